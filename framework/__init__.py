@@ -1,0 +1,1 @@
+"""What knows nothing of any particular component: storage, maths, graphics and the platform."""

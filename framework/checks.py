@@ -1,0 +1,155 @@
+"""Validation of arguments, so that a mistake raises at the line that made it."""
+
+import functools
+import inspect
+import math
+import operator
+import reprlib
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING, Any, NoReturn, ParamSpec, TypeVar, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.framework.errors import ArgumentError, UnknownAttributeError, suggest
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def refuse(name: str, expected: str, value: object) -> NoReturn:
+    shown = f"an array of shape {value.shape}" if isinstance(value, np.ndarray) and value.size > 4 else None
+    raise ArgumentError(f"{name} must be {expected}, not {shown or reprlib.repr(value)}.") from None
+
+
+def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
+    """A finite number from `low` to `high`."""
+    try:
+        if math.isfinite(value) and low <= value <= high:
+            return float(value)
+    except TypeError:
+        pass
+    refuse(name, "a finite number" + span(low, high), value)
+
+
+def positive(name: str, value: Any) -> float:
+    result = number(name, value)
+    if result <= 0:
+        refuse(name, "above 0", value)
+    return result
+
+
+def integer(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> int:
+    try:
+        if low <= operator.index(value) <= high:
+            return int(value)
+    except TypeError:
+        pass
+    refuse(name, "a whole number" + span(low, high), value)
+
+
+def span(low: float, high: float) -> str:
+    if high < math.inf:
+        return f" from {low:g} to {high:g}" if low > -math.inf else f" of at most {high:g}"
+    return f" of at least {low:g}" if low > -math.inf else ""
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, int | np.bool_ | np.integer) or value not in (0, 1):
+        refuse(name, "True or False", value)
+    return bool(value)
+
+
+def numbers(name: str, value: Any, *counts: int) -> tuple[float, ...]:
+    """A flat sequence of finite numbers, of one of the given lengths."""
+    try:
+        if len(value) in counts and all(map(math.isfinite, value)):
+            return tuple(map(float, value))
+    except TypeError:
+        pass
+    refuse(name, f"{' or '.join(map(str, counts))} finite numbers", value)
+
+
+def array(name: str, value: Any) -> NDArray[Any]:
+    """`value` as an array of numbers; not a copy."""
+    try:
+        result = np.asarray(value)
+    except ValueError:
+        refuse(name, "an array whose rows are equally long", value)
+    if result.dtype.kind not in "biuf":
+        refuse(name, "an array of numbers", value)
+    return result
+
+
+def pixel_size(name: str, value: Any) -> tuple[int, int]:
+    """A width and a height, up to the 16,384 that OpenGL 4.1 promises."""
+    try:
+        width, height = value
+    except (TypeError, ValueError):
+        refuse(name, "(width, height) in pixels", value)
+    return integer(f"{name} width", width, 1, 16384), integer(f"{name} height", height, 1, 16384)
+
+
+def option(name: str, value: T, valid: Any) -> T:
+    """One of `valid`, which is a `Literal` type or a collection."""
+    choices = tuple(get_args(valid) or valid)
+    if not isinstance(value, str | int) or value not in choices:
+        raise ArgumentError(f"{name} cannot be {value!r}. {suggest(value, choices)}")
+    return value
+
+
+def instance(name: str, value: T, kind: Any) -> T:
+    if not isinstance(value, kind):
+        refuse(name, f"a {kind.__name__}", value)
+    return value
+
+
+def known_keywords(owner: str, given: Collection[str], valid: Collection[str]) -> None:
+    for name in given:
+        if name not in valid:
+            raise ArgumentError(f"{owner} has no keyword {name!r}. {suggest(name, valid)}") from None
+
+
+def keywords(function: Callable[P, T]) -> Callable[P, T]:
+    """Make a misspelt keyword list the valid ones, which Python's own TypeError does not."""
+
+    @functools.wraps(function)
+    def checked(*args: P.args, **kwargs: P.kwargs) -> T:
+        try:
+            return function(*args, **kwargs)
+        except TypeError:
+            parameters = inspect.signature(function).parameters.values()
+            valid = [
+                p.name for p in parameters if p.kind != p.VAR_POSITIONAL and p.name not in ("self", "cls")
+            ]
+            known_keywords(function.__qualname__.removesuffix(".__init__") + "()", kwargs, valid)
+            raise
+
+    return checked
+
+
+def unknown_attribute(owner: object, name: str) -> UnknownAttributeError:
+    valid = [each for each in dir(owner) if not each.startswith("_")]
+    cause = f"cannot be given a new {name!r}" if name in valid else f"has no attribute {name!r}"
+    remedy = "It is read-only." if name in valid else suggest(name, valid)
+    return UnknownAttributeError(f"{type(owner).__name__} {cause}. {remedy}")
+
+
+class Strict:
+    """A base for classes with `__slots__`: a misspelt attribute raises and lists the valid ones."""
+
+    __slots__ = ()
+
+    if not TYPE_CHECKING:  # or type checkers would accept any name
+
+        def __getattr__(self, name):
+            # numpy and copy probe for special names all the time, and nobody reads those messages.
+            raise AttributeError(name) if name.startswith("_") else unknown_attribute(self, name)
+
+        def __setattr__(self, name, value):
+            try:
+                object.__setattr__(self, name, value)
+            except UnknownAttributeError:
+                raise
+            except AttributeError:
+                raise unknown_attribute(self, name) from None

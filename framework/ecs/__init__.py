@@ -1,0 +1,1 @@
+"""Entities, components in columns, and the order in which systems run."""

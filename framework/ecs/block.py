@@ -1,0 +1,132 @@
+"""Blocks of rows, and the places through which a handle finds its row."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.framework.ecs.fields import Field, IntField
+from vitrail.framework.errors import MissingError
+
+AnyField: TypeAlias = Field[Any, Any]
+
+ENTITY = IntField(0)
+PARENT = IntField(0)  # 0 for none: esper's ids start at 1
+
+
+class Home(Protocol):
+    """What a handle may ask of the world it was spawned in."""
+
+    def ancestors(self, entity: int) -> Iterable[dict[type, Any]]:
+        """The components of each ancestor, nearest first."""
+
+
+class Place:
+    """Where an entity's row is. Its handles share it, so they all follow when the row moves."""
+
+    __slots__ = ("block", "row")
+    block: "Block | None"
+    row: int
+
+    def values_for(self, field: AnyField) -> dict[str, Any]:
+        """Asked only when there is no block."""
+        raise MissingError(
+            f"{field.label} is out of reach: its entity was despawned, or the component was replaced or "
+            "removed. Check `entity in world`, and fetch the component again with world.get()."
+        )
+
+    def locate(self) -> tuple[Home, int] | None:
+        block = self.block
+        return None if block is None else (block.home, int(block.columns[ENTITY][self.row]))
+
+
+class Draft(Place):
+    """The values of a handle that has no row: it is not spawned yet, or its row is yet to be made."""
+
+    __slots__ = ("owner", "values")
+
+    def __init__(self, values: dict[str, Any]) -> None:
+        self.block = None
+        self.values = values
+        self.owner: tuple[Home, int] | None = None
+
+    def values_for(self, field: AnyField) -> dict[str, Any]:
+        return self.values
+
+    def locate(self) -> tuple[Home, int] | None:
+        return self.owner
+
+
+GONE = Place()
+GONE.block = None
+
+
+class Block:
+    """Rows of entities that have the same set of component types.
+
+    Columns are stored field by field (all x, then all y) and never reallocated, so a view of one
+    stays valid while rows are appended.
+    """
+
+    __slots__ = (
+        "__weakref__",
+        "capacity",
+        "columns",
+        "home",
+        "layout",
+        "linked",
+        "places",
+        "types",
+        "writes",
+    )
+
+    def __init__(
+        self, home: Home, types: frozenset[type], linked: bool, fields: Iterable[AnyField], capacity: int
+    ) -> None:
+        self.home, self.types, self.capacity = home, types, capacity
+        self.linked = linked  # its entities have parents or children
+        self.columns: dict[AnyField, NDArray[Any]] = {
+            field: np.empty((capacity, *field.shape), field.dtype, order="F") for field in fields
+        }
+        self.places: list[Place] = []
+        self.writes = dict.fromkeys(self.columns, 0)
+        self.layout = 0
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def read(self, field: AnyField) -> NDArray[Any]:
+        """The live rows of a column, not marked as written."""
+        return self.columns[field][: len(self.places)]
+
+    def stamp(self, *fields: AnyField) -> int:
+        """A number that grows whenever rows come or go, or one of these fields is written."""
+        return self.layout + sum(map(self.writes.__getitem__, fields))
+
+    def append(self, places: Sequence[Place], values: dict[AnyField, Any]) -> None:
+        start = len(self.places)
+        for field, column in self.columns.items():
+            column[start : start + len(places)] = values[field]
+        for row, place in enumerate(places, start):
+            place.block = self
+            place.row = row
+        self.places += places
+        self.layout += 1
+
+    def remove(self, rows: list[int]) -> None:
+        """Fill the holes with the last rows, so that the cost follows the number removed."""
+        places = self.places
+        left = len(places) - len(rows)
+        holes = sorted(row for row in rows if row < left)
+        fillers = sorted(set(range(left, len(places))).difference(rows))
+        to, source = np.array(holes, np.intp), np.array(fillers, np.intp)
+        for column in self.columns.values():
+            column[to] = column[source]
+            if column.dtype == object:
+                column[left : len(places)] = None
+        for hole, filler in zip(holes, fillers, strict=True):
+            places[hole] = places[filler]
+            places[hole].row = hole
+        del places[left:]
+        self.layout += 1

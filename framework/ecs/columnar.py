@@ -1,0 +1,140 @@
+"""Components whose fields live in numpy columns."""
+
+import typing
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from numpy.typing import NDArray
+
+from vitrail.framework import checks
+from vitrail.framework.ecs import fields as kinds
+from vitrail.framework.ecs.block import AnyField, Draft, Place
+from vitrail.framework.ecs.columns import Columns
+from vitrail.framework.errors import ArgumentError
+from vitrail.framework.math.color import Color
+from vitrail.framework.math.quat import Quat
+from vitrail.framework.math.vec3 import Vec3
+
+_KINDS: dict[Any, tuple[type[AnyField], Any]] = {
+    float: (kinds.FloatField, 0.0),
+    int: (kinds.IntField, 0),
+    bool: (kinds.BoolField, False),
+    Vec3: (kinds.Vec3Field, Vec3()),
+    Quat: (kinds.QuatField, Quat()),
+    Color: (kinds.ColorField, "white"),
+}
+
+
+class Shared:
+    """A base for immutable, hashable components that systems group entities by, such as Material.
+
+    Storage keeps a column of them, in which equal ones are one object.
+    """
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True)
+class Many:
+    """The values of one component for `World.spawn_many`."""
+
+    kind: "type[Columnar]"
+    values: dict[AnyField, NDArray[Any]]
+
+
+class _Slotted(type):
+    """Gives subclasses no `__dict__`: handles stay small, and a misspelt attribute cannot be set."""
+
+    def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> "_Slotted":
+        return super().__new__(cls, name, bases, {"__slots__": (), **namespace})
+
+
+class Columnar(checks.Strict, metaclass=_Slotted):
+    """A component stored in columns. Annotate its fields as in a dataclass, with or without defaults.
+
+    A field is a `float`, `int`, `bool`, `Vec3`, `Quat` or `Color`. An instance is a handle onto one
+    entity's row: it follows the row when that moves, and raises once the entity is gone.
+    """
+
+    __slots__ = ("_place",)
+    _place: Place
+    _fields: ClassVar[dict[str, AnyField]] = {}
+    _defaults: ClassVar[dict[str, Any]] = {}
+    _required: ClassVar[tuple[str, ...]] = ()
+
+    def __init_subclass__(cls) -> None:
+        found = {
+            name: field
+            for base in reversed(cls.__bases__)
+            for name, field in getattr(base, "_fields", {}).items()
+        }
+        own = vars(cls)
+        hints = typing.get_type_hints(cls)
+        for name in cls.__annotations__:
+            if name[0] != "_" and ClassVar not in (hints[name], typing.get_origin(hints[name])):
+                if hints[name] not in _KINDS or name == "entities" or hasattr(Columnar, name):
+                    raise ArgumentError(
+                        f"{cls.__name__}.{name} cannot be a column. A field is a float, int, bool, Vec3, "
+                        "Quat or Color, not called 'entities' or 'many'. Keep other data in a dataclass."
+                    )
+                kind, default = _KINDS[hints[name]]
+                found[name] = kind(default)
+        cls._fields = {}
+        for name, field in (found | {k: v for k, v in own.items() if isinstance(v, kinds.Field)}).items():
+            cls._fields[name] = field = field.of(cls, name)
+            if name in own and not isinstance(own[name], kinds.Field):
+                field.default = field.parse(own[name])
+            setattr(cls, name, field)
+        cls._defaults = {name: field.default for name, field in cls._fields.items()}
+        cls._required = tuple(name for name, default in cls._defaults.items() if default is None)
+
+    def __init__(self, /, *values: Any, **named: Any) -> None:
+        fields, parsed = self._fields, self._defaults.copy()
+        for name, value in self._named(values, named).items():
+            parsed[name] = fields[name].parse(value)
+        bind(self, Draft(parsed))
+
+    @classmethod
+    def _named(cls, values: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
+        fields = cls._fields
+        if not named.keys() <= fields.keys():
+            checks.known_keywords(f"{cls.__name__}()", named, [name for name in fields if name[0] != "_"])
+        given = dict(zip(fields, values, strict=False), **named) if values else named
+        for name in cls._required:
+            if name not in given:
+                raise ArgumentError(f"{cls.__name__}() needs a {name}.")
+        if len(given) != len(values) + len(named):
+            raise ArgumentError(f"{cls.__name__}() takes at most one value for each of: {', '.join(fields)}.")
+        return given
+
+    @classmethod
+    def many(cls, /, *values: Any, **named: Any) -> Many:
+        """This component for `World.spawn_many`. Each field is one value for all, or one for each entity."""
+        given = cls._defaults | cls._named(values, named)
+        return Many(cls, {field: field.parse_many(given[name]) for name, field in cls._fields.items()})
+
+    @classmethod
+    def _columns_type(cls) -> type[Columns[Self]]:
+        return Columns
+
+    def _values(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self._fields}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy, or a pickle, has the same values and belongs to no entity."""
+        return _restore, (type(self), self._values())
+
+    def __repr__(self) -> str:
+        if self._place.block is None and not isinstance(self._place, Draft):
+            return f"{type(self).__name__}(<gone>)"
+        values = (f"{name}={value!r}" for name, value in self._values().items() if name[0] != "_")
+        return f"{type(self).__name__}({', '.join(values)})"
+
+
+bind: typing.Callable[[Columnar, Place], None] = vars(Columnar)["_place"].__set__
+
+
+def _restore(kind: type[Columnar], values: dict[str, Any]) -> Columnar:
+    handle = object.__new__(kind)
+    bind(handle, Draft(values))
+    return handle

@@ -1,0 +1,113 @@
+"""Views of one component's columns over one block."""
+
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.framework import checks
+from vitrail.framework.ecs.block import ENTITY, AnyField, Block
+from vitrail.framework.errors import ArgumentError, UnknownAttributeError, VitrailError, suggest
+from vitrail.framework.math.matrices import frozen
+
+C = TypeVar("C", covariant=True)
+
+
+class Columns(Generic[C]):
+    """Each field of a component as an array, with a row for each entity of one block.
+
+    A view, and every array fetched from it, expires at the loop's next iteration.
+    """
+
+    __slots__ = ("_block", "_count", "_fetched", "_fields", "_kind", "_read_only")
+
+    def __init__(self, kind: type, fields: dict[str, AnyField], block: Block, count: int, read_only: bool):
+        self._kind, self._fields, self._count, self._read_only = kind, fields, count, read_only
+        self._block: Block | None = block
+        # For each fetched field: the array handed out, and a copy to restore if it is left invalid.
+        self._fetched: dict[AnyField, tuple[NDArray[Any], NDArray[Any]]] = {}
+
+    def __len__(self) -> int:
+        return self._count
+
+    @property
+    def entities(self) -> NDArray[np.int64]:
+        """The id of each row's entity. A copy, so it may be kept."""
+        return frozen(self._live().columns[ENTITY][: self._count].copy())
+
+    def __getattr__(self, name: str) -> NDArray[Any]:
+        return self._fetch(self._field(name))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name[0] == "_":
+            object.__setattr__(self, name, value)
+            return
+        field = self._field(name)
+        column = self._writable(field)
+        if value is column:  # `view.field += ...` has written already
+            self._verify(field)
+            return
+        values = field.parse_many(value)
+        if values.ndim > len(field.shape) and len(values) != self._count:
+            checks.refuse(
+                field.label, f"one value, or one for each of the block's {self._count} rows", values
+            )
+        column[...] = values
+
+    def _field(self, name: str) -> AnyField:
+        if name not in self._fields:
+            valid = [each for each in (*self._fields, "entities") if each[0] != "_"]
+            raise UnknownAttributeError(
+                f"{self._kind.__name__} has no column {name!r}. {suggest(name, valid)}"
+            )
+        return self._fields[name]
+
+    def _live(self) -> Block:
+        if self._block is None:
+            raise VitrailError(
+                f"This view of {self._kind.__name__} has expired: a view lasts for one iteration of "
+                "`for ... in world.columns(...)`. Use it inside the loop, or keep a .copy() of an array."
+            )
+        return self._block
+
+    def _fetch(self, field: AnyField) -> NDArray[Any]:
+        block = self._live()
+        if field not in self._fetched:
+            column = block.columns[field][: self._count]
+            if self._read_only:
+                return frozen(column)
+            # numpy cannot report a write, so handing the array out counts as one.
+            block.writes[field] += 1
+            self._fetched[field] = column, column.copy(order="K")
+        return self._fetched[field][0]
+
+    def _writable(self, field: AnyField) -> NDArray[Any]:
+        if self._read_only:
+            raise ArgumentError(f"{field.label} cannot be set: this loop asked for it in `read_only`.")
+        return self._fetch(field)
+
+    def _verify(self, field: AnyField) -> None:
+        column, before = self._fetched[field]
+        try:
+            field.check(column)
+        except ArgumentError:
+            column[...] = before
+            raise
+
+    def _expire(self) -> ArgumentError | None:
+        """End the view. Gives the fault, now undone, of any column that was left invalid."""
+        fault = None
+        for field, (column, _) in self._fetched.items():
+            try:
+                self._verify(field)
+            except ArgumentError as error:
+                fault = error
+            frozen(column)
+        self._block = None
+        self._fetched = {}
+        return fault
+
+    if not TYPE_CHECKING:
+
+        def __dir__(self):
+            return [*super().__dir__(), *self._fields]

@@ -1,0 +1,59 @@
+"""One named esper world, and the only code that knows esper's ways."""
+
+import itertools
+from typing import Any
+
+import esper
+
+_serials = itertools.count(1)
+
+
+class _Marker:
+    """Never spawned. Its query is cached until anything structural changes, which reveals changes."""
+
+
+class EsperWorld:
+    """`with database:` makes bare esper calls act on this world, and counts them as our own changes.
+
+    Changes go through esper's functions. Two private tables are read directly, because esper has
+    no call that gives a component's alias, and none that recovers from deleting an entity twice.
+    """
+
+    def __init__(self) -> None:
+        self.name = f"vitrail-{next(_serials)}"
+        self.activate()
+        self.entities: dict[int, dict[type, Any]] = esper._entities
+        self.dying: set[int] = esper._dead_entities
+        self._seen = esper.get_component(_Marker)
+        self._changed_outside = False
+        self._previous: list[str] = []
+
+    def activate(self) -> None:
+        if esper.current_world != self.name:
+            esper.switch_world(self.name)
+
+    def __enter__(self) -> None:
+        self._previous.append(esper.current_world)
+        self.activate()
+        if len(self._previous) == 1 and esper.get_component(_Marker) is not self._seen:
+            self._changed_outside = True
+
+    def __exit__(self, *_: object) -> None:
+        self._seen = esper.get_component(_Marker)
+        previous = self._previous.pop()
+        if previous != self.name:
+            esper.switch_world(previous)
+
+    def take_outside_changes(self) -> bool:
+        """Whether plain esper calls changed the structure since this was last asked."""
+        if esper.current_world != self.name or esper.get_component(_Marker) is not self._seen:
+            with self:
+                pass
+        changed, self._changed_outside = self._changed_outside, False
+        return changed
+
+    def delete(self) -> None:
+        if esper.current_world == self.name:
+            esper.switch_world("default")
+        if self.name in esper.list_worlds():
+            esper.delete_world(self.name)

@@ -1,0 +1,269 @@
+"""The kinds of field that a columnar component can have, and how each is checked and stored."""
+
+import copy
+import math
+from typing import Any, ClassVar, Generic, Self, TypeVar, get_args, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.framework import checks
+from vitrail.framework.errors import ArgumentError
+from vitrail.framework.math.color import Color, ColorLike, parse_color
+from vitrail.framework.math.quat import Quat
+from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
+
+Out = TypeVar("Out")
+In = TypeVar("In")
+
+_FLOAT32_MAX = float(np.finfo(np.float32).max)
+
+
+class Field(Generic[Out, In]):
+    """One column: it is set from an `In` and read as an `Out`. It is also the handle's descriptor."""
+
+    dtype: ClassVar[Any]
+    shape: ClassVar[tuple[int, ...]] = ()
+
+    def __init__(self, default: In) -> None:
+        self.name = self.label = "A field"
+        self.owner: type = object
+        self.default: Any = default
+
+    def of(self, owner: type, name: str) -> Self:
+        """A copy for one class, so that a subclass has columns of its own."""
+        field = copy.copy(self)
+        field.owner, field.name, field.label = owner, name, f"{owner.__name__}.{name}"
+        field.default = None if self.default is None else field.parse(self.default)
+        return field
+
+    def __repr__(self) -> str:
+        return self.label
+
+    @overload
+    def __get__(self, handle: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, handle: object, owner: type) -> Out: ...
+    def __get__(self, handle: Any, owner: type) -> Any:
+        if handle is None:
+            return self
+        place = handle._place
+        block = place.block
+        if block is None:
+            return place.values_for(self)[self.name]
+        return self.wrap(block.columns[self][place.row])
+
+    def __set__(self, handle: Any, value: In) -> None:
+        parsed = self.parse(value)
+        place = handle._place
+        block = place.block
+        if block is None:
+            place.values_for(self)[self.name] = parsed
+        else:
+            block.columns[self][place.row] = parsed
+            block.writes[self] += 1
+
+    def parse(self, value: Any) -> Out:
+        """One entity's value, validated."""
+        raise NotImplementedError
+
+    def wrap(self, stored: Any) -> Out:
+        """One row of the column as an immutable value."""
+        value: Out = stored.item()
+        return value
+
+    def parse_many(self, values: Any) -> NDArray[Any]:
+        """One value for all, of `shape`, or a value for each entity, with one more axis. Validated."""
+        if isinstance(values, str):
+            return np.array(self.parse(values), self.dtype)
+        given = self._as_array(values)
+        if given.ndim <= len(self.shape):
+            return np.array(self.parse(given.tolist()), self.dtype)
+        if given.shape[1:] != self.shape:
+            rows = ", ".join(["count", *map(str, self.shape)])
+            checks.refuse(self.label, f"one value, or an array of shape ({rows})", given)
+        if given.size and not np.can_cast(given.dtype, self.dtype, "same_kind"):
+            self.parse(given.flat[0])
+        with np.errstate(over="ignore"):
+            result = given.astype(self.dtype, copy=False)
+        self.check(result)
+        return result
+
+    def _as_array(self, values: Any) -> NDArray[Any]:
+        return checks.array(self.label, values)
+
+    def valid(self, column: NDArray[Any]) -> NDArray[np.bool_] | None:
+        """Which items may be stored, or None if any may."""
+        return None
+
+    def check(self, column: NDArray[Any]) -> None:
+        valid = self.valid(column)
+        if valid is not None and not valid.all():
+            row = int(np.argwhere(~valid)[0, 0])
+            raise ArgumentError(f"{self.label} cannot be {column[row].tolist()} (row {row}). {self._rule()}")
+
+    def _rule(self) -> str:
+        return "Its numbers must be finite; look for a division by zero."
+
+
+class BoolField(Field[bool, bool]):
+    dtype = np.bool_
+
+    def parse(self, value: Any) -> bool:
+        return checks.flag(self.label, value)
+
+
+class _NumberField(Field[Out, Out]):
+    def __init__(self, default: Out, low: float = -math.inf, high: float = math.inf) -> None:
+        super().__init__(default)
+        self.low, self.high = low, high
+
+    def valid(self, column: NDArray[Any]) -> NDArray[np.bool_]:
+        return (column >= self.low) & (column <= self.high)
+
+    def _rule(self) -> str:
+        return f"It must be a number{checks.span(self.low, self.high)}."
+
+
+class IntField(_NumberField[int]):
+    dtype = np.int64
+
+    def parse(self, value: Any) -> int:
+        result = checks.integer(self.label, value, self.low, self.high)
+        if result.bit_length() > 63:
+            checks.refuse(self.label, "small enough for 64 bits", value)
+        return result
+
+
+class FloatField(_NumberField[float]):
+    """Stored in double precision, so a value reads back as it was given. Unbounded, it may be infinite."""
+
+    dtype = np.float64
+
+    def parse(self, value: Any) -> float:
+        if isinstance(value, float) and self.low <= value <= self.high:
+            return float(value)
+        return checks.number(self.label, value, self.low, self.high)
+
+
+class ChoiceField(Field[Out, Out]):
+    """One of a `Literal`'s strings. The column holds the strings themselves."""
+
+    dtype = "U12"
+
+    def __init__(self, default: Out, choices: Any) -> None:
+        super().__init__(default)
+        self.choices = get_args(choices)
+
+    def parse(self, value: Any) -> Out:
+        choice: Out = checks.option(self.label, value, self.choices)
+        return choice
+
+    def _as_array(self, values: Any) -> NDArray[Any]:
+        return np.asarray(values)
+
+    def valid(self, column: NDArray[Any]) -> NDArray[np.bool_]:
+        return np.isin(column, self.choices)
+
+    def _rule(self) -> str:
+        return f"Valid: {', '.join(self.choices)}."
+
+
+class _PackedField(Field[Out, In]):
+    dtype = np.float32
+
+    def valid(self, column: NDArray[Any]) -> NDArray[np.bool_]:
+        finite: NDArray[np.bool_] = np.isfinite(column)
+        return finite
+
+
+class Vec3Field(_PackedField[Vec3, VectorLike]):
+    shape = (3,)
+
+    def parse(self, value: Any) -> Vec3:
+        result = vector(self.label, value)
+        if math.hypot(*result) > _FLOAT32_MAX:
+            checks.refuse(self.label, "small enough for single precision", value)
+        return result
+
+    def wrap(self, stored: Any) -> Vec3:
+        return tuple.__new__(Vec3, stored.tolist())
+
+
+class QuatField(_PackedField[Quat, VectorLike]):
+    shape = (4,)
+
+    def parse(self, value: Any) -> Quat:
+        if type(value) is Quat:
+            return value
+        if not hasattr(value, "__len__") or len(value) != 4:
+            checks.refuse(self.label, "a Quat, such as Quat.euler(0, 90, 0), or its x, y, z, w", value)
+        return Quat(*checks.numbers(self.label, value, 4))
+
+    def wrap(self, stored: Any) -> Quat:
+        x, y, z, w = stored.tolist()
+        length = math.hypot(x, y, z, w)  # repeated turns let it drift from 1
+        return tuple.__new__(Quat, (x / length, y / length, z / length, w / length))
+
+    def valid(self, column: NDArray[Any]) -> NDArray[np.bool_]:
+        squared = np.einsum("ij,ij->i", column, column)
+        usable: NDArray[np.bool_] = (squared > 1e-30) & (squared < np.inf)
+        return usable
+
+    def _rule(self) -> str:
+        return "A quaternion must be finite and not all zero."
+
+
+class ColorField(_PackedField[Color, ColorLike]):
+    shape = (4,)
+
+    def parse(self, value: Any) -> Color:
+        return parse_color(self.label, value)
+
+    def wrap(self, stored: Any) -> Color:
+        return tuple.__new__(Color, stored.tolist())
+
+    def _as_array(self, values: Any) -> NDArray[Any]:
+        if isinstance(values, list | tuple) and any(isinstance(each, str) for each in values):
+            values = [self.parse(each) for each in values]
+        given = np.asarray(values) if isinstance(values, np.ndarray) else checks.array(self.label, values)
+        if given.dtype.kind == "U":
+            return self._as_array(given.tolist())
+        if given.size and (given.min() < 0 or given.max() > 1):
+            checks.refuse(self.label, "numbers from 0 to 1 (divide bytes by 255)", given)
+        if given.shape[1:] == (3,):
+            return np.column_stack([given, np.ones(len(given), given.dtype)])
+        return given
+
+
+class ObjectField(Field[Out, Out]):
+    """A reference to an object that many entities share, such as a mesh."""
+
+    dtype = object
+
+    def __init__(self, kind: type[Out], default: Any = None) -> None:
+        super().__init__(default)
+        self.kind = kind
+
+    def parse(self, value: Any) -> Out:
+        return self.wrap(checks.instance(self.label, value, self.kind))
+
+    def wrap(self, stored: Any) -> Out:
+        value: Out = stored
+        return value
+
+    def parse_many(self, values: Any) -> NDArray[Any]:
+        if isinstance(values, self.kind) or not isinstance(values, list | tuple | np.ndarray):
+            one = np.empty((), object)
+            one[()] = self.parse(values)
+            return one
+        return np.fromiter(map(self.parse, values), object, len(values))
+
+    def check(self, column: NDArray[Any]) -> None:
+        for row in np.unique(identities(column), return_index=True)[1]:
+            self.parse(column[row])
+
+
+def identities(column: NDArray[Any]) -> NDArray[np.intp]:
+    """The `id` of each object in a column, with no Python loop: the bytes of an object array are pointers."""
+    return np.frombuffer(column.tobytes(), np.intp)

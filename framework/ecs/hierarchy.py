@@ -1,0 +1,47 @@
+"""Which entity is whose parent."""
+
+from collections.abc import Iterator
+
+from vitrail.framework.errors import ArgumentError
+
+
+class Hierarchy:
+    def __init__(self) -> None:
+        self.parents: dict[int, int] = {}
+        self.children: dict[int, dict[int, None]] = {}  # ordered sets
+
+    def __contains__(self, entity: int) -> bool:
+        return entity in self.parents or entity in self.children
+
+    def ancestors(self, entity: int) -> Iterator[int]:
+        while entity := self.parents.get(entity, 0):
+            yield entity
+
+    def family(self, entity: int) -> list[int]:
+        """The entity and all its descendants."""
+        found = [entity]
+        for each in found:
+            found += self.children.get(each, ())
+        return found
+
+    def link(self, child: int, parent: int | None) -> list[int]:
+        """Give `child` a parent, or none. Returns the entities whose rows must be made anew."""
+        if parent == child or (
+            parent is not None and child in self.children and child in self.ancestors(parent)
+        ):
+            raise ArgumentError(
+                f"Entity {parent} cannot be the parent of entity {child}: that would make a cycle. "
+                f"Detach it first with world.set_parent({parent}, None)."
+            )
+        changed = [child]
+        if former := self.parents.pop(child, 0):
+            del self.children[former][child]
+            if not self.children[former]:
+                del self.children[former]
+                changed.append(former)
+        if parent is not None:
+            if parent not in self:
+                changed.append(parent)
+            self.parents[child] = parent
+            self.children.setdefault(parent, {})[child] = None
+        return changed

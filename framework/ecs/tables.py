@@ -1,0 +1,100 @@
+"""The blocks of a world, grouped into a table for each set of component types."""
+
+import weakref
+from collections import deque
+from collections.abc import Sequence
+from itertools import repeat
+from typing import Any, TypeAlias
+
+from vitrail.framework.ecs.block import ENTITY, PARENT, AnyField, Block, Home, Place
+from vitrail.framework.ecs.columnar import Columnar, Shared
+from vitrail.framework.ecs.fields import ObjectField
+
+# Large enough to hide numpy's cost per call, small enough that a block's columns stay in the cache.
+BLOCK_ROWS = 16384
+FIRST_BLOCK_ROWS = 1024
+
+TableKey: TypeAlias = tuple[frozenset[type], bool]
+
+_shared_fields: dict[type, AnyField] = {}
+
+
+def shared_field(kind: type) -> AnyField:
+    """The column that holds each entity's `Shared` component of this type."""
+    if kind not in _shared_fields:
+        _shared_fields[kind] = ObjectField(kind)
+    return _shared_fields[kind]
+
+
+def new_objects(kind: type, count: int) -> list[Any]:
+    """Uninitialised instances, made with no Python loop."""
+    return list(map(object.__new__, repeat(kind, count)))
+
+
+def for_each(function: Any, *arguments: Any) -> None:
+    """A loop that runs in C."""
+    deque(map(function, *arguments), maxlen=0)
+
+
+class Tables:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._tables: dict[TableKey, list[Block]] = {}
+        self._matches: dict[tuple[tuple[type, ...], tuple[type, ...]], list[Block]] = {}
+        self._holes: dict[Block, list[int]] = {}
+        self._equals: weakref.WeakKeyDictionary[Shared, weakref.ref[Shared]] = weakref.WeakKeyDictionary()
+
+    def matching(self, types: tuple[type, ...], without: tuple[type, ...] = ()) -> list[Block]:
+        """The blocks that have all of `types` and none of `without`. The list is never changed."""
+        if (types, without) not in self._matches:
+            self._matches[types, without] = [
+                block
+                for (held, _), blocks in self._tables.items()
+                if held.issuperset(types) and held.isdisjoint(without)
+                for block in blocks
+            ]
+        return self._matches[types, without]
+
+    def canonical(self, component: Shared) -> Shared:
+        """The one object that stands in columns for all that equal this one."""
+        return self._equals.setdefault(component, weakref.ref(component))() or component
+
+    def append(self, key: TableKey, places: Sequence[Place], values: dict[AnyField, Any]) -> None:
+        """Give each place a row. `values` has a sequence as long as `places` for each field."""
+        blocks = self._tables.setdefault(key, [])
+        done = 0
+        while done < len(places):
+            block = next((each for each in blocks if len(each) < each.capacity), None)
+            if block is None:
+                small = not blocks and len(places) <= FIRST_BLOCK_ROWS
+                block = Block(self._home, *key, _fields(key), FIRST_BLOCK_ROWS if small else BLOCK_ROWS)
+                blocks.append(block)
+                self._matches.clear()
+            rows = slice(done, done + block.capacity - len(block))
+            block.append(places[rows], {field: values[field][rows] for field in block.columns})
+            done = rows.stop
+
+    def vacate(self, place: Place) -> None:
+        """Cut a place off from its row at once. The row itself stays until `compact`."""
+        if place.block is not None:
+            self._holes.setdefault(place.block, []).append(place.row)
+            place.block = None
+
+    def compact(self) -> None:
+        for block, rows in self._holes.items():
+            block.remove(rows)
+            if not block.places:
+                self._tables[block.types, block.linked].remove(block)
+                self._matches.clear()
+        self._holes.clear()
+
+
+def _fields(key: TableKey) -> list[AnyField]:
+    types, linked = key
+    fields: list[AnyField] = [ENTITY, PARENT] if linked else [ENTITY]
+    for kind in types:
+        if issubclass(kind, Columnar):
+            fields += kind._fields.values()
+        elif issubclass(kind, Shared):
+            fields.append(shared_field(kind))
+    return fields

@@ -1,0 +1,245 @@
+"""The World: entities and their components, with the services that systems reach through it."""
+
+import operator
+import weakref
+from collections.abc import Iterable, Iterator
+from typing import Any, Protocol, SupportsIndex, TypeAlias, TypeVar, overload
+
+import esper
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.framework import checks
+from vitrail.framework.ecs import bulk, queries
+from vitrail.framework.ecs.block import GONE, Draft
+from vitrail.framework.ecs.columnar import Columnar, Many, Shared, bind
+from vitrail.framework.ecs.events import Events
+from vitrail.framework.ecs.resources import Resources
+from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.ecs.time import Time
+from vitrail.framework.errors import ArgumentError, MissingError
+from vitrail.framework.input import Input
+
+A = TypeVar("A")
+B = TypeVar("B")
+C = TypeVar("C")
+D = TypeVar("D")
+View = TypeVar("View", covariant=True)
+
+Entity: TypeAlias = SupportsIndex
+Types: TypeAlias = type | Iterable[type]
+
+
+class _Viewed(Protocol[View]):
+    """A Columnar class, which names the type of its views."""
+
+    def _columns_type(self) -> type[View]: ...
+
+
+class World(checks.Strict):
+    """Entity ids are esper's, and every component is visible to esper's own queries."""
+
+    __slots__ = ("__weakref__", "_storage", "events", "input", "random", "resources", "time")
+
+    def __init__(self, seed: int | None = 0) -> None:
+        self.random = np.random.default_rng(None if seed is None else checks.integer("seed", seed, 0))
+        self.events = Events()
+        self.resources = Resources()
+        self.time = Time()
+        self.input = Input()
+        self._storage = Storage()
+        weakref.finalize(self, self._storage.database.delete)
+
+    def __contains__(self, entity: object) -> bool:
+        database = self._storage.database
+        return entity in database.entities and entity not in database.dying
+
+    def __len__(self) -> int:
+        database = self._storage.database
+        return len(database.entities) - len(database.entities.keys() & database.dying)
+
+    @checks.keywords
+    def spawn(self, *components: object, parent: Entity | None = None) -> int:
+        """Make an entity and return its id."""
+        parent = None if parent is None else self._alive(parent)
+        _check_components(components)
+        with self._storage.database:
+            entity = esper.create_entity(*components)
+        self._storage.adopt(entity, components)
+        if parent is not None:
+            self._storage.link(entity, parent)
+        return entity
+
+    @checks.keywords
+    def spawn_many(
+        self, *components: object, count: int | None = None, parent: Entity | None = None
+    ) -> NDArray[np.int64]:
+        """Make an entity for each row of the `.many()` components, and return their ids.
+
+        Every entity also gets each plain component: the same object if it is immutable, else a
+        shallow copy. `count` is needed only when no field has rows.
+        """
+        parent = None if parent is None else self._alive(parent)
+        if not components:
+            raise ArgumentError("spawn_many needs at least one component, such as Transform.many(...).")
+        _check_components(components, in_bulk=True)
+        return bulk.spawn_many(self._storage, components, count, parent)
+
+    def despawn(self, entity: Entity) -> None:
+        """Remove an entity and its descendants. Doing it twice is harmless."""
+        self._storage.delete([_id(entity)])
+
+    def despawn_many(self, entities: Iterable[Entity] | NDArray[np.integer[Any]]) -> None:
+        if not isinstance(entities, Iterable):
+            checks.refuse("The entities", "a sequence of ids", entities)
+        ids = entities.tolist() if isinstance(entities, np.ndarray) else entities
+        self._storage.delete(list(map(_id, ids)))
+
+    def get(self, entity: Entity, kind: type[A]) -> A:
+        """An entity's component of exactly this type."""
+        held = self._storage.database.entities[self._alive(entity)]
+        if kind not in held:
+            name = checks.instance("The kind of component", kind, type).__name__
+            others = ", ".join(each.__name__ for each in held) or "no components"
+            raise MissingError(f"Entity {entity} has no {name}. It has {others}. Ask world.has() first.")
+        component: A = held[kind]
+        return component
+
+    def has(self, entity: Entity, *types: type) -> bool:
+        """Whether the entity is alive and has all these components."""
+        wanted = set(queries.type_tuple("What an entity has", types))
+        return _id(entity) in self and wanted <= self._storage.database.entities[_id(entity)].keys()
+
+    def add(self, entity: Entity, *components: object) -> None:
+        """Give an entity components, each in place of any of its type."""
+        entity, storage = self._alive(entity), self._storage
+        held = storage.database.entities[entity]
+        components = tuple(each for each in components if each is None or held.get(type(each)) is not each)
+        _check_components(components)
+        for component in components:
+            replaced = held.get(type(component))
+            if isinstance(replaced, Columnar):
+                bind(replaced, GONE)
+            with storage.database:
+                esper.add_component(entity, component)
+            if replaced is None or isinstance(component, Columnar | Shared):
+                storage.adopt(entity, [component])
+
+    def remove(self, entity: Entity, kind: type[A]) -> A:
+        """Take a component off an entity and return it. It keeps its values and can be added again."""
+        component, entity = self.get(entity, kind), _id(entity)
+        if isinstance(component, Columnar):
+            bind(component, Draft(component._values()))
+        with self._storage.database:
+            esper.remove_component(entity, kind)
+        self._storage.unsettled[entity] = None
+        return component
+
+    def set_parent(self, entity: Entity, parent: Entity | None) -> None:
+        """Attach an entity to another, or detach it. Its Transform is kept, and is relative to the parent."""
+        self._storage.link(self._alive(entity), None if parent is None else self._alive(parent))
+
+    def parent(self, entity: Entity) -> int | None:
+        return self._storage.hierarchy.parents.get(self._alive(entity))
+
+    def children(self, entity: Entity) -> list[int]:
+        """In the order they were attached."""
+        return [
+            each for each in self._storage.hierarchy.children.get(self._alive(entity), ()) if each in self
+        ]
+
+    @overload
+    def query(self, a: type[A], /, *, without: Types = ()) -> Iterator[tuple[int, tuple[A]]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], /, *, without: Types = ()
+    ) -> Iterator[tuple[int, tuple[A, B]]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], /, *, without: Types = ()
+    ) -> Iterator[tuple[int, tuple[A, B, C]]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], d: type[D], /, *, without: Types = ()
+    ) -> Iterator[tuple[int, tuple[A, B, C, D]]]: ...
+    @overload
+    def query(self, *types: type, without: Types = ()) -> Iterator[tuple[int, tuple[Any, ...]]]: ...
+    @checks.keywords
+    def query(self, *types: type, without: Types = ()) -> Iterator[tuple[int, tuple[Any, ...]]]:
+        """`entity, (a, b)` for each entity with all of `types` and none of `without`, in no set order.
+
+        The loop skips entities despawned while it runs, and does not visit new ones.
+        """
+        return queries.each_entity(self._storage, _wanted(types), queries.type_tuple("without", without))
+
+    @overload
+    def columns(
+        self, a: _Viewed[A], /, *, without: Types = (), read_only: Types = ()
+    ) -> Iterator[tuple[A]]: ...
+    @overload
+    def columns(
+        self, a: _Viewed[A], b: _Viewed[B], /, *, without: Types = (), read_only: Types = ()
+    ) -> Iterator[tuple[A, B]]: ...
+    @overload
+    def columns(
+        self, a: _Viewed[A], b: _Viewed[B], c: _Viewed[C], /, *, without: Types = (), read_only: Types = ()
+    ) -> Iterator[tuple[A, B, C]]: ...
+    @overload
+    def columns(
+        self, *types: type, without: Types = (), read_only: Types = ()
+    ) -> Iterator[tuple[Any, ...]]: ...
+    @checks.keywords
+    def columns(self, *types: Any, without: Types = (), read_only: Types = ()) -> Iterator[tuple[Any, ...]]:
+        """A view of each type's columns, once for each block of matching entities.
+
+        Fetching a column counts as writing it, unless its type is in `read_only`. A type that is not
+        Columnar only filters: its view has nothing but `entities`. Rows stay put until the outermost
+        loop ends, so a view may still show an entity that the loop has despawned.
+        """
+        excluded, fixed = queries.type_tuple("without", without), queries.type_tuple("read_only", read_only)
+        return queries.each_block(self._storage, _wanted(types), excluded, fixed)
+
+    def _alive(self, entity: Entity) -> int:
+        entity = _id(entity)
+        if entity not in self:
+            raise MissingError(
+                f"Entity {entity} is not in the world: it was despawned, or never spawned here. "
+                "Check `entity in world` first."
+            )
+        return entity
+
+
+def _id(entity: Any) -> int:
+    if isinstance(entity, bool) or not isinstance(entity, int | np.integer):
+        checks.refuse("An entity", "the id that spawn() returned", entity)
+    return operator.index(entity)
+
+
+def _wanted(types: tuple[type, ...]) -> tuple[type, ...]:
+    if not types:
+        raise ArgumentError("A query needs at least one component class, as in world.query(Transform).")
+    return queries.type_tuple("What a query asks for", types)
+
+
+def _check_components(components: tuple[object, ...], in_bulk: bool = False) -> None:
+    seen = set()
+    for component in components:
+        kind = type(component)
+        if isinstance(component, Columnar):
+            place = component._place
+            if not in_bulk and (not isinstance(place, Draft) or place.owner is not None):
+                raise ArgumentError(
+                    f"This {kind.__name__} was spawned before, and a handle serves one entity. "
+                    "Make a new one, or pass copy.copy() of it."
+                )
+        elif isinstance(component, Many):
+            kind = component.kind
+            if not in_bulk:
+                raise ArgumentError(f"{kind.__name__}.many() is for world.spawn_many().")
+        elif isinstance(component, type):
+            checks.refuse("A component", f"an instance, such as {component.__name__}()", component)
+        elif component is None or kind in (tuple, list):
+            checks.refuse("A component", "one object (unpack a sequence with *)", component)
+        if kind in seen:
+            raise ArgumentError(f"An entity can hold one {kind.__name__}, but two were given.")
+        seen.add(kind)

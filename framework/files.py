@@ -1,0 +1,54 @@
+"""Finding and reading the files that a game names."""
+
+import contextlib
+import inspect
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypeAlias
+
+from vitrail.framework import checks
+from vitrail.framework.errors import AssetError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def find_asset(path: PathLike) -> Path:
+    """A relative path is tried beside the file that asks for it, and then in the working directory."""
+    if not isinstance(path, str | os.PathLike):
+        checks.refuse("The path", "a string or a Path", path)
+    tried = list(dict.fromkeys(folder / path for folder in (callers_folder(), Path.cwd())))
+    for candidate in tried:
+        if os.path.isfile(candidate):  # noqa: PTH113  (Path.is_file raises on an overlong name)
+            return candidate.resolve()
+    raise AssetError(f"There is no file {os.fspath(path)!r}. Looked for: {', '.join(map(str, tried))}.")
+
+
+def callers_folder() -> Path:
+    frame = inspect.currentframe()
+    while frame is not None:
+        package = frame.f_globals.get("__name__", "").split(".")
+        if package[0] != "vitrail" or package[1:2] == ["demos"]:
+            return Path(frame.f_globals.get("__file__") or "prompt").absolute().parent
+        frame = frame.f_back
+    return Path.cwd()
+
+
+def file_stamp(path: Path) -> tuple[int, int] | None:
+    """Changes whenever the file does; None if there is none."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+@contextlib.contextmanager
+def output_path(path: PathLike) -> Iterator[Path]:
+    """A path to write to, whose folder exists. A failure to write it becomes an AssetError."""
+    destination = Path(path)
+    try:
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        yield destination
+    except (OSError, ValueError) as error:
+        raise AssetError(f"{destination} cannot be written: {error}.") from error

@@ -1,0 +1,65 @@
+"""Builds the text of a program's stages from a template, a user's shader and keywords."""
+
+import functools
+import re
+from pathlib import Path
+
+from vitrail.framework.ecs.fields import ColorField
+from vitrail.framework.graphics.glsl import Line, Loader, Source
+from vitrail.framework.graphics.shader import Shader
+
+# Mesa writes 0:12(3), NVIDIA 0(12), and AMD and Apple 0:12.
+_LOCATION = re.compile(r"\b0(?::(\d+)(?:\(\d+\))?|\((\d+)\))")
+
+
+@functools.cache
+def _template(path: Path) -> Source:
+    return Loader().from_file(path)
+
+
+def stage_lines(stage: str, template: Path, shader: Shader | None, keywords: frozenset[str]) -> list[Line]:
+    """`stage` is VERTEX or FRAGMENT. A keyword is a name, or a name and its value."""
+    defines = [stage, *sorted(keywords)]
+    user: list[Line] = []
+    if shader is not None:
+        functions = shader._source.functions
+        defines += [f"VT_USER_{name.upper()}" for name in sorted(functions)]
+        user = _made(_properties(stage, shader))
+        if stage == "FRAGMENT":
+            user += shader._source.without("vertex")
+        elif functions & {"vertex", "main"}:
+            user += shader._source.without("surface")
+    lines = _made(["#version 410 core", *(f"#define {each}" for each in defines)])
+    for line in _template(template).lines:
+        lines += user if line.text.strip() == "#pragma user_code" else [line]
+    return lines
+
+
+def _made(texts: list[str]) -> list[Line]:
+    return [Line(text, "(generated)", number) for number, text in enumerate(texts, 1)]
+
+
+def _properties(stage: str, shader: Shader) -> list[str]:
+    """Each property as a variable, and a function that fills them and hands them to the next stage."""
+    if shader._kind == "effect":
+        return []
+    lines, loads = [], []
+    for slot, (name, field) in enumerate(shader._properties.items()):
+        kind = f"vec{field.shape[0]}" if field.shape else "float"
+        if stage == "VERTEX":
+            lines += [f"layout(location = {12 + slot}) in vec4 a_property{slot};"]
+            loads += [f"v_property{slot} = a_property{slot};"]
+        lines += [f"flat {'out' if stage == 'VERTEX' else 'in'} vec4 v_property{slot};", f"{kind} {name};"]
+        decode = "decode_srgb" if isinstance(field, ColorField) else kind
+        loads += [f"{name} = {decode}(v_property{slot});"]
+    return [*lines, f"void load_properties() {{ {' '.join(loads)} }}"]
+
+
+def translate_log(log: str, lines: list[Line]) -> str:
+    """Put each line's own file and number in place of the driver's."""
+
+    def origin(found: re.Match[str]) -> str:
+        line = lines[min(max(int(found[1] or found[2]), 1), len(lines)) - 1]
+        return f"{line.origin}:{line.number}"
+
+    return "\n".join(_LOCATION.sub(origin, each, count=1) for each in log.strip().splitlines())

@@ -1,0 +1,34 @@
+"""What executes command buffers."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.framework.errors import VitrailError
+from vitrail.framework.graphics.commands import Command
+from vitrail.framework.graphics.texture import RenderTexture
+
+
+class Device:
+    """The device of `backend="none"`, which draws nothing. The GL device overrides every method."""
+
+    def samples(self, wanted: int) -> int:
+        """How many MSAA samples a target gets if it asks for `wanted`."""
+        return wanted
+
+    def execute(self, commands: Iterable[Command]) -> None:
+        """Run one buffer. No target or value carries over from the buffer before."""
+
+    def finish(self) -> None:
+        """Wait until everything given so far has been drawn."""
+
+    def read(self, texture: RenderTexture, layer: int = 0) -> NDArray[np.uint8]:
+        """sRGB bytes, with the top row first. Depth reads as grey."""
+        raise VitrailError('The backend "none" draws no pixels. Use App(backend="offscreen") for pictures.')
+
+    def end_frame(self, screen: RenderTexture | None) -> None:
+        """Show the frame, if there is a window, and free what is no longer needed."""
+
+    def close(self) -> None:
+        """Free everything."""

@@ -1,0 +1,252 @@
+"""Executes commands with OpenGL 4.1.
+
+Every picture is drawn with its top row first, as textures are stored, so a render texture is an
+ordinary texture. That mirrors the picture as OpenGL sees it, which makes front faces clockwise.
+"""
+
+import weakref
+from collections.abc import Iterable
+from typing import Any, Protocol, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+from pyglet import gl
+
+from vitrail.framework.errors import VitrailError
+from vitrail.framework.graphics.commands import (
+    Clear,
+    Command,
+    Copy,
+    DrawMesh,
+    DrawScreen,
+    SetTarget,
+    SetValues,
+    whole,
+)
+from vitrail.framework.graphics.device import Device
+from vitrail.framework.graphics.gl.buffers import Buffers
+from vitrail.framework.graphics.gl.names import Trash, empty_trash, get_int
+from vitrail.framework.graphics.gl.programs import Programs
+from vitrail.framework.graphics.gl.textures import Textures
+from vitrail.framework.graphics.shader import Shader
+from vitrail.framework.graphics.state import Factor, Paint, State
+from vitrail.framework.graphics.texture import RenderTexture, attachment
+from vitrail.framework.math.color import linear_color, to_srgb
+
+_FACTORS = {name: getattr(gl, f"GL_{name.upper()}") for name in get_args(Factor)}
+
+
+class Context(Protocol):
+    """An OpenGL context, as the platform layer provides it."""
+
+    is_visible: bool
+
+    def make_current(self) -> None: ...
+    def flip(self) -> None: ...
+
+
+_per_context: weakref.WeakKeyDictionary[Context, tuple[Trash, Programs]] = weakref.WeakKeyDictionary()
+
+
+class GLDevice(Device):
+    def __init__(self, context: Context) -> None:
+        context.make_current()
+        if context not in _per_context:
+            trash: Trash = []
+            _per_context[context] = trash, Programs(trash)
+        self._context: Context | None = context
+        self._trash, self._programs = _per_context[context]
+        self._textures, self._buffers = Textures(self._trash), Buffers(self._trash)
+        self._sample_counts = {1: 1}
+        self._shaders_used: set[Shader] = set()
+        self._target: SetTarget | None = None
+        self._values: dict[str, Any] = {}
+        self._paint: Paint | None = None
+        self._state: State | None = None
+
+    def samples(self, wanted: int) -> int:
+        if wanted not in self._sample_counts:
+            self._begin()
+            limits = gl.GL_MAX_COLOR_TEXTURE_SAMPLES, gl.GL_MAX_DEPTH_TEXTURE_SAMPLES, gl.GL_MAX_SAMPLES
+            count = min(wanted, *(get_int(gl.glGetIntegerv, limit) for limit in limits))
+            probe = attachment("probe", (1, 1), "color", count)
+            self._sample_counts[wanted] = self._textures.samples_of(probe) if count > 1 else 1
+        return self._sample_counts[wanted]
+
+    def execute(self, commands: Iterable[Command]) -> None:
+        self._begin()
+        for command in commands:
+            match command:
+                case DrawMesh():
+                    self._draw_mesh(command)
+                case SetValues():
+                    self._values.update(command.values)
+                    self._paint = None
+                case SetTarget():
+                    self._set_target(command)
+                case Clear():
+                    self._clear(command)
+                case DrawScreen():
+                    self._use(command.paint)
+                    self._buffers.draw_screen()
+                case Copy():
+                    self._copy(command)
+
+    def finish(self) -> None:
+        gl.glFinish()
+
+    def read(self, texture: RenderTexture, layer: int = 0) -> NDArray[np.uint8]:
+        self._current()
+        if texture._samples > 1:
+            source, texture = texture, attachment("resolved", texture.size, texture._format)
+            self._copy(Copy(source, whole(source), texture, (0, 0)))
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._textures.framebuffer((texture,), layer))
+        gl.glDisable(gl.GL_FRAMEBUFFER_SRGB)
+        pixels = _read_pixels(texture)
+        self._rebind()
+        return pixels
+
+    def end_frame(self, screen: RenderTexture | None) -> None:
+        context = self._current()
+        if screen is not None and context.is_visible:
+            width, height = screen.size
+            gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._textures.framebuffer((screen,), 0))
+            gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, 0)
+            gl.glDisable(gl.GL_FRAMEBUFFER_SRGB)
+            gl.glDisable(gl.GL_SCISSOR_TEST)
+            gl.glBlitFramebuffer(
+                0, 0, width, height, 0, height, width, 0, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST
+            )
+            context.flip()
+        else:
+            self.finish()  # nothing else would stop frames from queueing up
+        for shader in self._shaders_used:
+            shader._good = shader._source
+        self._shaders_used.clear()
+        self._target = self._paint = None
+        self._values = {}
+        self._buffers.end_frame()
+        self._textures.drop_orphaned_framebuffers()
+        empty_trash(self._trash)
+
+    def close(self) -> None:
+        if self._context is not None:
+            self._context.make_current()
+            if self._context.is_visible:
+                del _per_context[self._context]
+            del self._textures, self._buffers, self._programs
+            self._context = None
+            empty_trash(self._trash)
+
+    def _current(self) -> Context:
+        if self._context is None:
+            raise VitrailError("The App that drew this is closed. Read pixels before closing it.")
+        self._context.make_current()
+        return self._context
+
+    def _begin(self) -> None:
+        """Assume nothing: pyglet, or another App's device, may have used the context since."""
+        self._current()
+        self._target = self._paint = self._state = None
+        self._values = {}
+
+    def _set_target(self, target: SetTarget) -> None:
+        self._target, self._paint = target, None
+        for texture in target.textures:
+            self._mark_drawn(texture)
+        rect = target.rect
+        self._values.update(u_viewport=tuple(rect), u_samples=target.textures[0]._samples)
+        self._rebind()
+
+    def _rebind(self) -> None:
+        if self._target is not None:
+            gl.glBindFramebuffer(
+                gl.GL_FRAMEBUFFER, self._textures.framebuffer(self._target.textures, self._target.layer)
+            )
+            gl.glEnable(gl.GL_FRAMEBUFFER_SRGB)
+            gl.glEnable(gl.GL_SCISSOR_TEST)
+            gl.glViewport(*self._target.rect)
+            gl.glScissor(*self._target.rect)
+
+    def _mark_drawn(self, texture: RenderTexture) -> None:
+        self._textures.get(texture).has_mipmaps = False
+        texture._device = weakref.ref(self)
+
+    def _clear(self, command: Clear) -> None:
+        mask = 0
+        if command.color is not None:
+            gl.glClearColor(*linear_color(command.color))
+            mask |= gl.GL_COLOR_BUFFER_BIT
+        if command.depth is not None:
+            gl.glDepthMask(True)
+            gl.glClearDepth(command.depth)
+            mask |= gl.GL_DEPTH_BUFFER_BIT
+            self._state = self._paint = None
+        gl.glClear(mask)
+
+    def _copy(self, command: Copy) -> None:
+        source = self._textures.framebuffer((command.source,), command.layer)
+        target = self._textures.framebuffer((command.target,), 0)
+        self._mark_drawn(command.target)
+        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, source)
+        gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, target)
+        gl.glDisable(gl.GL_SCISSOR_TEST)
+        gl.glEnable(gl.GL_FRAMEBUFFER_SRGB)  # so that samples are averaged in linear light
+        (x, y, width, height), (left, top) = command.rect, command.to
+        mask = gl.GL_DEPTH_BUFFER_BIT if command.source._format == "depth" else gl.GL_COLOR_BUFFER_BIT
+        gl.glBlitFramebuffer(
+            x, y, x + width, y + height, left, top, left + width, top + height, mask, gl.GL_NEAREST
+        )
+        self._paint = None
+        self._rebind()
+
+    def _draw_mesh(self, draw: DrawMesh) -> None:
+        assert draw.paint is not None
+        self._use(draw.paint)
+        gl.glFrontFace(gl.GL_CCW if draw.mirrored else gl.GL_CW)
+        self._buffers.draw(
+            draw.mesh._geometry, draw.instances, 2 if "VT_TWO_PASS" in draw.paint.keywords else 1
+        )
+
+    def _use(self, paint: Paint) -> None:
+        if paint is not self._paint:
+            self._programs.get(paint).use(paint.values, self._values, self._textures)
+            self._paint = paint
+            if paint.shader is not None:
+                self._shaders_used.add(paint.shader)
+            if paint.state != self._state:
+                self._state = paint.state
+                _set_state(paint.state)
+
+
+def _set_state(state: State) -> None:
+    (gl.glDisable if state.cull == "off" else gl.glEnable)(gl.GL_CULL_FACE)
+    gl.glCullFace(gl.GL_FRONT if state.cull == "front" else gl.GL_BACK)
+    # With its test switched off OpenGL writes no depth either.
+    gl.glEnable(gl.GL_DEPTH_TEST)
+    gl.glDepthFunc(gl.GL_LEQUAL if state.depth_test else gl.GL_ALWAYS)
+    gl.glDepthMask(state.depth_write)
+    (gl.glDisable if state.blend is None else gl.glEnable)(gl.GL_BLEND)
+    if state.blend is not None:
+        gl.glBlendFuncSeparate(*(_FACTORS[factor] for factor in state.blend[:4]))
+        gl.glBlendEquationSeparate(
+            gl.GL_FUNC_ADD, gl.GL_MIN if state.blend.keep_least_alpha else gl.GL_FUNC_ADD
+        )
+
+
+def _read_pixels(texture: RenderTexture) -> NDArray[np.uint8]:
+    def read(channels: int, kind: int, item: int, dtype: type) -> NDArray[Any]:
+        values: NDArray[Any] = np.empty((*texture.size[::-1], channels), dtype)
+        gl.glReadPixels(0, 0, *texture.size, kind, item, values.ctypes.data)
+        return values
+
+    if texture._format == "color":
+        return read(4, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, np.uint8)
+    if texture._format == "depth":
+        depth = read(1, gl.GL_DEPTH_COMPONENT, gl.GL_FLOAT, np.float32)
+        # Depth crowds near 1, so the nearest pixel is shown black.
+        grey = (255 - (1 - depth) * (255 / max(1 - depth.min(), 1e-9))).clip(0, 255).astype(np.uint8)
+        return np.dstack([grey, grey, grey, np.full_like(grey, 255)])
+    values = read(4, gl.GL_RGBA, gl.GL_FLOAT, np.float32)
+    rounded: NDArray[np.uint8] = np.rint(to_srgb(np.nan_to_num(values).clip(0, 1)) * 255).astype(np.uint8)
+    return rounded

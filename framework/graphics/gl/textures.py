@@ -1,0 +1,165 @@
+"""Textures, samplers and framebuffers on the GPU."""
+
+import weakref
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pyglet import gl
+
+from vitrail.framework.errors import OpenGLError
+from vitrail.framework.graphics.gl.names import Name, Trash, get_int
+from vitrail.framework.graphics.texture import RenderTexture, Sampled, Sampler, Texture
+from vitrail.framework.math.color import to_linear, to_srgb
+
+_FORMATS = {
+    "color": gl.GL_SRGB8_ALPHA8,
+    "hdr": gl.GL_RGBA16F,
+    "fine": gl.GL_RGBA16,
+    "depth": gl.GL_DEPTH_COMPONENT32F,
+}
+_WRAPS = {"repeat": gl.GL_REPEAT, "clamp": gl.GL_CLAMP_TO_EDGE, "mirror": gl.GL_MIRRORED_REPEAT}
+_PLAIN = Sampler(wrap="clamp", mipmaps=False)
+_WHITE = Texture([[255]], name="white")
+
+# Uploads bind here, so that they disturb no texture that a draw has bound. OpenGL 4.1 promises 48 units.
+_UPLOAD_UNIT = gl.GL_TEXTURE0 + 31
+
+
+@dataclass(slots=True)
+class GpuTexture:
+    name: Name
+    kind: int
+    version: int = 0
+    has_mipmaps: bool = False
+
+
+class Textures:
+    def __init__(self, trash: Trash) -> None:
+        self._trash = trash
+        # Keyed again by whether the copy is premultiplied.
+        self._textures: weakref.WeakKeyDictionary[Texture, dict[bool, GpuTexture]] = (
+            weakref.WeakKeyDictionary()
+        )
+        self._samplers: dict[Sampler, Name] = {}
+        self._framebuffers: dict[tuple[Any, ...], Name] = {}
+
+    def bind(self, unit: int, value: object) -> None:
+        """Bind a shader value. Anything but a texture reads as white."""
+        if isinstance(value, Sampled):
+            found, sampler = self.get(value.texture, value.premultiply), value.sampler
+        else:
+            found, sampler = self.get(value if isinstance(value, Texture) else _WHITE), _PLAIN
+        gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
+        gl.glBindTexture(found.kind, found.name.id)
+        gl.glBindSampler(unit, self._sampler(sampler))
+        if sampler.mipmaps and not found.has_mipmaps:
+            gl.glGenerateMipmap(found.kind)
+            found.has_mipmaps = True
+
+    def get(self, texture: Texture, premultiply: bool = False) -> GpuTexture:
+        copies = self._textures.setdefault(texture, {})
+        if isinstance(texture, RenderTexture):
+            if not copies:
+                copies[False] = self._allocate(texture)
+            return copies[False]
+        if premultiply not in copies:
+            copies[premultiply] = GpuTexture(Name("Textures", self._trash), gl.GL_TEXTURE_2D)
+        found = copies[premultiply]
+        if found.version != texture._version:
+            _upload(found, _premultiplied(texture) if premultiply else texture._pixels, texture._srgb)
+            found.version, found.has_mipmaps = texture._version, False
+        return found
+
+    def framebuffer(self, textures: tuple[RenderTexture, ...], layer: int) -> int:
+        attached = [self.get(texture).name.id for texture in textures]
+        key = (layer, *attached)
+        if key not in self._framebuffers:
+            self._framebuffers[key] = name = Name("Framebuffers", self._trash)
+            _attach(name, textures, attached, layer)
+        return self._framebuffers[key].id
+
+    def drop_orphaned_framebuffers(self) -> None:
+        """Call this before the trash is emptied, after which a texture's name may be used again."""
+        gone = {name for kind, name in self._trash if kind == "Textures"}
+        if gone:
+            self._framebuffers = {
+                key: each for key, each in self._framebuffers.items() if gone.isdisjoint(key[1:])
+            }
+
+    def _allocate(self, texture: RenderTexture) -> GpuTexture:
+        kind = gl.GL_TEXTURE_2D_ARRAY if texture._layers else gl.GL_TEXTURE_2D
+        found = GpuTexture(
+            Name("Textures", self._trash), gl.GL_TEXTURE_2D_MULTISAMPLE if texture._samples > 1 else kind
+        )
+        stored = _FORMATS[texture._format]
+        given = gl.GL_DEPTH_COMPONENT if texture._format == "depth" else gl.GL_RGBA
+        gl.glActiveTexture(_UPLOAD_UNIT)
+        gl.glBindTexture(found.kind, found.name.id)
+        if texture._samples > 1:
+            gl.glTexImage2DMultisample(found.kind, texture._samples, stored, *texture.size, True)
+        elif texture._layers:
+            gl.glTexImage3D(kind, 0, stored, *texture.size, texture._layers, 0, given, gl.GL_FLOAT, None)
+        else:
+            # A material may show it before anything has drawn into it.
+            blank = np.zeros((*texture.size, 4), np.uint8)
+            gl.glTexImage2D(kind, 0, stored, *texture.size, 0, given, gl.GL_UNSIGNED_BYTE, blank.ctypes.data)
+        return found
+
+    def samples_of(self, texture: RenderTexture) -> int:
+        """Drivers may round a request up."""
+        found = self.get(texture)
+        gl.glActiveTexture(_UPLOAD_UNIT)
+        gl.glBindTexture(found.kind, found.name.id)
+        return get_int(gl.glGetTexLevelParameteriv, found.kind, 0, gl.GL_TEXTURE_SAMPLES)
+
+    def _sampler(self, sampler: Sampler) -> int:
+        if sampler not in self._samplers:
+            self._samplers[sampler] = name = Name("Samplers", self._trash)
+            near = gl.GL_LINEAR if sampler.filter == "linear" else gl.GL_NEAREST
+            far = gl.GL_LINEAR_MIPMAP_LINEAR if sampler.filter == "linear" else gl.GL_NEAREST_MIPMAP_LINEAR
+            gl.glSamplerParameteri(name.id, gl.GL_TEXTURE_MAG_FILTER, near)
+            gl.glSamplerParameteri(name.id, gl.GL_TEXTURE_MIN_FILTER, far if sampler.mipmaps else near)
+            gl.glSamplerParameteri(name.id, gl.GL_TEXTURE_WRAP_S, _WRAPS[sampler.wrap])
+            gl.glSamplerParameteri(name.id, gl.GL_TEXTURE_WRAP_T, _WRAPS[sampler.wrap])
+        return self._samplers[sampler].id
+
+
+def _attach(framebuffer: Name, textures: tuple[RenderTexture, ...], names: list[int], layer: int) -> None:
+    gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, framebuffer.id)
+    colors: list[int] = []
+    for texture, name in zip(textures, names, strict=True):
+        point = gl.GL_DEPTH_ATTACHMENT
+        if texture._format != "depth":
+            colors.append(point := gl.GL_COLOR_ATTACHMENT0 + len(colors))
+        if texture._layers:
+            gl.glFramebufferTextureLayer(gl.GL_FRAMEBUFFER, point, name, 0, layer)
+        else:
+            gl.glFramebufferTexture(gl.GL_FRAMEBUFFER, point, name, 0)
+    outputs = colors or [gl.GL_NONE]
+    gl.glDrawBuffers(len(outputs), (gl.GLenum * len(outputs))(*outputs))
+    gl.glReadBuffer(outputs[0])
+    if gl.glCheckFramebufferStatus(gl.GL_FRAMEBUFFER) != gl.GL_FRAMEBUFFER_COMPLETE:
+        raise OpenGLError(f"The driver cannot draw into {textures}. Try a smaller size or less MSAA.")
+
+
+def _upload(texture: GpuTexture, pixels: NDArray[Any], srgb: bool) -> None:
+    channels, stored = (gl.GL_RED, gl.GL_R32F) if pixels.shape[2] == 1 else (gl.GL_RGBA, gl.GL_RGBA32F)
+    given = gl.GL_FLOAT
+    if pixels.dtype == np.uint8:
+        stored, given = gl.GL_SRGB8_ALPHA8 if srgb else gl.GL_RGBA8, gl.GL_UNSIGNED_BYTE
+    gl.glActiveTexture(_UPLOAD_UNIT)
+    gl.glBindTexture(texture.kind, texture.name.id)
+    gl.glTexImage2D(texture.kind, 0, stored, *pixels.shape[1::-1], 0, channels, given, pixels.ctypes.data)
+
+
+def _premultiplied(texture: Texture) -> NDArray[Any]:
+    pixels = texture._pixels.copy()
+    white = 255 if pixels.dtype == np.uint8 else 1
+    faint = pixels[..., 3] < white
+    texels = to_linear(pixels[faint] / white) if texture._srgb else pixels[faint] / white
+    texels[:, :3] *= texels[:, 3:]
+    texels = to_srgb(texels) if texture._srgb else texels
+    pixels[faint] = texels if white == 1 else np.rint(texels * white)
+    return pixels

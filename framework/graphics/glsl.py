@@ -1,0 +1,122 @@
+"""GLSL text: includes, what it declares, and where each line came from."""
+
+import re
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from vitrail.framework.errors import ShaderError
+from vitrail.framework.files import file_stamp
+
+MAX_LINES = 50_000
+MAX_INCLUDE_DEPTH = 32
+
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"\s*$')
+_UNIFORM = re.compile(r"\buniform\s+(?:(?:low|medium|high)p\s+)?(\w+)\s+([^;{]+);")
+_BRACKETED = re.compile(r"\([^()]*\)")
+_DECLARATOR = re.compile(r"(?:^|,)\s*(\w+)\s*(?:\[\s*(\w+)\s*\])?")
+
+
+class Line(NamedTuple):
+    text: str
+    origin: str
+    number: int
+
+
+class Uniform(NamedTuple):
+    type: str
+    length: str  # as written between the brackets; empty if it is no array
+
+    def __str__(self) -> str:
+        return f"{self.type}[{self.length}]" if self.length else self.type
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Text with its includes in place and its comments gone."""
+
+    lines: tuple[Line, ...]
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(line.text for line in self.lines)
+
+    @cached_property
+    def uniforms(self) -> dict[str, Uniform]:
+        found = {}
+        for kind, declarators in _UNIFORM.findall(self.text):
+            while _BRACKETED.search(declarators):  # the commas in an initialiser part no names
+                declarators = _BRACKETED.sub("", declarators)
+            for name, length in _DECLARATOR.findall(declarators):
+                found[name] = Uniform(kind, length)
+        return found
+
+    @cached_property
+    def functions(self) -> frozenset[str]:
+        """Which of the functions that Vitrail calls are defined."""
+        return frozenset(re.findall(r"\b(?:void|vec4)\s+(surface|vertex|effect|main)\s*\(", self.text))
+
+    def without(self, function: str) -> tuple[Line, ...]:
+        """The lines with one function blanked, for the stage that cannot compile it."""
+        text = self.text
+        start = re.search(rf"\bvoid\s+{function}\s*\(", text)
+        depth = 0
+        for brace in re.compile("[{}]").finditer(text, start.end()) if start else ():
+            depth += 1 if brace[0] == "{" else -1
+            if depth == 0 and start:
+                text = text[: start.start()] + _blank(text[start.start() : brace.end()]) + text[brace.end() :]
+                break
+        return tuple(line._replace(text=new) for line, new in zip(self.lines, text.split("\n"), strict=True))
+
+
+def _blank(text: str) -> str:
+    return " " + "\n" * text.count("\n")
+
+
+class Loader:
+    """Reads one shader, and remembers the state of every file that it looked at."""
+
+    def __init__(self) -> None:
+        self.files: dict[Path, tuple[int, int] | None] = {}
+        self._lines: list[Line] = []
+        self._open: list[Path] = []
+
+    def from_text(self, text: str, origin: str, folder: Path) -> Source:
+        self._add_text(text, origin, folder)
+        return Source(tuple(self._lines))
+
+    def from_file(self, path: Path) -> Source:
+        self._add_file(path, "")
+        return Source(tuple(self._lines))
+
+    def _add_file(self, path: Path, where: str) -> None:
+        self.files[path] = file_stamp(path)
+        try:
+            text = path.read_text(encoding="utf-8-sig", errors="replace")
+        except OSError as error:
+            raise ShaderError(f"{where}{path} cannot be read: {error.strerror}.") from None
+        self._open.append(path)
+        self._add_text(text, str(path), path.parent)
+        self._open.pop()
+
+    def _add_text(self, text: str, origin: str, folder: Path) -> None:
+        if "\0" in text:
+            raise ShaderError(f"{origin} is not UTF-8 text; it may be UTF-16. Save it as UTF-8.")
+        if len(self._lines) + text.count("\n") > MAX_LINES or len(self._open) > MAX_INCLUDE_DEPTH:
+            raise ShaderError(
+                f"{origin} passes the limit of {MAX_LINES} lines or {MAX_INCLUDE_DEPTH} nested includes."
+            )
+        for number, line in enumerate(_COMMENT.sub(lambda found: _blank(found[0]), text).split("\n"), 1):
+            include = _INCLUDE.match(line)
+            if include is None:
+                # Vitrail writes the version line itself.
+                self._lines.append(Line("" if line.lstrip().startswith("#version") else line, origin, number))
+            elif (path := (folder / include[1].replace("\\", "/")).resolve()) not in self._open:
+                # A guard, since only the preprocessor knows whether an earlier include was in a live branch.
+                guard = f"VT_INCLUDED_{zlib.crc32(bytes(path))}"
+                self._lines += [Line(f"#{word} {guard}", origin, number) for word in ("ifndef", "define")]
+                self._add_file(path, f"{origin}:{number}: ")
+                self._lines.append(Line("#endif", origin, number))

@@ -1,0 +1,190 @@
+"""Triangle meshes."""
+
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vitrail.framework import checks
+from vitrail.framework.errors import ArgumentError
+from vitrail.framework.graphics import shapes
+from vitrail.framework.graphics.geometry import Geometry, make_geometry
+from vitrail.framework.math.matrices import Floats
+
+# Equal calls give one mesh, so that they batch. These cannot be updated, so Apps may share them.
+_shapes: "weakref.WeakValueDictionary[tuple[Any, ...], Mesh]" = weakref.WeakValueDictionary()
+
+
+class Mesh(checks.Strict):
+    """Triangles whose front is the side from which their corners run anticlockwise.
+
+    The arrays are copied. With no `indices`, every three positions are a triangle; with no `normals`,
+    smooth ones are worked out. `colors` are sRGB, from 0 to 1.
+    """
+
+    __slots__ = ("__weakref__", "_both_sides", "_geometry", "_is_shared", "_own_normals", "name")
+
+    @checks.keywords
+    def __init__(
+        self,
+        positions: ArrayLike,
+        indices: ArrayLike | None = None,
+        normals: ArrayLike | None = None,
+        uvs: ArrayLike | None = None,
+        colors: ArrayLike | None = None,
+        name: str = "mesh",
+    ) -> None:
+        self._set(
+            make_geometry(positions, indices, normals, uvs, colors), name, own_normals=normals is not None
+        )
+
+    def _set(self, geometry: Geometry, name: str, own_normals: bool) -> "Mesh":
+        self._geometry, self.name, self._own_normals = (
+            geometry,
+            checks.instance("name", name, str),
+            own_normals,
+        )
+        self._is_shared = False
+        self._both_sides: Mesh | None = None
+        return self
+
+    @checks.keywords
+    def update(
+        self,
+        positions: ArrayLike | None = None,
+        indices: ArrayLike | None = None,
+        normals: ArrayLike | None = None,
+        uvs: ArrayLike | None = None,
+        colors: ArrayLike | None = None,
+    ) -> None:
+        """Replace the arrays that are given. Normals that the mesh worked out are worked out again."""
+        if self._is_shared:
+            raise ArgumentError(
+                f"The mesh {self.name!r} is shared by all who ask for it. Update a .copy() of it."
+            )
+        old = self._geometry
+        # A bare list of triangles may change its length without being given indices.
+        if indices is None and not np.array_equal(old.indices.ravel(), np.arange(len(old.positions))):
+            indices = old.indices
+        if normals is None and self._own_normals:
+            normals = old.normals
+        geometry = make_geometry(
+            old.positions if positions is None else positions,
+            indices,
+            normals,
+            old.uvs if uvs is None else uvs,
+            old.colors if colors is None else colors,
+        )
+        self._set(geometry, self.name, own_normals=normals is not None)
+
+    def copy(self) -> "Mesh":
+        """A mesh of the same shape that can be updated alone."""
+        return object.__new__(Mesh)._set(self._geometry, self.name, self._own_normals)
+
+    def double_sided(self) -> "Mesh":
+        """This mesh as it is now, with inside triangles, which come first and have flipped normals."""
+        if self._both_sides is None:
+            name = f"double-sided {self.name}"
+            self._both_sides = object.__new__(Mesh)._set(self._geometry.with_inside(), name, own_normals=True)
+            self._both_sides._is_shared = True
+        return self._both_sides
+
+    @property
+    def positions(self) -> Floats:
+        return self._geometry.positions
+
+    @property
+    def indices(self) -> NDArray[np.uint32]:
+        """One row for each triangle."""
+        return self._geometry.indices
+
+    @property
+    def normals(self) -> Floats:
+        return self._geometry.normals
+
+    @property
+    def uvs(self) -> Floats | None:
+        return self._geometry.uvs
+
+    @property
+    def colors(self) -> Floats | None:
+        return self._geometry.colors
+
+    @property
+    def bounds(self) -> Floats:
+        """The lowest and the highest corner."""
+        return self._geometry.bounds
+
+    @property
+    def triangle_count(self) -> int:
+        return len(self._geometry.indices)
+
+    def __repr__(self) -> str:
+        return f"Mesh({self.name!r}, {self.triangle_count} triangles)"
+
+    @staticmethod
+    def cube() -> "Mesh":
+        """One unit across."""
+        return _shape(shapes.cube)
+
+    @staticmethod
+    def quad() -> "Mesh":
+        """One unit across, in XY, facing +Z."""
+        return _shape(shapes.quad)
+
+    @staticmethod
+    @checks.keywords
+    def plane(size: float | tuple[float, float] = 1.0) -> "Mesh":
+        """Facing +Y. `size` is one side, or those along X and Z."""
+        sides = checks.numbers("size", size if hasattr(size, "__len__") else (size, size), 2)
+        return _shape(shapes.plane, *(checks.positive("size", side) for side in sides))
+
+    @staticmethod
+    @checks.keywords
+    def sphere(*, segments: int = 48) -> "Mesh":
+        """One unit across."""
+        return _shape(shapes.sphere, _segments(segments))
+
+    @staticmethod
+    @checks.keywords
+    def cylinder(radius: float = 0.5, height: float = 1.0, segments: int = 48) -> "Mesh":
+        """Along Y."""
+        return _shape(shapes.cylinder, *_round(radius, height, segments))
+
+    @staticmethod
+    @checks.keywords
+    def cone(radius: float = 0.5, height: float = 1.0, segments: int = 48) -> "Mesh":
+        """With its tip towards +Y."""
+        return _shape(shapes.cone, *_round(radius, height, segments))
+
+    @staticmethod
+    @checks.keywords
+    def capsule(radius: float = 0.5, height: float = 2.0, segments: int = 32) -> "Mesh":
+        """Along Y. `height` includes the round ends."""
+        checks.number("A capsule's height", height, 2 * checks.positive("radius", radius))
+        return _shape(shapes.capsule, *_round(radius, height, segments))
+
+    @staticmethod
+    @checks.keywords
+    def torus(radius: float = 0.35, tube: float = 0.15, segments: int = 48) -> "Mesh":
+        """Lying in XZ. `radius` reaches the middle of the tube, and `tube` is the tube's own radius."""
+        checks.number("tube", checks.positive("tube", tube), 0, checks.positive("radius", radius))
+        return _shape(shapes.torus, *_round(radius, tube, segments))
+
+
+def _segments(count: int) -> int:
+    return checks.integer("segments", count, 3, 2048)
+
+
+def _round(radius: float, height: float, segments: int) -> tuple[float, float, int]:
+    return checks.positive("radius", radius), checks.positive("height", height), _segments(segments)
+
+
+def _shape(build: Callable[..., shapes.Arrays], *arguments: float) -> Mesh:
+    mesh = _shapes.get((build, arguments))
+    if mesh is None:
+        mesh = _shapes[build, arguments] = Mesh(*build(*arguments), name=build.__name__)
+        mesh._is_shared = True
+    return mesh

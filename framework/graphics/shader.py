@@ -1,0 +1,120 @@
+"""Users' shaders."""
+
+import re
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+from vitrail.framework import checks
+from vitrail.framework.ecs.block import AnyField
+from vitrail.framework.ecs.fields import Field
+from vitrail.framework.errors import ShaderError, VitrailWarning
+from vitrail.framework.files import PathLike, callers_folder, file_stamp, find_asset
+from vitrail.framework.graphics.glsl import Loader, Source
+
+Kind: TypeAlias = Literal["surface", "effect", "program"]
+
+MAX_PROPERTIES = 4  # OpenGL 4.1 promises 16 vertex inputs, and meshes and instances take the rest
+
+
+def identifier(what: str, name: Any) -> str:
+    """A name that a user gives to something in GLSL."""
+    if not isinstance(name, str) or not re.fullmatch(r"(?!gl_|u_|VT_)[A-Za-z]\w*", name, re.ASCII):
+        checks.refuse(what, "a GLSL name that does not start with gl_, u_ or VT_", name)
+    return name
+
+
+class Shader(checks.Strict):
+    """GLSL for a material. What it is depends on the functions that it defines.
+
+    - `void surface(inout Surface s)` and/or `void vertex(inout Vertex v)`: Vitrail does the rest.
+    - `vec4 effect(vec2 uv)`: an image filter, for blits and camera effects.
+    - `void main()`: a whole program, with its stages under `#ifdef VERTEX` and `#ifdef FRAGMENT`.
+
+    `properties` feeds GLSL variables from each entity's columns, as in `{"heat": Ember.heat}`.
+    `reach` is how far the shader may move a vertex, in the mesh's units; culling allows for it.
+    """
+
+    __slots__ = (
+        "__weakref__",
+        "_files",
+        "_good",
+        "_kind",
+        "_path",
+        "_properties",
+        "_reach",
+        "_source",
+        "name",
+    )
+
+    @checks.keywords
+    def __init__(
+        self,
+        source: str,
+        properties: Mapping[str, Any] | None = None,
+        reach: float = 1.0,
+        name: str = "shader",
+    ) -> None:
+        loader = Loader()
+        text = loader.from_text(checks.instance("The source", source, str), name, callers_folder())
+        self._begin(text, loader, None, name, properties, reach)
+
+    @staticmethod
+    @checks.keywords
+    def load(path: PathLike, properties: Mapping[str, Any] | None = None, reach: float = 1.0) -> "Shader":
+        """Read a file. It is read again whenever it or one of its includes changes."""
+        found, loader, shader = find_asset(path), Loader(), object.__new__(Shader)
+        shader._begin(loader.from_file(found), loader, found, found.name, properties, reach)
+        return shader
+
+    def _begin(
+        self, source: Source, loader: Loader, path: Path | None, name: str, properties: Any, reach: float
+    ) -> None:
+        self.name, self._path, self._files = checks.instance("name", name, str), path, loader.files
+        self._source = self._good = source
+        self._kind = self._kind_of(source)
+        self._reach = checks.number("reach", reach, 0)
+        self._properties: dict[str, AnyField] = dict(checks.instance("properties", properties or {}, dict))
+        checks.integer("The number of properties", len(self._properties), 0, MAX_PROPERTIES)
+        for key, column in self._properties.items():
+            identifier("A property's name", key)
+            if not isinstance(column, Field) or column.dtype in (object, "U12"):
+                checks.refuse(
+                    f"The property {key!r}", "a numeric field of a Columnar, such as Ember.heat", column
+                )
+
+    def _kind_of(self, source: Source) -> Kind:
+        if "main" in source.functions:
+            return "program"
+        if not source.functions:
+            raise ShaderError(
+                f"{self._path or self.name} defines nothing that Vitrail can call. It needs "
+                "`void surface(inout Surface s)`, `void vertex(inout Vertex v)`, "
+                "`vec4 effect(vec2 uv)` or `void main()`."
+            )
+        return "effect" if "effect" in source.functions else "surface"
+
+    @property
+    def _margin(self) -> float:
+        return self._reach if self._source.functions & {"vertex", "main"} else 0.0
+
+    def _reload_if_changed(self) -> None:
+        if self._path is None or all(file_stamp(path) == stamp for path, stamp in self._files.items()):
+            return
+        loader = Loader()
+        try:
+            source = loader.from_file(self._path)
+            if self._kind_of(source) != self._kind:
+                raise ShaderError(f"{self._path} is no longer a {self._kind} shader.")
+            self._source = source
+        except ShaderError as error:
+            self._fall_back(error)
+        self._files = loader.files
+
+    def _fall_back(self, error: ShaderError) -> None:
+        self._source = self._good
+        warnings.warn(f"{self.name} keeps its last good version. {error}", VitrailWarning, stacklevel=2)
+
+    def __repr__(self) -> str:
+        return f"Shader({self.name!r})"

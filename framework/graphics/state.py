@@ -1,0 +1,65 @@
+"""What a draw needs besides its geometry: fixed-function state, keywords and values."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from vitrail.framework.graphics.shader import Shader
+from vitrail.framework.graphics.texture import Sampled, Texture
+
+Cull: TypeAlias = Literal["back", "front", "off"]
+Factor: TypeAlias = Literal[
+    "zero",
+    "one",
+    "src_color",
+    "one_minus_src_color",
+    "dst_color",
+    "one_minus_dst_color",
+    "src_alpha",
+    "one_minus_src_alpha",
+    "dst_alpha",
+    "one_minus_dst_alpha",
+]
+
+
+class Blend(NamedTuple):
+    source: Factor
+    target: Factor
+    # By default alpha records coverage, so what is opaque stays opaque.
+    source_alpha: Factor = "one"
+    target_alpha: Factor = "one_minus_src_alpha"
+    keep_least_alpha: bool = False
+
+
+OVER = Blend("one", "one_minus_src_alpha")  # for premultiplied colour
+
+
+class State(NamedTuple):
+    cull: Cull = "off"
+    blend: Blend | None = None
+    depth_test: bool = False
+    depth_write: bool = False
+
+    def __str__(self) -> str:
+        blend = "off" if self.blend is None else f"{self.blend.source}/{self.blend.target}"
+        depth = "+".join(["test"] * self.depth_test + ["write"] * self.depth_write) or "off"
+        return f"cull {self.cull}, blend {blend}, depth {depth}"
+
+
+@dataclass(frozen=True, eq=False)
+class Paint:
+    """A program and its inputs: a built-in template, with a user's shader spliced in if there is one."""
+
+    template: Path
+    keywords: frozenset[str] = frozenset()
+    values: Mapping[str, Any] = field(default_factory=dict)
+    state: State = field(default_factory=State)
+    shader: Shader | None = None
+
+
+def texture_of(value: object) -> Texture | None:
+    """The texture in a shader value, if it is one."""
+    if isinstance(value, Sampled):
+        return value.texture
+    return value if isinstance(value, Texture) else None

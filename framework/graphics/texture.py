@@ -1,0 +1,175 @@
+"""Textures, render textures, and the samplers that say how to read them."""
+
+import weakref
+import zlib
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vitrail.framework import checks
+from vitrail.framework.errors import ArgumentError, VitrailError
+from vitrail.framework.files import PathLike, find_asset
+from vitrail.framework.graphics.images import read_image
+from vitrail.framework.math.matrices import frozen
+
+Filter: TypeAlias = Literal["linear", "nearest"]
+Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
+Format: TypeAlias = Literal["color", "hdr", "depth", "fine"]
+
+TABLE_WIDTH = 1024  # as in shaders/common.glsl
+
+
+@dataclass(frozen=True, init=False)
+class Sampler:
+    """How a material reads its texture. Mipmaps keep distant surfaces from sparkling."""
+
+    filter: Filter
+    wrap: Wrap
+    mipmaps: bool
+
+    @checks.keywords
+    def __init__(self, filter: Filter = "linear", wrap: Wrap = "repeat", mipmaps: bool = True) -> None:
+        vars(self).update(
+            filter=checks.option("filter", filter, Filter),
+            wrap=checks.option("wrap", wrap, Wrap),
+            mipmaps=checks.flag("mipmaps", mipmaps),
+        )
+
+
+class Texture(checks.Strict):
+    """An image with its top row first: (height, width) grey, or with 1 to 4 channels.
+
+    Integers run from 0 to 255 and floats from 0 to 1. With `srgb=False` the values are data or
+    linear light, and floats may have any size. The array is copied.
+    """
+
+    __slots__ = ("__weakref__", "_fingerprint", "_pixels", "_size", "_srgb", "_version", "name")
+
+    @checks.keywords
+    def __init__(self, array: ArrayLike, srgb: bool = True, name: str = "texture") -> None:
+        self.name, self._srgb, self._version = (
+            checks.instance("name", name, str),
+            checks.flag("srgb", srgb),
+            0,
+        )
+        self.update(array)
+
+    @staticmethod
+    @checks.keywords
+    def load(path: PathLike, srgb: bool = True) -> "Texture":
+        """Read any image that Pillow can. A relative path starts beside the file that makes this call."""
+        found = find_asset(path)
+        return Texture(read_image(found), srgb, found.name)
+
+    def update(self, array: ArrayLike) -> None:
+        """Replace the image, with one of any size."""
+        self._pixels = _rgba(array, self._srgb)
+        self._size = self._pixels.shape[1], self._pixels.shape[0]
+        self._version += 1
+        self._fingerprint: int | None = None
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height."""
+        return self._size
+
+    def read(self) -> NDArray[Any]:
+        """A copy of the pixels, as (height, width, 4)."""
+        return self._pixels.copy()
+
+    def _content_key(self) -> int:
+        """The same in every run for the same content, so it can break ties in draw order."""
+        if self._fingerprint is None:
+            self._fingerprint = zlib.crc32(self._pixels.data)
+        return self._fingerprint
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.name!r}, {self._size[0]}×{self._size[1]})"
+
+
+def _rgba(value: ArrayLike, srgb: bool) -> NDArray[Any]:
+    array = checks.array("A texture", value)
+    if array.ndim == 2:
+        array = array[..., None]
+    if array.ndim != 3 or not 1 <= array.shape[2] <= 4:
+        raise ArgumentError(f"A texture must be (height, width) with 1 to 4 channels, not {array.shape}.")
+    checks.pixel_size("A texture's", array.shape[1::-1])
+    white = 255 if array.dtype.kind in "iu" else 1
+    is_data = array.dtype.kind == "f" and not srgb
+    if not (np.isfinite(array).all() if is_data else array.min() >= 0 and array.max() <= white):
+        expected = "finite" if is_data else f"from 0 to {white}"
+        raise ArgumentError(
+            f"A texture's {array.dtype} values must be {expected}: got {array.min()} to {array.max()}."
+        )
+    if white == 1 and not is_data:
+        array = np.rint(array * 255.0)
+    result = np.full((*array.shape[:2], 4), 1 if is_data else 255, np.float32 if is_data else np.uint8)
+    result[..., :3] = array[..., :3] if array.shape[2] > 2 else array[..., :1]
+    if array.shape[2] in (2, 4):
+        result[..., 3] = array[..., -1]
+    return frozen(result)
+
+
+class Reader(Protocol):
+    def read(self, texture: "RenderTexture", layer: int = 0) -> NDArray[np.uint8]: ...
+
+
+class RenderTexture(Texture):
+    """A texture that cameras and command buffers draw into. With `hdr` it holds values above 1."""
+
+    __slots__ = ("_device", "_format", "_layers", "_samples")
+
+    @checks.keywords
+    def __init__(self, size: tuple[int, int], hdr: bool = False, name: str = "render texture") -> None:
+        self.name, self._size = checks.instance("name", name, str), checks.pixel_size("size", size)
+        self._format: Format = "hdr" if checks.flag("hdr", hdr) else "color"
+        self._samples = 1
+        self._layers = 0  # 0 for a plain texture, else the length of an array
+        self._device: weakref.ref[Reader] | None = None
+
+    def update(self, array: ArrayLike) -> None:
+        raise ArgumentError(f"{self!r} is drawn into, not updated. Blit a Texture onto it.")
+
+    def read(self) -> NDArray[np.uint8]:
+        """What was last drawn, as sRGB bytes of shape (height, width, 4)."""
+        device = None if self._device is None else self._device()
+        if device is None:
+            raise VitrailError(
+                f"Nothing has drawn into {self!r}. Make it a camera's target and step an App whose backend "
+                "is not 'none', and read it before that App closes."
+            )
+        return device.read(self)
+
+    def _content_key(self) -> int:
+        return zlib.crc32(repr(self).encode())
+
+
+def attachment(
+    name: str, size: tuple[int, int], kind: Format, samples: int = 1, layers: int = 0
+) -> RenderTexture:
+    """A render texture of one of the kinds that only the pipeline needs."""
+    texture = RenderTexture(size, name=name)
+    texture._format, texture._samples, texture._layers = kind, samples, layers
+    return texture
+
+
+def lookup_table(rows: NDArray[Any], name: str) -> Texture:
+    """Rows of 1 or 4 numbers for a shader to fetch by index, laid out `TABLE_WIDTH` to a line."""
+    table = object.__new__(Texture)
+    pixels = np.zeros((len(rows) // TABLE_WIDTH + 1, TABLE_WIDTH, rows.shape[1]), np.float32)
+    pixels.reshape(-1, rows.shape[1])[: len(rows)] = rows
+    table.name, table._srgb, table._version = name, False, 1
+    table._pixels, table._size = pixels, (TABLE_WIDTH, len(pixels))
+    return table
+
+
+@dataclass(frozen=True)
+class Sampled:
+    """A texture as one shader input. A bare Texture there is read smoothly, clamped, without mipmaps."""
+
+    texture: Texture
+    sampler: Sampler
+    # Filtering straight alpha would mix in the colour of invisible texels, as a fringe.
+    premultiply: bool = False

@@ -1,0 +1,1 @@
+"""Vectors, quaternions, colours and matrices."""

@@ -1,0 +1,90 @@
+"""4×4 matrices that act on column vectors, with translation in the last column."""
+
+import functools
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Matrix: TypeAlias = NDArray[np.floating[Any]]
+Floats: TypeAlias = NDArray[np.float32]
+
+
+def frozen(array: NDArray[Any]) -> NDArray[Any]:
+    """Make an array read-only, so that it can be shared and cached by identity."""
+    array.flags.writeable = False
+    return array
+
+
+def _rotation_rows(x: Any, y: Any, z: Any, w: Any) -> tuple[tuple[Any, Any, Any], ...]:
+    """The rotation of a quaternion of any length but zero, for floats or arrays."""
+    twice = 2 / (x * x + y * y + z * z + w * w)
+    a, b, c = x * twice, y * twice, z * twice
+    xx, yy, zz, xy, xz, yz, wx, wy, wz = x * a, y * b, z * c, x * b, x * c, y * c, w * a, w * b, w * c
+    return (1 - yy - zz, xy - wz, xz + wy), (xy + wz, 1 - xx - zz, yz - wx), (xz - wy, yz + wx, 1 - xx - yy)
+
+
+def compose(position: Any, rotation: Any, scale: Any) -> Matrix:
+    """Scale, then turn, then move."""
+    x, y, z = scale
+    rows = zip(_rotation_rows(*rotation), position, strict=True)
+    return np.array([*((a * x, b * y, c * z, offset) for (a, b, c), offset in rows), (0.0, 0.0, 0.0, 1.0)])
+
+
+@functools.cache
+def _identity(size: int) -> Floats:
+    return np.eye(size, dtype=np.float32)
+
+
+def interleave(fields: Floats) -> Floats:
+    """(fields, rows) as a new contiguous (rows, fields). BLAS does it faster than numpy's strided copy."""
+    rows: Floats = fields.T @ _identity(len(fields))
+    return rows
+
+
+def compose_many(position: Floats, rotation: Floats, scale: Floats) -> Floats:
+    """`compose` for columns: the top three rows of each matrix, as a contiguous (count, 3, 4) array."""
+    parts = np.empty((3, 4, len(position)), np.float32)
+    for row, entries in enumerate(_rotation_rows(*rotation.T)):
+        for column, entry in enumerate(entries):
+            np.multiply(entry, scale[:, column], out=parts[row, column])
+    parts[:, 3] = position.T
+    return interleave(parts.reshape(12, -1)).reshape(-1, 3, 4)
+
+
+def rigid(matrix: Matrix) -> Matrix:
+    """Where a transform is and which way it looks, without its scale, shear or mirroring."""
+    back, up = matrix[:3, 2].tolist(), matrix[:3, 1].tolist()
+    right = _cross(up, back)
+    result = np.eye(4)
+    result[:3, 3] = matrix[:3, 3]
+    if any(right):
+        for column, axis in enumerate((right, _cross(back, right), back)):
+            length = math.hypot(*axis)
+            result[:3, column] = [part / length for part in axis]
+    return result
+
+
+def _cross(a: list[float], b: list[float]) -> list[float]:
+    return [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+
+
+def perspective(fov: float, aspect: float, near: float, far: float) -> Matrix:
+    focal = 1 / math.tan(math.radians(fov) / 2)
+    depth = (far + near) / (near - far), 2 * far * near / (near - far)
+    return np.array([[focal / aspect, 0, 0, 0], [0, focal, 0, 0], [0, 0, *depth], [0, 0, -1, 0]])
+
+
+def orthographic(width: float, height: float, near: float, far: float) -> Matrix:
+    depth = 2 / (near - far), (far + near) / (near - far)
+    return np.array([[2 / width, 0, 0, 0], [0, 2 / height, 0, 0], [0, 0, *depth], [0, 0, 0, 1]])
+
+
+def frustum_planes(view_projection: Matrix) -> Floats:
+    """Left, bottom, near, right, top and far, as (normal, offset) with unit normals pointing inwards."""
+    planes = np.concatenate(
+        [view_projection[3] + view_projection[:3], view_projection[3] - view_projection[:3]]
+    )
+    planes /= np.sqrt((planes[:, :3] ** 2).sum(axis=1, keepdims=True))
+    return planes.astype(np.float32)

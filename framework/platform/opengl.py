@@ -1,0 +1,104 @@
+"""Starts pyglet, which must be told before its first use whether there is a display."""
+
+import contextlib
+import functools
+import importlib
+import os
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from vitrail.framework.errors import OpenGLError
+
+_INSTALL = (
+    "On Debian or Ubuntu: apt install libegl1 libgl1 libgl1-mesa-dri. "
+    "On Fedora: dnf install mesa-libEGL mesa-libGL mesa-dri-drivers. "
+    "On Windows or macOS, update the graphics driver. "
+    'Systems can be tested without OpenGL: use App(backend="none").'
+)
+
+
+def has_display() -> bool:
+    """Whether a window can open. A DISPLAY left over from an old login does not count."""
+    if not sys.platform.startswith("linux"):
+        return True
+    if not os.environ.get("DISPLAY"):
+        return False
+    try:
+        xlib = importlib.import_module("pyglet.libs.x11.xlib")
+    except ImportError:
+        return False
+    connection = xlib.XOpenDisplay(None)
+    if connection:
+        _connections.append(connection)  # a server resets, and refuses clients, when its last one leaves
+    return bool(connection)
+
+
+_connections: list[Any] = []
+
+
+@functools.cache
+def start_pyglet() -> Any:
+    import pyglet
+
+    if "pyglet.gl" not in sys.modules:
+        pyglet.options.headless = not has_display()
+        pyglet.options.shadow_window = False
+        pyglet.options.debug_gl = os.environ.get("VITRAIL_GL_DEBUG") == "1"  # it doubles the cost of a call
+        pyglet.options.dpi_scaling = "scaled"
+    return pyglet
+
+
+@contextlib.contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # pyglet's share no base, and some cannot be imported without OpenGL
+        cause = f"{type(error).__name__}: {error}"
+        raise OpenGLError(f"OpenGL 4.1 is not available ({cause}). {_INSTALL}") from error
+
+
+class Context:
+    """A pyglet window for the sake of its OpenGL context."""
+
+    def __init__(self, size: tuple[int, int], title: str, visible: bool) -> None:
+        pyglet = start_pyglet()
+        if visible and pyglet.options.headless:
+            raise OpenGLError(
+                'There is no display to open a window on. Use App(backend="offscreen"), '
+                "`vitrail run GAME.py --offscreen`, or xvfb-run."
+            )
+        self.is_visible = visible
+        with _explained():
+            config = pyglet.gl.Config(
+                double_buffer=True, major_version=4, minor_version=1, forward_compatible=True
+            )
+            self.window = pyglet.window.Window(
+                *size, caption=title, resizable=True, visible=visible, config=config
+            )
+            if self.window.context.get_info().get_version() < (4, 1):
+                self.window.close()
+                raise RuntimeError(f"the driver offers {self.window.context.get_info().get_version_string()}")
+        self._gl = pyglet.gl
+
+    def make_current(self) -> None:
+        if self._gl.current_context is not self.window.context:
+            self.window.switch_to()
+
+    def flip(self) -> None:
+        self.window.flip()
+
+    def describe(self) -> dict[str, str]:
+        self.make_current()
+        info = self.window.context.get_info()
+        return {
+            "version": info.get_version_string(),
+            "renderer": info.get_renderer(),
+            "vendor": info.get_vendor(),
+        }
+
+
+@functools.cache
+def hidden_context() -> Context:
+    """One for the whole process, because closing a headless window leaks its surface."""
+    return Context((16, 16), "Vitrail", visible=False)

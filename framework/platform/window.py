@@ -1,0 +1,98 @@
+"""A window on the desktop, and its events as calls on Input."""
+
+import sys
+
+from vitrail.framework.input import KEYS, Input
+from vitrail.framework.platform.opengl import Context, start_pyglet
+
+# pyglet's names for keys, where they are not ours in capitals.
+_SPELLINGS = {
+    "page_up": "PAGEUP",
+    "page_down": "PAGEDOWN",
+    "caps_lock": "CAPSLOCK",
+    "left_bracket": "BRACKETLEFT",
+    "right_bracket": "BRACKETRIGHT",
+    "left_super": "LWINDOWS LCOMMAND",
+    "right_super": "RWINDOWS RCOMMAND",
+    "left_alt": "LALT LOPTION",
+    "right_alt": "RALT ROPTION",
+    **{f"{side}_{key}": f"{side[0]}{key}".upper() for side in ("left", "right") for key in ("shift", "ctrl")},
+    **{key: key.replace("keypad", "num").upper() for key in KEYS if key.startswith("keypad")},
+    **{key: f"_{key}" for key in KEYS if key.isdigit()},
+}
+
+
+class Window(Context):
+    def __init__(self, size: tuple[int, int], title: str, input: Input) -> None:
+        super().__init__(size, title, visible=True)
+        key, mouse = start_pyglet().window.key, start_pyglet().window.mouse
+        self._input = input
+        self._buttons = {mouse.LEFT: "mouse_left", mouse.MIDDLE: "mouse_middle", mouse.RIGHT: "mouse_right"}
+        self._keys = {
+            getattr(key, spelling): name
+            for name in KEYS
+            if name not in self._buttons.values()
+            for spelling in _SPELLINGS.get(name, name.upper()).split()
+        }
+        self.close_requested = False
+        self.window.push_handlers(self)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """In real pixels; never zero, even while minimised."""
+        width, height = self.window.get_framebuffer_size()
+        return max(width, 1), max(height, 1)
+
+    @property
+    def pixel_ratio(self) -> float:
+        return float(self.window.scale)
+
+    def poll(self) -> None:
+        self.make_current()  # pyglet's own resize handler calls OpenGL
+        self.window.dispatch_events()
+
+    def resize(self, size: tuple[int, int]) -> None:
+        self.make_current()
+        scale = 1 if sys.platform == "darwin" else self.pixel_ratio  # elsewhere pyglet takes real pixels here
+        self.window.set_size(round(size[0] * scale), round(size[1] * scale))
+
+    def close(self) -> None:
+        self.window.close()
+
+    def on_close(self) -> bool:
+        self.close_requested = True
+        return True
+
+    def on_key_press(self, symbol: int, modifiers: int) -> bool:
+        if symbol in self._keys:
+            self._input.press(self._keys[symbol])
+        return True  # or pyglet would close the window on Escape
+
+    def on_key_release(self, symbol: int, modifiers: int) -> None:
+        if symbol in self._keys:
+            self._input.release(self._keys[symbol])
+
+    def on_deactivate(self) -> None:
+        self._input._release_all()  # their releases will go to another window
+
+    def on_mouse_enter(self, x: float, y: float) -> None:
+        self._input._place_mouse(self._from_top(x, y))
+
+    def on_mouse_motion(self, x: float, y: float, *_: float) -> None:
+        self._input.move_mouse(self._from_top(x, y))
+
+    on_mouse_drag = on_mouse_motion
+
+    def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> None:
+        if button in self._buttons:
+            self._input.press(self._buttons[button])
+
+    def on_mouse_release(self, x: float, y: float, button: int, modifiers: int) -> None:
+        if button in self._buttons:
+            self._input.release(self._buttons[button])
+
+    def on_mouse_scroll(self, x: float, y: float, sideways: float, notches: float) -> None:
+        self._input.scroll(notches)
+
+    def _from_top(self, x: float, y: float) -> tuple[float, float]:
+        return float(x), float(self.size[1] - 1 - y)

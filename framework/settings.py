@@ -1,0 +1,82 @@
+"""Mutable dataclasses whose attributes are validated whenever they are set."""
+
+import dataclasses
+import math
+import typing
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias, TypeVar, dataclass_transform
+
+from vitrail.framework import checks
+from vitrail.framework.errors import ArgumentError
+from vitrail.framework.math.color import ColorLike, parse_color
+
+Rule: TypeAlias = Callable[[str, Any], Any]
+
+
+def between(low: float, high: float = math.inf) -> Rule:
+    return lambda name, value: checks.number(name, value, low, high)
+
+
+def whole(low: float, high: float) -> Rule:
+    return lambda name, value: checks.integer(name, value, low, high)
+
+
+def one_of(valid: Any) -> Rule:
+    return lambda name, value: checks.option(name, value, valid)
+
+
+def a(kind: type) -> Rule:
+    return lambda name, value: checks.instance(name, value, kind)
+
+
+def optional(rule: Rule) -> Rule:
+    return lambda name, value: None if value is None else rule(name, value)
+
+
+AnyColor: TypeAlias = Annotated[ColorLike, parse_color]
+Amount: TypeAlias = Annotated[float, between(0)]
+Fraction: TypeAlias = Annotated[float, between(0, 1)]
+Positive: TypeAlias = Annotated[float, checks.positive]
+
+
+class Settings(checks.Strict):
+    """The base of a `@settings` class. Each field is `Annotated` with the rule that validates it."""
+
+    __slots__ = ()
+    _rules: ClassVar[dict[str, Rule]] = {}
+
+    def __post_init__(self) -> None:
+        """Refuse values that do not fit one another. It also runs after each later change."""
+
+    if not TYPE_CHECKING:
+
+        def __setattr__(self, name, value):
+            if name not in self._rules:
+                super().__setattr__(name, value)
+                return
+            value = self._rules[name](f"{type(self).__name__}.{name}", value)
+            try:
+                before = object.__getattribute__(self, name)
+            except AttributeError:  # still in __init__
+                object.__setattr__(self, name, value)
+                return
+            object.__setattr__(self, name, value)
+            try:
+                self.__post_init__()
+            except ArgumentError:
+                object.__setattr__(self, name, before)
+                raise
+
+
+S = TypeVar("S", bound=Settings)
+
+
+@dataclass_transform(eq_default=False, field_specifiers=(dataclasses.field,))
+def settings(plain: type[S]) -> type[S]:
+    kind: Any = dataclasses.dataclass(slots=True, eq=False)(plain)
+    hints = typing.get_type_hints(kind, include_extras=True)
+    kind._rules = {
+        name: hint.__metadata__[0] for name, hint in hints.items() if hasattr(hint, "__metadata__")
+    }
+    kind.__init__ = checks.keywords(kind.__init__)
+    return typing.cast(type[S], kind)
