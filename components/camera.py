@@ -1,0 +1,94 @@
+"""Cameras."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import KW_ONLY, field
+from typing import Annotated, Any, Literal, TypeAlias, TypedDict, Unpack
+
+from vitrail.components.command_buffer import Attached, CommandBuffer
+from vitrail.components.effects import ImageEffect, SceneEffect
+from vitrail.components.mesh_renderer import ALL_LAYERS, layer_set
+from vitrail.components.recorder import viewport_fractions
+from vitrail.framework import checks
+from vitrail.framework.errors import ArgumentError
+from vitrail.framework.graphics.texture import RenderTexture
+from vitrail.framework.math.color import ColorLike
+from vitrail.framework.settings import AnyColor, Settings, a, between, one_of, optional, settings
+
+ClearMode: TypeAlias = Literal["skybox", "color", "depth", "nothing"]
+CameraEvent: TypeAlias = Literal[
+    "before_gbuffer",
+    "after_gbuffer",
+    "before_lighting",
+    "after_lighting",
+    "before_opaque",
+    "after_opaque",
+    "before_skybox",
+    "after_skybox",
+    "before_transparent",
+    "after_transparent",
+    "before_effects",
+    "after_effects",
+    "after_everything",
+]
+Effects: TypeAlias = Sequence[ImageEffect | SceneEffect]
+
+
+class _Options(TypedDict, total=False):
+    order: float
+    clear: ClearMode
+    background: ColorLike
+    viewport: Sequence[float]
+    layers: Collection[int]
+    target: RenderTexture | None
+    effects: Effects
+
+
+def _effects(name: str, value: Any) -> Effects:
+    if not isinstance(value, list | tuple) or not all(
+        isinstance(each, ImageEffect | SceneEffect) for each in value
+    ):
+        checks.refuse(name, "a list of effects, such as [Bloom(), ToneMap()]", value)
+    return tuple(value)
+
+
+@settings
+class Camera(Settings):
+    """Looks along its Transform's −Z. `fov` is vertical, in degrees.
+
+    Cameras run by `order`. A later one with `clear="depth"` keeps the picture so far and draws over
+    all of it. `viewport` is (x, y, width, height), as fractions from the bottom left.
+    """
+
+    fov: Annotated[float, between(0.001, 179.9)] = 60.0
+    near: Annotated[float, checks.number] = 0.1
+    far: Annotated[float, checks.number] = 1000.0
+    _: KW_ONLY
+    height: Annotated[float | None, optional(checks.positive)] = None  # set for an orthographic camera
+    order: Annotated[float, checks.number] = 0
+    clear: Annotated[ClearMode, one_of(ClearMode)] = "color"
+    background: AnyColor = "black"
+    viewport: Annotated[Sequence[float], viewport_fractions] = (0.0, 0.0, 1.0, 1.0)
+    layers: Annotated[Collection[int], layer_set] = field(default=ALL_LAYERS, repr=False)
+    target: Annotated[RenderTexture | None, optional(a(RenderTexture))] = None
+    effects: Annotated[Effects, _effects] = ()
+    _buffers: Attached = field(default=Attached(), init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.near >= self.far:
+            raise ArgumentError(f"A camera's near ({self.near:g}) must be less than its far ({self.far:g}).")
+        if self.height is None and self.near <= 0:
+            checks.refuse("A perspective camera's near", "above 0", self.near)
+
+    @staticmethod
+    def orthographic(
+        height: float = 10.0, near: float = 0.1, far: float = 1000.0, **options: Unpack[_Options]
+    ) -> "Camera":
+        """Sees `height` metres from the bottom of its viewport to the top, at any distance."""
+        return Camera(near=near, far=far, height=checks.positive("height", height), **options)
+
+    def add_command_buffer(self, event: CameraEvent, buffer: CommandBuffer) -> None:
+        """Run a buffer at this point of every frame, with this camera's view and lights."""
+        self._buffers = self._buffers.plus(event, buffer, CameraEvent)
+
+    def remove_command_buffer(self, event: CameraEvent, buffer: CommandBuffer) -> None:
+        self._buffers = self._buffers.minus(event, buffer)

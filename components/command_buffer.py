@@ -1,0 +1,77 @@
+"""Lists of rendering commands: those that users record, and those that a frame ran."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from vitrail.components.recorder import Recorder
+from vitrail.framework import checks
+from vitrail.framework.errors import MissingError
+from vitrail.framework.graphics.commands import BeginGroup, Command, DrawMesh, EndGroup
+from vitrail.framework.graphics.requests import Request
+
+
+class CommandBuffer(Recorder):
+    """Commands recorded once, to run at a camera's or a light's event, or with `app.execute`.
+
+    The buffers in `app.frame` are of this class too. Print one to read what it does.
+    """
+
+    __slots__ = ("_commands", "camera", "name")
+
+    @checks.keywords
+    def __init__(self, name: str = "commands") -> None:
+        self.name = checks.instance("The name", name, str)
+        self.camera: int | None = None  # in a frame's buffer, the camera's entity
+        self._commands: list[Any] = []
+
+    @property
+    def commands(self) -> tuple[Command | Request, ...]:
+        return tuple(self._commands)
+
+    @property
+    def draws(self) -> list[DrawMesh]:
+        """The mesh draws, without those for shadow maps and other helping pictures."""
+        return [each for each in self._commands if isinstance(each, DrawMesh) and not each.is_auxiliary]
+
+    def reset(self) -> None:
+        """Forget every command, to record anew."""
+        self._commands = []
+
+    def _submit(self, request: Request) -> None:
+        self._commands.append(request)
+
+    def _where(self, command: str) -> str:
+        return f"In the buffer {self.name!r}, command {len(self._commands) + 1} ({command})"
+
+    def __repr__(self) -> str:
+        return f"<CommandBuffer {self.name!r}, {len(self._commands)} commands>"
+
+    def __str__(self) -> str:
+        lines, depth = [f"{self.name}:"], 1
+        for command in self._commands:
+            if isinstance(command, EndGroup):
+                depth -= 1
+            else:
+                lines.append("  " * depth + str(command))
+                depth += isinstance(command, BeginGroup)
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True)
+class Attached:
+    """The buffers that wait for the events of one camera or light."""
+
+    entries: tuple[tuple[str, CommandBuffer], ...] = ()
+
+    def plus(self, event: str, buffer: CommandBuffer, events: Any) -> "Attached":
+        name = checks.instance("The buffer", buffer, CommandBuffer).name
+        checks.option(f"The event given to add_command_buffer for the buffer {name!r}", event, events)
+        return Attached((*self.entries, (event, buffer)))
+
+    def minus(self, event: str, buffer: CommandBuffer) -> "Attached":
+        if (event, buffer) not in self.entries:
+            raise MissingError(f"{buffer!r} cannot be removed from {event!r}: it was not added there.")
+        return Attached(tuple(each for each in self.entries if each != (event, buffer)))
+
+    def at(self, event: str) -> list[CommandBuffer]:
+        return [buffer for when, buffer in self.entries if when == event]

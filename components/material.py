@@ -1,0 +1,223 @@
+"""How a surface looks."""
+
+import zlib
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, Unpack
+
+from vitrail.framework import checks
+from vitrail.framework.ecs.columnar import Shared
+from vitrail.framework.errors import ArgumentError, UnknownAttributeError
+from vitrail.framework.graphics.params import checked_params
+from vitrail.framework.graphics.shader import Shader, identifier
+from vitrail.framework.graphics.state import Cull, Factor
+from vitrail.framework.graphics.texture import Sampler, Texture
+from vitrail.framework.math.color import Color, ColorLike, parse_color
+from vitrail.framework.settings import Rule, a, between, one_of, optional, whole
+
+Shading: TypeAlias = Literal["unlit", "phong", "blinn_phong"]
+Alpha: TypeAlias = Literal["opaque", "clip", "blend", "premultiplied", "add", "multiply"]
+
+LAST_OPAQUE_QUEUE = 2500  # the sky is drawn after this one
+
+# The blend factors and the queue that each `alpha` stands for.
+ALPHA_MODES: dict[Alpha, tuple[tuple[Factor, Factor] | None, int]] = {
+    "opaque": (None, 2000),
+    "clip": (None, 2450),
+    "blend": (("src_alpha", "one_minus_src_alpha"), 3000),
+    "premultiplied": (("one", "one_minus_src_alpha"), 3000),
+    "add": (("src_alpha", "one"), 3000),
+    "multiply": (("dst_color", "one_minus_src_alpha"), 3000),
+}
+
+
+class Options(TypedDict, total=False):
+    """What every material takes, besides its colour."""
+
+    texture: Texture | None
+    sampler: Sampler
+    cull: Cull
+    alpha: Alpha
+    cutoff: float
+    blend: tuple[Factor, Factor] | None
+    depth_write: bool | None
+    queue: int | None
+    two_pass: bool
+    emissive: ColorLike
+    emissive_strength: float
+    shader: Shader | None
+    params: Mapping[str, Any]
+    keywords: Collection[str]
+
+
+def _factors(name: str, value: Any) -> tuple[Factor, ...]:
+    if not isinstance(value, tuple | list) or len(value) != 2:
+        checks.refuse(name, 'a source and a target factor, such as ("src_alpha", "one")', value)
+    return tuple(checks.option("A blend factor", factor, Factor) for factor in value)
+
+
+def _keywords(name: str, value: Any) -> frozenset[str]:
+    if isinstance(value, str) or not isinstance(value, Collection):
+        checks.refuse(name, 'a set of names, such as {"STRIPED"}', value)
+    return frozenset(identifier("A keyword", each) for each in value)
+
+
+_COMMON: dict[str, tuple[Any, Rule]] = {  # each option's default and rule
+    "color": (Color("white"), parse_color),
+    "texture": (None, optional(a(Texture))),
+    "sampler": (Sampler(), a(Sampler)),
+    "cull": ("back", one_of(Cull)),
+    "alpha": ("opaque", one_of(Alpha)),
+    "cutoff": (0.5, between(0, 1)),
+    "blend": (None, optional(_factors)),
+    "depth_write": (None, optional(checks.flag)),
+    "queue": (None, optional(whole(-(2**31), 2**31))),
+    "two_pass": (False, checks.flag),
+    "emissive": (Color("black"), parse_color),
+    "emissive_strength": (1.0, between(0)),
+    "shader": (None, optional(a(Shader))),
+    "params": ((), lambda _, value: value),  # checked against the shader, below
+    "keywords": (frozenset(), _keywords),
+}
+_GLOSSY = _COMMON | {"specular": (0.5, between(0)), "shininess": (60.0, between(1e-3, 60_000))}
+_OPTIONS: dict[Shading, dict[str, tuple[Any, Rule]]] = {
+    "unlit": _COMMON,
+    "phong": _GLOSSY,
+    "blinn_phong": _GLOSSY,
+}
+_DEFAULTS = {
+    shading: {name: each[0] for name, each in options.items()} for shading, options in _OPTIONS.items()
+}
+
+
+class Material(Shared):
+    """An immutable component, made by `unlit`, `phong` or `blinn_phong`. Equal materials batch together.
+
+    `alpha` chooses `blend`, `depth_write` and `queue`; give any of those to override it. To change
+    an entity's material, `world.add(entity, material.replace(...))`.
+    """
+
+    shading: Shading
+    color: Color
+    texture: Texture | None
+    sampler: Sampler
+    cull: Cull
+    alpha: Alpha
+    cutoff: float
+    blend: tuple[Factor, Factor] | None
+    depth_write: bool
+    queue: int
+    two_pass: bool
+    emissive: Color
+    emissive_strength: float
+    shader: Shader | None
+    params: Mapping[str, Any]
+    keywords: frozenset[str]
+    specular: float
+    shininess: float
+    _given: dict[str, Any]
+    _key: tuple[Any, ...]
+    _hash: int
+
+    def __init__(self, *_: Any, **__: Any) -> None:
+        raise ArgumentError(
+            f"Make a Material with one of: {', '.join(f'Material.{each}()' for each in _OPTIONS)}."
+        )
+
+    @staticmethod
+    def unlit(color: ColorLike = "white", **options: Unpack[Options]) -> "Material":
+        """Shows its colour whatever the light."""
+        return _make("unlit", {"color": color, **options})
+
+    @staticmethod
+    def phong(
+        color: ColorLike = "white",
+        *,
+        specular: float = 0.5,
+        shininess: float = 60,
+        **options: Unpack[Options],
+    ) -> "Material":
+        """Diffuse light, and a highlight of `specular * max(V·reflect(-L, N), 0) ** shininess`."""
+        return _make("phong", {"color": color, "specular": specular, "shininess": shininess, **options})
+
+    @staticmethod
+    def blinn_phong(
+        color: ColorLike = "white",
+        *,
+        specular: float = 0.5,
+        shininess: float = 60,
+        **options: Unpack[Options],
+    ) -> "Material":
+        """Diffuse light, and a highlight of `specular * max(N·H, 0) ** shininess`."""
+        return _make("blinn_phong", {"color": color, "specular": specular, "shininess": shininess, **options})
+
+    def replace(self, **changes: Any) -> "Material":
+        """A copy with some options changed. `params` are merged with its own, unless `shader` changes."""
+        if isinstance(changes.get("params"), Mapping) and changes.get("shader", self.shader) is self.shader:
+            changes["params"] = {**self.params, **changes["params"]}
+        return _make(self.shading, self._given | changes)
+
+    @cached_property
+    def _textures(self) -> list[Texture]:
+        return [each for each in (self.texture, *self.params.values()) if isinstance(each, Texture)]
+
+    @cached_property
+    def _order(self) -> int:
+        """Breaks ties in draw order by content, so that the order of spawning does not matter."""
+        return zlib.crc32(f"{self}{[each._content_key() for each in self._textures]}".encode())
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Material) and self._key == other._key)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _make, (self.shading, self._given)
+
+    def __repr__(self) -> str:
+        shown = {name: value for name, value in self._given.items() if value != _DEFAULTS[self.shading][name]}
+        if "keywords" in shown:
+            shown["keywords"] = sorted(shown["keywords"])
+        return f"Material.{self.shading}({', '.join(f'{name}={shown[name]!r}' for name in sorted(shown))})"
+
+    if not TYPE_CHECKING:
+        __getattr__ = checks.Strict.__getattr__
+
+        def __setattr__(self, name, value):
+            raise UnknownAttributeError(
+                f"A Material cannot be changed. Use world.add(entity, material.replace({name}=...))."
+            )
+
+
+def _make(shading: Shading, options: Mapping[str, Any]) -> Material:
+    valid = _OPTIONS[shading]
+    checks.known_keywords(f"Material.{shading}()", options, valid)
+    given = {name: valid[name][1](name, value) for name, value in options.items()}
+    values = _DEFAULTS[shading] | given
+    shader = values["shader"]
+    params = {}
+    if "params" in given:
+        params = given["params"] = checked_params(shader, given["params"])
+    if values["keywords"] and shader is None:
+        raise ArgumentError(
+            "keywords choose a variant of a shader, and this material has none. Pass shader=."
+        )
+    if values["two_pass"] and shader is not None and shader._kind != "surface":
+        raise ArgumentError(
+            f"two_pass needs a surface shader, and {shader.name} is not one. Use mesh.double_sided()."
+        )
+    blend, queue = ALPHA_MODES[values["alpha"]]
+    values["blend"] = values["blend"] or blend
+    if values["queue"] is None:
+        values["queue"] = queue if blend or not values["blend"] else ALPHA_MODES["blend"][1]
+    if values["depth_write"] is None:
+        values["depth_write"] = values["blend"] is None
+    values["params"] = tuple(sorted(params.items()))
+    key = (shading, *values.values())
+    material = object.__new__(Material)
+    vars(material).update(
+        values, params=MappingProxyType(params), shading=shading, _given=given, _key=key, _hash=hash(key)
+    )
+    return material

@@ -1,0 +1,258 @@
+"""The rendering commands that users can give, and their validation."""
+
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, SupportsIndex
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from vitrail.components.material import Material
+from vitrail.components.mesh_renderer import MeshRenderer, layer_set
+from vitrail.components.transform import Transform
+from vitrail.framework import checks
+from vitrail.framework.errors import ArgumentError
+from vitrail.framework.graphics import requests
+from vitrail.framework.graphics.commands import (
+    BeginGroup,
+    Clear,
+    DrawMesh,
+    EndGroup,
+    Instances,
+    pack_properties,
+)
+from vitrail.framework.graphics.mesh import Mesh
+from vitrail.framework.graphics.params import snapshot
+from vitrail.framework.graphics.requests import Request, Target
+from vitrail.framework.graphics.shader import identifier
+from vitrail.framework.graphics.texture import RenderTexture, Texture
+from vitrail.framework.math.color import ColorLike, parse_color
+from vitrail.framework.math.matrices import Floats, frozen
+
+ALL_QUEUES = -(2**31), 2**31
+
+
+class Recorder(checks.Strict):
+    """The commands that a CommandBuffer keeps for later and a RenderContext carries out at once.
+
+    Each keeps the values it was given. A target is a RenderTexture, the name of a temporary, or one
+    of "camera_color", "camera_depth", "gbuffer", "gbuffer_color", "gbuffer_normal",
+    "gbuffer_material", "gbuffer_emission" and "shadow_map".
+    """
+
+    __slots__ = ()
+
+    def _submit(self, request: Request) -> None:
+        raise NotImplementedError
+
+    def _where(self, command: str) -> str:
+        raise NotImplementedError
+
+    @contextlib.contextmanager
+    def _naming(self, command: str) -> Iterator[None]:
+        try:
+            yield
+        except ArgumentError as error:
+            raise ArgumentError(f"{self._where(command)}: {error}") from None
+
+    @checks.keywords
+    def set_target(self, target: Target, depth: Target | None = None) -> None:
+        """Draw into all of `target`. It has a depth buffer of its own unless `depth="camera_depth"`."""
+        with self._naming("set_target"):
+            if depth is not None:
+                checks.option("depth", depth, ["camera_depth"])
+            request = requests.UseTarget(_target("The target", target, RenderTexture), depth)
+        self._submit(request)
+
+    def set_viewport(self, viewport: Sequence[float]) -> None:
+        """Draw into (x, y, width, height) of the target, as fractions from the bottom left."""
+        with self._naming("set_viewport"):
+            request = requests.UseViewport(viewport_fractions("The viewport", viewport))
+        self._submit(request)
+
+    def set_camera(self, entity: SupportsIndex) -> None:
+        """Draw meshes as this entity's Camera sees them, in the shape of the current viewport."""
+        with self._naming("set_camera"):
+            request = requests.UseCamera(checks.integer("The camera's entity", entity))
+        self._submit(request)
+
+    @checks.keywords
+    def clear(self, color: ColorLike | None = None, depth: bool | float | None = None) -> None:
+        """Fill the viewport. `depth=True` means 1, the far plane. With neither: transparent black and 1."""
+        with self._naming("clear"):
+            if color is None and depth is None:
+                color, depth = "transparent", True
+            request = Clear(
+                None if color is None else parse_color("color", color),
+                None if depth is None or depth is False else checks.number("depth", depth, 0, 1),
+            )
+        self._submit(request)
+
+    @checks.keywords
+    def draw_mesh(
+        self,
+        mesh: Mesh,
+        material: Material,
+        transform: Transform | Sequence[Transform] | ArrayLike | None = None,
+        color: ColorLike | ArrayLike = "white",
+        params: Mapping[str, Any] | None = None,
+        properties: Mapping[str, ArrayLike] | None = None,
+    ) -> None:
+        """Draw once, or instanced if `transform` is several Transforms or (count, 4, 4) matrices.
+
+        `color` and each of the shader's `properties` is one value for all, or one for each instance.
+        """
+        with self._naming("draw_mesh"):
+            material = mesh_material(_with_params(material, params))
+            matrices = _matrices(transform)
+            colors = np.array(_each(MeshRenderer.color, color, len(matrices)), order="C")
+            declared = {} if material.shader is None else material.shader._properties
+            checks.known_keywords("The shader's properties", properties or {}, declared)
+            columns = [
+                _each(field, (properties or {}).get(name, field.default), len(matrices))
+                for name, field in declared.items()
+            ]
+            packed = frozen(pack_properties(columns)) if columns else None
+            instances = Instances(matrices, frozen(colors), packed, 0, len(matrices))
+            request = DrawMesh(checks.instance("The mesh", mesh, Mesh), material, (instances,))
+        self._submit(request)
+
+    @checks.keywords
+    def draw_renderers(
+        self,
+        layers: Iterable[int] | None = None,
+        queues: tuple[int, int] = ALL_QUEUES,
+        material: Material | None = None,
+    ) -> None:
+        """Draw the scene's entities that are in view, with `material` in place of their own if it is given.
+
+        `layers` defaults to the camera's, and `queues` is the first and the last queue to include.
+        """
+        with self._naming("draw_renderers"):
+            first, last = map(int, checks.numbers("queues", queues, 2))
+            if material is not None and mesh_material(material).shader and material.shader._properties:  # type: ignore[union-attr]
+                raise ArgumentError(
+                    "A material that stands in for others cannot have per-instance properties."
+                )
+            request = requests.DrawRenderers(
+                None if layers is None else layer_set("layers", layers), (first, last), material
+            )
+        self._submit(request)
+
+    @checks.keywords
+    def blit(
+        self,
+        source: str | Texture,
+        target: Target,
+        material: Material | None = None,
+        params: Mapping[str, Any] | None = None,
+    ) -> None:
+        """Stretch one picture over another. The current target stays as it was.
+
+        A material filters it through its shader's `effect`, multiplies by its colour and texture,
+        and blends as its `alpha` says.
+        """
+        with self._naming("blit"):
+            if material is not None or params:
+                material = _with_params(material, params)
+                if material.shader is not None and material.shader._kind != "effect":
+                    raise ArgumentError(
+                        f"A blit needs `vec4 effect(vec2 uv)`, which {material.shader.name} lacks."
+                    )
+            request = requests.Blit(
+                _target("The source", source, Texture), _target("The target", target, RenderTexture), material
+            )
+            if source == target:
+                raise ArgumentError(f"It reads and writes {source!r} at once. Go by way of a temporary.")
+        self._submit(request)
+
+    @checks.keywords
+    def get_temporary(
+        self, name: str, size: tuple[int, int] | None = None, scale: float = 1.0, hdr: bool = True
+    ) -> str:
+        """Borrow a transparent texture of `scale` times `size`, which defaults to the current viewport's.
+
+        It is known by `name`, which is returned, until it is released or the camera is done.
+        """
+        with self._naming("get_temporary"):
+            if checks.instance("The name", name, str) in requests.BUILT_IN_TARGETS:
+                raise ArgumentError(f"{name!r} is a built-in target. Choose another name.")
+            size = None if size is None else checks.pixel_size("size", size)
+            request = requests.GetTemporary(
+                name, size, checks.positive("scale", scale), checks.flag("hdr", hdr)
+            )
+        self._submit(request)
+        return name
+
+    def release_temporary(self, name: str) -> None:
+        with self._naming("release_temporary"):
+            request = requests.ReleaseTemporary(checks.instance("The name", name, str))
+        self._submit(request)
+
+    def set_global(self, name: str, value: Any) -> None:
+        """Set a uniform for every later draw of this camera whose material does not set it."""
+        with self._naming("set_global"):
+            request = requests.SetGlobal(identifier("The name", name), snapshot("The value", value))
+        self._submit(request)
+
+    def set_global_texture(self, name: str, texture: str | Texture) -> None:
+        """The same for a sampler. A built-in target is copied as it is at this moment."""
+        with self._naming("set_global_texture"):
+            request = requests.SetGlobalTexture(
+                identifier("The name", name), _target("The texture", texture, Texture)
+            )
+        self._submit(request)
+
+    @contextlib.contextmanager
+    def group(self, name: str) -> Iterator[None]:
+        """`with buffer.group("blur"):` names some commands, in print and in the frame debugger."""
+        self._submit(BeginGroup(str(name)))
+        try:
+            yield
+        finally:
+            self._submit(EndGroup())
+
+
+def viewport_fractions(name: str, value: Any) -> tuple[float, ...]:
+    x, y, width, height = fractions = checks.numbers(name, value, 4)
+    if min(x, y) < 0 or min(width, height) <= 0 or max(x + width, y + height) > 1 + 1e-6:
+        checks.refuse(name, "(x, y, width, height) within 0 to 1, with a width and height above 0", value)
+    return fractions
+
+
+def mesh_material(material: Material) -> Material:
+    shader = checks.instance("The material", material, Material).shader
+    if shader is not None and shader._kind == "effect":
+        raise ArgumentError(
+            f"{shader.name} is an effect, for blits and cameras. A mesh needs a `surface` function."
+        )
+    return material
+
+
+def _with_params(material: Any, params: Mapping[str, Any] | None) -> Material:
+    checked: Material = checks.instance("The material", material, Material)
+    return checked.replace(params=params) if params else checked
+
+
+def _target(name: str, value: Any, kind: type) -> Any:
+    if not isinstance(value, str | kind):
+        checks.refuse(name, f"a {kind.__name__} or a name", value)
+    return value
+
+
+def _each(field: Any, values: Any, count: int) -> Any:
+    parsed = field.parse_many(values)
+    if parsed.ndim > len(field.shape) and len(parsed) != count:
+        checks.refuse(field.name, f"one value, or one for each of the {count} instances", parsed)
+    return np.broadcast_to(parsed, (count, *field.shape))
+
+
+def _matrices(transform: Any) -> Floats:
+    if transform is None or isinstance(transform, Transform):
+        transform = [transform or Transform()]
+    if isinstance(transform, list | tuple):
+        transform = [each.world_matrix if isinstance(each, Transform) else each for each in transform]
+    matrices = checks.array("transform", transform)
+    if matrices.size and (matrices.shape[-2:] != (4, 4) or not np.isfinite(matrices).all()):
+        checks.refuse("transform", "Transforms or finite 4×4 matrices", matrices)
+    return frozen(np.array(matrices.reshape(-1, 4, 4)[:, :3], np.float32, order="C"))

@@ -1,0 +1,28 @@
+"""Text on the screen."""
+
+from dataclasses import KW_ONLY
+from typing import Annotated, Literal, TypeAlias
+
+from vitrail.framework import checks
+from vitrail.framework.settings import AnyColor, Settings, a, between, one_of, settings
+
+Anchor: TypeAlias = Literal[
+    "top_left", "top", "top_right", "left", "center", "right", "bottom_left", "bottom", "bottom_right"
+]
+
+
+@settings
+class Text(Settings):
+    """Drawn over every camera, untouched by effects. It needs no Transform.
+
+    The text's own `anchor` point sits at that point of the screen, moved right and down by `offset`.
+    `size` and `offset` are in nominal pixels, so text is as large, and sharper, on a hi-DPI display.
+    """
+
+    text: Annotated[str, a(str)] = ""
+    _: KW_ONLY
+    anchor: Annotated[Anchor, one_of(Anchor)] = "top_left"
+    offset: Annotated[tuple[float, float], lambda name, value: checks.numbers(name, value, 2)] = (0.0, 0.0)
+    size: Annotated[float, between(1, 1000)] = 20.0
+    color: AnyColor = "white"
+    background: AnyColor = "transparent"

@@ -1,0 +1,168 @@
+"""Where an entity is, which way it faces and how large it is."""
+
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vitrail.framework import checks
+from vitrail.framework.ecs.block import PARENT, Home
+from vitrail.framework.ecs.columnar import Columnar
+from vitrail.framework.ecs.columns import Columns
+from vitrail.framework.ecs.fields import QuatField, Vec3Field
+from vitrail.framework.errors import ArgumentError
+from vitrail.framework.math import quat
+from vitrail.framework.math.matrices import Floats, Matrix, compose, frozen, rigid
+from vitrail.framework.math.quat import Quat
+from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
+
+Space: TypeAlias = Literal["local", "world"]
+
+
+class _ScaleField(Vec3Field):
+    """One number stands for all three axes."""
+
+    if TYPE_CHECKING:
+
+        def __set__(self, handle: Any, value: float | VectorLike) -> None: ...
+
+    def parse(self, value: Any) -> Vec3:
+        return super().parse(value if hasattr(value, "__len__") else (checks.number(self.label, value),) * 3)
+
+    def _as_array(self, values: Any) -> NDArray[Any]:
+        given = super()._as_array(values)
+        if given.ndim == 1 and len(given) != 3:
+            checks.refuse(self.label, "one scale for all, or of shape (count, 1) or (count, 3)", given)
+        return np.repeat(given, 3, axis=1) if given.shape[1:] == (1,) else given
+
+
+class _Coordinate:
+    """One part of the position, which can be set alone."""
+
+    def __init__(self, axis: int) -> None:
+        self._axis = axis
+
+    def __get__(self, transform: "Transform", owner: type) -> float:
+        return self if transform is None else transform.position[self._axis]
+
+    def __set__(self, transform: "Transform", value: float) -> None:
+        position = list(transform.position)
+        position[self._axis] = value
+        transform.position = position
+
+
+class TransformColumns(Columns["Transform"]):
+    """The transforms of a block: `position` and `scale` are (rows, 3), `rotation` is (rows, 4)."""
+
+    __slots__ = ()
+
+    @checks.keywords
+    def rotate(self, axis: ArrayLike, degrees: ArrayLike, space: Space = "local") -> Self:
+        """Turn every row. The axis and the angle may each be one for all or one for each row."""
+        local = checks.option("space", space, Space) == "local"
+        rotation = self._writable(self._field("rotation"))
+        if not local and self._live().linked:
+            axis = self._in_parent_spaces(axis)
+        if np.ndim(axis) == 1 and np.ndim(degrees) == 0:
+            # A product with one fixed quaternion is linear, so a single matrix turns the whole block.
+            turn, basis = Quat.axis_angle(axis, degrees), np.eye(4)  # type: ignore[arg-type]
+            matrix = quat.product(basis, turn) if local else quat.product(turn, basis)
+            rotation.T[...] = np.array(matrix, np.float32) @ rotation.T
+            return self
+        turns = quat.turns(axis, degrees)
+        if len(turns) not in (1, len(self)):
+            raise ArgumentError(f"rotate() got {len(turns)} axes or angles for a block of {len(self)} rows.")
+        rotation.T[...] = quat.product(rotation.T, turns.T) if local else quat.product(turns.T, rotation.T)
+        return self
+
+    def _in_parent_spaces(self, axis: ArrayLike) -> Floats:
+        """A world axis as each row's parent sees it, worked out once for each distinct parent."""
+        block = self._live()
+        _, first, which = np.unique(
+            block.columns[PARENT][: len(self)], return_index=True, return_inverse=True
+        )
+        frames = np.array(
+            [rigid(_above(block.home, child))[:3, :3] for child in self.entities[first].tolist()]
+        )
+        axes: Floats = (np.atleast_2d(checks.array("axis", axis))[:, None] @ frames[which])[:, 0]
+        return axes
+
+
+class Transform(Columnar):
+    """A position, rotation and scale, relative to the entity's parent if it has one."""
+
+    position = Vec3Field((0, 0, 0))
+    rotation = QuatField(Quat())
+    scale = _ScaleField((1, 1, 1))
+
+    x = _Coordinate(0)
+    y = _Coordinate(1)
+    z = _Coordinate(2)
+
+    @classmethod
+    def _columns_type(cls) -> type[TransformColumns]:
+        return TransformColumns
+
+    @checks.keywords
+    def rotate(self, axis: VectorLike, degrees: float, space: Space = "local") -> Self:
+        """Turn about one of the entity's own axes, or about one of the world's."""
+        if space == "local":
+            self.rotation *= Quat.axis_angle(axis, degrees)
+        else:
+            checks.option("space", space, Space)
+            seen_from_parent = vector("axis", axis) @ rigid(self._parent_matrix())[:3, :3]
+            self.rotation = Quat.axis_angle(seen_from_parent, degrees) * self.rotation
+        return self
+
+    @checks.keywords
+    def look_at(self, point: VectorLike, up: VectorLike = (0, 1, 0)) -> Self:
+        """Point forward (−Z) at a point in the world. Looking at its own position changes nothing."""
+        to_parent = np.linalg.pinv(self._parent_matrix())
+        forward = to_parent[:3] @ (*vector("point", point), 1) - self.position
+        if np.abs(forward).max() > 1e-9:
+            self.rotation = Quat.looking(forward, to_parent[:3, :3] @ vector("up", up))
+        return self
+
+    @property
+    def world_matrix(self) -> Matrix:
+        """From this entity's space to the world's, current whenever it is read."""
+        return frozen(self._parent_matrix() @ self._local_matrix())
+
+    @property
+    def world_position(self) -> Vec3:
+        return Vec3(*self.world_matrix[:3, 3])
+
+    @property
+    def forward(self) -> Vec3:
+        """The unit vector along −Z, in the world."""
+        return -self._world_axis(2)
+
+    @property
+    def right(self) -> Vec3:
+        return self._world_axis(0)
+
+    @property
+    def up(self) -> Vec3:
+        return self._world_axis(1)
+
+    def _world_axis(self, column: int) -> Vec3:
+        return Vec3(*self.world_matrix[:3, column]).normalized()
+
+    def _local_matrix(self) -> Matrix:
+        return compose(self.position, self.rotation, self.scale)
+
+    def _parent_matrix(self) -> Matrix:
+        owner = self._place.locate()
+        return _IDENTITY if owner is None else _above(*owner)
+
+
+_IDENTITY = frozen(np.eye(4))
+
+
+def _above(home: Home, entity: int) -> Matrix:
+    """The world matrix of an entity's parent. An ancestor with no Transform changes nothing."""
+    matrix = _IDENTITY
+    for components in home.ancestors(entity):
+        if Transform in components:
+            matrix = components[Transform]._local_matrix() @ matrix
+    return matrix
