@@ -1,0 +1,168 @@
+"""One block of renderers, as immutable arrays that are ready to cull and to upload.
+
+Each part is rebuilt only when the columns that it comes from were written.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.components.material import Material
+from vitrail.components.mesh_renderer import MeshRenderer
+from vitrail.components.recorder import mesh_material
+from vitrail.framework.ecs.block import AnyField, Block
+from vitrail.framework.ecs.fields import identities
+from vitrail.framework.ecs.tables import shared_field
+from vitrail.framework.frame_cache import FrameCache
+from vitrail.framework.graphics.commands import pack_properties
+from vitrail.framework.graphics.mesh import Mesh
+from vitrail.framework.math.matrices import Floats, frozen, interleave
+from vitrail.systems.transforms import Poses
+
+_DEFAULT_MATERIAL = Material.phong()
+_MATERIAL = shared_field(Material)
+_SORTING: tuple[AnyField, ...] = MeshRenderer.mesh, MeshRenderer.receive_shadows
+_FILTERING: tuple[AnyField, ...] = MeshRenderer.layer, MeshRenderer.visible, MeshRenderer.cast_shadows
+
+
+class Look(NamedTuple):
+    """What entities must have in common to be drawn together, apart from not being mirrored."""
+
+    mesh: Mesh
+    material: Material
+    receive_shadows: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Looks:
+    distinct: list[Look]
+    index: NDArray[np.intp] | None  # of each row's look; None if there is only one
+
+    @cached_property
+    def property_fields(self) -> list[AnyField]:
+        shaders = {look.material.shader for look in self.distinct}
+        return [field for shader in shaders if shader is not None for field in shader._properties.values()]
+
+    def per_row(self, values: Any) -> NDArray[Any]:
+        """A value for each look as one for each row, or as a single row that broadcasts."""
+        array = np.array(values, np.float32)
+        return array if self.index is None else array[self.index]
+
+
+@dataclass(frozen=True, eq=False)
+class Layers:
+    """A bit for each row's layer, or 0 where the row is left out."""
+
+    bits: NDArray[np.uint32]
+    present: int
+    complete: bool  # no row is left out
+
+    def rows_in(self, mask: int) -> NDArray[np.bool_] | bool:
+        if not self.present & mask:
+            return False
+        return True if self.complete and not self.present & ~mask else (self.bits & np.uint32(mask)) != 0
+
+
+@dataclass(frozen=True, eq=False)
+class Spheres:
+    """A sphere in the world around each row, and a box around them all."""
+
+    centers: Floats  # (3, rows)
+    radii: Floats
+    middle: Floats
+    half_size: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Chunk:
+    poses: Poses
+    looks: Looks
+    colors: Floats
+    properties: Floats | None
+    shown: Layers
+    casting: Layers
+    spheres: Spheres
+
+
+def chunk_of(block: Block, poses: Poses, cache: FrameCache) -> Chunk:
+    looks = cache.get((block, "looks", block.stamp(*_SORTING)), lambda: _looks(block))
+    colors = cache.get(
+        (block, "colors", block.stamp(MeshRenderer.color)),
+        lambda: frozen(interleave(block.read(MeshRenderer.color).T)),
+    )
+    shown, casting = cache.get((block, "layers", block.stamp(*_FILTERING)), lambda: _layers(block))
+    properties = None
+    if looks.property_fields:
+        stamp = block.stamp(*(field for field in looks.property_fields if field in block.columns))
+        properties = cache.get((looks, stamp), lambda: _properties(block, looks))
+    shapes = tuple([look.mesh._geometry for look in looks.distinct])  # a mesh may have been updated
+    spheres = cache.get((poses, looks, shapes), lambda: _spheres(poses, looks))
+    key = poses, looks, id(colors), id(properties), shown, spheres
+    return cache.get(key, lambda: Chunk(poses, looks, colors, properties, shown, casting, spheres))
+
+
+def _looks(block: Block) -> Looks:
+    meshes, receives = map(block.read, _SORTING)
+    materials = block.read(_MATERIAL) if Material in block.types else None
+    keys = [identities(meshes), receives] + ([] if materials is None else [identities(materials)])
+    index, firsts = None, [0]
+    for key in keys:
+        if (key != key[0]).any():
+            codes = np.unique(key, return_inverse=True)[1]
+            _, rows, index = np.unique(
+                codes if index is None else index * len(key) + codes, return_index=True, return_inverse=True
+            )
+            firsts = rows.tolist()
+    distinct = [
+        Look(
+            meshes[row],
+            _DEFAULT_MATERIAL if materials is None else mesh_material(materials[row]),
+            bool(receives[row]),
+        )
+        for row in firsts
+    ]
+    return Looks(distinct, index)
+
+
+def _layers(block: Block) -> tuple[Layers, Layers]:
+    layer, visible, casts = map(block.read, _FILTERING)
+
+    def where(bits: NDArray[Any], included: NDArray[Any]) -> Layers:
+        complete = bool(included.all())
+        bits = bits if complete else bits * included
+        return Layers(bits, int(np.bitwise_or.reduce(bits)), complete)
+
+    shown = where(np.uint32(1) << layer.astype(np.uint32), visible)
+    return shown, shown if casts.all() else where(shown.bits, casts)
+
+
+def _properties(block: Block, looks: Looks) -> Floats:
+    packed = np.zeros((len(block), 4, 4), np.float32)
+    for shader in {look.material.shader for look in looks.distinct}:
+        if shader is not None and shader._properties:
+            columns = [
+                block.read(field)
+                if field in block.columns
+                else np.full((len(block), *field.shape), field.default)
+                for field in shader._properties.values()
+            ]
+            uses_it = looks.per_row([look.material.shader is shader for look in looks.distinct])
+            np.copyto(packed, pack_properties(columns), where=uses_it[:, None, None] > 0)
+    return frozen(packed)
+
+
+def margin(look: Look) -> float:
+    return 0.0 if look.material.shader is None else look.material.shader._margin
+
+
+def _spheres(poses: Poses, looks: Looks) -> Spheres:
+    local = np.array([(*look.mesh._geometry.sphere, margin(look)) for look in looks.distinct])
+    centers = poses.origins
+    if local[:, :3].any():
+        centers = centers + (poses.matrices[:, :, :3] @ looks.per_row(local[:, :3])[:, :, None])[:, :, 0].T
+    radii = poses.stretch * looks.per_row(local[:, 3] + local[:, 4])
+    low, high = centers.min(axis=1), centers.max(axis=1)
+    return Spheres(centers, radii, (low + high) / 2, (high - low) / 2 + radii.max())

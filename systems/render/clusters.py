@@ -1,0 +1,68 @@
+"""Sorts many lights into a grid of cells over the view, so that a pixel tries only those nearby."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.framework.graphics.texture import lookup_table
+from vitrail.framework.math.matrices import Floats
+from vitrail.systems.render.view import View
+
+_FINEST = 64, 36, 24  # across, down and deep; under 65,536 cells, so that numpy sorts them by radix
+_MAX_ENTRIES = 300_000  # beyond this the grid is made coarser
+
+
+def cluster_values(lights: Floats, view: View) -> dict[str, Any]:
+    """`lights` is packed as in `Lights.packed`. shaders/lighting.glsl finds a pixel's cell the same way."""
+    x, y, z = view.matrix[:3, :3] @ lights[:, 0, :3].T + view.matrix[:3, 3:]
+    depth, radius = -z, lights[:, 0, 3]
+    near = max(view.near, (depth - radius).min())
+    span = max(min(view.far, (depth + radius).max()) - near, 1e-6)
+    grid = np.array(_FINEST)
+    while True:
+        # Slices thicken with distance, as tiles widen.
+        first, last = (
+            _cell(np.sqrt(np.maximum(depth + side - near, 0) / span), grid[2]) for side in (-radius, radius)
+        )
+        light, step = _expand(last - first + 1)
+        layer = first[light] + step
+        front, back = (near + span * (edge / grid[2]) ** 2 for edge in (layer, layer + 1))
+        middle, full = depth[light], radius[light]
+        front, back = np.maximum(front, middle - full), np.minimum(back, middle + full)
+        reach = np.sqrt(np.maximum(full**2 - (np.clip(middle, front, back) - middle) ** 2, 0))
+        distances = np.maximum([front, back], view.near) if view.is_perspective else np.ones((1, 1))
+        left, columns = _tiles(x[light], reach, view.projection[0, 0] / distances, grid[0])
+        top, rows = _tiles(-y[light], reach, view.projection[1, 1] / distances, grid[1])
+        if (columns * rows).sum() <= _MAX_ENTRIES or grid.max() == 1:
+            break
+        grid = (grid + 1) // 2
+    piece, step = _expand(columns * rows)
+    down, across = np.divmod(step, columns[piece])
+    cells = ((layer * grid[1] + top) * grid[0] + left)[piece] + down * grid[0] + across
+    members = light[piece[np.argsort(cells.astype(np.uint16), kind="stable")]]
+    # One table: where each cell's list starts, where the last ends, and then the lists.
+    starts = np.cumsum(np.concatenate([[grid.prod() + 1], np.bincount(cells, minlength=grid.prod())]))
+    return {
+        "u_cluster_lights": lookup_table(lights.reshape(-1, 4), "lights"),
+        "u_cluster_lists": lookup_table(np.concatenate([starts, members])[:, None], "light lists"),
+        "u_cluster_grid": grid,
+        "u_cluster_depth": (near, span),
+    }
+
+
+def _cell(fraction: NDArray[Any], cells: int) -> NDArray[np.intp]:
+    index: NDArray[np.intp] = np.clip(fraction * cells, 0, cells - 1).astype(np.intp)
+    return index
+
+
+def _tiles(center: Any, reach: Any, scales: Any, cells: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The first tile, and how many, that an interval covers at either of two distances."""
+    first = _cell(((center - reach) * scales).min(axis=0) / 2 + 0.5, cells)
+    return first, _cell(((center + reach) * scales).max(axis=0) / 2 + 0.5, cells) - first + 1
+
+
+def _expand(counts: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """For counts 2, 3: which item each entry is of (0 0 1 1 1), and its number within that (0 1 0 1 2)."""
+    items = np.repeat(np.arange(len(counts)), counts)
+    return items, np.arange(len(items)) - (np.cumsum(counts) - counts)[items]

@@ -1,0 +1,95 @@
+"""Which rows of a chunk a view can see, grouped into batches."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.framework.graphics.commands import Instances
+from vitrail.framework.math.matrices import Floats, frozen
+from vitrail.systems.render.chunks import Chunk, Layers, Look, margin
+
+
+class Batch(NamedTuple):
+    look: Look
+    mirrored: bool
+    instances: Instances
+    centers: Floats  # (3, instances)
+
+
+def rows_in_view(chunk: Chunk, layers: Layers, mask: int, planes: Floats | None) -> NDArray[np.intp] | bool:
+    """The rows that pass, or True for all and False for none. Most chunks are settled by their box."""
+    passing: Any = layers.rows_in(mask)
+    if passing is not False and planes is not None:
+        spheres, normals = chunk.spheres, planes[:, :3]
+        inside, reach = normals @ spheres.middle + planes[:, 3], np.abs(normals) @ spheres.half_size
+        if (inside < -reach).any():
+            return False
+        if len(cutting := planes[inside < reach]):
+            nearest = (cutting[:, :3] @ spheres.centers + cutting[:, 3:]).min(axis=0)
+            passing = passing & (nearest >= -spheres.radii)
+    if isinstance(passing, bool):
+        return passing
+    rows = np.flatnonzero(passing)
+    return rows if 0 < len(rows) < len(passing) else len(rows) > 0
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """Some rows of a chunk."""
+
+    chunk: Chunk
+    rows: NDArray[np.intp] | None  # None for all
+
+    @cached_property
+    def batches(self) -> list[Batch]:
+        chunk, rows = self.chunk, self.rows
+        count = len(chunk.colors if rows is None else rows)
+        index, mirrored = chunk.looks.index, chunk.poses.mirrored
+        codes, edges = [0], [0, count]
+        if index is not None or mirrored is not None:
+            # A mirrored transform reverses winding, so it cannot share a batch with unmirrored ones.
+            every: Any = (0 if index is None else index * 2) + (0 if mirrored is None else mirrored)
+            chosen = every if rows is None else every[rows]
+            order = np.argsort(chosen, kind="stable")
+            rows, chosen = order if rows is None else rows[order], chosen[order]
+            edges = run_edges(chosen)
+            codes = chosen[edges[:-1]].tolist()
+        matrices, colors, properties = (
+            each if each is None or rows is None else frozen(each.take(rows, axis=0))
+            for each in (chunk.poses.matrices, chunk.colors, chunk.properties)
+        )
+        assert matrices is not None and colors is not None
+        centers = chunk.spheres.centers if rows is None else chunk.spheres.centers.take(rows, axis=1)
+        return [
+            Batch(
+                chunk.looks.distinct[code // 2],
+                bool(code % 2),
+                Instances(matrices, colors, properties, start, stop),
+                centers[:, start:stop],
+            )
+            for code, start, stop in zip(codes, edges, edges[1:], strict=False)
+        ]
+
+    @cached_property
+    def box(self) -> Floats:
+        """The lowest and highest corner around these rows."""
+        chunk = self.chunk
+        rows = np.arange(len(chunk.colors)) if self.rows is None else self.rows
+        centers, radii = chunk.spheres.centers[:, rows], chunk.spheres.radii[rows]
+        reach = np.tile(radii, (3, 1))
+        # A sphere is a poor fit for a floor, so the rows large enough to matter get their mesh's own box.
+        large = np.flatnonzero(radii > 0.02 * chunk.spheres.half_size.max())
+        halves = np.array(
+            [np.diff(look.mesh.bounds, axis=0)[0] / 2 + margin(look) for look in chunk.looks.distinct]
+        )
+        half = halves if chunk.looks.index is None else halves[chunk.looks.index[rows[large]]]
+        reach[:, large] = (np.abs(chunk.poses.matrices[rows[large], :, :3]) @ half[:, :, None])[:, :, 0].T
+        return np.array([(centers - reach).min(axis=1), (centers + reach).max(axis=1)])
+
+
+def run_edges(values: NDArray[Any]) -> list[int]:
+    """Where each run of equal values starts, and then the end."""
+    return [0, *(np.flatnonzero(values[1:] != values[:-1]) + 1).tolist(), len(values)]

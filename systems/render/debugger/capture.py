@@ -1,0 +1,145 @@
+"""Runs a recorded frame again, one command at a time, to see what each took and what it drew."""
+
+import io
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from PIL import Image
+
+from vitrail.framework.graphics.commands import (
+    BeginGroup,
+    Clear,
+    Command,
+    Copy,
+    DrawMesh,
+    DrawScreen,
+    EndGroup,
+    SetTarget,
+)
+from vitrail.framework.graphics.device import Device
+from vitrail.systems.render.renderer import Frame
+
+MAX_PICTURES = 500  # of a frame with more steps, pictures are taken at even intervals
+_LONGEST_SIDE = 800
+
+
+@dataclass
+class Node:
+    """A buffer, a group or a command."""
+
+    title: str
+    children: list["Node"] = field(default_factory=list)
+    facts: dict[str, str] = field(default_factory=dict)
+    seconds: float = 0.0
+    picture: bytes | None = None  # PNG
+
+
+def capture(frame: Frame, device: Device, with_pictures: bool) -> list[Node]:
+    roots, steps = [], []
+    for buffer in frame._all:
+        root, nodes = _tree(buffer.name, buffer._commands)
+        roots.append(root)
+        steps.append(list(zip(buffer._commands, nodes, strict=True)))
+    # Reading pictures back would spoil the times, so the frame runs twice.
+    for each in steps:
+        device.execute(_timed(each, device))
+    if with_pictures:
+        drawing = [
+            node
+            for each in steps
+            for command, node in each
+            if isinstance(command, Clear | Copy | DrawMesh | DrawScreen)
+        ]
+        chosen = {id(node) for node in drawing[:: -(len(drawing) // MAX_PICTURES + 1)]}
+        for each in steps:
+            device.execute(_photographed(each, device, chosen))
+    for root in roots:
+        _sum_up(root)
+    return roots
+
+
+def _tree(name: str, commands: list[Command]) -> tuple[Node, list[Node]]:
+    open_groups, nodes = [Node(name)], []
+    target: SetTarget | None = None
+    previous: DrawMesh | None = None
+    for command in commands:
+        node = Node(command.name if isinstance(command, BeginGroup) else str(command))
+        nodes.append(node)
+        if isinstance(command, EndGroup):
+            open_groups.pop()
+        else:
+            open_groups[-1].children.append(node)
+        if isinstance(command, BeginGroup):
+            open_groups.append(node)
+        if isinstance(command, SetTarget):
+            target = command
+        if isinstance(command, DrawMesh):
+            node.facts = {
+                "Instances": f"{command.count:,}",
+                "Mesh": repr(command.mesh),
+                "Material": repr(command.material),
+            }
+            node.facts |= {
+                "Queue": str(command.material.queue),
+                "Not batched because": why_not_batched(previous, command),
+            }
+        if isinstance(command, DrawMesh | DrawScreen) and command.paint is not None:
+            paint = command.paint
+            node.facts |= {"State": str(paint.state), "Target": str(target).removeprefix("set target ")}
+            node.facts["Shader"] = paint.template.name if paint.shader is None else paint.shader.name
+            node.facts["Keywords"] = ", ".join(sorted(paint.keywords)) or "none"
+        previous = command if isinstance(command, DrawMesh) else None
+    return open_groups[0], nodes
+
+
+def why_not_batched(previous: DrawMesh | None, draw: DrawMesh) -> str:
+    if previous is None:
+        return "it is the first draw since the pass, target or view changed"
+    reasons = []
+    if draw.mesh is not previous.mesh:
+        reasons.append("its mesh is another")
+    if draw.material != previous.material:
+        ours, theirs = vars(draw.material), vars(previous.material)
+        differing = [name for name in ours if name[0] != "_" and ours[name] != theirs.get(name)]
+        reasons.append(f"its material differs in {', '.join(differing)}")
+    if draw.mirrored != previous.mirrored:
+        reasons.append("one of the two is mirrored by a negative scale")
+    if draw.receive_shadows != previous.receive_shadows:
+        reasons.append("receive_shadows differs")
+    return "; ".join(reasons) or "it comes from a separate command"
+
+
+def _timed(steps: list[tuple[Command, Node]], device: Device) -> Iterator[Command]:
+    device.finish()
+    for command, node in steps:
+        start = time.perf_counter()
+        yield command
+        device.finish()
+        node.seconds = time.perf_counter() - start
+
+
+def _photographed(steps: list[tuple[Command, Node]], device: Device, chosen: set[int]) -> Iterator[Command]:
+    target: SetTarget | None = None
+    for command, node in steps:
+        yield command
+        if isinstance(command, SetTarget):
+            target = command
+        if id(node) in chosen:
+            if isinstance(command, Copy):
+                pixels = device.read(command.target)
+            else:
+                assert target is not None
+                pixels = device.read(target.textures[0], target.layer)
+            image = Image.fromarray(pixels).convert("RGB")
+            image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+            image.save(png := io.BytesIO(), "PNG", compress_level=3)
+            node.picture = png.getvalue()
+
+
+def _sum_up(node: Node) -> None:
+    """A group takes as long as its parts, and leaves the picture that the last of them did."""
+    for child in node.children:
+        _sum_up(child)
+        node.seconds += child.seconds
+        node.picture = child.picture or node.picture

@@ -1,0 +1,38 @@
+"""Draws screen-space text over the finished cameras."""
+
+from typing import Any
+
+from vitrail.components.environment import Screen
+from vitrail.components.text import Text
+from vitrail.framework.graphics.commands import Rect
+from vitrail.framework.graphics.font import render_text
+from vitrail.framework.graphics.state import OVER, State
+from vitrail.framework.graphics.texture import RenderTexture
+from vitrail.framework.math.color import linear_color
+from vitrail.systems.render.encoder import Encoder, onto
+
+
+def draw_texts(encoder: Encoder, screen: RenderTexture) -> None:
+    world = encoder.state.world
+    for _, (text,) in sorted(world.query(Text), key=lambda found: found[0]):
+        if text.text.strip():
+            _draw_text(encoder, screen, text, world.resources[Screen].pixel_ratio)
+
+
+def _draw_text(encoder: Encoder, screen: RenderTexture, text: Text, ratio: float) -> None:
+    align: Any = next((side for side in ("left", "right") if side in text.anchor), "center")
+    across = ("left", "center", "right").index(align) / 2
+    down = 0 if "top" in text.anchor else 1 if "bottom" in text.anchor else 0.5
+    key = text.text, text.size * ratio, align, round(0.4 * text.size * ratio)
+    mask = encoder.state.cache.get(key, lambda: render_text(*key))
+    # On whole pixels, so that the glyphs stay as sharp as they were drawn.
+    x = round((screen.size[0] - mask.size[0]) * across + text.offset[0] * ratio)
+    y = round((screen.size[1] - mask.size[1]) * down + text.offset[1] * ratio)
+    if -mask.size[0] < x < screen.size[0] and -mask.size[1] < y < screen.size[1]:
+        encoder.canvas = onto(screen).within(Rect(x, y, *mask.size))
+        values = {
+            "source": mask,
+            "u_color": linear_color(text.color),
+            "u_background": linear_color(text.background),
+        }
+        encoder.run_shader("text", values, state=State(blend=OVER), what=f"text {text.text[:40]!r}")

@@ -1,0 +1,138 @@
+"""How a material is drawn into each kind of target: which shader variant, values and state."""
+
+import contextlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from vitrail.components.material import ALPHA_MODES, LAST_OPAQUE_QUEUE, Material
+from vitrail.framework.errors import ArgumentError
+from vitrail.framework.graphics.commands import DrawMesh
+from vitrail.framework.graphics.params import for_uniform
+from vitrail.framework.graphics.shader import Shader
+from vitrail.framework.graphics.state import Blend, Cull, Paint, State
+from vitrail.framework.graphics.texture import Sampled, Sampler
+from vitrail.framework.math.color import linear_color
+
+SHADERS = Path(__file__).parent / "shaders"
+
+Output: TypeAlias = Literal["color", "gbuffer", "prepass", "shadow", "tint", "weighted", "peel"]
+
+# As numbered in shaders/surface.glsl. 0 marks a G-buffer pixel that nothing covers.
+_SHADING = {"unlit": 1, "phong": 2, "blinn_phong": 3}
+
+
+class MeshPass(NamedTuple):
+    output: Output
+    keywords: frozenset[str] = frozenset()
+    lit_keywords: frozenset[str] = frozenset()  # left out for unlit materials, to spare variants
+    multisampled: bool = False
+
+
+def is_custom_program(material: Material) -> bool:
+    return material.shader is not None and material.shader._kind == "program"
+
+
+def fits_gbuffer(material: Material) -> bool:
+    solid = material.blend is None and material.depth_write and material.queue <= LAST_OPAQUE_QUEUE
+    return solid and not is_custom_program(material)
+
+
+def tints_light(material: Material) -> bool:
+    """Whether it casts a partial shadow. What only adds light, such as a flame, casts none."""
+    return material.blend is not None and material.blend[1] != "one"
+
+
+def shader_values(shader: Shader | None, params: Mapping[str, Any], sampler: Sampler) -> dict[str, Any]:
+    values = {}
+    for name, value in params.items():
+        # The parameters fitted when they were given, but the file may have been edited since.
+        if shader is not None and name in shader._source.uniforms:
+            with contextlib.suppress(ArgumentError):
+                values[name] = for_uniform(name, shader._source.uniforms[name], value, sampler)
+    return values
+
+
+def material_inputs(material: Material) -> tuple[set[str], dict[str, Any]]:
+    """The keywords and values of a material's colour, texture, alpha and shader."""
+    keywords = set(material.keywords)
+    values = shader_values(material.shader, material.params, material.sampler)
+    values |= {"u_color": linear_color(material.color), "u_cutoff": material.cutoff}
+    uses_alpha = material.alpha != "opaque" or material.blend is not None
+    if material.texture is not None:
+        # A render texture needs no such copy: blending into it has weighted its colours already.
+        premultiply = uses_alpha and material.alpha != "premultiplied"
+        values["u_texture"] = Sampled(material.texture, material.sampler, premultiply)
+        keywords |= {"VT_TEXTURE", "VT_TEXTURE_PREMULTIPLIED"} if premultiply else {"VT_TEXTURE"}
+    if material.alpha == "clip":
+        keywords.add("VT_CLIP")
+    if material.blend is not None:
+        standard = [name for name, (blend, _) in ALPHA_MODES.items() if blend == material.blend]
+        keywords |= {"VT_BLENDED", *(f"VT_ALPHA_{name.upper()}" for name in standard)}
+    return keywords, values
+
+
+def blend_of(material: Material) -> Blend | None:
+    if material.blend is None:
+        return None
+    if material.blend[0] == "dst_color" or material.blend[1] == "one":
+        return Blend(*material.blend, "zero", "one")  # it tints or adds light, and covers nothing
+    return Blend(*material.blend)
+
+
+def mesh_paint(draw: DrawMesh, material: Material, mesh_pass: MeshPass) -> Paint:
+    # A prepass fills a G-buffer that only effects read.
+    output, geometry = "gbuffer" if mesh_pass.output == "prepass" else mesh_pass.output, draw.mesh._geometry
+    keywords, values = material_inputs(material)
+    keywords |= {
+        f"VT_OUTPUT_{output.upper()}",
+        f"VT_SHADING {_SHADING[material.shading]}",
+        *mesh_pass.keywords,
+    }
+    values["u_emission"] = [part * material.emissive_strength for part in linear_color(material.emissive)[:3]]
+    if material.shading != "unlit":
+        values |= {
+            "u_gloss": (material.specular, material.shininess),
+            "u_receive_shadows": draw.receive_shadows,
+        }
+        if output in ("color", "weighted"):
+            keywords |= mesh_pass.lit_keywords
+    if geometry.colors is not None:
+        keywords.add("VT_VERTEX_COLORS")
+    if material.alpha == "clip" and mesh_pass.multisampled and output == "color":
+        keywords.add("VT_ALPHA_TO_COVERAGE")
+
+    cull: Cull = material.cull
+    if output in ("shadow", "tint"):
+        cull = "back" if geometry.has_inside else "off"  # a surface stops light from either side
+    elif material.two_pass:
+        cull = "off"
+        keywords.add("VT_TWO_PASS")
+    if cull != "back":
+        keywords.add("VT_BACK_FACES")
+
+    blend, depth_write = blend_of(material), material.depth_write
+    if output == "gbuffer" and blend is not None:
+        blend = Blend("src_alpha", "one_minus_src_alpha", "zero", "one")  # a decal; the alphas hold data
+    elif output in ("shadow", "peel"):
+        blend, depth_write = None, True
+    elif output == "tint":
+        blend, depth_write = Blend("dst_color", "zero", keep_least_alpha=True), False
+    elif output == "weighted":
+        blend, depth_write = Blend("one", "one", "zero", "one_minus_src_alpha"), False
+
+    shader, template = material.shader, "mesh.glsl"
+    if is_custom_program(material):
+        # Only its own main() knows what it draws, so elsewhere the plain mesh stands in.
+        shader, template = (shader, "program.glsl") if output == "color" else (None, template)
+    return Paint(
+        SHADERS / template, frozenset(keywords), values, State(cull, blend, True, depth_write), shader
+    )
+
+
+def blit_paint(source: object, material: Material | None, into_depth: bool) -> Paint:
+    keywords, values = (set(), {}) if material is None else material_inputs(material)
+    state = State(blend=None if material is None else blend_of(material), depth_write=into_depth)
+    keywords |= {"VT_INTO_DEPTH"} if into_depth else set()
+    shader = None if material is None else material.shader
+    return Paint(SHADERS / "blit.glsl", frozenset(keywords), values | {"source": source}, state, shader)

@@ -1,0 +1,1 @@
+"""The built-in passes. Each is a function of a RenderContext."""

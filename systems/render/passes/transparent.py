@@ -1,0 +1,80 @@
+"""Everything after the sky: sorted by object, or in one of two ways that need no order."""
+
+from vitrail.components.material import ALPHA_MODES, LAST_OPAQUE_QUEUE
+from vitrail.components.recorder import ALL_QUEUES
+from vitrail.framework.graphics.commands import Clear, DrawMesh, SetTarget, SetValues
+from vitrail.framework.graphics.state import OVER, State
+from vitrail.framework.graphics.texture import RenderTexture
+from vitrail.framework.math.color import Color
+from vitrail.systems.render.context import RenderContext
+from vitrail.systems.render.encoder import Canvas
+from vitrail.systems.render.paints import is_custom_program
+from vitrail.systems.render.targets import Region
+
+_COVERING = ALPHA_MODES["blend"][0], ALPHA_MODES["premultiplied"][0]
+
+
+def transparent(context: RenderContext) -> None:
+    draws = context.cull().draws((LAST_OPAQUE_QUEUE + 1, ALL_QUEUES[1]))
+    mode = context._options.transparency
+    if mode == "sorted":
+        context.draw(draws)
+        return
+    handled: list[DrawMesh] = []
+    rest: list[DrawMesh] = []
+    for draw in draws:
+        fits = not is_custom_program(draw.material) and (mode == "peeled" or draw.material.blend in _COVERING)
+        (handled if fits else rest).append(draw)
+    # Solid ones first, since an average cannot be hidden behind something afterwards.
+    context.draw([draw for draw in rest if draw.material.blend is None])
+    if handled:
+        (_peeled if mode == "peeled" else _weighted)(context, handled)
+    context.draw([draw for draw in rest if draw.material.blend is not None])
+
+
+def _peeled(context: RenderContext, draws: list[DrawMesh]) -> None:
+    """Find the depths of the nearest layers, then draw the slabs between them from back to front.
+
+    Each fragment lies in exactly one slab and is blended as its material says, so nothing is dropped:
+    surfaces that coincide, and all those behind the last layer, share a slab in sorted order.
+    """
+    encoder = context._encoder
+    target = encoder.current_canvas().target
+    color = target.colors[0]
+    keywords = {"VT_PEEL", "VT_PEEL_SAMPLES"} if color._samples > 1 else {"VT_PEEL"}
+
+    def between(front: RenderTexture | None, back: RenderTexture | None) -> None:
+        limits = front is not None, back is not None
+        values = {"u_peel_front": front or back, "u_peel_back": back or front, "u_peel_limits": limits}
+        encoder.emit(SetValues("the slab's limits", values))
+        encoder.draw_meshes(draws, keywords=keywords)
+
+    layers: list[RenderTexture] = []
+    for number in range(1, context._options.peel_layers + 1):
+        depth = encoder.state.pool.borrow(f"layer {number}", color.size, "depth", color._samples)
+        with encoder.scope(f"find layer {number}", Canvas(SetTarget((), depth, target.rect), "peel")):
+            encoder.clear(Clear(None, 1.0))
+            if layers:
+                between(layers[-1], None)
+            else:
+                encoder.draw_meshes(draws)
+        layers.append(depth)
+    for front, back in reversed(list(zip([None, *layers], [*layers, None], strict=True))):
+        with encoder.scope("behind the last layer" if back is None else back.name):
+            between(front, back)
+
+
+def _weighted(context: RenderContext, draws: list[DrawMesh]) -> None:
+    """Average the colours at each pixel, the nearer counting for more. Total coverage is exact."""
+    encoder = context._encoder
+    target = encoder.current_canvas().target
+    color = target.colors[0]
+    sums = tuple(
+        encoder.state.pool.borrow(name, color.size, "hdr", color._samples)
+        for name in ("color sum", "weight sum")
+    )
+    with encoder.scope(canvas=Canvas(SetTarget(sums, target.depth, target.rect), "weighted")):
+        encoder.clear(Clear(Color("black"), None))
+        encoder.draw_meshes(draws)
+    colors, weights = (context._targets.copy_region(Region(each, target.rect)) for each in sums)
+    encoder.run_shader("weighted_average", {"source": colors, "u_weights": weights}, state=State(blend=OVER))

@@ -1,0 +1,131 @@
+"""A pipeline: named passes that run in order for each camera."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeAlias, TypedDict, Unpack
+
+from vitrail.framework import checks
+from vitrail.framework.errors import ArgumentError, VitrailError
+from vitrail.systems.render.context import RenderContext
+from vitrail.systems.render.options import PipelineOptions, Transparency
+from vitrail.systems.render.passes.effects import effects
+from vitrail.systems.render.passes.opaque import gbuffer, lighting, opaque, skybox
+from vitrail.systems.render.passes.screen_space import screen_space
+from vitrail.systems.render.passes.shadows import shadows
+from vitrail.systems.render.passes.transparent import transparent
+
+Pass: TypeAlias = Callable[[RenderContext], object]
+
+
+class _Options(TypedDict, total=False):
+    peel_layers: int
+    shadow_resolution: int
+    shadow_distance: float | None
+
+
+class Pipeline(PipelineOptions):
+    """Runs functions of a RenderContext, after the camera has cleared as it asks.
+
+    The camera events `before_NAME` and `after_NAME` fall around the pass called NAME.
+    """
+
+    __slots__ = ("_passes",)
+
+    def __init__(
+        self,
+        passes: Mapping[str, Pass],
+        msaa: int = 4,
+        transparency: Transparency = "sorted",
+        **options: Unpack[_Options],
+    ) -> None:
+        self._passes: dict[str, Pass] = {}
+        super().__init__(msaa, transparency, **options)
+        for name, function in checks.instance("The passes", passes, Mapping).items():
+            self._insert(len(self._passes), name, function)
+
+    @property
+    def passes(self) -> dict[str, Pass]:
+        """A copy, in order. The built-in functions may be used in any pipeline."""
+        return dict(self._passes)
+
+    @checks.keywords
+    def insert(
+        self, name: str, function: Pass, *, before: str | None = None, after: str | None = None
+    ) -> None:
+        """Add a pass before or after another, or with neither at the end."""
+        if before is not None and after is not None:
+            raise ArgumentError(f"The pass {name!r} can go before one pass or after one, but not both.")
+        neighbour = before or after
+        index = len(self._passes) if neighbour is None else self._index(neighbour) + (after is not None)
+        self._insert(index, name, function)
+
+    def replace(self, name: str, function: Pass) -> None:
+        self._index(name)
+        self._passes = self._passes | {name: checks.instance("A pass", function, Callable)}
+
+    def remove(self, name: str) -> None:
+        self._index(name)
+        self._passes = {other: function for other, function in self._passes.items() if other != name}
+
+    def _index(self, name: str) -> int:
+        return list(self._passes).index(checks.option("The name of the pass", name, self._passes))
+
+    def _insert(self, index: int, name: str, function: Pass) -> None:
+        if checks.instance("The name of a pass", name, str) in self._passes:
+            raise ArgumentError(f"There is a pass called {name!r} already. Use replace(), or another name.")
+        entries = list(self._passes.items())
+        entries.insert(index, (name, checks.instance("A pass", function, Callable)))
+        self._passes = dict(entries)
+
+    def _run(self, context: RenderContext) -> None:
+        encoder = context._encoder
+        for name, function in self._passes.items():
+            context._event(f"before_{name}")
+            context._place = f"In the pass {name!r}"
+            encoder.begin_group(name)
+            try:
+                function(context)
+            except Exception as error:
+                if not isinstance(error, VitrailError):
+                    error.add_note(f"Raised in the pass {name!r}.")
+                raise
+            encoder.end_group()
+            encoder.canvas, encoder.eye = context._targets.camera, context._eye
+            context._event(f"after_{name}")
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {', '.join(self._passes)}>"
+
+
+_FORWARD: dict[str, Pass] = {
+    each.__name__: each for each in (opaque, skybox, screen_space, transparent, effects)
+}
+
+
+class ForwardPipeline(Pipeline):
+    """Lights each surface as it is drawn: shadows, opaque, skybox, screen_space, transparent, effects."""
+
+    __slots__ = ()
+
+    def __init__(
+        self, msaa: int = 4, transparency: Transparency = "sorted", **options: Unpack[_Options]
+    ) -> None:
+        super().__init__({"shadows": shadows, **_FORWARD}, msaa, transparency, **options)
+
+
+class DeferredPipeline(Pipeline):
+    """Has gbuffer and lighting before the forward passes, and so lights each opaque pixel once. No MSAA."""
+
+    __slots__ = ()
+
+    def __init__(self, transparency: Transparency = "sorted", **options: Unpack[_Options]) -> None:
+        checks.known_keywords("DeferredPipeline()", options, ["transparency", *_Options.__annotations__])
+        super().__init__(
+            {"shadows": shadows, "gbuffer": gbuffer, "lighting": lighting, **_FORWARD},
+            1,
+            transparency,
+            **options,
+        )
+
+    def __post_init__(self) -> None:
+        if self.msaa != 1:
+            raise ArgumentError("A DeferredPipeline has no MSAA. Give the camera effects=[FXAA()] instead.")

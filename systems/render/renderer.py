@@ -1,0 +1,183 @@
+"""The render system: records a command buffer for each camera, and gives them to the device."""
+
+from dataclasses import dataclass, replace
+
+from vitrail.components.camera import Camera
+from vitrail.components.command_buffer import CommandBuffer
+from vitrail.components.effects import Fog
+from vitrail.components.environment import Screen
+from vitrail.components.light import Light
+from vitrail.components.mesh_renderer import MeshRenderer
+from vitrail.components.transform import Transform
+from vitrail.framework import checks
+from vitrail.framework.ecs.block import ENTITY
+from vitrail.framework.ecs.world import World
+from vitrail.framework.graphics.commands import Clear, Copy, SetTarget, whole
+from vitrail.framework.graphics.device import Device
+from vitrail.framework.graphics.texture import RenderTexture, Texture
+from vitrail.framework.math.color import Color, linear_color
+from vitrail.systems.render.context import RenderContext
+from vitrail.systems.render.encoder import Canvas, Encoder
+from vitrail.systems.render.overlay import draw_texts
+from vitrail.systems.render.paints import blit_paint
+from vitrail.systems.render.passes.effects import leave_hdr
+from vitrail.systems.render.pipeline import Pipeline
+from vitrail.systems.render.shots import Shot, plan_shots
+from vitrail.systems.render.state import RenderState
+from vitrail.systems.render.targets import Region
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What one frame did. Nothing in it changes afterwards. Print it to read all of its commands."""
+
+    setup: CommandBuffer  # clears the screen
+    buffers: list[CommandBuffer]  # one for each camera, in the order run
+    overlay: CommandBuffer  # merges MSAA samples and draws text
+
+    @property
+    def _all(self) -> list[CommandBuffer]:
+        return [self.setup, *self.buffers, self.overlay]
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self._all))
+
+
+class Renderer:
+    def __init__(self, world: World, device: Device) -> None:
+        self._state, self._device = RenderState(world), device
+        self.screen: RenderTexture | None = None  # the last frame's picture
+        self._executed = 0
+
+    def render(self, pipeline: Pipeline, redraw_shadows: bool = False) -> Frame:
+        state = self._state
+        if redraw_shadows:
+            state.shadow_maps.forget_contents()
+        try:
+            frame, screen = self._record(pipeline)
+            for buffer in frame._all:
+                self._device.execute(buffer._commands)
+        except BaseException:
+            state.shadow_maps.forget_contents()  # they were planned, and may not have been drawn
+            raise
+        self.screen, self._executed = screen, 0
+        state.shadow_maps.end_frame()
+        state.cache.end_frame()
+        self._device.end_frame(screen)
+        return frame
+
+    def execute(self, buffer: CommandBuffer, pipeline: Pipeline) -> None:
+        state = self._state
+        state.begin()
+        encoder = self._encoder(checks.instance("The buffer", buffer, CommandBuffer).name)
+        context = RenderContext(encoder, pipeline)
+        context.execute(buffer)
+        for name in list(context._targets.temporaries):
+            context._targets.release_temporary(name)
+        self._device.execute(encoder.buffer._commands)
+        state.globals = encoder.globals.entries
+        self._executed += 1
+        if self._executed % 64 == 0:  # a program that only ever executes must not hoard what it drew
+            state.cache.end_frame()
+            self._device.end_frame(None)
+
+    def _encoder(self, name: str) -> Encoder:
+        self._state.pool.give_back_all()
+        return Encoder(self._state, CommandBuffer(name))
+
+    def _record(self, pipeline: Pipeline) -> tuple[Frame, RenderTexture]:
+        state = self._state
+        state.begin()
+        self._warn_of_idle_components(pipeline)
+        samples = self._device.samples(pipeline.msaa)
+        if samples < pipeline.msaa:
+            state.warn(f"This driver has no {pipeline.msaa}× MSAA, so Vitrail uses {samples}×.")
+        screen = state.pool.own(None, "screen", state.world.resources[Screen].size, "color")
+        setup = self._encoder("setup")
+        setup.canvas = on_screen = self._surface(screen, samples, direct=samples == 1)
+        setup.clear(Clear(Color("black"), 1.0))
+
+        buffers, begun = [], set()
+        for shot in plan_shots(state):
+            target = shot.camera.target
+            # A camera draws beside its target and then copies, so it may see that target in the scene.
+            surface = on_screen if target is None else self._surface(target, samples, direct=False)
+            buffers.append(
+                self._record_shot(shot, surface, pipeline, target is not None and target not in begun)
+            )
+            begun.add(target)
+
+        overlay = self._encoder("overlay")
+        if samples > 1:
+            overlay.emit(Copy(on_screen.target.colors[0], whole(screen), screen, (0, 0)))
+        draw_texts(overlay, screen)
+        return Frame(setup.buffer, buffers, overlay.buffer), screen
+
+    def _surface(self, final: RenderTexture, samples: int, direct: bool) -> Canvas:
+        pool = self._state.pool
+        color = (
+            final if direct else pool.own(final, f"{final.name} samples", final.size, final._format, samples)
+        )
+        return Canvas(
+            SetTarget((color,), pool.own(final, "depth", final.size, "depth", samples), whole(final))
+        )
+
+    def _record_shot(
+        self, shot: Shot, surface: Canvas, pipeline: Pipeline, first_on_texture: bool
+    ) -> CommandBuffer:
+        camera, encoder = shot.camera, self._encoder(f"camera {shot.entity}")
+        encoder.buffer.camera = shot.entity
+        context = RenderContext(encoder, pipeline, shot)
+        (color,), canvas = surface.target.colors, surface.within(shot.rect)
+        if first_on_texture and camera.target and not (shot.clears_color and shot.rect == whole(color)):
+            _start_from(encoder, surface, camera.target)
+            encoder.clear(Clear(None, 1.0))
+        if shot.hdr:
+            context._output = canvas if shot.closes_hdr else None
+            hdr = self._state.pool.own(color, "HDR picture", color.size, "hdr", color._samples)
+            canvas = Canvas(replace(canvas.target, colors=(hdr,)))
+            if shot.opens_hdr and not shot.clears_color:
+                _start_from(encoder, canvas, context._targets.copy_region(Region(color, shot.rect)))
+
+        eye = encoder.lit_eye(shot.entity, shot.view, camera.layers)
+        if fog := shot.effect(Fog):
+            values = {"u_fog_color": linear_color(fog.color)[:3], "u_fog": (fog.density, fog.start)}
+            eye = replace(eye, keywords=frozenset({"VT_FOG"}), values={**eye.values, **values})
+        encoder.canvas = context._targets.camera = canvas
+        encoder.eye = context._eye = eye
+        if camera.clear != "nothing":
+            background = Color(camera.background) if camera.target else Color(camera.background).with_alpha(1)
+            encoder.clear(Clear(background if shot.clears_color else None, 1.0))
+
+        pipeline._run(context)
+        leave_hdr(context, ())  # in case the pipeline has no effects pass
+        context._event("after_everything")
+        if camera.target is not None:
+            encoder.emit(Copy(color, shot.rect, camera.target, (shot.rect.x, shot.rect.y)))
+        for event, buffer in camera._buffers.entries:
+            if event not in context._events:
+                self._state.warn(
+                    f"The buffer {buffer.name!r} never runs: {pipeline!r} does not reach {event!r}."
+                )
+        return encoder.buffer
+
+    def _warn_of_idle_components(self, pipeline: Pipeline) -> None:
+        state = self._state
+        for kind in (Camera, Light, MeshRenderer):
+            if state.world._storage.tables.matching((kind,), (Transform,)):
+                state.warn(
+                    f"An entity has a {kind.__name__} but no Transform, so it does nothing. Add Transform()."
+                )
+        lights = state.scene.lights
+        for row in lights.with_buffers:
+            if not (lights.columns[Light.shadows][row] and "shadows" in pipeline._passes):
+                event, buffer = lights.columns[Light._buffers][row].entries[0]
+                state.warn(
+                    f"The buffer {buffer.name!r} never runs: light {lights.columns[ENTITY][row]} does not "
+                    f"reach {event!r}, which needs shadows=True and a pipeline with a shadows pass."
+                )
+
+
+def _start_from(encoder: Encoder, canvas: Canvas, picture: Texture) -> None:
+    encoder.canvas = canvas
+    encoder.draw_screen("the picture so far", blit_paint(picture, None, into_depth=False))

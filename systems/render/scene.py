@@ -1,0 +1,90 @@
+"""A world's renderers, ready to be culled by any number of views."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from vitrail.components.material import Material
+from vitrail.components.mesh_renderer import MeshRenderer
+from vitrail.components.recorder import ALL_QUEUES
+from vitrail.components.transform import Transform
+from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.frame_cache import FrameCache
+from vitrail.framework.graphics.commands import DrawMesh
+from vitrail.framework.math.matrices import Floats
+from vitrail.systems.render.chunks import Chunk, chunk_of
+from vitrail.systems.render.culling import Selection, rows_in_view
+from vitrail.systems.render.lights import Lights, gather_lights
+from vitrail.systems.render.sorting import needs_sorting, ordered_draws
+from vitrail.systems.render.view import View
+from vitrail.systems.transforms import WorldMatrices
+
+
+@dataclass(frozen=True, eq=False)
+class Visible:
+    """The renderers that passed a cull."""
+
+    _selections: tuple[Selection, ...]
+    _backwards: Floats | None
+    _cache: FrameCache
+
+    def draws(self, queues: tuple[int, int] = ALL_QUEUES) -> list[DrawMesh]:
+        """Batched and sorted, from the first of `queues` to the last, both included."""
+        first, last = queues
+        return [draw for draw in self._draws if first <= draw.material.queue <= last]
+
+    @cached_property
+    def _draws(self) -> list[DrawMesh]:
+        backwards = self._backwards if any(map(needs_sorting, self._materials)) else None
+        key = "draws", self._selections, None if backwards is None else backwards.tobytes()
+        batches = (batch for selection in self._selections for batch in selection.batches)
+        return self._cache.get(key, lambda: ordered_draws(batches, backwards))
+
+    @cached_property
+    def _materials(self) -> set[Material]:
+        return self._cache.get(
+            ("materials", self._selections),
+            lambda: {batch.look.material for selection in self._selections for batch in selection.batches},
+        )
+
+    def _boxes(self) -> list[Floats]:
+        return [selection.box for selection in self._selections]
+
+
+class Scene:
+    lights: Lights
+
+    def __init__(self, storage: Storage, cache: FrameCache) -> None:
+        self._storage, self._cache = storage, cache
+        self._matrices = WorldMatrices(storage)
+        self._chunks: list[Chunk] = []
+
+    def update(self) -> None:
+        """Catch up with the world."""
+        blocks = self._storage.blocks(Transform, MeshRenderer)
+        self._matrices.forget_removed()
+        poses = self._matrices.of(blocks)
+        self._chunks = [chunk_of(block, each, self._cache) for block, each in zip(blocks, poses, strict=True)]
+        self.lights = gather_lights(self._storage, self._matrices, self._cache)
+
+    def cull(self, view: View | None, layers: Collection[int], casters: bool = False) -> Visible:
+        """What is in the layers and, unless `view` is None, in its frustum. Casters need no sorting."""
+        mask = sum(1 << layer for layer in layers)
+        key, select = (view and view.key, mask, casters), partial(self._select, view, mask, casters)
+        found = [self._cache.get((chunk, key), partial(select, chunk)) for chunk in self._chunks]
+        backwards = None if casters or view is None else view.pose[:3, 2].astype(np.float32)
+        return Visible(tuple(each for each in found if each is not None), backwards, self._cache)
+
+    def _select(self, view: View | None, mask: int, casters: bool, chunk: Chunk) -> Selection | None:
+        rows = rows_in_view(
+            chunk, chunk.casting if casters else chunk.shown, mask, None if view is None else view.planes
+        )
+        if rows is False:
+            return None
+        # Views that see the same rows share their arrays, and so their uploads.
+        chosen = None if rows is True else rows
+        return self._cache.get(
+            (chunk, None if chosen is None else chosen.tobytes()), lambda: Selection(chunk, chosen)
+        )

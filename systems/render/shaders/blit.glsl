@@ -1,0 +1,22 @@
+#include "screen.glsl"
+#include "material.glsl"
+
+#ifdef FRAGMENT
+#pragma user_code
+
+void main() {
+    vec2 uv = viewport_uv();
+#ifdef VT_USER_EFFECT
+    vec4 color = effect(uv) * material_color(uv);
+#else
+    vec4 color = texture(source, uv) * material_color(uv);
+#endif
+#ifdef VT_CLIP
+    if (color.a < u_cutoff) discard;
+#endif
+#ifdef VT_INTO_DEPTH
+    gl_FragDepth = color.r;
+#endif
+    vt_out = for_blending(color);
+}
+#endif

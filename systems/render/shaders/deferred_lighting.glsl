@@ -1,0 +1,26 @@
+#include "screen.glsl"
+
+#ifdef FRAGMENT
+#include "surface.glsl"
+#include "gbuffer.glsl"
+#include "lighting.glsl"
+#include "fog.glsl"
+
+void main() {
+    vec2 uv = viewport_uv();
+    ivec2 pixel = gbuffer_pixel(uv);
+    vec4 normal = texelFetch(u_gbuffer_normal, pixel, 0);
+    int shading = int(normal.a + 0.5);
+    if (shading == 0) discard;
+    vec4 material = texelFetch(u_gbuffer_material, pixel, 0), emission = texelFetch(u_gbuffer_emission, pixel, 0);
+    vec3 seen = gbuffer_position(uv), position = (u_camera_pose * vec4(seen, 1.0)).xyz;
+    Surface s = Surface(
+        texelFetch(u_gbuffer_color, pixel, 0), normalize(normal.xyz), emission.rgb, material.x, material.y,
+        position, direction_to_eye(position), uv, uv
+    );
+    vec3 color = s.color.rgb + s.emission;
+    if (shading != VT_UNLIT) color = lit_color(s, shading, unfold_normal(vec2(material.a, emission.a)), material.z > 0.5);
+    vt_out = vec4(min(mix(u_fog_color, color, fog_clarity(seen)), 6e4), 1.0);
+    gl_FragDepth = texelFetch(u_gbuffer_depth, pixel, 0).r;
+}
+#endif

@@ -1,0 +1,174 @@
+// Every mesh in every pass. VT_OUTPUT_* says what is written.
+#include "common.glsl"
+#include "inputs.glsl"
+#include "material.glsl"
+#include "surface.glsl"
+
+#ifdef VERTEX
+#define VT_VARYING out
+#else
+#define VT_VARYING in
+#endif
+VT_VARYING vec3 v_position;
+VT_VARYING vec3 v_normal;
+VT_VARYING vec2 v_uv;
+#if defined(VT_VERTEX_COLORS) || defined(VT_USER_VERTEX)
+VT_VARYING vec4 v_color;
+#else
+flat VT_VARYING vec4 v_color;
+#endif
+#ifdef VT_TWO_PASS
+flat VT_VARYING int v_front_pass;
+#endif
+
+#pragma user_code
+
+#ifdef VERTEX
+invariant gl_Position;  // passes compare their depths exactly
+
+void main() {
+    Vertex v = Vertex(a_position, a_normal, a_uv, mesh_color(), model_matrix());
+#if defined(VT_USER_VERTEX) || defined(VT_USER_SURFACE)
+    load_properties();
+#endif
+#ifdef VT_USER_VERTEX
+    vertex(v);
+#endif
+    v_position = vec4(v.position, 1.0) * a_model_rows;
+    v_normal = normal_to_world(v.normal);
+    v_uv = v.uv;
+    v_color = v.color;
+#ifdef VT_TWO_PASS
+    v_front_pass = gl_InstanceID & 1;  // each instance is drawn twice in a row
+#endif
+    gl_Position = u_view_projection * vec4(v_position, 1.0);
+}
+#else
+uniform vec3 u_emission;
+uniform vec2 u_gloss;  // specular and shininess
+uniform bool u_receive_shadows;
+uniform int u_samples;
+
+#include "fog.glsl"
+#include "peel.glsl"
+
+#ifdef VT_OUTPUT_GBUFFER
+#include "gbuffer.glsl"
+layout(location = 0) out vec4 vt_out[4];
+#elif defined(VT_OUTPUT_WEIGHTED)
+layout(location = 0) out vec4 vt_out[2];
+#else
+layout(location = 0) out vec4 vt_out[1];
+#endif
+
+#if defined(VT_OUTPUT_COLOR) || defined(VT_OUTPUT_WEIGHTED)
+#if VT_SHADING != VT_UNLIT
+#include "lighting.glsl"
+#endif
+
+vec4 shaded_color(Surface s, vec3 mesh_normal) {
+#if VT_SHADING == VT_UNLIT
+    vec4 color = vec4(s.color.rgb + s.emission, s.color.a);
+#else
+    vec4 color = vec4(lit_color(s, VT_SHADING, mesh_normal, u_receive_shadows), s.color.a);
+#endif
+#ifdef VT_FOG
+    float clarity = fog_clarity((u_view * vec4(s.position, 1.0)).xyz);
+#if defined(VT_ALPHA_ADD) || defined(VT_ALPHA_MULTIPLY)
+    color.a *= clarity;
+#elif defined(VT_ALPHA_PREMULTIPLIED)
+    color.rgb = mix(u_fog_color * color.a, color.rgb, clarity);
+#else
+    color.rgb = mix(u_fog_color, color.rgb, clarity);
+#endif
+#endif
+    return vec4(min(color.rgb, 6e4), color.a);  // the most that a half float holds
+}
+#endif
+
+void write_outputs(Surface s, vec3 mesh_normal) {
+#if defined(VT_OUTPUT_COLOR)
+    vt_out[0] = for_blending(shaded_color(s, mesh_normal));
+#elif defined(VT_OUTPUT_WEIGHTED)
+    vec4 color = shaded_color(s, mesh_normal);
+#ifndef VT_ALPHA_PREMULTIPLIED
+    color.rgb *= color.a;
+#endif
+    float ahead = abs((u_view * vec4(s.position, 1.0)).z);
+    float weight = clamp(2.0 / (1e-5 + pow(ahead / 5.0, 3.0)), 2e-3, 100.0);
+    vt_out[0] = vec4(color.rgb * weight, color.a);
+    vt_out[1] = vec4(color.a * weight, 0.0, 0.0, 0.0);
+#elif defined(VT_OUTPUT_GBUFFER)
+#ifdef VT_BLENDED
+    vec4 alphas = vec4(s.color.a);
+#else
+    vec4 alphas = vec4(1.0, VT_SHADING, fold_normal(mesh_normal));
+#endif
+    vt_out[0] = vec4(s.color.rgb, alphas.x);
+    vt_out[1] = vec4(s.normal, alphas.y);
+    vt_out[2] = vec4(s.specular, s.shininess, u_receive_shadows, alphas.z);
+    vt_out[3] = vec4(s.emission, alphas.w);
+#elif defined(VT_OUTPUT_TINT)
+#ifdef VT_ALPHA_PREMULTIPLIED
+    vec3 dye = s.color.rgb + 1.0 - s.color.a;
+#else
+    vec3 dye = mix(vec3(1.0), s.color.rgb, s.color.a);
+#endif
+#ifndef VT_ALPHA_MULTIPLY
+    dye *= 1.0 - s.color.a;
+#endif
+    vt_out[0] = vec4(dye, gl_FragCoord.z);
+#endif
+}
+
+void main() {
+    int samples = -1;
+    vec3 mesh_normal = v_normal * inversesqrt(max(dot(v_normal, v_normal), 1e-36));
+#ifdef VT_BACK_FACES
+    if (!gl_FrontFacing) mesh_normal = -mesh_normal;
+#endif
+    vec3 to_eye = direction_to_eye(v_position);
+    vec2 screen_uv = (gl_FragCoord.xy - u_viewport.xy) / u_viewport.zw;
+    Surface s = Surface(v_color * material_color(v_uv), mesh_normal, u_emission, u_gloss.x, u_gloss.y, v_position, to_eye, v_uv, screen_uv);
+#ifdef VT_USER_SURFACE
+    load_properties();
+    surface(s);
+    s.color = vec4(max(s.color.rgb, 0.0), clamp(s.color.a, 0.0, 1.0));
+    s.normal = normalize(s.normal);
+    s.position = v_position;
+    s.to_eye = to_eye;
+#endif
+
+#if defined(VT_ALPHA_TO_COVERAGE)
+    // Sharpened to one pixel around the cutoff, so the edge is smooth and the rest is solid or gone.
+    float change = fwidth(s.color.a);
+    float coverage = change > 1e-5 ? (s.color.a - u_cutoff) / change + 0.5 : step(u_cutoff, s.color.a);
+    int covered = int(clamp(coverage, 0.0, 1.0) * float(u_samples) + 0.5);
+    samples = covered == u_samples ? -1 : (1 << covered) - 1;
+    if (samples == 0) discard;
+#elif defined(VT_CLIP)
+    if (s.color.a < u_cutoff) discard;
+#endif
+#if (defined(VT_OUTPUT_PEEL) || defined(VT_OUTPUT_TINT)) && defined(VT_BLENDED) && !defined(VT_ALPHA_PREMULTIPLIED)
+    if (s.color.a == 0.0) discard;  // what cannot be seen must not use up a layer
+#endif
+#ifdef VT_TWO_PASS
+    if (gl_FrontFacing != (v_front_pass == 1)) discard;
+#endif
+    float depth = clamp(gl_FragCoord.z, 0.0, 1.0);
+#ifdef VT_PEEL
+    samples &= samples_in_slab(depth);
+    if (samples == 0) discard;
+#endif
+#ifdef VT_OUTPUT_PEEL
+    gl_FragDepth = depth;  // the pixel's, not each sample's, since later passes can compare only that
+#endif
+#if defined(VT_ALPHA_TO_COVERAGE) || defined(VT_PEEL_SAMPLES)
+    gl_SampleMask[0] = samples;
+#endif
+#ifndef VT_BLENDED
+    s.color.a = 1.0;
+#endif
+    write_outputs(s, mesh_normal);
+}
+#endif

@@ -1,0 +1,1 @@
+"""Fitting, caching and drawing shadow maps."""

@@ -1,0 +1,131 @@
+"""Plans a frame: the order of the cameras, where each draws, and where effects are applied.
+
+A stack is a camera that clears colour, and the later ones that draw over it in the same viewport.
+Up to the last of them that has image effects, its cameras draw into one HDR picture. Their effects
+are then applied together, each kind once, and any camera after that draws over the result.
+"""
+
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from vitrail.components.camera import Camera
+from vitrail.components.effects import CustomEffect, ImageEffect
+from vitrail.components.environment import Screen
+from vitrail.components.transform import Transform
+from vitrail.framework.graphics.commands import Rect
+from vitrail.framework.graphics.texture import RenderTexture
+from vitrail.systems.render.state import RenderState
+from vitrail.systems.render.view import View, camera_rect, camera_view
+
+E = TypeVar("E")
+
+
+@dataclass(frozen=True)
+class Shot:
+    """One camera's part in one frame."""
+
+    entity: int
+    camera: Camera
+    view: View
+    rect: Rect
+    hdr: bool = False  # it draws into the stack's HDR picture
+    opens_hdr: bool = False
+    closes_hdr: bool = False
+    image_effects: tuple[ImageEffect, ...] = ()  # to apply on closing
+
+    @property
+    def clears_color(self) -> bool:
+        return self.camera.clear in ("color", "skybox")
+
+    def effect(self, kind: type[E]) -> E | None:
+        return next((each for each in self.camera.effects if isinstance(each, kind)), None)
+
+
+def view_of(state: RenderState, entity: int, size: tuple[int, int]) -> View:
+    camera, matrix = state.world.get(entity, Camera), state.world.get(entity, Transform).world_matrix
+    key = "view", matrix.tobytes(), size, camera.fov, camera.height, camera.near, camera.far
+    return state.cache.get(key, lambda: camera_view(camera, matrix, size))
+
+
+def plan_shots(state: RenderState) -> list[Shot]:
+    screen, shots = state.world.resources[Screen], []
+    cameras = {entity: camera for entity, (camera, _) in state.world.query(Camera, Transform)}
+    for entity in sorted(cameras, key=lambda each: (cameras[each].order, each)):
+        rect = camera_rect(cameras[entity], screen)
+        if min(rect.size) > 0:  # a small viewport of a tiny window may cover no pixel
+            shots.append(Shot(entity, cameras[entity], view_of(state, entity, rect.size), rect))
+    on_screen = [shot for shot in shots if shot.camera.target is None]
+    return _with_effects(_textures_first(state, shots) + on_screen)
+
+
+def _textures_first(state: RenderState, shots: list[Shot]) -> list[Shot]:
+    """The shots into render textures, each after those that it sees. In a cycle one sees the last frame."""
+    waiting: dict[RenderTexture, list[Shot]] = {}
+    for shot in shots:
+        if shot.camera.target is not None:
+            waiting.setdefault(shot.camera.target, []).append(shot)
+    ordered: list[Shot] = []
+
+    def schedule(target: RenderTexture) -> None:
+        own = waiting.pop(target)
+        seen = set()
+        for shot in own if waiting else ():
+            draws = [draw for _, buffer in shot.camera._buffers.entries for draw in buffer.draws]
+            draws += state.scene.cull(shot.view, shot.camera.layers).draws()
+            seen |= {texture for draw in draws for texture in draw.material._textures}
+        for other in list(waiting):
+            if other in seen and other in waiting:
+                schedule(other)
+        ordered.extend(own)
+
+    while waiting:
+        schedule(next(iter(waiting)))
+    return ordered
+
+
+def _with_effects(shots: list[Shot]) -> list[Shot]:
+    runs: list[list[Shot]] = []
+    for shot in shots:
+        if runs and not shot.clears_color and _place(shot) == _place(runs[-1][0]):
+            runs[-1].append(shot)
+        else:
+            runs.append([shot])
+    planned: list[Shot] = []
+    applied: dict[Hashable, set[Hashable]] = {}  # for a stack that another viewport's camera interrupts
+    for run in runs:
+        done = set() if run[0].clears_color else applied.get(_place(run[0]), set())
+        wanted = [
+            {key: effect for key, effect in _image_effects(shot).items() if key not in done} for shot in run
+        ]
+        effects = {key: effect for each in wanted for key, effect in each.items()}  # a later camera's wins
+        last = max((index for index, each in enumerate(wanted) if each), default=-1)
+        applied[_place(run[0])] = done | effects.keys()
+        for index, shot in enumerate(run):
+            if index <= last:
+                shot = replace(
+                    shot,
+                    hdr=True,
+                    opens_hdr=index == 0,
+                    closes_hdr=index == last,
+                    image_effects=tuple(effects.values()),
+                )
+            planned.append(shot)
+    return planned
+
+
+def _place(shot: Shot) -> Hashable:
+    return shot.camera.target, shot.rect
+
+
+def _image_effects(shot: Shot) -> dict[Hashable, ImageEffect]:
+    """Keyed by kind, and by number within it, since one camera may list a kind twice on purpose."""
+    found: dict[Hashable, ImageEffect] = {}
+    counts: Counter[object] = Counter()
+    for effect in shot.camera.effects:
+        if isinstance(effect, ImageEffect):
+            kind: Any = effect.shader if isinstance(effect, CustomEffect) else type(effect)
+            counts[kind] += 1
+            found[kind, counts[kind]] = effect
+    return found
