@@ -1,0 +1,245 @@
+"""The App: a world, its systems, and somewhere to draw."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self, TypeAlias, TypeVar, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.components.command_buffer import CommandBuffer
+from vitrail.components.environment import Environment, Screen
+from vitrail.framework import checks
+from vitrail.framework.ecs.schedule import Schedule, Stage, System
+from vitrail.framework.ecs.time import FIXED_DT, MAX_CATCH_UP, Time
+from vitrail.framework.ecs.world import World
+from vitrail.framework.errors import VitrailError
+from vitrail.framework.files import PathLike, output_path
+from vitrail.framework.graphics.images import write_image
+from vitrail.framework.input import Input
+from vitrail.framework.platform.backends import Backend, open_backend
+from vitrail.launch import Launch
+from vitrail.systems.render.debugger.capture import capture
+from vitrail.systems.render.debugger.page import page
+from vitrail.systems.render.pipeline import ForwardPipeline, Pipeline
+from vitrail.systems.render.renderer import Frame, Renderer
+
+S = TypeVar("S", bound=System)
+Pixels: TypeAlias = NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class Quit:
+    """`world.events.emit(Quit())` ends `app.run()` after this frame."""
+
+
+class App(checks.Strict):
+    """A game. `backend` is "window", "offscreen", or "none", which records commands and needs no OpenGL.
+
+    `size` is in nominal pixels; a window on a hi-DPI display has more. `seed` starts `world.random`,
+    and None makes each run differ.
+    """
+
+    __slots__ = (
+        "__weakref__",
+        "_backend",
+        "_closed",
+        "_device",
+        "_frame",
+        "_last_picture",
+        "_launch",
+        "_pipeline",
+        "_renderer",
+        "_schedule",
+        "_stepping",
+        "_title",
+        "_window",
+        "_world",
+    )
+
+    @checks.keywords
+    def __init__(
+        self,
+        size: tuple[int, int] | None = None,
+        title: str = "Vitrail",
+        backend: Backend = "window",
+        pipeline: Pipeline | None = None,
+        seed: int | None = 0,
+    ) -> None:
+        self._launch = launch = Launch.from_environment()
+        if checks.option("backend", backend, Backend) == "window":
+            # The command line overrides a game that asks for a window, but never a test that does not.
+            backend, size = launch.backend or backend, launch.size or size
+        size = checks.pixel_size("size", (launch.size or (1280, 720)) if size is None else size)
+        self._backend, self._title = backend, checks.instance("title", title, str)
+        self.pipeline = ForwardPipeline() if pipeline is None else pipeline
+        self._world = world = World(seed)
+        self._device, self._window = open_backend(backend, size, title, world.input)
+        world.resources.add(Environment())
+        world.resources.add(Screen(size))
+        self._follow_window()
+        self._schedule, self._renderer = Schedule(world), Renderer(world, self._device)
+        self._frame: Frame | None = None
+        self._last_picture: Pixels | None = None
+        self._closed = self._stepping = False
+
+    @property
+    def world(self) -> World:
+        return self._world
+
+    @property
+    def input(self) -> Input:
+        return self._world.input
+
+    @property
+    def time(self) -> Time:
+        return self._world.time
+
+    @property
+    def pipeline(self) -> Pipeline:
+        """May be swapped between any two frames."""
+        return self._pipeline
+
+    @pipeline.setter
+    def pipeline(self, pipeline: Pipeline) -> None:
+        self._pipeline = checks.instance("pipeline", pipeline, Pipeline)
+
+    @property
+    def frame(self) -> Frame:
+        """The commands of the last frame."""
+        if self._frame is None:
+            raise VitrailError("There is no frame yet. Call app.step() first.")
+        return self._frame
+
+    @overload
+    def add_system(self, system: S, stage: Stage = "update") -> S: ...
+    @overload
+    def add_system(self, *, stage: Stage = "update") -> Callable[[S], S]: ...
+    @checks.keywords
+    def add_system(self, system: Any = None, stage: Stage = "update") -> Any:
+        """Run a function of `(world, dt)`, or an `esper.Processor`. It also works as a decorator.
+
+        The stages are "fixed" (60 times a game second), "update" and "late". Within one, systems run
+        in the order they were added.
+        """
+        checks.option("stage", stage, Stage)
+        if system is None:
+            return lambda decorated: self.add_system(decorated, stage)
+        self._schedule.add(system, stage)
+        return system
+
+    def remove_system(self, system: System) -> None:
+        self._schedule.remove(system)
+
+    @checks.keywords
+    def step(self, frames: int = 1, dt: float = FIXED_DT) -> None:
+        """Run and draw frames, each as if `dt` real seconds had passed."""
+        frames, dt = checks.integer("frames", frames, 0), checks.number("dt", dt, 0)
+        self._require_open()
+        if self._stepping:
+            raise VitrailError("app.step() cannot be called from one of that App's own systems.")
+        for _ in range(frames):
+            self._stepping = True
+            try:
+                if self._window is not None:
+                    self._window.poll()
+                    self._follow_window()
+                self._schedule.run_frame(dt)
+                if self._closed:
+                    return
+                self._frame = self._renderer.render(self._pipeline)
+            except BaseException:
+                if self._window is not None:
+                    self.close()  # nobody would be left to answer it
+                raise
+            finally:
+                self._stepping = False
+
+    def run(self) -> None:
+        """Play until the window is closed or a system emits Quit, and then close the App.
+
+        Only a window with no VITRAIL_FRAMES follows the clock; otherwise every frame is 1/60 s.
+        """
+        launch, window = self._launch, self._window
+        frames, before = 0, time.perf_counter() - FIXED_DT
+        try:
+            while frames != launch.frames and not (window is not None and window.close_requested):
+                now = time.perf_counter()
+                self.step(dt=FIXED_DT if window is None or launch.frames else min(now - before, MAX_CATCH_UP))
+                frames, before = frames + 1, now
+                if self._closed or self._world.events.read(Quit):
+                    break
+            if not self._closed:
+                self._keep_results()
+        finally:
+            self.close()
+
+    def resize(self, width: int, height: int) -> None:
+        """Change the size, in nominal pixels, from the next frame on."""
+        size = checks.pixel_size("size", (width, height))
+        self._require_open()
+        self._world.resources.add(Screen(size))
+        if self._window is not None:
+            self._window.resize(size)
+            self._follow_window()
+
+    def execute(self, buffer: CommandBuffer) -> None:
+        """Run a buffer now. It names its own target, and its camera if it draws meshes. Its globals last."""
+        self._require_open()
+        self._renderer.execute(buffer, self._pipeline)
+
+    def screenshot(self, path: PathLike | None = None) -> Pixels:
+        """The last frame as sRGB bytes of shape (height, width, 4), top row first. A path also saves it."""
+        if self._last_picture is not None:
+            pixels = self._last_picture.copy()
+        else:
+            self._require_open()
+            if self._renderer.screen is None:
+                self._frame = self._renderer.render(self._pipeline)
+            assert self._renderer.screen is not None
+            pixels = self._device.read(self._renderer.screen)
+            pixels[..., 3] = 255  # a window shows no alpha, whatever a blit or a blend left there
+        if path is not None:
+            write_image(pixels[..., :3], path)
+        return pixels
+
+    def capture_frame(self, path: PathLike) -> None:
+        """Draw the world as it is, running no system, and write each step of that as an HTML page."""
+        self._require_open()
+        self._frame = self._renderer.render(self._pipeline, redraw_shadows=True)
+        steps = capture(self._frame, self._device, with_pictures=self._backend != "none")
+        with output_path(path) as destination:
+            destination.write_text(page(self._title, steps), encoding="utf-8", errors="replace")
+
+    def close(self) -> None:
+        """Close the window and free what the GPU holds. The world can still be read."""
+        if not self._closed:
+            self._closed = True
+            self._device.close()
+            if self._window is not None:
+                self._window.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _keep_results(self) -> None:
+        picture = (
+            self.screenshot(self._launch.screenshot)
+            if self._backend != "none" or self._launch.screenshot
+            else None
+        )
+        if self._launch.capture:
+            self.capture_frame(self._launch.capture)
+        self._last_picture = picture
+
+    def _follow_window(self) -> None:
+        if self._window is not None:
+            self._world.resources.add(Screen(self._window.size, self._window.pixel_ratio))
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise VitrailError("This App is closed. Make a new one.")

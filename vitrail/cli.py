@@ -1,0 +1,131 @@
+"""The `vitrail` command."""
+
+import argparse
+import ast
+import os
+import runpy
+import sys
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from vitrail.framework.errors import ArgumentError, AssetError, OpenGLError, VitrailError, suggest
+from vitrail.framework.files import file_stamp
+from vitrail.framework.platform.opengl import has_display
+from vitrail.launch import parse_count, parse_size
+
+BEST_DEMO = "stained_glass"
+OFFSCREEN_FRAMES = 30
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = _parser()
+    options, rest = parser.parse_known_args(arguments)
+    rest = rest[1:] if rest[:1] == ["--"] else rest
+    try:
+        if options.command == "doctor":
+            from vitrail.doctor import doctor
+
+            parser.parse_args(arguments)
+            return 0 if doctor() else 1
+        return _demo(options, rest) if options.command == "demo" else _run(options, rest)
+    except (OpenGLError, _UsageError) as error:  # a game's own errors keep their traceback
+        print(f"vitrail: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+class _UsageError(VitrailError):
+    pass
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="vitrail", description="Run Vitrail's demos and your games.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    demo = commands.add_parser("demo", help="run a sample scene", allow_abbrev=False)
+    demo.add_argument("name", nargs="?", default=BEST_DEMO, help="by default, %(default)s")
+    demo.add_argument("--list", action="store_true", help="print the demos")
+    run = commands.add_parser(
+        "run", help="run a game's script; it gets any other arguments", allow_abbrev=False
+    )
+    run.add_argument("script", metavar="GAME.py")
+    commands.add_parser("doctor", help="report on OpenGL and on what is missing")
+    for command in (demo, run):
+        command.add_argument(
+            "--offscreen", action="store_true", help=f"open no window; {OFFSCREEN_FRAMES} frames by default"
+        )
+        command.add_argument(
+            "--frames", metavar="N", type=_checked(parse_count), help="stop after N frames of 1/60 s"
+        )
+        command.add_argument("--size", metavar="WxH", type=_checked(parse_size))
+        command.add_argument("--screenshot", metavar="FILE", type=os.path.abspath, help="save the last frame")
+        command.add_argument(
+            "--capture", metavar="FILE", type=os.path.abspath, help="write its steps as an HTML page"
+        )
+    return parser
+
+
+def _checked(parse: Callable[[str], Any]) -> Callable[[str], str]:
+    def check(text: str) -> str:
+        try:
+            parse(text)
+        except ArgumentError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+        return text
+
+    return check
+
+
+def _demos() -> dict[str, Path]:
+    spec = find_spec("vitrail.demos")  # found by name, since it lies elsewhere in a checkout
+    assert spec is not None and spec.origin is not None
+    return {path.stem: path for path in sorted(Path(spec.origin).parent.glob("[a-z]*.py"))}
+
+
+def _demo(options: argparse.Namespace, rest: list[str]) -> int:
+    demos = _demos()
+    if options.list:
+        for name, path in demos.items():
+            print(f"{name:<16} {(ast.get_docstring(ast.parse(path.read_bytes())) or '').splitlines()[0]}")
+        return 0
+    if options.name not in demos:
+        raise _UsageError(f"There is no demo called {options.name!r}. {suggest(options.name, demos)}")
+    if rest and b"argparse" not in demos[options.name].read_bytes():
+        raise _UsageError(f"The demo {options.name} does not take {' '.join(rest)}. See vitrail demo --help.")
+    if not (options.offscreen or os.environ.get("VITRAIL_BACKEND") or has_display()):
+        print("There is no display, so the demo runs offscreen.")
+        options.offscreen = True
+        options.screenshot = options.screenshot or str(Path(f"vitrail-{options.name}.png").absolute())
+    return _launch(demos[options.name], options, rest)
+
+
+def _run(options: argparse.Namespace, rest: list[str]) -> int:
+    script = Path(options.script).absolute()
+    if not script.is_file():
+        raise _UsageError(f"There is no script {script}.")
+    sys.path.insert(0, str(script.parent))  # as `python GAME.py` would
+    return _launch(script, options, rest)
+
+
+def _launch(script: Path, options: argparse.Namespace, rest: list[str]) -> int:
+    if options.offscreen:
+        os.environ["VITRAIL_BACKEND"] = "offscreen"
+        os.environ.setdefault("VITRAIL_FRAMES", str(OFFSCREEN_FRAMES))
+    for name in ("frames", "size", "screenshot", "capture"):
+        if getattr(options, name):
+            os.environ[f"VITRAIL_{name.upper()}"] = getattr(options, name)
+    outputs = {Path(each): file_stamp(Path(each)) for each in (options.screenshot, options.capture) if each}
+    sys.argv = [str(script), *rest]
+    try:
+        runpy.run_path(str(script), run_name="__main__")
+    except AssetError as error:
+        if any(str(error).startswith(str(path)) for path in outputs):
+            raise _UsageError(error) from None
+        raise
+    for path, before in outputs.items():
+        if file_stamp(path) == before:
+            raise _UsageError(f"{path} was not written: {script.name} ended without app.run() finishing.")
+        print(f"Saved {path}")
+    return 0
