@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, field
 from typing import Annotated, Any, Literal, TypeAlias, TypedDict, Unpack
 
 from vitrail.components.command_buffer import Attached, CommandBuffer
-from vitrail.components.effects import ImageEffect, SceneEffect
+from vitrail.components.effects import Effect, ImageEffect, SceneEffect
 from vitrail.components.mesh_renderer import ALL_LAYERS, layer_set
 from vitrail.components.recorder import viewport_fractions
 from vitrail.framework import checks
@@ -30,7 +30,7 @@ CameraEvent: TypeAlias = Literal[
     "after_effects",
     "after_everything",
 ]
-Effects: TypeAlias = Sequence[ImageEffect | SceneEffect]
+Effects: TypeAlias = Sequence[Effect]
 
 
 class _Options(TypedDict, total=False):

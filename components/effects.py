@@ -22,13 +22,19 @@ from vitrail.framework.settings import (
 Curve: TypeAlias = Literal["aces", "agx", "neutral"]
 
 
-class SceneEffect(Settings):
+class Effect(Settings):
+    """The base of every effect."""
+
+    __slots__ = ()
+
+
+class SceneEffect(Effect):
     """Needs depth, so it acts on what its own camera draws, wherever it stands in the list."""
 
     __slots__ = ()
 
 
-class ImageEffect(Settings):
+class ImageEffect(Effect):
     """Acts on the finished picture, in the order of the list."""
 
     __slots__ = ()

@@ -23,7 +23,7 @@ from vitrail.framework.graphics.commands import (
 )
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.graphics.params import snapshot
-from vitrail.framework.graphics.requests import Request, Target
+from vitrail.framework.graphics.requests import Request, Target, TemporaryFormat
 from vitrail.framework.graphics.shader import identifier
 from vitrail.framework.graphics.texture import RenderTexture, Texture
 from vitrail.framework.math.color import ColorLike, parse_color
@@ -168,18 +168,23 @@ class Recorder(checks.Strict):
 
     @checks.keywords
     def get_temporary(
-        self, name: str, size: tuple[int, int] | None = None, scale: float = 1.0, hdr: bool = True
+        self,
+        name: str,
+        size: tuple[int, int] | None = None,
+        scale: float = 1.0,
+        format: TemporaryFormat = "hdr",
     ) -> str:
         """Borrow a transparent texture of `scale` times `size`, which defaults to the current viewport's.
 
-        It is known by `name`, which is returned, until it is released or the camera is done.
+        It is known by `name`, which is returned, until it is released or the camera is done. "color" holds
+        sRGB bytes and "hdr" half floats; only "depth" is exact enough for a copy of depths.
         """
         with self._naming("get_temporary"):
             if checks.instance("The name", name, str) in requests.BUILT_IN_TARGETS:
                 raise ArgumentError(f"{name!r} is a built-in target. Choose another name.")
             size = None if size is None else checks.pixel_size("size", size)
             request = requests.GetTemporary(
-                name, size, checks.positive("scale", scale), checks.flag("hdr", hdr)
+                name, size, checks.positive("scale", scale), checks.option("format", format, TemporaryFormat)
             )
         self._submit(request)
         return name

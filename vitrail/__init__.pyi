@@ -8,6 +8,7 @@ from .components.effects import AmbientOcclusion as AmbientOcclusion
 from .components.effects import Bloom as Bloom
 from .components.effects import ColorGrade as ColorGrade
 from .components.effects import CustomEffect as CustomEffect
+from .components.effects import Effect as Effect
 from .components.effects import Exposure as Exposure
 from .components.effects import Fog as Fog
 from .components.effects import Reflections as Reflections

@@ -1,12 +1,13 @@
 """Commands as users record them. A pipeline turns each into device commands when it knows the camera."""
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from vitrail.framework.graphics.commands import BeginGroup, Clear, DrawMesh, EndGroup
 from vitrail.framework.graphics.texture import RenderTexture, Texture
 
 Target: TypeAlias = str | RenderTexture
+TemporaryFormat: TypeAlias = Literal["color", "hdr", "depth"]
 
 BUILT_IN_TARGETS = (
     "camera_color",
@@ -77,7 +78,7 @@ class GetTemporary:
     name: str
     size: tuple[int, int] | None
     scale: float
-    hdr: bool
+    format: TemporaryFormat
 
     def __str__(self) -> str:
         return f"get_temporary {self.name}"

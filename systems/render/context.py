@@ -129,7 +129,7 @@ class RenderContext(Recorder):
             case requests.GetTemporary():
                 sides = request.size or encoder.current_canvas().target.rect.size
                 size = checks.pixel_size("size", [max(round(side * request.scale), 1) for side in sides])
-                targets.get_temporary(request.name, size, request.hdr)
+                targets.get_temporary(request.name, size, request.format)
             case requests.ReleaseTemporary():
                 targets.release_temporary(request.name)
             case requests.SetGlobal():

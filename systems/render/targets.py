@@ -7,7 +7,7 @@ from vitrail.framework.graphics.commands import Clear, Copy, Rect, SetTarget, wh
 from vitrail.framework.graphics.requests import BUILT_IN_TARGETS, Target
 from vitrail.framework.graphics.texture import Format, RenderTexture, Texture
 from vitrail.framework.math.color import Color
-from vitrail.systems.render.encoder import Canvas, Encoder, onto
+from vitrail.systems.render.encoder import Canvas, Encoder
 
 TRANSPARENT = Color("transparent")
 
@@ -55,11 +55,11 @@ class Targets:
     def gbuffer_inputs(self) -> dict[str, RenderTexture]:
         return {f"u_{texture.name}": texture for texture in self.open_gbuffer().target.textures}
 
-    def get_temporary(self, name: str, size: tuple[int, int], hdr: bool) -> None:
+    def get_temporary(self, name: str, size: tuple[int, int], kind: Format) -> None:
         if name in self.temporaries:
             self.release_temporary(name)
-        self.temporaries[name] = texture = self._pool.borrow(name, size, "hdr" if hdr else "color")
-        self._clear(onto(texture), Clear(TRANSPARENT, None))
+        self.temporaries[name] = self._pool.borrow(name, size, kind)
+        self._clear(self.flat_canvas(name), Clear(None, 1.0) if kind == "depth" else Clear(TRANSPARENT, None))
 
     def release_temporary(self, name: str) -> None:
         if name in BUILT_IN_TARGETS:
@@ -71,7 +71,7 @@ class Targets:
         self._pool.give_back(texture)
         if texture in self._own_depths:
             self._pool.give_back(self._own_depths.pop(texture))
-        if self._encoder.canvas is not None and texture in self._encoder.canvas.target.colors:
+        if self._encoder.canvas is not None and texture in self._encoder.canvas.target.textures:
             self._encoder.canvas, self._encoder.no_canvas = None, f"The target, {name!r}, was released."
 
     def region(self, target: Target) -> Region:

@@ -15,6 +15,7 @@ struct ShadowReceiver {
     vec2 pixel;    // in the whole map
     vec4 tile;     // the lowest and highest pixel that may be read
     float layer;
+    bool tinted;
     float depth;
     vec2 slope;    // of depth, for each pixel
     vec2 bias;     // at the centre, and more for each pixel from it, since surfaces curve
@@ -27,27 +28,63 @@ vec4 shadow_limits(ShadowReceiver r, vec4 x, vec4 y) {
     return min(r.depth + x * r.slope.x + y * r.slope.y - r.bias.x - r.bias.y * (abs(x) + abs(y)), 1.0);
 }
 
-// The four texels around a corner of the grid, in textureGather's order, and the limit at each.
-vec4 shadow_texels(ShadowReceiver r, vec2 corner, out vec4 limits) {
-    corner = clamp(corner, r.tile.xy, r.tile.zw);
-    limits = shadow_limits(r, corner.x + vec4(-0.5, 0.5, 0.5, -0.5), corner.y + vec4(0.5, 0.5, -0.5, -0.5));
-    return textureGather(u_shadow_depth, vec3(corner / vec2(textureSize(u_shadow_depth, 0).xy), r.layer));
-}
-
-// The lit share of four texels, with weights for the left and right columns and the top and bottom rows.
-float shadow_weighted(ShadowReceiver r, vec2 corner, vec2 columns, vec2 rows) {
+// Four texels around a corner of the grid, in textureGather's order.
+struct ShadowTexels {
     vec4 limits;
-    vec4 casters = shadow_texels(r, corner, limits);
-    return dot(step(limits, casters), columns.xyyx * rows.yyxx);
+    vec4 solid;    // the depths of the nearest casters that stop light
+    vec4 tinting;  // and of those that colour it
+    mat4x3 dyes;
+};
+
+ShadowTexels shadow_texels(ShadowReceiver r, vec2 corner) {
+    corner = clamp(corner, r.tile.xy, r.tile.zw);
+    vec4 x = corner.x + vec4(-0.5, 0.5, 0.5, -0.5), y = corner.y + vec4(0.5, 0.5, -0.5, -0.5);
+    ShadowTexels t;
+    t.limits = shadow_limits(r, x, y);
+    t.solid = textureGather(u_shadow_depth, vec3(corner / vec2(textureSize(u_shadow_depth, 0).xy), r.layer));
+    t.tinting = vec4(1.0);
+#ifdef VT_SHADOW_TINT
+    for (int k = 0; k < 4; k++) {
+        vec4 texel = texelFetch(u_shadow_tint, ivec3(x[k], y[k], r.layer), 0);
+        t.tinting[k] = r.tinted ? texel.a + 2.0 / 65535.0 : 1.0;  // the tint's depth has 16 bits
+        t.dyes[k] = t.tinting[k] < t.limits[k] ? texel.rgb : vec3(1.0);
+    }
+#endif
+    return t;
 }
 
-float shadow_bilinear(ShadowReceiver r, vec2 pixel) {
+// The light through four texels, with weights for the left and right columns and the top and bottom rows.
+// Each texel's light takes that texel's tint, or a window's frame would get a white fringe.
+vec3 shadow_weighted(ShadowReceiver r, vec2 corner, vec2 columns, vec2 rows) {
+    ShadowTexels t = shadow_texels(r, corner);
+    vec4 lit = step(t.limits, t.solid) * columns.xyyx * rows.yyxx;
+#ifdef VT_SHADOW_TINT
+    return t.dyes * lit;
+#else
+    return vec3(dot(lit, vec4(1.0)));
+#endif
+}
+
+vec3 shadow_bilinear(ShadowReceiver r, vec2 pixel) {
     vec2 corner = floor(pixel + 0.5), f = pixel + 0.5 - corner;
     return shadow_weighted(r, corner, vec2(1.0 - f.x, f.x), vec2(1.0 - f.y, f.y));
 }
 
+// All or nothing, along a line that runs between the texels and not round their corners.
+vec3 shadow_hard(ShadowReceiver r) {
+    vec2 corner = floor(r.pixel + 0.5), f = r.pixel + 0.5 - corner;
+    ShadowTexels t = shadow_texels(r, corner);
+    vec4 lit = step(t.limits, t.solid) * vec4(1.0 - f.x, f.x, f.x, 1.0 - f.x) * vec4(f.y, f.y, 1.0 - f.y, 1.0 - f.y);
+    float share = dot(lit, vec4(1.0));
+#ifdef VT_SHADOW_TINT
+    return share < 0.5 ? vec3(0.0) : t.dyes * lit / share;
+#else
+    return vec3(step(0.5, share));
+#endif
+}
+
 // A tent over 4×4 texels.
-float shadow_pcf(ShadowReceiver r) {
+vec3 shadow_pcf(ShadowReceiver r) {
     vec2 corner = floor(r.pixel + 0.5), f = r.pixel + 0.5 - corner;
     vec4 x = vec4(1.0 - f.x, 2.0 - f.x, 1.0 + f.x, f.x), y = vec4(1.0 - f.y, 2.0 - f.y, 1.0 + f.y, f.y);
     return (shadow_weighted(r, corner + vec2(-1, -1), x.xy, y.xy) + shadow_weighted(r, corner + vec2(1, -1), x.zw, y.xy)
@@ -64,29 +101,13 @@ float shadow_penumbra(ShadowReceiver r, vec4 range, float ahead, float pixels_a_
     float gap = 0.0, found = 0.0;
     for (int n = 0; n < 16; n++) {
         vec2 point = spiral_point(n, 16);
-        vec4 limits;
-        vec4 casters = shadow_texels(r, floor(r.pixel + 0.5 + point * length(point) * widest * float(n > 0)), limits);
-        vec4 blocks = 1.0 - step(limits, casters);
+        ShadowTexels t = shadow_texels(r, floor(r.pixel + 0.5 + point * length(point) * widest * float(n > 0)));
+        vec4 casters = min(t.solid, t.tinting), blocks = 1.0 - step(t.limits, casters);
         gap += dot(blocks, ahead - shadow_metres(casters, range));
         found += dot(blocks, vec4(1.0));
     }
     return found == 0.0 ? 0.0 : clamp(gap / found * pixels_a_metre, 1.0, max(widest, 1.0));
 }
-
-#ifdef VT_SHADOW_TINT
-vec3 shadow_tint(ShadowReceiver r, vec2 pixel) {
-    vec2 corner = clamp(floor(pixel + 0.5), r.tile.xy, r.tile.zw), f = clamp(pixel + 0.5 - corner, 0.0, 1.0);
-    vec4 x = corner.x + vec4(-0.5, 0.5, 0.5, -0.5), y = corner.y + vec4(0.5, 0.5, -0.5, -0.5);
-    vec4 limits = min(shadow_limits(r, x, y), 1.0) - 2.0 / 65535.0;  // the tint's depth has 16 bits
-    vec4 weights = vec4(1.0 - f.x, f.x, f.x, 1.0 - f.x) * vec4(f.y, f.y, 1.0 - f.y, 1.0 - f.y);
-    vec3 total = vec3(0.0);
-    for (int k = 0; k < 4; k++) {
-        vec4 texel = texelFetch(u_shadow_tint, ivec3(x[k], y[k], r.layer), 0);
-        total += weights[k] * (texel.a < limits[k] ? texel.rgb : vec3(1.0));
-    }
-    return total;
-}
-#endif
 
 // The light that reaches a point, given in the space of one of the light's views.
 // `half_side` is half of what the view covers, in metres, at the point's distance.
@@ -108,13 +129,15 @@ vec3 shadow_in_view(int light, int view, vec3 point, vec3 normal, float half_sid
     r.pixel = origin + (point.xy * vec2(0.5, -0.5) / (perspective ? ahead * range.z : half_side) + 0.5) * side;
     r.tile = vec4(origin + 1.0, origin + side - 1.0);
     r.layer = float(setup.x);
+    r.tinted = range.w > 0.0;
     r.depth = perspective ? scale * (1.0 - range.x / ahead) : (ahead - range.x) * per_metre;
     r.slope = tilt * texel * per_metre;
     r.bias = vec2(0.25, 0.06 * (1.0 + length(tilt))) * texel * per_metre + vec2(3e-7, 0.0);
 
-    float lit = 1.0, blur = 0.0;
+    vec3 lit = vec3(1.0);
+    float blur = 0.0;
 #ifdef VT_SHADOW_HARD
-    if (setup.w == 0) lit = step(0.5, shadow_bilinear(r, r.pixel));
+    if (setup.w == 0) lit = shadow_hard(r);
 #endif
 #ifdef VT_SHADOW_PCF
     if (setup.w == 1) lit = shadow_pcf(r);
@@ -122,14 +145,11 @@ vec3 shadow_in_view(int light, int view, vec3 point, vec3 normal, float half_sid
 #ifdef VT_SHADOW_PCSS
     if (setup.w == 2) blur = shadow_penumbra(r, range, ahead, 0.5 * u_shadow_style[light].y / texel);
     if (blur > 0.0) {
-        lit = 0.0;
+        lit = vec3(0.0);
         for (int n = 0; n < 32; n++) lit += shadow_bilinear(r, r.pixel + spiral_point(n, 32) * blur) / 32.0;
     }
 #endif
-#ifdef VT_SHADOW_TINT
-    if (range.w > 0.0 && lit > 0.0) return lit * shadow_tint(r, r.pixel);
-#endif
-    return vec3(lit);
+    return lit;
 }
 
 // A position that deferred lighting rebuilds from depth is less exact the farther away it is.
