@@ -120,6 +120,9 @@ def build(app: App) -> None:
         build_bay(world, number * BAY, masonry, panes[(number + 1) % 3])
     roof = Transform(position=(0, HEIGHT, 7.5), scale=(36, 0.4, 16))
     world.spawn(roof, MeshRenderer(Mesh.cube(), color="#6b5a48"), STONE)
+    for x in (-12.6, 16.2):
+        end = Transform(position=(x, HEIGHT / 2, 7.5), scale=(0.4, HEIGHT, 16))
+        world.spawn(end, MeshRenderer(Mesh.cube(), color="#b0a696"), STONE)
     slabs = [(x, -0.05, z + 0.5) for x in range(-12, 17) for z in range(14)]
     world.spawn_many(
         Transform.many(position=slabs, scale=(0.98, 0.1, 0.98)),

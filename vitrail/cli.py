@@ -97,6 +97,7 @@ def _demo(options: argparse.Namespace, rest: list[str]) -> int:
     if not (options.offscreen or os.environ.get("VITRAIL_BACKEND") or has_display()):
         print("There is no display, so the demo runs offscreen.")
         options.offscreen = True
+        os.environ.setdefault("VITRAIL_FRAMES", "1")  # only the picture is wanted
         options.screenshot = options.screenshot or str(Path(f"vitrail-{options.name}.png").absolute())
     return _launch(demos[options.name], options, rest)
 

@@ -1,0 +1,61 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+from hypothesis import settings
+from processes import missing
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+# Any OpenGL error fails its test, and so does anything newer than the OpenGL that macOS has.
+os.environ.setdefault("VITRAIL_GL_DEBUG", "1")
+os.environ.setdefault("MESA_GL_VERSION_OVERRIDE", "4.1")
+os.environ.setdefault("MESA_GLSL_VERSION_OVERRIDE", "410")
+
+
+@pytest.fixture
+def world(app):
+    return app.world
+
+
+@pytest.fixture
+def gl(offscreen_app):
+    """An App that draws with no MSAA, so that a pixel is wholly one surface."""
+    offscreen_app.pipeline.msaa = 1
+    return offscreen_app
+
+
+@pytest.fixture(params=["forward", "deferred"])
+def either(gl, request):
+    """The same, once with each pipeline."""
+    from vitrail import DeferredPipeline
+
+    if request.param == "deferred":
+        gl.pipeline = DeferredPipeline()
+    return gl
+
+
+@pytest.fixture
+def display(offscreen_app):
+    """The environment of a process that has a real X server to itself."""
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        missing("Window tests need Xvfb and xdotool.")
+    read, write = os.pipe()
+    command = [
+        "Xvfb",
+        "-displayfd",
+        str(write),
+        "-screen",
+        "0",
+        "1024x768x24",
+        "-noreset",
+        "-nolisten",
+        "tcp",
+    ]
+    with subprocess.Popen(command, pass_fds=[write], stderr=subprocess.DEVNULL) as server:
+        os.close(write)
+        with os.fdopen(read) as number:
+            yield {"DISPLAY": f":{number.readline().strip()}"}
+        server.terminate()

@@ -1,0 +1,152 @@
+"""A real window on a real X server, worked from outside with xdotool."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image, ImageGrab
+from processes import environment, output, python, vitrail
+
+# Answers each line of its input, an expression, after a few frames.
+PUPPET = """
+import json, sys, time
+from vitrail import *
+from vitrail.demos import shadows
+from vitrail.framework.input import KEYS
+
+app, log = App(size=(320, 240), title="puppet"), []
+shadows.build(app)
+app.pipeline.shadow_resolution, app.time.paused = 256, True
+
+@app.add_system
+def watch(world, dt):
+    log.extend(f"+{key}" for key in KEYS if world.input.just_pressed(key))
+    log.extend(f"-{key}" for key in KEYS if world.input.just_released(key))
+    log.extend(["scroll"] * int(world.input.scroll_delta))
+
+for line in sys.stdin:
+    for _ in range(3):
+        time.sleep(0.03)
+        app.step()
+    print(json.dumps(eval(line), default=str), flush=True)
+    log.clear()
+"""
+
+
+class Puppet:
+    def __init__(self, process, display):
+        self.process, self.display = process, display
+        self.ask("0")
+        self.window = self.xdotool("search --name puppet").split()[0]
+        self.xdotool(f"windowmove {self.window} 0 0 windowfocus --sync {self.window}")
+
+    def xdotool(self, command):
+        return subprocess.check_output(
+            ["xdotool", *command.split()], env=environment(**self.display), text=True
+        )
+
+    def ask(self, expression):
+        print(expression, file=self.process.stdin, flush=True)
+        return json.loads(self.process.stdout.readline())
+
+
+@pytest.fixture
+def puppet(display):
+    options = {
+        "stdin": subprocess.PIPE,
+        "stdout": subprocess.PIPE,
+        "text": True,
+        "env": environment(**display),
+    }
+    with subprocess.Popen([sys.executable, "-c", PUPPET], **options) as process:
+        yield Puppet(process, display)
+
+
+def test_a_simulated_key_press_reaches_the_game_exactly_as_a_real_one_does(puppet):
+    for real, key in (("w", "w"), ("space", "space"), ("Escape", "escape"), ("Left", "left"), ("1", "1")):
+        for action, method in (("keydown", "press"), ("keyup", "release")):
+            puppet.xdotool(f"{action} {real}")
+            seen = puppet.ask(f"log, app.input.held({key!r})")
+            assert seen == [[f"{'+' if method == 'press' else '-'}{key}"], method == "press"]
+        puppet.ask(f"app.input.press({key!r})")
+        assert puppet.ask(f"log, app.input.held({key!r}), app.input.release({key!r})")[:2] == [
+            [f"+{key}"],
+            True,
+        ]
+        puppet.ask("0")
+
+
+def test_shift_does_not_rename_a_key_or_leave_it_stuck(puppet):
+    puppet.xdotool("keydown 25 keydown 50 keyup 25 keydown 11 keyup 50 keyup 11")  # w, left shift and 2
+
+    assert sorted(puppet.ask("log")) == ["+2", "+left_shift", "+w", "-2", "-left_shift", "-w"]
+
+
+def test_the_mouse_is_measured_from_the_top_left(puppet):
+    puppet.xdotool("mousemove 5 5 mousemove 30 50 mousedown 3 click 4")
+
+    assert puppet.ask("app.input.mouse_position, log") == [[30, 50], ["+mouse_right", "scroll"]]
+
+
+def test_the_window_shows_its_screenshot_and_follows_resizing_from_either_side(puppet, tmp_path):
+    def check(size):
+        puppet.ask("0")
+        puppet.ask(f"app.screenshot({str(tmp_path / 'a.png')!r}).shape")
+        shown = ImageGrab.grab((0, 0, *size), xdisplay=puppet.display["DISPLAY"])
+        assert np.array_equal(shown.convert("RGB"), Image.open(tmp_path / "a.png"))
+
+    check((320, 240))
+    puppet.xdotool(f"windowsize --sync {puppet.window} 500 301")
+    check((500, 301))
+    puppet.ask("app.resize(200, 400)")
+    check((200, 400))
+
+
+def test_window_and_offscreen_give_the_same_pixels_shadows_and_text_included(display, tmp_path):
+    options = "demo", "shadows", "--frames", "2", "--size", "400x300", "--screenshot"
+    output(vitrail(*options, tmp_path / "window.png", **display))
+    output(vitrail(*options, tmp_path / "offscreen.png", "--offscreen"))
+
+    window, offscreen = (
+        np.asarray(Image.open(tmp_path / name), int) for name in ("window.png", "offscreen.png")
+    )
+    assert np.abs(window - offscreen).max() <= 1 and window.std() > 10
+
+
+def test_a_hi_dpi_display_gets_more_pixels_and_text_to_match(display):
+    code = """
+import numpy as np
+from vitrail import *
+from vitrail.framework.platform.opengl import start_pyglet
+screen = type(start_pyglet().display.get_display().get_default_screen())
+for dpi in (96, 192):
+    screen.get_dpi = lambda self: dpi
+    with App(size=(100, 80)) as app:
+        app.world.spawn(Text("H"))
+        app.step(2)
+        app.resize(120, 60)
+        app.step(2)
+        print(*app.world.resources[Screen].size, (app.screenshot()[..., 0] > 128).any(axis=1).sum() // 13)
+"""
+    assert output(python("-c", code, **display)).splitlines() == ["120 60 1", "240 120 2"]
+
+
+def test_an_exception_in_a_system_closes_the_window(display):
+    code = """
+import subprocess, time
+from vitrail import App
+app = App(title="doomed")
+app.add_system(lambda world, dt: 1 / (3 - world.time.frame))
+try:
+    app.run()
+except ZeroDivisionError as error:
+    time.sleep(0.2)
+    print(error.__notes__, subprocess.run("xdotool search --name doomed".split()).returncode)
+"""
+    assert output(python("-c", code, **display)) == "['Raised in the system <lambda>, in frame 3.'] 1\n"
+
+
+def test_a_window_with_no_display_says_what_to_do():
+    assert "--offscreen" in python("-c", "from vitrail import App; App()").stderr

@@ -1,0 +1,36 @@
+"""Running Vitrail as a user does, in a process of its own."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+def missing(reason):
+    if os.environ.get("CI", "").lower() in ("", "0", "false"):
+        pytest.skip(reason)
+    pytest.fail(reason)
+
+
+def environment(**changes):
+    return {name: value for name, value in os.environ.items() if name != "DISPLAY"} | changes
+
+
+def python(*arguments, cwd=None, **changes):
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(
+        command, cwd=cwd, env=environment(**changes), capture_output=True, text=True, timeout=240
+    )
+
+
+def vitrail(*arguments, **options):
+    return python("-m", "vitrail", *arguments, **options)
+
+
+def output(result):
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
