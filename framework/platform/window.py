@@ -1,9 +1,13 @@
 """A window on the desktop, and its events as calls on Input."""
 
+import importlib
 import sys
+from typing import Any
 
 from vitrail.framework.input import KEYS, Input
 from vitrail.framework.platform.opengl import Context, start_pyglet
+
+_ON_X11 = sys.platform.startswith("linux")
 
 # pyglet's names for keys, where they are not ours in capitals.
 _SPELLINGS = {
@@ -36,6 +40,8 @@ class Window(Context):
         }
         self.close_requested = False
         self.window.push_handlers(self)
+        if _ON_X11:
+            _name_keys_unshifted(self.window)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -58,6 +64,8 @@ class Window(Context):
 
     def close(self) -> None:
         self.window.close()
+        if _ON_X11:  # or the request waits in a queue, and the dead window stays on the screen
+            _xlib().XSync(self.window._x_display, False)
 
     def on_close(self) -> bool:
         self.close_requested = True
@@ -96,3 +104,19 @@ class Window(Context):
 
     def _from_top(self, x: float, y: float) -> tuple[float, float]:
         return float(x), float(self.size[1] - 1 - y)
+
+
+def _xlib() -> Any:
+    return importlib.import_module("pyglet.libs.x11.xlib")
+
+
+def _name_keys_unshifted(window: Any) -> None:
+    """On X11 pyglet reports Shift+2 as "@", so the 2 would be missed, or stay down for ever."""
+    look_up = window._event_text_symbol
+
+    def text_and_symbol(event: Any) -> tuple[str | None, int]:
+        text, symbol = look_up(event)
+        on_keypad = 0xFF80 <= (symbol or 0) <= 0xFFB9  # where Num Lock must keep its say
+        return text, symbol if on_keypad or not symbol else _xlib().XLookupKeysym(event.xkey, 0)
+
+    window._event_text_symbol = text_and_symbol

@@ -43,6 +43,7 @@ class Context(Protocol):
 
     def make_current(self) -> None: ...
     def flip(self) -> None: ...
+    def describe(self) -> dict[str, str]: ...
 
 
 _per_context: weakref.WeakKeyDictionary[Context, tuple[Trash, Programs]] = weakref.WeakKeyDictionary()
@@ -57,6 +58,7 @@ class GLDevice(Device):
         self._context: Context | None = context
         self._trash, self._programs = _per_context[context]
         self._textures, self._buffers = Textures(self._trash), Buffers(self._trash)
+        self._is_llvmpipe = "llvmpipe" in context.describe()["renderer"]
         self._sample_counts = {1: 1}
         self._shaders_used: set[Shader] = set()
         self._target: SetTarget | None = None
@@ -100,6 +102,7 @@ class GLDevice(Device):
         if texture._samples > 1:
             source, texture = texture, attachment("resolved", texture.size, texture._format)
             self._copy(Copy(source, whole(source), texture, (0, 0)))
+        self._catch_up()
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._textures.framebuffer((texture,), layer))
         gl.glDisable(gl.GL_FRAMEBUFFER_SRGB)
         pixels = _read_pixels(texture)
@@ -144,6 +147,11 @@ class GLDevice(Device):
         self._context.make_current()
         return self._context
 
+    def _catch_up(self) -> None:
+        """llvmpipe 22.3 copies on the CPU without waiting for draws to a target that is no longer bound."""
+        if self._is_llvmpipe:
+            self.finish()
+
     def _begin(self) -> None:
         """Assume nothing: pyglet, or another App's device, may have used the context since."""
         self._current()
@@ -185,6 +193,7 @@ class GLDevice(Device):
         gl.glClear(mask)
 
     def _copy(self, command: Copy) -> None:
+        self._catch_up()
         source = self._textures.framebuffer((command.source,), command.layer)
         target = self._textures.framebuffer((command.target,), 0)
         self._mark_drawn(command.target)

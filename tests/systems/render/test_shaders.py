@@ -103,7 +103,10 @@ def test_a_whole_program(either):
         #version 330
         #ifdef VERTEX
         out vec4 color;
-        void main() { color = mesh_color(); gl_Position = u_view_projection * model_matrix() * vec4(a_position, 1); }
+        void main() {
+            color = mesh_color();
+            gl_Position = u_view_projection * model_matrix() * vec4(a_position, 1);
+        }
         #else
         in vec4 color;
         out vec4 result;
