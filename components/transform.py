@@ -1,5 +1,6 @@
 """Where an entity is, which way it faces and how large it is."""
 
+import functools
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 import numpy as np
@@ -51,6 +52,11 @@ class _Coordinate:
         transform.position = position
 
 
+@functools.lru_cache(maxsize=64)
+def _turning_matrix(turn: Quat, local: bool) -> Floats:
+    return np.array(quat.product(np.eye(4), turn) if local else quat.product(turn, np.eye(4)), np.float32)
+
+
 class TransformColumns(Columns["Transform"]):
     """The transforms of a block: `position` and `scale` are (rows, 3), `rotation` is (rows, 4)."""
 
@@ -65,9 +71,8 @@ class TransformColumns(Columns["Transform"]):
             axis = self._in_parent_spaces(axis)
         if np.ndim(axis) == 1 and np.ndim(degrees) == 0:
             # A product with one fixed quaternion is linear, so a single matrix turns the whole block.
-            turn, basis = Quat.axis_angle(axis, degrees), np.eye(4)  # type: ignore[arg-type]
-            matrix = quat.product(basis, turn) if local else quat.product(turn, basis)
-            rotation.T[...] = np.array(matrix, np.float32) @ rotation.T
+            turn = Quat.axis_angle(axis, degrees)  # type: ignore[arg-type]
+            rotation.T[...] = _turning_matrix(turn, local) @ rotation.T
             return self
         turns = quat.turns(axis, degrees)
         if len(turns) not in (1, len(self)):

@@ -1,6 +1,7 @@
 """4×4 matrices that act on column vectors, with translation in the last column."""
 
 import functools
+import itertools
 import math
 from typing import Any, TypeAlias
 
@@ -18,7 +19,7 @@ def frozen(array: NDArray[Any]) -> NDArray[Any]:
 
 
 def _rotation_rows(x: Any, y: Any, z: Any, w: Any) -> tuple[tuple[Any, Any, Any], ...]:
-    """The rotation of a quaternion of any length but zero, for floats or arrays."""
+    """The rotation of a quaternion of any length but zero."""
     twice = 2 / (x * x + y * y + z * z + w * w)
     a, b, c = x * twice, y * twice, z * twice
     xx, yy, zz, xy, xz, yz, wx, wy, wz = x * a, y * b, z * c, x * b, x * c, y * c, w * a, w * b, w * c
@@ -43,14 +44,36 @@ def interleave(fields: Floats) -> Floats:
     return rows
 
 
+def _terms_to_matrix() -> Floats:
+    """A rotation is linear in the ten products of its quaternion's parts, in the order xx xy xz xw yy ..."""
+
+    def unnormalised(parts: Matrix) -> Matrix:
+        turn: Matrix = compose((0, 0, 0), parts, (1, 1, 1))[:3] * (parts @ parts)
+        return turn
+
+    axes, pairs = np.eye(4), itertools.combinations_with_replacement(range(4), 2)
+    alone = [unnormalised(axis) for axis in axes]
+    terms = [alone[i] if i == j else unnormalised(axes[i] + axes[j]) - alone[i] - alone[j] for i, j in pairs]
+    return np.concatenate([np.reshape(terms, (10, 12)), np.eye(12)[3::4]]).astype(np.float32)
+
+
+_TERMS_TO_MATRIX = _terms_to_matrix()
+
+
 def compose_many(position: Floats, rotation: Floats, scale: Floats) -> Floats:
     """`compose` for columns: the top three rows of each matrix, as a contiguous (count, 3, 4) array."""
-    parts = np.empty((3, 4, len(position)), np.float32)
-    for row, entries in enumerate(_rotation_rows(*rotation.T)):
-        for column, entry in enumerate(entries):
-            np.multiply(entry, scale[:, column], out=parts[row, column])
-    parts[:, 3] = position.T
-    return interleave(parts.reshape(12, -1)).reshape(-1, 3, 4)
+    parts, terms = rotation.T, np.empty((13, len(position)), np.float32)
+    is_uniform = (scale[:, 1:] == scale[:, :1]).all()
+    scaled = parts * ((scale[:, 0] if is_uniform else 1) / np.einsum("ij,ij->j", parts, parts))
+    for index, start in enumerate((0, 4, 7, 9)):
+        np.multiply(parts[index:], scaled[index], out=terms[start : start + 4 - index])
+    terms[10:] = position.T
+    if is_uniform:  # then one product both sums the terms and interleaves them
+        matrices: Floats = terms.T @ _TERMS_TO_MATRIX
+        return matrices.reshape(-1, 3, 4)
+    entries = _TERMS_TO_MATRIX.T @ terms
+    entries.reshape(3, 4, -1)[:, :3] *= scale.T
+    return interleave(entries).reshape(-1, 3, 4)
 
 
 def rigid(matrix: Matrix) -> Matrix:
