@@ -1,0 +1,43 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+
+import pytest
+from processes import ROOT
+
+import vitrail
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def examples(page):
+    return re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+def test_the_examples_run_and_draw(offscreen_app, page):
+    app = offscreen_app
+    names = {name: getattr(vitrail, name) for name in vitrail.__all__} | {"app": app, "world": app.world}
+    app.world.spawn(vitrail.Transform(position=(0, 0, 5)), vitrail.Camera(order=-1))
+
+    for example in examples(page):
+        exec(compile(example, page.name, "exec"), names)
+        app.step()
+    for test in [function for name, function in names.items() if name.startswith("test_")]:
+        with vitrail.App(size=(320, 240), backend="offscreen") as fresh:
+            test(fresh)
+
+    assert app.time.frame >= len(examples(page))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))
+
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_public_name_is_in_the_manual():
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
+
+    assert [name for name in vitrail.__all__ if not re.search(rf"\b{name}\b", manual)] == []
