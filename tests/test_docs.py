@@ -14,7 +14,7 @@ def examples(page):
     return re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run_and_draw(offscreen_app, page):
     app = offscreen_app
     names = {name: getattr(vitrail, name) for name in vitrail.__all__} | {"app": app, "world": app.world}

@@ -65,8 +65,7 @@ GONE.block = None
 class Block:
     """Rows of entities that have the same set of component types.
 
-    Columns are stored field by field (all x, then all y) and never reallocated, so a view of one
-    stays valid while rows are appended.
+    Columns are never reallocated, so a view of one stays valid while rows are appended.
     """
 
     __slots__ = (
@@ -87,7 +86,7 @@ class Block:
         self.home, self.types, self.capacity = home, types, capacity
         self.linked = linked  # its entities have parents or children
         self.columns: dict[AnyField, NDArray[Any]] = {
-            field: np.empty((capacity, *field.shape), field.dtype, order="F") for field in fields
+            field: np.empty((capacity, *field.shape), field.dtype, field.order) for field in fields
         }
         self.places: list[Place] = []
         self.writes = dict.fromkeys(self.columns, 0)

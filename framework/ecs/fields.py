@@ -2,7 +2,7 @@
 
 import copy
 import math
-from typing import Any, ClassVar, Generic, Self, TypeVar, get_args, overload
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar, get_args, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,7 @@ class Field(Generic[Out, In]):
 
     dtype: ClassVar[Any]
     shape: ClassVar[tuple[int, ...]] = ()
+    order: ClassVar[Literal["C", "F"]] = "F"  # all x, then all y, which is what arithmetic is fastest on
 
     def __init__(self, default: In) -> None:
         self.name = self.label = "A field"
@@ -216,6 +217,7 @@ class QuatField(_PackedField[Quat, VectorLike]):
 
 class ColorField(_PackedField[Color, ColorLike]):
     shape = (4,)
+    order = "C"  # as it is uploaded
 
     def parse(self, value: Any) -> Color:
         return parse_color(self.label, value)

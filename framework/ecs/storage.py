@@ -65,9 +65,10 @@ class Storage:
 
     def delete(self, entities: Iterable[int]) -> None:
         """Delete entities and their descendants, whether or not they are still there."""
+        parents, children = self.hierarchy.parents, self.hierarchy.children
         with self.database:
             for root in entities:
-                if root in self.hierarchy:
+                if root in parents or root in children:
                     for entity in reversed(self.hierarchy.family(root)):
                         self.link(entity, None)
                         self._delete_one(entity)

@@ -210,6 +210,8 @@ class World(checks.Strict):
 
 
 def _id(entity: Any) -> int:
+    if type(entity) is int:
+        return entity
     if isinstance(entity, bool) or not isinstance(entity, int | np.integer):
         checks.refuse("An entity", "the id that spawn() returned", entity)
     return operator.index(entity)

@@ -19,7 +19,7 @@ from vitrail.framework.ecs.tables import shared_field
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.graphics.commands import pack_properties
 from vitrail.framework.graphics.mesh import Mesh
-from vitrail.framework.math.matrices import Floats, frozen, interleave
+from vitrail.framework.math.matrices import Floats, frozen
 from vitrail.systems.transforms import Poses
 
 _DEFAULT_MATERIAL = Material.phong()
@@ -66,6 +66,9 @@ class Layers:
         return True if self.complete and not self.present & ~mask else (self.bits & np.uint32(mask)) != 0
 
 
+_ALL_IN_LAYER_0 = Layers(np.ones(1, np.uint32), 1, complete=True)
+
+
 @dataclass(frozen=True, eq=False)
 class Spheres:
     """A sphere in the world around each row, and a box around them all."""
@@ -91,7 +94,7 @@ def chunk_of(block: Block, poses: Poses, cache: FrameCache) -> Chunk:
     looks = cache.get((block, "looks", block.stamp(*_SORTING)), lambda: _looks(block))
     colors = cache.get(
         (block, "colors", block.stamp(MeshRenderer.color)),
-        lambda: frozen(interleave(block.read(MeshRenderer.color).T)),
+        lambda: frozen(block.read(MeshRenderer.color).copy()),
     )
     shown, casting = cache.get((block, "layers", block.stamp(*_FILTERING)), lambda: _layers(block))
     properties = None
@@ -100,7 +103,7 @@ def chunk_of(block: Block, poses: Poses, cache: FrameCache) -> Chunk:
         properties = cache.get((looks, stamp), lambda: _properties(block, looks))
     shapes = tuple([look.mesh._geometry for look in looks.distinct])  # a mesh may have been updated
     spheres = cache.get((poses, looks, shapes), lambda: _spheres(poses, looks))
-    key = poses, looks, id(colors), id(properties), shown, spheres
+    key = poses, looks, id(colors), id(properties), shown, casting, spheres
     return cache.get(key, lambda: Chunk(poses, looks, colors, properties, shown, casting, spheres))
 
 
@@ -129,6 +132,8 @@ def _looks(block: Block) -> Looks:
 
 def _layers(block: Block) -> tuple[Layers, Layers]:
     layer, visible, casts = map(block.read, _FILTERING)
+    if visible.all() and casts.all() and not np.bitwise_or.reduce(layer):
+        return _ALL_IN_LAYER_0, _ALL_IN_LAYER_0
 
     def where(bits: NDArray[Any], included: NDArray[Any]) -> Layers:
         complete = bool(included.all())
