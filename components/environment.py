@@ -1,19 +1,36 @@
 """Resources that every App's world starts with."""
 
 from dataclasses import dataclass
+from typing import Annotated, Any
 
-from vitrail.framework.settings import Amount, AnyColor, Settings, settings
+from vitrail.framework import checks
+from vitrail.framework.graphics.texture import Texture
+from vitrail.framework.settings import Amount, AnyColor, Settings, optional, settings
+
+
+def _picture(name: str, value: Any) -> Texture:
+    if type(value) is not Texture:
+        checks.refuse(name, "a Texture, such as Texture.load('beach.hdr')", value)
+    return value
 
 
 @settings
 class Environment(Settings):
-    """The light that comes from everywhere, and the sky that `clear="skybox"` shows."""
+    """The light that comes from everywhere, and the sky that `clear="skybox"` shows.
+
+    The sky is a gradient, or an equirectangular `panorama` whose middle lies along −Z. With `sky_light`
+    it lights the scene in place of `ambient`; by default a panorama does and the gradient does not.
+    """
 
     ambient: Amount = 0.05  # in linear light
     ambient_color: AnyColor = "white"
     sky: AnyColor = "#3f7fd0"
     horizon: AnyColor = "#cfe3f2"
     ground: AnyColor = "#6b7078"
+    panorama: Annotated[Texture | None, optional(_picture)] = None
+    sky_light: Annotated[bool | None, optional(checks.flag)] = None
+    sky_intensity: Amount = 1.0
+    sky_rotation: Annotated[float, checks.number] = 0.0  # degrees about +Y
 
 
 @dataclass(frozen=True)

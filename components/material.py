@@ -4,19 +4,21 @@ import zlib
 from collections.abc import Collection, Mapping
 from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, Unpack, get_args
 
 from vitrail.framework import checks
 from vitrail.framework.ecs.columnar import Shared
 from vitrail.framework.errors import ArgumentError, UnknownAttributeError
 from vitrail.framework.graphics.params import checked_params
+from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.shader import Shader, identifier
 from vitrail.framework.graphics.state import Cull, Factor
-from vitrail.framework.graphics.texture import Sampler, Texture
+from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.color import Color, ColorLike, parse_color
 from vitrail.framework.settings import Rule, a, between, one_of, optional, whole
 
-Shading: TypeAlias = Literal["unlit", "phong", "blinn_phong"]
+Shading: TypeAlias = Literal["unlit", "phong", "blinn_phong", "pbr"]
+Map: TypeAlias = Literal["texture", "emissive_map", "normal_map", "occlusion_map", "metallic_roughness_map"]
 Alpha: TypeAlias = Literal["opaque", "clip", "blend", "premultiplied", "add", "multiply"]
 
 LAST_OPAQUE_QUEUE = 2500  # the sky is drawn after this one
@@ -37,6 +39,7 @@ class Options(TypedDict, total=False):
 
     texture: Texture | None
     sampler: Sampler
+    samplers: Mapping[Map, Sampler]
     cull: Cull
     alpha: Alpha
     cutoff: float
@@ -46,9 +49,24 @@ class Options(TypedDict, total=False):
     two_pass: bool
     emissive: ColorLike
     emissive_strength: float
+    emissive_map: Texture | None
     shader: Shader | None
     params: Mapping[str, Any]
     keywords: Collection[str]
+
+
+class LitOptions(Options, total=False):
+    normal_map: Texture | None
+    normal_scale: float
+    occlusion_map: Texture | None
+    occlusion_strength: float
+
+
+def _samplers(name: str, value: Any) -> dict[Map, Sampler]:
+    return {
+        checks.option(f"A key of {name}", key, Map): checks.instance(f"Each of {name}", value[key], Sampler)
+        for key in sorted(checks.instance(name, value, Mapping), key=str)
+    }
 
 
 def _factors(name: str, value: Any) -> tuple[Factor, ...]:
@@ -67,6 +85,7 @@ _COMMON: dict[str, tuple[Any, Rule]] = {  # each option's default and rule
     "color": (Color("white"), parse_color),
     "texture": (None, optional(a(Texture))),
     "sampler": (Sampler(), a(Sampler)),
+    "samplers": ({}, _samplers),
     "cull": ("back", one_of(Cull)),
     "alpha": ("opaque", one_of(Alpha)),
     "cutoff": (0.5, between(0, 1)),
@@ -76,15 +95,28 @@ _COMMON: dict[str, tuple[Any, Rule]] = {  # each option's default and rule
     "two_pass": (False, checks.flag),
     "emissive": (Color("black"), parse_color),
     "emissive_strength": (1.0, between(0)),
+    "emissive_map": (None, optional(a(Texture))),
     "shader": (None, optional(a(Shader))),
     "params": ((), lambda _, value: value),  # checked against the shader, below
     "keywords": (frozenset(), _keywords),
 }
-_GLOSSY = _COMMON | {"specular": (0.5, between(0)), "shininess": (60.0, between(1e-3, 60_000))}
+_LIT = _COMMON | {
+    "normal_map": (None, optional(a(Texture))),
+    "normal_scale": (1.0, checks.number),
+    "occlusion_map": (None, optional(a(Texture))),
+    "occlusion_strength": (1.0, between(0, 1)),
+}
+_PHYSICAL = _LIT | {
+    "metallic": (0.0, between(0, 1)),
+    "roughness": (0.5, between(0, 1)),
+    "metallic_roughness_map": (None, optional(a(Texture))),
+}
+_GLOSSY = _LIT | {"specular": (0.5, between(0)), "shininess": (60.0, between(1e-3, 60_000))}
 _OPTIONS: dict[Shading, dict[str, tuple[Any, Rule]]] = {
     "unlit": _COMMON,
     "phong": _GLOSSY,
     "blinn_phong": _GLOSSY,
+    "pbr": _PHYSICAL,
 }
 _DEFAULTS = {
     shading: {name: each[0] for name, each in options.items()} for shading, options in _OPTIONS.items()
@@ -92,7 +124,7 @@ _DEFAULTS = {
 
 
 class Material(Shared):
-    """An immutable component, made by `unlit`, `phong` or `blinn_phong`. Equal materials batch together.
+    """An immutable component, made by `unlit`, `phong`, `blinn_phong` or `pbr`. Equal ones batch together.
 
     `alpha` chooses `blend`, `depth_write` and `queue`; give any of those to override it. To change
     an entity's material, `world.add(entity, material.replace(...))`.
@@ -116,6 +148,15 @@ class Material(Shared):
     keywords: frozenset[str]
     specular: float
     shininess: float
+    metallic: float
+    roughness: float
+    samplers: Mapping[Map, Sampler]
+    emissive_map: Texture | None
+    normal_map: Texture | None
+    normal_scale: float
+    occlusion_map: Texture | None
+    occlusion_strength: float
+    metallic_roughness_map: Texture | None
     _given: dict[str, Any]
     _key: tuple[Any, ...]
     _hash: int
@@ -136,7 +177,7 @@ class Material(Shared):
         *,
         specular: float = 0.5,
         shininess: float = 60,
-        **options: Unpack[Options],
+        **options: Unpack[LitOptions],
     ) -> "Material":
         """Diffuse light, and a highlight of `specular * max(V·reflect(-L, N), 0) ** shininess`."""
         return _make("phong", {"color": color, "specular": specular, "shininess": shininess, **options})
@@ -147,10 +188,23 @@ class Material(Shared):
         *,
         specular: float = 0.5,
         shininess: float = 60,
-        **options: Unpack[Options],
+        **options: Unpack[LitOptions],
     ) -> "Material":
         """Diffuse light, and a highlight of `specular * max(N·H, 0) ** shininess`."""
         return _make("blinn_phong", {"color": color, "specular": specular, "shininess": shininess, **options})
+
+    @staticmethod
+    def pbr(
+        color: ColorLike = "white",
+        *,
+        metallic: float = 0.0,
+        roughness: float = 0.5,
+        metallic_roughness_map: Texture | None = None,
+        **options: Unpack[LitOptions],
+    ) -> "Material":
+        """Physically based, as in glTF. The map's green multiplies `roughness`, and its blue `metallic`."""
+        own = {"metallic": metallic, "roughness": roughness, "metallic_roughness_map": metallic_roughness_map}
+        return _make("pbr", {"color": color, **own, **options})
 
     def replace(self, **changes: Any) -> "Material":
         """A copy with some options changed. `params` are merged with its own, unless `shader` changes."""
@@ -159,8 +213,12 @@ class Material(Shared):
         return _make(self.shading, self._given | changes)
 
     @cached_property
+    def _maps(self) -> dict[Map, Texture]:
+        return {name: vars(self)[name] for name in get_args(Map) if vars(self).get(name) is not None}
+
+    @cached_property
     def _textures(self) -> list[Texture]:
-        return [each for each in (self.texture, *self.params.values()) if isinstance(each, Texture)]
+        return [each for each in (*self._maps.values(), *self.params.values()) if isinstance(each, Texture)]
 
     @cached_property
     def _order(self) -> int:
@@ -214,10 +272,12 @@ def _make(shading: Shading, options: Mapping[str, Any]) -> Material:
         values["queue"] = queue if blend or not values["blend"] else ALPHA_MODES["blend"][1]
     if values["depth_write"] is None:
         values["depth_write"] = values["blend"] is None
-    values["params"] = tuple(sorted(params.items()))
+    if values["emissive_map"] is not None and "emissive" not in given:
+        values["emissive"] = Color("white")  # or the map would be multiplied by black
+    samplers = MappingProxyType(values["samplers"])
+    values["params"], values["samplers"] = tuple(sorted(params.items())), tuple(samplers.items())
     key = (shading, *values.values())
     material = object.__new__(Material)
-    vars(material).update(
-        values, params=MappingProxyType(params), shading=shading, _given=given, _key=key, _hash=hash(key)
-    )
+    vars(material).update(values, params=MappingProxyType(params), samplers=samplers, shading=shading)
+    vars(material).update(_given=given, _key=key, _hash=hash(key))
     return material

@@ -14,31 +14,36 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 
 def find_asset(path: PathLike) -> Path:
-    """A relative path is tried beside the file that asks for it, and then in the working directory."""
+    """A relative path is tried beside the file that asks for it, and then in the working directory.
+
+    If that file is a module such as `systems.enemies`, the folders up to the game's own are tried too.
+    """
     if not isinstance(path, str | os.PathLike):
         checks.refuse("The path", "a string or a Path", path)
-    tried = list(dict.fromkeys(folder / path for folder in (callers_folder(), Path.cwd())))
+    tried = list(dict.fromkeys(folder / path for folder in (*callers_folders(), Path.cwd())))
     for candidate in tried:
         if os.path.isfile(candidate):  # noqa: PTH113  (Path.is_file raises on an overlong name)
             return candidate.resolve()
     raise AssetError(f"There is no file {os.fspath(path)!r}. Looked for: {', '.join(map(str, tried))}.")
 
 
-def callers_folder() -> Path:
+def callers_folders() -> list[Path]:
+    """The folder of the user's calling file, and those above it up to where it was imported from."""
     frame = inspect.currentframe()
     while frame is not None:
         package = frame.f_globals.get("__name__", "").split(".")
         if package[0] != "vitrail" or package[1:2] == ["demos"]:
-            return Path(frame.f_globals.get("__file__") or "prompt").absolute().parent
+            file = Path(frame.f_globals.get("__file__") or "prompt").absolute()
+            return list(file.parents[: len(package) + (file.stem == "__init__")])
         frame = frame.f_back
-    return Path.cwd()
+    return [Path.cwd()]
 
 
 def file_stamp(path: Path) -> tuple[int, int] | None:
     """Changes whenever the file does; None if there is none."""
     try:
         status = path.stat()
-    except OSError:
+    except (OSError, ValueError):
         return None
     return status.st_mtime_ns, status.st_size
 

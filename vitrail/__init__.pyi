@@ -31,9 +31,9 @@ from .framework.errors import ShaderError as ShaderError
 from .framework.errors import VitrailError as VitrailError
 from .framework.errors import VitrailWarning as VitrailWarning
 from .framework.graphics.mesh import Mesh as Mesh
+from .framework.graphics.sampler import Sampler as Sampler
 from .framework.graphics.shader import Shader as Shader
 from .framework.graphics.texture import RenderTexture as RenderTexture
-from .framework.graphics.texture import Sampler as Sampler
 from .framework.graphics.texture import Texture as Texture
 from .framework.math.color import Color as Color
 from .framework.math.quat import Quat as Quat

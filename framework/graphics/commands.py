@@ -50,6 +50,7 @@ class Instances:
     properties: Floats | None  # (rows, 4, 4): a vec4 for each of a shader's properties
     start: int
     stop: int
+    poses: Floats | None = None  # (rows, 4): where a row's joints and morph weights are in `u_poses`
 
     def __len__(self) -> int:
         return self.stop - self.start

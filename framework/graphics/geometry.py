@@ -1,6 +1,7 @@
 """The validated, immutable arrays behind a mesh."""
 
 import zlib
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,23 +11,64 @@ from numpy.typing import NDArray
 
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError
+from vitrail.framework.graphics.texture import MAX_TABLE_ROWS, Texture, lookup_table
 from vitrail.framework.math.matrices import Floats, frozen
+
+MAX_MORPHS = 256
+
+_PER_VERTEX = "positions", "normals", "uvs", "colors", "second_uvs", "tangents", "joints", "weights"
+
+
+@dataclass(frozen=True, eq=False)
+class Morphs:
+    """Other shapes that a mesh can blend towards."""
+
+    names: tuple[str, ...]
+    offsets: Floats  # (targets, planes, vertices, 3); the planes are position, normal and maybe tangent
+
+    def __post_init__(self) -> None:
+        targets, planes, vertices, _ = self.offsets.shape
+        if targets > MAX_MORPHS or targets * planes * vertices > MAX_TABLE_ROWS:
+            raise ArgumentError(
+                f"{targets} morph targets on {vertices:,} vertices pass the limit of {MAX_MORPHS} targets "
+                f"or {MAX_TABLE_ROWS:,} offsets."
+            )
+        if not np.isfinite(self.offsets).all():
+            raise ArgumentError("The offsets of morph targets must be finite.")
+
+    @cached_property
+    def reach(self) -> Floats:
+        """The farthest that each target moves a vertex."""
+        distances: Floats = np.linalg.norm(self.offsets[:, 0], axis=2).max(axis=1, initial=0)
+        return distances
+
+    @cached_property
+    def table(self) -> Texture:
+        return lookup_table(self.offsets.reshape(-1, 3), "morph targets")
 
 
 @dataclass(frozen=True, eq=False)
 class Geometry:
     positions: Floats
-    indices: NDArray[np.uint32]  # (triangles, 3)
+    indices: NDArray[np.uint32]  # (triangles, 3), (lines, 2) or (points, 1)
     normals: Floats
-    uvs: Floats | None
-    colors: Floats | None  # sRGB and alpha
+    uvs: Floats | None = None
+    colors: Floats | None = None  # sRGB and alpha
+    second_uvs: Floats | None = None
+    tangents: Floats | None = None  # w is the side on which the bitangent lies
+    joints: Floats | None = None  # four for each vertex, with weights that sum to 1
+    weights: Floats | None = None
+    morphs: Morphs | None = None
     has_inside: bool = False  # every triangle is there twice, once facing each way
+
+    @property
+    def triangle_count(self) -> int:
+        return len(self.indices) if self.indices.shape[1] == 3 else 0
 
     @cached_property
     def bounds(self) -> Floats:
         """The lowest and the highest corner."""
-        corners = self.positions if len(self.positions) else np.zeros((1, 3), np.float32)
-        return frozen(np.array([corners.min(axis=0), corners.max(axis=0)]))
+        return frozen(box_around(self.positions))
 
     @cached_property
     def sphere(self) -> tuple[float, ...]:
@@ -35,52 +77,119 @@ class Geometry:
         return *centre.tolist(), float(np.linalg.norm(self.positions - centre, axis=1).max(initial=0))
 
     @cached_property
+    def joint_boxes(self) -> Floats:
+        """(joints, 2, 3): the box around the vertices that each joint moves; inside out if it moves none."""
+        assert self.joints is not None and self.weights is not None
+        vertices, slots = np.nonzero(self.weights)
+        joints = self.joints[vertices, slots].astype(np.intp)
+        low = np.full((3, joints.max(initial=0) + 1), np.inf, np.float32)
+        high = -low
+        for axis in range(3):
+            np.minimum.at(low[axis], joints, self.positions[vertices, axis])
+            np.maximum.at(high[axis], joints, self.positions[vertices, axis])
+        return np.stack([low.T, high.T], axis=1)
+
+    @cached_property
     def fingerprint(self) -> int:
         """The same in every run for the same content, so it can break ties in draw order."""
         return zlib.crc32(self.positions.tobytes() + self.indices.tobytes())
 
+    @cached_property
+    def features(self) -> Hashable:
+        """Equal for geometries that one shader variant, with the same inputs, can draw."""
+        return *(getattr(self, name) is None for name in _PER_VERTEX), self.morphs, self.has_inside
+
     def with_inside(self) -> "Geometry":
         """Inward-facing copies of the triangles, and then the triangles."""
-
-        def twice(array: Floats | None) -> Any:
-            return None if array is None else frozen(np.concatenate([array, array]))
-
+        count = len(self.positions)
+        indices = np.concatenate([self.indices[:, ::-1], self.indices + count])
+        both = self._rebuilt(np.tile(np.arange(count), 2), indices)
+        side = np.repeat(np.array([[-1], [1]], np.float32), count, axis=0)
+        if both.morphs is not None:
+            both.morphs.offsets[:, 1:] *= side
         return replace(
-            self,
-            positions=twice(self.positions),
-            indices=frozen(np.concatenate([self.indices[:, ::-1], self.indices + len(self.positions)])),
-            normals=frozen(np.concatenate([-self.normals, self.normals])),
-            uvs=twice(self.uvs),
-            colors=twice(self.colors),
+            both,
+            normals=frozen(both.normals * side),
+            tangents=None if both.tangents is None else frozen(both.tangents * side),
             has_inside=True,
         )
 
+    def faceted(self) -> "Geometry":
+        """The same triangles, each with vertices of its own and a flat normal."""
+        apart = self._rebuilt(self.indices.ravel(), np.arange(self.indices.size).reshape(-1, 3))
+        morphs = apart.morphs and morphs_of(apart.morphs.names, apart.morphs.offsets[:, 0], apart)
+        return replace(
+            apart, normals=smooth_normals(apart.positions, apart.indices), tangents=None, morphs=morphs
+        )
 
-def make_geometry(positions: Any, indices: Any, normals: Any, uvs: Any, colors: Any) -> Geometry:
-    """Copy and validate a user's arrays."""
-    points = _per_vertex("positions", positions, None, 3)
-    triangles = _triangles(indices, len(points))
+    def _rebuilt(self, vertices: NDArray[Any], indices: NDArray[Any]) -> "Geometry":
+        arrays: dict[str, Any] = {name: getattr(self, name) for name in _PER_VERTEX}
+        taken: dict[str, Any] = {
+            name: frozen(each[vertices]) for name, each in arrays.items() if each is not None
+        }
+        return Geometry(
+            indices=frozen(indices.astype(np.uint32)),
+            morphs=self.morphs and Morphs(self.morphs.names, self.morphs.offsets[:, :, vertices]),
+            **taken,
+        )
+
+
+def box_around(points: NDArray[Any]) -> Floats:
+    """The lowest and the highest corner, or zeros if there are no points."""
+    columns = points.T if len(points) else np.zeros((3, 1))
+    return np.array([[each.min() for each in columns], [each.max() for each in columns]], np.float32)
+
+
+def make_geometry(
+    positions: Any,
+    indices: Any = None,
+    normals: Any = None,
+    uvs: Any = None,
+    colors: Any = None,
+    *,
+    second_uvs: Any = None,
+    tangents: Any = None,
+    joints: Any = None,
+    weights: Any = None,
+    morphs: Morphs | None = None,
+    corners: int = 3,
+) -> Geometry:
+    """Copy and validate a user's arrays. With 2 `corners` the indices make lines, and with 1 points."""
+    points = per_vertex("positions", positions, None, 3)
+    faces, count = _faces(indices, len(points), corners), len(points)
     if colors is not None:
-        colors = _per_vertex("colors", colors, len(points), 3, 4)
+        colors = per_vertex("colors", colors, count, 3, 4)
         if colors.size and (colors.min() < 0 or colors.max() > 1):
             checks.refuse("Mesh colors", "numbers from 0 to 1 (divide bytes by 255)", colors)
-        colors = frozen(np.column_stack([colors, np.ones(len(colors), np.float32)])[:, :4].copy())
-    return Geometry(
-        points,
-        triangles,
-        smooth_normals(points, triangles)
-        if normals is None
-        else _per_vertex("normals", normals, len(points), 3),
-        None if uvs is None else _per_vertex("uvs", uvs, len(points), 2),
-        colors,
+        colors = frozen(np.column_stack([colors, np.ones(count, np.float32)])[:, :4].copy())
+    if joints is not None or weights is not None:
+        joints, weights = _influences(joints, weights, count)
+    if morphs is not None and morphs.offsets.shape[2] != count:
+        raise ArgumentError(f"The mesh's morph targets need {morphs.offsets.shape[2]} vertices, not {count}.")
+    if normals is None:
+        normals = smooth_normals(points, faces if corners == 3 else np.empty((0, 3), np.uint32))
+    else:
+        normals = per_vertex("normals", normals, count, 3)
+    uvs, second_uvs, tangents = (
+        None if values is None else per_vertex(name, values, count, width)
+        for name, values, width in (("uvs", uvs, 2), ("second UVs", second_uvs, 2), ("tangents", tangents, 4))
     )
+    return Geometry(points, faces, normals, uvs, colors, second_uvs, tangents, joints, weights, morphs)
 
 
-def _per_vertex(name: str, values: Any, count: int | None, *widths: int) -> Floats:
-    with np.errstate(over="ignore"):
+def morphs_of(names: tuple[str, ...], moves: Any, base: Geometry) -> Morphs:
+    """Targets from how each moves the vertices. The normals turn as the triangles do."""
+    before = smooth_normals(base.positions, base.indices)
+    planes = [(move, smooth_normals(base.positions + move, base.indices) - before) for move in moves]
+    return Morphs(names, np.array(planes, np.float32))
+
+
+def per_vertex(name: str, values: Any, count: int | None, *widths: int) -> Floats:
+    with np.errstate(over="ignore", invalid="ignore"):
         array = np.array(checks.array(f"Mesh {name}", values), np.float32, order="C")
-    if array.ndim != 2 or array.shape[1] not in widths or count not in (None, len(array)):
-        shapes = " or ".join(f"({'vertices' if count is None else count}, {width})" for width in widths)
+    if array.ndim != 2 or (widths and array.shape[1] not in widths) or count not in (None, len(array)):
+        rows = "vertices" if count is None else count
+        shapes = " or ".join(f"({rows}, {width})" for width in widths or ["influences"])
         raise ArgumentError(f"Mesh {name} must have the shape {shapes}, not {array.shape}.")
     if not np.isfinite(array).all():
         row = np.argwhere(~np.isfinite(array))[0, 0]
@@ -88,20 +197,40 @@ def _per_vertex(name: str, values: Any, count: int | None, *widths: int) -> Floa
     return frozen(array)
 
 
-def _triangles(indices: Any, vertices: int) -> NDArray[np.uint32]:
+def _influences(joints: Any, weights: Any, count: int) -> tuple[Floats, Floats]:
+    """Each vertex's four strongest joints. One with no weight at all follows its first joint."""
+    if joints is None or weights is None:
+        raise ArgumentError("A skinned mesh needs both joints and weights.")
+    joints = per_vertex("joints", joints, count)
+    weights = per_vertex("weights", weights, count, joints.shape[1])
+    if ((joints < 0) | (joints > 65535) | (joints % 1 != 0) | (weights < 0)).any():
+        raise ArgumentError("Mesh joints must be whole numbers from 0 to 65535, and weights at least 0.")
+    joints, weights = (np.pad(each, ((0, 0), (0, max(4 - each.shape[1], 0)))) for each in (joints, weights))
+    strongest = np.argsort(-weights, axis=1, kind="stable")[:, :4]
+    joints, weights = (
+        np.take_along_axis(each, strongest, axis=1) for each in (joints, weights.astype(float))
+    )
+    weights[weights[:, 0] == 0, 0] = 1
+    return frozen(joints * (weights > 0)), frozen(
+        (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+    )
+
+
+def _faces(indices: Any, vertices: int, corners: int) -> NDArray[np.uint32]:
     if indices is None:
-        if vertices % 3:
+        if vertices % corners:
             raise ArgumentError(f"A mesh with no indices needs 3 positions a triangle, but has {vertices}.")
         indices = np.arange(vertices)
     array = checks.array("Mesh indices", indices)
-    if array.size % 3 or array.shape[1:] not in ((), (3,)) or (array.size and array.dtype.kind not in "iu"):
+    is_whole = not array.size or array.dtype.kind in "iu"
+    if array.size % corners or array.shape[1:] not in ((), (corners,)) or not is_whole:
         checks.refuse("Mesh indices", "whole numbers, three for each triangle", indices)
     if len(outside := array[(array < 0) | (array >= vertices)]):
         raise ArgumentError(f"Mesh index {outside[0]} is out of range: there are {vertices} positions.")
-    return frozen(array.astype(np.uint32, order="C").reshape(-1, 3))
+    return frozen(array.astype(np.uint32, order="C").reshape(-1, corners))
 
 
-def smooth_normals(positions: Floats, triangles: NDArray[np.uint32]) -> Floats:
+def smooth_normals(positions: NDArray[Any], triangles: NDArray[Any]) -> Floats:
     """At each vertex, the mean normal of its triangles, weighted by area."""
     a, b, c = positions.astype(np.float64)[triangles.T]
     faces = np.repeat(np.cross(b - a, c - a), 3, axis=0)

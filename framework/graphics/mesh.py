@@ -1,7 +1,8 @@
 """Triangle meshes."""
 
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics import shapes
-from vitrail.framework.graphics.geometry import Geometry, make_geometry
+from vitrail.framework.graphics.geometry import Geometry, make_geometry, morphs_of, per_vertex
 from vitrail.framework.math.matrices import Floats
 
 # Equal calls give one mesh, so that they batch. These cannot be updated, so Apps may share them.
@@ -22,6 +23,9 @@ class Mesh(checks.Strict):
 
     The arrays are copied. With no `indices`, every three positions are a triangle; with no `normals`,
     smooth ones are worked out. `colors` are sRGB, from 0 to 1.
+
+    For a Skin, `joints` gives each vertex some indices into the skin's joints, and `weights` their
+    shares; the four strongest count. For a Morph, `morphs` gives each target's offset for each vertex.
     """
 
     __slots__ = ("__weakref__", "_both_sides", "_geometry", "_is_shared", "_own_normals", "name")
@@ -35,10 +39,19 @@ class Mesh(checks.Strict):
         uvs: ArrayLike | None = None,
         colors: ArrayLike | None = None,
         name: str = "mesh",
+        *,
+        joints: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        morphs: Mapping[str, ArrayLike] | None = None,
     ) -> None:
-        self._set(
-            make_geometry(positions, indices, normals, uvs, colors), name, own_normals=normals is not None
-        )
+        geometry = make_geometry(positions, indices, normals, uvs, colors, joints=joints, weights=weights)
+        if morphs is not None and checks.instance("morphs", morphs, Mapping):
+            names = tuple(checks.instance("A morph's name", each, str) for each in morphs)
+            moves = [
+                per_vertex(f"morph {each!r}", morphs[each], len(geometry.positions), 3) for each in names
+            ]
+            geometry = replace(geometry, morphs=morphs_of(names, moves, geometry))
+        self._set(geometry, name, own_normals=normals is not None)
 
     def _set(self, geometry: Geometry, name: str, own_normals: bool) -> "Mesh":
         self._geometry, self.name, self._own_normals = (
@@ -76,6 +89,12 @@ class Mesh(checks.Strict):
             normals,
             old.uvs if uvs is None else uvs,
             old.colors if colors is None else colors,
+            second_uvs=old.second_uvs,
+            tangents=old.tangents if positions is None and uvs is None else None,
+            joints=old.joints,
+            weights=old.weights,
+            morphs=old.morphs,
+            corners=old.indices.shape[1],
         )
         self._set(geometry, self.name, own_normals=normals is not None)
 
@@ -86,9 +105,7 @@ class Mesh(checks.Strict):
     def double_sided(self) -> "Mesh":
         """This mesh as it is now, with inside triangles, which come first and have flipped normals."""
         if self._both_sides is None:
-            name = f"double-sided {self.name}"
-            self._both_sides = object.__new__(Mesh)._set(self._geometry.with_inside(), name, own_normals=True)
-            self._both_sides._is_shared = True
+            self._both_sides = shared_mesh(self._geometry.with_inside(), f"double-sided {self.name}")
         return self._both_sides
 
     @property
@@ -119,7 +136,7 @@ class Mesh(checks.Strict):
 
     @property
     def triangle_count(self) -> int:
-        return len(self._geometry.indices)
+        return self._geometry.triangle_count
 
     def __repr__(self) -> str:
         return f"Mesh({self.name!r}, {self.triangle_count} triangles)"
@@ -185,6 +202,12 @@ def _round(radius: float, height: float, segments: int) -> tuple[float, float, i
 def _shape(build: Callable[..., shapes.Arrays], *arguments: float) -> Mesh:
     mesh = _shapes.get((build, arguments))
     if mesh is None:
-        mesh = _shapes[build, arguments] = Mesh(*build(*arguments), name=build.__name__)
-        mesh._is_shared = True
+        mesh = _shapes[build, arguments] = shared_mesh(make_geometry(*build(*arguments)), build.__name__)
+    return mesh
+
+
+def shared_mesh(geometry: Geometry, name: str) -> Mesh:
+    """One that cannot be updated, because all who ask for it get the same."""
+    mesh = object.__new__(Mesh)._set(geometry, name, own_normals=True)
+    mesh._is_shared = True
     return mesh

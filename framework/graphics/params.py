@@ -8,8 +8,9 @@ import numpy as np
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError, suggest
 from vitrail.framework.graphics.glsl import Uniform
+from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.shader import Shader
-from vitrail.framework.graphics.texture import Sampled, Sampler, Texture
+from vitrail.framework.graphics.texture import Sampled, Texture
 from vitrail.framework.math.color import Color, linear_color, parse_color
 
 _SHAPES: dict[str, tuple[int, ...]] = {

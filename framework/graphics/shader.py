@@ -10,7 +10,7 @@ from vitrail.framework import checks
 from vitrail.framework.ecs.block import AnyField
 from vitrail.framework.ecs.fields import Field
 from vitrail.framework.errors import ShaderError, VitrailWarning
-from vitrail.framework.files import PathLike, callers_folder, file_stamp, find_asset
+from vitrail.framework.files import PathLike, callers_folders, file_stamp, find_asset
 from vitrail.framework.graphics.glsl import Loader, Source
 
 Kind: TypeAlias = Literal["surface", "effect", "program"]
@@ -57,7 +57,7 @@ class Shader(checks.Strict):
         name: str = "shader",
     ) -> None:
         loader = Loader()
-        text = loader.from_text(checks.instance("The source", source, str), name, callers_folder())
+        text = loader.from_text(checks.instance("The source", source, str), name, callers_folders()[0])
         self._begin(text, loader, None, name, properties, reach)
 
     @staticmethod

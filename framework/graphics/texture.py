@@ -1,4 +1,4 @@
-"""Textures, render textures, and the samplers that say how to read them."""
+"""Textures and render textures."""
 
 import weakref
 import zlib
@@ -11,31 +11,18 @@ from numpy.typing import ArrayLike, NDArray
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError, VitrailError
 from vitrail.framework.files import PathLike, find_asset
-from vitrail.framework.graphics.images import read_image
+from vitrail.framework.graphics.images import MAX_SIDE, decode_image, is_radiance
+from vitrail.framework.graphics.sampler import Sampler
+from vitrail.framework.loading import Reading, cache, load_now
 from vitrail.framework.math.matrices import frozen
 
-Filter: TypeAlias = Literal["linear", "nearest"]
-Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
 Format: TypeAlias = Literal["color", "hdr", "depth", "fine"]
+# Filtering straight alpha would mix in the colour of invisible texels, as a fringe, so it is premultiplied.
+# A map of data is never decoded from sRGB, however it was loaded.
+Form: TypeAlias = Literal["plain", "premultiplied", "data"]
 
 TABLE_WIDTH = 1024  # as in shaders/common.glsl
-
-
-@dataclass(frozen=True, init=False)
-class Sampler:
-    """How a material reads its texture. Mipmaps keep distant surfaces from sparkling."""
-
-    filter: Filter
-    wrap: Wrap
-    mipmaps: bool
-
-    @checks.keywords
-    def __init__(self, filter: Filter = "linear", wrap: Wrap = "repeat", mipmaps: bool = True) -> None:
-        vars(self).update(
-            filter=checks.option("filter", filter, Filter),
-            wrap=checks.option("wrap", wrap, Wrap),
-            mipmaps=checks.flag("mipmaps", mipmaps),
-        )
+MAX_TABLE_ROWS = TABLE_WIDTH * MAX_SIDE - 1
 
 
 class Texture(checks.Strict):
@@ -59,14 +46,18 @@ class Texture(checks.Strict):
     @staticmethod
     @checks.keywords
     def load(path: PathLike, srgb: bool = True) -> "Texture":
-        """Read any image that Pillow can. A relative path starts beside the file that makes this call."""
-        found = find_asset(path)
-        return Texture(read_image(found), srgb, found.name)
+        """Read any image that Pillow can, or a Radiance .hdr, which is always linear light.
+
+        A relative path starts beside the file that makes this call. A file gives the same Texture each time.
+        """
+        return load_now(find_asset(path), read_texture, checks.flag("srgb", srgb))
 
     def update(self, array: ArrayLike) -> None:
         """Replace the image, with one of any size."""
         self._pixels = _rgba(array, self._srgb)
         self._size = self._pixels.shape[1], self._pixels.shape[0]
+        if self._version:
+            cache.forget(self)
         self._version += 1
         self._fingerprint: int | None = None
 
@@ -82,11 +73,17 @@ class Texture(checks.Strict):
     def _content_key(self) -> int:
         """The same in every run for the same content, so it can break ties in draw order."""
         if self._fingerprint is None:
-            self._fingerprint = zlib.crc32(self._pixels.data)
+            self._fingerprint = zlib.crc32(self._pixels[:: len(self._pixels) // 256 + 1].tobytes())
         return self._fingerprint
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.name!r}, {self._size[0]}×{self._size[1]})"
+
+
+def read_texture(reading: Reading, srgb: bool) -> Texture:
+    data = reading.read(reading.path)
+    pixels = decode_image(data, str(reading.path), reading.spend)
+    return Texture(pixels, srgb and not is_radiance(data), reading.path.name)
 
 
 def _rgba(value: ArrayLike, srgb: bool) -> NDArray[Any]:
@@ -96,6 +93,9 @@ def _rgba(value: ArrayLike, srgb: bool) -> NDArray[Any]:
     if array.ndim != 3 or not 1 <= array.shape[2] <= 4:
         raise ArgumentError(f"A texture must be (height, width) with 1 to 4 channels, not {array.shape}.")
     checks.pixel_size("A texture's", array.shape[1::-1])
+    if array.dtype == np.uint8 and array.shape[2] == 4:
+        # What Pillow decoded lies in bytes, which nobody can change.
+        return array if isinstance(array.base, bytes) else frozen(array.copy())
     white = 255 if array.dtype.kind in "iu" else 1
     is_data = array.dtype.kind == "f" and not srgb
     if not (np.isfinite(array).all() if is_data else array.min() >= 0 and array.max() <= white):
@@ -156,7 +156,7 @@ def attachment(
 
 
 def lookup_table(rows: NDArray[Any], name: str) -> Texture:
-    """Rows of 1 or 4 numbers for a shader to fetch by index, laid out `TABLE_WIDTH` to a line."""
+    """Rows of 1, 3 or 4 numbers for a shader to fetch by index, laid out `TABLE_WIDTH` to a line."""
     table = object.__new__(Texture)
     pixels = np.zeros((len(rows) // TABLE_WIDTH + 1, TABLE_WIDTH, rows.shape[1]), np.float32)
     pixels.reshape(-1, rows.shape[1])[: len(rows)] = rows
@@ -171,5 +171,4 @@ class Sampled:
 
     texture: Texture
     sampler: Sampler
-    # Filtering straight alpha would mix in the colour of invisible texels, as a fringe.
-    premultiply: bool = False
+    form: Form = "plain"

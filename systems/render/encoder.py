@@ -24,10 +24,10 @@ from vitrail.framework.graphics.commands import (
 from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.graphics.state import Paint, State, texture_of
 from vitrail.framework.graphics.texture import RenderTexture
-from vitrail.framework.math.color import linear_color
 from vitrail.systems.render.globals import Globals
 from vitrail.systems.render.lights import Lighting, light_view
 from vitrail.systems.render.paints import SHADERS, MeshPass, Output, mesh_paint
+from vitrail.systems.render.sky import ambient_light
 from vitrail.systems.render.state import RenderState
 from vitrail.systems.render.view import View
 
@@ -73,6 +73,7 @@ class Encoder:
         self.canvas: Canvas | None = None
         self.no_canvas = "There is nothing to draw into."  # why, whenever there is none
         self.eye: Eye | None = None
+        self.drew_pbr = False  # without it, deferred lighting has a cheaper variant
         self._bound: SetTarget | None = None
         self._looking: Eye | None = None
         self._shared: dict[str, Any] | None = {"u_time": state.world.time.elapsed, **self.globals.values()}
@@ -106,17 +107,10 @@ class Encoder:
         state = self.state
         lights = state.scene.lights
         lighting = state.cache.get((lights, view.key), lambda: light_view(lights, view, state.warn))
-        environment = state.world.resources[Environment]
-        ambient = [part * environment.ambient for part in linear_color(environment.ambient_color)[:3]]
+        keywords, values = ambient_light(state.world.resources[Environment])
         name = f"view of camera {entity}, with {lighting.count} light{'s' * (lighting.count != 1)}"
         return Eye(
-            name,
-            view,
-            layers,
-            lighting,
-            frozenset(),
-            lighting.keywords,
-            lighting.values | {"u_ambient": ambient},
+            name, view, layers, lighting, frozenset(), lighting.keywords | keywords, lighting.values | values
         )
 
     def set_global(self, name: str, value: Any, where: str) -> None:
@@ -149,11 +143,14 @@ class Encoder:
         multisampled = canvas.target.textures[0]._samples > 1
         mesh_pass = MeshPass(canvas.output, eye.keywords.union(keywords), eye.lit_keywords, multisampled)
         listed, cache = tuple(draws), self.state.cache
-        special = cache.get((listed, material), lambda: _needing_checks(listed, material))
+        special, has_pbr = cache.get((listed, material), lambda: _survey(listed, material))
+        self.drew_pbr |= has_pbr
         for each in special:
             if each.shader is not None:
                 self.state.refresh(each.shader)
-            self._check_inputs(each.shader, {"texture": each.texture, **each.params})
+            self._check_inputs(
+                each.shader, {**{f"u_{name}": map for name, map in each._maps.items()}, **each.params}
+            )
         sources = tuple(each.shader._source for each in special if each.shader is not None)
         self._prepare()
         self.buffer._commands += cache.get(
@@ -181,7 +178,7 @@ class Encoder:
     def _painted(self, draw: DrawMesh, override: Material | None, mesh_pass: MeshPass) -> DrawMesh:
         material = override or draw.material
         geometry, source = draw.mesh._geometry, material.shader and material.shader._source
-        key = material, source, mesh_pass, draw.receive_shadows, geometry.colors is None, geometry.has_inside
+        key = material, source, mesh_pass, draw.receive_shadows, geometry.features
         paint = self.state.cache.get(key, lambda: mesh_paint(draw, material, mesh_pass))
         auxiliary = mesh_pass.output in ("shadow", "tint", "peel", "prepass")
         return DrawMesh(
@@ -210,6 +207,8 @@ class Encoder:
             self.emit(SetValues(eye.name, {**eye.view.values, **eye.values}))
 
 
-def _needing_checks(draws: Sequence[DrawMesh], override: Material | None) -> list[Material]:
+def _survey(draws: Sequence[DrawMesh], override: Material | None) -> tuple[list[Material], bool]:
+    """The materials whose inputs must be checked each frame, and whether any material is PBR."""
     materials = [override] if override is not None else list(dict.fromkeys(draw.material for draw in draws))
-    return [each for each in materials if each.shader is not None or isinstance(each.texture, RenderTexture)]
+    special = [each for each in materials if each.shader or RenderTexture in map(type, each._textures)]
+    return special, any(each.shading == "pbr" for each in materials)

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics.params import for_uniform
+from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.shader import Shader
-from vitrail.framework.graphics.texture import Sampler, Texture
+from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.color import Color, linear_color
 
 

@@ -5,21 +5,24 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from vitrail.components.material import ALPHA_MODES, LAST_OPAQUE_QUEUE, Material
+from vitrail.components.material import ALPHA_MODES, LAST_OPAQUE_QUEUE, Map, Material
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics.commands import DrawMesh
+from vitrail.framework.graphics.geometry import Geometry
 from vitrail.framework.graphics.params import for_uniform
+from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.graphics.state import Blend, Cull, Paint, State
-from vitrail.framework.graphics.texture import Sampled, Sampler
+from vitrail.framework.graphics.texture import Form, Sampled
 from vitrail.framework.math.color import linear_color
+from vitrail.systems.render.sky import specular_albedo
 
 SHADERS = Path(__file__).parent / "shaders"
 
 Output: TypeAlias = Literal["color", "gbuffer", "prepass", "shadow", "tint", "weighted", "peel"]
 
 # As numbered in shaders/surface.glsl. 0 marks a G-buffer pixel that nothing covers.
-_SHADING = {"unlit": 1, "phong": 2, "blinn_phong": 3}
+_SHADING = {"unlit": 1, "phong": 2, "blinn_phong": 3, "pbr": 4}
 
 
 class MeshPass(NamedTuple):
@@ -54,16 +57,21 @@ def shader_values(shader: Shader | None, params: Mapping[str, Any], sampler: Sam
 
 
 def material_inputs(material: Material) -> tuple[set[str], dict[str, Any]]:
-    """The keywords and values of a material's colour, texture, alpha and shader."""
+    """The keywords and values of a material's colour, maps, alpha and shader."""
     keywords = set(material.keywords)
     values = shader_values(material.shader, material.params, material.sampler)
     values |= {"u_color": linear_color(material.color), "u_cutoff": material.cutoff}
     uses_alpha = material.alpha != "opaque" or material.blend is not None
-    if material.texture is not None:
+    forms: dict[Map, Form] = {"texture": "plain", "emissive_map": "plain"}
+    if material.texture is not None and uses_alpha and material.alpha != "premultiplied":
         # A render texture needs no such copy: blending into it has weighted its colours already.
-        premultiply = uses_alpha and material.alpha != "premultiplied"
-        values["u_texture"] = Sampled(material.texture, material.sampler, premultiply)
-        keywords |= {"VT_TEXTURE", "VT_TEXTURE_PREMULTIPLIED"} if premultiply else {"VT_TEXTURE"}
+        forms["texture"] = "premultiplied"
+        keywords.add("VT_TEXTURE_PREMULTIPLIED")
+    for name, texture in material._maps.items():
+        sampler = material.samplers.get(name, material.sampler)
+        values[f"u_{name}"] = Sampled(texture, sampler, forms.get(name, "data"))
+        values[f"u_{name}_uv"] = sampler._placement
+        keywords.add(f"VT_{name.upper()}")
     if material.alpha == "clip":
         keywords.add("VT_CLIP")
     if material.blend is not None:
@@ -91,14 +99,14 @@ def mesh_paint(draw: DrawMesh, material: Material, mesh_pass: MeshPass) -> Paint
     }
     values["u_emission"] = [part * material.emissive_strength for part in linear_color(material.emissive)[:3]]
     if material.shading != "unlit":
-        values |= {
-            "u_gloss": (material.specular, material.shininess),
-            "u_receive_shadows": draw.receive_shadows,
-        }
+        values |= _lit_values(material) | {"u_receive_shadows": draw.receive_shadows}
         if output in ("color", "weighted"):
             keywords |= mesh_pass.lit_keywords
-    if geometry.colors is not None:
-        keywords.add("VT_VERTEX_COLORS")
+    if material.shading == "pbr":
+        keywords.add("VT_WITH_PBR")
+    keywords |= _geometry_keywords(geometry, material)
+    if geometry.morphs is not None:
+        values |= {"u_morphs": geometry.morphs.table, "u_morph_shape": geometry.morphs.offsets.shape[:3]}
     if material.alpha == "clip" and mesh_pass.multisampled and output == "color":
         keywords.add("VT_ALPHA_TO_COVERAGE")
 
@@ -128,6 +136,28 @@ def mesh_paint(draw: DrawMesh, material: Material, mesh_pass: MeshPass) -> Paint
     return Paint(
         SHADERS / template, frozenset(keywords), values, State(cull, blend, True, depth_write), shader
     )
+
+
+def _lit_values(material: Material) -> dict[str, Any]:
+    values = {"u_normal_scale": material.normal_scale, "u_occlusion_strength": material.occlusion_strength}
+    if material.shading == "pbr":
+        return {
+            **values,
+            "u_gloss": (material.metallic, material.roughness),
+            "u_specular_albedo": specular_albedo(),
+        }
+    return {**values, "u_gloss": (material.specular, material.shininess)}
+
+
+def _geometry_keywords(geometry: Geometry, material: Material) -> set[str]:
+    inputs = {
+        "VT_VERTEX_COLORS": geometry.colors,
+        "VT_SECOND_UVS": geometry.second_uvs,
+        "VT_TANGENTS": geometry.tangents if "normal_map" in material._maps else None,
+        "VT_SKIN": geometry.joints,
+        "VT_MORPHS": geometry.morphs,
+    }
+    return {keyword for keyword, present in inputs.items() if present is not None}
 
 
 def blit_paint(source: object, material: Material | None, into_depth: bool) -> Paint:

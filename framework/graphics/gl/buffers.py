@@ -14,14 +14,16 @@ from vitrail.framework.graphics.geometry import Geometry
 from vitrail.framework.graphics.gl.names import Name, Trash
 from vitrail.framework.math.color import to_linear
 
-_MATRIX, _COLOR, _PROPERTIES = range(8, 11), range(11, 12), range(12, 16)
+_POSE, _MATRIX, _COLOR, _PROPERTIES = range(7, 8), range(8, 11), range(11, 12), range(12, 16)
+_MODES = {1: gl.GL_POINTS, 2: gl.GL_LINES, 3: gl.GL_TRIANGLES}
+_POINT_SIZE = 2.0
 
 
 @dataclass(slots=True)
 class _GpuMesh:
     array: Name
     buffers: list[Name]
-    setup: tuple[int, bool] | None = None  # the divisor, and whether properties are on
+    setup: tuple[int, bool, bool] | None = None  # the divisor, and whether poses and properties are on
 
 
 class Buffers:
@@ -31,6 +33,7 @@ class Buffers:
         self._arrays = FrameCache()
         self._spare: list[Name] = []
         self._no_vertices = Name("VertexArrays", trash)
+        gl.glPointSize(_POINT_SIZE)
 
     def draw_screen(self) -> None:
         gl.glBindVertexArray(self._no_vertices.id)
@@ -42,21 +45,27 @@ class Buffers:
             self._meshes[geometry] = self._upload_mesh(geometry)
         mesh = self._meshes[geometry]
         gl.glBindVertexArray(mesh.array.id)
+        mode = _MODES[geometry.indices.shape[1]]
         for run in runs:
-            setup = repeat, run.properties is not None
-            if mesh.setup != setup:
-                mesh.setup = setup
-                for location in range(_MATRIX.start, _PROPERTIES.stop):
-                    used = run.properties is not None or location not in _PROPERTIES
-                    (gl.glEnableVertexAttribArray if used else gl.glDisableVertexAttribArray)(location)
+            inputs = {
+                _POSE: run.poses,
+                _MATRIX: run.matrices,
+                _COLOR: run.colors,
+                _PROPERTIES: run.properties,
+            }
+            setup = repeat, run.poses is not None, run.properties is not None
+            for locations, array in inputs.items():
+                for location in locations if mesh.setup != setup else ():
+                    (gl.glDisableVertexAttribArray if array is None else gl.glEnableVertexAttribArray)(
+                        location
+                    )
                     gl.glVertexAttribDivisor(location, repeat)
-            self._point(_MATRIX, run.matrices, run.start)
-            self._point(_COLOR, run.colors, run.start)
-            if run.properties is not None:
-                self._point(_PROPERTIES, run.properties, run.start)
-            gl.glDrawElementsInstanced(
-                gl.GL_TRIANGLES, geometry.indices.size, gl.GL_UNSIGNED_INT, 0, len(run) * repeat
-            )
+                if array is not None:
+                    self._point(locations, array, run.start)
+            mesh.setup = setup
+            if run.poses is None and (geometry.joints is not None or geometry.morphs is not None):
+                gl.glVertexAttrib4f(_POSE.start, 0, 0, 0, 0)  # at rest
+            gl.glDrawElementsInstanced(mode, geometry.indices.size, gl.GL_UNSIGNED_INT, 0, len(run) * repeat)
 
     def end_frame(self) -> None:
         self._spare = [name for _, name in self._arrays.end_frame()]
@@ -81,7 +90,11 @@ class Buffers:
         gl.glBindVertexArray(array.id)
         buffers = [self._upload(geometry.indices, gl.GL_STATIC_DRAW, gl.GL_ELEMENT_ARRAY_BUFFER)]
         colors = None if geometry.colors is None else to_linear(geometry.colors)
-        for location, values in enumerate((geometry.positions, geometry.normals, geometry.uvs, colors)):
+        uvs = geometry.uvs
+        if geometry.second_uvs is not None:
+            uvs = np.hstack([geometry.second_uvs if uvs is None else uvs, geometry.second_uvs])
+        inputs = geometry.positions, geometry.normals, uvs, colors
+        for location, values in enumerate((*inputs, geometry.tangents, geometry.joints, geometry.weights)):
             if values is not None:
                 buffers.append(self._upload(values, gl.GL_STATIC_DRAW))
                 gl.glEnableVertexAttribArray(location)

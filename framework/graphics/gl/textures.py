@@ -10,7 +10,8 @@ from pyglet import gl
 
 from vitrail.framework.errors import OpenGLError
 from vitrail.framework.graphics.gl.names import Name, Trash, get_int
-from vitrail.framework.graphics.texture import RenderTexture, Sampled, Sampler, Texture
+from vitrail.framework.graphics.sampler import Sampler
+from vitrail.framework.graphics.texture import Form, RenderTexture, Sampled, Texture
 from vitrail.framework.math.color import to_linear, to_srgb
 
 _FORMATS = {
@@ -18,6 +19,11 @@ _FORMATS = {
     "hdr": gl.GL_RGBA16F,
     "fine": gl.GL_RGBA16,
     "depth": gl.GL_DEPTH_COMPONENT32F,
+}
+_FLOAT_FORMATS = {1: (gl.GL_RED, gl.GL_R32F), 3: (gl.GL_RGB, gl.GL_RGB32F), 4: (gl.GL_RGBA, gl.GL_RGBA32F)}
+_FILTERS = {  # without and with mipmaps
+    "linear": (gl.GL_LINEAR, gl.GL_LINEAR_MIPMAP_LINEAR),
+    "nearest": (gl.GL_NEAREST, gl.GL_NEAREST_MIPMAP_LINEAR),
 }
 _WRAPS = {"repeat": gl.GL_REPEAT, "clamp": gl.GL_CLAMP_TO_EDGE, "mirror": gl.GL_MIRRORED_REPEAT}
 _PLAIN = Sampler(wrap="clamp", mipmaps=False)
@@ -38,17 +44,16 @@ class GpuTexture:
 class Textures:
     def __init__(self, trash: Trash) -> None:
         self._trash = trash
-        # Keyed again by whether the copy is premultiplied.
-        self._textures: weakref.WeakKeyDictionary[Texture, dict[bool, GpuTexture]] = (
+        self._textures: weakref.WeakKeyDictionary[Texture, dict[Form, GpuTexture]] = (
             weakref.WeakKeyDictionary()
         )
-        self._samplers: dict[Sampler, Name] = {}
+        self._samplers: dict[tuple[Any, ...], Name] = {}
         self._framebuffers: dict[tuple[Any, ...], Name] = {}
 
     def bind(self, unit: int, value: object) -> None:
         """Bind a shader value. Anything but a texture reads as white."""
         if isinstance(value, Sampled):
-            found, sampler = self.get(value.texture, value.premultiply), value.sampler
+            found, sampler = self.get(value.texture, value.form), value.sampler
         else:
             found, sampler = self.get(value if isinstance(value, Texture) else _WHITE), _PLAIN
         gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
@@ -58,17 +63,18 @@ class Textures:
             gl.glGenerateMipmap(found.kind)
             found.has_mipmaps = True
 
-    def get(self, texture: Texture, premultiply: bool = False) -> GpuTexture:
+    def get(self, texture: Texture, form: Form = "plain") -> GpuTexture:
         copies = self._textures.setdefault(texture, {})
         if isinstance(texture, RenderTexture):
             if not copies:
-                copies[False] = self._allocate(texture)
-            return copies[False]
-        if premultiply not in copies:
-            copies[premultiply] = GpuTexture(Name("Textures", self._trash), gl.GL_TEXTURE_2D)
-        found = copies[premultiply]
+                copies["plain"] = self._allocate(texture)
+            return copies["plain"]
+        if form not in copies:
+            copies[form] = GpuTexture(Name("Textures", self._trash), gl.GL_TEXTURE_2D)
+        found = copies[form]
         if found.version != texture._version:
-            _upload(found, _premultiplied(texture) if premultiply else texture._pixels, texture._srgb)
+            pixels = _premultiplied(texture) if form == "premultiplied" else texture._pixels
+            _upload(found, pixels, texture._srgb and form != "data")
             found.version, found.has_mipmaps = texture._version, False
         return found
 
@@ -115,15 +121,15 @@ class Textures:
         return get_int(gl.glGetTexLevelParameteriv, found.kind, 0, gl.GL_TEXTURE_SAMPLES)
 
     def _sampler(self, sampler: Sampler) -> int:
-        if sampler not in self._samplers:
-            self._samplers[sampler] = name = Name("Samplers", self._trash)
-            near = gl.GL_LINEAR if sampler.filter == "linear" else gl.GL_NEAREST
-            far = gl.GL_LINEAR_MIPMAP_LINEAR if sampler.filter == "linear" else gl.GL_NEAREST_MIPMAP_LINEAR
-            gl.glSamplerParameteri(name.id, gl.GL_TEXTURE_MAG_FILTER, near)
-            gl.glSamplerParameteri(name.id, gl.GL_TEXTURE_MIN_FILTER, far if sampler.mipmaps else near)
-            gl.glSamplerParameteri(name.id, gl.GL_TEXTURE_WRAP_S, _WRAPS[sampler.wrap])
-            gl.glSamplerParameteri(name.id, gl.GL_TEXTURE_WRAP_T, _WRAPS[sampler.wrap])
-        return self._samplers[sampler].id
+        key = sampler.filter, sampler.wrap, sampler.mipmaps
+        if key not in self._samplers:
+            self._samplers[key] = name = Name("Samplers", self._trash)
+            near, far = (_FILTERS[each] for each in sampler.filter)
+            gl.glSamplerParameteri(name.id, gl.GL_TEXTURE_MAG_FILTER, near[0])
+            gl.glSamplerParameteri(name.id, gl.GL_TEXTURE_MIN_FILTER, far[sampler.mipmaps])
+            gl.glSamplerParameteri(name.id, gl.GL_TEXTURE_WRAP_S, _WRAPS[sampler.wrap[0]])
+            gl.glSamplerParameteri(name.id, gl.GL_TEXTURE_WRAP_T, _WRAPS[sampler.wrap[1]])
+        return self._samplers[key].id
 
 
 def _attach(framebuffer: Name, textures: tuple[RenderTexture, ...], names: list[int], layer: int) -> None:
@@ -145,7 +151,7 @@ def _attach(framebuffer: Name, textures: tuple[RenderTexture, ...], names: list[
 
 
 def _upload(texture: GpuTexture, pixels: NDArray[Any], srgb: bool) -> None:
-    channels, stored = (gl.GL_RED, gl.GL_R32F) if pixels.shape[2] == 1 else (gl.GL_RGBA, gl.GL_RGBA32F)
+    channels, stored = _FLOAT_FORMATS[pixels.shape[2]]
     given = gl.GL_FLOAT
     if pixels.dtype == np.uint8:
         stored, given = gl.GL_SRGB8_ALPHA8 if srgb else gl.GL_RGBA8, gl.GL_UNSIGNED_BYTE

@@ -14,8 +14,9 @@ from vitrail.components.effects import (
     Vignette,
 )
 from vitrail.framework.graphics.params import checked_params
+from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.state import Blend, Paint, State
-from vitrail.framework.graphics.texture import RenderTexture, Sampler, Texture
+from vitrail.framework.graphics.texture import RenderTexture, Texture
 from vitrail.framework.math.color import linear_color
 from vitrail.systems.render.context import RenderContext
 from vitrail.systems.render.encoder import Encoder, onto

@@ -4,9 +4,9 @@ from vitrail.components.environment import Environment
 from vitrail.components.material import LAST_OPAQUE_QUEUE
 from vitrail.components.recorder import ALL_QUEUES
 from vitrail.framework.graphics.state import State
-from vitrail.framework.math.color import linear_color
 from vitrail.systems.render.context import RenderContext
 from vitrail.systems.render.paints import fits_gbuffer
+from vitrail.systems.render.sky import sky_values, specular_albedo
 
 OPAQUE_QUEUES = ALL_QUEUES[0], LAST_OPAQUE_QUEUE
 
@@ -18,9 +18,12 @@ def gbuffer(context: RenderContext) -> None:
 
 def lighting(context: RenderContext) -> None:
     """Light the G-buffer onto the camera's picture, and carry its depth over."""
-    eye, inputs = context._encoder.current_eye(), context._targets.gbuffer_inputs()
-    state = State(depth_test=True, depth_write=True)
-    context._encoder.run_shader("deferred_lighting", inputs, eye.keywords | eye.lit_keywords, state)
+    encoder, eye = context._encoder, context._encoder.current_eye()
+    values: dict[str, object] = {**context._targets.gbuffer_inputs()}
+    keywords = eye.keywords | eye.lit_keywords
+    if encoder.drew_pbr:
+        keywords, values["u_specular_albedo"] = keywords | {"VT_WITH_PBR"}, specular_albedo()
+    encoder.run_shader("deferred_lighting", values, keywords, State(depth_test=True, depth_write=True))
     context._targets.gbuffer_is_lit = True
 
 
@@ -36,8 +39,5 @@ def opaque(context: RenderContext) -> None:
 
 def skybox(context: RenderContext) -> None:
     if context.camera.clear == "skybox":
-        environment = context.world.resources[Environment]
-        colors = [
-            linear_color(each)[:3] for each in (environment.sky, environment.horizon, environment.ground)
-        ]
-        context._encoder.run_shader("sky", {"u_sky": colors}, state=State(depth_test=True))
+        values = sky_values(context.world.resources[Environment])
+        context._encoder.run_shader("sky", values, state=State(depth_test=True))

@@ -14,6 +14,10 @@ vec4 decode_srgb(vec4 color) {
     return vec4(mix(pow((c.rgb + 0.055) / 1.055, vec3(2.4)), c.rgb / 12.92, lessThanEqual(c.rgb, vec3(0.04045))), c.a);
 }
 
+vec4 table_row(sampler2D table, int index) {
+    return texelFetch(table, ivec2(index & (VT_TABLE_WIDTH - 1), index >> findMSB(VT_TABLE_WIDTH)), 0);
+}
+
 bool camera_is_perspective() {
     return u_projection[3][3] == 0.0;
 }

@@ -14,8 +14,10 @@ void main() {
     if (shading == 0) discard;
     vec4 material = texelFetch(u_gbuffer_material, pixel, 0), emission = texelFetch(u_gbuffer_emission, pixel, 0);
     vec3 seen = gbuffer_position(uv), position = (u_camera_pose * vec4(seen, 1.0)).xyz;
+    vec4 base = texelFetch(u_gbuffer_color, pixel, 0);
     Surface s = Surface(
-        texelFetch(u_gbuffer_color, pixel, 0), normalize(normal.xyz), emission.rgb, material.x, material.y,
+        vec4(base.rgb, 1.0), normalize(normal.xyz), emission.rgb,
+        material.x, material.y, min(material.x, 1.0), stored_roughness(material.y), base.a,
         position, direction_to_eye(position), uv, uv
     );
     vec3 color = s.color.rgb + s.emission;

@@ -1,13 +1,23 @@
 // The G-buffer. A decal blends the first three channels of each texture and leaves the alphas.
-//   color:    base colour, 1
+//   color:    base colour, occlusion
 //   normal:   world normal, shading model (0 where nothing was drawn)
-//   material: specular, shininess, whether it receives shadows, folded mesh normal x
+//   material: specular or metallic, gloss, whether it receives shadows, folded mesh normal x
 //   emission: emission, folded mesh normal y
 uniform sampler2D u_gbuffer_color;
 uniform sampler2D u_gbuffer_normal;
 uniform sampler2D u_gbuffer_material;
 uniform sampler2D u_gbuffer_emission;
 uniform sampler2D u_gbuffer_depth;
+
+// Roughness is stored as a shininess, so that a decal of one shading suits a surface of another.
+vec2 stored_gloss(Surface s, int shading) {
+    float roughness = max(s.roughness, 0.01);
+    return shading == VT_PBR ? vec2(s.metallic, 6.0 / (roughness * roughness) - 5.0) : vec2(s.specular, s.shininess);
+}
+
+float stored_roughness(float gloss) {
+    return min(sqrt(6.0 / (gloss + 5.0)), 1.0);
+}
 
 vec2 fold_outer_half(vec2 v) {
     return (1.0 - abs(v.yx)) * vec2(v.x < 0.0 ? -1.0 : 1.0, v.y < 0.0 ? -1.0 : 1.0);

@@ -1,14 +1,50 @@
 // What the vertex stage is given. The locations match framework/graphics/gl/buffers.py.
 #ifdef VERTEX
-layout(location = 0) in vec3 a_position;
-layout(location = 1) in vec3 a_normal;
-layout(location = 2) in vec2 a_uv;
+layout(location = 0) in vec3 a_rest_position;
+layout(location = 1) in vec3 a_rest_normal;
+layout(location = 2) in vec4 a_uvs;
 layout(location = 3) in vec4 a_vertex_color;
+layout(location = 4) in vec4 a_rest_tangent;
+layout(location = 5) in vec4 a_joints;
+layout(location = 6) in vec4 a_weights;
+layout(location = 7) in vec4 a_pose;  // see systems/render/deformation.py
 layout(location = 8) in mat3x4 a_model_rows;
 layout(location = 11) in vec4 a_instance_color;
 
+uniform sampler2D u_poses;
+uniform sampler2D u_morphs;
+uniform ivec3 u_morph_shape;  // targets, planes and vertices
+
+// A vertex's position (plane 0), normal (1) or tangent (2), after its morph targets.
+vec3 morphed(vec3 rest, int plane) {
+#ifdef VT_MORPHS
+    int targets = a_pose.w > 0.0 && plane < u_morph_shape.y ? u_morph_shape.x : 0;
+    for (int n = 0; n < targets; n++) {
+        float weight = table_row(u_poses, int(a_pose.z) + n / 4)[n % 4];
+        if (weight != 0.0) rest += weight * table_row(u_morphs, (n * u_morph_shape.y + plane) * u_morph_shape.z + gl_VertexID).xyz;
+    }
+#endif
+    return rest;
+}
+
+#define a_position morphed(a_rest_position, 0)
+#define a_normal morphed(a_rest_normal, 1)
+#define a_uv a_uvs.xy
+
+// From the mesh's space to the world's: the entity's matrix, or the blend of this vertex's joints.
 mat4 model_matrix() {
-    return mat4(transpose(a_model_rows));
+    mat3x4 rows = a_model_rows;
+#ifdef VT_SKIN
+    int stride = int(a_pose.y);
+    if (stride > 0) {
+        rows = mat3x4(0.0);
+        for (int n = 0; n < 4; n++) {
+            int first = int(a_pose.x) + 3 * stride * int(a_joints[n]);
+            rows += a_weights[n] * mat3x4(table_row(u_poses, first), table_row(u_poses, first + stride), table_row(u_poses, first + 2 * stride));
+        }
+    }
+#endif
+    return mat4(transpose(rows));
 }
 
 // Vertex colour times instance colour, in linear light.
@@ -21,9 +57,12 @@ vec4 mesh_color() {
 }
 
 // By the cofactor matrix, which unlike the inverse survives a scale of zero. Not of length 1.
-vec3 normal_to_world(vec3 normal) {
-    mat3 m = mat3(transpose(a_model_rows));
+vec3 turned_normal(mat3 m, vec3 normal) {
     mat3 cofactors = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
     return cofactors * (dot(m[0], cofactors[0]) < 0.0 ? -normal : normal);
+}
+
+vec3 normal_to_world(vec3 normal) {
+    return turned_normal(mat3(model_matrix()), normal);
 }
 #endif

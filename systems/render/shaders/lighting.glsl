@@ -9,9 +9,34 @@ uniform vec4 u_lights[3 * VT_MAX_LIGHTS];
 uniform int u_local_lights;
 
 #include "shadows.glsl"
+#include "panorama.glsl"
+#ifdef VT_WITH_PBR
+#include "pbr.glsl"
+#endif
+
+// What goes to the eye of the light that comes from everywhere.
+vec3 surrounding_light(Surface s, int shading) {
+#ifdef VT_SKY_LIGHT
+    vec3 diffuse = diffuse_sky(s.normal);
+#else
+    vec3 diffuse = u_ambient;
+#endif
+#ifdef VT_WITH_PBR
+    vec3 mirrored = diffuse;
+#ifdef VT_SKY_LIGHT
+    // A rough lobe leans from the mirror direction towards the normal.
+    mirrored = mirrored_sky(normalize(mix(reflect(-s.to_eye, s.normal), s.normal, pow(s.roughness, 4.0))), s.roughness);
+#endif
+    if (shading == VT_PBR) return pbr_surroundings(s, mirrored, diffuse);
+#endif
+    return diffuse * s.color.rgb;
+}
 
 // What goes to the eye of white light that arrives from one direction.
 vec3 reflected_light(Surface s, int shading, vec3 to_light) {
+#ifdef VT_WITH_PBR
+    if (shading == VT_PBR) return pbr_direct(s, to_light);
+#endif
     float facing = dot(s.normal, to_light);
     float aligned = shading == VT_PHONG ? dot(s.to_eye, reflect(-to_light, s.normal))
                                         : dot(s.normal, normalize(to_light + s.to_eye));
@@ -32,10 +57,6 @@ uniform sampler2D u_cluster_lights;
 uniform sampler2D u_cluster_lists;
 uniform ivec3 u_cluster_grid;
 uniform vec2 u_cluster_depth;  // where the first slice starts, and how deep they all are
-
-vec4 table_row(sampler2D table, int index) {
-    return texelFetch(table, ivec2(index & (VT_TABLE_WIDTH - 1), index >> findMSB(VT_TABLE_WIDTH)), 0);
-}
 
 vec3 clustered_lights(Surface s, int shading) {
     vec3 seen = (u_view * vec4(s.position, 1.0)).xyz;
@@ -59,7 +80,7 @@ vec3 clustered_lights(Surface s, int shading) {
 
 // `mesh_normal` is the normal before a shader bent it, which is what shadow maps were drawn with.
 vec3 lit_color(Surface s, int shading, vec3 mesh_normal, bool receives_shadows) {
-    vec3 total = u_ambient * s.color.rgb + s.emission;
+    vec3 total = surrounding_light(s, shading) * s.occlusion + s.emission;
     for (int i = 0; i < VT_SUNS; i++) {
         vec3 light = u_lights[3 * i + 1].rgb * reflected_light(s, shading, u_lights[3 * i + 2].xyz);
 #ifdef VT_SHADOWS

@@ -4,9 +4,16 @@ uniform float u_cutoff;
 uniform sampler2D u_texture;
 
 #ifdef FRAGMENT
-vec4 material_color(vec2 uv) {
+uniform vec4 u_texture_uv[3];
+
+// Where a Sampler reads, from both of a mesh's UVs.
+vec2 placed_uv(vec4 uvs, vec4 placement[3]) {
+    return vec2(dot(uvs, placement[0]), dot(uvs, placement[1])) + placement[2].xy;
+}
+
+vec4 material_color(vec4 uvs) {
 #ifdef VT_TEXTURE
-    vec4 texel = texture(u_texture, uv);
+    vec4 texel = texture(u_texture, placed_uv(uvs, u_texture_uv));
 #ifdef VT_TEXTURE_PREMULTIPLIED
     texel.rgb /= max(texel.a, 1e-6);
 #endif
@@ -14,6 +21,10 @@ vec4 material_color(vec2 uv) {
 #else
     return u_color;
 #endif
+}
+
+vec4 material_color(vec2 uv) {
+    return material_color(uv.xyxy);
 }
 
 // A colour as the material's blend factors expect it.

@@ -12,6 +12,14 @@
 VT_VARYING vec3 v_position;
 VT_VARYING vec3 v_normal;
 VT_VARYING vec2 v_uv;
+#ifdef VT_SECOND_UVS
+VT_VARYING vec2 v_second_uv;
+#else
+#define v_second_uv v_uv
+#endif
+#ifdef VT_TANGENTS
+VT_VARYING vec4 v_tangent;
+#endif
 #if defined(VT_VERTEX_COLORS) || defined(VT_USER_VERTEX)
 VT_VARYING vec4 v_color;
 #else
@@ -27,16 +35,23 @@ flat VT_VARYING int v_front_pass;
 invariant gl_Position;  // passes compare their depths exactly
 
 void main() {
-    Vertex v = Vertex(a_position, a_normal, a_uv, mesh_color(), model_matrix());
+    mat4 model = model_matrix();
+    Vertex v = Vertex(a_position, a_normal, a_uv, mesh_color(), model);
 #if defined(VT_USER_VERTEX) || defined(VT_USER_SURFACE)
     load_properties();
 #endif
 #ifdef VT_USER_VERTEX
     vertex(v);
 #endif
-    v_position = vec4(v.position, 1.0) * a_model_rows;
-    v_normal = normal_to_world(v.normal);
+    v_position = (model * vec4(v.position, 1.0)).xyz;
+    v_normal = turned_normal(mat3(model), v.normal);
     v_uv = v.uv;
+#ifdef VT_SECOND_UVS
+    v_second_uv = a_uvs.zw;
+#endif
+#ifdef VT_TANGENTS
+    v_tangent = vec4(mat3(model) * morphed(a_rest_tangent.xyz, 2), a_rest_tangent.w * sign(determinant(mat3(model))));
+#endif
     v_color = v.color;
 #ifdef VT_TWO_PASS
     v_front_pass = gl_InstanceID & 1;  // each instance is drawn twice in a row
@@ -45,11 +60,12 @@ void main() {
 }
 #else
 uniform vec3 u_emission;
-uniform vec2 u_gloss;  // specular and shininess
+uniform vec2 u_gloss;  // specular and shininess, or metallic and roughness
 uniform bool u_receive_shadows;
 uniform int u_samples;
 
 #include "fog.glsl"
+#include "maps.glsl"
 #include "peel.glsl"
 
 #ifdef VT_OUTPUT_GBUFFER
@@ -102,11 +118,11 @@ void write_outputs(Surface s, vec3 mesh_normal) {
 #ifdef VT_BLENDED
     vec4 alphas = vec4(s.color.a);
 #else
-    vec4 alphas = vec4(1.0, VT_SHADING, fold_normal(mesh_normal));
+    vec4 alphas = vec4(s.occlusion, VT_SHADING, fold_normal(mesh_normal));
 #endif
     vt_out[0] = vec4(s.color.rgb, alphas.x);
     vt_out[1] = vec4(s.normal, alphas.y);
-    vt_out[2] = vec4(s.specular, s.shininess, u_receive_shadows, alphas.z);
+    vt_out[2] = vec4(stored_gloss(s, VT_SHADING), u_receive_shadows, alphas.z);
     vt_out[3] = vec4(s.emission, alphas.w);
 #elif defined(VT_OUTPUT_TINT)
 #ifdef VT_ALPHA_PREMULTIPLIED
@@ -123,18 +139,27 @@ void write_outputs(Surface s, vec3 mesh_normal) {
 
 void main() {
     int samples = -1;
-    vec3 mesh_normal = v_normal * inversesqrt(max(dot(v_normal, v_normal), 1e-36));
+    float side = 1.0;
 #ifdef VT_BACK_FACES
-    if (!gl_FrontFacing) mesh_normal = -mesh_normal;
+    if (!gl_FrontFacing) side = -1.0;
 #endif
+    vec3 mesh_normal = unit_or_zero(v_normal) * side;
     vec3 to_eye = direction_to_eye(v_position);
     vec2 screen_uv = (gl_FragCoord.xy - u_viewport.xy) / u_viewport.zw;
-    Surface s = Surface(v_color * material_color(v_uv), mesh_normal, u_emission, u_gloss.x, u_gloss.y, v_position, to_eye, v_uv, screen_uv);
+    vec4 uvs = vec4(v_uv, v_second_uv);
+    Surface s = Surface(
+        v_color * material_color(uvs), mesh_normal, u_emission, u_gloss.x, u_gloss.y, u_gloss.x, u_gloss.y, 1.0,
+        v_position, to_eye, v_uv, screen_uv
+    );
+    apply_maps(s, uvs, side);
 #ifdef VT_USER_SURFACE
     load_properties();
     surface(s);
     s.color = vec4(max(s.color.rgb, 0.0), clamp(s.color.a, 0.0, 1.0));
     s.normal = normalize(s.normal);
+    s.metallic = clamp(s.metallic, 0.0, 1.0);
+    s.roughness = clamp(s.roughness, 0.0, 1.0);
+    s.occlusion = clamp(s.occlusion, 0.0, 1.0);
     s.position = v_position;
     s.to_eye = to_eye;
 #endif

@@ -20,7 +20,8 @@ void main() {
     vec2 uv = viewport_uv();
     vec4 stored = texelFetch(u_gbuffer_normal, gbuffer_pixel(uv), 0);
     vec2 gloss = texelFetch(u_gbuffer_material, gbuffer_pixel(uv), 0).xy;
-    float mirror = min(gloss.x, 1.0) * smoothstep(20.0, 200.0, gloss.y) * u_strength;
+    bool physical = stored.a > VT_PBR - 0.5;
+    float mirror = (physical ? 1.0 : min(gloss.x, 1.0)) * smoothstep(20.0, 200.0, gloss.y) * u_strength;
     if (stored.a < VT_UNLIT + 0.5 || mirror == 0.0) discard;
     vec3 here = gbuffer_position(uv), normal = normalize(mat3(u_view) * stored.xyz);
     vec3 incoming = camera_is_perspective() ? normalize(here) : vec3(0.0, 0.0, -1.0), ray = reflect(incoming, normal);
@@ -50,7 +51,9 @@ void main() {
     vec3 hit_normal = mat3(u_view) * texelFetch(u_gbuffer_normal, gbuffer_pixel(at), 0).xyz;
     float trust = smoothstep(0.0, 0.06, min(rim.x, rim.y)) * (1.0 - smoothstep(0.7, 1.0, after / u_distance));
     trust *= (1.0 - smoothstep(0.1, 0.3, hidden_by(hit) - 4.0 * pixel_size)) * float(dot(hit_normal, ray) < 0.2);
-    float fresnel = mix(0.5, 1.0, pow(1.0 - clamp(dot(normal, -incoming), 0.0, 1.0), 5.0));
-    vt_out = vec4(texture(source, at).rgb, 1.0) * (mirror * fresnel * trust * fog_clarity(here));
+    vec4 head_on = vec4(0.5);  // the colour of the reflection, and how much of the surface it replaces
+    if (physical) head_on = mix(vec4(0.04), vec4(texelFetch(u_gbuffer_color, gbuffer_pixel(uv), 0).rgb, 1.0), gloss.x);
+    vec4 fresnel = mix(head_on, vec4(1.0), pow(1.0 - clamp(dot(normal, -incoming), 0.0, 1.0), 5.0));
+    vt_out = vec4(texture(source, at).rgb, 1.0) * fresnel * (mirror * trust * fog_clarity(here));
 }
 #endif

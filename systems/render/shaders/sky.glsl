@@ -1,14 +1,14 @@
 #include "screen.glsl"
 
 #ifdef FRAGMENT
-uniform vec3 u_sky[3];  // overhead, at the horizon and underfoot
+#include "panorama.glsl"
 
 void main() {
     vec2 uv = viewport_uv();
     // Parallel rays would all see one colour, so an orthographic camera gets the sky of a 60° one.
-    vec3 ray = camera_is_perspective() ? eye_position(uv, 1.0) : vec3(0.0, (0.5 - uv.y) * 1.155, -1.0);
-    float height = normalize(mat3(u_camera_pose) * ray).y;
-    float away = 1.0 - pow(max(1.0 - abs(height), 0.0), height > 0.0 ? 5.0 : 24.0);
-    vt_out = vec4(mix(u_sky[1], height > 0.0 ? u_sky[0] : u_sky[2], away), 1.0);
+    float tall = camera_is_perspective() ? 2.0 / abs(u_projection[1][1]) : 1.155;
+    vec3 ray = vec3((uv - 0.5) * vec2(u_viewport.z / u_viewport.w, -1.0) * tall, -1.0);
+    vec3 light = sharp_sky(sky_uv(normalize(mat3(u_camera_pose) * ray)), 0.7 * tall / u_viewport.w / dot(ray, ray));
+    vt_out = vec4(min(u_sky_colors * light, 6e4), 1.0);
 }
 #endif

@@ -1,0 +1,63 @@
+"""How a texture is read."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from vitrail.framework import checks
+
+Filter: TypeAlias = Literal["linear", "nearest"]
+Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
+
+
+@dataclass(frozen=True, init=False)
+class Sampler:
+    """How a material reads its textures. Mipmaps keep distant surfaces from sparkling.
+
+    `filter` may be a pair, for magnifying and for minifying, and `wrap` a pair for U and V. The mesh's
+    UVs (its second ones, with `uv_set=1`) are multiplied by `scale`, turned by `rotation` degrees
+    about the top left, and moved by `offset`: `scale=8` tiles a texture eight times each way.
+    """
+
+    filter: tuple[Filter, Filter]
+    wrap: tuple[Wrap, Wrap]
+    mipmaps: bool
+    scale: tuple[float, float]
+    rotation: float
+    offset: tuple[float, float]
+    uv_set: int
+
+    @checks.keywords
+    def __init__(
+        self,
+        filter: Filter | tuple[Filter, Filter] = "linear",
+        wrap: Wrap | tuple[Wrap, Wrap] = "repeat",
+        mipmaps: bool = True,
+        *,
+        scale: float | tuple[float, float] = 1.0,
+        rotation: float = 0.0,
+        offset: tuple[float, float] = (0.0, 0.0),
+        uv_set: int = 0,
+    ) -> None:
+        vars(self).update(
+            filter=tuple(checks.option("filter", each, Filter) for each in _pair(filter)),
+            wrap=tuple(checks.option("wrap", each, Wrap) for each in _pair(wrap)),
+            mipmaps=checks.flag("mipmaps", mipmaps),
+            scale=checks.numbers("scale", _pair(scale), 2),
+            rotation=checks.number("rotation", rotation),
+            offset=checks.numbers("offset", offset, 2),
+            uv_set=checks.integer("uv_set", uv_set, 0, 1),
+        )
+
+    @property
+    def _placement(self) -> tuple[tuple[float, ...], ...]:
+        """As `placed_uv` in shaders/material.glsl takes it."""
+        (x, y), angle = self.scale, math.radians(self.rotation)
+        rows = (x * math.cos(angle), y * math.sin(angle)), (-x * math.sin(angle), y * math.cos(angle))
+        return *((0, 0, *row) if self.uv_set else (*row, 0, 0) for row in rows), (*self.offset, 0, 0)
+
+
+def _pair(value: Any) -> Any:
+    return (
+        value if not isinstance(value, str) and hasattr(value, "__len__") and len(value) == 2 else [value] * 2
+    )
