@@ -84,6 +84,9 @@ class Camera(Settings):
         height: float = 10.0, near: float = 0.1, far: float = 1000.0, **options: Unpack[_Options]
     ) -> "Camera":
         """Sees `height` metres from the bottom of its viewport to the top, at any distance."""
+        checks.known_keywords(
+            "Camera.orthographic()", options, ["height", "near", "far", *_Options.__annotations__]
+        )
         return Camera(near=near, far=far, height=checks.positive("height", height), **options)
 
     def add_command_buffer(self, event: CameraEvent, buffer: CommandBuffer) -> None:

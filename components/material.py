@@ -275,7 +275,9 @@ def _make(shading: Shading, options: Mapping[str, Any]) -> Material:
     if values["emissive_map"] is not None and "emissive" not in given:
         values["emissive"] = Color("white")  # or the map would be multiplied by black
     samplers = MappingProxyType(values["samplers"])
-    values["params"], values["samplers"] = tuple(sorted(params.items())), tuple(samplers.items())
+    # A Color equals the tuple of its parts, but only the Color is decoded to linear light.
+    values["params"] = tuple((name, params[name], isinstance(params[name], Color)) for name in sorted(params))
+    values["samplers"] = tuple(samplers.items())
     key = (shading, *values.values())
     material = object.__new__(Material)
     vars(material).update(values, params=MappingProxyType(params), samplers=samplers, shading=shading)

@@ -130,12 +130,10 @@ class Recorder(checks.Strict):
         """
         with self._naming("draw_renderers"):
             first, last = map(int, checks.numbers("queues", queues, 2))
-            if material is not None and mesh_material(material).shader and material.shader._properties:  # type: ignore[union-attr]
-                raise ArgumentError(
-                    "A material that stands in for others cannot have per-instance properties."
-                )
             request = requests.DrawRenderers(
-                None if layers is None else layer_set("layers", layers), (first, last), material
+                None if layers is None else layer_set("layers", layers),
+                (first, last),
+                override_material(material),
             )
         self._submit(request)
 
@@ -147,7 +145,7 @@ class Recorder(checks.Strict):
         material: Material | None = None,
         params: Mapping[str, Any] | None = None,
     ) -> None:
-        """Stretch one picture over another. The current target stays as it was.
+        """Stretch one picture over another, or over its viewport if it is the current target, which stays.
 
         A material filters it through its shader's `effect`, multiplies by its colour and texture,
         and blends as its `alpha` says.
@@ -231,6 +229,12 @@ def mesh_material(material: Material) -> Material:
         raise ArgumentError(
             f"{shader.name} is an effect, for blits and cameras. A mesh needs a `surface` function."
         )
+    return material
+
+
+def override_material(material: Material | None) -> Material | None:
+    if material is not None and (shader := mesh_material(material).shader) and shader._properties:
+        raise ArgumentError("A material that stands in for others cannot have per-instance properties.")
     return material
 
 

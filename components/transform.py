@@ -13,7 +13,7 @@ from vitrail.framework.ecs.columns import Columns
 from vitrail.framework.ecs.fields import QuatField, Vec3Field
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.math import quat
-from vitrail.framework.math.matrices import Floats, Matrix, compose, frozen, rigid
+from vitrail.framework.math.matrices import Floats, Matrix, compose, compose_many, frozen, rigid
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 
@@ -61,6 +61,18 @@ class TransformColumns(Columns["Transform"]):
     """The transforms of a block: `position` and `scale` are (rows, 3), `rotation` is (rows, 4)."""
 
     __slots__ = ()
+
+    @property
+    def forward(self) -> Floats:
+        """Each row's −Z, in the space that its position is in."""
+        return frozen(
+            -compose_many(
+                self._peek("position"), self._peek("rotation"), np.ones((len(self), 3), np.float32)
+            )[:, :, 2]
+        )
+
+    def _peek(self, name: str) -> Floats:
+        return self._live().columns[self._fields[name]][: len(self)]
 
     @checks.keywords
     def rotate(self, axis: ArrayLike, degrees: ArrayLike, space: Space = "local") -> Self:

@@ -27,16 +27,26 @@ def find_asset(path: PathLike) -> Path:
     raise AssetError(f"There is no file {os.fspath(path)!r}. Looked for: {', '.join(map(str, tried))}.")
 
 
-def callers_folders() -> list[Path]:
-    """The folder of the user's calling file, and those above it up to where it was imported from."""
+def _caller() -> tuple[Path, int, list[str]]:
+    """The file, the line and the module of the nearest call from outside Vitrail."""
     frame = inspect.currentframe()
     while frame is not None:
-        package = frame.f_globals.get("__name__", "").split(".")
-        if package[0] != "vitrail" or package[1:2] == ["demos"]:
-            file = Path(frame.f_globals.get("__file__") or "prompt").absolute()
-            return list(file.parents[: len(package) + (file.stem == "__init__")])
+        module = frame.f_globals.get("__name__", "").split(".")
+        if module[0] != "vitrail" or module[1:2] == ["demos"]:
+            return Path(frame.f_globals.get("__file__") or "prompt").absolute(), frame.f_lineno, module
         frame = frame.f_back
-    return [Path.cwd()]
+    return Path("prompt").absolute(), 0, ["__main__"]
+
+
+def callers_folders() -> list[Path]:
+    """The folder of the user's calling file, and those above it up to where it was imported from."""
+    file, _, module = _caller()
+    return list(file.parents[: len(module) + (file.stem == "__init__")])
+
+
+def callers_line() -> str:
+    file, line, _ = _caller()
+    return f"{file}:{line}"
 
 
 def file_stamp(path: Path) -> tuple[int, int] | None:

@@ -13,6 +13,8 @@ settings.load_profile("seeded")
 os.environ.setdefault("VITRAIL_GL_DEBUG", "1")
 os.environ.setdefault("MESA_GL_VERSION_OVERRIDE", "4.1")
 os.environ.setdefault("MESA_GLSL_VERSION_OVERRIDE", "410")
+# Real drivers give a deleted object's number to the next one. Mesa does so only when asked.
+os.environ.setdefault("force_gl_names_reuse", "true")
 
 
 @pytest.fixture

@@ -25,7 +25,9 @@ from .components.transform import TransformColumns as TransformColumns
 from .framework.ecs.columnar import Columnar as Columnar
 from .framework.ecs.columns import Columns as Columns
 from .framework.ecs.world import World as World
+from .framework.errors import ArgumentError as ArgumentError
 from .framework.errors import AssetError as AssetError
+from .framework.errors import MissingError as MissingError
 from .framework.errors import OpenGLError as OpenGLError
 from .framework.errors import ShaderError as ShaderError
 from .framework.errors import VitrailError as VitrailError

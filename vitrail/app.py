@@ -149,6 +149,8 @@ class App(checks.Strict):
                 if self._closed:
                     return
                 self._frame = self._renderer.render(self._pipeline)
+                if self._window is not None and self.time.frame == 60:
+                    self._renderer.warn_if_blind()
             except BaseException:
                 if self._window is not None:
                     self.close()  # nobody would be left to answer it

@@ -6,6 +6,7 @@ import os
 import runpy
 import sys
 from collections.abc import Callable, Sequence
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -43,6 +44,7 @@ class _UsageError(VitrailError):
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="vitrail", description="Run Vitrail's demos and your games.")
+    parser.add_argument("--version", action="version", version=f"vitrail {version('vitrail')}")
     commands = parser.add_subparsers(dest="command", required=True)
     demo = commands.add_parser("demo", help="run a sample scene", allow_abbrev=False)
     demo.add_argument("name", nargs="?", default=BEST_DEMO, help="by default, %(default)s")

@@ -48,6 +48,13 @@ class _Slotted(type):
     def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> "_Slotted":
         return super().__new__(cls, name, bases, {"__slots__": (), **namespace})
 
+    def __setattr__(cls, name: str, value: Any) -> None:
+        if name == "__dataclass_params__":
+            raise ArgumentError(
+                f"{cls.__name__} is Columnar, which makes its own __init__. Remove @dataclass."
+            )
+        super().__setattr__(name, value)
+
 
 class Columnar(checks.Strict, metaclass=_Slotted):
     """A component stored in columns. Annotate its fields as in a dataclass, with or without defaults.

@@ -56,7 +56,7 @@ class Columns(Generic[C]):
 
     def _field(self, name: str) -> AnyField:
         if name not in self._fields:
-            valid = [each for each in (*self._fields, "entities") if each[0] != "_"]
+            valid = [each for each in (*self._fields, *dir(type(self))) if each[0] != "_"]
             raise UnknownAttributeError(
                 f"{self._kind.__name__} has no column {name!r}. {suggest(name, valid)}"
             )
@@ -103,6 +103,7 @@ class Columns(Generic[C]):
             except ArgumentError as error:
                 fault = error
             frozen(column)
+            self._live().writes[field] += 1  # something may have been drawn since it was fetched
         self._block = None
         self._fetched = {}
         return fault

@@ -1,6 +1,7 @@
 """One named esper world, and the only code that knows esper's ways."""
 
 import itertools
+from collections.abc import Callable
 from typing import Any
 
 import esper
@@ -15,15 +16,17 @@ class _Marker:
 class EsperWorld:
     """`with database:` makes bare esper calls act on this world, and counts them as our own changes.
 
-    Changes go through esper's functions. Two private tables are read directly, because esper has
-    no call that gives a component's alias, and none that recovers from deleting an entity twice.
+    Changes go through esper's functions. Three private names are read directly, because esper has no
+    call that gives a component's alias, recovers from deleting an entity twice, or tells that
+    `clear_database` has made the ids start again.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, on_cleared: Callable[[], None]) -> None:
         self.name = f"vitrail-{next(_serials)}"
         self.activate()
         self.entities: dict[int, dict[type, Any]] = esper._entities
         self.dying: set[int] = esper._dead_entities
+        self._ids, self._on_cleared = esper._entity_count, on_cleared
         self._seen = esper.get_component(_Marker)
         self._changed_outside = False
         self._previous: list[str] = []
@@ -37,6 +40,9 @@ class EsperWorld:
         self.activate()
         if len(self._previous) == 1 and esper.get_component(_Marker) is not self._seen:
             self._changed_outside = True
+            if esper._entity_count is not self._ids:
+                self._ids = esper._entity_count
+                self._on_cleared()
 
     def __exit__(self, *_: object) -> None:
         self._seen = esper.get_component(_Marker)

@@ -56,9 +56,10 @@ def each_block(
             try:
                 yield views
             finally:
-                for fault in [view._expire() for view in views]:
-                    if fault is not None:
-                        raise fault
+                # After a `break` nobody is there to catch an error, so the storage keeps it.
+                faults = [view._expire() for view in views]
+                storage.fault = next(filter(None, faults), storage.fault)
+            storage.raise_fault()
 
 
 def _view(kind: type, block: Block, count: int, read_only: bool) -> Columns[Any]:

@@ -46,6 +46,8 @@ class Schedule:
         if not isinstance(system, esper.Processor):
             if isinstance(system, type) or not callable(system):
                 checks.refuse("A system", "a function of (world, dt) or an esper.Processor instance", system)
+            if inspect.isgeneratorfunction(system) or inspect.iscoroutinefunction(system):
+                raise ArgumentError(f"The system {name} would never run: a system cannot yield or be async.")
             try:
                 inspect.signature(system).bind(self._world, 0.0)
             except TypeError:
@@ -65,6 +67,7 @@ class Schedule:
         entries = (self._processors, *(entry for stage in self._stages.values() for entry in stage))
         world.events._begin_frame(entry.cursor for entry in entries)
         world._storage.end_system()
+        world._storage.raise_fault()
         steps = world.time._advance(real_dt)
         if world.time.paused:
             world.input._begin_stage("fixed")  # keys meant for a pause menu must not act on resuming
@@ -89,6 +92,7 @@ class Schedule:
                 entry.system.process(dt)
             else:
                 entry.system(world, dt)
+            world._storage.raise_fault()
         except Exception as error:
             error.add_note(f"Raised in the system {entry.name}, in frame {world.time.frame}.")
             raise

@@ -21,11 +21,12 @@ from vitrail.framework.errors import ArgumentError
 
 class Storage:
     def __init__(self) -> None:
-        self.database = EsperWorld()
+        self.database = EsperWorld(on_cleared=self._forget_all)
         self.hierarchy = Hierarchy()
         self.tables = Tables(self)
         self.places: dict[int, Place] = {}
         self.unsettled: dict[int, None] = {}  # an ordered set
+        self.fault: ArgumentError | None = None  # of a column that a loop left invalid
         self._loops: list[object] = []
 
     def ancestors(self, entity: int) -> Iterable[dict[type, Any]]:
@@ -53,6 +54,15 @@ class Storage:
         if self.database.dying:
             self.delete(list(self.database.dying))
 
+    def raise_fault(self) -> None:
+        fault, self.fault = self.fault, None
+        if fault is not None:
+            raise fault
+
+    def _forget_all(self) -> None:
+        for_each(self.tables.vacate, self.places.values())
+        self.places, self.unsettled, self.hierarchy = {}, {}, Hierarchy()
+
     def adopt(self, entity: int, components: Iterable[Any]) -> None:
         """Note that an entity gained components, and claim those that are handles."""
         for component in components:
@@ -65,8 +75,8 @@ class Storage:
 
     def delete(self, entities: Iterable[int]) -> None:
         """Delete entities and their descendants, whether or not they are still there."""
-        parents, children = self.hierarchy.parents, self.hierarchy.children
         with self.database:
+            parents, children = self.hierarchy.parents, self.hierarchy.children
             for root in entities:
                 if root in parents or root in children:
                     for entity in reversed(self.hierarchy.family(root)):

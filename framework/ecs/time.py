@@ -9,16 +9,33 @@ MAX_CATCH_UP = 0.25
 
 
 class Time(checks.Strict):
-    """The clock of one world. Only `scale` and `paused` are meant to be set."""
+    """The clock of one world."""
 
-    __slots__ = ("_owed", "_paused", "_scale", "dt", "elapsed", "frame", "real_dt")
+    __slots__ = ("_dt", "_elapsed", "_frame", "_owed", "_paused", "_real_dt", "_scale")
 
     def __init__(self) -> None:
-        self.frame = 0  # frames begun
-        self.dt = 0.0  # game seconds in this frame
-        self.real_dt = 0.0  # the same, whatever the scale or pause
-        self.elapsed = 0.0  # game seconds since the start
+        self._frame, self._dt, self._real_dt, self._elapsed = 0, 0.0, 0.0, 0.0
         self._scale, self._paused, self._owed = 1.0, False, 0.0
+
+    @property
+    def frame(self) -> int:
+        """How many frames have begun."""
+        return self._frame
+
+    @property
+    def dt(self) -> float:
+        """Game seconds in this frame."""
+        return self._dt
+
+    @property
+    def real_dt(self) -> float:
+        """Seconds in this frame, whatever the scale or pause."""
+        return self._real_dt
+
+    @property
+    def elapsed(self) -> float:
+        """Game seconds since the start."""
+        return self._elapsed
 
     @property
     def scale(self) -> float:
@@ -41,9 +58,9 @@ class Time(checks.Strict):
     def _advance(self, real_dt: float) -> int:
         """Begin a frame, and give the number of fixed steps that it owes."""
         scale = 0.0 if self._paused else self._scale
-        self.frame += 1
-        self.real_dt, self.dt = real_dt, real_dt * scale
-        self.elapsed += self.dt
+        self._frame += 1
+        self._real_dt, self._dt = real_dt, real_dt * scale
+        self._elapsed += self._dt
         self._owed += min(real_dt, MAX_CATCH_UP) * scale / FIXED_DT
         steps = int(self._owed + 1e-6)  # rounding must not push a step into the next frame
         self._owed -= steps

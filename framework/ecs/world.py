@@ -3,6 +3,7 @@
 import operator
 import weakref
 from collections.abc import Iterable, Iterator
+from types import FunctionType
 from typing import Any, Protocol, SupportsIndex, TypeAlias, TypeVar, overload
 
 import esper
@@ -238,8 +239,8 @@ def _check_components(components: tuple[object, ...], in_bulk: bool = False) -> 
             kind = component.kind
             if not in_bulk:
                 raise ArgumentError(f"{kind.__name__}.many() is for world.spawn_many().")
-        elif isinstance(component, type):
-            checks.refuse("A component", f"an instance, such as {component.__name__}()", component)
+        elif isinstance(component, type | FunctionType):
+            checks.refuse("A component", f"an instance, such as {component.__qualname__}()", component)
         elif component is None or kind in (tuple, list):
             checks.refuse("A component", "one object (unpack a sequence with *)", component)
         if kind in seen:

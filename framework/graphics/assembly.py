@@ -11,10 +11,17 @@ from vitrail.framework.graphics.shader import Shader
 # Mesa writes 0:12(3), NVIDIA 0(12), and AMD and Apple 0:12.
 _LOCATION = re.compile(r"\b0(?::(\d+)(?:\(\d+\))?|\((\d+)\))")
 
+# What the manual offers to users' shaders.
+_PUBLIC = {"main", "Vertex", "Surface", "eye_depth", "spiral_point", "source_texel"}
+_PUBLIC |= {"model_matrix", "normal_to_world", "mesh_color", "material_color"}
+
 
 @functools.cache
 def _template(path: Path) -> Source:
-    return Loader().from_file(path)
+    """Its own functions and structs get a prefix, so that a new one cannot clash with a user's name."""
+    source = Loader().from_file(path)
+    names = {name for name, _, _ in source.definitions}.union(re.findall(r"\bstruct (\w+)", source.text))
+    return source.renamed(names - _PUBLIC, "vt_")
 
 
 def stage_lines(stage: str, template: Path, shader: Shader | None, keywords: frozenset[str]) -> list[Line]:
@@ -25,10 +32,8 @@ def stage_lines(stage: str, template: Path, shader: Shader | None, keywords: fro
         functions = shader._source.functions
         defines += [f"VT_USER_{name.upper()}" for name in sorted(functions)]
         user = _made(_properties(stage, shader))
-        if stage == "FRAGMENT":
-            user += shader._source.without("vertex")
-        elif functions & {"vertex", "main"}:
-            user += shader._source.without("surface")
+        if stage == "FRAGMENT" or functions & {"vertex", "main"}:
+            user += shader._source.for_stage(stage)
     lines = _made(["#version 410 core", *(f"#define {each}" for each in defines)])
     for line in _template(template).lines:
         lines += user if line.text.strip() == "#pragma user_code" else [line]
@@ -50,7 +55,7 @@ def _properties(stage: str, shader: Shader) -> list[str]:
             lines += [f"layout(location = {12 + slot}) in vec4 a_property{slot};"]
             loads += [f"v_property{slot} = a_property{slot};"]
         lines += [f"flat {'out' if stage == 'VERTEX' else 'in'} vec4 v_property{slot};", f"{kind} {name};"]
-        decode = "decode_srgb" if isinstance(field, ColorField) else kind
+        decode = "vt_decode_srgb" if isinstance(field, ColorField) else kind
         loads += [f"{name} = {decode}(v_property{slot});"]
     return [*lines, f"void load_properties() {{ {' '.join(loads)} }}"]
 

@@ -16,6 +16,9 @@ MAX_INCLUDE_DEPTH = 32
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"\s*$')
 _UNIFORM = re.compile(r"\buniform\s+(?:(?:low|medium|high)p\s+)?(\w+)\s+([^;{]+);")
+_FUNCTION = re.compile(r"\b(?:(?:low|medium|high)p[ \t]+)?\w+[ \t]+(\w+)\s*\([^(){};#]*\)\s*\{")
+_BRACE = re.compile("[{}]")
+_WORD = re.compile(r"\w+")
 _BRACKETED = re.compile(r"\([^()]*\)")
 _DECLARATOR = re.compile(r"(?:^|,)\s*(\w+)\s*(?:\[\s*(\w+)\s*\])?")
 
@@ -59,16 +62,52 @@ class Source:
         """Which of the functions that Vitrail calls are defined."""
         return frozenset(re.findall(r"\b(?:void|vec4)\s+(surface|vertex|effect|main)\s*\(", self.text))
 
-    def without(self, function: str) -> tuple[Line, ...]:
-        """The lines with one function blanked, for the stage that cannot compile it."""
+    @cached_property
+    def definitions(self) -> list[tuple[str, int, int]]:
+        """Each function's name, and where in `text` it starts and ends."""
+        found, end = [], 0
+        while head := _FUNCTION.search(self.text, end):
+            depth, end = 1, len(self.text)
+            for brace in _BRACE.finditer(self.text, head.end()):
+                depth += 1 if brace[0] == "{" else -1
+                if depth == 0:
+                    end = brace.end()
+                    found.append((head[1], head.start(), end))
+                    break
+        return found
+
+    def for_stage(self, stage: str) -> tuple[Line, ...]:
+        """The lines with the functions blanked that only the other stage uses, which may not compile here."""
+        if stage == "VERTEX":
+            return self._with_text(self._keeping(self._needed_by({"vertex", "main"})))
+        others = {name for name, _, _ in self.definitions} - self._needed_by({"vertex"})
+        return self._with_text(self._keeping(self._needed_by(others)))
+
+    def _needed_by(self, roots: set[str]) -> set[str]:
+        bodies: dict[str, str] = {}
+        for name, start, end in self.definitions:
+            bodies[name] = bodies.get(name, "") + self.text[start:end]
+        unread = [*roots, *_WORD.findall(self._keeping(set()))]  # a macro may call a function too
+        needed = set()
+        for name in unread:
+            if name in bodies and name not in needed:
+                needed.add(name)
+                unread += _WORD.findall(bodies[name])
+        return needed
+
+    def renamed(self, names: set[str], prefix: str) -> "Source":
+        return Source(
+            self._with_text(_WORD.sub(lambda word: prefix * (word[0] in names) + word[0], self.text))
+        )
+
+    def _keeping(self, functions: set[str]) -> str:
         text = self.text
-        start = re.search(rf"\bvoid\s+{function}\s*\(", text)
-        depth = 0
-        for brace in re.compile("[{}]").finditer(text, start.end()) if start else ():
-            depth += 1 if brace[0] == "{" else -1
-            if depth == 0 and start:
-                text = text[: start.start()] + _blank(text[start.start() : brace.end()]) + text[brace.end() :]
-                break
+        for name, start, end in reversed(self.definitions):
+            if name not in functions:
+                text = text[:start] + _blank(text[start:end]) + text[end:]
+        return text
+
+    def _with_text(self, text: str) -> tuple[Line, ...]:
         return tuple(line._replace(text=new) for line, new in zip(self.lines, text.split("\n"), strict=True))
 
 

@@ -10,7 +10,7 @@ from vitrail.framework import checks
 from vitrail.framework.ecs.block import AnyField
 from vitrail.framework.ecs.fields import Field
 from vitrail.framework.errors import ShaderError, VitrailWarning
-from vitrail.framework.files import PathLike, callers_folders, file_stamp, find_asset
+from vitrail.framework.files import PathLike, callers_folders, callers_line, file_stamp, find_asset
 from vitrail.framework.graphics.glsl import Loader, Source
 
 Kind: TypeAlias = Literal["surface", "effect", "program"]
@@ -20,8 +20,8 @@ MAX_PROPERTIES = 4  # OpenGL 4.1 promises 16 vertex inputs, and meshes and insta
 
 def identifier(what: str, name: Any) -> str:
     """A name that a user gives to something in GLSL."""
-    if not isinstance(name, str) or not re.fullmatch(r"(?!gl_|u_|VT_)[A-Za-z]\w*", name, re.ASCII):
-        checks.refuse(what, "a GLSL name that does not start with gl_, u_ or VT_", name)
+    if not isinstance(name, str) or not re.fullmatch(r"(?!gl_|[auv]_|vt_|VT_)[A-Za-z]\w*", name, re.ASCII):
+        checks.refuse(what, "a GLSL name that does not start with gl_, a_, u_, v_, vt_ or VT_", name)
     return name
 
 
@@ -57,7 +57,8 @@ class Shader(checks.Strict):
         name: str = "shader",
     ) -> None:
         loader = Loader()
-        text = loader.from_text(checks.instance("The source", source, str), name, callers_folders()[0])
+        origin = f"(the string at {callers_line()})" if name == "shader" else name
+        text = loader.from_text(checks.instance("The source", source, str), origin, callers_folders()[0])
         self._begin(text, loader, None, name, properties, reach)
 
     @staticmethod
@@ -87,6 +88,10 @@ class Shader(checks.Strict):
     def _kind_of(self, source: Source) -> Kind:
         if "main" in source.functions:
             return "program"
+        if found := re.search(r"\bvoid\s+(surface|vertex)\s*\((?!\s*inout\b)", source.text):
+            raise ShaderError(
+                f"{self._path or self.name}: `{found[1]}` changes nothing unless its parameter is `inout`."
+            )
         if not source.functions:
             raise ShaderError(
                 f"{self._path or self.name} defines nothing that Vitrail can call. It needs "

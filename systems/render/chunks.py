@@ -19,6 +19,7 @@ from vitrail.framework.ecs.tables import shared_field
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.graphics.commands import pack_properties
 from vitrail.framework.graphics.mesh import Mesh
+from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.math.matrices import Floats, frozen
 from vitrail.systems.transforms import Poses
 
@@ -42,9 +43,12 @@ class Looks:
     index: NDArray[np.intp] | None  # of each row's look; None if there is only one
 
     @cached_property
+    def shaders(self) -> set[Shader]:
+        return {look.material.shader for look in self.distinct if look.material.shader is not None}
+
+    @cached_property
     def property_fields(self) -> list[AnyField]:
-        shaders = {look.material.shader for look in self.distinct}
-        return [field for shader in shaders if shader is not None for field in shader._properties.values()]
+        return [field for shader in self.shaders for field in shader._properties.values()]
 
     def per_row(self, values: Any) -> NDArray[Any]:
         """A value for each look as one for each row, or as a single row that broadcasts."""
@@ -101,7 +105,8 @@ def chunk_of(block: Block, poses: Poses, cache: FrameCache) -> Chunk:
     if looks.property_fields:
         stamp = block.stamp(*(field for field in looks.property_fields if field in block.columns))
         properties = cache.get((looks, stamp), lambda: _properties(block, looks))
-    shapes = tuple([look.mesh._geometry for look in looks.distinct])  # a mesh may have been updated
+    # A mesh may have been updated, and a shader edited.
+    shapes = *[look.mesh._geometry for look in looks.distinct], *[each._margin for each in looks.shaders]
     spheres = cache.get((poses, looks, shapes), lambda: _spheres(poses, looks))
     key = poses, looks, id(colors), id(properties), shown, casting, spheres
     return cache.get(key, lambda: Chunk(poses, looks, colors, properties, shown, casting, spheres))
@@ -146,8 +151,8 @@ def _layers(block: Block) -> tuple[Layers, Layers]:
 
 def _properties(block: Block, looks: Looks) -> Floats:
     packed = np.zeros((len(block), 4, 4), np.float32)
-    for shader in {look.material.shader for look in looks.distinct}:
-        if shader is not None and shader._properties:
+    for shader in looks.shaders:
+        if shader._properties:
             columns = [
                 block.read(field)
                 if field in block.columns

@@ -8,7 +8,7 @@ from vitrail.components.camera import Camera
 from vitrail.components.command_buffer import CommandBuffer
 from vitrail.components.material import Material
 from vitrail.components.mesh_renderer import layer_set
-from vitrail.components.recorder import Recorder, mesh_material
+from vitrail.components.recorder import Recorder, override_material
 from vitrail.framework import checks
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import ArgumentError, MissingError
@@ -30,13 +30,25 @@ class RenderContext(Recorder):
     A pass starts with the camera's own target, view and lights, whatever the pass before it did.
     """
 
-    __slots__ = ("_encoder", "_events", "_eye", "_full", "_options", "_output", "_place", "_shot", "_targets")
+    __slots__ = (
+        "_encoder",
+        "_events",
+        "_eye",
+        "_full",
+        "_options",
+        "_output",
+        "_passes_run",
+        "_place",
+        "_shot",
+        "_targets",
+    )
 
     def __init__(self, encoder: Encoder, options: PipelineOptions, shot: Shot | None = None) -> None:
         self._encoder, self._options, self._shot = encoder, options, shot
         self._targets = Targets(encoder)
         self._eye: Eye | None = None  # the camera's own, which each pass starts with
         self._events: set[str] = set()  # those that the pipeline has reached
+        self._passes_run: set[object] = set()  # of the built-in ones that effects need
         self._output: Canvas | None = None  # where an HDR picture is still to go
         self._full: tuple[Canvas, Rect] | None = None  # a canvas that set_viewport made, and its whole area
         self._place = "In the pipeline"
@@ -69,7 +81,7 @@ class RenderContext(Recorder):
         with self._naming("draw"):
             for each in checks.instance("The draws", draws, Sequence)[:1]:
                 checks.instance("Each draw", each, DrawMesh)
-            self._draw(draws, None if material is None else mesh_material(material))
+            self._draw(draws, override_material(material))
 
     def execute(self, buffer: CommandBuffer) -> None:
         """Run a recorded buffer. The target, viewport and camera that it sets end with it."""
@@ -156,7 +168,9 @@ class RenderContext(Recorder):
         view = view_of(
             encoder.state, entity, (1, 1) if encoder.canvas is None else encoder.canvas.target.rect.size
         )
-        eye = encoder.lit_eye(entity, view, self.world.get(entity, Camera).layers)
+        eye = self._eye  # only that has shadows and fog
+        if eye is None or entity != self._this_shot.entity or view.key != eye.view.key:
+            eye = encoder.lit_eye(entity, view, self.world.get(entity, Camera).layers)
         encoder.eye = replace(eye, follows_canvas=entity)
 
     def _each_tile(self) -> Iterator[None]:
@@ -185,6 +199,9 @@ class RenderContext(Recorder):
 
     def _blit(self, request: requests.Blit) -> None:
         source, canvas = self._targets.readable(request.source), self._targets.flat_canvas(request.target)
+        current = self._encoder.canvas
+        if self._full and self._full[0] is current and canvas.target.textures[0] in current.target.textures:
+            canvas = canvas.within(current.target.rect)  # as set_viewport asked
         if request.material is not None and request.material.shader is not None:
             self._encoder.state.refresh(request.material.shader)
         with self._encoder.scope(canvas=canvas):

@@ -13,7 +13,7 @@ from vitrail.framework.graphics.params import for_uniform
 from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.graphics.state import Blend, Cull, Paint, State
-from vitrail.framework.graphics.texture import Form, Sampled
+from vitrail.framework.graphics.texture import Form, Sampled, Texture
 from vitrail.framework.math.color import linear_color
 from vitrail.systems.render.sky import specular_albedo
 
@@ -160,9 +160,12 @@ def _geometry_keywords(geometry: Geometry, material: Material) -> set[str]:
     return {keyword for keyword, present in inputs.items() if present is not None}
 
 
-def blit_paint(source: object, material: Material | None, into_depth: bool) -> Paint:
+def blit_paint(source: Texture, material: Material | None, into_depth: bool) -> Paint:
     keywords, values = (set(), {}) if material is None else material_inputs(material)
     state = State(blend=None if material is None else blend_of(material), depth_write=into_depth)
     keywords |= {"VT_INTO_DEPTH"} if into_depth else set()
     shader = None if material is None else material.shader
-    return Paint(SHADERS / "blit.glsl", frozenset(keywords), values | {"source": source}, state, shader)
+    if material is not None and material.blend and material.alpha != "premultiplied" and shader is None:
+        values["source"] = Sampled(source, Sampler(wrap="clamp", mipmaps=False), "premultiplied")
+        keywords.add("VT_SOURCE_PREMULTIPLIED")
+    return Paint(SHADERS / "blit.glsl", frozenset(keywords), {"source": source} | values, state, shader)

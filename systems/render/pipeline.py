@@ -25,7 +25,7 @@ class _Options(TypedDict, total=False):
 class Pipeline(PipelineOptions):
     """Runs functions of a RenderContext, after the camera has cleared as it asks.
 
-    The camera events `before_NAME` and `after_NAME` fall around the pass called NAME.
+    A camera event such as `after_opaque` falls beside the pass of that name.
     """
 
     __slots__ = ("_passes",)

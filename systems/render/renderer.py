@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from vitrail.components.camera import Camera
 from vitrail.components.command_buffer import CommandBuffer
-from vitrail.components.effects import Fog
+from vitrail.components.effects import Fog, ImageEffect
 from vitrail.components.environment import Screen
 from vitrail.components.light import Light
 from vitrail.components.mesh_renderer import MeshRenderer
@@ -14,13 +14,15 @@ from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.ecs.world import World
 from vitrail.framework.graphics.commands import Clear, Copy, SetTarget, whole
 from vitrail.framework.graphics.device import Device
+from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.graphics.texture import RenderTexture, Texture
 from vitrail.framework.math.color import Color, linear_color
 from vitrail.systems.render.context import RenderContext
 from vitrail.systems.render.encoder import Canvas, Encoder
 from vitrail.systems.render.overlay import draw_texts
 from vitrail.systems.render.paints import blit_paint
-from vitrail.systems.render.passes.effects import leave_hdr
+from vitrail.systems.render.passes.effects import effects, leave_hdr
+from vitrail.systems.render.passes.screen_space import screen_space
 from vitrail.systems.render.pipeline import Pipeline
 from vitrail.systems.render.shots import Shot, plan_shots
 from vitrail.systems.render.state import RenderState
@@ -80,6 +82,13 @@ class Renderer:
         if self._executed % 64 == 0:  # a program that only ever executes must not hoard what it drew
             state.cache.end_frame()
             self._device.end_frame(None)
+
+    def warn_if_blind(self) -> None:
+        storage = self._state.world._storage
+        if storage.blocks(MeshRenderer) and not storage.blocks(Camera):
+            self._state.warn(
+                "There are meshes but no Camera, so the window is black. Spawn Transform(), Camera()."
+            )
 
     def _encoder(self, name: str) -> Encoder:
         self._state.pool.give_back_all()
@@ -151,6 +160,13 @@ class Renderer:
 
         pipeline._run(context)
         leave_hdr(context, ())  # in case the pipeline has no effects pass
+        for effect in camera.effects:
+            needed = effects if isinstance(effect, ImageEffect) else screen_space
+            if needed not in context._passes_run and not isinstance(effect, Fog):
+                self._state.warn(
+                    f"The {type(effect).__name__} of camera {shot.entity} does nothing: {pipeline!r} "
+                    f"lacks the built-in pass {needed.__name__!r}."
+                )
         context._event("after_everything")
         if camera.target is not None:
             encoder.emit(Copy(color, shot.rect, camera.target, (shot.rect.x, shot.rect.y)))
@@ -164,10 +180,15 @@ class Renderer:
     def _warn_of_idle_components(self, pipeline: Pipeline) -> None:
         state = self._state
         for kind in (Camera, Light, MeshRenderer):
-            if state.world._storage.tables.matching((kind,), (Transform,)):
+            for block in state.world._storage.tables.matching((kind,), (Transform,))[:1]:
                 state.warn(
-                    f"An entity has a {kind.__name__} but no Transform, so it does nothing. Add Transform()."
+                    f"Entity {block.read(ENTITY)[0]} has a {kind.__name__} but no Transform, "
+                    "so it does nothing. Add Transform()."
                 )
+        for block in state.world._storage.tables.matching((Mesh,), (MeshRenderer,))[:1]:
+            state.warn(
+                f"Entity {block.read(ENTITY)[0]} has a bare Mesh, which is not drawn. Use MeshRenderer(mesh)."
+            )
         lights = state.scene.lights
         for row in lights.with_buffers:
             if not (lights.columns[Light.shadows][row] and "shadows" in pipeline._passes):

@@ -6,7 +6,7 @@ are then applied together, each kind once, and any camera after that draws over 
 """
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -15,7 +15,7 @@ from vitrail.components.effects import CustomEffect, ImageEffect
 from vitrail.components.environment import Screen
 from vitrail.components.transform import Transform
 from vitrail.framework.graphics.commands import Rect
-from vitrail.framework.graphics.texture import RenderTexture
+from vitrail.framework.graphics.texture import RenderTexture, Texture
 from vitrail.systems.render.state import RenderState
 from vitrail.systems.render.view import View, camera_rect, camera_view
 
@@ -70,11 +70,7 @@ def _textures_first(state: RenderState, shots: list[Shot]) -> list[Shot]:
 
     def schedule(target: RenderTexture) -> None:
         own = waiting.pop(target)
-        seen = set()
-        for shot in own if waiting else ():
-            draws = [draw for _, buffer in shot.camera._buffers.entries for draw in buffer.draws]
-            draws += state.scene.cull(shot.view, shot.camera.layers).draws()
-            seen |= {texture for draw in draws for texture in draw.material._textures}
+        seen = {texture for shot in own for texture in _textures_read(state, shot)} if waiting else ()
         for other in list(waiting):
             if other in seen and other in waiting:
                 schedule(other)
@@ -85,15 +81,28 @@ def _textures_first(state: RenderState, shots: list[Shot]) -> list[Shot]:
     return ordered
 
 
+def _textures_read(state: RenderState, shot: Shot) -> Iterator[Texture]:
+    commands: list[Any] = [each for _, buffer in shot.camera._buffers.entries for each in buffer._commands]
+    inputs = [each for effect in shot.camera.effects for each in getattr(effect, "params", {}).values()]
+    for command in commands + state.scene.cull(shot.view, shot.camera.layers).draws():
+        inputs += [getattr(command, name, None) for name in ("source", "texture", "value")]
+        inputs += getattr(getattr(command, "material", None), "_textures", ())
+    return (each for each in inputs if isinstance(each, Texture))
+
+
 def _with_effects(shots: list[Shot]) -> list[Shot]:
     runs: list[list[Shot]] = []
+    latest: dict[Hashable, list[Shot]] = {}
     for shot in shots:
-        if runs and not shot.clears_color and _place(shot) == _place(runs[-1][0]):
-            runs[-1].append(shot)
-        else:
-            runs.append([shot])
-    planned: list[Shot] = []
-    applied: dict[Hashable, set[Hashable]] = {}  # for a stack that another viewport's camera interrupts
+        below = latest.get(_place(shot))
+        if below is None or shot.clears_color:
+            runs.append(below := [])
+        below.append(shot)
+        # A camera that draws over part of a stack needs that stack's picture to be finished.
+        latest = {place: run for place, run in latest.items() if not _overlap(run[0], shot)}
+        latest[_place(shot)] = below
+    planned: dict[int, Shot] = {}
+    applied: dict[Hashable, set[Hashable]] = {}  # for a stack that such a camera interrupts
     for run in runs:
         done = set() if run[0].clears_color else applied.get(_place(run[0]), set())
         wanted = [
@@ -111,8 +120,14 @@ def _with_effects(shots: list[Shot]) -> list[Shot]:
                     closes_hdr=index == last,
                     image_effects=tuple(effects.values()),
                 )
-            planned.append(shot)
-    return planned
+            planned[shot.entity] = shot
+    return [planned[shot.entity] for shot in shots]
+
+
+def _overlap(first: Shot, second: Shot) -> bool:
+    a, b = first.rect, second.rect
+    across, down = -b.width < b.x - a.x < a.width, -b.height < b.y - a.y < a.height
+    return first.camera.target is second.camera.target and across and down
 
 
 def _place(shot: Shot) -> Hashable:

@@ -12,7 +12,7 @@ Trash: TypeAlias = list[tuple[str, int]]
 class Name:
     """Owns one object. Its context may not be current when it is dropped, so it goes to the trash."""
 
-    __slots__ = ("_kind", "_trash", "id")
+    __slots__ = ("__weakref__", "_kind", "_trash", "id")
 
     def __init__(self, kind: str, trash: Trash) -> None:
         self._kind, self._trash = kind, trash

@@ -113,6 +113,11 @@ class Program:
             if width > 4:  # OpenGL gives matrices column by column
                 default = default.reshape(len(rows), round(width**0.5), -1).swapaxes(1, 2)
             self._uniforms.append(_Uniform(name, location, kind.value, default, default))
+        else:
+            raise ShaderError(
+                f"The uniform {name!r} has a type that Vitrail cannot set. Use sampler2D, float, int, bool, "
+                "vec, ivec, mat3 or mat4, outside any uniform block."
+            )
 
 
 def _log(read: Any, name: int) -> str:

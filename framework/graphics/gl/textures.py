@@ -48,7 +48,8 @@ class Textures:
             weakref.WeakKeyDictionary()
         )
         self._samplers: dict[tuple[Any, ...], Name] = {}
-        self._framebuffers: dict[tuple[Any, ...], Name] = {}
+        # Keyed by objects, since a driver may give a deleted texture's number to the next one.
+        self._framebuffers: dict[tuple[int, tuple[weakref.ref[Name], ...]], Name] = {}
 
     def bind(self, unit: int, value: object) -> None:
         """Bind a shader value. Anything but a texture reads as white."""
@@ -79,20 +80,17 @@ class Textures:
         return found
 
     def framebuffer(self, textures: tuple[RenderTexture, ...], layer: int) -> int:
-        attached = [self.get(texture).name.id for texture in textures]
-        key = (layer, *attached)
+        attached = [self.get(texture).name for texture in textures]
+        key = layer, tuple(map(weakref.ref, attached))
         if key not in self._framebuffers:
             self._framebuffers[key] = name = Name("Framebuffers", self._trash)
-            _attach(name, textures, attached, layer)
+            _attach(name, textures, [each.id for each in attached], layer)
         return self._framebuffers[key].id
 
     def drop_orphaned_framebuffers(self) -> None:
-        """Call this before the trash is emptied, after which a texture's name may be used again."""
-        gone = {name for kind, name in self._trash if kind == "Textures"}
-        if gone:
-            self._framebuffers = {
-                key: each for key, each in self._framebuffers.items() if gone.isdisjoint(key[1:])
-            }
+        self._framebuffers = {
+            key: name for key, name in self._framebuffers.items() if all(each() for each in key[1])
+        }
 
     def _allocate(self, texture: RenderTexture) -> GpuTexture:
         kind = gl.GL_TEXTURE_2D_ARRAY if texture._layers else gl.GL_TEXTURE_2D

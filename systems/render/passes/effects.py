@@ -26,6 +26,7 @@ _BLOOM_LEVELS = 6
 
 
 def effects(context: RenderContext) -> None:
+    context._passes_run.add(effects)
     leave_hdr(context, context._this_shot.image_effects)
 
 

@@ -1,7 +1,7 @@
 """The solid part of a frame: lit as it is drawn, or by way of a G-buffer; and then the sky."""
 
 from vitrail.components.environment import Environment
-from vitrail.components.material import LAST_OPAQUE_QUEUE
+from vitrail.components.material import ALPHA_MODES, LAST_OPAQUE_QUEUE
 from vitrail.components.recorder import ALL_QUEUES
 from vitrail.framework.graphics.state import State
 from vitrail.systems.render.context import RenderContext
@@ -9,6 +9,7 @@ from vitrail.systems.render.paints import fits_gbuffer
 from vitrail.systems.render.sky import sky_values, specular_albedo
 
 OPAQUE_QUEUES = ALL_QUEUES[0], LAST_OPAQUE_QUEUE
+_SOLID_QUEUE = ALPHA_MODES["opaque"][1]
 
 
 def gbuffer(context: RenderContext) -> None:
@@ -17,7 +18,9 @@ def gbuffer(context: RenderContext) -> None:
 
 
 def lighting(context: RenderContext) -> None:
-    """Light the G-buffer onto the camera's picture, and carry its depth over."""
+    """Light the G-buffer onto the camera's picture, over any backdrop from an earlier queue, with its depth."""
+    backdrops = context.cull().draws((ALL_QUEUES[0], _SOLID_QUEUE - 1))
+    context.draw([draw for draw in backdrops if not fits_gbuffer(draw.material)])
     encoder, eye = context._encoder, context._encoder.current_eye()
     values: dict[str, object] = {**context._targets.gbuffer_inputs()}
     keywords = eye.keywords | eye.lit_keywords
@@ -29,12 +32,11 @@ def lighting(context: RenderContext) -> None:
 
 def opaque(context: RenderContext) -> None:
     """Everything before the sky that a G-buffer has not dealt with."""
-    draws = context.cull().draws(OPAQUE_QUEUES)
-    context.draw(
-        [draw for draw in draws if not fits_gbuffer(draw.material)]
-        if context._targets.gbuffer_is_lit
-        else draws
-    )
+    if context._targets.gbuffer_is_lit:
+        draws = context.cull().draws((_SOLID_QUEUE, LAST_OPAQUE_QUEUE))
+        context.draw([draw for draw in draws if not fits_gbuffer(draw.material)])
+    else:
+        context.draw(context.cull().draws(OPAQUE_QUEUES))
 
 
 def skybox(context: RenderContext) -> None:

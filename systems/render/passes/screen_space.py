@@ -9,6 +9,7 @@ from vitrail.systems.render.passes.opaque import OPAQUE_QUEUES
 
 
 def screen_space(context: RenderContext) -> None:
+    context._passes_run.add(screen_space)
     occlusion, reflections = (
         context._this_shot.effect(AmbientOcclusion),
         context._this_shot.effect(Reflections),

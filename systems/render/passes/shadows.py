@@ -127,10 +127,12 @@ def _draw_map(
     draws = [draw for view in layout.views for draw in state.scene.cull(view, layers, casters=True).draws()]
     materials = {draw.material for draw in draws + _added_casters(context, row)}
     tint = state.shadow_maps.tint() if any(map(tints_light, materials)) else None
-    unknowable = attached.entries or any(
-        each.shader or isinstance(each.texture, RenderTexture) for each in materials
-    )
-    content = Content([view.key for view in layout.views], draws, state.frame if unknowable else None)
+    nonce: object = None
+    if attached.entries:
+        nonce = state.frame, context._this_shot.entity  # what its buffers set lasts for one camera
+    elif any(each.shader or isinstance(each.texture, RenderTexture) for each in materials):
+        nonce = state.frame
+    content = Content([view.key for view in layout.views], draws, nonce)
     if content.same_as(place.content):
         place.content = content
         return tint

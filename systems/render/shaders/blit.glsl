@@ -9,7 +9,11 @@ void main() {
 #ifdef VT_USER_EFFECT
     vec4 color = effect(uv) * material_color(uv);
 #else
-    vec4 color = texture(source, uv) * material_color(uv);
+    vec4 color = texture(source, uv);
+#ifdef VT_SOURCE_PREMULTIPLIED
+    color.rgb /= max(color.a, 1e-6);
+#endif
+    color *= material_color(uv);
 #endif
 #ifdef VT_CLIP
     if (color.a < u_cutoff) discard;

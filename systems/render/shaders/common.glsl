@@ -14,6 +14,11 @@ vec4 decode_srgb(vec4 color) {
     return vec4(mix(pow((c.rgb + 0.055) / 1.055, vec3(2.4)), c.rgb / 12.92, lessThanEqual(c.rgb, vec3(0.04045))), c.a);
 }
 
+// Within what a half float holds. A NaN from a user's shader goes black, or bloom would spread it.
+vec3 storable(vec3 light) {
+    return mix(min(light, 6e4), vec3(0.0), isnan(light));
+}
+
 vec4 table_row(sampler2D table, int index) {
     return texelFetch(table, ivec2(index & (VT_TABLE_WIDTH - 1), index >> findMSB(VT_TABLE_WIDTH)), 0);
 }

@@ -18,11 +18,11 @@ void main() {
     Surface s = Surface(
         vec4(base.rgb, 1.0), normalize(normal.xyz), emission.rgb,
         material.x, material.y, min(material.x, 1.0), stored_roughness(material.y), base.a,
-        position, direction_to_eye(position), uv, uv
+        position, direction_to_eye(position), uv, uv, vec4(0.0)
     );
     vec3 color = s.color.rgb + s.emission;
     if (shading != VT_UNLIT) color = lit_color(s, shading, unfold_normal(vec2(material.a, emission.a)), material.z > 0.5);
-    vt_out = vec4(min(mix(u_fog_color, color, fog_clarity(seen)), 6e4), 1.0);
+    vt_out = vec4(storable(mix(u_fog_color, color, fog_clarity(seen))), 1.0);
     gl_FragDepth = texelFetch(u_gbuffer_depth, pixel, 0).r;
 }
 #endif

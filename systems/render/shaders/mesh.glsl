@@ -25,6 +25,11 @@ VT_VARYING vec4 v_color;
 #else
 flat VT_VARYING vec4 v_color;
 #endif
+#ifdef VT_USER_VERTEX
+VT_VARYING vec4 v_custom;
+#else
+#define v_custom vec4(0.0)
+#endif
 #ifdef VT_TWO_PASS
 flat VT_VARYING int v_front_pass;
 #endif
@@ -36,12 +41,13 @@ invariant gl_Position;  // passes compare their depths exactly
 
 void main() {
     mat4 model = model_matrix();
-    Vertex v = Vertex(a_position, a_normal, a_uv, mesh_color(), model);
+    Vertex v = Vertex(a_position, a_normal, a_uv, mesh_color(), vec4(0.0), model);
 #if defined(VT_USER_VERTEX) || defined(VT_USER_SURFACE)
     load_properties();
 #endif
 #ifdef VT_USER_VERTEX
     vertex(v);
+    v_custom = v.custom;
 #endif
     v_position = (model * vec4(v.position, 1.0)).xyz;
     v_normal = turned_normal(mat3(model), v.normal);
@@ -98,7 +104,7 @@ vec4 shaded_color(Surface s, vec3 mesh_normal) {
     color.rgb = mix(u_fog_color, color.rgb, clarity);
 #endif
 #endif
-    return vec4(min(color.rgb, 6e4), color.a);  // the most that a half float holds
+    return vec4(storable(color.rgb), color.a);
 }
 #endif
 
@@ -112,6 +118,7 @@ void write_outputs(Surface s, vec3 mesh_normal) {
 #endif
     float ahead = abs((u_view * vec4(s.position, 1.0)).z);
     float weight = clamp(2.0 / (1e-5 + pow(ahead / 5.0, 3.0)), 2e-3, 100.0);
+    weight = min(weight, 4e3 / max(max(color.r, color.g), max(color.b, 1.0)));  // the sum is a half float
     vt_out[0] = vec4(color.rgb * weight, color.a);
     vt_out[1] = vec4(color.a * weight, 0.0, 0.0, 0.0);
 #elif defined(VT_OUTPUT_GBUFFER)
@@ -149,7 +156,7 @@ void main() {
     vec4 uvs = vec4(v_uv, v_second_uv);
     Surface s = Surface(
         v_color * material_color(uvs), mesh_normal, u_emission, u_gloss.x, u_gloss.y, u_gloss.x, u_gloss.y, 1.0,
-        v_position, to_eye, v_uv, screen_uv
+        v_position, to_eye, v_uv, screen_uv, v_custom
     );
     apply_maps(s, uvs, side);
 #ifdef VT_USER_SURFACE

@@ -9,6 +9,7 @@ struct Vertex {  // in the mesh's own space
     vec3 normal;
     vec2 uv;
     vec4 color;
+    vec4 custom;  // for the surface function
     mat4 model;  // to the world; changing it has no effect
 };
 
@@ -26,4 +27,5 @@ struct Surface {  // in the world, and in linear light
     vec3 to_eye;
     vec2 uv;
     vec2 screen_uv;
+    vec4 custom;  // from the vertex function, blended across the triangle
 };

@@ -1,7 +1,20 @@
+from dataclasses import dataclass
+
 import numpy as np
 import pytest
 
-from vitrail import Color, Columnar, Quat, Transform, Vec3, VitrailError
+from vitrail import (
+    Camera,
+    Color,
+    Columnar,
+    CommandBuffer,
+    Mesh,
+    MeshRenderer,
+    Quat,
+    Transform,
+    Vec3,
+    VitrailError,
+)
 
 
 class Everything(Columnar):
@@ -102,3 +115,46 @@ def test_a_read_only_view_cannot_be_written(world):
     with pytest.raises(VitrailError, match="read_only"):
         for (view,) in world.columns(Transform, read_only=Transform):
             view.position = (1, 1, 1)
+
+
+def test_a_nan_left_before_a_break_still_raises_in_that_system(app):
+    entity = app.world.spawn(Transform(position=(1, 2, 3)))
+
+    @app.add_system
+    def careless(world, dt):
+        for (transform,) in world.columns(Transform):
+            transform.position[:] = np.nan
+            break
+
+    with pytest.raises(VitrailError, match="finite") as raised:
+        app.step()
+    assert "careless" in raised.value.__notes__[0]
+    assert app.world.get(entity, Transform).position == (1, 2, 3)
+
+
+def test_a_write_after_drawing_in_mid_loop_is_drawn(app):
+    app.world.spawn(Transform(), Camera())
+    app.world.spawn(Transform(), MeshRenderer(Mesh.cube()))
+    for transform, _ in app.world.columns(Transform, MeshRenderer):
+        transform.position[:, 2] = -4
+        app.execute(CommandBuffer())
+        transform.position[:, 2] = -5
+
+    app.step()
+
+    assert app.frame.buffers[0].draws[0].matrices[0, 2, 3] == -5
+
+
+def test_columns_know_which_way_is_forward(world):
+    world.spawn(Transform(scale=3).look_at((1, 0, 0)))
+
+    for (transform,) in world.columns(Transform):
+        assert np.allclose(transform.forward, [(1, 0, 0)], atol=1e-6)
+
+
+def test_a_columnar_dataclass_is_told_to_drop_the_decorator():
+    with pytest.raises(VitrailError, match="Remove @dataclass"):
+
+        @dataclass
+        class Both(Columnar):
+            value: float

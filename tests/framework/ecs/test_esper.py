@@ -82,3 +82,13 @@ def test_one_handle_given_to_two_entities_through_esper_is_an_error(app):
 
     with pytest.raises(VitrailError, match="Give each entity its own"):
         app.step()
+
+
+def test_clearing_the_database_forgets_parents_too(world):
+    world.spawn(Transform(), parent=world.spawn(Transform()))
+    esper.clear_database()
+    first, second = world.spawn(Transform()), world.spawn(Transform())
+
+    world.despawn(first)
+
+    assert [entity for entity, _ in world.query(Transform)] == [second]

@@ -18,6 +18,7 @@ from scenes import (
 )
 
 from vitrail import (
+    App,
     Camera,
     CommandBuffer,
     DeferredPipeline,
@@ -274,3 +275,70 @@ def test_outside_a_frame_a_buffer_must_name_its_target_and_camera(app, target, m
 
     with pytest.raises(VitrailError, match=f"'now'.*{message}"):
         app.execute(buffer)
+
+
+def test_a_blit_onto_the_current_target_keeps_to_its_viewport(gl):
+    buffer = attach(gl, "after_everything")
+    buffer.set_viewport((0, 0, 0.25, 0.25))
+    buffer.blit(Texture([[(255, 0, 0)]]), "camera_color")
+
+    assert np.argwhere(picture(gl)[..., 0])[[0, -1]].tolist() == [[180, 0], [239, 79]]
+
+
+def test_a_blended_blit_leaves_no_fringe(gl):
+    buffer = attach(gl, "after_everything", background="white")
+    buffer.blit(
+        Texture([[(255, 255, 255, 255), (0, 0, 0, 0)]]), "camera_color", Material.unlit(alpha="blend")
+    )
+
+    assert picture(gl).min() >= 254
+
+
+def test_a_camera_that_blits_a_texture_runs_after_the_one_that_draws_it(gl):
+    first, second = RenderTexture((8, 8)), RenderTexture((8, 8))
+    attach(gl, "after_everything", target=first).blit(second, "camera_color")
+    flat_camera(gl.world, target=second, background="red")
+
+    gl.step()
+
+    assert centre(first.read()) == RED
+
+
+def test_a_lamps_buffers_run_for_every_camera(gl):
+    lamp, buffer = Light.point(shadows=True), CommandBuffer()
+    buffer.set_global("tint", "red")
+    lamp.add_command_buffer("after_shadow_map", buffer)
+    gl.world.spawn(Transform(position=(0, 0, 2)), lamp)
+    gl.world.spawn(*quad(size=20, material=Material.unlit(shader=TINTED)))
+    for x in (0, 0.5):
+        flat_camera(gl.world, viewport=(x, 0, 0.5, 1))
+
+    assert (picture(gl) == RED).all()
+
+
+def test_naming_the_running_camera_keeps_its_shadows(gl):
+    buffer = attach(gl, "after_opaque")
+    buffer.set_camera(next(gl.world.query(Camera))[0])
+    buffer.draw_mesh(Mesh.quad(), MATTE, Transform(scale=9))
+    gl.world.spawn(*quad(x=-2, z=2, size=1))
+    sun(gl.world, (1, 0, -1), shadows=True)
+
+    assert near(centre(picture(gl)), encode(0.05))
+
+
+def test_one_app_freeing_textures_leaves_anothers_targets_whole(gl):
+    def drawn(color):
+        target, buffer = RenderTexture((4, 4)), CommandBuffer()
+        buffer.set_target(target)
+        buffer.clear(color)
+        gl.execute(buffer)
+        return centre(target.read())
+
+    drawn("red")
+    gl.step(2)
+    assert drawn("blue") == BLUE
+    gl._device._target = None  # its last hold on that texture
+    with App(size=(4, 4), backend="offscreen") as other:
+        other.step()
+
+    assert drawn("lime") == GREEN

@@ -15,6 +15,7 @@ from vitrail import (
     Material,
     Mesh,
     MeshRenderer,
+    Pipeline,
     Reflections,
     RenderTexture,
     Shader,
@@ -22,6 +23,7 @@ from vitrail import (
     ToneMap,
     Transform,
     Vignette,
+    VitrailWarning,
     world_to_screen,
 )
 
@@ -174,3 +176,31 @@ def test_effects_keep_to_their_viewport_and_work_into_a_texture(offscreen_app):
 
     assert near(pixels[:, :160], 255) and near(pixels[:, 160:], 188)
     assert near(texture.read()[..., :3], encode(0.25))
+
+
+def test_split_screen_stacks_may_take_turns(gl):
+    gl.world.spawn(*glowing(4, size=20))
+    for x in (0, 0.5):
+        flat_camera(gl.world, viewport=(x, 0, 0.5, 1))
+        flat_camera(
+            gl.world, viewport=(x, 0, 0.5, 1), order=1, clear="depth", layers={1}, effects=[Exposure(-3)]
+        )
+
+    assert near(picture(gl), encode(0.5))
+
+
+def test_a_nan_stays_in_its_own_pixels_under_bloom(either):
+    broken = Shader("uniform float zero; void surface(inout Surface s) { s.emission = vec3(zero / zero); }")
+    flat_camera(either.world, effects=[Bloom()])
+    either.world.spawn(*quad(size=0.2, material=Material.unlit(shader=broken)))
+
+    assert picture(either).max() == 0
+
+
+@pytest.mark.parametrize("effect", [Bloom(), AmbientOcclusion()], ids=repr)
+def test_an_effect_that_the_pipeline_cannot_apply_warns(app, effect):
+    app.pipeline = Pipeline({})
+    flat_camera(app.world, effects=[effect])
+
+    with pytest.warns(VitrailWarning, match=f"{type(effect).__name__} of camera 1 does nothing"):
+        app.step()

@@ -179,3 +179,38 @@ def test_a_utf16_file_says_so(tmp_path):
 
     with pytest.raises(ShaderError, match="Save it as UTF-8"):
         Shader.load(tmp_path / "wide.glsl")
+
+
+def test_a_vertex_function_hands_values_to_a_surface_function_with_its_own_helpers(either):
+    head = "float edge(float x) { return fwidth(x); }\nvoid vertex(inout Vertex v) { v.custom.x = 1.0; }"
+
+    assert show(either, Shader(surface("s.color.rgb = vec3(s.custom.x, edge(1.0), 0);", head))) == RED
+
+
+def test_a_users_names_do_not_clash_with_those_inside_vitrail(either):
+    shader = Shader(surface("s.color.rgb = fold_normal + table_row();", INNER_NAMES))
+
+    assert show(either, shader, params={"fold_normal": "red"}) == (255, 0, 255)
+
+
+INNER_NAMES = "uniform vec3 fold_normal; vec3 table_row() { return vec3(0, 0, 1); }"
+
+
+def test_a_color_and_the_same_numbers_are_different_parameters():
+    shader = Shader(surface("s.color = tint;", "uniform vec4 tint;"))
+    grey = 0.5, 0.5, 0.5, 1
+
+    assert len({Material.unlit(shader=shader, params={"tint": each}) for each in (grey, Color(grey))}) == 2
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("void surface(Surface s) {}", "`inout`"),
+        (surface("s.color = texture(box, s.normal);", "uniform samplerCube box;"), "'box' has a type"),
+        (surface("nonsense;"), r"string at .*test_shaders\.py:\d+\):3"),
+    ],
+)
+def test_a_shader_that_cannot_work_says_why(gl, source, message):
+    with pytest.raises(ShaderError, match=message):
+        show(gl, Shader(source))

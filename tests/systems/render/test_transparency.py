@@ -252,3 +252,13 @@ def test_glass_is_lit(either):
     either.world.spawn(*quad((1, 1, 1, 0.5), material=Material.phong(specular=0, alpha="blend")))
 
     assert near(centre(picture(either)), encode(0.3))
+
+
+def test_a_backdrop_in_an_early_queue_stays_behind_in_both_pipelines(either):
+    flat_camera(either.world)
+    either.world.spawn(*quad("red"))
+    either.world.spawn(*quad("blue", z=1, size=9, material=Material.unlit(queue=1000, depth_write=False)))
+
+    pixels = picture(either)
+
+    assert (centre(pixels), at(pixels, 1.5, 0)) == ((255, 0, 0), (0, 0, 255))
