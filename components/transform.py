@@ -65,14 +65,11 @@ class TransformColumns(Columns["Transform"]):
     @property
     def forward(self) -> Floats:
         """Each row's −Z, in the space that its position is in."""
-        return frozen(
-            -compose_many(
-                self._peek("position"), self._peek("rotation"), np.ones((len(self), 3), np.float32)
-            )[:, :, 2]
+        rotation, ones = (
+            self._live().columns[Transform.rotation][: len(self)],
+            np.ones((len(self), 3), np.float32),
         )
-
-    def _peek(self, name: str) -> Floats:
-        return self._live().columns[self._fields[name]][: len(self)]
+        return frozen(-compose_many(ones, rotation, ones)[:, :, 2])
 
     @checks.keywords
     def rotate(self, axis: ArrayLike, degrees: ArrayLike, space: Space = "local") -> Self:

@@ -32,7 +32,7 @@ class Reading:
         self._lock = threading.Lock()
 
     def error(self, cause: object) -> AssetError:
-        return AssetError(f"{self.path} cannot be loaded: {str(cause).rstrip('.')}.")
+        return AssetError(printable(f"{self.path} cannot be loaded: {str(cause).rstrip('.')}."))
 
     def warn(self, message: str) -> None:
         self.warnings.append(printable(f"{self.path}: {message}"))
@@ -54,7 +54,7 @@ class Reading:
             raise self.error(f"{path} cannot be read ({error.strerror})") from None
 
     def find(self, name: str, folder: Path) -> Path:
-        """The file that an asset names, or else where it should have been. It is always at or near `folder`.
+        """The file that an asset names, at or near `folder`. Raises FileNotFoundError with where it looked.
 
         Art travels between machines, so a drive, a share or an address counts for nothing, nor does case.
         """
@@ -69,8 +69,8 @@ class Reading:
         for tail in [*tails, ["textures", *parts[-1:]]]:
             if (found := _loosely(folder, tail)) is not None:
                 return found
-        self.stamps[expected] = None
-        return expected
+        self.stamps[expected] = file_stamp(expected)
+        raise FileNotFoundError(f"Looked for {expected}.")
 
 
 def printable(text: str) -> str:
@@ -112,7 +112,8 @@ class _Cache:
                 self._assets[key] = asset = read(reading, *options)
                 self._readings[asset] = reading
                 self._recent.append(asset)
-            reading.warnings, reading.progress = self._readings[asset].warnings, 1.0
+            first = self._readings.get(asset, reading)
+            reading.warnings, reading.stamps, reading.progress = first.warnings, first.stamps, 1.0
             return asset
 
     def forget(self, asset: object) -> None:

@@ -1,16 +1,22 @@
 """World matrices for whole blocks, worked out again only where something was written."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.components.transform import Transform
-from vitrail.framework.ecs.block import ENTITY, PARENT, AnyField, Block
+from vitrail.framework.ecs.block import PARENT, AnyField, Block
+from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.math.matrices import Floats, compose_many, frozen
+from vitrail.framework.frame_cache import FrameCache
+from vitrail.framework.math.matrices import Floats, compose_entries, compose_many, frozen, interleave
 
 _FIELDS: tuple[AnyField, ...] = Transform.position, Transform.rotation, Transform.scale
+_NO_TRANSFORM = np.concatenate([field.default for field in _FIELDS], dtype=np.float32)
+_MAX_LEVELS = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,15 +38,32 @@ class WorldMatrices:
     def of(self, blocks: list[Block]) -> list[Poses]:
         """The current poses of blocks that have a Transform."""
         if any(block.linked for block in blocks):
-            linked = [block for block in self._storage.blocks() if block.linked]
-            if self._forest is None or not self._forest.fits(linked):
-                self._forest = _Forest(linked)
-            in_forest = self._forest.poses()
-        return [in_forest[block] if block.linked else self._unlinked(block) for block in blocks]
+            forest = self._current_forest()
+        return [forest.poses(block) if block.linked else self._unlinked(block) for block in blocks]
+
+    def at(self, entities: NDArray[np.int64], cache: FrameCache) -> Floats:
+        """(3, 4, *entities.shape). An entity that is gone has a matrix of zeros.
+
+        The cache keeps their places for as long as it is given the same array.
+        """
+        forest = self._current_forest()
+        _, places, strays = cache.get((forest, id(entities)), lambda: (entities, *forest.places(entities)))
+        matrices = forest.world.take(places, axis=2, mode="clip")
+        for where in strays:  # with no parent and no child
+            transform = self._storage.database.entities.get(entities.item(where), {}).get(Transform)
+            matrices.reshape(3, 4, -1)[:, :, where] = 0 if transform is None else transform.world_matrix[:3]
+        return matrices
+
+    def _current_forest(self) -> "_Forest":
+        linked = [block for block in self._storage.blocks() if block.linked]
+        if self._forest is None or not self._forest.rows.fits(linked):
+            self._forest = _Forest(linked)
+        self._forest.update()
+        return self._forest
 
     def forget_removed(self) -> None:
         self._alone = {block: known for block, known in self._alone.items() if block.places}
-        if self._forest is not None and not all(self._forest.blocks):
+        if self._forest is not None and not all(self._forest.rows.blocks):
             self._forest = None
 
     def _unlinked(self, block: Block) -> Poses:
@@ -58,56 +81,80 @@ class WorldMatrices:
 
 
 class _Forest:
-    """Every entity that has a parent or a child, and the order in which to combine their matrices.
+    """Every entity that has a parent or a child, sorted by depth, with its world matrix.
 
-    Each round multiplies a node by its nearest ancestor not yet included, which doubles the length of
-    chain that it covers. A tree of any depth therefore takes about log2(depth) array operations.
+    Each round multiplies some nodes by their ancestors. Usually a round is one level. Where that would
+    take too many, a round doubles the length of chain that each node covers, for log2(depth) rounds.
     """
 
     def __init__(self, blocks: list[Block]) -> None:
-        self.blocks = blocks
-        self._layouts = [block.layout for block in blocks]
-        self._starts = np.cumsum([0, *map(len, blocks)]).tolist()
-        entities = np.concatenate([block.read(ENTITY) for block in blocks])
-        parents = np.concatenate([block.read(PARENT) for block in blocks])
-        by_id = np.argsort(entities)
-        above = np.where(parents > 0, by_id[np.searchsorted(entities, parents, sorter=by_id)], -1)
-        self._rounds = []
-        while len(nodes := np.flatnonzero(above >= 0)):
-            self._rounds.append((nodes, above[nodes]))
-            above[nodes] = above[above[nodes]]
+        self.rows = Rows(blocks)
+        # One more node, with no parent, keeps the arrays from being empty.
+        above = self.rows.find(np.concatenate([*(block.read(PARENT) for block in blocks), [0]]))
+        depth = (above >= 0).astype(np.intp)
+        for nodes, ancestors in _doublings(above):
+            depth[nodes] += depth[ancestors]
+        self._order = np.argsort(depth, kind="stable")
+        self._places = np.argsort(self._order)
+        above = np.where(above < 0, -1, self._places[above])[self._order]
+        self._rounds: list[tuple[Any, NDArray[np.intp]]] = []
+        if depth.max() > _MAX_LEVELS:
+            self._rounds += _doublings(above)
+        else:
+            edges = np.cumsum(np.bincount(depth)).tolist()
+            self._rounds += [(level, above[level]) for level in map(slice, edges, edges[1:])]
+        spans = map(slice, self.rows.starts, self.rows.starts[1:])
+        self._placed = {
+            block: rows for block, rows in zip(blocks, spans, strict=True) if Transform in block.types
+        }
+        self._fields = np.repeat(_NO_TRANSFORM[:, None], len(above), axis=1)
         self._stamp = -1
-        self._poses: dict[Block, Poses] = {}
+        self._poses: dict[Block, tuple[int, Poses]] = {}
+        self.world: Floats  # (3, 4, nodes)
 
-    def fits(self, blocks: list[Block]) -> bool:
-        return blocks == self.blocks and [block.layout for block in blocks] == self._layouts
+    def update(self) -> None:
+        stamp = sum(block.stamp(*_FIELDS) for block in self._placed)
+        if stamp == self._stamp:
+            return
+        for block, rows in self._placed.items():
+            np.concatenate([block.read(field).T for field in _FIELDS], out=self._fields[:, rows])
+        fields = self._fields.take(self._order, axis=1, mode="clip")
+        world = compose_entries(fields[:3].T, fields[3:7].T, fields[7:].T)
+        for nodes, ancestors in self._rounds:
+            above = world.take(ancestors, axis=2, mode="clip")
+            product = np.einsum("ikn,kjn->ijn", above[:, :3], world[:, :, nodes])
+            product[:, 3] += above[:, 3]
+            world[:, :, nodes] = product
+        self.world, self._stamp = world, stamp
 
-    def poses(self) -> dict[Block, Poses]:
-        spans = zip(self.blocks, map(slice, self._starts, self._starts[1:]), strict=True)
-        placed = {block: rows for block, rows in spans if Transform in block.types}
-        stamp = sum(block.stamp(*_FIELDS) for block in placed)
-        if stamp != self._stamp:
-            matrices = np.tile(np.eye(4, dtype=np.float32), (self._starts[-1], 1, 1))
-            for block, rows in placed.items():
-                matrices[rows, :3] = compose_many(*map(block.read, _FIELDS))
-            for nodes, ancestors in self._rounds:
-                matrices[nodes] = matrices[ancestors] @ matrices[nodes]
-            fresh = {block: np.ascontiguousarray(matrices[rows, :3]) for block, rows in placed.items()}
-            self._poses = {block: self._kept_or_new(block, each) for block, each in fresh.items()}
-            self._stamp = stamp
-        return self._poses
+    def places(self, entities: NDArray[np.int64]) -> tuple[NDArray[np.intp], list[int]]:
+        """Where in `world` these entities are, and which of them are not there."""
+        numbers = self.rows.find(entities)
+        return self._places[numbers], np.flatnonzero(numbers < 0).tolist()
 
-    def _kept_or_new(self, block: Block, matrices: Floats) -> Poses:
-        """One moving tree must not make every other look changed."""
-        known = self._poses.get(block)
-        return known if known is not None and np.array_equal(known.matrices, matrices) else poses_of(matrices)
+    def poses(self, block: Block) -> Poses:
+        stamp, poses = self._poses.get(block, (-1, None))
+        if poses is None or stamp != self._stamp:
+            entries = self.world.take(self._places[self._placed[block]], axis=2, mode="clip")
+            matrices = interleave(entries.reshape(12, -1)).reshape(-1, 3, 4)
+            # One moving tree must not make every other look changed.
+            if poses is None or not np.array_equal(poses.matrices, matrices):
+                poses = _sheared_poses(entries, matrices)
+            self._poses[block] = self._stamp, poses
+        return poses
 
 
-def poses_of(matrices: Floats) -> Poses:
-    """Poses from any (rows, 3, 4) matrices, sheared ones too."""
-    parts = np.ascontiguousarray(matrices.transpose(1, 2, 0))
-    (a, b, c), (d, e, f), (g, h, i) = linear = parts[:, :3]
+def _doublings(parents: NDArray[np.intp]) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+    """Nodes and their parents; then their grandparents; then the ancestors 4, 8, 16 ... steps up."""
+    above = parents.copy()
+    while len(nodes := np.flatnonzero(above >= 0)):
+        yield nodes, above[nodes]
+        above[nodes] = above[above[nodes]]
+
+
+def _sheared_poses(entries: Floats, matrices: Floats) -> Poses:
+    (a, b, c), (d, e, f), (g, h, i) = linear = entries[:, :3]
     mirrored = a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g) < 0
     # No eigenvalue of MᵀM exceeds its largest row sum, and without shear one equals it.
     stretch = np.sqrt(np.abs(np.einsum("kin,kjn->ijn", linear, linear)).sum(axis=1).max(axis=0))
-    return Poses(frozen(matrices), parts[:, 3], stretch, mirrored if mirrored.any() else None)
+    return Poses(frozen(matrices), entries[:, 3], stretch, mirrored if mirrored.any() else None)

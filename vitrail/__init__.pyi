@@ -1,6 +1,8 @@
 # lazy_loader reads this file too, and takes only relative imports.
 from .app import App as App
 from .app import Quit as Quit
+from .components.animator import Animator as Animator
+from .components.animator import ClipFinished as ClipFinished
 from .components.camera import Camera as Camera
 from .components.command_buffer import CommandBuffer as CommandBuffer
 from .components.effects import FXAA as FXAA
@@ -19,11 +21,16 @@ from .components.environment import Screen as Screen
 from .components.light import Light as Light
 from .components.material import Material as Material
 from .components.mesh_renderer import MeshRenderer as MeshRenderer
+from .components.morph import Morph as Morph
+from .components.skin import Skin as Skin
 from .components.text import Text as Text
 from .components.transform import Transform as Transform
 from .components.transform import TransformColumns as TransformColumns
+from .framework.animation.clip import Clip as Clip
+from .framework.animation.clip import Track as Track
 from .framework.ecs.columnar import Columnar as Columnar
 from .framework.ecs.columns import Columns as Columns
+from .framework.ecs.name import Name as Name
 from .framework.ecs.world import World as World
 from .framework.errors import ArgumentError as ArgumentError
 from .framework.errors import AssetError as AssetError
@@ -40,6 +47,10 @@ from .framework.graphics.texture import Texture as Texture
 from .framework.math.color import Color as Color
 from .framework.math.quat import Quat as Quat
 from .framework.math.vec3 import Vec3 as Vec3
+from .systems.models.loading import Loading as Loading
+from .systems.models.loading import load_model as load_model
+from .systems.models.loading import preload as preload
+from .systems.models.model import Model as Model
 from .systems.render.context import RenderContext as RenderContext
 from .systems.render.pipeline import DeferredPipeline as DeferredPipeline
 from .systems.render.pipeline import ForwardPipeline as ForwardPipeline

@@ -20,6 +20,7 @@ from vitrail.framework.graphics.images import write_image
 from vitrail.framework.input import Input
 from vitrail.framework.platform.backends import Backend, open_backend
 from vitrail.launch import Launch
+from vitrail.systems.animation import Animation
 from vitrail.systems.render.debugger.capture import capture
 from vitrail.systems.render.debugger.page import page
 from vitrail.systems.render.pipeline import ForwardPipeline, Pipeline
@@ -79,7 +80,8 @@ class App(checks.Strict):
         world.resources.add(Environment())
         world.resources.add(Screen(size))
         self._follow_window()
-        self._schedule, self._renderer = Schedule(world), Renderer(world, self._device)
+        self._schedule = Schedule(world, before={}, after={"update": [Animation()]})
+        self._renderer = Renderer(world, self._device)
         self._frame: Frame | None = None
         self._last_picture: Pixels | None = None
         self._closed = self._stepping = False

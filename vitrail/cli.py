@@ -30,6 +30,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
             parser.parse_args(arguments)
             return 0 if doctor() else 1
+        if options.command == "view":
+            return _view(parser.parse_args(arguments))
         return _demo(options, rest) if options.command == "demo" else _run(options, rest)
     except (OpenGLError, _UsageError) as error:  # a game's own errors keep their traceback
         print(f"vitrail: {error}", file=sys.stderr)
@@ -43,7 +45,7 @@ class _UsageError(VitrailError):
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="vitrail", description="Run Vitrail's demos and your games.")
+    parser = argparse.ArgumentParser(prog="vitrail", description="Run demos and games, and look at models.")
     parser.add_argument("--version", action="version", version=f"vitrail {version('vitrail')}")
     commands = parser.add_subparsers(dest="command", required=True)
     demo = commands.add_parser("demo", help="run a sample scene", allow_abbrev=False)
@@ -53,8 +55,11 @@ def _parser() -> argparse.ArgumentParser:
         "run", help="run a game's script; it gets any other arguments", allow_abbrev=False
     )
     run.add_argument("script", metavar="GAME.py")
+    view = commands.add_parser("view", help="look at a glTF, OBJ, PLY or STL model", allow_abbrev=False)
+    view.add_argument("model", metavar="MODEL", type=os.path.abspath)
+    view.add_argument("--panorama", metavar="FILE", type=os.path.abspath, help="light it with this picture")
     commands.add_parser("doctor", help="report on OpenGL and on what is missing")
-    for command in (demo, run):
+    for command in (demo, run, view):
         command.add_argument(
             "--offscreen", action="store_true", help=f"open no window; {OFFSCREEN_FRAMES} frames by default"
         )
@@ -96,12 +101,37 @@ def _demo(options: argparse.Namespace, rest: list[str]) -> int:
         raise _UsageError(f"There is no demo called {options.name!r}. {suggest(options.name, demos)}")
     if rest and b"argparse" not in demos[options.name].read_bytes():
         raise _UsageError(f"The demo {options.name} does not take {' '.join(rest)}. See vitrail demo --help.")
+    _manage_without_a_display(options, options.name)
+    return _run_script(demos[options.name], options, rest)
+
+
+def _view(options: argparse.Namespace) -> int:
+    from vitrail import viewer
+    from vitrail.app import App
+    from vitrail.framework.graphics.texture import Texture
+    from vitrail.systems.models.loading import load_model
+
+    try:
+        model = load_model(options.model)
+        panorama = Texture.load(options.panorama) if options.panorama else None
+    except AssetError as error:
+        raise _UsageError(error) from None
+
+    def show() -> None:
+        app = App(title=Path(options.model).name)
+        viewer.build(app, model, panorama)
+        app.run()
+
+    _manage_without_a_display(options, Path(options.model).stem)
+    return _launch(show, "the viewer", options)
+
+
+def _manage_without_a_display(options: argparse.Namespace, name: str) -> None:
     if not (options.offscreen or os.environ.get("VITRAIL_BACKEND") or has_display()):
-        print("There is no display, so the demo runs offscreen.")
+        print("There is no display, so it runs offscreen.")
         options.offscreen = True
         os.environ.setdefault("VITRAIL_FRAMES", "1")  # only the picture is wanted
-        options.screenshot = options.screenshot or str(Path(f"vitrail-{options.name}.png").absolute())
-    return _launch(demos[options.name], options, rest)
+        options.screenshot = options.screenshot or str(Path(f"vitrail-{name}.png").absolute())
 
 
 def _run(options: argparse.Namespace, rest: list[str]) -> int:
@@ -109,26 +139,30 @@ def _run(options: argparse.Namespace, rest: list[str]) -> int:
     if not script.is_file():
         raise _UsageError(f"There is no script {script}.")
     sys.path.insert(0, str(script.parent))  # as `python GAME.py` would
-    return _launch(script, options, rest)
+    return _run_script(script, options, rest)
 
 
-def _launch(script: Path, options: argparse.Namespace, rest: list[str]) -> int:
+def _run_script(script: Path, options: argparse.Namespace, rest: list[str]) -> int:
+    sys.argv = [str(script), *rest]
+    return _launch(lambda: runpy.run_path(str(script), run_name="__main__"), script.name, options)
+
+
+def _launch(game: Callable[[], object], name: str, options: argparse.Namespace) -> int:
     if options.offscreen:
         os.environ["VITRAIL_BACKEND"] = "offscreen"
         os.environ.setdefault("VITRAIL_FRAMES", str(OFFSCREEN_FRAMES))
-    for name in ("frames", "size", "screenshot", "capture"):
-        if getattr(options, name):
-            os.environ[f"VITRAIL_{name.upper()}"] = getattr(options, name)
+    for option in ("frames", "size", "screenshot", "capture"):
+        if getattr(options, option):
+            os.environ[f"VITRAIL_{option.upper()}"] = getattr(options, option)
     outputs = {Path(each): file_stamp(Path(each)) for each in (options.screenshot, options.capture) if each}
-    sys.argv = [str(script), *rest]
     try:
-        runpy.run_path(str(script), run_name="__main__")
+        game()
     except AssetError as error:
         if any(str(error).startswith(str(path)) for path in outputs):
             raise _UsageError(error) from None
         raise
     for path, before in outputs.items():
         if file_stamp(path) == before:
-            raise _UsageError(f"{path} was not written: {script.name} ended without app.run() finishing.")
+            raise _UsageError(f"{path} was not written: {name} ended without app.run() finishing.")
         print(f"Saved {path}")
     return 0

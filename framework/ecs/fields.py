@@ -170,7 +170,7 @@ class ChoiceField(Field[Out, Out]):
         return f"Valid: {', '.join(self.choices)}."
 
 
-class _PackedField(Field[Out, In]):
+class PackedField(Field[Out, In]):
     dtype = np.float32
 
     def valid(self, column: NDArray[Any]) -> NDArray[np.bool_]:
@@ -178,7 +178,7 @@ class _PackedField(Field[Out, In]):
         return finite
 
 
-class Vec3Field(_PackedField[Vec3, VectorLike]):
+class Vec3Field(PackedField[Vec3, VectorLike]):
     shape = (3,)
 
     def parse(self, value: Any) -> Vec3:
@@ -191,7 +191,7 @@ class Vec3Field(_PackedField[Vec3, VectorLike]):
         return tuple.__new__(Vec3, stored.tolist())
 
 
-class QuatField(_PackedField[Quat, VectorLike]):
+class QuatField(PackedField[Quat, VectorLike]):
     shape = (4,)
 
     def parse(self, value: Any) -> Quat:
@@ -215,7 +215,7 @@ class QuatField(_PackedField[Quat, VectorLike]):
         return "A quaternion must be finite and not all zero."
 
 
-class ColorField(_PackedField[Color, ColorLike]):
+class ColorField(PackedField[Color, ColorLike]):
     shape = (4,)
     order = "C"  # as it is uploaded
 

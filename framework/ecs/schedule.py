@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, get_args
 
@@ -35,10 +35,22 @@ def _esper_processors(world: World, dt: float) -> None:
 
 
 class Schedule:
-    def __init__(self, world: World) -> None:
+    def __init__(
+        self, world: World, before: Mapping[Stage, Sequence[System]], after: Mapping[Stage, Sequence[System]]
+    ) -> None:
+        """`before` and `after` are the built-in systems that stand around each stage's own."""
         self._world = world
+        self._before, self._after = (
+            {
+                stage: [_Entry(each, _name(each), 0) for each in given.get(stage, ())]
+                for stage in get_args(Stage)
+            }
+            for given in (before, after)
+        )
         self._stages: dict[Stage, tuple[_Entry, ...]] = dict.fromkeys(get_args(Stage), ())
-        self._processors = _Entry(_esper_processors, "(a processor given to esper.add_processor)", 0)
+        self._after["update"].insert(
+            0, _Entry(_esper_processors, "(a processor given to esper.add_processor)", 0)
+        )
 
     def add(self, system: System, stage: Stage) -> None:
         checks.option("stage", stage, Stage)
@@ -64,8 +76,7 @@ class Schedule:
 
     def run_frame(self, real_dt: float) -> None:
         world = self._world
-        entries = (self._processors, *(entry for stage in self._stages.values() for entry in stage))
-        world.events._begin_frame(entry.cursor for entry in entries)
+        world.events._begin_frame(entry.cursor for stage in self._stages for entry in self._entries(stage))
         world._storage.end_system()
         world._storage.raise_fault()
         steps = world.time._advance(real_dt)
@@ -74,13 +85,15 @@ class Schedule:
         for _ in range(steps):
             self._run_stage("fixed", FIXED_DT)
         self._run_stage("update", world.time.dt)
-        self._run(self._processors, world.time.dt)
         self._run_stage("late", world.time.dt)
 
     def _run_stage(self, stage: Stage, dt: float) -> None:
         self._world.input._begin_stage(stage)
-        for entry in self._stages[stage]:
+        for entry in self._entries(stage):
             self._run(entry, dt)
+
+    def _entries(self, stage: Stage) -> tuple[_Entry, ...]:
+        return *self._before[stage], *self._stages[stage], *self._after[stage]
 
     def _run(self, entry: _Entry, dt: float) -> None:
         world, events = self._world, self._world.events

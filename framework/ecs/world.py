@@ -15,10 +15,11 @@ from vitrail.framework.ecs import bulk, queries
 from vitrail.framework.ecs.block import GONE, Draft
 from vitrail.framework.ecs.columnar import Columnar, Many, Shared, bind
 from vitrail.framework.ecs.events import Events
+from vitrail.framework.ecs.name import named
 from vitrail.framework.ecs.resources import Resources
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.time import Time
-from vitrail.framework.errors import ArgumentError, MissingError
+from vitrail.framework.errors import ArgumentError, MissingError, suggest
 from vitrail.framework.input import Input
 
 A = TypeVar("A")
@@ -148,6 +149,18 @@ class World(checks.Strict):
         return [
             each for each in self._storage.hierarchy.children.get(self._alive(entity), ()) if each in self
         ]
+
+    @checks.keywords
+    def find(self, name: str, within: Entity | None = None) -> int:
+        """The first entity with this Name: in the whole world, or in the tree that `within` heads."""
+        others = []
+        for each, entity in named(self._storage, None if within is None else self._alive(within)):
+            if each == name:
+                return entity
+            others.append(each)
+        where = "The world" if within is None else f"Entity {within}"
+        hint = suggest(checks.instance("The name", name, str), list(dict.fromkeys(others))[:200])
+        raise MissingError(f"{where} has nothing named {name!r}. {hint}")
 
     @overload
     def query(self, a: type[A], /, *, without: Types = ()) -> Iterator[tuple[int, tuple[A]]]: ...

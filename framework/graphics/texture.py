@@ -50,7 +50,7 @@ class Texture(checks.Strict):
 
         A relative path starts beside the file that makes this call. A file gives the same Texture each time.
         """
-        return load_now(find_asset(path), read_texture, checks.flag("srgb", srgb))
+        return load_now(find_asset(path), read_texture, checks.flag("srgb", srgb), True)
 
     def update(self, array: ArrayLike) -> None:
         """Replace the image, with one of any size."""
@@ -80,9 +80,9 @@ class Texture(checks.Strict):
         return f"{type(self).__name__}({self.name!r}, {self._size[0]}×{self._size[1]})"
 
 
-def read_texture(reading: Reading, srgb: bool) -> Texture:
+def read_texture(reading: Reading, srgb: bool, upright: bool) -> Texture:
     data = reading.read(reading.path)
-    pixels = decode_image(data, str(reading.path), reading.spend)
+    pixels = decode_image(data, str(reading.path), reading.spend, upright)
     return Texture(pixels, srgb and not is_radiance(data), reading.path.name)
 
 

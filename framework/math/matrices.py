@@ -60,20 +60,37 @@ def _terms_to_matrix() -> Floats:
 _TERMS_TO_MATRIX = _terms_to_matrix()
 
 
-def compose_many(position: Floats, rotation: Floats, scale: Floats) -> Floats:
-    """`compose` for columns: the top three rows of each matrix, as a contiguous (count, 3, 4) array."""
+def _terms(position: Floats, rotation: Floats, size: Any) -> Floats:
     parts, terms = rotation.T, np.empty((13, len(position)), np.float32)
-    is_uniform = (scale[:, 1:] == scale[:, :1]).all()
-    scaled = parts * ((scale[:, 0] if is_uniform else 1) / np.einsum("ij,ij->j", parts, parts))
+    scaled = parts * (size / np.einsum("ij,ij->j", parts, parts))
     for index, start in enumerate((0, 4, 7, 9)):
         np.multiply(parts[index:], scaled[index], out=terms[start : start + 4 - index])
     terms[10:] = position.T
-    if is_uniform:  # then one product both sums the terms and interleaves them
-        matrices: Floats = terms.T @ _TERMS_TO_MATRIX
+    return terms
+
+
+def compose_entries(position: Floats, rotation: Floats, scale: Floats) -> Floats:
+    """`compose` for columns: the top three rows of each matrix, as (3, 4, count)."""
+    entries: Floats = (_TERMS_TO_MATRIX.T @ _terms(position, rotation, 1)).reshape(3, 4, -1)
+    entries[:, :3] *= scale.T
+    return entries
+
+
+def compose_many(position: Floats, rotation: Floats, scale: Floats) -> Floats:
+    """The same as a contiguous (count, 3, 4) array."""
+    if (scale[:, 1:] == scale[:, :1]).all():  # then one product both sums the terms and interleaves them
+        matrices: Floats = _terms(position, rotation, scale[:, 0]).T @ _TERMS_TO_MATRIX
         return matrices.reshape(-1, 3, 4)
-    entries = _TERMS_TO_MATRIX.T @ terms
-    entries.reshape(3, 4, -1)[:, :3] *= scale.T
-    return interleave(entries).reshape(-1, 3, 4)
+    return interleave(compose_entries(position, rotation, scale).reshape(12, -1)).reshape(-1, 3, 4)
+
+
+def decompose(matrix: Matrix) -> tuple[Matrix, Matrix, Matrix]:
+    """A position, a 3×3 turn and a scale, which leave out any shear."""
+    linear = matrix[:3, :3].astype(float)
+    scale = np.linalg.norm(linear, axis=0) * (-1 if np.linalg.det(linear) < 0 else 1, 1, 1)
+    left, _, right = np.linalg.svd(linear / np.where(scale == 0, 1, scale))
+    left[:, 2] *= np.sign(np.linalg.det(left @ right))  # an axis with no length may point either way
+    return matrix[:3, 3], left @ right, scale
 
 
 def rigid(matrix: Matrix) -> Matrix:

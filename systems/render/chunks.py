@@ -3,6 +3,7 @@
 Each part is rebuilt only when the columns that it comes from were written.
 """
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -50,6 +51,11 @@ class Looks:
     def property_fields(self) -> list[AnyField]:
         return [field for shader in self.shaders for field in shader._properties.values()]
 
+    @property
+    def shapes(self) -> Hashable:
+        """Changes when a mesh is updated, or a shader edited."""
+        return *[look.mesh._geometry for look in self.distinct], *[each._margin for each in self.shaders]
+
     def per_row(self, values: Any) -> NDArray[Any]:
         """A value for each look as one for each row, or as a single row that broadcasts."""
         array = np.array(values, np.float32)
@@ -84,6 +90,15 @@ class Spheres:
 
 
 @dataclass(frozen=True, eq=False)
+class Deformed:
+    """What skins and morphs do to a block."""
+
+    poses: Floats  # as `Instances.poses`
+    margins: Floats  # how far morphs move each row's vertices, in the mesh's units
+    boxes: Floats  # (2, 3, rows): around each skinned row in the world, and NaN for the others
+
+
+@dataclass(frozen=True, eq=False)
 class Chunk:
     poses: Poses
     looks: Looks
@@ -92,10 +107,14 @@ class Chunk:
     shown: Layers
     casting: Layers
     spheres: Spheres
+    deformed: Deformed | None
 
 
-def chunk_of(block: Block, poses: Poses, cache: FrameCache) -> Chunk:
-    looks = cache.get((block, "looks", block.stamp(*_SORTING)), lambda: _looks(block))
+def looks_of(block: Block, cache: FrameCache) -> Looks:
+    return cache.get((block, "looks", block.stamp(*_SORTING)), lambda: _looks(block))
+
+
+def chunk_of(block: Block, looks: Looks, poses: Poses, deformed: Deformed | None, cache: FrameCache) -> Chunk:
     colors = cache.get(
         (block, "colors", block.stamp(MeshRenderer.color)),
         lambda: frozen(block.read(MeshRenderer.color).copy()),
@@ -105,11 +124,9 @@ def chunk_of(block: Block, poses: Poses, cache: FrameCache) -> Chunk:
     if looks.property_fields:
         stamp = block.stamp(*(field for field in looks.property_fields if field in block.columns))
         properties = cache.get((looks, stamp), lambda: _properties(block, looks))
-    # A mesh may have been updated, and a shader edited.
-    shapes = *[look.mesh._geometry for look in looks.distinct], *[each._margin for each in looks.shaders]
-    spheres = cache.get((poses, looks, shapes), lambda: _spheres(poses, looks))
+    spheres = cache.get((poses, looks, looks.shapes, deformed), lambda: _spheres(poses, looks, deformed))
     key = poses, looks, id(colors), id(properties), shown, casting, spheres
-    return cache.get(key, lambda: Chunk(poses, looks, colors, properties, shown, casting, spheres))
+    return cache.get(key, lambda: Chunk(poses, looks, colors, properties, shown, casting, spheres, deformed))
 
 
 def _looks(block: Block) -> Looks:
@@ -168,11 +185,17 @@ def margin(look: Look) -> float:
     return 0.0 if look.material.shader is None else look.material.shader._margin
 
 
-def _spheres(poses: Poses, looks: Looks) -> Spheres:
+def _spheres(poses: Poses, looks: Looks, deformed: Deformed | None) -> Spheres:
     local = np.array([(*look.mesh._geometry.sphere, margin(look)) for look in looks.distinct])
     centers = poses.origins
     if local[:, :3].any():
         centers = centers + (poses.matrices[:, :, :3] @ looks.per_row(local[:, :3])[:, :, None])[:, :, 0].T
     radii = poses.stretch * looks.per_row(local[:, 3] + local[:, 4])
+    if deformed is not None:
+        (low, high), rigid = deformed.boxes, np.isnan(deformed.boxes[0, 0])
+        centers = np.where(rigid, centers, (low + high) / 2)
+        radii = np.where(
+            rigid, radii + poses.stretch * deformed.margins, np.linalg.norm(high - low, axis=0) / 2
+        )
     low, high = centers.min(axis=1), centers.max(axis=1)
     return Spheres(centers, radii, (low + high) / 2, (high - low) / 2 + radii.max())

@@ -57,9 +57,14 @@ class Selection:
             rows, chosen = order if rows is None else rows[order], chosen[order]
             edges = run_edges(chosen)
             codes = chosen[edges[:-1]].tolist()
-        matrices, colors, properties = (
+        matrices, colors, properties, poses = (
             each if each is None or rows is None else frozen(each.take(rows, axis=0))
-            for each in (chunk.poses.matrices, chunk.colors, chunk.properties)
+            for each in (
+                chunk.poses.matrices,
+                chunk.colors,
+                chunk.properties,
+                None if chunk.deformed is None else chunk.deformed.poses,
+            )
         )
         assert matrices is not None and colors is not None
         centers = chunk.spheres.centers if rows is None else chunk.spheres.centers.take(rows, axis=1)
@@ -67,7 +72,7 @@ class Selection:
             Batch(
                 chunk.looks.distinct[code // 2],
                 bool(code % 2),
-                Instances(matrices, colors, properties, start, stop),
+                Instances(matrices, colors, properties, start, stop, poses),
                 centers[:, start:stop],
             )
             for code, start, stop in zip(codes, edges, edges[1:], strict=False)
@@ -82,6 +87,8 @@ class Selection:
         reach = np.tile(radii, (3, 1))
         # A sphere is a poor fit for a floor, so the rows large enough to matter get their mesh's own box.
         large = np.flatnonzero(radii > 0.02 * chunk.spheres.half_size.max())
+        if chunk.deformed is not None:
+            large = large[~chunk.deformed.poses[rows[large], 1::2].any(axis=1)]
         halves = np.array(
             [np.diff(look.mesh.bounds, axis=0)[0] / 2 + margin(look) for look in chunk.looks.distinct]
         )

@@ -76,7 +76,11 @@ class Encoder:
         self.drew_pbr = False  # without it, deferred lighting has a cheaper variant
         self._bound: SetTarget | None = None
         self._looking: Eye | None = None
-        self._shared: dict[str, Any] | None = {"u_time": state.world.time.elapsed, **self.globals.values()}
+        self._shared: dict[str, Any] | None = {
+            "u_time": state.world.time.elapsed,
+            "u_poses": state.scene.deformer.table,
+            **self.globals.values(),
+        }
 
     def emit(self, command: Command) -> None:
         self.buffer._commands.append(command)

@@ -14,8 +14,9 @@ from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.graphics.commands import DrawMesh
 from vitrail.framework.math.matrices import Floats
-from vitrail.systems.render.chunks import Chunk, chunk_of
+from vitrail.systems.render.chunks import Chunk, chunk_of, looks_of
 from vitrail.systems.render.culling import Selection, rows_in_view
+from vitrail.systems.render.deformation import Deformer
 from vitrail.systems.render.lights import Lights, gather_lights
 from vitrail.systems.render.sorting import needs_sorting, ordered_draws
 from vitrail.systems.render.view import View
@@ -59,6 +60,7 @@ class Scene:
     def __init__(self, storage: Storage, cache: FrameCache) -> None:
         self._storage, self._cache = storage, cache
         self._matrices = WorldMatrices(storage)
+        self.deformer = Deformer(storage, self._matrices, cache)
         self._chunks: list[Chunk] = []
 
     def update(self) -> None:
@@ -66,7 +68,12 @@ class Scene:
         blocks = self._storage.blocks(Transform, MeshRenderer)
         self._matrices.forget_removed()
         poses = self._matrices.of(blocks)
-        self._chunks = [chunk_of(block, each, self._cache) for block, each in zip(blocks, poses, strict=True)]
+        looks = {block: looks_of(block, self._cache) for block in blocks}
+        deformed = self.deformer.update(looks)
+        self._chunks = [
+            chunk_of(block, looks[block], each, deformed.get(block), self._cache)
+            for block, each in zip(blocks, poses, strict=True)
+        ]
         self.lights = gather_lights(self._storage, self._matrices, self._cache)
 
     def cull(self, view: View | None, layers: Collection[int], casters: bool = False) -> Visible:

@@ -79,21 +79,26 @@ def _back_to_front(keys: list[Bin], bins: list[list[Batch]], backwards: Floats) 
         )
         order[places] = tied[np.lexsort(ties)]
 
-    properties = None
-    if any(run.properties is not None for run in runs):
-        parts = [
-            np.zeros((len(run), 4, 4), np.float32)
-            if run.properties is None
-            else run.properties[run.start : run.stop]
-            for run in runs
-        ]
-        properties = frozen(_joined(parts).take(order, axis=0))
+    properties, poses = (_reordered(runs, name, order) for name in ("properties", "poses"))
     matrices, colors = frozen(matrices.take(order, axis=0)), frozen(colors.take(order, axis=0))
     edges = run_edges(which[order]) if len(keys) > 1 else [0, len(order)]
     return [
-        _draw(keys[which[order[start]]], (Instances(matrices, colors, properties, start, stop),))
+        _draw(keys[which[order[start]]], (Instances(matrices, colors, properties, start, stop, poses),))
         for start, stop in pairwise(edges)
     ]
+
+
+def _reordered(runs: list[Instances], name: str, order: NDArray[np.intp]) -> Floats | None:
+    """An array that only some of the runs may have. The others get zeros."""
+    arrays = [getattr(run, name) for run in runs]
+    some = next((each for each in arrays if each is not None), None)
+    if some is None:
+        return None
+    parts = [
+        np.zeros((len(run), *some.shape[1:]), np.float32) if each is None else each[run.start : run.stop]
+        for run, each in zip(runs, arrays, strict=True)
+    ]
+    return frozen(_joined(parts).take(order, axis=0))
 
 
 def _joined(arrays: list[NDArray[Any]], axis: int = 0) -> NDArray[Any]:

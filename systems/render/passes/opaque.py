@@ -18,7 +18,7 @@ def gbuffer(context: RenderContext) -> None:
 
 
 def lighting(context: RenderContext) -> None:
-    """Light the G-buffer onto the camera's picture, over any backdrop from an earlier queue, with its depth."""
+    """Light the G-buffer onto the camera's picture, with its depth, over any backdrop of an earlier queue."""
     backdrops = context.cull().draws((ALL_QUEUES[0], _SOLID_QUEUE - 1))
     context.draw([draw for draw in backdrops if not fits_gbuffer(draw.material)])
     encoder, eye = context._encoder, context._encoder.current_eye()

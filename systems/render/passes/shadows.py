@@ -132,6 +132,8 @@ def _draw_map(
         nonce = state.frame, context._this_shot.entity  # what its buffers set lasts for one camera
     elif any(each.shader or isinstance(each.texture, RenderTexture) for each in materials):
         nonce = state.frame
+    elif any(run.poses is not None for draw in draws for run in draw.instances):
+        nonce = state.scene.deformer.table
     content = Content([view.key for view in layout.views], draws, nonce)
     if content.same_as(place.content):
         place.content = content

@@ -1,0 +1,1 @@
+"""Keyframed clips, and their evaluation for many characters at once."""

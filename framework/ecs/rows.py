@@ -1,0 +1,59 @@
+"""Finds the rows of entities from their ids, for whole arrays of ids."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.framework.ecs.block import ENTITY, AnyField, Block
+
+
+class Rows:
+    """Numbers the rows of some blocks from 0, as they are now."""
+
+    def __init__(self, blocks: list[Block]) -> None:
+        self.blocks = blocks
+        self.starts: list[int] = np.cumsum([0, *map(len, blocks)]).tolist()
+        self._layouts = [block.layout for block in blocks]
+        entities = np.concatenate([*(block.read(ENTITY) for block in blocks), [np.iinfo(np.int64).max]])
+        self._by_id = np.argsort(entities, kind="stable")
+        self._ids = entities[self._by_id]
+
+    def fits(self, blocks: list[Block]) -> bool:
+        return blocks == self.blocks and [block.layout for block in blocks] == self._layouts
+
+    def refitted(self, blocks: list[Block]) -> "Rows":
+        return self if self.fits(blocks) else Rows(blocks)
+
+    def find(self, entities: NDArray[Any]) -> NDArray[np.intp]:
+        """Each entity's number, or -1."""
+        at = np.searchsorted(self._ids, entities)
+        return np.where(self._ids[at] == entities, self._by_id[at], -1)
+
+
+class Spots:
+    """Some numbered rows, whose columns are read and written as (parts, spots). A -1 is passed over."""
+
+    def __init__(self, rows: Rows, numbers: NDArray[np.intp]) -> None:
+        self._count = len(numbers)
+        self._parts: list[tuple[Block, NDArray[np.intp], NDArray[np.intp] | slice]] = []
+        for block, start in zip(rows.blocks, rows.starts, strict=False):
+            (here,) = np.nonzero((numbers >= start) & (numbers < start + len(block)))
+            if len(here):
+                self._parts.append(
+                    (block, numbers[here] - start, slice(None) if len(here) == self._count else here)
+                )
+
+    def read(self, field: AnyField, width: int) -> NDArray[Any]:
+        """The first `width` parts of a vector field."""
+        values = np.zeros((width, self._count), field.dtype)
+        for block, rows, here in self._parts:
+            values[:, here] = block.columns[field].T[:width].take(rows, axis=1)
+        return values
+
+    def write(self, field: AnyField, values: NDArray[Any]) -> None:
+        for block, rows, here in self._parts:
+            # Part by part, since numpy scatters along one axis several times faster than along two.
+            for column, part in zip(block.columns[field].T, values, strict=False):
+                column[rows] = part[here]
+            block.writes[field] += 1

@@ -1,0 +1,147 @@
+"""Materials, and the images that they use."""
+
+import math
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from vitrail.framework.errors import AssetError
+from vitrail.framework.formats.blueprint import Surface
+from vitrail.framework.formats.gltf import schema
+from vitrail.framework.formats.gltf.container import Container, embedded, file_name
+from vitrail.framework.formats.gltf.schema import item
+from vitrail.framework.formats.textures import texture_file
+from vitrail.framework.graphics.images import decode_image
+from vitrail.framework.graphics.sampler import Sampler, Wrap
+from vitrail.framework.graphics.texture import Texture
+from vitrail.framework.math.color import to_srgb
+
+_WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
+_NEAREST, _LINEAR = 9728, 9729
+_ANY_NEAREST = _NEAREST, 9984, 9986
+
+
+def material_at(document: schema.Document, index: int | None) -> schema.Material:
+    return schema.Material() if index is None else item(document.materials, index, "material")
+
+
+def uv_sets(material: schema.Material) -> list[int]:
+    """The two sets of a primitive's UVs that a mesh keeps for this material."""
+    used = sorted({_uv_set(use) for use in _uses(material).values()})
+    return [0, 1] if set(used) <= {0, 1} else [*used, 0][:2]
+
+
+def read_surfaces(container: Container, indices: Iterable[int | None]) -> dict[int | None, Surface]:
+    document, reading = container.document, container.reading
+    materials = {index: material_at(document, index) for index in indices}
+    sources = {_source(document, use) for each in materials.values() for use in _uses(each).values()}
+    wanted = sorted(each for each in sources if each is not None)
+    textures: dict[int | None, Texture | None] = {None: None}
+    pool = ThreadPoolExecutor()  # Pillow decodes without the interpreter's lock
+    try:
+        for index, texture in zip(
+            wanted, pool.map(lambda each: _image(container, each), wanted), strict=True
+        ):
+            textures[index] = texture
+            reading.progress += (1 - reading.progress) / (len(wanted) + 3 - len(textures))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    return {index: _surface(document, material, textures) for index, material in materials.items()}
+
+
+def shown_color(linear: Iterable[float]) -> list[float]:
+    return list(to_srgb(np.clip(list(linear), 0, 1)).clip(0, 1).round(6).tolist())
+
+
+def _uses(material: schema.Material) -> dict[str, schema.TextureUse]:
+    uses = {"texture": material.pbr_metallic_roughness.base_color_texture}
+    if material.extensions.unlit is None:
+        uses |= {
+            "metallic_roughness_map": material.pbr_metallic_roughness.metallic_roughness_texture,
+            "normal_map": material.normal_texture,
+            "occlusion_map": material.occlusion_texture,
+            "emissive_map": material.emissive_texture,
+        }
+    return {name: use for name, use in uses.items() if use is not None}
+
+
+def _uv_set(use: schema.TextureUse) -> int:
+    return use.tex_coord if use.extensions.transform.tex_coord is None else use.extensions.transform.tex_coord
+
+
+def _source(document: schema.Document, use: schema.TextureUse) -> int | None:
+    texture = item(document.textures, use.index, "texture")
+    return texture.source if texture.extensions.webp.source is None else texture.extensions.webp.source
+
+
+def _image(container: Container, index: int) -> Texture | None:
+    image, reading = item(container.document.images, index, "image"), container.reading
+    if image.buffer_view is not None:
+        data = container.view(image.buffer_view)
+    elif image.uri is None:
+        raise ValueError(f"image {index} has neither a URI nor a buffer view")
+    elif (found := embedded(image.uri)) is not None:
+        data = found
+    else:
+        try:
+            return texture_file(reading, file_name(image.uri), reading.path.parent)
+        except AssetError as error:
+            raise ValueError(error) from None
+    pixels = decode_image(bytes(data), f"{reading.path}: image {index}", reading.spend, upright=False)
+    return Texture(pixels, srgb=pixels.dtype != np.float32, name=image.name or f"image {index}")
+
+
+def _sampler(document: schema.Document, use: schema.TextureUse, sets: list[int]) -> Sampler:
+    index, transform = document.textures[use.index].sampler, use.extensions.transform
+    own = schema.Sampler() if index is None else item(document.samplers, index, "sampler")
+    return Sampler(
+        (
+            "nearest" if own.mag_filter == _NEAREST else "linear",
+            "nearest" if own.min_filter in _ANY_NEAREST else "linear",
+        ),
+        (_WRAPS[own.wrap_s], _WRAPS[own.wrap_t]),
+        mipmaps=own.min_filter not in (_NEAREST, _LINEAR),
+        scale=transform.scale,
+        rotation=math.degrees(transform.rotation),
+        offset=transform.offset,
+        uv_set=int(_uv_set(use) == sets[1]),
+    )
+
+
+def _surface(
+    document: schema.Document, material: schema.Material, textures: dict[int | None, Texture | None]
+) -> Surface:
+    base = material.pbr_metallic_roughness
+    options: dict[str, Any] = {"color": shown_color(base.base_color_factor), "samplers": {}}
+    for name, use in _uses(material).items():
+        if (texture := textures[_source(document, use)]) is not None:
+            options[name], options["samplers"][name] = texture, _sampler(document, use, uv_sets(material))
+    if material.double_sided:
+        options |= {"cull": "off", "two_pass": material.alpha_mode == "BLEND"}
+    if material.alpha_mode == "BLEND":
+        options["alpha"] = "blend"
+    elif material.alpha_mode == "MASK":
+        options |= {"alpha": "clip", "cutoff": _fraction(material.alpha_cutoff)}
+        options["color"][3] *= material.alpha_cutoff <= 1  # no alpha reaches a higher one
+    if material.extensions.unlit is not None:
+        return Surface(material.name or "material", "unlit", options)
+    # With its map missing, the whole surface would glow.
+    glows = material.emissive_texture is None or "emissive_map" in options
+    peak = max(1, *material.emissive_factor)
+    options |= {
+        "metallic": _fraction(base.metallic_factor),
+        "roughness": _fraction(base.roughness_factor),
+        "emissive": shown_color(part / peak * glows for part in material.emissive_factor),
+        "emissive_strength": max(material.extensions.strength.emissive_strength, 0) * peak,
+        "normal_scale": material.normal_texture.scale if material.normal_texture else 1,
+        "occlusion_strength": _fraction(material.occlusion_texture.strength)
+        if material.occlusion_texture
+        else 1,
+    }
+    return Surface(material.name or "material", "pbr", options)
+
+
+def _fraction(value: float) -> float:
+    return min(max(value, 0), 1)

@@ -1,0 +1,195 @@
+"""A document's scene as a blueprint."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from vitrail.framework.formats.blueprint import (
+    MAX_ENTITIES,
+    Blueprint,
+    Node,
+    Part,
+    Rig,
+    unique_names,
+    within_limit,
+)
+from vitrail.framework.formats.gltf import schema
+from vitrail.framework.formats.gltf.animations import read_clips
+from vitrail.framework.formats.gltf.container import Container
+from vitrail.framework.formats.gltf.materials import material_at, read_surfaces, shown_color, uv_sets
+from vitrail.framework.formats.gltf.meshes import read_geometry
+from vitrail.framework.formats.gltf.schema import item
+from vitrail.framework.graphics.mesh import Mesh, shared_mesh
+from vitrail.framework.loading import Reading
+from vitrail.framework.math.matrices import Floats, decompose
+from vitrail.framework.math.quat import from_axes
+
+_INSTANCE_FIELDS = {
+    "TRANSLATION": ("position", "VEC3"),
+    "ROTATION": ("rotation", "VEC4"),
+    "SCALE": ("scale", "VEC3"),
+}
+_FAINTEST = 1 / 1024  # where a light that has no range is taken to end
+
+
+def read_gltf(reading: Reading, data: bytes) -> Blueprint:
+    container = Container(reading, data)
+    document = container.document
+    # A file may be a library of meshes, with no nodes.
+    sources = document.nodes or tuple(
+        schema.Node(name=each.name, mesh=n) for n, each in enumerate(document.meshes)
+    )
+    parents = _scene_nodes(document, sources)
+    places = {index: place for place, index in enumerate(parents)}
+    names = unique_names(sources[index].name or f"node {index}" for index in parents)
+    nodes = {
+        index: _node(
+            container, sources[index], Node(name, None if parent is None else places[parent]), places
+        )
+        for (index, parent), name in zip(parents.items(), names, strict=True)
+    }
+
+    wanted = sorted({mesh for index in nodes if (mesh := sources[index].mesh) is not None})
+    meshes = {}
+    for number, index in enumerate(wanted):
+        reading.progress = 0.1 + 0.3 * number / len(wanted)
+        meshes[index] = _primitives(container, index)
+    shown = {index: mesh for index in nodes if (mesh := sources[index].mesh) is not None}
+    for index, mesh in shown.items():
+        morphs = next(filter(None, (each._geometry.morphs for each, _ in meshes[mesh])), None)
+        given = sources[index].weights or document.meshes[mesh].weights
+        nodes[index].weights = [*given, *[0.0] * len(morphs.names)][: len(morphs.names)] if morphs else ()
+    clips = read_clips(container, nodes)
+
+    # Images take longest, so they come last, when all else is known to be sound.
+    surfaces = read_surfaces(
+        container, {primitive.material for each in meshes.values() for _, primitive in each}
+    )
+    parts = {
+        index: [
+            Part(
+                mesh,
+                surfaces[source.material]
+                if source.mode >= 4 or "NORMAL" in source.attributes
+                else surfaces[source.material].unlit(),
+            )
+            for mesh, source in primitives
+        ]
+        for index, primitives in meshes.items()
+    }
+    for index, mesh in shown.items():
+        nodes[index].parts = parts[mesh]
+    return Blueprint(list(nodes.values()), clips)
+
+
+def _scene_nodes(document: schema.Document, nodes: tuple[schema.Node, ...]) -> dict[int, int | None]:
+    """The parent of each node of the scene, with parents before their children."""
+    parents: dict[int, int] = {}
+    for index, node in enumerate(nodes[: within_limit(len(nodes), "nodes", MAX_ENTITIES)]):
+        for child in node.children:
+            item(nodes, child, "node")
+            if parents.setdefault(child, index) != index:
+                raise ValueError(f"node {child} has two parents, so its nodes form a cycle and not a tree")
+    order = [index for index in range(len(nodes)) if index not in parents]
+    tops = {index: index for index in order}
+    for index in order:
+        order += (children := list(dict.fromkeys(nodes[index].children)))
+        tops |= dict.fromkeys(children, tops[index])
+    if len(order) < len(nodes):
+        raise ValueError(f"node {min(parents.keys() - tops.keys())} lies in or below a cycle of nodes")
+
+    def top(index: int) -> int:
+        item(nodes, index, "node")
+        return tops[index]
+
+    chosen = set(
+        map(
+            top,
+            item(document.scenes, document.scene, "scene").nodes
+            if document.scenes and document.nodes
+            else order,
+        )
+    )
+    # Some programs leave the skeleton out of the scene.
+    skins = {skin for index in order if tops[index] in chosen and (skin := nodes[index].skin) is not None}
+    chosen |= {top(joint) for skin in skins for joint in item(document.skins, skin, "skin").joints}
+    return {index: parents.get(index) for index in order if tops[index] in chosen}
+
+
+def _primitives(container: Container, index: int) -> list[tuple[Mesh, schema.Primitive]]:
+    mesh, found = item(container.document.meshes, index, "mesh"), []
+    for primitive in mesh.primitives:
+        try:
+            sets = uv_sets(material_at(container.document, primitive.material))
+            geometry = read_geometry(container, mesh, primitive, sets)
+        except ValueError as error:
+            raise ValueError(f"in mesh {index}, {error}") from None
+        if geometry is not None and len(geometry.indices):
+            found.append((shared_mesh(geometry, mesh.name or f"mesh {index}"), primitive))
+    return found
+
+
+def _node(container: Container, source: schema.Node, node: Node, places: dict[int, int]) -> Node:
+    document = container.document
+    node.transform = {"position": source.translation, "rotation": source.rotation, "scale": source.scale}
+    if source.matrix is not None:
+        position, turn, scale = decompose(np.reshape(source.matrix, (4, 4)).T)
+        node.transform = {"position": position, "rotation": from_axes(*turn.T), "scale": scale}
+    if source.skin is not None and source.mesh is not None:
+        skin = item(document.skins, source.skin, "skin")
+        if all(joint in places for joint in skin.joints):
+            node.rig = Rig(tuple(places[joint] for joint in skin.joints), _inverse_binds(container, skin))
+    if source.camera is not None:
+        node.camera = _camera(item(document.cameras, source.camera, "camera"))
+    if source.extensions.light is not None:
+        node.light = _light(item(document.extensions.lights.lights, source.extensions.light.light, "light"))
+    if source.extensions.instancing is not None:
+        node.instances = _instances(container, source.extensions.instancing.attributes)
+    return node
+
+
+def _inverse_binds(container: Container, skin: schema.Skin) -> Floats:
+    if skin.inverse_bind_matrices is None:
+        return np.tile(np.eye(4, dtype=np.float32), (len(skin.joints), 1, 1))
+    matrices = container.read(skin.inverse_bind_matrices, "inverse bind matrices", "MAT4")
+    return matrices[: len(skin.joints)].astype(np.float32).reshape(-1, 4, 4).swapaxes(1, 2)
+
+
+def _instances(container: Container, attributes: dict[str, int]) -> dict[str, Floats] | None:
+    fields, count = {}, None
+    for key, (name, kind) in _INSTANCE_FIELDS.items():
+        if key in attributes:
+            accessor = container.accessor(attributes[key], f"each instance's {name}", kind, count=count)
+            count = within_limit(accessor.count, "instances", MAX_ENTITIES)
+            fields[name] = container.read(attributes[key], name, kind).astype(np.float32)
+    return fields or None
+
+
+def _camera(camera: schema.Camera) -> dict[str, Any]:
+    """Its aspect ratio is left to the viewport."""
+    lens = camera.perspective if camera.type == "perspective" else camera.orthographic
+    size = None if lens is None else lens.yfov if camera.type == "perspective" else lens.ymag
+    if lens is None or size is None:
+        raise ValueError(
+            f"a camera is {camera.type}, but gives no {'yfov' if camera.type == 'perspective' else 'ymag'}"
+        )
+    depths = {"near": lens.znear, "far": lens.zfar or 1e6 * max(lens.znear, 1)}
+    if camera.type == "orthographic":
+        return depths | {"height": 2 * abs(size)}
+    return depths | {"fov": min(math.degrees(size), 179.9)}
+
+
+def _light(light: schema.Light) -> dict[str, Any]:
+    # A white surface shows lux / π, and in Vitrail an intensity of 1 shows it at full brightness.
+    intensity = max(light.intensity, 0) / math.pi
+    options = {"kind": light.type, "color": shown_color(light.color), "intensity": intensity}
+    if light.type != "directional":
+        options["range"] = light.range or max(math.sqrt(intensity / _FAINTEST), 1)
+    if light.type == "spot":
+        outer = min(max(light.spot.outer_cone_angle, 1e-4), math.radians(89.5))
+        options |= {
+            "angle": 2 * math.degrees(outer),
+            "edge": min(max(1 - light.spot.inner_cone_angle / outer, 0), 1),
+        }
+    return options

@@ -1,0 +1,184 @@
+"""Wavefront OBJ."""
+
+import re
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.framework.formats.blueprint import Blueprint, Node, Part, Surface, unique_names
+from vitrail.framework.formats.mtl import PLAIN, read_mtl
+from vitrail.framework.formats.polygons import Indices, Picked, Polygons, unit_colors, welded
+from vitrail.framework.formats.text import not_numbers, statements
+from vitrail.framework.graphics.mesh import shared_mesh
+from vitrail.framework.loading import Reading, printable
+
+_TABLES = {"v": "vertices", "vt": "texture coordinates", "vn": "normals"}
+_CORNERS = {"f": 3, "l": 2, "p": 1}
+_NO_MATERIAL = "", "None", "(null)", "default"
+
+
+class _Elements:
+    """Faces, lines or points, as they were written."""
+
+    def __init__(self) -> None:
+        self.corners: list[str] = []
+        # For each: its line, its corners, its piece, its smoothing group, and each table's length so far.
+        self.facts: list[tuple[int, ...]] = []
+
+
+class _Parsed:
+    def __init__(self, reading: Reading, data: bytes) -> None:
+        self.tables: dict[str, list[tuple[int, str]]] = {key: [] for key in _TABLES}
+        self.elements = {key: _Elements() for key in _CORNERS}
+        self.pieces: dict[tuple[str, str, str], int] = {}  # object, group and material
+        self.libraries: list[str] = []
+        names, smoothing, groups = {"o": "", "g": "", "usemtl": ""}, 0, {"": 0, "0": 0, "off": 0}
+        v, vt, vn = self.tables.values()
+        for number, key, rest in statements(data, "it"):
+            if key in self.tables:
+                self.tables[key].append((number, rest))
+            elif key in self.elements:
+                corners = rest.partition("#")[0].split()
+                if len(corners) < _CORNERS[key]:
+                    raise ValueError(
+                        f"line {number} needs at least {_CORNERS[key]} corners; it may be cut short"
+                    )
+                piece = self.pieces.setdefault((names["o"], names["g"], names["usemtl"]), len(self.pieces))
+                self.elements[key].corners += corners
+                self.elements[key].facts.append(
+                    (number, len(corners), piece, smoothing, len(v), len(vt), len(vn))
+                )
+            elif key in names:
+                names |= {key: rest, "g": ""} if key == "o" else {key: rest}
+            elif key == "s":
+                smoothing = groups.setdefault(rest.partition("#")[0].strip().lower(), len(groups))
+            elif key == "mtllib":
+                self.libraries += re.split(r"(?<=\.mtl)\"?\s+\"?", rest.strip('"'), flags=re.IGNORECASE)
+            if number % 65536 == 0:
+                reading.progress += (0.5 - reading.progress) / 16
+
+
+def read_obj(reading: Reading, data: bytes) -> Blueprint:
+    parsed = _Parsed(reading, data)
+    vertices = _numbers(parsed.tables["v"], 3, (0, 0, 0, np.nan, np.nan, np.nan))
+    if not len(vertices):
+        raise ValueError("it has no vertices")
+    colors = None
+    if not np.isnan(vertices[:, 5]).all():
+        colors = unit_colors(
+            np.where(np.isnan(vertices[:, 5:]), np.nanmax([1, *vertices[:, 5]]), vertices[:, 3:])
+        )
+    uvs = np.nan_to_num(_numbers(parsed.tables["vt"], 1, (0, 0))) * (1, -1) + (0, 1)
+    tables = vertices[:, :3], uvs, _numbers(parsed.tables["vn"], 3, (0, 0, 0))
+    if not parsed.pieces:  # a cloud of points
+        parsed.pieces["", "", ""] = 0
+        parsed.elements["p"].corners = [str(number + 1) for number in range(len(vertices))]
+        parsed.elements["p"].facts = [(0, len(vertices), 0, 0, 0, 0, 0)]
+    shapes = [
+        (piece, geometry)
+        for key, elements in parsed.elements.items()
+        if elements.facts
+        for piece, geometry in _geometries(elements, _CORNERS[key], tables, colors)
+    ]
+    reading.progress = 0.7
+    pieces = list(parsed.pieces)
+    surfaces = _surfaces(reading, parsed.libraries, {material for _, _, material in pieces})
+    groups: dict[tuple[str, str], list[Part]] = {}
+    for piece, geometry in sorted(shapes, key=lambda each: each[0]):
+        owner, group, material = pieces[piece]
+        surface = surfaces.get(material, PLAIN)
+        part = Part(
+            shared_mesh(geometry, printable(group or owner or reading.path.stem)),
+            surface if geometry.triangle_count else surface.unlit(),
+        )
+        groups.setdefault((owner, group), []).append(part)
+    names = unique_names(parts[0].mesh.name for parts in groups.values())
+    return Blueprint([Node(name, parts=parts) for name, parts in zip(names, groups.values(), strict=True)])
+
+
+def _surfaces(reading: Reading, libraries: list[str], used: set[str]) -> dict[str, Surface]:
+    surfaces: dict[str, Surface] = {}
+    complete = bool(libraries)
+    for name in dict.fromkeys(libraries):
+        try:
+            surfaces = read_mtl(reading, reading.find(name, reading.path.parent), used) | surfaces
+        except FileNotFoundError as where:
+            reading.warn(f"the MTL file {name[:200]!r} is missing, so its materials are plain. {where}")
+            complete = False
+    if complete and (unknown := sorted(used.difference(surfaces, _NO_MATERIAL))):
+        reading.warn(f"its MTL file does not define the material {unknown[0]!r}, which is left plain.")
+    return surfaces
+
+
+def _numbers(lines: list[tuple[int, str]], needed: int, defaults: tuple[float, ...]) -> NDArray[Any]:
+    rows = []
+    for number, text in lines:
+        try:
+            row = list(map(float, text.partition("#")[0].split()[: len(defaults)]))
+        except ValueError:
+            row = []
+        if len(row) < needed:
+            raise not_numbers(f"line {number}", text, f"at least {needed} numbers")
+        rows.append((*row, *defaults[len(row) :]))
+    return np.array(rows, float).reshape(-1, len(defaults))
+
+
+def _indices(corners: list[str], lines: Indices, before: Indices, sizes: list[int]) -> Indices:
+    """(corners, 3): rows of the three tables, or -1 for none. A negative number counts back from its line."""
+    distinct = {text: number for number, text in enumerate(dict.fromkeys(corners))}
+    rows = np.zeros((len(distinct), 3), np.intp)
+    for text, number in distinct.items():
+        try:
+            rows[number] = [int(part or 0) for part in (*text.split("/"), "", "")[:3]]
+        except (ValueError, OverflowError):
+            raise not_numbers(f"line {lines[corners.index(text)]}", text, "indices such as 1/2/3") from None
+    written = rows[np.fromiter(map(distinct.__getitem__, corners), np.intp, len(corners))]
+    written[:, 1:] *= np.array(sizes[1:]) > 0  # some programs write indices for a table that they left out
+    found: Indices = np.where(written < 0, before + written, written - 1)
+    wrong = ((found < 0) & ((written != 0) | (True, False, False))) | (found >= sizes)
+    for corner, table in np.argwhere(wrong)[:1]:
+        raise ValueError(
+            f"the index {written[corner, table]} on line {lines[corner]} is out of range: "
+            f"there are {sizes[table]} {list(_TABLES.values())[table]}"
+        )
+    return found
+
+
+def _geometries(elements: _Elements, size: int, tables: tuple[NDArray[Any], ...], colors: Any) -> list[Any]:
+    """Each piece's number and its geometry."""
+    positions, uvs, normals = tables
+    facts = np.array(elements.facts, np.intp)
+    counts, each = facts[:, 1], np.repeat(facts, facts[:, 1], axis=0)
+    v, vt, vn = _indices(elements.corners, each[:, 0], each[:, 4:], list(map(len, tables))).T
+    picked_normals: Picked | None = None
+    if size == 3:
+        polygons = Polygons(positions, v, counts)
+        faces = polygons.triangles()
+        given = np.append(np.isfinite(normals).all(axis=1) & normals.any(axis=1), False)[vn]
+        picked_normals = normals, vn
+        if not given.all():
+            made, rows = polygons.normals(facts[:, 3])
+            picked_normals = np.concatenate([normals, made]), np.where(given, vn, len(normals) + rows)
+    elif size == 2:
+        starts = np.setdiff1d(np.arange(len(v)), np.cumsum(counts) - 1)
+        faces = np.column_stack([starts, starts + 1])
+    else:
+        faces = np.arange(len(v))[:, None]
+    pieces = each[faces[:, 0], 2]
+    order = np.argsort(pieces, kind="stable")
+    numbers, edges = np.unique(pieces[order], return_index=True)
+    picked_uvs = np.concatenate([np.zeros((1, 2)), uvs]), vt + 1
+    return [
+        (
+            piece,
+            welded(
+                own,
+                positions=(positions, v),
+                normals=picked_normals,
+                uvs=picked_uvs if (vt[own] >= 0).any() else None,
+                colors=None if colors is None else (colors, v),
+            ),
+        )
+        for piece, own in zip(numbers.tolist(), np.split(faces[order], edges[1:]), strict=False)
+    ]

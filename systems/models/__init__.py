@@ -1,0 +1,1 @@
+"""Models: from a file to a tree of entities."""

@@ -1,0 +1,60 @@
+"""The box around a model at rest: skinned, with its morphs at their first weights."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.components.transform import Transform
+from vitrail.framework.formats.blueprint import Node
+from vitrail.framework.graphics.geometry import Geometry, box_around
+from vitrail.framework.math.matrices import Floats, Matrix, compose_many
+
+_POINTS_AT_ONCE = 2**20
+
+
+def copies_of(node: Node) -> int:
+    return 1 if node.instances is None else len(next(iter(node.instances.values())))
+
+
+def rest_bounds(nodes: list[Node]) -> Floats:
+    matrices: list[Matrix] = []
+    for node in nodes:
+        local = Transform(**node.transform).world_matrix
+        matrices.append(local if node.parent is None else matrices[node.parent] @ local)
+    boxes = [
+        box_around(points)
+        for node, matrix in zip(nodes, matrices, strict=True)
+        for part in node.parts
+        for points in _placed(node, part.mesh._geometry, matrix, matrices)
+    ]
+    return box_around(np.concatenate([np.empty((0, 3)), *boxes]))
+
+
+def _placed(node: Node, geometry: Geometry, matrix: Matrix, matrices: list[Matrix]) -> Iterator[NDArray[Any]]:
+    used = np.flatnonzero(np.bincount(geometry.indices.ravel()))  # primitives may share one array of vertices
+    points = np.column_stack([geometry.positions[used], np.ones(len(used))])
+    if geometry.morphs is not None:
+        points[:, :3] += np.tensordot(node.weights, geometry.morphs.offsets[:, 0, used], 1)
+    if node.rig is not None and geometry.joints is not None and geometry.weights is not None:
+        palette = (np.array([matrices[joint] for joint in node.rig.joints]) @ node.rig.inverse_binds)[:, :3]
+        influences = zip(geometry.joints[used].T.astype(np.intp), geometry.weights[used].T, strict=True)
+        yield np.sum(
+            [np.einsum("nij,nj,n->ni", palette[joints], points, weights) for joints, weights in influences],
+            axis=0,
+        )
+    elif node.instances is None:
+        yield points @ matrix[:3].T
+    else:
+        count = copies_of(node)
+        fields = (
+            np.broadcast_to(each, (count, each.shape[-1]))
+            for each in Transform.many(**node.instances).values.values()
+        )
+        rows = matrix[:3, :3] @ compose_many(*fields)
+        rows[:, :, 3] += matrix[:3, 3]
+        for some in (
+            np.array_split(rows, min(count * len(points) // _POINTS_AT_ONCE + 1, count)) if count else ()
+        ):
+            yield (points @ some.reshape(-1, 4).T).reshape(-1, 3)

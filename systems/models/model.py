@@ -1,0 +1,189 @@
+"""A loaded model, and the entities that it becomes."""
+
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, SupportsIndex
+
+import numpy as np
+
+from vitrail.components.animator import Animator
+from vitrail.components.camera import Camera
+from vitrail.components.light import Light
+from vitrail.components.material import Material
+from vitrail.components.mesh_renderer import MeshRenderer
+from vitrail.components.morph import Morph
+from vitrail.components.skin import Skin
+from vitrail.components.transform import Transform
+from vitrail.framework import checks
+from vitrail.framework.animation.clip import Clip
+from vitrail.framework.ecs.name import Name
+from vitrail.framework.ecs.world import World
+from vitrail.framework.errors import ArgumentError
+from vitrail.framework.formats.blueprint import MAX_ENTITIES, Blueprint, Node, Part, within_limit
+from vitrail.framework.math.color import ColorLike
+from vitrail.framework.math.matrices import Floats, frozen
+from vitrail.systems.models.bounds import copies_of, rest_bounds
+
+
+@dataclass(frozen=True)
+class Origin:
+    """On the root of a spawned model. It keeps the Model cached, so that later copies share its meshes."""
+
+    model: "Model"
+
+
+class Model:
+    """What `load_model` gives. It never changes, and all its copies share its meshes and materials."""
+
+    def __init__(self, path: Path, blueprint: Blueprint) -> None:
+        """Each component is made once here, so that spawning cannot fail half way."""
+        self._path, self._nodes, self._clips = path, blueprint.nodes, blueprint.clips
+        within_limit(
+            sum(1 + len(node.parts) * copies_of(node) for node in self._nodes), "entities", MAX_ENTITIES
+        )
+        surfaces = {part.surface for node in self._nodes for part in node.parts}
+        self._materials = {each: getattr(Material, each.shading)(**each.options) for each in surfaces}
+        self._components = []
+        for node in self._nodes:
+            try:
+                self._components.append(list(_components(node)))
+            except ArgumentError as error:
+                raise ValueError(f"in the node {node.name!r}, {error}") from None
+
+    @property
+    def clips(self) -> tuple[Clip, ...]:
+        return self._clips
+
+    @property
+    def cameras(self) -> tuple[str, ...]:
+        """The names of its own cameras."""
+        return tuple(node.name for node in self._nodes if node.camera is not None)
+
+    @property
+    def triangle_count(self) -> int:
+        """Of one copy, as it is drawn."""
+        return sum(part.mesh.triangle_count * copies_of(node) for node in self._nodes for part in node.parts)
+
+    @cached_property
+    def bounds(self) -> Floats:
+        """The lowest and the highest corner, in the rest pose."""
+        return frozen(rest_bounds(self._nodes))
+
+    @checks.keywords
+    def spawn(
+        self,
+        world: World,
+        *components: object,
+        parent: SupportsIndex | None = None,
+        color: ColorLike = "white",
+        layer: int = 0,
+        lights: bool = True,
+        camera: bool | str = False,
+    ) -> int:
+        """Spawn a copy as a tree of named entities, and return its root, which gets `components`.
+
+        A Material among them replaces the model's own, and `color` and `layer` go to every MeshRenderer.
+        With clips, the root has an Animator. `camera` names a camera of the model, or with True the
+        first, to be drawn after all others.
+        """
+        checks.instance("world", world, World)
+        renderer: dict[str, Any] = {
+            "color": MeshRenderer.color.parse(color),
+            "layer": MeshRenderer.layer.parse(layer),
+        }
+        lights, eye = checks.flag("lights", lights), self._camera_named(camera)
+        material = next((each for each in components if isinstance(each, Material)), None)
+        given = set(map(type, components))
+        own = (
+            Transform(),
+            Name(self._path.name),
+            Origin(self),
+            *([Animator(self._clips)] if self._clips else []),
+        )
+        root = world.spawn(*components, *(each for each in own if type(each) not in given), parent=parent)
+
+        def drawn(part: Part) -> tuple[Any, ...]:
+            casts = part.mesh.triangle_count > 0
+            return MeshRenderer(part.mesh, cast_shadows=casts, **renderer), material or self._materials[
+                part.surface
+            ]
+
+        if self._is_one_mesh and MeshRenderer not in given:
+            world.add(
+                root, *drawn(self._nodes[0].parts[0]), *([] if Name in given else [Name(self._nodes[0].name)])
+            )
+            return root
+        entities: list[int] = []
+        for node, prototypes in zip(self._nodes, self._components, strict=True):
+            fresh = (copy.copy(each) for each in prototypes if lights or not isinstance(each, Light))
+            entities.append(
+                world.spawn(
+                    Name(node.name), *fresh, parent=root if node.parent is None else entities[node.parent]
+                )
+            )
+        for node, entity in zip(self._nodes, entities, strict=True):
+            skin = (
+                [Skin([entities[joint] for joint in node.rig.joints], node.rig.inverse_binds)]
+                if node.rig
+                else []
+            )
+            for part in node.parts:
+                if node.instances is not None:
+                    world.spawn_many(Transform.many(**node.instances), *drawn(part), *skin, parent=entity)
+                elif len(node.parts) == 1:
+                    world.add(entity, *drawn(part), *skin)
+                else:
+                    name = Name(f"{node.name}/{part.surface.name}")
+                    world.spawn(Transform(), name, *drawn(part), *map(copy.copy, skin), parent=entity)
+            if node.name == eye and node.camera is not None:
+                last = max((each.order for _, (each,) in world.query(Camera)), default=-1)
+                world.add(entity, Camera(**node.camera, order=last + 1))
+        return root
+
+    @cached_property
+    def _is_one_mesh(self) -> bool:
+        """Then one entity is enough, which spares a tree for every rock and tree."""
+        if len(self._nodes) != 1 or len(self._components[0]) != 1 or self._clips:
+            return False
+        node = self._nodes[0]
+        is_plain = node.camera is None and node.rig is None and node.instances is None
+        return (
+            is_plain
+            and len(node.parts) == 1
+            and np.array_equal(Transform(**node.transform).world_matrix, np.eye(4))
+        )
+
+    def _camera_named(self, camera: bool | str) -> str | None:
+        if not isinstance(camera, str) and not checks.flag("camera", camera):
+            return None
+        if not self.cameras:
+            raise ArgumentError(f"{self._path.name} has no camera. Spawn one of your own.")
+        return checks.option("camera", camera, self.cameras) if isinstance(camera, str) else self.cameras[0]
+
+    def __repr__(self) -> str:
+        return f"Model({self._path.name!r}, {self.triangle_count} triangles, {len(self._clips)} clips)"
+
+
+def _components(node: Node) -> Iterator[object]:
+    """Those that every copy of a node gets a copy of. The rest are only tried."""
+    yield Transform(**node.transform)
+    if node.light is not None:
+        yield Light(**node.light)
+    if node.weights:
+        mesh = next(part.mesh for part in node.parts if part.mesh._geometry.morphs)
+        yield Morph(mesh, dict(zip(Morph(mesh).names, node.weights, strict=True)))
+    if node.camera is not None:
+        Camera(**node.camera)
+    if node.instances is not None:
+        Transform.many(**node.instances)
+    if node.rig is not None:
+        Skin(*node.rig)
+        for geometry in (part.mesh._geometry for part in node.parts):
+            if geometry.joints is not None and geometry.joints.max() >= len(node.rig.joints):
+                raise ArgumentError(
+                    f"the joint {geometry.joints.max():.0f} is out of range: "
+                    f"its skin has {len(node.rig.joints)}"
+                )
