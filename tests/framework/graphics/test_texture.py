@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from meshfiles import radiance
 from PIL import Image
 from scenes import (
     BLACK,
@@ -98,3 +99,35 @@ def test_a_missing_or_broken_image_names_the_file(tmp_path):
 def test_bad_pixels_are_refused(array):
     with pytest.raises(VitrailError, match="texture"):
         Texture(array)
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_radiance_picture_keeps_its_range(tmp_path, packed):
+    (tmp_path / "a.hdr").write_bytes(radiance(packed))
+    (tmp_path / "flipped.hdr").write_bytes(radiance(packed, "+Y 2 -X 8"))
+
+    pixels = Texture.load(tmp_path / "a.hdr").read()
+
+    assert pixels[0, 0].tolist() == [1002, 502, 2, 1]
+    assert (pixels[1, :, 0] * 256).tolist() == [128.5 + x for x in range(8)]
+    assert (Texture.load(tmp_path / "flipped.hdr").read() == pixels[::-1, ::-1]).all()
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"), [(radiance(True)[:-3], "cut short"), (radiance(True, "-Y 99999 +X 99999"), "limit")]
+)
+def test_a_bad_radiance_picture_is_refused(tmp_path, data, cause):
+    (tmp_path / "a.hdr").write_bytes(data)
+
+    with pytest.raises(AssetError, match=rf"a\.hdr.*{cause}"):
+        Texture.load(tmp_path / "a.hdr")
+
+
+def test_a_file_gives_one_texture_until_that_is_updated(tmp_path):
+    Image.new("RGB", (1, 1), "red").save(tmp_path / "a.png")
+    first = Texture.load(tmp_path / "a.png")
+    assert Texture.load(tmp_path / "a.png") is first
+
+    first.update([[0]])
+
+    assert Texture.load(tmp_path / "a.png").read().tolist() == [[[255, 0, 0, 255]]]
