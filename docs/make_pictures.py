@@ -7,7 +7,7 @@ from PIL import Image
 
 from vitrail import App, ForwardPipeline
 
-PICTURES = {"stained_glass": ("stained_glass", "sorted"), "cutouts": ("cutouts", "sorted")}
+PICTURES = {name: (name, "sorted") for name in ("stained_glass", "cutouts", "crowd")}
 PICTURES |= {mode: ("transparency", mode) for mode in ("sorted", "weighted", "peeled")}
 
 for name, (demo, mode) in PICTURES.items():

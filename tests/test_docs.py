@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from gltf import character
 from processes import ROOT
 
 import vitrail
@@ -15,7 +16,9 @@ def examples(page):
 
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_the_examples_run_and_draw(offscreen_app, page):
+def test_the_examples_run_and_draw(offscreen_app, page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    character().save(tmp_path / "hero.glb")
     app = offscreen_app
     names = {name: getattr(vitrail, name) for name in vitrail.__all__} | {"app": app, "world": app.world}
     app.world.spawn(vitrail.Transform(position=(0, 0, 5)), vitrail.Camera(order=-1))

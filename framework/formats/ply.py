@@ -158,6 +158,8 @@ def _geometry(vertex: Columns, face: Columns) -> Geometry:
     if positions is None:
         raise ValueError("it has no vertices with x, y and z")
     key = next((name for name in ("vertex_indices", "vertex_index") if f"#{name}" in face), None)
+    if key is None and face:
+        raise ValueError("its faces have no list called vertex_indices")
     if key is None:
         return make_geometry(positions, colors=colors, corners=1)
     counts = face[f"#{key}"].astype(np.intp)

@@ -15,6 +15,7 @@ from vitrail.framework.graphics.texture import MAX_TABLE_ROWS, Texture, lookup_t
 from vitrail.framework.math.matrices import Floats, frozen
 
 MAX_MORPHS = 256
+_LARGEST = 1e15  # so that a length can be squared in single precision
 
 _PER_VERTEX = "positions", "normals", "uvs", "colors", "second_uvs", "tangents", "joints", "weights"
 
@@ -33,8 +34,8 @@ class Morphs:
                 f"{targets} morph targets on {vertices:,} vertices pass the limit of {MAX_MORPHS} targets "
                 f"or {MAX_TABLE_ROWS:,} offsets."
             )
-        if not np.isfinite(self.offsets).all():
-            raise ArgumentError("The offsets of morph targets must be finite.")
+        if not (np.abs(self.offsets) < _LARGEST).all():
+            raise ArgumentError(f"The offsets of morph targets must be finite, and below {_LARGEST:g}.")
 
     @cached_property
     def reach(self) -> Floats:
@@ -191,9 +192,11 @@ def per_vertex(name: str, values: Any, count: int | None, *widths: int) -> Float
         rows = "vertices" if count is None else count
         shapes = " or ".join(f"({rows}, {width})" for width in widths or ["influences"])
         raise ArgumentError(f"Mesh {name} must have the shape {shapes}, not {array.shape}.")
-    if not np.isfinite(array).all():
-        row = np.argwhere(~np.isfinite(array))[0, 0]
-        raise ArgumentError(f"Mesh {name} must be finite, but row {row} is {array[row].tolist()}.")
+    if not (usable := np.abs(array) < _LARGEST).all():
+        row = np.argwhere(~usable)[0, 0]
+        raise ArgumentError(
+            f"Mesh {name} must be finite and below {_LARGEST:g}, but row {row} is {array[row].tolist()}."
+        )
     return frozen(array)
 
 

@@ -194,8 +194,6 @@ def _spheres(poses: Poses, looks: Looks, deformed: Deformed | None) -> Spheres:
     if deformed is not None:
         (low, high), rigid = deformed.boxes, np.isnan(deformed.boxes[0, 0])
         centers = np.where(rigid, centers, (low + high) / 2)
-        radii = np.where(
-            rigid, radii + poses.stretch * deformed.margins, np.linalg.norm(high - low, axis=0) / 2
-        )
+        radii = np.where(rigid, radii + poses.stretch * deformed.margins, np.hypot.reduce(high - low) / 2)
     low, high = centers.min(axis=1), centers.max(axis=1)
     return Spheres(centers, radii, (low + high) / 2, (high - low) / 2 + radii.max())

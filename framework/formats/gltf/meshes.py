@@ -26,9 +26,10 @@ class _Attributes:
             data = bytes(container.view(self._draco.buffer_view))
             try:
                 self._decoded = library.decode(data)
+                count = len(self._decoded.points)
             except Exception as error:  # its own kinds, and those of the C++ below it
                 raise ValueError(f"its Draco data is damaged ({error})") from None
-            self.count = within_limit(len(self._decoded.points), "compressed vertices")
+            self.count = within_limit(count, "compressed vertices")
 
     @property
     def are_absent(self) -> bool:
