@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from vitrail.framework import checks
 from vitrail.framework.graphics.texture import Texture
+from vitrail.framework.math.vec3 import VectorLike, vector
 from vitrail.framework.settings import Amount, AnyColor, Settings, optional, settings
 
 
@@ -16,7 +17,7 @@ def _picture(name: str, value: Any) -> Texture:
 
 @settings
 class Environment(Settings):
-    """The light that comes from everywhere, and the sky that `clear="skybox"` shows.
+    """Gravity, the light that comes from everywhere, and the sky that `clear="skybox"` shows.
 
     The sky is a gradient, or an equirectangular `panorama` whose middle lies along −Z. With `sky_light`
     it lights the scene in place of `ambient`; by default a panorama does and the gradient does not.
@@ -31,6 +32,7 @@ class Environment(Settings):
     sky_light: Annotated[bool | None, optional(checks.flag)] = None
     sky_intensity: Amount = 1.0
     sky_rotation: Annotated[float, checks.number] = 0.0  # degrees about +Y
+    gravity: Annotated[VectorLike, vector] = (0.0, -9.81, 0.0)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from dataclasses import KW_ONLY
 from typing import Annotated, Literal, TypeAlias
 
 from vitrail.framework import checks
+from vitrail.framework.graphics.font import FontFile
 from vitrail.framework.settings import AnyColor, Settings, a, between, one_of, settings
 
 Anchor: TypeAlias = Literal[
@@ -26,3 +27,11 @@ class Text(Settings):
     size: Annotated[float, between(1, 1000)] = 20.0
     color: AnyColor = "white"
     background: AnyColor = "transparent"
+    font: FontFile = None
+
+
+def anchor_shares(anchor: Anchor) -> tuple[float, float]:
+    """How far across and down it lies, from 0 to 1."""
+    return 0.5 + (("right" in anchor) - ("left" in anchor)) / 2, 0.5 + (
+        ("bottom" in anchor) - ("top" in anchor)
+    ) / 2

@@ -96,7 +96,7 @@ class TransformColumns(Columns["Transform"]):
             block.columns[PARENT][: len(self)], return_index=True, return_inverse=True
         )
         frames = np.array(
-            [rigid(_above(block.home, child))[:3, :3] for child in self.entities[first].tolist()]
+            [rigid(matrix_above(block.home, child))[:3, :3] for child in self.entities[first].tolist()]
         )
         axes: Floats = (np.atleast_2d(checks.array("axis", axis))[:, None] @ frames[which])[:, 0]
         return axes
@@ -167,13 +167,13 @@ class Transform(Columnar):
 
     def _parent_matrix(self) -> Matrix:
         owner = self._place.locate()
-        return _IDENTITY if owner is None else _above(*owner)
+        return _IDENTITY if owner is None else matrix_above(*owner)
 
 
 _IDENTITY = frozen(np.eye(4))
 
 
-def _above(home: Home, entity: int) -> Matrix:
+def matrix_above(home: Home, entity: int) -> Matrix:
     """The world matrix of an entity's parent. An ancestor with no Transform changes nothing."""
     matrix = _IDENTITY
     for components in home.ancestors(entity):

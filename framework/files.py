@@ -23,7 +23,7 @@ def find_asset(path: PathLike) -> Path:
     tried = list(dict.fromkeys(folder / path for folder in (*callers_folders(), Path.cwd())))
     for candidate in tried:
         if os.path.isfile(candidate):  # noqa: PTH113  (Path.is_file raises on an overlong name)
-            return candidate.resolve()
+            return candidate.parent.resolve() / candidate.name  # a link's own name says what it is
     raise AssetError(f"There is no file {os.fspath(path)!r}. Looked for: {', '.join(map(str, tried))}.")
 
 

@@ -28,6 +28,7 @@ class Reading:
         self.progress = 0.0
         self.warnings: list[str] = []
         self.stamps: dict[Path, tuple[int, int] | None] = {}
+        self.is_intact: Callable[[], bool] = lambda: True  # false once the game has changed the asset
         self._spent = 0
         self._lock = threading.Lock()
 
@@ -69,7 +70,8 @@ class Reading:
         for tail in [*tails, ["textures", *parts[-1:]]]:
             if (found := _loosely(folder, tail)) is not None:
                 return found
-        self.stamps[expected] = file_stamp(expected)
+        for path in (expected, folder / "textures" / expected.name):
+            self.stamps[path] = file_stamp(path)
         raise FileNotFoundError(f"Looked for {expected}.")
 
 
@@ -112,17 +114,13 @@ class _Cache:
                 self._assets[key] = asset = read(reading, *options)
                 self._readings[asset] = reading
                 self._recent.append(asset)
-            first = self._readings.get(asset, reading)
+            first = self._readings[asset]
             reading.warnings, reading.stamps, reading.progress = first.warnings, first.stamps, 1.0
             return asset
 
-    def forget(self, asset: object) -> None:
-        """It no longer matches its file."""
-        self._readings.pop(asset, None)
-
     def _is_fresh(self, asset: object) -> bool:
-        reading = self._readings.get(asset)
-        return reading is not None and all(file_stamp(path) == was for path, was in reading.stamps.items())
+        reading = self._readings[asset]
+        return reading.is_intact() and all(file_stamp(path) == was for path, was in reading.stamps.items())
 
 
 cache = _Cache()

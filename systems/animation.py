@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from vitrail.components.animator import NO_CLIP, Animator, ClipFinished
 from vitrail.components.morph import Morph
+from vitrail.components.origin import Origin
 from vitrail.components.transform import Transform
 from vitrail.framework.animation.clip import Animated
 from vitrail.framework.animation.repertoire import Pose, Repertoire, blend
@@ -40,6 +41,7 @@ class _Binding:
     repertoire: Repertoire
     entities: dict[Animated, list[int]]
     rest: Pose  # without the last axis
+    needs: set[int]  # all of `entities`; if one is missing, the names are looked up again
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,16 +67,16 @@ class _Cast:
 class Animation:
     def __init__(self) -> None:
         self._bindings: dict[int, _Binding] = {}
-        self._rows: dict[type, Rows] = {Transform: Rows([]), Morph: Rows([]), Animator: Rows([])}
+        self._rows: dict[Any, Rows] = {Transform: Rows([]), Morph: Rows([]), Animator: Rows([])}
         self._cache = FrameCache()
-        self._stamps: dict[Block, int] = {}
+        self._stamp: object = None
         self._warn = WarnOnce()
 
     def __call__(self, world: World, dt: float) -> None:
         storage = world._storage
         blocks = storage.blocks(Animator)
         if not self._rows[Animator].fits(blocks):
-            self._rows[Animator], self._stamps = Rows(blocks), {}
+            self._rows[Animator] = Rows(blocks)
             self._bindings = {entity: each for entity, each in self._bindings.items() if entity in world}
         if blocks:
             reachable = [
@@ -82,14 +84,19 @@ class Animation:
             ]
             self._rows[Transform] = self._rows[Transform].refitted(reachable)
             self._rows[Morph] = self._rows[Morph].refitted(storage.blocks(Morph))
-        for block in blocks:
-            casts = self._casts(world, block)
-            # While the game is paused nothing moves, so nothing is made to look changed.
-            if dt or self._stamps.get(block) != block.stamp(*Animator._fields.values()):
-                for cast in casts:
-                    _play(world, block, cast, dt)
-                self._stamps[block] = block.stamp(*Animator._fields.values())
+        casts = [(block, cast) for block in blocks for cast in self._casts(world, block)]
+        # While the game is paused and nobody touches them, nothing is made to look changed.
+        if casts and (dt or self._stamp != self._current_stamp()):
+            for block, cast in casts:
+                _play(world, block, cast, dt)
+            self._stamp = None if dt else self._current_stamp()
         self._cache.end_frame()
+
+    def _current_stamp(self) -> list[tuple[Rows, int]]:
+        return [
+            (rows, sum(block.stamp(*kind._fields.values()) for block in rows.blocks))
+            for kind, rows in self._rows.items()
+        ]
 
     def _casts(self, world: World, block: Block) -> list[_Cast]:
         places = self._rows[Transform], self._rows[Morph]
@@ -132,25 +139,28 @@ class Animation:
 
     def _binding(self, world: World, entity: int, repertoire: Repertoire) -> _Binding:
         known = self._bindings.get(entity)
-        if known is not None and known.repertoire is repertoire:
+        known = known if known is not None and known.repertoire is repertoire else None
+        if known is not None and world._storage.database.entities.keys() >= known.needs:
             return known
         storage = world._storage
-        nearest = dict(reversed(list(named(storage, entity))))
+        nearest = dict(reversed(list(named(storage, entity, fences=(Animator, Origin)))))
         entities, rest = {}, {}
         for name, targets in repertoire.targets.items():
             field, width = _FIELDS[name], repertoire.widths[name]
             entities[name] = [nearest.get(target, 0) for target in targets]
-            holders: list[Any] = [
-                storage.database.entities.get(each, {}).get(field.owner) for each in entities[name]
-            ]
-            if None in holders:
+            holders: list[Any] = [storage.components(each).get(field.owner) for each in entities[name]]
+            if None in holders and known is None:
                 self._warn(
                     f"A clip animates the {name} of {list(targets)[holders.index(None)]!r}, but below its "
                     f"Animator no entity has that Name and a {field.owner.__name__}."
                 )
             values = [field.default if each is None else getattr(each, field.name) for each in holders]
             rest[name] = np.array(values, np.float32)[:, :width].T
-        self._bindings[entity] = _Binding(repertoire, entities, rest)
+            if known is not None:  # those still there have moved since, but their rest has not
+                rest[name] = np.where(
+                    np.equal(entities[name], known.entities[name]), known.rest[name], rest[name]
+                )
+        self._bindings[entity] = _Binding(repertoire, entities, rest, set().union(*entities.values()))
         return self._bindings[entity]
 
 

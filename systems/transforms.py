@@ -12,7 +12,14 @@ from vitrail.framework.ecs.block import PARENT, AnyField, Block
 from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.frame_cache import FrameCache
-from vitrail.framework.math.matrices import Floats, compose_entries, compose_many, frozen, interleave
+from vitrail.framework.math.matrices import (
+    Floats,
+    compose_entries,
+    compose_many,
+    frozen,
+    interleave,
+    is_mirrored,
+)
 
 _FIELDS: tuple[AnyField, ...] = Transform.position, Transform.rotation, Transform.scale
 _NO_TRANSFORM = np.concatenate([field.default for field in _FIELDS], dtype=np.float32)
@@ -50,9 +57,14 @@ class WorldMatrices:
         _, places, strays = cache.get((forest, id(entities)), lambda: (entities, *forest.places(entities)))
         matrices = forest.world.take(places, axis=2, mode="clip")
         for where in strays:  # with no parent and no child
-            transform = self._storage.database.entities.get(entities.item(where), {}).get(Transform)
+            transform = self._storage.components(entities.item(where)).get(Transform)
             matrices.reshape(3, 4, -1)[:, :, where] = 0 if transform is None else transform.world_matrix[:3]
         return matrices
+
+    def tree_stamp(self) -> object:
+        """Differs whenever any entity with a parent or a child may have moved."""
+        linked = [block for block in self._storage.blocks(Transform) if block.linked]
+        return [(block, block.stamp(*_FIELDS)) for block in linked]
 
     def _current_forest(self) -> "_Forest":
         linked = [block for block in self._storage.blocks() if block.linked]
@@ -153,8 +165,7 @@ def _doublings(parents: NDArray[np.intp]) -> Iterator[tuple[NDArray[np.intp], ND
 
 
 def _sheared_poses(entries: Floats, matrices: Floats) -> Poses:
-    (a, b, c), (d, e, f), (g, h, i) = linear = entries[:, :3]
-    mirrored = a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g) < 0
+    linear, mirrored = entries[:, :3], is_mirrored(entries)
     # No eigenvalue of MᵀM exceeds its largest row sum, and without shear one equals it.
     stretch = np.sqrt(np.abs(np.einsum("kin,kjn->ijn", linear, linear)).sum(axis=1).max(axis=0))
     return Poses(frozen(matrices), entries[:, 3], stretch, mirrored if mirrored.any() else None)

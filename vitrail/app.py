@@ -10,17 +10,20 @@ from numpy.typing import NDArray
 
 from vitrail.components.command_buffer import CommandBuffer
 from vitrail.components.environment import Environment, Screen
+from vitrail.components.ui import Theme
 from vitrail.framework import checks
 from vitrail.framework.ecs.schedule import Schedule, Stage, System
 from vitrail.framework.ecs.time import FIXED_DT, MAX_CATCH_UP, Time
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import VitrailError
 from vitrail.framework.files import PathLike, output_path
+from vitrail.framework.flow.states import Definition
 from vitrail.framework.graphics.images import write_image
-from vitrail.framework.input import Input
+from vitrail.framework.input.state import Input
 from vitrail.framework.platform.backends import Backend, open_backend
+from vitrail.framework.platform.speaker import Speaker
 from vitrail.launch import Launch
-from vitrail.systems.animation import Animation
+from vitrail.systems.order import built_in_systems
 from vitrail.systems.render.debugger.capture import capture
 from vitrail.systems.render.debugger.page import page
 from vitrail.systems.render.pipeline import ForwardPipeline, Pipeline
@@ -53,6 +56,7 @@ class App(checks.Strict):
         "_pipeline",
         "_renderer",
         "_schedule",
+        "_speaker",
         "_stepping",
         "_title",
         "_window",
@@ -78,9 +82,11 @@ class App(checks.Strict):
         self._world = world = World(seed)
         self._device, self._window = open_backend(backend, size, title, world.input)
         world.resources.add(Environment())
+        world.resources.add(Theme())
         world.resources.add(Screen(size))
         self._follow_window()
-        self._schedule = Schedule(world, before={}, after={"update": [Animation()]})
+        self._speaker = Speaker() if backend == "window" else None
+        self._schedule = Schedule(world, built_in_systems(world, self._speaker))
         self._renderer = Renderer(world, self._device)
         self._frame: Frame | None = None
         self._last_picture: Pixels | None = None
@@ -115,21 +121,37 @@ class App(checks.Strict):
         return self._frame
 
     @overload
-    def add_system(self, system: S, stage: Stage = "update") -> S: ...
+    def add_system(self, system: S, stage: Stage = "update", state: str | None = None) -> S: ...
     @overload
-    def add_system(self, *, stage: Stage = "update") -> Callable[[S], S]: ...
+    def add_system(self, *, stage: Stage = "update", state: str | None = None) -> Callable[[S], S]: ...
     @checks.keywords
-    def add_system(self, system: Any = None, stage: Stage = "update") -> Any:
+    def add_system(self, system: Any = None, stage: Stage = "update", state: str | None = None) -> Any:
         """Run a function of `(world, dt)`, or an `esper.Processor`. It also works as a decorator.
 
         The stages are "fixed" (60 times a game second), "update" and "late". Within one, systems run
-        in the order they were added.
+        in the order they were added. With a `state`, it runs only while that is the current one.
         """
         checks.option("stage", stage, Stage)
+        if state is not None:
+            self._world.states._known(state)
         if system is None:
-            return lambda decorated: self.add_system(decorated, stage)
-        self._schedule.add(system, stage)
+            return lambda decorated: self.add_system(decorated, stage, state)
+        self._schedule.add(system, stage, state)
         return system
+
+    @checks.keywords
+    def add_state(
+        self,
+        name: str,
+        enter: Callable[[World], object] | None = None,
+        leave: Callable[[World], object] | None = None,
+        pauses: bool = False,
+    ) -> None:
+        """Define a state for `world.states`. With `pauses`, game time stands still while it is entered."""
+        for function in filter(None, (enter, leave)):
+            checks.instance("enter and leave", function, Callable)
+        definition = Definition(enter, leave, checks.flag("pauses", pauses))
+        self._world.states._defined[checks.instance("A state's name", name, str)] = definition
 
     def remove_system(self, system: System) -> None:
         self._schedule.remove(system)
@@ -223,6 +245,8 @@ class App(checks.Strict):
             self._device.close()
             if self._window is not None:
                 self._window.close()
+            if self._speaker is not None:
+                self._speaker.close()
 
     def __enter__(self) -> Self:
         return self

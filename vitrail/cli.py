@@ -88,7 +88,9 @@ def _checked(parse: Callable[[str], Any]) -> Callable[[str], str]:
 def _demos() -> dict[str, Path]:
     spec = find_spec("vitrail.demos")  # found by name, since it lies elsewhere in a checkout
     assert spec is not None and spec.origin is not None
-    return {path.stem: path for path in sorted(Path(spec.origin).parent.glob("[a-z]*.py"))}
+    folder = Path(spec.origin).parent
+    games = {path.parent.name: path for path in sorted(folder.glob("[a-z]*/__main__.py"))}
+    return games | {path.stem: path for path in sorted(folder.glob("[a-z]*.py"))}
 
 
 def _demo(options: argparse.Namespace, rest: list[str]) -> int:
@@ -99,7 +101,11 @@ def _demo(options: argparse.Namespace, rest: list[str]) -> int:
         return 0
     if options.name not in demos:
         raise _UsageError(f"There is no demo called {options.name!r}. {suggest(options.name, demos)}")
-    if rest and b"argparse" not in demos[options.name].read_bytes():
+    if (
+        rest
+        and demos[options.name].stem != "__main__"
+        and b"argparse" not in demos[options.name].read_bytes()
+    ):
         raise _UsageError(f"The demo {options.name} does not take {' '.join(rest)}. See vitrail demo --help.")
     _manage_without_a_display(options, options.name)
     return _run_script(demos[options.name], options, rest)

@@ -11,14 +11,21 @@ from vitrail.components.transform import Transform
 from vitrail.framework.errors import VitrailError
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.platform.opengl import has_display, hidden_context
+from vitrail.framework.platform.speaker import Speaker
 
 
 def doctor() -> bool:
     """Print the report, and say whether Vitrail can draw here."""
     print(f"Python    {platform.python_version()} on {platform.platform()}")
-    packages = (f"{name} {version(name)}" for name in ("vitrail", "esper", "pyglet", "numpy", "pillow"))
+    packages = (
+        f"{name} {version(name)}"
+        for name in ("vitrail", "esper", "pyglet", "numpy", "pillow", "rapier3d", "miniaudio")
+    )
     print(f"Packages  {', '.join(packages)}")
     print(f"Display   {'found' if has_display() else 'none: games run offscreen, or under xvfb-run'}")
+    speaker = Speaker()
+    print(f"Audio     {speaker.name or 'no sound card: games run silently'}")
+    speaker.close()
     try:
         with App(size=(16, 16), backend="offscreen") as app:
             print("OpenGL    {version}, {renderer}, by {vendor}".format(**hidden_context().describe()))

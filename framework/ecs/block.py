@@ -18,6 +18,10 @@ PARENT = IntField(0)  # 0 for none: esper's ids start at 1
 class Home(Protocol):
     """What a handle may ask of the world it was spawned in."""
 
+    services: dict[str, Any]  # what systems offer to handles, which cannot import them
+
+    def components(self, entity: int) -> dict[type, Any]: ...
+
     def ancestors(self, entity: int) -> Iterable[dict[type, Any]]:
         """The components of each ancestor, nearest first."""
 

@@ -9,6 +9,7 @@ class Hierarchy:
     def __init__(self) -> None:
         self.parents: dict[int, int] = {}
         self.children: dict[int, dict[int, None]] = {}  # ordered sets
+        self.changes = 0
 
     def __contains__(self, entity: int) -> bool:
         return entity in self.parents or entity in self.children
@@ -34,6 +35,7 @@ class Hierarchy:
                 f"Detach it first with world.set_parent({parent}, None)."
             )
         changed = [child]
+        self.changes += 1
         if former := self.parents.pop(child, 0):
             del self.children[former][child]
             if not self.children[former]:

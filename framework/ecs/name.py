@@ -1,6 +1,6 @@
 """Entities that can be found by name."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from vitrail.framework import checks
@@ -17,10 +17,19 @@ class Name:
         checks.instance("A Name", self.value, str)
 
 
-def named(storage: Storage, within: int | None) -> Iterator[tuple[str, int]]:
-    """Every name in the world, or in a tree: the nearest first, but last its root, which users name."""
+def named(storage: Storage, within: int | None, fences: Collection[type] = ()) -> Iterator[tuple[str, int]]:
+    """Every name in the world, or in a tree: the nearest first, but last its root, which users name.
+
+    The search does not go below an entity that has one of the `fences`.
+    """
     held, dying = storage.database.entities, storage.database.dying
-    entities = held if within is None else [*storage.hierarchy.family(within)[1:], within]
+    entities: Iterable[int] = held
+    if within is not None:
+        entities = family = list(storage.hierarchy.children.get(within, ()))
+        for each in family:
+            if held.get(each, {}).keys().isdisjoint(fences):
+                family += storage.hierarchy.children.get(each, ())
+        family.append(within)
     return (
         (held[each][Name].value, each)
         for each in entities

@@ -30,19 +30,25 @@ class Rows:
         at = np.searchsorted(self._ids, entities)
         return np.where(self._ids[at] == entities, self._by_id[at], -1)
 
+    def split(
+        self, numbers: NDArray[np.intp]
+    ) -> list[tuple[Block, NDArray[np.intp], NDArray[np.intp] | slice]]:
+        """For each block that has any of these: their rows in it, and their places in `numbers`."""
+        parts: list[tuple[Block, NDArray[np.intp], NDArray[np.intp] | slice]] = []
+        for block, start in zip(self.blocks, self.starts, strict=False):
+            (here,) = np.nonzero((numbers >= start) & (numbers < start + len(block)))
+            if len(here):
+                parts.append(
+                    (block, numbers[here] - start, slice(None) if len(here) == len(numbers) else here)
+                )
+        return parts
+
 
 class Spots:
     """Some numbered rows, whose columns are read and written as (parts, spots). A -1 is passed over."""
 
     def __init__(self, rows: Rows, numbers: NDArray[np.intp]) -> None:
-        self._count = len(numbers)
-        self._parts: list[tuple[Block, NDArray[np.intp], NDArray[np.intp] | slice]] = []
-        for block, start in zip(rows.blocks, rows.starts, strict=False):
-            (here,) = np.nonzero((numbers >= start) & (numbers < start + len(block)))
-            if len(here):
-                self._parts.append(
-                    (block, numbers[here] - start, slice(None) if len(here) == self._count else here)
-                )
+        self._count, self._parts = len(numbers), rows.split(numbers)
 
     def read(self, field: AnyField, width: int) -> NDArray[Any]:
         """The first `width` parts of a vector field."""

@@ -15,6 +15,8 @@ from vitrail.framework.errors import ArgumentError, MissingError
 
 Stage: TypeAlias = Literal["fixed", "update", "late"]
 System: TypeAlias = Callable[[World, float], object] | esper.Processor
+# Where built-in systems stand. Those around "fixed" run with every fixed step.
+Hook: TypeAlias = Literal["first", "before fixed", "after fixed", "before update", "after update", "last"]
 
 
 @dataclass(slots=True)
@@ -22,6 +24,7 @@ class _Entry:
     system: System
     name: str
     cursor: int  # the first event that it has not been shown
+    state: str | None = None
 
 
 def _name(system: Any) -> str:
@@ -34,37 +37,40 @@ def _esper_processors(world: World, dt: float) -> None:
     esper.process(dt)
 
 
-class Schedule:
-    def __init__(
-        self, world: World, before: Mapping[Stage, Sequence[System]], after: Mapping[Stage, Sequence[System]]
-    ) -> None:
-        """`before` and `after` are the built-in systems that stand around each stage's own."""
-        self._world = world
-        self._before, self._after = (
-            {
-                stage: [_Entry(each, _name(each), 0) for each in given.get(stage, ())]
-                for stage in get_args(Stage)
-            }
-            for given in (before, after)
-        )
-        self._stages: dict[Stage, tuple[_Entry, ...]] = dict.fromkeys(get_args(Stage), ())
-        self._after["update"].insert(
-            0, _Entry(_esper_processors, "(a processor given to esper.add_processor)", 0)
-        )
+def _tasks(world: World, dt: float) -> None:
+    world.tasks._run(dt, world.time.real_dt)
 
-    def add(self, system: System, stage: Stage) -> None:
+
+def _change_states(world: World, dt: float) -> None:
+    world.states._apply()
+
+
+class Schedule:
+    def __init__(self, world: World, built_in: Mapping[Hook, Sequence[System]]) -> None:
+        self._world = world
+        self._stages: dict[Stage, tuple[_Entry, ...]] = dict.fromkeys(get_args(Stage), ())
+        self._hooks = {
+            hook: [_Entry(each, _name(each), 0) for each in built_in.get(hook, ())] for hook in get_args(Hook)
+        }
+        processors = _Entry(_esper_processors, "(a processor given to esper.add_processor)", 0)
+        self._hooks["after update"][:0] = processors, _Entry(_tasks, "that runs tasks", 0)
+        self._changes = _Entry(_change_states, "that changes states", 0)
+
+    def add(self, system: System, stage: Stage, state: str | None) -> None:
         checks.option("stage", stage, Stage)
         name = _name(system)
         if not isinstance(system, esper.Processor):
             if isinstance(system, type) or not callable(system):
                 checks.refuse("A system", "a function of (world, dt) or an esper.Processor instance", system)
             if inspect.isgeneratorfunction(system) or inspect.iscoroutinefunction(system):
-                raise ArgumentError(f"The system {name} would never run: a system cannot yield or be async.")
+                raise ArgumentError(
+                    f"The system {name} cannot yield or be async. Give a generator to world.tasks.start()."
+                )
             try:
                 inspect.signature(system).bind(self._world, 0.0)
             except TypeError:
                 raise ArgumentError(f"The system {name} must take (world, dt).") from None
-        self._stages[stage] += (_Entry(system, name, self._world.events._trimmed),)
+        self._stages[stage] += (_Entry(system, name, self._world.events._trimmed, state),)
 
     def remove(self, system: System) -> None:
         kept = {
@@ -75,30 +81,58 @@ class Schedule:
         self._stages = kept
 
     def run_frame(self, real_dt: float) -> None:
-        world = self._world
-        world.events._begin_frame(entry.cursor for stage in self._stages for entry in self._entries(stage))
+        world, time = self._world, self._world.time
+        self._forget_old_events()
         world._storage.end_system()
         world._storage.raise_fault()
-        steps = world.time._advance(real_dt)
-        if world.time.paused:
+        # The UI and the states come before the clock, since they may pause it.
+        self._apply_state_changes()
+        self._run_hook("first", real_dt)
+        self._apply_state_changes()
+        steps = time._advance(real_dt)
+        if time.paused:
             world.input._begin_stage("fixed")  # keys meant for a pause menu must not act on resuming
         for _ in range(steps):
+            self._run_hook("before fixed", FIXED_DT)
             self._run_stage("fixed", FIXED_DT)
-        self._run_stage("update", world.time.dt)
-        self._run_stage("late", world.time.dt)
+            self._run_hook("after fixed", FIXED_DT)
+        self._run_hook("before update", time.dt)
+        self._run_stage("update", time.dt)
+        self._run_hook("after update", time.dt)
+        self._run_stage("late", time.dt)
+        self._apply_state_changes()
+        self._run_hook("last", time.dt)
 
-    def _run_stage(self, stage: Stage, dt: float) -> None:
-        self._world.input._begin_stage(stage)
-        for entry in self._entries(stage):
+    def _forget_old_events(self) -> None:
+        """A covered state's systems will read what they missed. Those of a state not entered will not."""
+        events, entered = self._world.events, {None, *(visit.name for visit in self._world.states._stack)}
+        entries = [entry for stage in self._stages.values() for entry in stage]
+        for entry in entries:
+            if entry.state not in entered:
+                entry.cursor = events._end
+        events._begin_frame(entry.cursor for entry in (*entries, *self._hooks["after update"][:2]))
+
+    def _apply_state_changes(self) -> None:
+        if self._world.states._requests:
+            self._changes.cursor = self._world.events._frame_start
+            self._run(self._changes, 0.0)
+
+    def _run_hook(self, hook: Hook, dt: float) -> None:
+        for entry in self._hooks[hook]:
             self._run(entry, dt)
 
-    def _entries(self, stage: Stage) -> tuple[_Entry, ...]:
-        return *self._before[stage], *self._stages[stage], *self._after[stage]
+    def _run_stage(self, stage: Stage, dt: float) -> None:
+        world = self._world
+        world.input._begin_stage(stage)
+        world.debug._begin_stage(stage, world.time.elapsed)
+        for entry in self._stages[stage]:
+            if entry.state is None or entry.state == world.states.current:
+                self._run(entry, dt)
 
     def _run(self, entry: _Entry, dt: float) -> None:
         world, events = self._world, self._world.events
         world._storage.database.activate()
-        events._window = entry.cursor, events._end
+        events._window = max(entry.cursor, events._trimmed), events._end
         entry.cursor = events._end
         try:
             if isinstance(entry.system, esper.Processor):

@@ -26,11 +26,15 @@ class Storage:
         self.tables = Tables(self)
         self.places: dict[int, Place] = {}
         self.unsettled: dict[int, None] = {}  # an ordered set
+        self.services: dict[str, Any] = {}
         self.fault: ArgumentError | None = None  # of a column that a loop left invalid
         self._loops: list[object] = []
 
+    def components(self, entity: int) -> dict[type, Any]:
+        return self.database.entities.get(entity, {})
+
     def ancestors(self, entity: int) -> Iterable[dict[type, Any]]:
-        return (self.database.entities.get(each, {}) for each in self.hierarchy.ancestors(entity))
+        return map(self.components, self.hierarchy.ancestors(entity))
 
     def blocks(self, *types: type, without: tuple[type, ...] = ()) -> list[Block]:
         self.settle()

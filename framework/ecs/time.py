@@ -11,11 +11,12 @@ MAX_CATCH_UP = 0.25
 class Time(checks.Strict):
     """The clock of one world."""
 
-    __slots__ = ("_dt", "_elapsed", "_frame", "_owed", "_paused", "_real_dt", "_scale")
+    __slots__ = ("_dt", "_elapsed", "_frame", "_is_in_step", "_owed", "_paused", "_real_dt", "_scale")
 
     def __init__(self) -> None:
         self._frame, self._dt, self._real_dt, self._elapsed = 0, 0.0, 0.0, 0.0
         self._scale, self._paused, self._owed = 1.0, False, 0.0
+        self._is_in_step = True  # the frame began and ended exactly on fixed steps, as in a test
 
     @property
     def frame(self) -> int:
@@ -58,10 +59,12 @@ class Time(checks.Strict):
     def _advance(self, real_dt: float) -> int:
         """Begin a frame, and give the number of fixed steps that it owes."""
         scale = 0.0 if self._paused else self._scale
+        was_on_a_step = abs(self._owed) < 1e-5
         self._frame += 1
         self._real_dt, self._dt = real_dt, real_dt * scale
         self._elapsed += self._dt
         self._owed += min(real_dt, MAX_CATCH_UP) * scale / FIXED_DT
         steps = int(self._owed + 1e-6)  # rounding must not push a step into the next frame
         self._owed -= steps
+        self._is_in_step = abs(self._owed) < 1e-5 and was_on_a_step
         return steps

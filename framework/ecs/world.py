@@ -8,10 +8,11 @@ from typing import Any, Protocol, SupportsIndex, TypeAlias, TypeVar, overload
 
 import esper
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from vitrail.framework import checks
-from vitrail.framework.ecs import bulk, queries
+from vitrail.framework.audio.player import Audio
+from vitrail.framework.ecs import bulk, gathering, queries
 from vitrail.framework.ecs.block import GONE, Draft
 from vitrail.framework.ecs.columnar import Columnar, Many, Shared, bind
 from vitrail.framework.ecs.events import Events
@@ -20,7 +21,10 @@ from vitrail.framework.ecs.resources import Resources
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.time import Time
 from vitrail.framework.errors import ArgumentError, MissingError, suggest
-from vitrail.framework.input import Input
+from vitrail.framework.flow.states import States
+from vitrail.framework.flow.tasks import Tasks
+from vitrail.framework.graphics.debug import Debug
+from vitrail.framework.input.state import Input
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -41,7 +45,19 @@ class _Viewed(Protocol[View]):
 class World(checks.Strict):
     """Entity ids are esper's, and every component is visible to esper's own queries."""
 
-    __slots__ = ("__weakref__", "_storage", "events", "input", "random", "resources", "time")
+    __slots__ = (
+        "__weakref__",
+        "_storage",
+        "audio",
+        "debug",
+        "events",
+        "input",
+        "random",
+        "resources",
+        "states",
+        "tasks",
+        "time",
+    )
 
     def __init__(self, seed: int | None = 0) -> None:
         self.random = np.random.default_rng(None if seed is None else checks.integer("seed", seed, 0))
@@ -49,7 +65,11 @@ class World(checks.Strict):
         self.resources = Resources()
         self.time = Time()
         self.input = Input()
+        self.audio = Audio()
+        self.debug = Debug()
         self._storage = Storage()
+        self.states = States(self._storage, weakref.ref(self))
+        self.tasks = Tasks(self.states)
         weakref.finalize(self, self._storage.database.delete)
 
     def __contains__(self, entity: object) -> bool:
@@ -212,6 +232,14 @@ class World(checks.Strict):
         """
         excluded, fixed = queries.type_tuple("without", without), queries.type_tuple("read_only", read_only)
         return queries.each_block(self._storage, _wanted(types), excluded, fixed)
+
+    def gather(self, entities: ArrayLike, field: Any) -> NDArray[Any]:
+        """A copy of one field, such as `Transform.position`, with a row for each of these entities."""
+        return gathering.gather(self._storage, entities, field)
+
+    def scatter(self, entities: ArrayLike, field: Any, values: Any) -> None:
+        """Set one field of these entities, to one value for all or to one for each."""
+        gathering.scatter(self._storage, entities, field, values)
 
     def _alive(self, entity: Entity) -> int:
         entity = _id(entity)

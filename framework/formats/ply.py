@@ -41,25 +41,29 @@ def read_ply(reading: Reading, data: bytes) -> Blueprint:
     end = re.search(rb"[\r\n]\s*end_header[ \t]*(\r\n|\n|\r)", data[:65536])
     if end is None or not re.match(rb"(?i)(\xef\xbb\xbf)?\s*ply\s", data):
         raise ValueError("it has no PLY header; it may be cut short, or UTF-16 in place of UTF-8")
-    order, elements, texture_name = _header(data[: end.start()])
+    order, elements, texture_names = _header(data[: end.start()])
     body = data[end.end() :] if order else _as_doubles(data[end.end() :])
     tables: dict[str, Columns] = {}
     at = 0
     for element in elements:
         tables[element.name], at = _read_element(element, body, at, order)
     reading.progress = 0.5
-    geometry = _geometry(tables.get("vertex", {}), tables.get("face", {}))
-    surface = PLAIN
-    if texture_name and (texture := texture_file(reading, texture_name, reading.path.parent)):
-        surface = Surface(texture.name, PLAIN.shading, PLAIN.options | {"texture": texture})
-    part = Part(
-        shared_mesh(geometry, reading.path.stem), surface if geometry.triangle_count else surface.unlit()
-    )
-    return Blueprint([Node(reading.path.stem, parts=[part])])
+    parts = []
+    for number, geometry in _geometries(tables.get("vertex", {}), tables.get("face", {})).items():
+        surface, name = PLAIN, dict(enumerate(texture_names)).get(number)
+        if name and (texture := texture_file(reading, name, reading.path.parent)):
+            surface = Surface(texture.name, PLAIN.shading, PLAIN.options | {"texture": texture})
+        parts.append(
+            Part(
+                shared_mesh(geometry, reading.path.stem),
+                surface if geometry.triangle_count else surface.unlit(),
+            )
+        )
+    return Blueprint([Node(reading.path.stem, parts=parts)])
 
 
-def _header(data: bytes) -> tuple[str, list[_Element], str]:
-    order, texture = None, ""
+def _header(data: bytes) -> tuple[str, list[_Element], list[str]]:
+    order, textures = None, []
     elements: list[_Element] = []
     for number, key, rest in statements(data, "its header"):
         match [key, *rest.split()]:
@@ -72,12 +76,12 @@ def _header(data: bytes) -> tuple[str, list[_Element], str]:
             case ["property", kind, name] if elements and kind in _CODES:
                 elements[-1].properties.append(_Property(name, _CODES[kind], None))
             case ["comment", "TextureFile", _, *_]:
-                texture = texture or rest.split(None, 1)[1]
+                textures.append(rest.split(None, 1)[1])
             case ["format" | "element" | "property", *_]:
                 raise ValueError(f"line {number} of its header cannot be understood: {key} {rest[:60]}")
     if order is None:
         raise ValueError("its header names no format")
-    return order, elements, texture
+    return order, elements, textures
 
 
 def _as_doubles(text: bytes) -> bytes:
@@ -153,7 +157,8 @@ def _colors(columns: Columns) -> NDArray[Any] | None:
     return None if colors is None else unit_colors(colors)
 
 
-def _geometry(vertex: Columns, face: Columns) -> Geometry:
+def _geometries(vertex: Columns, face: Columns) -> dict[int, Geometry]:
+    """One for each texture's number."""
     positions, colors = _table(vertex, "x y z"), _colors(vertex)
     if positions is None:
         raise ValueError("it has no vertices with x, y and z")
@@ -161,7 +166,7 @@ def _geometry(vertex: Columns, face: Columns) -> Geometry:
     if key is None and face:
         raise ValueError("its faces have no list called vertex_indices")
     if key is None:
-        return make_geometry(positions, colors=colors, corners=1)
+        return {0: make_geometry(positions, colors=colors, corners=1)}
     counts = face[f"#{key}"].astype(np.intp)
     kept = np.repeat(counts >= 3, counts)
     v = np.nan_to_num(face[key][kept].astype(float), nan=-1).clip(-(2**40), 2**40).astype(np.intp)
@@ -177,4 +182,7 @@ def _geometry(vertex: Columns, face: Columns) -> Geometry:
         picked["colors"] = colors, v
     elif (colors := _colors(face)) is not None:
         picked["colors"] = colors[counts >= 3], polygons.faces
-    return welded(polygons.triangles(), **picked)
+    triangles = polygons.triangles()
+    numbers = np.resize(face.get("texnumber", 0), len(counts)).clip(-1, 255).astype(np.intp)
+    numbers = numbers[counts >= 3][polygons.faces[triangles[:, 0]]]
+    return {each: welded(triangles[numbers == each], **picked) for each in np.unique(numbers).tolist()}

@@ -12,6 +12,8 @@ from vitrail.framework.graphics.geometry import Geometry, make_geometry
 Indices: TypeAlias = NDArray[np.intp]
 Picked: TypeAlias = tuple[NDArray[Any], Indices]  # a table, and each corner's row in it
 
+_MAX_FAN = 32  # faces at one vertex that are compared with each other
+
 
 class Polygons:
     def __init__(self, positions: NDArray[Any], vertices: Indices, counts: Indices) -> None:
@@ -64,11 +66,25 @@ class Polygons:
         return _unit(_sums(rows, self._areas[self.faces], len(distinct))), rows
 
     def creased_normals(self, degrees: float) -> Picked:
-        """Smooth, except at a corner whose face leans more than this from the smooth normal."""
+        """At each corner, the mean of the faces there that lean less than this from the corner's own."""
         smooth, rows = self.normals(np.ones(len(self._counts), np.intp))
-        flat = _unit(self._areas)
-        sharp = (smooth[rows] * flat[self.faces]).sum(axis=1) < np.cos(np.radians(degrees))
-        return np.concatenate([smooth, flat]), np.where(sharp, len(smooth) + self.faces, rows)
+        flat, areas = _unit(self._areas)[self.faces], self._areas[self.faces]
+        doubtful = np.zeros(len(smooth), bool)
+        doubtful[rows[(smooth[rows] * flat).sum(axis=1) < np.cos(np.radians(degrees / 2))]] = True
+        corners = np.flatnonzero(doubtful[rows])
+        corners = corners[np.argsort(rows[corners], kind="stable")]  # those of one vertex now lie together
+        sums = areas[corners].copy()
+        for step in range(1, _MAX_FAN):
+            (first,) = np.nonzero(rows[corners[:-step]] == rows[corners[step:]])
+            if not len(first):
+                break
+            first = first[
+                (flat[corners[first]] * flat[corners[first + step]]).sum(axis=1) > np.cos(np.radians(degrees))
+            ]
+            sums[first] += areas[corners[first + step]]
+            sums[first + step] += areas[corners[first]]
+        rows[corners] = len(smooth) + np.arange(len(corners))
+        return np.concatenate([smooth, _unit(sums)]), rows
 
 
 def _sums(rows: Indices, vectors: NDArray[Any], count: int) -> NDArray[Any]:

@@ -9,7 +9,7 @@ from vitrail.framework.loading import Reading, cache
 def texture_file(reading: Reading, name: str, folder: Path) -> Texture | None:
     """None, with a warning, if there is no such file. Models that name one file share its Texture."""
     try:
-        own = Reading(reading.find(name, folder).resolve())
+        own = Reading((found := reading.find(name, folder)).parent.resolve() / found.name)
     except FileNotFoundError as where:
         reading.warn(f"the texture {name[:200]!r} is missing, so it is left out. {where}")
         return None

@@ -33,6 +33,22 @@ class Rect(NamedTuple):
         bottom, top = (int(edge * self.height + 0.5) for edge in (y, y + height))
         return Rect(self.x + left, self.y + self.height - top, right - left, top - bottom)
 
+    def within(self, other: "Rect") -> "Rect":
+        """The part that lies in another. With none, a side is 0 or less."""
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        right, bottom = (
+            min(self.x + self.width, other.x + other.width),
+            min(self.y + self.height, other.y + other.height),
+        )
+        return Rect(x, y, right - x, bottom - y)
+
+    def holds(self, point: tuple[float, float]) -> bool:
+        return 0 <= point[0] - self.x < self.width and 0 <= point[1] - self.y < self.height
+
+    @property
+    def center(self) -> tuple[float, float]:
+        return self.x + self.width / 2, self.y + self.height / 2
+
     def __str__(self) -> str:
         return f"{self.width}×{self.height}" + (f" at ({self.x}, {self.y})" if self.x or self.y else "")
 

@@ -60,6 +60,7 @@ class Geometry:
     joints: Floats | None = None  # four for each vertex, with weights that sum to 1
     weights: Floats | None = None
     morphs: Morphs | None = None
+    frames: Texture | None = None  # for a sprite's quad: see atlas.py
     has_inside: bool = False  # every triangle is there twice, once facing each way
 
     @property
@@ -98,7 +99,12 @@ class Geometry:
     @cached_property
     def features(self) -> Hashable:
         """Equal for geometries that one shader variant, with the same inputs, can draw."""
-        return *(getattr(self, name) is None for name in _PER_VERTEX), self.morphs, self.has_inside
+        return (
+            *(getattr(self, name) is None for name in _PER_VERTEX),
+            self.morphs,
+            self.frames,
+            self.has_inside,
+        )
 
     def with_inside(self) -> "Geometry":
         """Inward-facing copies of the triangles, and then the triangles."""

@@ -13,7 +13,7 @@ from vitrail.framework.errors import ArgumentError, VitrailError
 from vitrail.framework.files import PathLike, find_asset
 from vitrail.framework.graphics.images import MAX_SIDE, decode_image, is_radiance
 from vitrail.framework.graphics.sampler import Sampler
-from vitrail.framework.loading import Reading, cache, load_now
+from vitrail.framework.loading import Reading, load_now
 from vitrail.framework.math.matrices import frozen
 
 Format: TypeAlias = Literal["color", "hdr", "depth", "fine"]
@@ -56,8 +56,6 @@ class Texture(checks.Strict):
         """Replace the image, with one of any size."""
         self._pixels = _rgba(array, self._srgb)
         self._size = self._pixels.shape[1], self._pixels.shape[0]
-        if self._version:
-            cache.forget(self)
         self._version += 1
         self._fingerprint: int | None = None
 
@@ -83,7 +81,10 @@ class Texture(checks.Strict):
 def read_texture(reading: Reading, srgb: bool, upright: bool) -> Texture:
     data = reading.read(reading.path)
     pixels = decode_image(data, str(reading.path), reading.spend, upright)
-    return Texture(pixels, srgb and not is_radiance(data), reading.path.name)
+    texture = Texture(pixels, srgb and not is_radiance(data), reading.path.name)
+    alive = weakref.proxy(texture)  # the cache keeps the reading for as long as the texture lives
+    reading.is_intact = lambda: alive._version == 1
+    return texture
 
 
 def _rgba(value: ArrayLike, srgb: bool) -> NDArray[Any]:

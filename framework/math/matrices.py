@@ -84,6 +84,13 @@ def compose_many(position: Floats, rotation: Floats, scale: Floats) -> Floats:
     return interleave(compose_entries(position, rotation, scale).reshape(12, -1)).reshape(-1, 3, 4)
 
 
+def is_mirrored(entries: Floats) -> NDArray[np.bool_]:
+    """For matrices as (3, 4, count)."""
+    (a, b, c), (d, e, f), (g, h, i) = entries[:, :3]
+    mirrored: NDArray[np.bool_] = a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g) < 0
+    return mirrored
+
+
 def decompose(matrix: Matrix) -> tuple[Matrix, Matrix, Matrix]:
     """A position, a 3×3 turn and a scale, which leave out any shear."""
     linear = matrix[:3, :3].astype(float)

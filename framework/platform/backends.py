@@ -3,7 +3,7 @@
 from typing import Literal, TypeAlias
 
 from vitrail.framework.graphics.device import Device
-from vitrail.framework.input import Input
+from vitrail.framework.input.state import Input
 from vitrail.framework.platform.opengl import hidden_context
 from vitrail.framework.platform.window import Window
 

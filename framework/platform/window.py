@@ -4,7 +4,9 @@ import importlib
 import sys
 from typing import Any
 
-from vitrail.framework.input import KEYS, Input
+from vitrail.framework.input.keys import KEYBOARD
+from vitrail.framework.input.state import Input
+from vitrail.framework.platform.gamepads import Gamepads
 from vitrail.framework.platform.opengl import Context, start_pyglet
 
 _ON_X11 = sys.platform.startswith("linux")
@@ -13,6 +15,7 @@ _ON_X11 = sys.platform.startswith("linux")
 _SPELLINGS = {
     "page_up": "PAGEUP",
     "page_down": "PAGEDOWN",
+    "pause_break": "PAUSE",
     "caps_lock": "CAPSLOCK",
     "left_bracket": "BRACKETLEFT",
     "right_bracket": "BRACKETRIGHT",
@@ -21,8 +24,8 @@ _SPELLINGS = {
     "left_alt": "LALT LOPTION",
     "right_alt": "RALT ROPTION",
     **{f"{side}_{key}": f"{side[0]}{key}".upper() for side in ("left", "right") for key in ("shift", "ctrl")},
-    **{key: key.replace("keypad", "num").upper() for key in KEYS if key.startswith("keypad")},
-    **{key: f"_{key}" for key in KEYS if key.isdigit()},
+    **{key: key.replace("keypad", "num").upper() for key in KEYBOARD if key.startswith("keypad")},
+    **{key: f"_{key}" for key in KEYBOARD if key.isdigit()},
 }
 
 
@@ -34,11 +37,11 @@ class Window(Context):
         self._buttons = {mouse.LEFT: "mouse_left", mouse.MIDDLE: "mouse_middle", mouse.RIGHT: "mouse_right"}
         self._keys = {
             getattr(key, spelling): name
-            for name in KEYS
-            if name not in self._buttons.values()
+            for name in KEYBOARD
             for spelling in _SPELLINGS.get(name, name.upper()).split()
         }
-        self.close_requested = False
+        self.close_requested = self._is_capturing = False
+        self._gamepads = Gamepads(input)
         self.window.push_handlers(self)
         if _ON_X11:
             _name_keys_unshifted(self.window)
@@ -55,7 +58,11 @@ class Window(Context):
 
     def poll(self) -> None:
         self.make_current()  # pyglet's own resize handler calls OpenGL
+        if self._is_capturing != self._input.mouse_captured:
+            self._is_capturing = self._input.mouse_captured
+            self.window.set_exclusive_mouse(self._is_capturing)
         self.window.dispatch_events()
+        self._gamepads.poll()
 
     def resize(self, size: tuple[int, int]) -> None:
         self.make_current()
@@ -63,6 +70,7 @@ class Window(Context):
         self.window.set_size(round(size[0] * scale), round(size[1] * scale))
 
     def close(self) -> None:
+        self._gamepads.close()
         self.window.close()
         if _ON_X11:  # or the request waits in a queue, and the dead window stays on the screen
             _xlib().XSync(self.window._x_display, False)
@@ -81,13 +89,19 @@ class Window(Context):
             self._input.release(self._keys[symbol])
 
     def on_deactivate(self) -> None:
-        self._input._release_all()  # their releases will go to another window
+        self._input.lose_focus()
+
+    def on_text(self, text: str) -> None:
+        self._input.type_text(text)
 
     def on_mouse_enter(self, x: float, y: float) -> None:
         self._input._place_mouse(self._from_top(x, y))
 
-    def on_mouse_motion(self, x: float, y: float, *_: float) -> None:
-        self._input.move_mouse(self._from_top(x, y))
+    def on_mouse_motion(self, x: float, y: float, right: float, up: float, *_: int) -> None:
+        if self._is_capturing:  # the pointer is sent back to the middle again and again
+            self._input._nudge(right, -up)
+        else:
+            self._input.move_mouse(self._from_top(x, y))
 
     on_mouse_drag = on_mouse_motion
 

@@ -1,4 +1,4 @@
-"""The box around a model at rest: skinned, with its morphs at their first weights."""
+"""A model's shape at rest: skinned, with its morphs at their first weights."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from vitrail.components.transform import Transform
 from vitrail.framework.formats.blueprint import Node
-from vitrail.framework.graphics.geometry import Geometry, box_around
+from vitrail.framework.graphics.geometry import Geometry, box_around, make_geometry
 from vitrail.framework.math.matrices import Floats, Matrix, compose_many
 
 _POINTS_AT_ONCE = 2**20
@@ -19,17 +19,34 @@ def copies_of(node: Node) -> int:
 
 
 def rest_bounds(nodes: list[Node]) -> Floats:
+    boxes = [box_around(points) for _, points in _all_placed(nodes)]
+    return box_around(np.concatenate([np.empty((0, 3)), *boxes]))
+
+
+def rest_triangles(nodes: list[Node]) -> Geometry:
+    """All of them as one geometry, for a collider."""
+    positions, indices, count = [np.empty((0, 3))], [np.empty((0, 3), np.intp)], 0
+    for geometry, points in _all_placed(nodes):
+        if geometry.triangle_count:
+            used, faces = np.unique(geometry.indices, return_inverse=True)
+            copies = len(points) // len(used)
+            indices.append(
+                (faces.reshape(1, -1, 3) * copies + np.arange(copies)[:, None, None] + count).reshape(-1, 3)
+            )
+            positions.append(points)
+            count += len(points)
+    return make_geometry(np.concatenate(positions), np.concatenate(indices))
+
+
+def _all_placed(nodes: list[Node]) -> Iterator[tuple[Geometry, NDArray[Any]]]:
+    """Each geometry's used vertices. With instances, each vertex comes once for each copy in turn."""
     matrices: list[Matrix] = []
     for node in nodes:
         local = Transform(**node.transform).world_matrix
         matrices.append(local if node.parent is None else matrices[node.parent] @ local)
-    boxes = [
-        box_around(points)
-        for node, matrix in zip(nodes, matrices, strict=True)
-        for part in node.parts
-        for points in _placed(node, part.mesh._geometry, matrix, matrices)
-    ]
-    return box_around(np.concatenate([np.empty((0, 3)), *boxes]))
+    for node, matrix in zip(nodes, matrices, strict=True):
+        for geometry in (part.mesh._geometry for part in node.parts):
+            yield from ((geometry, points) for points in _placed(node, geometry, matrix, matrices))
 
 
 def _placed(node: Node, geometry: Geometry, matrix: Matrix, matrices: list[Matrix]) -> Iterator[NDArray[Any]]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from vitrail.framework.audio.sound import read_sound
 from vitrail.framework.files import PathLike, file_stamp, find_asset
 from vitrail.framework.formats.blueprint import Blueprint
 from vitrail.framework.formats.gltf.scene import read_gltf
@@ -42,9 +43,12 @@ def _read_model(reading: Reading) -> Model:
         if not data:
             raise ValueError("it is empty")
         with np.errstate(all="ignore"):  # what is not finite is refused where it is used
-            return Model(reading.path, reader(reading, data))
+            model = Model(reading.path, reader(reading, data))
     except ValueError as error:
         raise reading.error(error) from None
+    textures = [each for material in model._materials.values() for each in material._textures]
+    reading.is_intact = lambda: all(each._version == 1 for each in textures)
+    return model
 
 
 class Loading:
@@ -83,6 +87,8 @@ class Loading:
             for reading in self._readings:
                 if reading.path.suffix.lower() in _READERS:
                     self._assets.append(cache.load(reading, _read_model))
+                elif reading.path.suffix.lower() in (".wav", ".ogg", ".mp3", ".flac"):
+                    self._assets.append(cache.load(reading, read_sound, False))
                 else:
                     self._assets.append(cache.load(reading, read_texture, True, True))
         except Exception as error:
@@ -90,5 +96,5 @@ class Loading:
 
 
 def preload(*paths: PathLike) -> Loading:
-    """Read models and images on another thread, so that `load_model` and `Texture.load` find them ready."""
+    """Read models, images and sounds on another thread, so that loading them finds them ready."""
     return Loading([Reading(find_asset(path)) for path in paths])

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, SupportsIndex
@@ -15,6 +14,7 @@ from vitrail.components.light import Light
 from vitrail.components.material import Material
 from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.components.morph import Morph
+from vitrail.components.origin import Origin
 from vitrail.components.skin import Skin
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
@@ -23,16 +23,10 @@ from vitrail.framework.ecs.name import Name
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.formats.blueprint import MAX_ENTITIES, Blueprint, Node, Part, within_limit
+from vitrail.framework.graphics.geometry import Geometry
 from vitrail.framework.math.color import ColorLike
 from vitrail.framework.math.matrices import Floats, frozen
-from vitrail.systems.models.bounds import copies_of, rest_bounds
-
-
-@dataclass(frozen=True)
-class Origin:
-    """On the root of a spawned model. It keeps the Model cached, so that later copies share its meshes."""
-
-    model: "Model"
+from vitrail.systems.models.bounds import copies_of, rest_bounds, rest_triangles
 
 
 class Model:
@@ -142,6 +136,11 @@ class Model:
                 last = max((each.order for _, (each,) in world.query(Camera)), default=-1)
                 world.add(entity, Camera(**node.camera, order=last + 1))
         return root
+
+    @cached_property
+    def _solid(self) -> Geometry:
+        """What a Collider is made of."""
+        return rest_triangles(self._nodes)
 
     @cached_property
     def _is_one_mesh(self) -> bool:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from vitrail.components.material import Material
 from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.components.recorder import mesh_material
-from vitrail.framework.ecs.block import AnyField, Block
+from vitrail.framework.ecs.block import ENTITY, AnyField, Block
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.tables import shared_field
 from vitrail.framework.frame_cache import FrameCache
@@ -77,6 +77,7 @@ class Layers:
 
 
 _ALL_IN_LAYER_0 = Layers(np.ones(1, np.uint32), 1, complete=True)
+NO_LAYERS = Layers(np.zeros(1, np.uint32), 0, complete=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +97,7 @@ class Deformed:
     poses: Floats  # as `Instances.poses`
     margins: Floats  # how far morphs move each row's vertices, in the mesh's units
     boxes: Floats  # (2, 3, rows): around each skinned row in the world, and NaN for the others
+    mirrored: NDArray[np.bool_]  # by its joints, for each skinned row
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +109,21 @@ class Chunk:
     shown: Layers
     casting: Layers
     spheres: Spheres
-    deformed: Deformed | None
+    deformed: Deformed | None = None
+    inputs: Floats | None = None  # as `Instances.poses`
+    entities: NDArray[np.int64] | None = None  # for what can be picked
+    is_card: bool = False  # it is unlit and has no back
+    ties: NDArray[np.int64] | None = None  # of rows at one depth, the higher is drawn later
+    as_one: bool = False  # its rows are sorted as one thing, and not among themselves
+
+    @cached_property
+    def mirrored(self) -> NDArray[np.bool_] | None:
+        """None if no row is."""
+        own, deformed = self.poses.mirrored, self.deformed
+        if deformed is None:
+            return None if self.is_card else own
+        rows = np.where(np.isnan(deformed.boxes[0, 0]), False if own is None else own, deformed.mirrored)
+        return rows if rows.any() else None
 
 
 def looks_of(block: Block, cache: FrameCache) -> Looks:
@@ -126,13 +142,15 @@ def chunk_of(block: Block, looks: Looks, poses: Poses, deformed: Deformed | None
         properties = cache.get((looks, stamp), lambda: _properties(block, looks))
     spheres = cache.get((poses, looks, looks.shapes, deformed), lambda: _spheres(poses, looks, deformed))
     key = poses, looks, id(colors), id(properties), shown, casting, spheres
-    return cache.get(key, lambda: Chunk(poses, looks, colors, properties, shown, casting, spheres, deformed))
+    ids = cache.get((block, "ids", block.layout), lambda: block.read(ENTITY).copy())
+    inputs = None if deformed is None else deformed.poses
+    return cache.get(
+        key, lambda: Chunk(poses, looks, colors, properties, shown, casting, spheres, deformed, inputs, ids)
+    )
 
 
-def _looks(block: Block) -> Looks:
-    meshes, receives = map(block.read, _SORTING)
-    materials = block.read(_MATERIAL) if Material in block.types else None
-    keys = [identities(meshes), receives] + ([] if materials is None else [identities(materials)])
+def distinct_rows(keys: list[NDArray[Any]]) -> tuple[list[int], NDArray[np.intp] | None]:
+    """A row for each combination of keys, and each row's combination, or None if there is only one."""
     index, firsts = None, [0]
     for key in keys:
         if (key != key[0]).any():
@@ -141,6 +159,15 @@ def _looks(block: Block) -> Looks:
                 codes if index is None else index * len(key) + codes, return_index=True, return_inverse=True
             )
             firsts = rows.tolist()
+    return firsts, index
+
+
+def _looks(block: Block) -> Looks:
+    meshes, receives = map(block.read, _SORTING)
+    materials = block.read(_MATERIAL) if Material in block.types else None
+    firsts, index = distinct_rows(
+        [identities(meshes), receives] + ([] if materials is None else [identities(materials)])
+    )
     distinct = [
         Look(
             meshes[row],
@@ -152,18 +179,18 @@ def _looks(block: Block) -> Looks:
     return Looks(distinct, index)
 
 
+def layers_of(layer: NDArray[Any], included: NDArray[Any]) -> Layers:
+    complete = bool(included.all())
+    if complete and not np.bitwise_or.reduce(layer):
+        return _ALL_IN_LAYER_0
+    bits = (np.uint32(1) << layer.astype(np.uint32)) * included
+    return Layers(bits, int(np.bitwise_or.reduce(bits)), complete)
+
+
 def _layers(block: Block) -> tuple[Layers, Layers]:
     layer, visible, casts = map(block.read, _FILTERING)
-    if visible.all() and casts.all() and not np.bitwise_or.reduce(layer):
-        return _ALL_IN_LAYER_0, _ALL_IN_LAYER_0
-
-    def where(bits: NDArray[Any], included: NDArray[Any]) -> Layers:
-        complete = bool(included.all())
-        bits = bits if complete else bits * included
-        return Layers(bits, int(np.bitwise_or.reduce(bits)), complete)
-
-    shown = where(np.uint32(1) << layer.astype(np.uint32), visible)
-    return shown, shown if casts.all() else where(shown.bits, casts)
+    shown = layers_of(layer, visible)
+    return shown, shown if casts.all() else layers_of(layer, visible & casts)
 
 
 def _properties(block: Block, looks: Looks) -> Floats:
@@ -195,5 +222,9 @@ def _spheres(poses: Poses, looks: Looks, deformed: Deformed | None) -> Spheres:
         (low, high), rigid = deformed.boxes, np.isnan(deformed.boxes[0, 0])
         centers = np.where(rigid, centers, (low + high) / 2)
         radii = np.where(rigid, radii + poses.stretch * deformed.margins, np.hypot.reduce(high - low) / 2)
+    return spheres_around(centers, radii)
+
+
+def spheres_around(centers: Floats, radii: Floats) -> Spheres:
     low, high = centers.min(axis=1), centers.max(axis=1)
     return Spheres(centers, radii, (low + high) / 2, (high - low) / 2 + radii.max())

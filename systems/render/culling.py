@@ -17,6 +17,8 @@ class Batch(NamedTuple):
     mirrored: bool
     instances: Instances
     centers: Floats  # (3, instances)
+    ties: NDArray[np.int64] | None
+    as_one: bool
 
 
 def rows_in_view(chunk: Chunk, layers: Layers, mask: int, planes: Floats | None) -> NDArray[np.intp] | bool:
@@ -47,7 +49,7 @@ class Selection:
     def batches(self) -> list[Batch]:
         chunk, rows = self.chunk, self.rows
         count = len(chunk.colors if rows is None else rows)
-        index, mirrored = chunk.looks.index, chunk.poses.mirrored
+        index, mirrored = chunk.looks.index, chunk.mirrored
         codes, edges = [0], [0, count]
         if index is not None or mirrored is not None:
             # A mirrored transform reverses winding, so it cannot share a batch with unmirrored ones.
@@ -63,17 +65,20 @@ class Selection:
                 chunk.poses.matrices,
                 chunk.colors,
                 chunk.properties,
-                None if chunk.deformed is None else chunk.deformed.poses,
+                chunk.inputs,
             )
         )
         assert matrices is not None and colors is not None
         centers = chunk.spheres.centers if rows is None else chunk.spheres.centers.take(rows, axis=1)
+        ties = chunk.ties if chunk.ties is None or rows is None else chunk.ties.take(rows)
         return [
             Batch(
                 chunk.looks.distinct[code // 2],
                 bool(code % 2),
                 Instances(matrices, colors, properties, start, stop, poses),
                 centers[:, start:stop],
+                None if ties is None else ties[start:stop],
+                chunk.as_one,
             )
             for code, start, stop in zip(codes, edges, edges[1:], strict=False)
         ]

@@ -19,7 +19,7 @@ from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.graphics.texture import Texture, lookup_table
-from vitrail.framework.math.matrices import Floats, frozen
+from vitrail.framework.math.matrices import Floats, frozen, is_mirrored
 from vitrail.systems.render.chunks import Deformed, Look, Looks, margin
 from vitrail.systems.transforms import WorldMatrices
 
@@ -84,10 +84,14 @@ class Deformer:
         count = len(plan.poses)
         margins, boxes = np.zeros(count, np.float32), np.full((2, 3, count), np.nan, np.float32)
         margins[plan.morphed] = (np.abs(weights) * plan.reach).sum(axis=0)
+        mirrored = np.zeros(count, bool)
         for crowd, palette in zip(plan.crowds, palettes, strict=True):
+            mirrored[crowd.rows] = is_mirrored(palette[crowd.used[0]].reshape(3, -1, 4).swapaxes(1, 2))[
+                crowd.which
+            ]
             boxes[:, :, crowd.rows] = _boxes(crowd, palette, margins[crowd.rows].max())[:, :, crowd.which]
         poses = plan.poses + np.array([start, 0, start, 0], np.float32)
-        return start, texels, Deformed(frozen(poses), margins, boxes)
+        return start, texels, Deformed(frozen(poses), margins, boxes, mirrored)
 
     def _palette(self, crowd: _Crowd) -> Floats:
         """(joints, 3 × skeletons, 4): the rows of the matrices from the mesh's space to the world's."""

@@ -85,6 +85,11 @@ class Encoder:
     def emit(self, command: Command) -> None:
         self.buffer._commands.append(command)
 
+    def replay(self, commands: Sequence[Command]) -> None:
+        """Commands that were recorded before, and that set their own targets."""
+        self.buffer._commands += commands
+        self._bound = None
+
     def begin_group(self, name: str) -> None:
         self.emit(BeginGroup(name))
 

@@ -1,15 +1,20 @@
-"""Draws screen-space text over the finished cameras."""
+"""Draws screen-space text, and then the UI, over the finished cameras."""
 
+from functools import partial
 from typing import Any
 
 from vitrail.components.environment import Screen
-from vitrail.components.text import Text
-from vitrail.framework.graphics.commands import Rect
+from vitrail.components.text import Text, anchor_shares
+from vitrail.framework.graphics.commands import Command, DrawScreen, Rect, SetTarget
 from vitrail.framework.graphics.font import render_text
-from vitrail.framework.graphics.state import OVER, State
-from vitrail.framework.graphics.texture import RenderTexture
+from vitrail.framework.graphics.sampler import Sampler
+from vitrail.framework.graphics.state import OVER, Paint, State
+from vitrail.framework.graphics.texture import RenderTexture, Sampled
 from vitrail.framework.math.color import linear_color
 from vitrail.systems.render.encoder import Encoder, onto
+from vitrail.systems.render.paints import SHADERS
+from vitrail.systems.ui.boxes import Box
+from vitrail.systems.ui.layers import Layer, ui_layers
 
 
 def draw_texts(encoder: Encoder, screen: RenderTexture) -> None:
@@ -20,10 +25,9 @@ def draw_texts(encoder: Encoder, screen: RenderTexture) -> None:
 
 
 def _draw_text(encoder: Encoder, screen: RenderTexture, text: Text, ratio: float) -> None:
-    align: Any = next((side for side in ("left", "right") if side in text.anchor), "center")
-    across = ("left", "center", "right").index(align) / 2
-    down = 0 if "top" in text.anchor else 1 if "bottom" in text.anchor else 0.5
-    key = text.text, text.size * ratio, align, round(0.4 * text.size * ratio)
+    across, down = anchor_shares(text.anchor)
+    align: Any = ("left", "center", "right")[round(2 * across)]
+    key = text.text, text.size * ratio, align, round(0.4 * text.size * ratio), text.font
     mask = encoder.state.cache.get(key, lambda: render_text(*key))
     # On whole pixels, so that the glyphs stay as sharp as they were drawn.
     x = round((screen.size[0] - mask.size[0]) * across + text.offset[0] * ratio)
@@ -36,3 +40,30 @@ def _draw_text(encoder: Encoder, screen: RenderTexture, text: Text, ratio: float
             "u_background": linear_color(text.background),
         }
         encoder.run_shader("text", values, state=State(blend=OVER), what=f"text {text.text[:40]!r}")
+
+
+def draw_ui(encoder: Encoder, screen: RenderTexture) -> None:
+    for layer in ui_layers(encoder.state.world):
+        encoder.replay(encoder.state.cache.get((layer, screen), partial(_layer_commands, layer, screen)))
+
+
+def _layer_commands(layer: Layer, screen: RenderTexture) -> list[Command]:
+    return [command for box in layer.boxes for command in _commands(box, screen)]
+
+
+def _commands(box: Box, screen: RenderTexture) -> list[Command]:
+    visible = box.rect.within(box.clip or box.rect).within(Rect(0, 0, *screen.size))
+    if min(visible.size) <= 0:
+        return []
+    values = {
+        "u_box": box.rect,
+        "u_color": linear_color(box.color),
+        "u_edge_color": linear_color(box.edge_color),
+    }
+    values |= {"u_shape": (min(box.radius, min(box.rect.size) / 2), box.edge, box.blur)}
+    inputs: dict[str, Any] = {**values, "source": box.mask}
+    if box.picture is not None:
+        inputs["source"] = Sampled(box.picture, Sampler(wrap="clamp"), "premultiplied")
+    keywords = {"VT_MASK"} if box.mask else {"VT_PICTURE"} if box.picture else set()
+    paint = Paint(SHADERS / "box.glsl", frozenset(keywords), inputs, State(blend=OVER))
+    return [SetTarget((screen,), None, visible), DrawScreen(box.what, paint)]

@@ -105,6 +105,7 @@ def mesh_paint(draw: DrawMesh, material: Material, mesh_pass: MeshPass) -> Paint
     if material.shading == "pbr":
         keywords.add("VT_WITH_PBR")
     keywords |= _geometry_keywords(geometry, material)
+    values["u_frames"] = geometry.frames
     if geometry.morphs is not None:
         values |= {"u_morphs": geometry.morphs.table, "u_morph_shape": geometry.morphs.offsets.shape[:3]}
     if material.alpha == "clip" and mesh_pass.multisampled and output == "color":
@@ -156,6 +157,7 @@ def _geometry_keywords(geometry: Geometry, material: Material) -> set[str]:
         "VT_TANGENTS": geometry.tangents if "normal_map" in material._maps else None,
         "VT_SKIN": geometry.joints,
         "VT_MORPHS": geometry.morphs,
+        "VT_CARDS": geometry.frames,
     }
     return {keyword for keyword, present in inputs.items() if present is not None}
 

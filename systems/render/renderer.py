@@ -3,11 +3,15 @@
 from dataclasses import dataclass, replace
 
 from vitrail.components.camera import Camera
+from vitrail.components.collider import Collider
 from vitrail.components.command_buffer import CommandBuffer
 from vitrail.components.effects import Fog, ImageEffect
 from vitrail.components.environment import Screen
 from vitrail.components.light import Light
 from vitrail.components.mesh_renderer import MeshRenderer
+from vitrail.components.particles import Emitter
+from vitrail.components.rigid_body import RigidBody
+from vitrail.components.sprite import Sprite, WorldLabel
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.ecs.block import ENTITY
@@ -19,7 +23,7 @@ from vitrail.framework.graphics.texture import RenderTexture, Texture
 from vitrail.framework.math.color import Color, linear_color
 from vitrail.systems.render.context import RenderContext
 from vitrail.systems.render.encoder import Canvas, Encoder
-from vitrail.systems.render.overlay import draw_texts
+from vitrail.systems.render.overlay import draw_texts, draw_ui
 from vitrail.systems.render.paints import blit_paint
 from vitrail.systems.render.passes.effects import effects, leave_hdr
 from vitrail.systems.render.passes.screen_space import screen_space
@@ -35,7 +39,7 @@ class Frame:
 
     setup: CommandBuffer  # clears the screen
     buffers: list[CommandBuffer]  # one for each camera, in the order run
-    overlay: CommandBuffer  # merges MSAA samples and draws text
+    overlay: CommandBuffer  # merges MSAA samples and draws text and the UI
 
     @property
     def _all(self) -> list[CommandBuffer]:
@@ -120,6 +124,7 @@ class Renderer:
         if samples > 1:
             overlay.emit(Copy(on_screen.target.colors[0], whole(screen), screen, (0, 0)))
         draw_texts(overlay, screen)
+        draw_ui(overlay, screen)
         return Frame(setup.buffer, buffers, overlay.buffer), screen
 
     def _surface(self, final: RenderTexture, samples: int, direct: bool) -> Canvas:
@@ -179,7 +184,7 @@ class Renderer:
 
     def _warn_of_idle_components(self, pipeline: Pipeline) -> None:
         state = self._state
-        for kind in (Camera, Light, MeshRenderer):
+        for kind in (Camera, Light, MeshRenderer, Sprite, WorldLabel, Emitter, Collider, RigidBody):
             for block in state.world._storage.tables.matching((kind,), (Transform,))[:1]:
                 state.warn(
                     f"Entity {block.read(ENTITY)[0]} has a {kind.__name__} but no Transform, "

@@ -1,5 +1,6 @@
 """A world's renderers, ready to be culled by any number of views."""
 
+import weakref
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -10,10 +11,11 @@ from vitrail.components.material import Material
 from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.components.recorder import ALL_QUEUES
 from vitrail.components.transform import Transform
-from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.ecs.world import World
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.graphics.commands import DrawMesh
 from vitrail.framework.math.matrices import Floats
+from vitrail.systems.render.cards import Cards
 from vitrail.systems.render.chunks import Chunk, chunk_of, looks_of
 from vitrail.systems.render.culling import Selection, rows_in_view
 from vitrail.systems.render.deformation import Deformer
@@ -51,17 +53,20 @@ class Visible:
         )
 
     def _boxes(self) -> list[Floats]:
-        return [selection.box for selection in self._selections]
+        return [selection.box for selection in self._selections if not selection.chunk.is_card]
 
 
 class Scene:
     lights: Lights
 
-    def __init__(self, storage: Storage, cache: FrameCache) -> None:
+    def __init__(self, world: World, cache: FrameCache) -> None:
+        storage = world._storage
         self._storage, self._cache = storage, cache
+        storage.services["scene"] = weakref.proxy(self)  # or the world would keep itself alive
         self._matrices = WorldMatrices(storage)
         self.deformer = Deformer(storage, self._matrices, cache)
-        self._chunks: list[Chunk] = []
+        self._cards = Cards(world, self._matrices, cache)
+        self.chunks: list[Chunk] = []
 
     def update(self) -> None:
         """Catch up with the world."""
@@ -70,17 +75,18 @@ class Scene:
         poses = self._matrices.of(blocks)
         looks = {block: looks_of(block, self._cache) for block in blocks}
         deformed = self.deformer.update(looks)
-        self._chunks = [
+        self.chunks = [
             chunk_of(block, looks[block], each, deformed.get(block), self._cache)
             for block, each in zip(blocks, poses, strict=True)
         ]
+        self.chunks += self._cards.chunks()
         self.lights = gather_lights(self._storage, self._matrices, self._cache)
 
     def cull(self, view: View | None, layers: Collection[int], casters: bool = False) -> Visible:
         """What is in the layers and, unless `view` is None, in its frustum. Casters need no sorting."""
         mask = sum(1 << layer for layer in layers)
         key, select = (view and view.key, mask, casters), partial(self._select, view, mask, casters)
-        found = [self._cache.get((chunk, key), partial(select, chunk)) for chunk in self._chunks]
+        found = [self._cache.get((chunk, key), partial(select, chunk)) for chunk in self.chunks]
         backwards = None if casters or view is None else view.pose[:3, 2].astype(np.float32)
         return Visible(tuple(each for each in found if each is not None), backwards, self._cache)
 

@@ -125,9 +125,7 @@ def _with_effects(shots: list[Shot]) -> list[Shot]:
 
 
 def _overlap(first: Shot, second: Shot) -> bool:
-    a, b = first.rect, second.rect
-    across, down = -b.width < b.x - a.x < a.width, -b.height < b.y - a.y < a.height
-    return first.camera.target is second.camera.target and across and down
+    return first.camera.target is second.camera.target and min(first.rect.within(second.rect).size) > 0
 
 
 def _place(shot: Shot) -> Hashable:

@@ -2,7 +2,8 @@
 
 Queues run from low to high. Within one, solid draws are binned by material and mesh, and come
 first. Those that blend, and everything after the sky, go instance by instance from back to front.
-Ties are broken by content, so neither the order of spawning nor the order of rows can show.
+Ties between meshes are broken by content, so neither the order of spawning nor the order of rows
+can show. Between sprites, the newer is drawn later.
 """
 
 from collections.abc import Iterable
@@ -55,37 +56,79 @@ def _draw(key: Bin, instances: tuple[Instances, ...]) -> DrawMesh:
 
 
 def _back_to_front(keys: list[Bin], bins: list[list[Batch]], backwards: Floats) -> list[DrawMesh]:
-    batches = [batch for each in bins for batch in each]
-    runs = [batch.instances for batch in batches]
-    centers = _joined([batch.centers for batch in batches], axis=1)
-    matrices = _joined([run.matrices[run.start : run.stop] for run in runs])
-    colors = _joined([run.colors[run.start : run.stop] for run in runs])
-    which = np.repeat(np.arange(len(keys)), [sum(len(batch.instances) for batch in each) for each in bins])
+    listed = [(key, batch) for key, each in zip(keys, bins, strict=True) for batch in each]
+    wholes = [
+        (_ranks(batch.centers.mean(axis=1, keepdims=True), None, backwards)[0], key, batch)
+        for key, batch in listed
+        if batch.as_one
+    ]
+    loose = [(key, batch) for key, batch in listed if not batch.as_one]
+    ranks, draws = _one_by_one(loose, backwards) if loose else (np.empty(0, np.int64), [])
+    for rank, key, batch in sorted(wholes, key=lambda each: each[0], reverse=True):
+        draws = _inserted(draws, int(np.searchsorted(ranks, rank)), _draw(key, (batch.instances,)))
+    return draws
 
+
+def _ranks(centers: Floats, ties: NDArray[np.int64] | None, backwards: Floats) -> NDArray[np.int64]:
+    """Integers that rise with nearness, and then with `ties`."""
     # Not a matrix product, whose rounding could depend on where in the array a row stands.
     nearness = centers[0] * backwards[0] + centers[1] * backwards[1] + centers[2] * backwards[2]
-    order = np.argsort(nearness)
-    ranked = nearness[order]
-    if len(equal := np.flatnonzero(ranked[1:] == ranked[:-1])):
+    bits = np.add(nearness, 0, dtype=np.float32).view(np.int32)  # adding 0 turns -0 into 0
+    ranks: NDArray[np.int64] = (bits ^ ((bits >> 31) & 0x7FFFFFFF)).astype(np.int64) << 32
+    return ranks if ties is None else ranks + ties
+
+
+def _one_by_one(
+    listed: list[tuple[Bin, Batch]], backwards: Floats
+) -> tuple[NDArray[np.int64], list[DrawMesh]]:
+    """The sorted ranks, and the draws."""
+    keys, runs = list(dict.fromkeys(key for key, _ in listed)), [batch.instances for _, batch in listed]
+    ranks = _joined([_ranks(batch.centers, batch.ties, backwards) for _, batch in listed])
+    if len(keys) == 1 and (ranks[1:] > ranks[:-1]).all():  # as the sprites of a flat game often are
+        return ranks, [_draw(keys[0], tuple(runs))]
+    matrices = _joined([run.matrices[run.start : run.stop] for run in runs])
+    colors = _joined([run.colors[run.start : run.stop] for run in runs])
+    numbers = {key: number for number, key in enumerate(keys)}
+    which = np.repeat([numbers[key] for key, _ in listed], list(map(len, runs)))
+    order = np.argsort(ranks)
+    ranks = ranks[order]
+    if len(equal := np.flatnonzero(ranks[1:] == ranks[:-1])):
         places = np.union1d(equal, equal + 1)
-        tied = order[places]
-        # Colour before position, so that two sprites that slide past each other do not swap.
+        tied, centers = order[places], _joined([batch.centers for _, batch in listed], axis=1)
+        # Colour before position, so that two panes that slide past each other do not swap.
         ties = (
             *matrices[tied, :, :3].sum(axis=1).T,
             *centers[:, tied],
             *colors[tied].T,
             which[tied],
-            ranked[places],
+            ranks[places],
         )
         order[places] = tied[np.lexsort(ties)]
 
     properties, poses = (_reordered(runs, name, order) for name in ("properties", "poses"))
     matrices, colors = frozen(matrices.take(order, axis=0)), frozen(colors.take(order, axis=0))
     edges = run_edges(which[order]) if len(keys) > 1 else [0, len(order)]
-    return [
+    return ranks, [
         _draw(keys[which[order[start]]], (Instances(matrices, colors, properties, start, stop, poses),))
         for start, stop in pairwise(edges)
     ]
+
+
+def _inserted(draws: list[DrawMesh], place: int, new: DrawMesh) -> list[DrawMesh]:
+    """With a draw after the first `place` instances, which may cut another in two."""
+    before: list[DrawMesh] = []
+    after: list[DrawMesh] = []
+    for draw in draws:
+        cuts = []
+        for run in draw.instances:
+            cuts.append((run, run.start + min(max(place, 0), len(run))))
+            place -= len(run)
+        for side, runs in (
+            (before, [replace(run, stop=cut) for run, cut in cuts if cut > run.start]),
+            (after, [replace(run, start=cut) for run, cut in cuts if cut < run.stop]),
+        ):
+            side += [replace(draw, instances=tuple(runs))] if runs else []
+    return [*before, new, *after]
 
 
 def _reordered(runs: list[Instances], name: str, order: NDArray[np.intp]) -> Floats | None:

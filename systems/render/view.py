@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, SupportsIndex
+from typing import Any, SupportsIndex
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from vitrail.framework.ecs.world import World
 from vitrail.framework.graphics.commands import Rect
 from vitrail.framework.math import matrices
 from vitrail.framework.math.matrices import Floats, Matrix
+from vitrail.framework.math.ray import Ray
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 
 # Pictures are drawn with their top row first, so Y points down in clip space.
@@ -73,14 +74,6 @@ def camera_rect(camera: Camera, screen: Screen) -> Rect:
     return Rect(0, 0, *(screen.size if camera.target is None else camera.target.size)).part(
         tuple(camera.viewport)
     )
-
-
-class Ray(NamedTuple):
-    origin: Vec3
-    direction: Vec3  # of length 1
-
-    def at(self, distance: float) -> Vec3:
-        return self.origin + self.direction * distance
 
 
 def world_to_screen(world: World, camera: SupportsIndex, point: VectorLike) -> Vec3:

@@ -5,8 +5,7 @@ import pytest
 from processes import ROOT
 from scenes import picture
 
-from vitrail import DeferredPipeline, ForwardPipeline, Text, Transform
-from vitrail.demos import gems
+from vitrail import DeferredPipeline, ForwardPipeline, Text
 
 NAMES = sorted(path.stem for path in (ROOT / "demos").glob("[a-z]*.py"))
 
@@ -50,33 +49,3 @@ def test_keys_switch_techniques(offscreen_app, name, key, label):
 
     assert (picture(offscreen_app) != before)[60:].any()
     assert any(label in text.text for _, (text,) in offscreen_app.world.query(Text))
-
-
-def message(app):
-    return next(app.world.query(Text))[1][0].text
-
-
-def test_steering_at_each_gem_wins_the_game(app):
-    gems.build(app)
-    ((_, (ball, _)),) = app.world.query(Transform, gems.Ball)
-
-    while not app.world.resources[gems.Round].is_over:
-        ways = [gem.position - ball.position for _, (gem, _) in app.world.query(Transform, gems.Gem)]
-        way = min(ways, key=lambda each: each.length)
-        for key, wanted in {"d": way.x, "a": -way.x, "down": way.z, "up": -way.z}.items():
-            (app.input.press if wanted > 0.2 else app.input.release)(key)
-        app.step()
-
-    assert message(app).startswith("You win!")
-
-
-def test_standing_still_loses_and_r_restarts(app):
-    gems.build(app)
-    entities = len(app.world)
-
-    app.step(81, dt=0.25)
-    assert message(app).startswith("Time is up.")
-
-    app.input.press("r")
-    app.step()
-    assert (message(app).split(), len(app.world)) == (["0", "of", "8", "gems", "20", "s"], entities)

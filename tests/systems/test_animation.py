@@ -175,3 +175,26 @@ def test_a_track_with_no_target_warns(app):
 def test_mistakes_raise_at_once(action, message):
     with pytest.raises(VitrailError, match=message):
         action()
+
+
+def test_a_late_nudge_does_not_pile_up_while_paused(app):
+    animator, part = character(app.world)
+    animator.play("run")
+    app.add_system(lambda world, dt: setattr(part, "y", part.y + 1), "late")
+    app.time.paused = True
+
+    app.step(5)
+
+    assert part.y == 1
+
+
+def test_a_target_that_is_replaced_is_found_again(app):
+    character(app.world)[0].play("run", speed=0)
+    app.step()
+
+    app.world.despawn(2)
+    part = Transform()
+    app.world.spawn(part, Name("part"), parent=1)
+    app.step()
+
+    assert part.x == 10

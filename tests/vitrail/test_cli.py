@@ -53,11 +53,11 @@ def test_any_script_runs_unchanged_offscreen(tmp_path):
     ("arguments", "message"),
     [
         ("demo shadow", "Did you mean 'shadows'"),
-        ("demo gems --size 5", "WIDTHxHEIGHT"),
-        ("demo gems --frames 0", "at least 1"),
-        ("demo gems --ofscreen", "does not take --ofscreen"),
+        ("demo shading --size 5", "WIDTHxHEIGHT"),
+        ("demo shading --frames 0", "at least 1"),
+        ("demo shading --ofscreen", "does not take --ofscreen"),
         ("run nowhere.py", "no script"),
-        ("demo gems --offscreen --frames 1 --size 9x9 --screenshot a.unknown", "cannot be written"),
+        ("demo shading --offscreen --frames 1 --size 9x9 --screenshot a.unknown", "cannot be written"),
     ],
 )
 def test_a_mistake_gets_a_message_and_no_traceback(offscreen_app, tmp_path, arguments, message):

@@ -35,11 +35,6 @@ def _tracks(container: Container, animation: schema.Animation, nodes: Mapping[in
         keys, node = item(animation.samplers, channel.sampler, "animation sampler"), nodes.get(index)
         if node is None or not (width := WIDTHS.get(field, len(node.weights))):
             continue
-        if (
-            container.accessor(keys.input, "key times", "SCALAR").buffer_view is None
-            and not container.document.accessors[keys.input].sparse
-        ):
-            raise ValueError(f"accessor {keys.input} holds key times, but has no data")
         times = container.read(keys.input, "key times", "SCALAR")[:, 0]
         shape = (len(times), 3) if keys.interpolation == "CUBICSPLINE" else (len(times),)
         rows = len(times) * (3 if len(shape) == 2 else 1)

@@ -28,6 +28,7 @@ _SUPPORTED = (
     "KHR_texture_transform",
 )
 _TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+_MAX_UNBACKED = 65536
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
@@ -79,6 +80,10 @@ class Container:
         shape, kind = (accessor.count, _WIDTHS[accessor.type]), _TYPES[accessor.component_type]
         self.reading.spend(8 * shape[0] * shape[1])
         if accessor.buffer_view is None:
+            if count is None:  # nothing real vouches for its size
+                within_limit(
+                    accessor.count, f"elements in accessor {index}, which has no data", _MAX_UNBACKED
+                )
             values = np.broadcast_to(np.zeros(1, kind), shape)
         else:
             values = self._array(index, accessor.buffer_view, accessor.byte_offset, shape, kind)

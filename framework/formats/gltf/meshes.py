@@ -31,10 +31,8 @@ class _Attributes:
                 raise ValueError(f"its Draco data is damaged ({error})") from None
             self.count = within_limit(count, "compressed vertices")
 
-    @property
-    def are_absent(self) -> bool:
-        accessor = self._container.document.accessors[self._primitive.attributes["POSITION"]]
-        return self._decoded is None and accessor.buffer_view is None and accessor.sparse is None
+        else:  # before anything is made to that size
+            container.read(primitive.attributes["POSITION"], "positions", "VEC3")
 
     def get(self, name: str, *types: str) -> Any:
         index = self._primitive.attributes.get(name)
@@ -64,8 +62,9 @@ def read_geometry(
     container: Container, mesh: schema.Mesh, primitive: schema.Primitive, uv_sets: list[int]
 ) -> Geometry | None:
     """None for a primitive with no positions, which the specification says to skip."""
-    if "POSITION" not in primitive.attributes or (given := _Attributes(container, primitive)).are_absent:
+    if "POSITION" not in primitive.attributes:
         return None
+    given = _Attributes(container, primitive)
     faces = _faces(given.indices(), primitive.mode)
     colors, normals = given.get("COLOR_0", "VEC3", "VEC4"), given.get("NORMAL", "VEC3")
     sets = [number for number in range(8) if f"JOINTS_{number}" in primitive.attributes]

@@ -42,12 +42,17 @@ def read_gltf(reading: Reading, data: bytes) -> Blueprint:
     )
     parents = _scene_nodes(document, sources)
     places = {index: place for place, index in enumerate(parents)}
-    names = unique_names(sources[index].name or f"node {index}" for index in parents)
+    # Blender lets a bone and a mesh share a name. Clips and attachments mean the bone, so it keeps it.
+    joints = {joint for skin in document.skins for joint in skin.joints}
+    claiming = sorted(parents, key=lambda index: index not in joints)
+    names = dict(
+        zip(claiming, unique_names(sources[each].name or f"node {each}" for each in claiming), strict=True)
+    )
     nodes = {
         index: _node(
-            container, sources[index], Node(name, None if parent is None else places[parent]), places
+            container, sources[index], Node(names[index], None if parent is None else places[parent]), places
         )
-        for (index, parent), name in zip(parents.items(), names, strict=True)
+        for index, parent in parents.items()
     }
 
     wanted = sorted({mesh for index in nodes if (mesh := sources[index].mesh) is not None})

@@ -7,7 +7,7 @@ layout(location = 3) in vec4 a_vertex_color;
 layout(location = 4) in vec4 a_rest_tangent;
 layout(location = 5) in vec4 a_joints;
 layout(location = 6) in vec4 a_weights;
-layout(location = 7) in vec4 a_pose;  // see systems/render/deformation.py
+layout(location = 7) in vec4 a_pose;  // see deformation.py and cards.py in systems/render
 layout(location = 8) in mat3x4 a_model_rows;
 layout(location = 11) in vec4 a_instance_color;
 
@@ -27,9 +27,25 @@ vec3 morphed(vec3 rest, int plane) {
     return rest;
 }
 
-#define a_position morphed(a_rest_position, 0)
 #define a_normal morphed(a_rest_normal, 1)
+
+#ifdef VT_CARDS
+#define VT_FLIP 1
+#define VT_BILLBOARD 2
+#define VT_UPRIGHT 4
+uniform sampler2D u_frames;
+
+vec2 within_frame(vec2 corner, int row) {
+    vec4 frame = table_row(u_frames, 2 * int(a_pose.x) + row);
+    return row == 0 ? frame.xy + corner * frame.zw : corner * frame.xy + frame.zw + a_pose.yz;
+}
+
+#define a_position vec3(within_frame(a_rest_position.xy, 1) * vec2((int(a_pose.w) & VT_FLIP) == 0 ? 1.0 : -1.0, 1.0), 0.0)
+#define a_uv within_frame(a_uvs.xy, 0)
+#else
+#define a_position morphed(a_rest_position, 0)
 #define a_uv a_uvs.xy
+#endif
 
 // From the mesh's space to the world's: the entity's matrix, or the blend of this vertex's joints.
 mat4 model_matrix() {
@@ -44,7 +60,14 @@ mat4 model_matrix() {
         }
     }
 #endif
-    return mat4(transpose(rows));
+    mat4 model = mat4(transpose(rows));
+#ifdef VT_CARDS
+    if ((int(a_pose.w) & VT_BILLBOARD) != 0) {
+        vec4 up = (int(a_pose.w) & VT_UPRIGHT) == 0 ? u_camera_pose[1] : vec4(0.0, 1.0, 0.0, 0.0);
+        model = mat4(u_camera_pose[0] * length(model[0]), up * length(model[1]), u_camera_pose[2], model[3]);
+    }
+#endif
+    return model;
 }
 
 // Vertex colour times instance colour, in linear light.

@@ -158,3 +158,18 @@ def test_a_columnar_dataclass_is_told_to_drop_the_decorator():
         @dataclass
         class Both(Columnar):
             value: float
+
+
+def test_gather_and_scatter_reach_any_entities_across_blocks(world):
+    many = world.spawn_many(Transform.many(position=np.arange(60_000).reshape(-1, 3)))
+    chosen = [many[-1], world.spawn(Transform(position=(7, 7, 7)), MeshRenderer(Mesh.cube())), many[1]]
+
+    world.scatter(chosen, Transform.position, world.gather(chosen, Transform.position) + 1)
+    world.scatter(chosen[1:2], MeshRenderer.color, "red")
+
+    assert [world.get(each, Transform).x for each in chosen] == [59_998, 8, 4]
+    assert world.gather(chosen[1:2], MeshRenderer.color).tolist() == [[1, 0, 0, 1]]
+    with pytest.raises(VitrailError, match="no row of MeshRenderer"):
+        world.gather(chosen, MeshRenderer.layer)
+    with pytest.raises(VitrailError, match="finite"):
+        world.scatter(chosen, Transform.position, np.full((3, 3), np.nan))

@@ -317,3 +317,10 @@ def test_addresses_are_never_fetched(file, load, show, monkeypatch):
     file.json["buffers"] = [{"uri": "//example.invalid/a.bin", "byteLength": 9}]
     with pytest.raises(AssetError, match="never uses the network"):
         load(file, "remote.gltf")
+
+
+def test_a_tiny_file_cannot_declare_millions_of_absent_vertices(file, load):
+    file.show({"attributes": {"POSITION": file.accessor(SQUARE, bufferView=None, count=16_000_000)}})
+
+    with pytest.raises(AssetError, match="has no data, and the limit is"):
+        load(file)

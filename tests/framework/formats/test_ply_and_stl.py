@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
-from meshfiles import ply, stl
+from gltf import image_bytes
+from meshfiles import HOUSE, ply, stl
 
-from vitrail import AssetError, MeshRenderer, load_model
+from vitrail import AssetError, Material, MeshRenderer, load_model
 
 FILES = {
     "text.ply": ply("ascii"),
@@ -58,3 +60,39 @@ def test_a_ply_with_no_faces_is_points(load, world):
 def test_a_bad_file_names_its_fault(load, name, data, cause):
     with pytest.raises(AssetError, match=cause):
         load(name, data)
+
+
+def text_ply(points, faces, more="", comments=""):
+    head = f"ply\nformat ascii 1.0\n{comments}element vertex {len(points)}\n" + "".join(
+        f"property float {n}\n" for n in "xyz"
+    )
+    head += f"element face {len(faces)}\nproperty list uchar int vertex_index\n{more}end_header\n"
+    return (head + "\n".join(" ".join(map(str, row)) for row in (*points, *faces))).encode()
+
+
+def test_a_drum_is_smooth_around_and_sharp_at_its_rim(load, world):
+    ring = [(np.sin(turn), np.cos(turn)) for turn in np.arange(16) * np.pi / 8]
+    sides = [(4, n, (n + 1) % 16, 16 + (n + 1) % 16, 16 + n) for n in range(16)]
+    data = text_ply([(x, y, z) for y in (0, 0.2) for x, z in ring], [*sides, (16, *range(16, 32))])
+
+    mesh = world.get(load("drum.ply", data).spawn(world), MeshRenderer).mesh
+    around = mesh.normals[:, 1] < 0.5
+
+    assert np.allclose(mesh.normals[around], mesh.positions[around] * (1, 0, 1), atol=1e-6)
+    assert np.allclose(mesh.normals[~around], (0, 1, 0))
+
+
+def test_each_face_takes_its_own_texture(load, world, tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.png").write_bytes(image_bytes([[0]]))
+    comments = "comment TextureFile a.png\ncomment TextureFile b.png\n"
+
+    load(
+        "a.ply", text_ply(HOUSE, [(3, 0, 1, 2, 1), (4, 0, 2, 4, 3, 0)], "property int texnumber\n", comments)
+    ).spawn(world)
+
+    parts = {
+        material.texture.name: each.mesh.triangle_count
+        for _, (each, material) in world.query(MeshRenderer, Material)
+    }
+    assert parts == {"a.png": 2, "b.png": 1}

@@ -14,7 +14,7 @@ PUPPET = """
 import json, sys, time
 from vitrail import *
 from vitrail.demos import shadows
-from vitrail.framework.input import KEYS
+from vitrail.framework.input.keys import KEYS
 
 app, log = App(size=(320, 240), title="puppet"), []
 shadows.build(app)
@@ -87,7 +87,10 @@ def test_shift_does_not_rename_a_key_or_leave_it_stuck(puppet):
 def test_the_mouse_is_measured_from_the_top_left(puppet):
     puppet.xdotool("mousemove 5 5 mousemove 30 50 mousedown 3 click 4")
 
-    assert puppet.ask("app.input.mouse_position, log") == [[30, 50], ["+mouse_right", "scroll"]]
+    assert puppet.ask("app.input.mouse_position, log") == [
+        [30, 50],
+        ["+mouse_right", "+wheel_up", "-wheel_up", "scroll"],
+    ]
 
 
 def test_the_window_shows_its_screenshot_and_follows_resizing_from_either_side(puppet, tmp_path):
@@ -150,3 +153,36 @@ except ZeroDivisionError as error:
 
 def test_a_window_with_no_display_says_what_to_do():
     assert "--offscreen" in python("-c", "from vitrail import App; App()").stderr
+
+
+def test_real_typing_reaches_a_text_field_and_not_the_game(puppet):
+    puppet.ask("app.world.spawn(UI(TextField(), modal=True))")
+
+    puppet.xdotool("type Hi,x")
+    puppet.xdotool("key BackSpace")
+
+    assert puppet.ask("next(app.world.query(UI))[1][0].root.text, log") == ["Hi,", []]
+
+
+def test_a_captured_mouse_moves_without_end(puppet):
+    puppet.xdotool("mousemove 30 50")
+    puppet.ask("setattr(app.input, 'mouse_captured', True)")
+    puppet.ask("0")
+    puppet.xdotool("mousemove_relative 1 0")
+    puppet.ask("app.add_system(lambda world, dt: log.append(world.input.mouse_delta[0]))")
+
+    moved = 0
+    for _ in range(6):
+        puppet.xdotool("mousemove_relative 100 0")
+        moved += sum(puppet.ask("log"))
+
+    assert moved == 600
+
+
+def test_losing_focus_releases_held_keys(puppet):
+    puppet.xdotool("keydown w")
+    assert puppet.ask("app.input.held('w')")
+
+    puppet.xdotool(f"windowunmap --sync {puppet.window}")
+
+    assert puppet.ask("app.input.held('w'), log") == [False, ["-w"]]

@@ -179,7 +179,7 @@ def test_the_viewer_orbits_zooms_and_changes_clips(app, path):
     before = eye.position
 
     app.input.press("mouse_left")
-    app.input.move_mouse((90, 0))
+    app.input.move_mouse((225, 0))
     app.input.scroll(1)
     app.input.press("right")
     app.step()
@@ -195,3 +195,42 @@ def test_the_view_command_saves_a_picture_or_names_the_fault(gl, path):
     os.truncate(path, 100)
     result = vitrail("view", path)
     assert (result.returncode, "cut short" in result.stderr, "Traceback" in result.stderr) == (1, True, False)
+
+
+def test_a_bone_keeps_its_name_from_a_mesh_and_from_a_model_that_rides_on_it(app, tmp_path):
+    file = character()
+    file.json["nodes"][2]["name"] = "head"
+    horse = load_model(file.save(tmp_path / "horse.glb")).spawn(app.world)
+    head, hat = app.world.find("head", horse), Gltf()
+    hat.add("nodes", name="head", translation=[0, 1, 0])
+    load_model(hat.save(tmp_path / "hat.glb")).spawn(app.world, parent=horse)
+    app.world.get(horse, Animator).play("lean")
+
+    app.step(30)
+
+    assert (app.world.parent(head), app.world.get(head, Transform).x) == (
+        app.world.find("hip"),
+        pytest.approx(1),
+    )
+
+
+def test_a_link_is_known_by_its_own_name(path, tmp_path):
+    (tmp_path / "link.glb").symlink_to(path.rename(tmp_path / "3fa9"))
+
+    assert load_model(tmp_path / "link.glb").triangle_count == 4
+
+
+def test_a_texture_that_one_game_changes_does_not_reach_the_next(path, world):
+    load_model(path).spawn(world)
+    before = load_model(path)
+    next(each.texture for _, (each,) in world.query(Material) if each.texture).update([[0]])
+
+    assert load_model(path) is not before
+
+
+def test_the_viewer_dims_a_lamp_in_physical_units(app, tmp_path):
+    file = character()
+    file.json["extensions"]["KHR_lights_punctual"]["lights"][0]["intensity"] = 54351
+    viewer.build(app, load_model(file.save(tmp_path / "a.glb")))
+
+    assert app.world.get(app.world.find("lamp"), Light).intensity == pytest.approx(2)

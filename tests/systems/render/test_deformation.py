@@ -135,3 +135,11 @@ def test_a_skin_with_too_few_joints_is_named(app):
 
     with pytest.raises(VitrailError, match="uses joint 1"):
         app.step()
+
+
+@pytest.mark.parametrize(("joint", "entity"), [(-1, 1), (-1, -1)])
+def test_the_joints_say_whether_a_skin_is_mirrored(gl, joint, entity):
+    flat_camera(gl.world)
+    skinned(gl.world, *(Transform(scale=(joint, 1, 1)) for _ in "ab"), scale=(entity, 1, 1))
+
+    assert centre(picture(gl)) == WHITE

@@ -1,0 +1,107 @@
+"""Sparks, smoke and the like."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from vitrail.framework import checks
+from vitrail.framework.ecs.columnar import Columnar
+from vitrail.framework.ecs.fields import FloatField, ObjectField
+from vitrail.framework.graphics.atlas import Blending
+from vitrail.framework.graphics.texture import Texture
+from vitrail.framework.math import vec3
+from vitrail.framework.math.color import Color, ColorLike, parse_color
+from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
+
+Shape: TypeAlias = Literal["sphere", "box", "disc"]
+Span: TypeAlias = float | tuple[float, float]
+
+MAX_PARTICLES = 2_000_000
+
+
+@dataclass(frozen=True, init=False)
+class Particles:
+    """How some particles start, move and look. It is immutable, and equal ones share a pool and a draw.
+
+    Each starts somewhere in a `shape` that is `extent` across, and flies within `spread` degrees of
+    `direction`. `lifetime` and `speed` are a number or a range. `colors` and `sizes` are spread evenly
+    over a particle's life. Beyond `limit` alive at once, new ones are left out.
+    """
+
+    lifetime: tuple[float, ...]
+    speed: tuple[float, ...]
+    direction: Vec3
+    spread: float
+    shape: Shape
+    extent: Vec3
+    gravity: Vec3
+    drag: float
+    colors: tuple[Color, ...]
+    sizes: tuple[float, ...]
+    alpha: Blending
+    texture: Texture | None
+    layer: int
+    limit: int
+
+    @checks.keywords
+    def __init__(
+        self,
+        lifetime: Span = 1.0,
+        speed: Span = 1.0,
+        direction: VectorLike = (0, 1, 0),
+        spread: float = 180.0,
+        shape: Shape = "sphere",
+        extent: float | VectorLike = 0.0,
+        gravity: VectorLike = (0, 0, 0),
+        drag: float = 0.0,
+        colors: Sequence[ColorLike] = ("white", "#fff0"),
+        sizes: Sequence[float] = (0.1,),
+        alpha: Blending = "add",
+        texture: Texture | None = None,
+        layer: int = 0,
+        limit: int = 100_000,
+    ) -> None:
+        vars(self).update(
+            lifetime=_span("lifetime", lifetime, 1e-4),
+            speed=_span("speed", speed, 0),
+            direction=vec3.direction("direction", direction),
+            spread=checks.number("spread", spread, 0, 180),
+            shape=checks.option("shape", shape, Shape),
+            extent=vector("extent", extent if hasattr(extent, "__len__") else [extent] * 3),
+            gravity=vector("gravity", gravity),
+            drag=checks.number("drag", drag, 0),
+            colors=tuple(parse_color("Each of colors", each) for each in _stops("colors", colors)),
+            sizes=tuple(checks.number("Each of sizes", each, 0, 1e6) for each in _stops("sizes", sizes)),
+            alpha=checks.option("alpha", alpha, Blending),
+            texture=None if texture is None else checks.instance("texture", texture, Texture),
+            layer=checks.integer("layer", layer, 0, 31),
+            limit=checks.integer("limit", limit, 1, MAX_PARTICLES),
+        )
+
+
+class Emitter(Columnar):
+    """Gives off `rate` particles a second, placed by its Transform. They then go their own way."""
+
+    particles = ObjectField(Particles)
+    rate = FloatField(0.0, 0, 1e9)
+    _owed = FloatField(0.0)
+
+    if TYPE_CHECKING:
+
+        def __init__(self, particles: Particles, rate: float = 0.0) -> None: ...
+
+    def burst(self, count: int) -> "Emitter":
+        """Give off this many more in the next frame."""
+        self._owed += checks.integer("count", count, 0, MAX_PARTICLES)
+        return self
+
+
+def _span(name: str, value: Any, least: float) -> tuple[float, ...]:
+    low, high = checks.numbers(name, value if hasattr(value, "__len__") else (value, value), 2)
+    return checks.number(name, low, least), checks.number(f"The most {name}", high, low, 1e9)
+
+
+def _stops(name: str, value: Any) -> Any:
+    if isinstance(value, str) or not hasattr(value, "__len__") or not len(value):
+        checks.refuse(name, "a list of at least one, from birth to death", value)
+    return value

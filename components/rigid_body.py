@@ -1,0 +1,135 @@
+"""What physics moves."""
+
+import math
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from vitrail.components.transform import Transform
+from vitrail.framework import checks
+from vitrail.framework.ecs.columnar import Columnar
+from vitrail.framework.ecs.fields import BoolField, ChoiceField, FloatField, Vec3Field
+from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
+
+Kind: TypeAlias = Literal["dynamic", "kinematic", "static"]
+
+_ZERO = Vec3()
+
+
+def bounded(name: str, value: Any) -> Vec3:
+    result = vector(name, value)
+    if result.length > 1e12:
+        checks.refuse(name, "no longer than 1e12", value)
+    return result
+
+
+class RigidBody(Columnar):
+    """Physics moves a "dynamic" body. The game moves a "kinematic" one, which pushes and is never pushed.
+
+    Its shape is the Colliders on its entity and on those below it. Setting the Transform of a dynamic
+    body teleports it. A `bullet` cannot pass through anything, however fast.
+    """
+
+    kind = ChoiceField[Kind]("dynamic", Kind)
+    mass = FloatField(1.0, 1e-6, 1e12)
+    damping = FloatField(0.0, 0, 1e6)
+    angular_damping = FloatField(0.05, 0, 1e6)
+    gravity_scale = FloatField(1.0, -1e6, 1e6)
+    lock_rotation = BoolField(False)
+    bullet = BoolField(False)
+    # For a dynamic body rapier takes these two over: reading them back each step would double the cost.
+    _velocity = Vec3Field(_ZERO)
+    _angular_velocity = Vec3Field(_ZERO)
+    # These wait for the next fixed step.
+    _force = Vec3Field(_ZERO)
+    _torque = Vec3Field(_ZERO)
+    _impulse = Vec3Field(_ZERO)
+    _twist = Vec3Field(_ZERO)
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            kind: Kind = "dynamic",
+            mass: float = 1.0,
+            damping: float = 0.0,
+            angular_damping: float = 0.05,
+            gravity_scale: float = 1.0,
+            lock_rotation: bool = False,
+            bullet: bool = False,
+            *,
+            velocity: VectorLike = _ZERO,
+            angular_velocity: VectorLike = _ZERO,
+        ) -> None: ...
+
+    @classmethod
+    def _named(cls, values: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
+        stored = {"velocity": "_velocity", "angular_velocity": "_angular_velocity"}
+        checks.known_keywords(
+            "RigidBody()", named, [*(name for name in cls._fields if name[0] != "_"), *stored]
+        )
+        return super()._named(values, {stored.get(name, name): value for name, value in named.items()})
+
+    def _values(self) -> dict[str, Any]:
+        return super()._values() | {"_velocity": self.velocity, "_angular_velocity": self.angular_velocity}
+
+    @property
+    def velocity(self) -> Vec3:
+        """In metres a second, in the world. A kinematic body moves by it too."""
+        body = self._simulated()
+        return self._velocity if body is None else Vec3(*body.linvel.to_tuple())
+
+    @velocity.setter
+    def velocity(self, value: VectorLike) -> None:
+        if (body := self._simulated()) is None:
+            self._velocity = bounded("RigidBody.velocity", value)
+        else:
+            body.linvel = tuple(bounded("RigidBody.velocity", value))
+
+    @property
+    def angular_velocity(self) -> Vec3:
+        """In degrees a second, about the world's axes."""
+        body = self._simulated()
+        return self._angular_velocity if body is None else Vec3(*map(math.degrees, body.angvel.to_tuple()))
+
+    @angular_velocity.setter
+    def angular_velocity(self, value: VectorLike) -> None:
+        if (body := self._simulated()) is None:
+            self._angular_velocity = bounded("RigidBody.angular_velocity", value)
+        else:
+            body.angvel = tuple(map(math.radians, bounded("RigidBody.angular_velocity", value)))
+
+    @property
+    def sleeping(self) -> bool:
+        """Whether it has come to rest, and costs nothing until it is disturbed."""
+        body = self._simulated()
+        return body is not None and bool(body.is_sleeping)
+
+    @checks.keywords
+    def apply_force(self, force: VectorLike, at: VectorLike | None = None) -> None:
+        """Newtons, for the next fixed step, through the centre of mass or through a point in the world."""
+        push = bounded("A force", force)
+        self._force, self._torque = self._force + push, self._torque + self._lever(at).cross(push)
+
+    def apply_torque(self, torque: VectorLike) -> None:
+        """Newton metres, for the next fixed step."""
+        self._torque += bounded("A torque", torque)
+
+    @checks.keywords
+    def apply_impulse(self, impulse: VectorLike, at: VectorLike | None = None) -> None:
+        """A kick in newton seconds, at the start of the next fixed step."""
+        push = bounded("An impulse", impulse)
+        self._impulse, self._twist = self._impulse + push, self._twist + self._lever(at).cross(push)
+
+    def _lever(self, at: VectorLike | None) -> Vec3:
+        if at is None:
+            return _ZERO
+        point, body, owner = bounded("at", at), self._simulated(), self._place.locate()
+        if body is not None:
+            return point - Vec3(*body.center_of_mass.to_tuple())
+        transform: Transform | None = None if owner is None else owner[0].components(owner[1]).get(Transform)
+        return _ZERO if transform is None else point - transform.world_position
+
+    def _simulated(self) -> Any:
+        """rapier's own body, if it has one that is dynamic."""
+        owner = self._place.locate()
+        body = None if owner is None else owner[0].services.get("bodies", {}).get(owner[1])
+        return body if body is not None and self.kind == "dynamic" and body.is_dynamic else None

@@ -1,0 +1,100 @@
+"""Flat pictures and text in the world."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from vitrail.framework.ecs.columnar import Columnar
+from vitrail.framework.ecs.fields import BoolField, ColorField, FloatField, IntField, ObjectField
+from vitrail.framework.files import PathLike
+from vitrail.framework.graphics.atlas import Atlas, whole_atlas
+from vitrail.framework.graphics.font import font_file
+from vitrail.framework.graphics.texture import Texture
+from vitrail.framework.math.color import ColorLike
+
+
+class _AtlasField(ObjectField[Atlas]):
+    """A Texture stands for an atlas of one frame."""
+
+    if TYPE_CHECKING:
+
+        def __set__(self, handle: Any, value: Atlas | Texture) -> None: ...
+
+    def parse(self, value: Any) -> Atlas:
+        return super().parse(whole_atlas(value) if isinstance(value, Texture) else value)
+
+
+class Sprite(Columnar):
+    """An unlit picture in its entity's XY plane. Those of one atlas and one `order` are one draw.
+
+    A higher `order` is drawn over a lower one; then the nearer over the farther; then the newer.
+    A `billboard` faces the camera, and if it is `upright` it turns only about Y.
+    """
+
+    atlas = _AtlasField(Atlas)
+    frame = IntField(0, 0, 65535)
+    color = ColorField("white")
+    order = IntField(0, -400, 400)
+    flip = BoolField(False)
+    billboard = BoolField(False)
+    upright = BoolField(False)
+    layer = IntField(0, 0, 31)
+    visible = BoolField(True)
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            atlas: Atlas | Texture,
+            frame: int = 0,
+            color: ColorLike = "white",
+            order: int = 0,
+            flip: bool = False,
+            billboard: bool = False,
+            upright: bool = False,
+            layer: int = 0,
+            visible: bool = True,
+        ) -> None: ...
+
+
+class Flipbook(Columnar):
+    """Runs its entity's Sprite through `count` frames from `first`. Without `loop` it stays on the last."""
+
+    first = IntField(0, 0, 65535)
+    count = IntField(1, 1, 65536)
+    fps = FloatField(12.0, 0, 1e6)
+    loop = BoolField(True)
+    time = FloatField(0.0, 0, 1e12)
+
+    @property
+    def finished(self) -> bool:
+        return not self.loop and self.time * self.fps >= self.count - 1e-6
+
+
+class _FontField(ObjectField[Any]):
+    def parse(self, value: Any) -> Path | str:
+        return font_file(self.label, value or None) or ""
+
+
+class WorldLabel(Columnar):
+    """Outlined text, centred on its entity, with letters `size` metres tall. All of one font are one draw."""
+
+    text = ObjectField(str, "")
+    size = FloatField(0.3, 0, 1e6)
+    color = ColorField("white")
+    billboard = BoolField(True)
+    layer = IntField(0, 0, 31)
+    visible = BoolField(True)
+    font = _FontField(Path, "")
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            text: str = "",
+            size: float = 0.3,
+            color: ColorLike = "white",
+            billboard: bool = True,
+            layer: int = 0,
+            visible: bool = True,
+            font: PathLike = "",
+        ) -> None: ...

@@ -1,0 +1,49 @@
+"""What puts widgets on the screen, and how they look."""
+
+from dataclasses import KW_ONLY, field
+from typing import Annotated, Any
+
+from vitrail.components.text import Anchor
+from vitrail.components.widgets import Control, Flag, Watched, Widget
+from vitrail.framework import checks
+from vitrail.framework.graphics.font import FontFile
+from vitrail.framework.settings import Amount, AnyColor, a, between, one_of, optional, settings
+
+
+@settings
+class UI(Watched):
+    """A tree of widgets, whose own `anchor` point sits at that point of the screen, moved by `offset`.
+
+    A `modal` one is a menu: it dims and blocks all below it, frees the mouse, and takes the keyboard's
+    and gamepad's `focus`. A higher `order` is on top, and then the newer.
+    """
+
+    root: Annotated[Widget, a(Widget)]
+    _: KW_ONLY
+    anchor: Annotated[Anchor, one_of(Anchor)] = "center"
+    offset: Annotated[tuple[float, float], lambda name, value: checks.numbers(name, value, 2)] = (0.0, 0.0)
+    modal: Flag = False
+    order: Annotated[float, checks.number] = 0
+    visible: Flag = True
+    focus: Annotated[Control | None, optional(a(Control))] = field(default=None, repr=False)
+    _hovered: Control | None = field(default=None, init=False, repr=False)
+    _pressed: Control | None = field(default=None, init=False, repr=False)
+    _layer: Any = field(default=None, init=False, repr=False)  # how it was last laid out
+
+    def __post_init__(self) -> None:
+        self.root._parent = self
+
+
+@settings
+class Theme(Watched):
+    """The resource that styles every widget. `scale` enlarges the whole UI."""
+
+    font: FontFile = None
+    size: Annotated[float, between(1, 1000)] = 18.0
+    scale: Annotated[float, between(0.1, 10)] = 1.0
+    radius: Amount = 8.0
+    text: AnyColor = "#f1f3f9"
+    accent: AnyColor = "#5aa2ff"
+    control: AnyColor = "#394157"
+    panel: AnyColor = "#1c202cfa"
+    dim: AnyColor = "#080a12a0"  # behind a modal UI

@@ -1,0 +1,1 @@
+"""What the three games share: their menus, and sound made in code."""

@@ -1,0 +1,116 @@
+"""How the game is played."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from vitrail import CollisionEnter, Particles, Quat, RigidBody, Transform, World, burst, raycast
+from vitrail.demos._arcade.menus import finish
+from vitrail.demos._arcade.synth import sweep, tune
+from vitrail.demos.range.targets import ROUNDS, Crate, Pane, break_pane, set_up
+
+MAGAZINE, BETWEEN_SHOTS, RELOAD_SECONDS, START_SECONDS, BONUS_SECONDS, PUSH = 8, 0.22, 1.1, 40.0, 30.0, 26.0
+
+SHOT, CLICK = sweep("shot", 900, 60, 0.22, noise=0.6), sweep("reload", 300, 900, 0.12, noise=0.5)
+SMASH, THUD = sweep("smash", 4200, 1500, 0.45, noise=0.7), sweep("thud", 130, 50, 0.15, noise=0.4)
+CLEAR = tune("clear", 0.09, [7, 12, 16, 19])
+SPARKS = Particles(
+    (0.15, 0.4), (2, 6), gravity=(0, -9, 0), colors=["#fff6c8", "#ff7a1a00"], sizes=[0.14, 0.04]
+)
+
+
+@dataclass
+class Match:
+    player: int
+    eye: Transform
+    weapon: Transform
+    round: int = 0
+    seconds: float = START_SECONDS
+    bullets: int = MAGAZINE
+    shots: int = 0
+    is_busy: bool = False  # the weapon is
+    is_between_rounds: bool = True
+
+
+def targets_left(world: World) -> int:
+    return sum(len(view) for kind in (Pane, Crate) for (view,) in world.columns(kind))
+
+
+def rounds(world: World, match: Match) -> Iterator[object]:
+    """The whole game, as a script."""
+    for match.round in range(1, ROUNDS + 1):
+        set_up(world, match.round)
+        match.is_between_rounds = False
+        yield lambda: not targets_left(world)
+        match.is_between_rounds = True
+        world.audio.play(CLEAR)
+        yield 2.0
+        match.seconds += BONUS_SECONDS * (match.round < ROUNDS)
+    finish(
+        world, True, f"All {ROUNDS} rounds in {match.shots} shots, with {match.seconds:.0f} seconds to spare."
+    )
+
+
+def handle_weapon(world: World, dt: float) -> None:
+    match, keys = world.resources[Match], world.input
+    if match.is_busy:
+        return
+    if match.bullets == 0 or (keys.just_pressed("reload") and match.bullets < MAGAZINE):
+        world.tasks.start(reload(world, match))
+    elif keys.held("fire") or keys.just_pressed("fire"):
+        world.tasks.start(fire(world, match))
+
+
+def fire(world: World, match: Match) -> Iterator[object]:
+    match.is_busy, match.bullets, match.shots, way = (
+        True,
+        match.bullets - 1,
+        match.shots + 1,
+        match.eye.forward,
+    )
+    world.audio.play(SHOT)
+    if hit := raycast(world, match.eye.world_position, way, layers={0}, ignore=match.player):
+        burst(world, SPARKS, hit.point + hit.normal * 0.05, 14)
+        if world.has(hit.entity, Pane):
+            world.audio.play(SMASH, 2, position=hit.point, range=90)
+            break_pane(world, hit.entity, way * 4)
+        elif world.has(hit.entity, RigidBody):
+            world.get(hit.entity, RigidBody).apply_impulse(way * PUSH, at=hit.point)
+    match.weapon.z = 0.09
+    yield world.tasks.tween(match.weapon, "z", 0, BETWEEN_SHOTS, "out")
+    match.is_busy = False
+
+
+def reload(world: World, match: Match) -> Iterator[object]:
+    match.is_busy = True
+    for turn in (Quat.euler(-50, 20), Quat()):
+        world.audio.play(CLICK)
+        yield world.tasks.tween(match.weapon, "rotation", turn, RELOAD_SECONDS / 2)
+    match.bullets, match.is_busy = MAGAZINE, False
+
+
+def move_panes(world: World, dt: float) -> None:
+    for places, panes in world.columns(Transform, Pane):
+        panes.phase += dt
+        places.position = panes.home + panes.sway * np.sin(panes.phase[:, None] * (0.9, 1.7, 0))
+
+
+def count_crates(world: World, dt: float) -> None:
+    for entity, (place, _) in world.query(Transform, Crate):
+        if place.y < 1.3:
+            world.remove(entity, Crate)
+            world.tasks.tween(place, "scale", 0.01, 3, lambda share: share**8)
+            world.tasks.after(3, partial(world.despawn, entity))
+    for event in world.events.read(CollisionEnter):
+        if event.impulse > 4 and world.has(event.second, RigidBody):
+            world.audio.play(THUD, min(event.impulse / 10, 2), entity=event.second, range=70)
+
+
+def run_clock(world: World, dt: float) -> None:
+    match = world.resources[Match]
+    match.seconds -= 0 if match.is_between_rounds else dt
+    if match.seconds <= 0:
+        match.seconds = 0
+        finish(world, False, f"Time ran out in round {match.round} of {ROUNDS}.")

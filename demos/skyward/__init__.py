@@ -1,0 +1,166 @@
+"""Skyward: a third-person platformer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vitrail import (
+    UI,
+    App,
+    Bar,
+    Camera,
+    Character,
+    Collider,
+    Environment,
+    FollowController,
+    Label,
+    Light,
+    Material,
+    Mesh,
+    MeshRenderer,
+    OrbitController,
+    Panel,
+    Quat,
+    Row,
+    Screen,
+    Theme,
+    Transform,
+    Vec3,
+    World,
+    raycast,
+)
+from vitrail.demos._arcade.menus import Quality, add_menus
+from vitrail.demos._arcade.synth import tune
+from vitrail.demos.skyward import art, rules
+from vitrail.demos.skyward.level import Course, lay_course
+from vitrail.demos.skyward.rules import Run
+
+MAP_ONLY, SCENERY = 1, 2  # layers
+MUSIC = tune(
+    "skyward",
+    0.21,
+    [
+        7,
+        None,
+        12,
+        14,
+        16,
+        None,
+        14,
+        12,
+        9,
+        None,
+        12,
+        9,
+        7,
+        None,
+        4,
+        None,
+        5,
+        None,
+        9,
+        12,
+        17,
+        16,
+        14,
+        12,
+        14,
+        None,
+        11,
+        7,
+        12,
+        None,
+        None,
+        None,
+    ],
+    [-12, -5, -15, -8, -19, -12, -17, -10],
+)
+
+
+@dataclass
+class Hud:
+    words: Label
+    progress: Bar
+    overhead: Transform
+    minimap: Camera
+    shadow: Transform
+
+
+def scenery(world: World) -> tuple[Course, Camera]:
+    is_fine, random = world.resources[Quality].high, world.random
+    world.resources.add(
+        Environment(ambient=0.42, ambient_color="#d9e6ff", horizon="#d7ebfa", ground="#8fbfe8")
+    )
+    world.spawn(Transform().look_at((0.5, -1, -0.35)), Light.directional("#fff3dc", 0.75, shadows=is_fine))
+    heaps = random.uniform((-130, -34, -130), (60, -20, 70), (24, 1, 3)) + random.normal(
+        0, (4, 0.6, 4), (24, 4, 3)
+    )
+    puffs = Transform.many(position=heaps.reshape(-1, 3), scale=random.uniform(6, 12, (96, 1)) * (1, 0.4, 1))
+    world.spawn_many(
+        puffs, MeshRenderer.many(art.BALL, "#f2f8ff", SCENERY, cast_shadows=False), Material.unlit()
+    )
+    return lay_course(world), Camera(
+        55, far=300, clear="skybox" if is_fine else "color", background="#9ccbf2", layers={0, SCENERY}
+    )
+
+
+def backdrop(world: World) -> None:
+    orbit = OrbitController((-4, 1, -14), 26, yaw=35, pitch=-20)
+    world.spawn(Transform(), scenery(world)[1], orbit)
+    world.tasks.tween(orbit, "yaw", 110, 60, "out")
+
+
+def start(world: World) -> None:
+    course, camera = scenery(world)
+    shape = Collider.capsule(0.4, 1.2, offset=(0, 0.6, 0))
+    hero = world.spawn(Transform(position=(0, 0.1, 1)), Character(gravity_scale=2.5, step_height=0.25), shape)
+    art.dress_hero(world, hero)
+    follow = FollowController(hero, 8.5, pitch=-24)
+    world.spawn(Transform(), camera, follow)
+    world.input.mouse_captured = True
+    world.resources.add(Run(hero, follow, course, Vec3()))
+
+    arrow = Transform((0, 9, 0), Quat.euler(x=-90), (3, 4, 3))
+    world.spawn(
+        arrow,
+        MeshRenderer(Mesh.cone(segments=4), "#ff4040", MAP_ONLY, cast_shadows=False),
+        Material.unlit(),
+        parent=hero,
+    )
+    minimap = Camera.orthographic(56, far=60, order=1, background="#22324f", layers={0, MAP_ONLY})
+    hud = world.resources.add(Hud(Label(), Bar(0, "#ffd23e"), Transform(), minimap, Transform()))
+    world.spawn(hud.overhead, minimap)
+    # A spot right below the hero shows where a jump will land, which a slanting shadow does not.
+    spot = MeshRenderer(Mesh.cylinder(0.38, 0.02, 16), "#0006", SCENERY, cast_shadows=False)
+    world.spawn(hud.shadow, spot, Material.unlit(alpha="blend"))
+    world.spawn(
+        UI(Panel(Row(hud.words), hud.progress, padding=12, gap=6), anchor="top_left", offset=(12, 12))
+    )
+
+
+def show_progress(world: World, dt: float) -> None:
+    run, hud, (width, height) = world.resources[Run], world.resources[Hud], world.resources[Screen].size
+    goal = "to the beacon!" if run.gems >= run.needed else f"of {run.needed}"
+    minutes, seconds = divmod(int(run.seconds), 60)
+    hud.words.text = f"Gems {run.gems} {goal}     Lives {run.lives}     {minutes}:{seconds:02}"
+    hud.progress.value = run.gems / run.needed
+
+    feet = world.get(run.hero, Transform).position
+    below = raycast(world, feet + Vec3(0, 0.2, 0), (0, -1, 0), ignore=run.hero)
+    hud.shadow.position = Vec3(0, -999, 0) if below is None else below.point + Vec3(0, 0.02, 0)
+    hud.overhead.position, hud.overhead.rotation = feet + Vec3(0, 25, 0), Quat.euler(-90, run.camera.yaw)
+    across, down = np.array([1 / width, 1 / height]) * min(width, height)
+    hud.minimap.viewport = 1 - 0.3 * across, 1 - 0.3 * down, 0.28 * across, 0.28 * down
+
+
+def build(app: App, high_quality: bool = True) -> None:
+    app.world.resources[Theme].accent = "#ffc94a"
+    app.add_state("play", start)
+    for system in (rules.move_platforms, rules.steer, rules.catch_falls):
+        app.add_system(system, "fixed", "play")
+    app.add_system(rules.touch, state="play")
+    app.add_system(rules.spin_gems)
+    app.add_system(show_progress, "late", "play")
+    story = "Gather the gems, then climb to the beacon. Glass does not hold for long."
+    controls = "W A S D: run     Space: jump     Mouse: look     Esc: pause"
+    add_menus(app, "Skyward", story, controls, MUSIC, backdrop, high_quality)

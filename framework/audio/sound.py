@@ -1,0 +1,87 @@
+"""Sounds, from arrays or files."""
+
+import importlib
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from vitrail.framework import checks
+from vitrail.framework.files import PathLike, find_asset
+from vitrail.framework.loading import Reading, load_now
+from vitrail.framework.math.matrices import Floats, frozen
+
+RATE = 44100  # of what is decoded and mixed
+MAX_SECONDS = 600  # of a file that is not streamed
+_CHUNK = 16384
+
+
+class Sound(checks.Strict):
+    """Samples from −1 to 1, as (count,) or (count, 2), at `rate` a second. The array is copied."""
+
+    __slots__ = ("__weakref__", "_encoded", "_length", "_rate", "_samples", "name")
+
+    @checks.keywords
+    def __init__(self, samples: ArrayLike, rate: int = RATE, name: str = "sound") -> None:
+        array = checks.array("A sound's samples", samples)
+        if (
+            not array.size
+            or array.shape[1:] not in ((), (1,), (2,))
+            or not array.ndim
+            or not (np.abs(array) <= 16).all()
+        ):
+            checks.refuse("A sound's samples", "numbers from −1 to 1, of shape (count,) or (count, 2)", array)
+        self.name, self._rate = (
+            checks.instance("name", name, str),
+            checks.integer("rate", rate, 1000, 384_000),
+        )
+        self._samples = frozen(array.astype(np.float32).reshape(len(array), -1))
+        self._encoded: bytes | None = None
+        self._length: int | None = len(array)
+
+    @staticmethod
+    @checks.keywords
+    def load(path: PathLike, stream: bool = False) -> "Sound":
+        """Read WAV, Ogg Vorbis, MP3 or FLAC. With `stream`, for music, it is decoded as it plays."""
+        return load_now(find_asset(path), read_sound, checks.flag("stream", stream))
+
+    @property
+    def duration(self) -> float:
+        """In seconds."""
+        if self._length is None:
+            self._length = sum(map(len, self._chunks()))
+        return self._length / self._rate
+
+    def _chunks(self) -> Iterator[Floats]:
+        return iter([self._samples]) if self._encoded is None else _decoded(self._encoded)
+
+    def __repr__(self) -> str:
+        return f"Sound({self.name!r})"
+
+
+def _decoded(data: bytes) -> Iterator[Floats]:
+    """It ends early where the data is damaged."""
+    miniaudio = importlib.import_module("miniaudio")
+    try:
+        for chunk in miniaudio.stream_memory(data, miniaudio.SampleFormat.FLOAT32, 2, RATE, _CHUNK):
+            yield np.nan_to_num(np.frombuffer(chunk, np.float32)).clip(-16, 16).reshape(-1, 2)
+    except miniaudio.DecodeError:
+        return
+
+
+def read_sound(reading: Reading, stream: bool) -> Sound:
+    data, chunks = reading.read(reading.path), []
+    for chunk in _decoded(data):
+        chunks.append(chunk)
+        if stream:
+            break
+        if len(chunks) * _CHUNK > MAX_SECONDS * RATE:
+            raise reading.error(
+                f"it lasts over the limit of {MAX_SECONDS // 60} minutes. Load it with stream=True"
+            )
+    if not chunks:
+        raise reading.error("it holds no sound that can be decoded. Save it as WAV, Ogg Vorbis, MP3 or FLAC")
+    sound = Sound(np.concatenate(chunks), name=reading.path.name)
+    if stream:
+        sound._encoded, sound._length = data, None
+    return sound

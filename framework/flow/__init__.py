@@ -1,0 +1,1 @@
+"""What happens when: game states, timers, tweens and coroutines."""

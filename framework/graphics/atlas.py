@@ -1,0 +1,107 @@
+"""A texture cut into frames, for sprites."""
+
+import weakref
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.framework import checks
+from vitrail.framework.errors import ArgumentError
+from vitrail.framework.graphics import shapes
+from vitrail.framework.graphics.geometry import make_geometry
+from vitrail.framework.graphics.mesh import Mesh, shared_mesh
+from vitrail.framework.graphics.sampler import Filter, Sampler
+from vitrail.framework.graphics.texture import Texture, lookup_table
+
+Blending: TypeAlias = Literal["blend", "clip", "add"]
+
+_wholes: "weakref.WeakValueDictionary[tuple[int, tuple[int, int]], Atlas]" = weakref.WeakValueDictionary()
+
+
+class Atlas(checks.Strict):
+    """Frames on a `grid` of (columns, rows), numbered along each row; or as (x, y, width, height) in pixels.
+
+    A frame is one unit tall, unless `pixels_per_unit` says otherwise. `pivot` is the point of it that
+    stands on the entity, as fractions from its top left. Use `filter="nearest"` for pixel art.
+    """
+
+    __slots__ = ("__weakref__", "_alpha", "_mesh", "_quads", "_sampler", "_texture")
+
+    @checks.keywords
+    def __init__(
+        self,
+        texture: Texture,
+        grid: tuple[int, int] | None = None,
+        frames: Sequence[Sequence[float]] | None = None,
+        pixels_per_unit: float | None = None,
+        pivot: tuple[float, float] = (0.5, 0.5),
+        filter: Filter = "linear",
+        alpha: Blending = "blend",
+    ) -> None:
+        self._texture, self._alpha = (
+            checks.instance("The texture", texture, Texture),
+            checks.option("alpha", alpha, Blending),
+        )
+        self._sampler = Sampler(filter, "clamp", mipmaps=filter == "linear")
+        rects = _rects(texture.size, grid, frames)
+        sizes = rects[:, 2:] / (
+            rects[:, 3:] if pixels_per_unit is None else checks.positive("pixels_per_unit", pixels_per_unit)
+        )
+        across, down = checks.numbers("pivot", pivot, 2)
+        self._quads = np.hstack([sizes, sizes * (0.5 - across, down - 0.5)])
+        # Filtering must not reach into the next frame.
+        inset = (0.5 if filter == "linear" else 0.01) * (len(rects) > 1)
+        self._mesh = card_mesh(
+            (rects + np.array([1, 1, -2, -2]) * inset) / np.tile(texture.size, 2), self._quads, texture.name
+        )
+
+    @property
+    def texture(self) -> Texture:
+        return self._texture
+
+    def __len__(self) -> int:
+        return len(self._quads)
+
+    def __repr__(self) -> str:
+        return f"Atlas({self._texture.name!r}, {len(self)} frames)"
+
+
+def whole_atlas(texture: Texture) -> Atlas:
+    """The same one each time, so that sprites of one texture batch."""
+    key = id(texture), texture.size
+    return _wholes.get(key) or _wholes.setdefault(key, Atlas(texture))
+
+
+def card_mesh(uvs: NDArray[Any], quads: NDArray[Any], name: str) -> Mesh:
+    """A quad that each instance cuts to a frame: a corner and size in UVs; a size and middle in units."""
+    table = lookup_table(np.hstack([uvs, quads]).reshape(-1, 4), "frames")
+    return shared_mesh(replace(make_geometry(*shapes.quad()), frames=table), name)
+
+
+def _rects(size: tuple[int, int], grid: Any, frames: Any) -> NDArray[Any]:
+    if grid is not None and frames is not None:
+        raise ArgumentError("An Atlas takes a grid or a list of frames, but not both.")
+    if frames is None:
+        columns, rows = checks.pixel_size("grid", grid or (1, 1))
+        checks.integer("The number of frames", columns * rows, 1, 65536)
+        down, across = np.divmod(np.arange(columns * rows), columns)
+        frames = np.column_stack([across, down, across * 0 + 1, down * 0 + 1]) * np.tile(
+            np.divide(size, (columns, rows)), 2
+        )
+    rects = checks.array("frames", frames).astype(float)
+    if (
+        rects.shape[1:] != (4,)
+        or not len(rects)
+        or not (
+            (rects[:, :2] >= 0).all()
+            and (rects[:, 2:] >= 1).all()
+            and (rects[:, :2] + rects[:, 2:] <= np.add(size, 1e-6)).all()
+        )
+    ):
+        checks.refuse(
+            "Each frame", f"(x, y, width, height) within the texture's {size[0]}×{size[1]} pixels", frames
+        )
+    return rects

@@ -1,0 +1,87 @@
+"""Lines that show what a game is thinking."""
+
+import itertools
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vitrail.framework import checks
+from vitrail.framework.math.color import Color, ColorLike, parse_color
+from vitrail.framework.math.matrices import compose
+from vitrail.framework.math.quat import Quat
+
+_CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
+_BOX = np.array([(a, b) for a, b in itertools.combinations(_CORNERS, 2) if np.abs(a - b).sum() == 1])
+_ANGLES = (np.arange(32)[:, None] + (0, 1)) * np.pi / 16
+_CIRCLE = np.dstack([np.cos(_ANGLES), np.sin(_ANGLES), 0 * _ANGLES])
+_SPHERE = np.concatenate([np.roll(_CIRCLE, turn, axis=2) for turn in range(3)])
+
+
+class Lines(NamedTuple):
+    ends: NDArray[Any]  # (lines, 2, 3)
+    color: Color
+    until: float  # in game seconds
+
+
+class Debug(checks.Strict):
+    """Unlit lines in layer 0. Each shows until its stage next runs, or for `seconds` of game time.
+
+    Wherever a point is given, an array of them draws as many shapes.
+    """
+
+    __slots__ = ("_lines", "_now", "_stage")
+
+    def __init__(self) -> None:
+        self._lines: dict[str, list[Lines]] = {}
+        self._stage, self._now = "outside", 0.0
+
+    @checks.keywords
+    def line(self, start: ArrayLike, end: ArrayLike, color: ColorLike = "lime", seconds: float = 0.0) -> None:
+        starts, ends = _points("start", start), _points("end", end)
+        if len({len(starts), len(ends)} - {1}) > 1:
+            checks.refuse("end", f"one point, or one for each of the {len(starts)} starts", ends)
+        self._add(np.stack(np.broadcast_arrays(starts, ends), axis=1), color, seconds)
+
+    @checks.keywords
+    def box(
+        self,
+        center: ArrayLike,
+        size: float | ArrayLike = 1.0,
+        color: ColorLike = "lime",
+        seconds: float = 0.0,
+        rotation: Quat | None = None,
+    ) -> None:
+        sides = checks.numbers("size", size if hasattr(size, "__len__") else [size] * 3, 3)
+        turn = compose((0, 0, 0), checks.instance("rotation", rotation or Quat(), Quat), sides)[:3, :3]
+        self._add(_points("center", center)[:, None, None] + _BOX @ turn.T, color, seconds)
+
+    @checks.keywords
+    def sphere(
+        self, center: ArrayLike, radius: float = 0.5, color: ColorLike = "lime", seconds: float = 0.0
+    ) -> None:
+        self._add(
+            _points("center", center)[:, None, None] + _SPHERE * checks.number("radius", radius, 0),
+            color,
+            seconds,
+        )
+
+    def _add(self, ends: NDArray[Any], color: ColorLike, seconds: float) -> None:
+        lines = Lines(
+            ends.reshape(-1, 2, 3),
+            parse_color("color", color),
+            self._now + checks.number("seconds", seconds, 0),
+        )
+        self._lines.setdefault(self._stage, []).append(lines)
+
+    def _begin_stage(self, stage: str, now: float) -> None:
+        self._stage, self._now = stage, now
+        if stage in self._lines:
+            self._lines[stage] = [each for each in self._lines[stage] if each.until > now]
+
+
+def _points(name: str, value: ArrayLike) -> NDArray[Any]:
+    points = np.atleast_2d(checks.array(name, value))
+    if points.shape[1:] != (3,) or not np.isfinite(points).all():
+        checks.refuse(name, "a finite point, or an array of shape (count, 3)", value)
+    return points

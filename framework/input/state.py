@@ -1,0 +1,277 @@
+"""What the player is doing, as a game sees it."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
+
+from vitrail.framework import checks
+from vitrail.framework.errors import ArgumentError, suggest
+from vitrail.framework.input.keys import MAX_PADS, MEANINGS, MOUSE_MOVES, WAYS, meaning
+
+Keys: TypeAlias = str | Iterable[str]
+Side: TypeAlias = Literal["left", "right"]
+
+# A stick or trigger goes down at the first and comes up at the second, so that it cannot flutter.
+_DOWN, _UP = 0.5, 0.4
+_PIXELS_A_UNIT = 10
+
+
+@dataclass(slots=True)
+class _Changes:
+    pressed: dict[str, None] = field(default_factory=dict)  # an ordered set
+    released: set[str] = field(default_factory=set)
+    motion: tuple[float, float] = (0.0, 0.0)
+    scroll: float = 0.0
+    typed: str = ""
+
+
+class Stroke(NamedTuple):
+    """One thing that the player did, for the UI, which has the first say."""
+
+    kind: Literal["press", "release", "text"]
+    value: str
+    mouse: tuple[float, float]
+
+
+class Input(checks.Strict):
+    """Keys are strings such as "w", "mouse_left" and "pad_a". Wherever one is asked about, an action may be.
+
+    Each stage sees each change once. The window calls `press`, `release`, `move_mouse`, `scroll`,
+    `type_text`, `move_stick` and the like, and a test may call them just the same.
+    """
+
+    __slots__ = (
+        "_actions",
+        "_axes",
+        "_captured",
+        "_dead_zone",
+        "_held",
+        "_menu_open",
+        "_mouse",
+        "_pads",
+        "_seen",
+        "_strengths",
+        "_strokes",
+        "_swallowed",
+        "_unseen",
+    )
+
+    def __init__(self) -> None:
+        self._held: set[str] = set()
+        self._swallowed: set[str] = set()  # held, but taken by the UI
+        self._strengths: dict[str, float] = {}
+        self._strokes: list[Stroke] = []
+        self._actions: dict[str, tuple[str, ...]] = {}
+        self._axes: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {}
+        self._pads: set[int] = set()
+        self._mouse, self._dead_zone = (0.0, 0.0), 0.2
+        self._captured = self._menu_open = False
+        self._unseen = {stage: _Changes() for stage in ("fixed", "update", "late")}
+        self._seen = _Changes()
+
+    def held(self, key: str) -> bool:
+        return any(each in self._held and each not in self._swallowed for each in self._real(key))
+
+    def just_pressed(self, key: str) -> bool:
+        """Whether the key went down since this stage last ran."""
+        return not self._seen.pressed.keys().isdisjoint(self._real(key))
+
+    def just_released(self, key: str) -> bool:
+        return not self._seen.released.isdisjoint(self._real(key))
+
+    def axis(self, name: str) -> float:
+        """From −1 to 1. Only the mouse can go beyond: ten pixels since this stage last ran count as 1."""
+        if not isinstance(name, str) or name not in self._axes:
+            raise ArgumentError(
+                f"There is no axis called {name!r}; bind_axis() makes one. {suggest(name, self._axes)}"
+            )
+        less, more = (max([0.0, *map(self._strength, keys)]) for keys in self._axes[name])
+        return more - less
+
+    def bind(self, action: str, *keys: str) -> None:
+        """Make an action, or give one new keys."""
+        if checks.instance("An action's name", action, str) in MEANINGS:
+            raise ArgumentError(f"{action!r} is a key, so it cannot name an action. Try {f'go_{action}'!r}.")
+        self._actions[action] = _checked(keys)
+
+    @checks.keywords
+    def bind_axis(self, name: str, negative: Keys = (), positive: Keys = ()) -> None:
+        """Make an axis, or give one new keys. Each side is a key or several."""
+        self._axes[checks.instance("An axis's name", name, str)] = _checked(negative), _checked(positive)
+
+    @property
+    def actions(self) -> dict[str, tuple[str, ...]]:
+        """A copy of each action's keys."""
+        return dict(self._actions)
+
+    @property
+    def axes(self) -> dict[str, tuple[tuple[str, ...], tuple[str, ...]]]:
+        """A copy of each axis's negative and positive keys."""
+        return dict(self._axes)
+
+    @property
+    def pressed_keys(self) -> tuple[str, ...]:
+        """All that went down since this stage last ran, in order: what a screen for rebinding waits for."""
+        return tuple(self._seen.pressed)
+
+    @property
+    def typed(self) -> str:
+        """The text typed since this stage last ran."""
+        return self._seen.typed
+
+    @property
+    def mouse_position(self) -> tuple[float, float]:
+        """In the screen's pixels, from the top left."""
+        return self._mouse
+
+    @property
+    def mouse_delta(self) -> tuple[float, float]:
+        """Pixels moved right and down since this stage last ran."""
+        return self._seen.motion
+
+    @property
+    def scroll_delta(self) -> float:
+        """Notches that the wheel turned away from the player since this stage last ran."""
+        return self._seen.scroll
+
+    @property
+    def mouse_captured(self) -> bool:
+        """Set it to hide the pointer and keep it in the window. A modal UI frees it while that shows."""
+        return self._captured and not self._menu_open
+
+    @mouse_captured.setter
+    def mouse_captured(self, value: bool) -> None:
+        self._captured = checks.flag("mouse_captured", value)
+
+    @property
+    def gamepads(self) -> tuple[int, ...]:
+        """The numbers, from 1, of those that are plugged in."""
+        return tuple(sorted(self._pads))
+
+    @property
+    def dead_zone(self) -> float:
+        """How far from its centre a stick still counts as at rest."""
+        return self._dead_zone
+
+    @dead_zone.setter
+    def dead_zone(self, value: float) -> None:
+        self._dead_zone = checks.number("dead_zone", value, 0, 0.9)
+
+    def press(self, key: str, strength: float = 1.0) -> None:
+        """Press a key, or an action's first key. A trigger may be pressed part of the way."""
+        for each in self._real(key)[:1]:
+            self._set(each, checks.number("strength", strength, 0, 1))
+
+    def release(self, key: str) -> None:
+        for each in self._real(key):
+            self._set(each, 0)
+
+    def move_mouse(self, position: tuple[float, float]) -> None:
+        x, y = checks.numbers("The mouse position", position, 2)
+        self._nudge(x - self._mouse[0], y - self._mouse[1])
+        self._mouse = x, y
+
+    def scroll(self, notches: float) -> None:
+        if notches := checks.number("notches", notches):
+            for changes in self._unseen.values():
+                changes.scroll += notches
+            for strength in (1, 0):
+                self._set("wheel_up" if notches > 0 else "wheel_down", strength)
+
+    def type_text(self, text: str) -> None:
+        text = "".join(filter(str.isprintable, checks.instance("The text", text, str)))
+        self._strokes.append(Stroke("text", text, self._mouse))
+        for changes in self._unseen.values():
+            changes.typed += text
+
+    @checks.keywords
+    def move_stick(self, side: Side, position: tuple[float, float], pad: int = 1) -> None:
+        """Right and up, each from −1 to 1, before the dead zone."""
+        x, y = checks.numbers("The stick's position", position, 2)
+        stick = f"pad{checks.integer('pad', pad, 1, MAX_PADS)}_{checks.option('side', side, Side)}_stick"
+        length = math.hypot(x, y)
+        gain = max(min(length, 1) - self._dead_zone, 0) / (1 - self._dead_zone) / (length or 1)
+        for way, part in zip(WAYS, (-x, x, -y, y), strict=True):
+            self._set(f"{stick}_{way}", max(part * gain, 0))
+
+    def connect_gamepad(self) -> int | None:
+        """Gives the lowest free number, or None if all four are taken."""
+        number = next((each + 1 for each in range(MAX_PADS) if each + 1 not in self._pads), None)
+        self._pads |= {number} if number else set()
+        return number
+
+    def disconnect_gamepad(self, pad: int) -> None:
+        self._pads.discard(checks.integer("pad", pad, 1, MAX_PADS))
+        for key in [each for each in self._strengths if each.startswith(f"pad{pad}_")]:
+            self._set(key, 0)
+
+    def lose_focus(self) -> None:
+        """Release everything, since the real releases will go to another window."""
+        for key in list(self._strengths):
+            self._set(key, 0)
+
+    def _real(self, name: str) -> tuple[str, ...]:
+        if isinstance(name, str) and name in self._actions:
+            return tuple(each for key in self._actions[name] for each in MEANINGS[key])
+        return (
+            MEANINGS[name]
+            if isinstance(name, str) and name in MEANINGS
+            else meaning(name, tuple(self._actions))
+        )
+
+    def _strength(self, key: str) -> float:
+        if key in MOUSE_MOVES:
+            x, y = self._seen.motion
+            return (-x, x, y, -y)[MOUSE_MOVES.index(key)] / _PIXELS_A_UNIT
+        if key.startswith("wheel"):
+            return float(self.just_pressed(key))
+        return max(
+            0.0 if each in self._swallowed else self._strengths.get(each, 0.0) for each in MEANINGS[key]
+        )
+
+    def _set(self, key: str, strength: float) -> None:
+        self._strengths[key] = strength
+        if not strength:
+            del self._strengths[key]
+        if strength >= _DOWN and key not in self._held:
+            self._held.add(key)
+            self._strokes.append(Stroke("press", key, self._mouse))
+            for changes in self._unseen.values():
+                changes.pressed[key] = None
+        elif strength < _UP and key in self._held:
+            self._held.remove(key)
+            self._strokes.append(Stroke("release", key, self._mouse))
+            for changes in () if key in self._swallowed else self._unseen.values():
+                changes.released.add(key)
+            self._swallowed.discard(key)
+
+    def _nudge(self, right: float, down: float) -> None:
+        for changes in self._unseen.values():
+            changes.motion = changes.motion[0] + right, changes.motion[1] + down
+
+    def _place_mouse(self, position: tuple[float, float]) -> None:
+        """The pointer came into the window here, which is not a movement."""
+        self._mouse = position
+
+    def _swallow(self, stroke: Stroke) -> None:
+        """Keep a press, and all that follows from it, from the game."""
+        for changes in self._unseen.values():
+            if stroke.kind == "text":
+                changes.typed = ""
+            elif stroke.value.startswith("wheel"):
+                changes.scroll = 0.0
+            changes.pressed.pop(stroke.value, None)
+            changes.released.discard(stroke.value)
+        if stroke.kind == "press" and stroke.value in self._held:
+            self._swallowed.add(stroke.value)
+
+    def _begin_stage(self, stage: str) -> None:
+        self._seen, self._unseen[stage] = self._unseen[stage], _Changes()
+
+
+def _checked(keys: Keys) -> tuple[str, ...]:
+    listed = (keys,) if isinstance(keys, str) else tuple(checks.instance("The keys", keys, Iterable))
+    for key in listed:
+        meaning(key)
+    return listed

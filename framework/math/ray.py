@@ -1,0 +1,20 @@
+"""Rays, and what they meet."""
+
+from typing import NamedTuple
+
+from vitrail.framework.math.vec3 import Vec3
+
+
+class Ray(NamedTuple):
+    origin: Vec3
+    direction: Vec3  # of length 1
+
+    def at(self, distance: float) -> Vec3:
+        return self.origin + self.direction * distance
+
+
+class Hit(NamedTuple):
+    entity: int
+    point: Vec3
+    normal: Vec3  # of length 1, facing what came
+    distance: float

@@ -1,0 +1,19 @@
+"""Turns the pages of every Flipbook."""
+
+import numpy as np
+
+from vitrail.components.sprite import Flipbook, Sprite
+from vitrail.framework.ecs.world import World
+
+
+def turn_flipbooks(world: World, dt: float) -> None:
+    for block in world._storage.blocks(Sprite, Flipbook):
+        time, count = block.read(Flipbook.time), block.read(Flipbook.count)
+        time += dt
+        pages = (time * block.read(Flipbook.fps) + 1e-6).astype(np.int64)
+        frames = block.read(Flipbook.first) + np.where(
+            block.read(Flipbook.loop), pages % count, np.minimum(pages, count - 1)
+        )
+        if not np.array_equal(frames, block.read(Sprite.frame)):
+            block.read(Sprite.frame)[:] = frames
+            block.writes[Sprite.frame] += 1

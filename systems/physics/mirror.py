@@ -1,0 +1,181 @@
+"""rapier's bodies, colliders and joints, one for each of ours."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import rapier3d as rapier
+
+from vitrail.components.collider import Collider
+from vitrail.components.joint import Joint
+from vitrail.framework.math.matrices import Floats
+from vitrail.framework.math.quat import Quat, from_axes
+from vitrail.framework.math.vec3 import Vec3
+from vitrail.systems.physics.roster import CHARACTER, DYNAMIC, KINEMATIC, STATIC
+from vitrail.systems.physics.shapes import QUERY_BIT, groups, isometry, shape_of
+
+_TYPES = {
+    DYNAMIC: rapier.RigidBodyType.DYNAMIC,
+    KINEMATIC: rapier.RigidBodyType.KINEMATIC_POSITION_BASED,
+    STATIC: rapier.RigidBodyType.FIXED,
+    CHARACTER: rapier.RigidBodyType.KINEMATIC_POSITION_BASED,
+}
+_LOCKED = {
+    "fixed": rapier.JointAxesMask.LOCKED_FIXED_AXES,
+    "hinge": rapier.JointAxesMask.LOCKED_REVOLUTE_AXES,
+    "ball": rapier.JointAxesMask.LOCKED_SPHERICAL_AXES,
+}
+
+
+@dataclass
+class Solid:
+    entity: int
+    owner: int  # the entity of its body, or 0
+    collider: Collider
+    handle: Any
+    live: Any
+    scale: tuple[float, ...] = ()
+
+
+class Mirror:
+    def __init__(self) -> None:
+        self.world: Any = rapier.PhysicsWorld()
+        self.world.set_num_threads(1)  # as fast as more, and it repeats exactly
+        self.world.event_handler = self.events = rapier.ChannelEventCollector()
+        self.bodies: dict[int, Any] = {}
+        self.handles: dict[int, Any] = {}
+        self.solids: dict[int, Solid] = {}
+        self.by_handle: dict[Any, Solid] = {}  # a removed one stays until its last events are read
+        self._removed: list[Any] = []
+        self._joints: dict[int, Any] = {}
+        self._masses: dict[int, float] = {}
+        self._unweighed: dict[int, None] = {}
+        self._ground = self.world.add_body(rapier.RigidBody.fixed())
+        self._is_stale = False
+
+    def queries(self) -> Any:
+        if self._is_stale:
+            self.world.update_query_pipeline()
+            self._is_stale = False
+        return self.world.query_pipeline
+
+    def filter(self, layers: Iterable[int], ignored: set[int], triggers: bool) -> Any:
+        chosen = rapier.QueryFilter.new().groups(groups(QUERY_BIT, layers))
+        if ignored:
+            solids = self.by_handle
+            chosen = chosen.predicate(
+                lambda handle, _: ignored.isdisjoint((solids[handle].entity, solids[handle].owner))
+            )
+        return chosen if triggers else chosen.exclude_sensors()
+
+    def step(self) -> tuple[list[Any], list[Any]]:
+        """Gives the collision events, and the handles to drop from `by_handle` once those are read."""
+        self.world.step()
+        self._is_stale, removed, self._removed = False, self._removed, []
+        return self.events.drain_collision_events(), removed
+
+    def set_body(self, entity: int, kind: int, settings: list[float], pose: Floats) -> Any:
+        if entity not in self.bodies:
+            self.handles[entity] = self.world.add_body(
+                rapier.RigidBodyBuilder(_TYPES[kind]).position(isometry(pose[:7]))
+            )
+            self.bodies[entity] = self.world.rigid_bodies[self.handles[entity]]
+        body = self.bodies[entity]
+        (
+            self._masses[entity],
+            body.linear_damping,
+            body.angular_damping,
+            body.gravity_scale,
+            locked,
+            bullet,
+        ) = settings
+        body.body_type, body.ccd_enabled = _TYPES[kind], bool(bullet)
+        body.locked_axes = rapier.LockedAxes.ROTATION_LOCKED if locked else rapier.LockedAxes.empty()
+        body.wake_up(True)
+        self._unweighed[entity] = None
+        return body
+
+    def remove_body(self, entity: int) -> None:
+        if entity in self.bodies:
+            for handle in self.bodies[entity].colliders:
+                self.remove_collider(self.by_handle[handle].entity)
+            self.world.remove_body(self.handles.pop(entity))
+            del self.bodies[entity], self._masses[entity]
+
+    def set_collider(self, entity: int, owner: int, collider: Collider) -> None:
+        """`place_collider` must follow."""
+        if entity in self.solids and self.solids[entity].owner != owner:
+            self.remove_collider(entity)
+        if entity not in self.solids:
+            builder = rapier.Collider.ball(1).active_events(rapier.ActiveEvents.COLLISION_EVENTS)
+            handle = self.world.add_collider(builder, self.handles.get(owner))
+            self.solids[entity] = self.by_handle[handle] = Solid(
+                entity, owner, collider, handle, self.world.colliders[handle]
+            )
+        solid = self.solids[entity]
+        solid.collider, solid.scale, live = collider, (), solid.live
+        live.is_sensor, live.friction, live.restitution = collider.trigger, collider.friction, collider.bounce
+        live.restitution_combine_rule = rapier.CoefficientCombineRule.MAX  # so a ball bounces on any floor
+        live.collision_groups = groups(1 << collider.layer, collider.collides_with, QUERY_BIT)
+        types = rapier.ActiveCollisionTypes
+        live.active_collision_types = (
+            types.all() - types.FIXED_FIXED if collider.trigger else types.default_types()
+        )
+
+    def place_collider(self, entity: int, place: Floats) -> None:
+        """`place` is a pose and a scale. A body's own collider takes only the scale."""
+        solid, scale = self.solids[entity], tuple(place[7:].tolist())
+        is_resized = not solid.scale or not np.allclose(scale, solid.scale, rtol=1e-5, atol=0)
+        if is_resized:
+            solid.live.shape, solid.scale = shape_of(solid.collider, scale), scale
+        if is_resized or solid.owner != entity:
+            pose = rapier.Isometry3.from_translation(*solid.collider.offset * scale)
+            pose = pose if solid.owner == entity else isometry(place[:7]) * pose
+            setattr(solid.live, "position_wrt_parent" if solid.owner else "position", pose)
+            self._unweighed[solid.owner] = None
+        self._is_stale = True
+
+    def teleport(self, entity: int, pose: Floats) -> None:
+        self.bodies[entity].position, self._is_stale = isometry(pose[:7]), True
+
+    def remove_collider(self, entity: int) -> None:
+        if (solid := self.solids.pop(entity, None)) is not None:
+            self.world.remove_collider(solid.handle)
+            self._removed.append(solid.handle)
+            self._unweighed[solid.owner] = None
+
+    def weigh(self) -> None:
+        """Spread each changed body's mass evenly through its colliders."""
+        for entity in filter(self.bodies.__contains__, self._unweighed):
+            body, mass = self.bodies[entity], self._masses[entity]
+            parts = [self.by_handle[handle] for handle in body.colliders]
+            volume = (
+                sum(each.live.volume for each in parts if not each.collider.trigger) if body.is_dynamic else 0
+            )
+            for each in parts:
+                each.live.density = mass / volume if volume > 1e-12 and not each.collider.trigger else 0.0
+            rest = 0.0 if volume > 1e-12 else mass
+            body.set_additional_mass_properties(
+                rapier.MassProperties((0, 0, 0), rest, (rest / 10,) * 3), True
+            )
+            body.recompute_mass_properties_from_colliders(self.world.colliders)
+        self._unweighed = {}
+
+    def set_joint(self, entity: int, joint: Joint | None, scale: Floats) -> None:
+        if (handle := self._joints.pop(entity, None)) is not None:
+            self.world.impulse_joints.remove(handle, True)
+        if joint is None:
+            return
+        other = self.handles.get(joint.other or 0, self._ground)
+        turn = Quat.looking(joint.axis) * from_axes((0, 0, -1), (0, 1, 0), (1, 0, 0))  # its X is the axis
+        own = isometry((*joint.anchor * Vec3(*scale), *turn))
+        theirs = self.world.rigid_bodies[other].position.inverse() * self.bodies[entity].position * own
+        builder = rapier.GenericJointBuilder(_LOCKED[joint.kind]).local_frame1(theirs).local_frame2(own)
+        if joint.limits is not None:
+            builder = builder.limits(rapier.JointAxis.ANG_X, *map(math.radians, joint.limits))
+        if joint.motor is not None:
+            builder = builder.motor_velocity(rapier.JointAxis.ANG_X, math.radians(joint.motor), 1e5)
+        built = builder.contacts_enabled(False).build()
+        self._joints[entity] = self.world.impulse_joints.insert(other, self.handles[entity], built, True)

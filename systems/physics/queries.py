@@ -1,0 +1,117 @@
+"""Asking physics what is where. Each query sees what was spawned or moved just before it."""
+
+import math
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypedDict, Unpack
+
+from vitrail.components.collider import LAST_LAYER, Collider
+from vitrail.components.mesh_renderer import layer_set
+from vitrail.framework import checks
+from vitrail.framework.ecs.world import World
+from vitrail.framework.math import vec3
+from vitrail.framework.math.quat import Quat
+from vitrail.framework.math.ray import Hit
+from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
+from vitrail.systems.physics.system import simulation_of
+
+if TYPE_CHECKING:
+    from vitrail.systems.physics.mirror import Mirror
+
+_FARTHEST = 1e30
+
+
+class Among(TypedDict, total=False):
+    layers: Collection[int]
+    ignore: SupportsIndex | Iterable[SupportsIndex]  # with every collider on their bodies
+    triggers: bool
+
+
+def raycast(
+    world: World,
+    origin: VectorLike,
+    direction: VectorLike,
+    distance: float = math.inf,
+    **among: Unpack[Among],
+) -> Hit | None:
+    """The first collider along a ray. One that holds the origin is hit at distance 0."""
+    start, way, reach = vector("origin", origin), vec3.direction("direction", direction), _reach(distance)
+    mirror, chosen = _prepared(world, "raycast", among)
+    if mirror is None:
+        return None
+    from vitrail.systems.physics.shapes import ray
+
+    found = mirror.queries().cast_ray_and_get_normal(ray(start, way), reach, True, chosen)
+    if found is None:
+        return None
+    far, normal = found[1].time_of_impact, Vec3(*found[1].normal.to_tuple())
+    return Hit(mirror.by_handle[found[0]].entity, start + way * far, normal if far else -way, far)
+
+
+def shape_cast(
+    world: World,
+    shape: Collider,
+    origin: VectorLike,
+    direction: VectorLike,
+    distance: float = math.inf,
+    rotation: Quat | None = None,
+    **among: Unpack[Among],
+) -> Hit | None:
+    """The first collider that a shape would touch on its way. `distance` is how far the shape got."""
+    pose, way, reach = (
+        _pose(shape, origin, rotation),
+        vec3.direction("direction", direction),
+        _reach(distance),
+    )
+    mirror, chosen = _prepared(world, "shape_cast", among)
+    if mirror is None:
+        return None
+    from vitrail.systems.physics.shapes import cast_options, isometry, shape_of
+
+    found = mirror.queries().cast_shape(
+        isometry(pose), tuple(way), shape_of(shape), cast_options(reach), chosen
+    )
+    if found is None:
+        return None
+    point, normal = (Vec3(*each.to_tuple()) for each in (found[1].witness1, found[1].normal1))
+    return Hit(mirror.by_handle[found[0]].entity, point, normal, found[1].time_of_impact)
+
+
+def overlap(
+    world: World, shape: Collider, position: VectorLike, rotation: Quat | None = None, **among: Unpack[Among]
+) -> list[int]:
+    """The entities whose colliders a shape would touch there, oldest first."""
+    pose = _pose(shape, position, rotation)
+    mirror, chosen = _prepared(world, "overlap", among)
+    if mirror is None:
+        return []
+    from vitrail.systems.physics.shapes import isometry, shape_of
+
+    handles: list[Any] = []
+    mirror.queries().intersect_shape(isometry(pose), shape_of(shape), handles.append, chosen)
+    return sorted(mirror.by_handle[each].entity for each in handles)
+
+
+def _reach(distance: float) -> float:
+    return _FARTHEST if distance == math.inf else min(checks.number("distance", distance, 0), _FARTHEST)
+
+
+def _pose(shape: Collider, position: VectorLike, rotation: Quat | None) -> tuple[float, ...]:
+    turn = checks.instance("rotation", rotation or Quat(), Quat)
+    return *vector("The shape's place", position) + turn * checks.instance(
+        "The shape", shape, Collider
+    ).offset, *turn
+
+
+def _prepared(world: World, name: str, among: Among) -> "tuple[Mirror | None, Any]":
+    checks.known_keywords(f"{name}()", among, Among.__annotations__)
+    layers = layer_set("layers", among.get("layers", range(LAST_LAYER + 1)))
+    ignore = among.get("ignore", ())
+    ignored = {
+        checks.integer("ignore", each) for each in (ignore if isinstance(ignore, Iterable) else [ignore])
+    }
+    triggers = checks.flag("triggers", among.get("triggers", False))
+    simulation = simulation_of(checks.instance("world", world, World))
+    if simulation is None:
+        return None, None
+    simulation.sync(world)
+    return simulation.mirror, simulation.mirror.filter(layers, ignored, triggers)

@@ -1,0 +1,161 @@
+"""What is under a pixel, found from the triangles that are drawn. It needs no collider and no OpenGL."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.components.camera import Camera
+from vitrail.components.environment import Screen
+from vitrail.components.material import Material
+from vitrail.components.mesh_renderer import layer_set
+from vitrail.components.transform import Transform
+from vitrail.framework import checks
+from vitrail.framework.ecs.world import World
+from vitrail.framework.graphics.geometry import Geometry
+from vitrail.framework.graphics.texture import RenderTexture, Texture
+from vitrail.framework.math.ray import Hit, Ray
+from vitrail.framework.math.vec3 import Vec3, VectorLike
+from vitrail.systems.render.cards import BILLBOARD, FLIP, UPRIGHT
+from vitrail.systems.render.chunks import Chunk
+from vitrail.systems.render.scene import Scene
+from vitrail.systems.render.view import View, camera_rect, camera_view, screen_to_ray
+
+
+@checks.keywords
+def pick(world: World, pixel: VectorLike | None = None, layers: Collection[int] | None = None) -> Hit | None:
+    """The mesh or sprite at a pixel, by default the mouse's, through the topmost camera that shows one."""
+    x, y = world.input.mouse_position if pixel is None else checks.numbers("pixel", pixel, 2, 3)[:2]
+    wanted = layer_set("layers", range(32) if layers is None else layers)
+    scene: Scene = world._storage.services["scene"]
+    scene.update()
+    cameras = {entity: pair for entity, pair in world.query(Camera, Transform) if pair[0].target is None}
+    for entity in sorted(cameras, key=lambda each: (cameras[each][0].order, each), reverse=True):
+        camera, transform = cameras[entity]
+        rect = camera_rect(camera, world.resources[Screen])
+        if rect.holds((x, y)):
+            view, mask = (
+                camera_view(camera, transform.world_matrix, rect.size),
+                sum(1 << n for n in wanted.intersection(camera.layers)),
+            )
+            hit = _nearest(scene, view, screen_to_ray(world, entity, (x, y)), mask)
+            if hit is not None or camera.clear in ("color", "skybox"):
+                return hit
+    return None
+
+
+def _nearest(scene: Scene, view: View, ray: Ray, mask: int) -> Hit | None:
+    reach = (view.far - view.near) / -ray.direction.dot(view.pose[:3, 2])
+    found: list[tuple[int, Hit]] = []
+    for entry, chunk, row in sorted(_candidates(scene.chunks, ray, mask), key=lambda each: each[0]):
+        if entry > reach:
+            break
+        assert chunk.entities is not None
+        look = chunk.looks.distinct[0 if chunk.looks.index is None else chunk.looks.index[row]]
+        geometry = look.mesh._geometry
+        if geometry.triangle_count:
+            points, uvs = (
+                _card(chunk, row, geometry, view)
+                if chunk.is_card
+                else (_posed(chunk, row, geometry, scene), geometry.uvs)
+            )
+            facing = -1 if chunk.mirrored is not None and chunk.mirrored[row] else 1
+            if (met := _meet(ray, points, uvs, geometry.indices, look.material, facing)) and met[0] <= reach:
+                found.append(
+                    (look.material.queue, Hit(int(chunk.entities[row]), ray.at(met[0]), met[1], met[0]))
+                )
+                reach = min(reach, met[0] * (1 + 1e-6) + 1e-6)
+    # Of those at one depth, the one drawn last shows.
+    return max(
+        (each for each in found if each[1].distance <= reach),
+        key=lambda each: (each[0], each[1].entity),
+        default=(0, None),
+    )[1]
+
+
+def _candidates(chunks: list[Chunk], ray: Ray, mask: int) -> Iterator[tuple[float, Chunk, int]]:
+    """The rows whose spheres the ray meets, and how soon."""
+    for chunk in chunks:
+        if chunk.entities is not None and (shown := chunk.shown.rows_in(mask)) is not False:
+            offsets, radii = chunk.spheres.centers - np.array(ray.origin)[:, None], chunk.spheres.radii
+            along = np.dot(ray.direction, offsets)
+            (rows,) = np.nonzero(shown & ((offsets**2).sum(axis=0) - along**2 <= radii**2) & (along > -radii))
+            yield from ((along[row] - radii[row], chunk, row) for row in rows.tolist())
+
+
+def _posed(chunk: Chunk, row: int, geometry: Geometry, scene: Scene) -> NDArray[Any]:
+    """The vertices in the world, as shaders/inputs.glsl places them."""
+    points, matrices = (
+        np.column_stack([geometry.positions, np.ones(len(geometry.positions))]),
+        chunk.poses.matrices[row],
+    )
+    if chunk.inputs is not None and scene.deformer.table is not None:
+        table, (first, stride, weights, is_morphed) = (
+            scene.deformer.table._pixels.reshape(-1, 4),
+            chunk.inputs[row].astype(int),
+        )
+        if is_morphed and geometry.morphs is not None:
+            points[:, :3] += np.tensordot(
+                table[weights:].ravel()[: len(geometry.morphs.names)], geometry.morphs.offsets[:, 0], 1
+            )
+        if stride and geometry.joints is not None and geometry.weights is not None:
+            rows = table[first + stride * (3 * geometry.joints.astype(int)[..., None] + np.arange(3))]
+            matrices = np.einsum("vj,vjrc->vrc", geometry.weights, rows)
+    return np.asarray(matrices @ points[..., None])[..., 0]
+
+
+def _card(chunk: Chunk, row: int, geometry: Geometry, view: View) -> tuple[NDArray[Any], NDArray[Any]]:
+    assert chunk.inputs is not None and geometry.frames is not None and geometry.uvs is not None
+    frame, flags = chunk.inputs[row, ::3].astype(int)
+    rect, quad = geometry.frames._pixels.reshape(-1, 2, 4)[frame]
+    axes, origin = chunk.poses.matrices[row, :, :2], chunk.poses.matrices[row, :, 3]
+    if flags & BILLBOARD:
+        axes = np.column_stack(
+            [view.pose[:3, 0], (0, 1, 0) if flags & UPRIGHT else view.pose[:3, 1]]
+        ) * np.linalg.norm(axes, axis=0)
+    corners = (geometry.positions[:, :2] * quad[:2] + quad[2:]) * (-1 if flags & FLIP else 1, 1)
+    return corners @ axes.T + origin, rect[:2] + geometry.uvs * rect[2:]
+
+
+def _meet(
+    ray: Ray, points: NDArray[Any], uvs: Any, triangles: NDArray[Any], material: Material, facing: int
+) -> tuple[float, Vec3] | None:
+    """The distance to the first triangle that shows, and its normal."""
+    a, b, c = (points - ray.origin)[triangles.T]
+    shares = np.column_stack(
+        [np.cross(b, c) @ ray.direction, np.cross(c, a) @ ray.direction, np.cross(a, b) @ ray.direction]
+    )
+    totals = shares.sum(axis=1)
+    sides = {"back": totals * facing < 0, "front": totals * facing > 0, "off": totals != 0}[
+        "off" if material.two_pass else material.cull
+    ]
+    (rows,) = np.nonzero(
+        sides & (shares * np.sign(totals)[:, None] >= -1e-9 * np.abs(totals)[:, None]).all(axis=1)
+    )
+    normals = np.cross(b[rows] - a[rows], c[rows] - a[rows])
+    distances = (normals * a[rows]).sum(axis=1) / totals[rows]
+    for number in np.argsort(distances).tolist():
+        row = rows[number]
+        if distances[number] >= 0 and (
+            uvs is None or _shows(material, shares[row] / totals[row] @ uvs[triangles[row]])
+        ):
+            return float(distances[number]), Vec3(*normals[number] * -np.sign(totals[row])).normalized()
+    return None
+
+
+def _shows(material: Material, uv: NDArray[Any]) -> bool:
+    """False in a texture's holes."""
+    texture: Texture | None = material.texture
+    if texture is None or isinstance(texture, RenderTexture) or material.alpha == "opaque":
+        return True
+    sampler = material.samplers.get("texture", material.sampler)
+    placement = np.array(sampler._placement)
+    uv = placement[:2] @ np.tile(uv, 2) + placement[2, :2]
+    wrapped = [
+        {"repeat": at % 1, "clamp": at, "mirror": 1 - abs(at % 2 - 1)}[wrap]
+        for at, wrap in zip(uv, sampler.wrap, strict=True)
+    ]
+    x, y = np.clip(np.multiply(wrapped, texture.size), 0, np.subtract(texture.size, 1)).astype(int)
+    alpha = texture._pixels[y, x, 3] / (255 if texture._pixels.dtype == np.uint8 else 1)
+    return bool(alpha >= (material.cutoff if material.alpha == "clip" else 0.02))

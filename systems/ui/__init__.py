@@ -1,0 +1,1 @@
+"""Lays out, paints and works the widgets."""

@@ -1,0 +1,81 @@
+from bodies import slab
+from pytest import approx
+
+from vitrail import (
+    UI,
+    Character,
+    Collider,
+    FirstPersonController,
+    FlyController,
+    FollowController,
+    Label,
+    OrbitController,
+    Transform,
+)
+
+
+def test_orbit_turns_zooms_and_slides(app):
+    app.world.spawn(eye := Transform(), orbit := OrbitController((1, 0, 0), 10))
+    app.input.move_mouse((50, 0))
+    app.step()
+    assert eye.position == (1, 0, 10)
+
+    app.input.press("mouse_left")
+    app.input.move_mouse((500, 0))
+    app.input.scroll(1)
+    app.step()
+    assert eye.position == approx((-7.8, 0, 0), abs=1e-5)
+
+    app.input.release("mouse_left")
+    app.input.press("mouse_right")
+    app.input.move_mouse((500, 24))
+    app.step()
+    assert orbit.focus == approx((1, 0.88, 0))
+
+
+def test_fly_goes_where_it_looks_with_the_games_own_keys(app):
+    app.input.bind_axis("move_forward", "k", "i")
+    app.world.spawn(eye := Transform(), FlyController(speed=2, pitch=30))
+    app.input.press("i")
+    app.input.press("s")
+    app.step(60)
+    assert eye.position == approx((0, 1, -(3**0.5)), abs=1e-4)
+
+    app.input.move_stick("right", (0, 1))
+    app.step(60)
+    assert eye.forward.y == approx(1, abs=0.001)
+
+
+def test_follow_trails_its_target_and_ducks_in_front_of_walls(app):
+    hero = app.world.spawn(place := Transform(), Collider.capsule())
+    app.world.spawn(eye := Transform(), FollowController(hero, 6))
+    app.step()
+    place.x = 10
+    app.step()
+    assert 0 < eye.x < 5
+    app.step(120)
+    assert eye.position == approx((10, 1, 6), abs=0.01)
+
+    slab(app.world, (10, 0, 4), (9, 9, 1))
+    app.step()
+    assert eye.z == approx(3.25, abs=0.01)
+
+
+def test_first_person_looks_walks_and_jumps_but_not_under_a_menu(app):
+    slab(app.world)
+    body = app.world.spawn(place := Transform(position=(0, 1, 0)), Character(), Collider.capsule())
+    app.world.spawn(Transform(), person := FirstPersonController(speed=3), parent=body)
+    app.step(5)
+    app.input.move_mouse((450, -200))
+    app.input.press("w")
+    app.step(61)
+    assert place.position == approx((3, 1, 0), abs=0.02)
+
+    app.input.press("space")
+    app.step(20)
+    assert place.y > 2 and app.input.mouse_captured
+
+    app.world.spawn(UI(Label("Menu"), modal=True))
+    app.input.move_mouse((0, 0))
+    app.step()
+    assert (person.yaw, app.input.mouse_captured) == (270, False)
