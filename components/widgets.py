@@ -63,7 +63,7 @@ class Widget(Watched):
         """Itself and all below it that are visible, from the back."""
         if self.visible:
             yield self
-            for child in getattr(self, "children", ()):
+            for child in self.children if isinstance(self, Group) else ():
                 yield from child._shown()
 
 

@@ -129,10 +129,15 @@ def keywords(function: Callable[P, T]) -> Callable[P, T]:
 
 
 def unknown_attribute(owner: object, name: str) -> UnknownAttributeError:
+    kind: type = type(owner)
+    return UnknownAttributeError(_why_unknown(kind, name))
+
+
+@functools.lru_cache(256)  # `hasattr` comes here too, perhaps in every frame
+def _why_unknown(owner: type, name: str) -> str:
     valid = [each for each in dir(owner) if not each.startswith("_")]
     cause = f"cannot be given a new {name!r}" if name in valid else f"has no attribute {name!r}"
-    remedy = "It is read-only." if name in valid else suggest(name, valid)
-    return UnknownAttributeError(f"{type(owner).__name__} {cause}. {remedy}")
+    return f"{owner.__name__} {cause}. {'It is read-only.' if name in valid else suggest(name, valid)}"
 
 
 class Strict:

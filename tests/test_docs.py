@@ -1,10 +1,12 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import inspect
 import re
 
 import pytest
 from gltf import character
-from processes import ROOT
+from processes import ROOT, output, python
+from processes import vitrail as command
 
 import vitrail
 
@@ -27,7 +29,8 @@ def test_the_examples_run_and_draw(offscreen_app, page, tmp_path, monkeypatch):
         exec(compile(example, page.name, "exec"), names)
         app.step()
     for test in [function for name, function in names.items() if name.startswith("test_")]:
-        with vitrail.App(size=(320, 240), backend="offscreen") as fresh:
+        backend = "offscreen" if "offscreen_app" in inspect.signature(test).parameters else "none"
+        with vitrail.App(size=(320, 240), backend=backend) as fresh:
             test(fresh)
 
     assert app.time.frame >= len(examples(page))
@@ -38,6 +41,15 @@ def test_links_lead_to_files(page):
     targets = re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))
 
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_tutorial_is_one_file_that_runs_and_passes_its_tests(offscreen_app, tmp_path):
+    (tmp_path / "coins.py").write_text("\n\n".join(examples(ROOT / "docs" / "tutorial.md")), "utf-8")
+
+    output(command("run", "coins.py", "--offscreen", "--frames", 2, "--screenshot", "a.png", cwd=tmp_path))
+
+    assert (tmp_path / "a.png").exists()
+    assert "3 passed" in output(python("-m", "pytest", "coins.py", cwd=tmp_path))
 
 
 def test_every_public_name_is_in_the_manual():

@@ -57,10 +57,8 @@ def add_menus(
         backdrop(world)
         audio.play_music(music)
         fine = Checkbox("High quality", quality.high, set_quality)
-        play, leave = (
-            Button("Play", lambda: states.switch("play")),
-            Button("Quit", lambda: world.events.emit(Quit())),
-        )
+        play = Button("Play", lambda: states.switch("play"))
+        leave = Button("Quit", lambda: world.events.emit(Quit()))
         menu(name, note(story), play, fine, leave, note(controls, 14), dims=False)
 
     def set_quality(is_high: bool) -> None:

@@ -89,11 +89,9 @@ def offer_gift(world: World) -> None:
 def show_progress(world: World, dt: float) -> None:
     night, hud, hero = world.resources[Night], world.resources[Hud], rules.hero_place(world)
     hud.words.text = f"Dawn in {NIGHT - night.seconds:.0f}     {night.banished:,} banished"
-    hud.health.value, hud.flare.value, hud.gift.value = (
-        night.health,
-        night.flare,
-        night.banished / night.next_gift,
-    )
+    hud.health.value = night.health
+    hud.flare.value = night.flare
+    hud.gift.value = night.banished / night.next_gift
     hud.camera.height = min(max((hud.camera.height or 0) * 0.88**world.input.scroll_delta, 28), 150)
     hud.camera.background = DUSK.lerp(DAWN, min(night.seconds / NIGHT, 1) ** 3)
     for places, _ in world.columns(Transform, Tuft):  # the grass repeats, so the field has no end
@@ -114,6 +112,6 @@ def build(app: App, high_quality: bool = True) -> None:
         app.add_system(system, state="play")
     app.add_system(show_progress, "late", "play")
     story = "Twenty thousand shades circle your lantern, and the red ones charge. Last until dawn."
-    controls = "W A S D: walk     Click or F: flare     Wheel: zoom     Esc: pause"
+    controls = "W A S D: walk     Click or F: flare\nWheel: zoom     Esc: pause"
     add_menus(app, "Horde", story, controls, MUSIC, lambda world: scene(world, 70), high_quality)
     app.add_system(lambda world, dt: swarm(world, np.zeros(3), dt), state="title")

@@ -11,7 +11,7 @@ from vitrail.demos._arcade.synth import sweep
 from vitrail.demos.horde import art
 from vitrail.demos.horde.shades import LIGHT, Horde, Shade, banish, charge, swarm
 
-NIGHT, SPEED, BOLT_SPEED, VOLLEY_SECONDS, BITE = 180.0, 5.0, 18.0, 0.4, 0.025
+NIGHT, SPEED, BOLT_SPEED, VOLLEY_SECONDS, BITE = 180.0, 5.0, 18.0, 0.7, 0.025
 GIFTS = {"bolts": "Two more bolts", "wisps": "Another wisp", "flare": "A wider, quicker flare"}
 
 ZAP, HURT = sweep("bolt", 1300, 500, 0.08), sweep("hurt", 220, 80, 0.2, noise=0.3)
@@ -47,10 +47,8 @@ def hero_place(world: World) -> np.ndarray:
 
 
 def walk(world: World, dt: float) -> None:
-    hero, way = (
-        world.resources[Night].hero,
-        Vec3(world.input.axis("move_right"), world.input.axis("move_forward")),
-    )
+    hero = world.resources[Night].hero
+    way = Vec3(world.input.axis("move_right"), world.input.axis("move_forward"))
     world.get(hero, Transform).position += way / max(way.length, 1) * SPEED * dt
     world.get(hero, Flipbook).fps = 10 if way.length else 0
     if way.x:
@@ -60,17 +58,15 @@ def walk(world: World, dt: float) -> None:
 def close_in(world: World, dt: float) -> None:
     night, hero = world.resources[Night], hero_place(world)
     night.seconds += dt
-    swarm(world, hero, dt)
-    charge(world, hero, (4 + 75 * (night.seconds / NIGHT) ** 1.5) * dt)
+    swarm(world, hero, dt, night.seconds / NIGHT)
+    charge(world, hero, (6 + 68 * (night.seconds / NIGHT) ** 1.5) * dt)
 
 
 def shoot(world: World) -> None:
     """A fan of bolts at the nearest shade that charges."""
-    horde, hero, count = (
-        world.resources[Horde],
-        hero_place(world),
-        2 * world.resources[Night].levels["bolts"] + 1,
-    )
+    horde = world.resources[Horde]
+    hero = hero_place(world)
+    count = 2 * world.resources[Night].levels["bolts"] + 1
     offsets = horde.places[world.gather(horde.entities, Shade.is_charging)] - hero
     if len(offsets):
         x, y, _ = offsets[np.argmin((offsets**2).sum(axis=1))]

@@ -26,10 +26,8 @@ class Horde:
 
 def around(world: World, count: int, nearest: float, farthest: float) -> np.ndarray:
     """Points spread evenly over a ring."""
-    angles, radii = (
-        world.random.uniform(0, 2 * np.pi, count),
-        np.sqrt(world.random.uniform(nearest**2, farthest**2, count)),
-    )
+    angles = world.random.uniform(0, 2 * np.pi, count)
+    radii = np.sqrt(world.random.uniform(nearest**2, farthest**2, count))
     return np.column_stack([radii * np.cos(angles), radii * np.sin(angles), np.zeros(count)])
 
 
@@ -48,14 +46,15 @@ def raise_horde(world: World) -> Horde:
     return world.resources.add(Horde(entities, Neighbours(places[:, :2], ELBOW_ROOM), places))
 
 
-def swarm(world: World, hero: np.ndarray, dt: float) -> None:
+def swarm(world: World, hero: np.ndarray, dt: float, fury: float = 0) -> None:
+    """From a `fury` of about 0.5, a shade that charges is faster than the hero."""
     horde = world.resources[Horde]
     for places, shades in world.columns(Transform, Shade, read_only=Shade):
         x, y = (hero[:2] - places.position[:, :2]).astype(np.float32).T
         distance = np.sqrt(x * x + y * y) + 1e-3
         # The rest shrink from the light, and close in from far away.
         lurking = np.clip((distance - LIGHT) * 3, -9, 0) + np.clip(distance - FARTHEST, 0, 9)
-        inward = np.where(shades.is_charging, 3.4, lurking + 0.12) * shades.pace * dt / distance
+        inward = np.where(shades.is_charging, 3.4 + 3.4 * fury, lurking + 0.12) * shades.pace * dt / distance
         sideways = np.where(shades.is_charging, 0.5, 1.3) * shades.pace * dt / distance
         places.position[:, 0] += x * inward - y * sideways
         places.position[:, 1] += y * inward + x * sideways
@@ -86,10 +85,8 @@ def banish(world: World, rows: np.ndarray, hero: np.ndarray) -> int:
     rows = rows[np.hypot(*(horde.places[rows] - hero)[:, :2].T) < FARTHEST - 10]  # not twice in a frame
     if len(rows):
         burst(world, EMBERS, horde.places[rows], 3)
-        horde.places[rows], chosen = (
-            hero + around(world, len(rows), FARTHEST - 9, FARTHEST),
-            horde.entities[rows],
-        )
+        horde.places[rows] = hero + around(world, len(rows), FARTHEST - 9, FARTHEST)
+        chosen = horde.entities[rows]
         world.scatter(chosen, Transform.position, horde.places[rows])
         world.scatter(chosen, Shade.is_charging, False)
         world.scatter(chosen, Sprite.color, dull(world, len(rows)))

@@ -49,10 +49,8 @@ def backdrop(world: World) -> None:
 
 def start(world: World) -> None:
     shape = Collider.capsule(0.4, 1.8, offset=(0, 0.9, 0), collides_with={0})
-    player, eye = (
-        world.spawn(Transform(position=(0, 0.05, 4)), Character(gravity_scale=1.6), shape),
-        Transform(position=(0, 1.65, 0)),
-    )
+    player = world.spawn(Transform(position=(0, 0.05, 4)), Character(gravity_scale=1.6), shape)
+    eye = Transform(position=(0, 1.65, 0))
     head = world.spawn(
         eye, build_hall(world), FirstPersonController(speed=6.5, sensitivity=0.12), parent=player
     )
@@ -89,8 +87,6 @@ def build(app: App, high_quality: bool = True) -> None:
     for system in (rules.handle_weapon, rules.count_crates, rules.run_clock):
         app.add_system(system, state="play")
     app.add_system(show_progress, "late", "play")
-    story = (
-        "Break every pane and knock every crate off its plinth, before the clock runs out. Watch the monitor."
-    )
-    controls = "W A S D: walk     Click: fire     R: reload     Esc: pause"
+    story = "Break every pane and knock every crate off its plinth, before the clock runs out."
+    controls = "W A S D: walk     Click: fire\nR: reload     Esc: pause"
     add_menus(app, "Range", story, controls, MUSIC, backdrop, high_quality)

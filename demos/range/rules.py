@@ -11,7 +11,7 @@ from vitrail.demos._arcade.menus import finish
 from vitrail.demos._arcade.synth import sweep, tune
 from vitrail.demos.range.targets import ROUNDS, Crate, Pane, break_pane, set_up
 
-MAGAZINE, BETWEEN_SHOTS, RELOAD_SECONDS, START_SECONDS, BONUS_SECONDS, PUSH = 8, 0.22, 1.1, 40.0, 30.0, 26.0
+MAGAZINE, BETWEEN_SHOTS, RELOAD_SECONDS, START_SECONDS, BONUS_SECONDS, PUSH = 8, 0.22, 1.1, 40.0, 25.0, 26.0
 
 SHOT, CLICK = sweep("shot", 900, 60, 0.22, noise=0.6), sweep("reload", 300, 900, 0.12, noise=0.5)
 SMASH, THUD = sweep("smash", 4200, 1500, 0.45, noise=0.7), sweep("thud", 130, 50, 0.15, noise=0.4)
@@ -64,12 +64,9 @@ def handle_weapon(world: World, dt: float) -> None:
 
 
 def fire(world: World, match: Match) -> Iterator[object]:
-    match.is_busy, match.bullets, match.shots, way = (
-        True,
-        match.bullets - 1,
-        match.shots + 1,
-        match.eye.forward,
-    )
+    match.is_busy, way = True, match.eye.forward
+    match.bullets -= 1
+    match.shots += 1
     world.audio.play(SHOT)
     if hit := raycast(world, match.eye.world_position, way, layers={0}, ignore=match.player):
         burst(world, SPARKS, hit.point + hit.normal * 0.05, 14)

@@ -61,11 +61,9 @@ def set_up(world: World, number: int) -> None:
 
 
 def break_pane(world: World, entity: int, push: Vec3) -> None:
-    middle, color, random = (
-        world.get(entity, Transform).position,
-        world.get(entity, MeshRenderer).color,
-        world.random,
-    )
+    middle = world.get(entity, Transform).position
+    color = world.get(entity, MeshRenderer).color
+    random = world.random
     world.despawn(entity)
     offsets = random.uniform(-0.5, 0.5, (10, 3)) * (1, 1, 0)
     shards = world.spawn_many(

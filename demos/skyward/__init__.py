@@ -36,45 +36,9 @@ from vitrail.demos.skyward.level import Course, lay_course
 from vitrail.demos.skyward.rules import Run
 
 MAP_ONLY, SCENERY = 1, 2  # layers
-MUSIC = tune(
-    "skyward",
-    0.21,
-    [
-        7,
-        None,
-        12,
-        14,
-        16,
-        None,
-        14,
-        12,
-        9,
-        None,
-        12,
-        9,
-        7,
-        None,
-        4,
-        None,
-        5,
-        None,
-        9,
-        12,
-        17,
-        16,
-        14,
-        12,
-        14,
-        None,
-        11,
-        7,
-        12,
-        None,
-        None,
-        None,
-    ],
-    [-12, -5, -15, -8, -19, -12, -17, -10],
-)
+VERSE = [7, None, 12, 14, 16, None, 14, 12, 9, None, 12, 9, 7, None, 4, None]
+ANSWER = [5, None, 9, 12, 17, 16, 14, 12, 14, None, 11, 7, 12, None, None, None]
+MUSIC = tune("skyward", 0.21, VERSE + ANSWER, [-12, -5, -15, -8, -19, -12, -17, -10])
 
 
 @dataclass
@@ -162,5 +126,5 @@ def build(app: App, high_quality: bool = True) -> None:
     app.add_system(rules.spin_gems)
     app.add_system(show_progress, "late", "play")
     story = "Gather the gems, then climb to the beacon. Glass does not hold for long."
-    controls = "W A S D: run     Space: jump     Mouse: look     Esc: pause"
+    controls = "W A S D: run     Space: jump\nMouse: look     Esc: pause"
     add_menus(app, "Skyward", story, controls, MUSIC, backdrop, high_quality)

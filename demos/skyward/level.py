@@ -7,12 +7,16 @@ from vitrail import Collider, Material, Mesh, MeshRenderer, Quat, RigidBody, Tra
 from vitrail.demos.skyward import art
 
 # o is an island and a checkpoint, s a stone, g glass that breaks, f a ferry, l a lift, and w a sweeper.
-COURSE = "ossogggosfsoslsowsggosffsosglgowswoggfggoslsflsoggggwo"
+COURSE = "ossogggosfsoslsowsggosffsogslgowswogsfggoslsflsoggggwo"
 SIDES = {"o": 7.0, "s": 3.0, "g": 2.8, "f": 3.2, "l": 3.2, "w": 7.0}
 GAP, RISE, FERRY_RUN, LIFT_RUN = 2.2, 0.5, 7.0, 4.0
 
 
 class Gem:
+    pass
+
+
+class Spinning:
     pass
 
 
@@ -61,17 +65,14 @@ def lay_course(world: World) -> Course:
         elif kind == "o":
             world.add(platform, Checkpoint(start))
         elif kind == "w":
-            bar = (
-                Transform(start + Vec3(0, 0.3, 0), scale=(6.4, 0.45, 0.4)),
-                MeshRenderer(Mesh.cube(), "#ff5a5f"),
-            )
-            world.spawn(*bar, art.MATT, Collider.box(), RigidBody("kinematic", angular_velocity=(0, 75, 0)))
+            bar = Transform((0, 0.3, 0), scale=(6.4, 0.45, 0.4)), MeshRenderer(Mesh.cube(), "#ff5a5f")
+            turning = RigidBody("kinematic", angular_velocity=(0, 75, 0))
+            world.spawn(*bar, art.MATT, Collider.box(), turning, parent=platform)
         if kind in "sgfl":
-            gem = (
-                Transform(position=(0, 1, 0), scale=0.4),
-                MeshRenderer(art.GEM, "#ffd23e", receive_shadows=False),
-            )
-            world.spawn(*gem, art.GLOWING, Collider.sphere(2, trigger=True), Gem(), parent=platform)
+            reach = Collider.sphere(0.8, trigger=True)
+            gem = world.spawn(Transform(position=(0, 1, 0)), reach, Gem(), parent=platform)
+            jewel = MeshRenderer(art.GEM, "#ffd23e", receive_shadows=False)
+            world.spawn(Transform(scale=0.55), jewel, art.GLOWING, Spinning(), parent=gem)
             course.gems += 1
         edge, heading = end + ahead * (side / 2), heading + 15 * math.sin(number / 5) + 7
 

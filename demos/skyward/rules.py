@@ -20,7 +20,7 @@ from vitrail import (
 )
 from vitrail.demos._arcade.menus import finish
 from vitrail.demos._arcade.synth import sweep
-from vitrail.demos.skyward.level import Beacon, Brittle, Checkpoint, Course, Gem, Shuttle
+from vitrail.demos.skyward.level import Beacon, Brittle, Checkpoint, Course, Gem, Shuttle, Spinning
 
 SPEED, JUMP_SPEED, GRACE, LIVES, SHARE_NEEDED = 6.5, 10.0, 0.12, 5, 0.8
 
@@ -84,7 +84,7 @@ def move_platforms(world: World, dt: float) -> None:
 
 
 def spin_gems(world: World, dt: float) -> None:
-    for places, _ in world.columns(Transform, Gem):
+    for places, _ in world.columns(Transform, Spinning):
         places.rotate((0, 1, 0), 140 * dt)
 
 

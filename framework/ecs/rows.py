@@ -1,11 +1,14 @@
 """Finds the rows of entities from their ids, for whole arrays of ids."""
 
+import functools
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.framework.ecs.block import ENTITY, AnyField, Block
+
+_FEW = 256  # ids, which are quicker to search for than to make a table for
 
 
 class Rows:
@@ -27,8 +30,21 @@ class Rows:
 
     def find(self, entities: NDArray[Any]) -> NDArray[np.intp]:
         """Each entity's number, or -1."""
+        if len(entities) > _FEW and self._table is not None:
+            places: NDArray[np.intp] = entities.astype(np.intp, copy=False) - (self._ids[0] - 1)
+            return self._table.take(places, mode="clip")
         at = np.searchsorted(self._ids, entities)
         return np.where(self._ids[at] == entities, self._by_id[at], -1)
+
+    @functools.cached_property
+    def _table(self) -> NDArray[np.intp] | None:
+        """A number for each id from just below the first to just above the last, unless they are sparse."""
+        ids = self._ids[:-1]
+        if not len(ids) or ids[-1] - ids[0] > 8 * len(ids):
+            return None
+        table = np.full(ids[-1] - ids[0] + 3, -1)
+        table[ids - ids[0] + 1] = self._by_id[:-1]
+        return table
 
     def split(
         self, numbers: NDArray[np.intp]

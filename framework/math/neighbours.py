@@ -1,6 +1,7 @@
 """Which of many points are near one another, with no Python loop over them."""
 
 import itertools
+import math
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -32,14 +33,17 @@ class Neighbours:
         self._counts = (spans / self._side).astype(np.int64) + 4
         self._strides = np.cumprod([1, *self._counts[:-1]])
         codes = self._codes(columns)
-        self._order = np.argsort(codes, kind="stable")
+        self._order = np.argsort(codes)
         self._sorted, self._columns = codes[self._order], columns.take(self._order, axis=1)
+        cells = math.prod(self._counts.tolist())
+        is_dense = cells < 16 * len(codes)
+        self._firsts = np.cumsum(np.bincount(codes + 1, minlength=cells + 1)) if is_dense else None
 
     def pairs(self) -> tuple[Indices, Indices]:
         """Each two points within `radius` of each other, once."""
         codes, rows = self._sorted, self._rows()
         later = np.array([0, *(each for each in rows if each > 0)])[:, None] + codes
-        starts, ends = np.searchsorted(codes, later - 1), np.searchsorted(codes, later + 2)
+        starts, ends = self._first_in(later - 1), self._first_in(later + 2)
         starts[0] = np.arange(1, len(codes) + 1)
         first, second = self._within(self._columns, starts, ends)[:2]
         return self._order[first], self._order[second]
@@ -70,9 +74,11 @@ class Neighbours:
 
     def _around(self, columns: NDArray[Any]) -> tuple[Indices, Indices, NDArray[Any]]:
         middles = np.array(self._rows())[:, None] + self._codes(columns)
-        return self._within(
-            columns, np.searchsorted(self._sorted, middles - 1), np.searchsorted(self._sorted, middles + 2)
-        )
+        return self._within(columns, self._first_in(middles - 1), self._first_in(middles + 2))
+
+    def _first_in(self, codes: NDArray[np.int64]) -> Indices:
+        """Where the points of these cells start, among the sorted ones."""
+        return np.searchsorted(self._sorted, codes) if self._firsts is None else self._firsts.take(codes)
 
     def _within(
         self, columns: NDArray[Any], starts: Indices, ends: Indices

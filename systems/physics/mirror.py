@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import rapier3d as rapier
 
 from vitrail.components.collider import Collider
@@ -127,7 +126,9 @@ class Mirror:
     def place_collider(self, entity: int, place: Floats) -> None:
         """`place` is a pose and a scale. A body's own collider takes only the scale."""
         solid, scale = self.solids[entity], tuple(place[7:].tolist())
-        is_resized = not solid.scale or not np.allclose(scale, solid.scale, rtol=1e-5, atol=0)
+        is_resized = not solid.scale or any(
+            abs(new - old) > 1e-5 * abs(old) for new, old in zip(scale, solid.scale, strict=True)
+        )
         if is_resized:
             solid.live.shape, solid.scale = shape_of(solid.collider, scale), scale
         if is_resized or solid.owner != entity:

@@ -33,8 +33,9 @@ class Climber:
         world, run = app.world, app.world.resources[Run]
         here, character = world.get(run.hero, Transform).position, world.get(run.hero, Character)
         platforms = run.course.platforms
-        if character.ground in platforms and platforms.index(character.ground) != self.at:
-            self.at, self.is_leaving = platforms.index(character.ground), False
+        ground = world.parent(character.ground) or character.ground if character.ground in world else None
+        if ground in platforms and platforms.index(ground) != self.at:
+            self.at, self.is_leaving = platforms.index(ground), False
         own, ahead = (min(self.at + step, len(platforms) - 1) for step in (0, 1))
         middle, goal = (world.get(platforms[each], Transform).position for each in (own, ahead))
 
@@ -49,8 +50,8 @@ class Climber:
         is_near = (span * LEVEL).length - (
             SIDES[COURSE[own]] + SIDES[COURSE[ahead]]
         ) / 2 < 2.8 and span.y < 0.9
-        is_centred = ((middle - here) * LEVEL).length < 0.7 or COURSE[own] in "ow"
-        self.is_leaving = (self.is_leaving or (is_near and is_centred)) and (
+        is_centred = ((middle - here) * LEVEL).length < 0.7 or COURSE[own] == "o"
+        self.is_leaving = (self.is_leaving or (is_near and is_centred and character.grounded)) and (
             is_near or not character.grounded
         )
         way = ((goal if self.is_leaving else middle) - here) * LEVEL
@@ -59,7 +60,9 @@ class Climber:
         step = here + way.normalized() * 0.3 + Vec3(0, 0.2, 0)
         at_edge = self.is_leaving and raycast(world, step, (0, -1, 0), 1, ignore=run.hero) is None
         bar = (
-            raycast(world, step, way + Vec3(0, 1e-9, 0), 1.5, ignore=run.hero) if COURSE[own] == "w" else None
+            None
+            if self.is_leaving
+            else raycast(world, here + Vec3(0, 0.2, 0), way + Vec3(0, 1e-9, 0), 2, ignore=run.hero)
         )
         hold(
             app.input,
@@ -100,7 +103,7 @@ class Marksman:
 
 
 class Keeper:
-    """It backs away from the nearest shades, flares when they press, and takes each gift in turn."""
+    """It backs away from the nearest shades, flares when they press, and takes mostly bolts as gifts."""
 
     def __init__(self):
         self.gifts = 0
@@ -109,7 +112,7 @@ class Keeper:
         world = app.world
         if world.states.current == "gift":
             app.input.move_stick("left", (0, 0))
-            tap(app, *["pad_down", "pad_x"] * (self.gifts % 3), "pad_a")
+            tap(app, *["pad_down"] * (self.gifts % 3 == 2), "pad_a")
             self.gifts += 1
             return
         horde, here = world.resources[Horde], world.get(world.resources[Night].hero, Transform).position

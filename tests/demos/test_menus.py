@@ -1,0 +1,59 @@
+"""What the three games have in common."""
+
+import numpy as np
+import pytest
+from playing import click, tap
+
+from vitrail.demos import horde, skyward
+from vitrail.demos import range as shooting
+from vitrail.demos._arcade.menus import finish
+
+CLOCKS = {skyward: skyward.Run, shooting: shooting.Match, horde: horde.Night}
+
+each_game = pytest.mark.parametrize("game", CLOCKS, ids=lambda game: game.__name__.split(".")[-1])
+
+
+@each_game
+def test_pause_stops_the_game_and_resume_goes_on(start, game):
+    app = start(game)
+    clock = app.world.resources[CLOCKS[game]]
+    tap(app, "escape")
+    stopped = clock.seconds
+
+    app.step(10)
+    assert (app.world.states.current, clock.seconds, app.input.mouse_captured) == ("pause", stopped, False)
+
+    click(app, "Resume")
+    app.step(2)
+    assert clock.seconds != stopped
+    assert app.input.mouse_captured == (game is not horde)
+
+
+@each_game
+def test_playing_again_starts_afresh_and_leaves_nothing_behind(start, game):
+    app = start(game)
+    first, count = app.world.resources[CLOCKS[game]], len(app.world)
+    app.step(5)
+    finish(app.world, False, "Gone.")
+    app.step(2)
+
+    click(app, "Play again")
+
+    assert app.world.resources[CLOCKS[game]] is not first
+    assert (app.world.states.current, len(app.world)) == ("play", count)
+
+
+@each_game
+@pytest.mark.parametrize("is_fine", [True, False], ids=["high", "low"])
+def test_the_title_and_the_game_are_drawn_and_heard(offscreen_app, game, is_fine):
+    app = offscreen_app
+    app.resize(640, 480)
+    game.build(app, is_fine)
+    app.step(2)
+    title = app.screenshot()
+
+    click(app, "Play")
+
+    assert (app.screenshot() != title).any(axis=2).mean() > 0.5
+    assert len(np.unique(app.screenshot().reshape(-1, 4), axis=0)) > 200
+    assert game.MUSIC in [each.sound for each in app.world.audio.played]
