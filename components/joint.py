@@ -22,6 +22,8 @@ class Joint(Shared):
     axis: Vec3
     limits: tuple[float, ...] | None
     motor: float | None
+    # For one that was saved: where its other end is, as a position and a quaternion seen from its own end.
+    _rest: tuple[float, ...] | None = None
 
     def __init__(self, *_: Any, **__: Any) -> None:
         raise ArgumentError("Make a Joint with one of: Joint.fixed(), Joint.hinge(), Joint.ball().")
@@ -52,6 +54,11 @@ class Joint(Shared):
         return _make(
             "hinge", other, anchor, axis, span, None if motor is None else checks.number("motor", motor)
         )
+
+    def _resting_at(self, rest: tuple[float, ...]) -> "Joint":
+        joint = object.__new__(Joint)
+        vars(joint).update(vars(self), _rest=rest)
+        return joint
 
 
 def _make(

@@ -35,6 +35,14 @@ class ShaderError(VitrailError):
     """A shader that does not compile."""
 
 
+class ReplayError(VitrailError):
+    """A replay that does not do what was recorded. `frame` is the first that differs."""
+
+    def __init__(self, message: str, frame: int = 0) -> None:
+        super().__init__(message)
+        self.frame = frame
+
+
 class VitrailWarning(UserWarning):
     """Vitrail carried on, but not quite as asked."""
 

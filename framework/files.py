@@ -3,6 +3,7 @@
 import contextlib
 import inspect
 import os
+import uuid
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeAlias
@@ -67,3 +68,20 @@ def output_path(path: PathLike) -> Iterator[Path]:
         yield destination
     except (OSError, ValueError) as error:
         raise AssetError(f"{destination} cannot be written: {error}.") from error
+
+
+def write_whole(path: PathLike, data: bytes) -> None:
+    """Replace a file in one step, so that a crash or a full disk leaves the old one as it was."""
+    with output_path(path) as destination:
+        real = destination.resolve()  # a link stays a link
+        spare = real.with_name(f".{uuid.uuid4().hex}.tmp")
+        try:
+            with spare.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if real.exists():
+                spare.chmod(real.stat().st_mode)
+            spare.replace(real)
+        finally:
+            spare.unlink(missing_ok=True)

@@ -26,6 +26,8 @@ class Reading:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.progress = 0.0
+        self.reader: Callable[..., Any] | None = None  # what the cache called, and with what
+        self.options: tuple[Any, ...] = ()
         self.warnings: list[str] = []
         self.stamps: dict[Path, tuple[int, int] | None] = {}
         self.is_intact: Callable[[], bool] = lambda: True  # false once the game has changed the asset
@@ -37,6 +39,10 @@ class Reading:
 
     def warn(self, message: str) -> None:
         self.warnings.append(printable(f"{self.path}: {message}"))
+
+    def is_stale(self) -> bool:
+        """Whether any file that it read, or looked for, has changed since."""
+        return any(file_stamp(path) != was for path, was in self.stamps.items())
 
     def spend(self, size: int) -> None:
         """Call this before allocating what a file declares."""
@@ -112,15 +118,34 @@ class _Cache:
             asset: T | None = self._assets.get(key)
             if asset is None or not self._is_fresh(asset):
                 self._assets[key] = asset = read(reading, *options)
-                self._readings[asset] = reading
+                self._readings[asset], reading.reader, reading.options = reading, read, options
                 self._recent.append(asset)
             first = self._readings[asset]
             reading.warnings, reading.stamps, reading.progress = first.warnings, first.stamps, 1.0
             return asset
 
+    def assets(self) -> list[Any]:
+        """All that are still in use."""
+        return [asset for alive in self._readings.keyrefs() if (asset := alive()) is not None]
+
+    def reading_of(self, asset: object) -> Reading | None:
+        return self._readings.get(asset)
+
+    def reload(self, asset: T, renew: Callable[[T], None]) -> list[str]:
+        """Read its files again, and let `renew` make it the new one. Gives the warnings."""
+        first = self._readings[asset]
+        reading, stamps = Reading(first.path), {path: file_stamp(path) for path in first.stamps}
+        assert first.reader is not None
+        try:
+            renew(first.reader(reading, *first.options))
+        finally:
+            first.stamps = stamps | reading.stamps  # so a broken file is tried once
+        self._assets[first.path, first.reader, first.options], first.warnings = asset, reading.warnings
+        return reading.warnings
+
     def _is_fresh(self, asset: object) -> bool:
         reading = self._readings[asset]
-        return reading.is_intact() and all(file_stamp(path) == was for path, was in reading.stamps.items())
+        return reading.is_intact() and not reading.is_stale()
 
 
 cache = _Cache()

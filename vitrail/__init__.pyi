@@ -60,12 +60,14 @@ from .framework.animation.clip import Track as Track
 from .framework.audio.sound import Sound as Sound
 from .framework.ecs.columnar import Columnar as Columnar
 from .framework.ecs.columns import Columns as Columns
+from .framework.ecs.fields import Entity as Entity
 from .framework.ecs.name import Name as Name
 from .framework.ecs.world import World as World
 from .framework.errors import ArgumentError as ArgumentError
 from .framework.errors import AssetError as AssetError
 from .framework.errors import MissingError as MissingError
 from .framework.errors import OpenGLError as OpenGLError
+from .framework.errors import ReplayError as ReplayError
 from .framework.errors import ShaderError as ShaderError
 from .framework.errors import VitrailError as VitrailError
 from .framework.errors import VitrailWarning as VitrailWarning
@@ -94,3 +96,12 @@ from .systems.render.pipeline import ForwardPipeline as ForwardPipeline
 from .systems.render.pipeline import Pipeline as Pipeline
 from .systems.render.view import screen_to_ray as screen_to_ray
 from .systems.render.view import world_to_screen as world_to_screen
+from .systems.render.visibility import is_visible as is_visible
+from .systems.scenes.loading import Prefab as Prefab
+from .systems.scenes.loading import load_prefab as load_prefab
+from .systems.scenes.loading import load_scene as load_scene
+from .systems.scenes.saving import save_scene as save_scene
+from .testing.driving import click as click
+from .testing.driving import replay as replay
+from .testing.driving import step_until as step_until
+from .testing.driving import tap as tap

@@ -1,5 +1,7 @@
 """The App: a world, its systems, and somewhere to draw."""
 
+import contextlib
+import secrets
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -28,6 +30,8 @@ from vitrail.systems.render.debugger.capture import capture
 from vitrail.systems.render.debugger.page import page
 from vitrail.systems.render.pipeline import ForwardPipeline, Pipeline
 from vitrail.systems.render.renderer import Frame, Renderer
+from vitrail.tools.choosing import playback_for, tools_for
+from vitrail.tools.tool import Toolbox
 
 S = TypeVar("S", bound=System)
 Pixels: TypeAlias = NDArray[np.uint8]
@@ -59,6 +63,7 @@ class App(checks.Strict):
         "_speaker",
         "_stepping",
         "_title",
+        "_tools",
         "_window",
         "_world",
     )
@@ -77,6 +82,9 @@ class App(checks.Strict):
             # The command line overrides a game that asks for a window, but never a test that does not.
             backend, size = launch.backend or backend, launch.size or size
         size = checks.pixel_size("size", (launch.size or (1280, 720)) if size is None else size)
+        seed = secrets.randbits(63) if seed is None else checks.integer("seed", seed, 0)
+        if (playback := playback_for(launch)) is not None:
+            seed, size = playback.header.seed, playback.nominal_size
         self._backend, self._title = backend, checks.instance("title", title, str)
         self.pipeline = ForwardPipeline() if pipeline is None else pipeline
         self._world = world = World(seed)
@@ -91,6 +99,13 @@ class App(checks.Strict):
         self._frame: Frame | None = None
         self._last_picture: Pixels | None = None
         self._closed = self._stepping = False
+        self._tools = Toolbox(world.input)
+        try:
+            for tool in tools_for(launch, playback, seed, world, self._schedule, self._renderer):
+                self._tools.add(tool)
+        except BaseException:
+            self.close()
+            raise
 
     @property
     def world(self) -> World:
@@ -166,21 +181,16 @@ class App(checks.Strict):
         for _ in range(frames):
             self._stepping = True
             try:
-                if self._window is not None:
-                    self._window.poll()
-                    self._follow_window()
-                self._schedule.run_frame(dt)
-                if self._closed:
-                    return
-                self._frame = self._renderer.render(self._pipeline)
-                if self._window is not None and self.time.frame == 60:
-                    self._renderer.warn_if_blind()
-            except BaseException:
-                if self._window is not None:
-                    self.close()  # nobody would be left to answer it
-                raise
+                self._run_frame(dt)
+            except BaseException as error:
+                if not (isinstance(error, Exception) and self._tools.rescues(error)):
+                    if self._window is not None:
+                        self.close()  # nobody would be left to answer it
+                    raise
             finally:
                 self._stepping = False
+            if self._closed:
+                return
 
     def run(self) -> None:
         """Play until the window is closed or a system emits Quit, and then close the App.
@@ -190,7 +200,9 @@ class App(checks.Strict):
         launch, window = self._launch, self._window
         frames, before = 0, time.perf_counter() - FIXED_DT
         try:
-            while frames != launch.frames and not (window is not None and window.close_requested):
+            while frames != launch.frames and not (
+                self._tools.is_finished or (window and window.close_requested)
+            ):
                 now = time.perf_counter()
                 self.step(dt=FIXED_DT if window is None or launch.frames else min(now - before, MAX_CATCH_UP))
                 frames, before = frames + 1, now
@@ -242,17 +254,28 @@ class App(checks.Strict):
         """Close the window and free what the GPU holds. The world can still be read."""
         if not self._closed:
             self._closed = True
-            self._device.close()
-            if self._window is not None:
-                self._window.close()
-            if self._speaker is not None:
-                self._speaker.close()
+            with contextlib.ExitStack() as closing:  # from the last to the first, even if one raises
+                for part in (self._tools, self._speaker, self._window, self._device):
+                    if part is not None:
+                        closing.callback(part.close)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _run_frame(self, dt: float) -> None:
+        if self._window is not None:
+            self._window.poll(self.input.mouse_captured and not self._tools.frees_mouse)
+            self._follow_window()
+        self._tools.update(dt, self._schedule.run_frame)
+        if not self._closed:
+            self._frame = self._renderer.render(self._pipeline, on_top=self._tools.on_top)
+            assert self._renderer.screen is not None
+            self._tools.shown(self._renderer.screen)
+            if self._window is not None and self.time.frame == 60:
+                self._renderer.warn_if_blind()
 
     def _keep_results(self) -> None:
         picture = (

@@ -11,13 +11,21 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from vitrail.framework.errors import ArgumentError, AssetError, OpenGLError, VitrailError, suggest
+from vitrail.framework.errors import (
+    ArgumentError,
+    AssetError,
+    OpenGLError,
+    ReplayError,
+    VitrailError,
+    suggest,
+)
 from vitrail.framework.files import file_stamp
 from vitrail.framework.platform.opengl import has_display
-from vitrail.launch import parse_count, parse_size
+from vitrail.launch import parse_count, parse_size, parse_video
 
 BEST_DEMO = "stained_glass"
 OFFSCREEN_FRAMES = 30
+_OUTPUTS = "screenshot", "capture", "record", "video"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -30,10 +38,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
             parser.parse_args(arguments)
             return 0 if doctor() else 1
+        if options.command == "new":
+            return _new(parser.parse_args(arguments).folder)
         if options.command == "view":
             return _view(parser.parse_args(arguments))
         return _demo(options, rest) if options.command == "demo" else _run(options, rest)
-    except (OpenGLError, _UsageError) as error:  # a game's own errors keep their traceback
+    except (OpenGLError, ReplayError, _UsageError) as error:  # a game's own errors keep their traceback
         print(f"vitrail: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
@@ -45,7 +55,9 @@ class _UsageError(VitrailError):
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="vitrail", description="Run demos and games, and look at models.")
+    parser = argparse.ArgumentParser(
+        prog="vitrail", description="Start, run and record games, and look at models."
+    )
     parser.add_argument("--version", action="version", version=f"vitrail {version('vitrail')}")
     commands = parser.add_subparsers(dest="command", required=True)
     demo = commands.add_parser("demo", help="run a sample scene", allow_abbrev=False)
@@ -58,6 +70,8 @@ def _parser() -> argparse.ArgumentParser:
     view = commands.add_parser("view", help="look at a glTF, OBJ, PLY or STL model", allow_abbrev=False)
     view.add_argument("model", metavar="MODEL", type=os.path.abspath)
     view.add_argument("--panorama", metavar="FILE", type=os.path.abspath, help="light it with this picture")
+    new = commands.add_parser("new", help="write a small game, with its tests", allow_abbrev=False)
+    new.add_argument("folder", metavar="FOLDER", type=Path)
     commands.add_parser("doctor", help="report on OpenGL and on what is missing")
     for command in (demo, run, view):
         command.add_argument(
@@ -71,6 +85,13 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument(
             "--capture", metavar="FILE", type=os.path.abspath, help="write its steps as an HTML page"
         )
+        command.add_argument(
+            "--video", metavar="FILE", type=_checked(parse_video), help="film a GIF or a WebP"
+        )
+        command.add_argument("--watch", action="store_true", help="reload changed code, textures and models")
+        tape = command.add_mutually_exclusive_group()
+        tape.add_argument("--record", metavar="FILE", type=os.path.abspath, help="store what the player does")
+        tape.add_argument("--replay", metavar="FILE", type=os.path.abspath, help="do that again, and compare")
     return parser
 
 
@@ -111,6 +132,19 @@ def _demo(options: argparse.Namespace, rest: list[str]) -> int:
     return _run_script(demos[options.name], options, rest)
 
 
+def _new(folder: Path) -> int:
+    from vitrail.starting import write_starter
+
+    try:
+        write_starter(folder)
+    except AssetError as error:
+        raise _UsageError(error) from None
+    print(
+        f"Wrote a game in {folder}. In that folder, play it with `python main.py` and test it with `pytest`."
+    )
+    return 0
+
+
 def _view(options: argparse.Namespace) -> int:
     from vitrail import viewer
     from vitrail.app import App
@@ -129,15 +163,16 @@ def _view(options: argparse.Namespace) -> int:
         app.run()
 
     _manage_without_a_display(options, Path(options.model).stem)
-    return _launch(show, "the viewer", options)
+    return _launch(show, Path(options.model), options)
 
 
 def _manage_without_a_display(options: argparse.Namespace, name: str) -> None:
     if not (options.offscreen or os.environ.get("VITRAIL_BACKEND") or has_display()):
         print("There is no display, so it runs offscreen.")
         options.offscreen = True
-        os.environ.setdefault("VITRAIL_FRAMES", "1")  # only the picture is wanted
-        options.screenshot = options.screenshot or str(Path(f"vitrail-{name}.png").absolute())
+        if not (options.video or options.record or options.replay):
+            os.environ.setdefault("VITRAIL_FRAMES", "1")  # only the picture is wanted
+            options.screenshot = options.screenshot or str(Path(f"vitrail-{name}.png").absolute())
 
 
 def _run(options: argparse.Namespace, rest: list[str]) -> int:
@@ -150,25 +185,30 @@ def _run(options: argparse.Namespace, rest: list[str]) -> int:
 
 def _run_script(script: Path, options: argparse.Namespace, rest: list[str]) -> int:
     sys.argv = [str(script), *rest]
-    return _launch(lambda: runpy.run_path(str(script), run_name="__main__"), script.name, options)
+    return _launch(lambda: runpy.run_path(str(script), run_name="__main__"), script, options)
 
 
-def _launch(game: Callable[[], object], name: str, options: argparse.Namespace) -> int:
+def _launch(game: Callable[[], object], file: Path, options: argparse.Namespace) -> int:
     if options.offscreen:
         os.environ["VITRAIL_BACKEND"] = "offscreen"
-        os.environ.setdefault("VITRAIL_FRAMES", str(OFFSCREEN_FRAMES))
-    for option in ("frames", "size", "screenshot", "capture"):
+        if not options.replay:
+            os.environ.setdefault("VITRAIL_FRAMES", str(OFFSCREEN_FRAMES))
+    options.watch = options.watch and str(file.parent)
+    options.video = options.video and str(Path(options.video).absolute())
+    for option in ("frames", "size", "watch", "replay", *_OUTPUTS):
         if getattr(options, option):
             os.environ[f"VITRAIL_{option.upper()}"] = getattr(options, option)
-    outputs = {Path(each): file_stamp(Path(each)) for each in (options.screenshot, options.capture) if each}
+    outputs = {Path(each): file_stamp(Path(each)) for name in _OUTPUTS if (each := getattr(options, name))}
     try:
         game()
     except AssetError as error:
-        if any(str(error).startswith(str(path)) for path in outputs):
+        if any(str(error).startswith(str(path)) for path in (*outputs, options.replay) if path):
             raise _UsageError(error) from None
         raise
     for path, before in outputs.items():
         if file_stamp(path) == before:
-            raise _UsageError(f"{path} was not written: {name} ended without app.run() finishing.")
+            raise _UsageError(f"{path} was not written: {file.name} ended without app.run() finishing.")
         print(f"Saved {path}")
+    if options.replay:
+        print("The replay did not differ from the recording.")
     return 0

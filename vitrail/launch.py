@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from vitrail.framework import checks
@@ -23,28 +24,45 @@ def parse_count(text: str) -> int:
     return int(text)
 
 
+def parse_video(text: str) -> Path:
+    if Path(text).suffix.lower() not in (".gif", ".webp"):
+        raise ArgumentError(f"A video's name must end in .gif or .webp, not {Path(text).name!r}.")
+    return Path(text).absolute()
+
+
+def _path(text: str) -> Path:
+    return Path(text).absolute()  # a game may change its working directory
+
+
+_PARSERS: dict[str, Any] = {
+    "backend": lambda text: checks.option("It", text, Backend),
+    "size": parse_size,
+    "frames": parse_count,
+    "video": parse_video,
+}
+
+
 @dataclass(frozen=True)
 class Launch:
-    backend: Backend | None
-    size: tuple[int, int] | None
-    frames: int | None
-    screenshot: str | None
-    capture: str | None
+    backend: Backend | None = None
+    size: tuple[int, int] | None = None
+    frames: int | None = None
+    screenshot: Path | None = None
+    capture: Path | None = None
+    record: Path | None = None
+    replay: Path | None = None
+    video: Path | None = None
+    watch: Path | None = None  # the game's folder
 
     @staticmethod
     def from_environment() -> "Launch":
-        backend, size, frames, screenshot, capture = (
-            os.environ.get(f"VITRAIL_{name}") or None
-            for name in ("BACKEND", "SIZE", "FRAMES", "SCREENSHOT", "CAPTURE")
-        )
-        chosen: Any = backend and checks.option("VITRAIL_BACKEND", backend, Backend)
-        try:
-            return Launch(
-                chosen,
-                parse_size(size) if size else None,
-                parse_count(frames) if frames else None,
-                screenshot,
-                capture,
-            )
-        except ArgumentError as error:
-            raise ArgumentError(f"VITRAIL_SIZE or VITRAIL_FRAMES is wrong. {error}") from None
+        given = {}
+        for name in Launch.__dataclass_fields__:
+            if text := os.environ.get(variable := f"VITRAIL_{name.upper()}"):
+                try:
+                    given[name] = _PARSERS.get(name, _path)(text)
+                except ArgumentError as error:
+                    raise ArgumentError(f"{variable} is wrong. {error}") from None
+        if "record" in given and "replay" in given:
+            raise ArgumentError("VITRAIL_RECORD and VITRAIL_REPLAY cannot both be set.")
+        return Launch(**given)

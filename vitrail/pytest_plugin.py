@@ -8,8 +8,15 @@ import pytest
 
 if TYPE_CHECKING:
     from vitrail.app import App
+    from vitrail.testing.pictures import Snapshot
 
 SIZE = 320, 240
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("vitrail").addoption(
+        "--update-snapshots", action="store_true", help="store the pictures given to the snapshot fixture"
+    )
 
 
 @pytest.fixture
@@ -35,3 +42,17 @@ def offscreen_app() -> "Iterator[App]":
         pytest.fail(f"Picture tests must not be skipped in CI. {error}", pytrace=False)
     with made:
         yield made
+
+
+@pytest.fixture
+def snapshot(request: pytest.FixtureRequest) -> "Snapshot":
+    """Call it with an App, to compare the last frame with a PNG in `snapshots/` beside the test."""
+    from vitrail.testing.pictures import Snapshot
+
+    file, root = request.path, request.config.rootpath
+    below = file.relative_to(root).with_suffix("") if file.is_relative_to(root) else file.stem
+    test = request.node.nodeid.partition("::")[2].replace("::", ".")
+    is_updating = request.config.getoption("--update-snapshots")
+    return Snapshot(
+        file.parent / "snapshots" / file.stem, root / "snapshot_failures" / below, test, is_updating
+    )

@@ -1,8 +1,10 @@
 """Spawning many entities in one call."""
 
+import contextlib
 import copy
 import dataclasses
 import gc
+from collections.abc import Iterator
 from itertools import repeat
 from typing import Any
 
@@ -16,6 +18,18 @@ from vitrail.framework.ecs.columnar import Columnar, Many, Shared
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.tables import new_objects, shared_field
 from vitrail.framework.errors import ArgumentError
+
+
+@contextlib.contextmanager
+def collector_paused() -> Iterator[None]:
+    """For making many lasting objects, on which the collector would spend more time than we do."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def spawn_many(
@@ -33,10 +47,7 @@ def spawn_many(
         values[PARENT] = np.array(parent)
     values = {field: np.broadcast_to(value, (count, *field.shape)) for field, value in values.items()}
 
-    # Nothing made here is garbage, and the collector would spend more time on it than we do.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
+    with collector_paused():
         handles = [new_objects(many.kind, count) for many in columnar]
         others = [_one_each(component, count) for component in ordinary]
         with storage.database:
@@ -44,9 +55,6 @@ def spawn_many(
         values[ENTITY] = ids = np.array(entities, np.int64)
         types = frozenset([many.kind for many in columnar] + [type(each) for each in ordinary])
         storage.append((types, parent is not None), entities, handles, values)
-    finally:
-        if collecting:
-            gc.enable()
     if parent is not None:
         for entity in entities:
             storage.link(entity, parent)

@@ -59,7 +59,7 @@ class _Slotted(type):
 class Columnar(checks.Strict, metaclass=_Slotted):
     """A component stored in columns. Annotate its fields as in a dataclass, with or without defaults.
 
-    A field is a `float`, `int`, `bool`, `Vec3`, `Quat` or `Color`. An instance is a handle onto one
+    A field is a `float`, `int`, `bool`, `Vec3`, `Quat`, `Color` or `Entity`. An instance is a handle onto one
     entity's row: it follows the row when that moves, and raises once the entity is gone.
     """
 
@@ -76,16 +76,17 @@ class Columnar(checks.Strict, metaclass=_Slotted):
             for name, field in getattr(base, "_fields", {}).items()
         }
         own = vars(cls)
-        hints = typing.get_type_hints(cls)
+        hints, marked = typing.get_type_hints(cls), typing.get_type_hints(cls, include_extras=True)
         for name in cls.__annotations__:
             if name[0] != "_" and ClassVar not in (hints[name], typing.get_origin(hints[name])):
                 if hints[name] not in _KINDS or name == "entities" or hasattr(Columnar, name):
                     raise ArgumentError(
                         f"{cls.__name__}.{name} cannot be a column. A field is a float, int, bool, Vec3, "
-                        "Quat or Color, not called 'entities' or 'many'. Keep other data in a dataclass."
+                        "Quat, Color or Entity, not called 'entities' or 'many'. "
+                        "Keep other data in a dataclass."
                     )
                 kind, default = _KINDS[hints[name]]
-                found[name] = kind(default)
+                found[name] = kinds.EntityField(0) if marked[name] == kinds.Entity else kind(default)
         cls._fields = {}
         for name, field in (found | {k: v for k, v in own.items() if isinstance(v, kinds.Field)}).items():
             cls._fields[name] = field = field.of(cls, name)

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from typing import Any, ClassVar, Generic, Literal, Self, TypeVar, get_args, overload
+from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeAlias, TypeVar, get_args, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,8 @@ from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 
 Out = TypeVar("Out")
 In = TypeVar("In")
+# An entity's id. As a field's annotation, it makes a saved scene keep the reference.
+Entity: TypeAlias = Annotated[int, "entity"]
 
 _FLOAT32_MAX = float(np.finfo(np.float32).max)
 
@@ -134,6 +136,10 @@ class IntField(_NumberField[int]):
         if result.bit_length() > 63:
             checks.refuse(self.label, "small enough for 64 bits", value)
         return result
+
+
+class EntityField(IntField):
+    """An entity's id, or 0 for none."""
 
 
 class FloatField(_NumberField[float]):

@@ -4,6 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from time import perf_counter
 from typing import Any, Literal, TypeAlias, get_args
 
 import esper
@@ -12,6 +13,7 @@ from vitrail.framework import checks
 from vitrail.framework.ecs.time import FIXED_DT
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import ArgumentError, MissingError
+from vitrail.framework.stopwatch import Stopwatch
 
 Stage: TypeAlias = Literal["fixed", "update", "late"]
 System: TypeAlias = Callable[[World, float], object] | esper.Processor
@@ -48,6 +50,7 @@ def _change_states(world: World, dt: float) -> None:
 class Schedule:
     def __init__(self, world: World, built_in: Mapping[Hook, Sequence[System]]) -> None:
         self._world = world
+        self.stopwatch: Stopwatch | None = None
         self._stages: dict[Stage, tuple[_Entry, ...]] = dict.fromkeys(get_args(Stage), ())
         self._hooks = {
             hook: [_Entry(each, _name(each), 0) for each in built_in.get(hook, ())] for hook in get_args(Hook)
@@ -133,7 +136,7 @@ class Schedule:
         world, events = self._world, self._world.events
         world._storage.database.activate()
         events._window = max(entry.cursor, events._trimmed), events._end
-        entry.cursor = events._end
+        entry.cursor, began = events._end, perf_counter()
         try:
             if isinstance(entry.system, esper.Processor):
                 entry.system.process(dt)
@@ -144,5 +147,7 @@ class Schedule:
             error.add_note(f"Raised in the system {entry.name}, in frame {world.time.frame}.")
             raise
         finally:
+            if self.stopwatch is not None:
+                self.stopwatch.add(entry.name, began)
             events._window = None
             world._storage.end_system()

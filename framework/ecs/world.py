@@ -32,7 +32,6 @@ C = TypeVar("C")
 D = TypeVar("D")
 View = TypeVar("View", covariant=True)
 
-Entity: TypeAlias = SupportsIndex
 Types: TypeAlias = type | Iterable[type]
 
 
@@ -81,7 +80,7 @@ class World(checks.Strict):
         return len(database.entities) - len(database.entities.keys() & database.dying)
 
     @checks.keywords
-    def spawn(self, *components: object, parent: Entity | None = None) -> int:
+    def spawn(self, *components: object, parent: SupportsIndex | None = None) -> int:
         """Make an entity and return its id."""
         parent = None if parent is None else self._alive(parent)
         _check_components(components)
@@ -94,7 +93,7 @@ class World(checks.Strict):
 
     @checks.keywords
     def spawn_many(
-        self, *components: object, count: int | None = None, parent: Entity | None = None
+        self, *components: object, count: int | None = None, parent: SupportsIndex | None = None
     ) -> NDArray[np.int64]:
         """Make an entity for each row of the `.many()` components, and return their ids.
 
@@ -107,17 +106,17 @@ class World(checks.Strict):
         _check_components(components, in_bulk=True)
         return bulk.spawn_many(self._storage, components, count, parent)
 
-    def despawn(self, entity: Entity) -> None:
+    def despawn(self, entity: SupportsIndex) -> None:
         """Remove an entity and its descendants. Doing it twice is harmless."""
         self._storage.delete([_id(entity)])
 
-    def despawn_many(self, entities: Iterable[Entity] | NDArray[np.integer[Any]]) -> None:
+    def despawn_many(self, entities: Iterable[SupportsIndex] | NDArray[np.integer[Any]]) -> None:
         if not isinstance(entities, Iterable):
             checks.refuse("The entities", "a sequence of ids", entities)
         ids = entities.tolist() if isinstance(entities, np.ndarray) else entities
         self._storage.delete(list(map(_id, ids)))
 
-    def get(self, entity: Entity, kind: type[A]) -> A:
+    def get(self, entity: SupportsIndex, kind: type[A]) -> A:
         """An entity's component of exactly this type."""
         held = self._storage.database.entities[self._alive(entity)]
         if kind not in held:
@@ -127,12 +126,12 @@ class World(checks.Strict):
         component: A = held[kind]
         return component
 
-    def has(self, entity: Entity, *types: type) -> bool:
+    def has(self, entity: SupportsIndex, *types: type) -> bool:
         """Whether the entity is alive and has all these components."""
         wanted = set(queries.type_tuple("What an entity has", types))
         return _id(entity) in self and wanted <= self._storage.database.entities[_id(entity)].keys()
 
-    def add(self, entity: Entity, *components: object) -> None:
+    def add(self, entity: SupportsIndex, *components: object) -> None:
         """Give an entity components, each in place of any of its type."""
         entity, storage = self._alive(entity), self._storage
         held = storage.database.entities[entity]
@@ -147,7 +146,7 @@ class World(checks.Strict):
             if replaced is None or isinstance(component, Columnar | Shared):
                 storage.adopt(entity, [component])
 
-    def remove(self, entity: Entity, kind: type[A]) -> A:
+    def remove(self, entity: SupportsIndex, kind: type[A]) -> A:
         """Take a component off an entity and return it. It keeps its values and can be added again."""
         component, entity = self.get(entity, kind), _id(entity)
         if isinstance(component, Columnar):
@@ -157,21 +156,21 @@ class World(checks.Strict):
         self._storage.unsettled[entity] = None
         return component
 
-    def set_parent(self, entity: Entity, parent: Entity | None) -> None:
+    def set_parent(self, entity: SupportsIndex, parent: SupportsIndex | None) -> None:
         """Attach an entity to another, or detach it. Its Transform is kept, and is relative to the parent."""
         self._storage.link(self._alive(entity), None if parent is None else self._alive(parent))
 
-    def parent(self, entity: Entity) -> int | None:
+    def parent(self, entity: SupportsIndex) -> int | None:
         return self._storage.hierarchy.parents.get(self._alive(entity))
 
-    def children(self, entity: Entity) -> list[int]:
+    def children(self, entity: SupportsIndex) -> list[int]:
         """In the order they were attached."""
         return [
             each for each in self._storage.hierarchy.children.get(self._alive(entity), ()) if each in self
         ]
 
     @checks.keywords
-    def find(self, name: str, within: Entity | None = None) -> int:
+    def find(self, name: str, within: SupportsIndex | None = None) -> int:
         """The first entity with this Name: in the whole world, or in the tree that `within` heads."""
         others = []
         for each, entity in named(self._storage, None if within is None else self._alive(within)):
@@ -241,7 +240,7 @@ class World(checks.Strict):
         """Set one field of these entities, to one value for all or to one for each."""
         gathering.scatter(self._storage, entities, field, values)
 
-    def _alive(self, entity: Entity) -> int:
+    def _alive(self, entity: SupportsIndex) -> int:
         entity = _id(entity)
         if entity not in self:
             raise MissingError(

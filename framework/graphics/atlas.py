@@ -28,7 +28,7 @@ class Atlas(checks.Strict):
     stands on the entity, as fractions from its top left. Use `filter="nearest"` for pixel art.
     """
 
-    __slots__ = ("__weakref__", "_alpha", "_mesh", "_quads", "_sampler", "_texture")
+    __slots__ = ("__weakref__", "_alpha", "_mesh", "_options", "_quads", "_sampler", "_texture")
 
     @checks.keywords
     def __init__(
@@ -52,6 +52,15 @@ class Atlas(checks.Strict):
         )
         across, down = checks.numbers("pivot", pivot, 2)
         self._quads = np.hstack([sizes, sizes * (0.5 - across, down - 0.5)])
+        cut = {"grid": checks.pixel_size("grid", grid or (1, 1))} if frames is None else {"frames": rects}
+        scale = None if pixels_per_unit is None else float(pixels_per_unit)
+        self._options = {
+            **cut,
+            "pixels_per_unit": scale,
+            "pivot": (across, down),
+            "filter": filter,
+            "alpha": alpha,
+        }
         # Filtering must not reach into the next frame.
         inset = (0.5 if filter == "linear" else 0.01) * (len(rects) > 1)
         self._mesh = card_mesh(

@@ -1,5 +1,6 @@
 """Triangle meshes."""
 
+import inspect
 import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -204,6 +205,16 @@ def _shape(build: Callable[..., shapes.Arrays], *arguments: float) -> Mesh:
     if mesh is None:
         mesh = _shapes[build, arguments] = shared_mesh(make_geometry(*build(*arguments)), build.__name__)
     return mesh
+
+
+def shape_recipe(mesh: Mesh) -> dict[str, Any] | None:
+    """If it is a built-in shape, the name and the keywords of the call that gives it."""
+    for (build, arguments), each in list(_shapes.items()):
+        if each is mesh:
+            names = inspect.signature(getattr(Mesh, build.__name__)).parameters
+            values = [list(arguments)] if build is shapes.plane else arguments
+            return {"shape": build.__name__, **dict(zip(names, values, strict=True))}
+    return None
 
 
 def shared_mesh(geometry: Geometry, name: str) -> Mesh:

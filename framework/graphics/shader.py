@@ -38,6 +38,7 @@ class Shader(checks.Strict):
 
     __slots__ = (
         "__weakref__",
+        "_fault",
         "_files",
         "_good",
         "_kind",
@@ -74,6 +75,7 @@ class Shader(checks.Strict):
     ) -> None:
         self.name, self._path, self._files = checks.instance("name", name, str), path, loader.files
         self._source = self._good = source
+        self._fault: str | None = None  # why its file is not the version in use
         self._kind = self._kind_of(source)
         self._reach = checks.number("reach", reach, 0)
         self._properties: dict[str, AnyField] = dict(checks.instance("properties", properties or {}, dict))
@@ -112,14 +114,14 @@ class Shader(checks.Strict):
             source = loader.from_file(self._path)
             if self._kind_of(source) != self._kind:
                 raise ShaderError(f"{self._path} is no longer a {self._kind} shader.")
-            self._source = source
+            self._source, self._fault = source, None
         except ShaderError as error:
             self._fall_back(error)
         self._files = loader.files
 
     def _fall_back(self, error: ShaderError) -> None:
-        self._source = self._good
-        warnings.warn(f"{self.name} keeps its last good version. {error}", VitrailWarning, stacklevel=2)
+        self._source, self._fault = self._good, f"{self.name} keeps its last good version. {error}"
+        warnings.warn(self._fault, VitrailWarning, stacklevel=2)
 
     def __repr__(self) -> str:
         return f"Shader({self.name!r})"

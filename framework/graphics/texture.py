@@ -32,7 +32,7 @@ class Texture(checks.Strict):
     linear light, and floats may have any size. The array is copied.
     """
 
-    __slots__ = ("__weakref__", "_fingerprint", "_pixels", "_size", "_srgb", "_version", "name")
+    __slots__ = ("__weakref__", "_fingerprint", "_is_edited", "_pixels", "_size", "_srgb", "_version", "name")
 
     @checks.keywords
     def __init__(self, array: ArrayLike, srgb: bool = True, name: str = "texture") -> None:
@@ -42,6 +42,7 @@ class Texture(checks.Strict):
             0,
         )
         self.update(array)
+        self._is_edited = False
 
     @staticmethod
     @checks.keywords
@@ -56,7 +57,7 @@ class Texture(checks.Strict):
         """Replace the image, with one of any size."""
         self._pixels = _rgba(array, self._srgb)
         self._size = self._pixels.shape[1], self._pixels.shape[0]
-        self._version += 1
+        self._version, self._is_edited = self._version + 1, True
         self._fingerprint: int | None = None
 
     @property
@@ -67,6 +68,12 @@ class Texture(checks.Strict):
     def read(self) -> NDArray[Any]:
         """A copy of the pixels, as (height, width, 4)."""
         return self._pixels.copy()
+
+    def _become(self, other: "Texture") -> None:
+        """Take the pixels of a newer reading of its file."""
+        self._srgb = other._srgb
+        self.update(other._pixels)
+        self._is_edited = False
 
     def _content_key(self) -> int:
         """The same in every run for the same content, so it can break ties in draw order."""
@@ -83,7 +90,7 @@ def read_texture(reading: Reading, srgb: bool, upright: bool) -> Texture:
     pixels = decode_image(data, str(reading.path), reading.spend, upright)
     texture = Texture(pixels, srgb and not is_radiance(data), reading.path.name)
     alive = weakref.proxy(texture)  # the cache keeps the reading for as long as the texture lives
-    reading.is_intact = lambda: alive._version == 1
+    reading.is_intact = lambda: not alive._is_edited
     return texture
 
 

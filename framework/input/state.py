@@ -1,9 +1,9 @@
 """What the player is doing, as a game sees it."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError, suggest
@@ -15,6 +15,10 @@ Side: TypeAlias = Literal["left", "right"]
 # A stick or trigger goes down at the first and comes up at the second, so that it cannot flutter.
 _DOWN, _UP = 0.5, 0.4
 _PIXELS_A_UNIT = 10
+
+# One thing that happened, such as ("key", "w", 1.0). Every change passes as one, so all can be recorded.
+Signal: TypeAlias = tuple[Any, ...]
+Listener: TypeAlias = Callable[[Signal], bool]  # it sees a signal first, and says whether it took it
 
 
 @dataclass(slots=True)
@@ -47,6 +51,7 @@ class Input(checks.Strict):
         "_captured",
         "_dead_zone",
         "_held",
+        "_listeners",
         "_menu_open",
         "_mouse",
         "_pads",
@@ -69,6 +74,7 @@ class Input(checks.Strict):
         self._captured = self._menu_open = False
         self._unseen = {stage: _Changes() for stage in ("fixed", "update", "late")}
         self._seen = _Changes()
+        self._listeners: Sequence[Listener] = ()
 
     def held(self, key: str) -> bool:
         return any(each in self._held and each not in self._swallowed for each in self._real(key))
@@ -161,29 +167,21 @@ class Input(checks.Strict):
     def press(self, key: str, strength: float = 1.0) -> None:
         """Press a key, or an action's first key. A trigger may be pressed part of the way."""
         for each in self._real(key)[:1]:
-            self._set(each, checks.number("strength", strength, 0, 1))
+            self._send("key", each, checks.number("strength", strength, 0, 1))
 
     def release(self, key: str) -> None:
         for each in self._real(key):
-            self._set(each, 0)
+            self._send("key", each, 0.0)
 
     def move_mouse(self, position: tuple[float, float]) -> None:
-        x, y = checks.numbers("The mouse position", position, 2)
-        self._nudge(x - self._mouse[0], y - self._mouse[1])
-        self._mouse = x, y
+        self._send("mouse", *checks.numbers("The mouse position", position, 2))
 
     def scroll(self, notches: float) -> None:
         if notches := checks.number("notches", notches):
-            for changes in self._unseen.values():
-                changes.scroll += notches
-            for strength in (1, 0):
-                self._set("wheel_up" if notches > 0 else "wheel_down", strength)
+            self._send("scroll", notches)
 
     def type_text(self, text: str) -> None:
-        text = "".join(filter(str.isprintable, checks.instance("The text", text, str)))
-        self._strokes.append(Stroke("text", text, self._mouse))
-        for changes in self._unseen.values():
-            changes.typed += text
+        self._send("text", "".join(filter(str.isprintable, checks.instance("The text", text, str))))
 
     @checks.keywords
     def move_stick(self, side: Side, position: tuple[float, float], pad: int = 1) -> None:
@@ -193,23 +191,53 @@ class Input(checks.Strict):
         length = math.hypot(x, y)
         gain = max(min(length, 1) - self._dead_zone, 0) / (1 - self._dead_zone) / (length or 1)
         for way, part in zip(WAYS, (-x, x, -y, y), strict=True):
-            self._set(f"{stick}_{way}", max(part * gain, 0))
+            self._send("key", f"{stick}_{way}", max(part * gain, 0.0))
 
     def connect_gamepad(self) -> int | None:
         """Gives the lowest free number, or None if all four are taken."""
         number = next((each + 1 for each in range(MAX_PADS) if each + 1 not in self._pads), None)
-        self._pads |= {number} if number else set()
+        if number is not None:
+            self._send("plug", number)
         return number
 
     def disconnect_gamepad(self, pad: int) -> None:
-        self._pads.discard(checks.integer("pad", pad, 1, MAX_PADS))
+        self._send("unplug", checks.integer("pad", pad, 1, MAX_PADS))
         for key in [each for each in self._strengths if each.startswith(f"pad{pad}_")]:
-            self._set(key, 0)
+            self._send("key", key, 0.0)
 
     def lose_focus(self) -> None:
         """Release everything, since the real releases will go to another window."""
         for key in list(self._strengths):
-            self._set(key, 0)
+            self._send("key", key, 0.0)
+
+    def _send(self, *signal: Any) -> None:
+        if not any(listener(signal) for listener in self._listeners):
+            self._receive(signal)
+
+    def _receive(self, signal: Signal) -> None:
+        match signal:
+            case "key", key, strength:
+                self._set(key, strength)
+            case "mouse", x, y:
+                self._nudge(x - self._mouse[0], y - self._mouse[1])
+                self._mouse = x, y
+            case "enter", x, y:  # the pointer came into the window here, which is not a movement
+                self._mouse = x, y
+            case "nudge", right, down:  # while it is captured
+                self._nudge(right, down)
+            case "scroll", notches:
+                for changes in self._unseen.values():
+                    changes.scroll += notches
+                for strength in (1, 0):
+                    self._set("wheel_up" if notches > 0 else "wheel_down", strength)
+            case "text", text:
+                self._strokes.append(Stroke("text", text, self._mouse))
+                for changes in self._unseen.values():
+                    changes.typed += text
+            case "plug", pad:
+                self._pads.add(pad)
+            case "unplug", pad:
+                self._pads.discard(pad)
 
     def _real(self, name: str) -> tuple[str, ...]:
         if isinstance(name, str) and name in self._actions:
@@ -249,10 +277,6 @@ class Input(checks.Strict):
     def _nudge(self, right: float, down: float) -> None:
         for changes in self._unseen.values():
             changes.motion = changes.motion[0] + right, changes.motion[1] + down
-
-    def _place_mouse(self, position: tuple[float, float]) -> None:
-        """The pointer came into the window here, which is not a movement."""
-        self._mouse = position
 
     def _swallow(self, stroke: Stroke) -> None:
         """Keep a press, and all that follows from it, from the game."""

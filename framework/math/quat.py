@@ -79,6 +79,16 @@ class Quat(Value):
         x, y, z, w = self
         return tuple.__new__(Quat, (-x, -y, -z, w))
 
+    def to_euler(self) -> Vec3:
+        """The degrees that `Quat.euler` makes it from, with x from −90 to 90."""
+        right, up, back = (self * axis for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1)))
+        level = math.hypot(back.x, back.z)
+        if level < 1e-6:  # straight up or down, where a roll is the same as a yaw
+            yaw, roll = math.atan2(-right.z, right.x), 0.0
+        else:
+            yaw, roll = math.atan2(back.x, back.z), math.atan2(right.y, up.y)
+        return Vec3(*(math.degrees(each) + 0.0 for each in (math.atan2(-back.y, level), yaw, roll)))
+
     def slerp(self, other: "Quat", amount: float) -> "Quat":
         """The rotation `amount` of the way to `other`, the short way round."""
         x, y, z, w = self.inverse() * other

@@ -56,10 +56,10 @@ class Window(Context):
     def pixel_ratio(self) -> float:
         return float(self.window.scale)
 
-    def poll(self) -> None:
+    def poll(self, captures_mouse: bool) -> None:
         self.make_current()  # pyglet's own resize handler calls OpenGL
-        if self._is_capturing != self._input.mouse_captured:
-            self._is_capturing = self._input.mouse_captured
+        if self._is_capturing != captures_mouse:
+            self._is_capturing = captures_mouse
             self.window.set_exclusive_mouse(self._is_capturing)
         self.window.dispatch_events()
         self._gamepads.poll()
@@ -95,11 +95,11 @@ class Window(Context):
         self._input.type_text(text)
 
     def on_mouse_enter(self, x: float, y: float) -> None:
-        self._input._place_mouse(self._from_top(x, y))
+        self._input._send("enter", *self._from_top(x, y))
 
     def on_mouse_motion(self, x: float, y: float, right: float, up: float, *_: int) -> None:
         if self._is_capturing:  # the pointer is sent back to the middle again and again
-            self._input._nudge(right, -up)
+            self._input._send("nudge", float(right), float(-up))
         else:
             self._input.move_mouse(self._from_top(x, y))
 

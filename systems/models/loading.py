@@ -1,6 +1,7 @@
 """Loading models, at once or in the background."""
 
 import threading
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -47,8 +48,18 @@ def _read_model(reading: Reading) -> Model:
     except ValueError as error:
         raise reading.error(error) from None
     textures = [each for material in model._materials.values() for each in material._textures]
-    reading.is_intact = lambda: all(each._version == 1 for each in textures)
+    reading.is_intact = lambda: not any(each._is_edited for each in textures)
     return model
+
+
+_unfinished: "weakref.WeakSet[Loading]" = weakref.WeakSet()
+
+
+def finish_loading() -> None:
+    """Wait for every `preload`, so that how long one takes cannot differ between a game and its replay."""
+    for loading in list(_unfinished):
+        loading._thread.join()
+    _unfinished.clear()
 
 
 class Loading:
@@ -61,6 +72,7 @@ class Loading:
         self._error: Exception | None = None
         self._thread = threading.Thread(target=self._work, name="vitrail-preload", daemon=True)
         self._thread.start()
+        _unfinished.add(self)
 
     @property
     def done(self) -> bool:

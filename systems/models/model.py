@@ -22,7 +22,14 @@ from vitrail.framework.animation.clip import Clip
 from vitrail.framework.ecs.name import Name
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import ArgumentError
-from vitrail.framework.formats.blueprint import MAX_ENTITIES, Blueprint, Node, Part, within_limit
+from vitrail.framework.formats.blueprint import (
+    MAX_ENTITIES,
+    Blueprint,
+    Node,
+    Part,
+    unique_names,
+    within_limit,
+)
 from vitrail.framework.graphics.geometry import Geometry
 from vitrail.framework.math.color import ColorLike
 from vitrail.framework.math.matrices import Floats, frozen
@@ -98,6 +105,21 @@ class Model:
             *([Animator(self._clips)] if self._clips else []),
         )
         root = world.spawn(*components, *(each for each in own if type(each) not in given), parent=parent)
+        is_merged = self._populate(world, root, renderer, material, lights, eye)
+        if is_merged and Name not in given:
+            world.add(root, Name(self._nodes[0].name))
+        return root
+
+    def _populate(
+        self,
+        world: World,
+        root: int,
+        renderer: dict[str, Any],
+        material: Material | None,
+        lights: bool,
+        eye: str | None,
+    ) -> bool:
+        """Spawn the nodes below a root. True if the root itself became the only one."""
 
         def drawn(part: Part) -> tuple[Any, ...]:
             casts = part.mesh.triangle_count > 0
@@ -105,11 +127,9 @@ class Model:
                 part.surface
             ]
 
-        if self._is_one_mesh and MeshRenderer not in given:
-            world.add(
-                root, *drawn(self._nodes[0].parts[0]), *([] if Name in given else [Name(self._nodes[0].name)])
-            )
-            return root
+        if self._is_one_mesh and not world.has(root, MeshRenderer):
+            world.add(root, *drawn(self._nodes[0].parts[0]))
+            return True
         entities: list[int] = []
         for node, prototypes in zip(self._nodes, self._components, strict=True):
             fresh = (copy.copy(each) for each in prototypes if lights or not isinstance(each, Light))
@@ -135,7 +155,22 @@ class Model:
             if node.name == eye and node.camera is not None:
                 last = max((each.order for _, (each,) in world.query(Camera)), default=-1)
                 world.add(entity, Camera(**node.camera, order=last + 1))
-        return root
+        return False
+
+    @cached_property
+    def _assets(self) -> dict[str, Any]:
+        """Its meshes, materials, textures and clips, by names that last when the file is exported again."""
+        found: list[tuple[str, Any]] = [(f"clip {clip.name}", clip) for clip in self._clips]
+        for node in self._nodes:
+            for number, part in enumerate(node.parts):
+                material, name = self._materials[part.surface], f"{node.name}/{number}"
+                own = {"mesh": part.mesh, "material": material, **material._maps}
+                found += [(f"{what} {name}", asset) for what, asset in own.items()]
+        return dict(zip(unique_names(name for name, _ in found), (asset for _, asset in found), strict=True))
+
+    @cached_property
+    def _names(self) -> dict[Any, str]:
+        return {asset: name for name, asset in reversed(self._assets.items())}
 
     @cached_property
     def _solid(self) -> Geometry:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import rapier3d as rapier
 
@@ -38,6 +38,13 @@ class Solid:
     scale: tuple[float, ...] = ()
 
 
+class _Tie(NamedTuple):
+    handle: Any
+    joint: Joint
+    own: Any  # each end's place on its body
+    theirs: Any
+
+
 class Mirror:
     def __init__(self) -> None:
         self.world: Any = rapier.PhysicsWorld()
@@ -48,7 +55,7 @@ class Mirror:
         self.solids: dict[int, Solid] = {}
         self.by_handle: dict[Any, Solid] = {}  # a removed one stays until its last events are read
         self._removed: list[Any] = []
-        self._joints: dict[int, Any] = {}
+        self._joints: dict[int, _Tie] = {}
         self._masses: dict[int, float] = {}
         self._unweighed: dict[int, None] = {}
         self._ground = self.world.add_body(rapier.RigidBody.fixed())
@@ -165,18 +172,33 @@ class Mirror:
         self._unweighed = {}
 
     def set_joint(self, entity: int, joint: Joint | None, scale: Floats) -> None:
-        if (handle := self._joints.pop(entity, None)) is not None:
-            self.world.impulse_joints.remove(handle, True)
+        if (tie := self._joints.pop(entity, None)) is not None:
+            self.world.impulse_joints.remove(tie.handle, True)
         if joint is None:
             return
         other = self.handles.get(joint.other or 0, self._ground)
         turn = Quat.looking(joint.axis) * from_axes((0, 0, -1), (0, 1, 0), (1, 0, 0))  # its X is the axis
         own = isometry((*joint.anchor * Vec3(*scale), *turn))
         theirs = self.world.rigid_bodies[other].position.inverse() * self.bodies[entity].position * own
+        if joint._rest is not None:
+            theirs *= isometry(joint._rest)
         builder = rapier.GenericJointBuilder(_LOCKED[joint.kind]).local_frame1(theirs).local_frame2(own)
         if joint.limits is not None:
             builder = builder.limits(rapier.JointAxis.ANG_X, *map(math.radians, joint.limits))
         if joint.motor is not None:
             builder = builder.motor_velocity(rapier.JointAxis.ANG_X, math.radians(joint.motor), 1e5)
         built = builder.contacts_enabled(False).build()
-        self._joints[entity] = self.world.impulse_joints.insert(other, self.handles[entity], built, True)
+        handle = self.world.impulse_joints.insert(other, self.handles[entity], built, True)
+        self._joints[entity] = _Tie(handle, joint, own, theirs)
+
+    def joint_as_it_stands(self, entity: int, joint: Joint) -> Joint:
+        """One that holds the same way when it is added to bodies that have moved since this one was."""
+        tie, other = self._joints.get(entity), self.handles.get(joint.other or 0, self._ground)
+        if tie is None or tie.joint != joint or entity not in self.bodies:
+            return joint
+        rest = (
+            (self.bodies[entity].position * tie.own).inverse()
+            * self.world.rigid_bodies[other].position
+            * tie.theirs
+        )
+        return joint._resting_at((*rest.translation.to_tuple(), *rest.rotation.to_tuple()))

@@ -43,6 +43,9 @@ class Looks:
     distinct: list[Look]
     index: NDArray[np.intp] | None  # of each row's look; None if there is only one
 
+    def of_row(self, row: int) -> Look:
+        return self.distinct[0 if self.index is None else self.index[row]]
+
     @cached_property
     def shaders(self) -> set[Shader]:
         return {look.material.shader for look in self.distinct if look.material.shader is not None}

@@ -21,10 +21,11 @@ def draw_texts(encoder: Encoder, screen: RenderTexture) -> None:
     world = encoder.state.world
     for _, (text,) in sorted(world.query(Text), key=lambda found: found[0]):
         if text.text.strip():
-            _draw_text(encoder, screen, text, world.resources[Screen].pixel_ratio)
+            draw_text(encoder, screen, text)
 
 
-def _draw_text(encoder: Encoder, screen: RenderTexture, text: Text, ratio: float) -> None:
+def draw_text(encoder: Encoder, screen: RenderTexture, text: Text) -> None:
+    ratio = encoder.state.world.resources[Screen].pixel_ratio
     across, down = anchor_shares(text.anchor)
     align: Any = ("left", "center", "right")[round(2 * across)]
     key = text.text, text.size * ratio, align, round(0.4 * text.size * ratio), text.font

@@ -1,6 +1,6 @@
 """What is under a pixel, found from the triangles that are drawn. It needs no collider and no OpenGL."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from vitrail.components.mesh_renderer import layer_set
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.ecs.world import World
+from vitrail.framework.graphics.commands import Rect
 from vitrail.framework.graphics.geometry import Geometry
 from vitrail.framework.graphics.texture import RenderTexture, Texture
 from vitrail.framework.math.ray import Hit, Ray
@@ -20,7 +21,7 @@ from vitrail.framework.math.vec3 import Vec3, VectorLike
 from vitrail.systems.render.cards import BILLBOARD, FLIP, UPRIGHT
 from vitrail.systems.render.chunks import Chunk
 from vitrail.systems.render.scene import Scene
-from vitrail.systems.render.view import View, camera_rect, camera_view, screen_to_ray
+from vitrail.systems.render.view import View, camera_rect, camera_view, ray_through
 
 
 @checks.keywords
@@ -30,36 +31,60 @@ def pick(world: World, pixel: VectorLike | None = None, layers: Collection[int] 
     wanted = layer_set("layers", range(32) if layers is None else layers)
     scene: Scene = world._storage.services["scene"]
     scene.update()
-    cameras = {entity: pair for entity, pair in world.query(Camera, Transform) if pair[0].target is None}
-    for entity in sorted(cameras, key=lambda each: (cameras[each][0].order, each), reverse=True):
-        camera, transform = cameras[entity]
-        rect = camera_rect(camera, world.resources[Screen])
-        if rect.holds((x, y)):
-            view, mask = (
-                camera_view(camera, transform.world_matrix, rect.size),
-                sum(1 << n for n in wanted.intersection(camera.layers)),
+    return pick_among(scene, screen_cameras(world), (x, y), wanted)
+
+
+def screen_cameras(world: World) -> list[tuple[Camera, View, Rect]]:
+    """The topmost first."""
+    found = []
+    for entity, (camera, transform) in world.query(Camera, Transform):
+        if camera.target is None:
+            rect = camera_rect(camera, world.resources[Screen])
+            found.append(
+                (camera.order, entity, camera, camera_view(camera, transform.world_matrix, rect.size), rect)
             )
-            hit = _nearest(scene, view, screen_to_ray(world, entity, (x, y)), mask)
+    return [each[2:] for each in sorted(found, reverse=True)]
+
+
+def pick_among(
+    scene: Scene,
+    cameras: list[tuple[Camera, View, Rect]],
+    pixel: tuple[float, float],
+    layers: frozenset[int],
+    counts: Callable[[int, Material], bool] = lambda entity, material: True,
+) -> Hit | None:
+    for camera, view, rect in cameras:
+        if rect.holds(pixel):
+            mask = sum(1 << n for n in layers.intersection(camera.layers))
+            hit = _nearest(scene, view, ray_through(view, rect, pixel), mask, counts)
             if hit is not None or camera.clear in ("color", "skybox"):
                 return hit
     return None
 
 
-def _nearest(scene: Scene, view: View, ray: Ray, mask: int) -> Hit | None:
+def placed(scene: Scene, view: View, chunk: Chunk, row: int) -> tuple[NDArray[Any], Any]:
+    """One row's vertices in the world, and their UVs."""
+    geometry = chunk.looks.of_row(row).mesh._geometry
+    return (
+        _card(chunk, row, geometry, view)
+        if chunk.is_card
+        else (_posed(chunk, row, geometry, scene), geometry.uvs)
+    )
+
+
+def _nearest(
+    scene: Scene, view: View, ray: Ray, mask: int, counts: Callable[[int, Material], bool]
+) -> Hit | None:
     reach = (view.far - view.near) / -ray.direction.dot(view.pose[:3, 2])
     found: list[tuple[int, Hit]] = []
     for entry, chunk, row in sorted(_candidates(scene.chunks, ray, mask), key=lambda each: each[0]):
         if entry > reach:
             break
         assert chunk.entities is not None
-        look = chunk.looks.distinct[0 if chunk.looks.index is None else chunk.looks.index[row]]
+        look = chunk.looks.of_row(row)
         geometry = look.mesh._geometry
-        if geometry.triangle_count:
-            points, uvs = (
-                _card(chunk, row, geometry, view)
-                if chunk.is_card
-                else (_posed(chunk, row, geometry, scene), geometry.uvs)
-            )
+        if geometry.triangle_count and counts(int(chunk.entities[row]), look.material):
+            points, uvs = placed(scene, view, chunk, row)
             facing = -1 if chunk.mirrored is not None and chunk.mirrored[row] else 1
             if (met := _meet(ray, points, uvs, geometry.indices, look.material, facing)) and met[0] <= reach:
                 found.append(

@@ -1,6 +1,7 @@
 """A pipeline: named passes that run in order for each camera."""
 
 from collections.abc import Callable, Mapping
+from time import perf_counter
 from typing import TypeAlias, TypedDict, Unpack
 
 from vitrail.framework import checks
@@ -82,12 +83,15 @@ class Pipeline(PipelineOptions):
             context._event(f"before_{name}")
             context._place = f"In the pass {name!r}"
             encoder.begin_group(name)
+            began = perf_counter()
             try:
                 function(context)
             except Exception as error:
                 if not isinstance(error, VitrailError):
                     error.add_note(f"Raised in the pass {name!r}.")
                 raise
+            if encoder.state.stopwatch is not None:
+                encoder.state.stopwatch.add(name, began)
             encoder.end_group()
             encoder.canvas, encoder.eye = context._targets.camera, context._eye
             context._event(f"after_{name}")

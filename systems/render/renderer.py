@@ -1,6 +1,9 @@
 """The render system: records a command buffer for each camera, and gives them to the device."""
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from time import perf_counter
+from typing import TypeAlias
 
 from vitrail.components.camera import Camera
 from vitrail.components.collider import Collider
@@ -16,7 +19,7 @@ from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.ecs.world import World
-from vitrail.framework.graphics.commands import Clear, Copy, SetTarget, whole
+from vitrail.framework.graphics.commands import BeginGroup, Clear, Command, Copy, EndGroup, SetTarget, whole
 from vitrail.framework.graphics.device import Device
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.graphics.texture import RenderTexture, Texture
@@ -49,20 +52,26 @@ class Frame:
         return "\n".join(map(str, self._all))
 
 
+OnTop: TypeAlias = Callable[[Encoder, RenderTexture, Frame], None]  # draws over a finished frame
+
+
 class Renderer:
     def __init__(self, world: World, device: Device) -> None:
         self._state, self._device = RenderState(world), device
         self.screen: RenderTexture | None = None  # the last frame's picture
         self._executed = 0
 
-    def render(self, pipeline: Pipeline, redraw_shadows: bool = False) -> Frame:
+    def render(self, pipeline: Pipeline, redraw_shadows: bool = False, on_top: Sequence[OnTop] = ()) -> Frame:
         state = self._state
         if redraw_shadows:
             state.shadow_maps.forget_contents()
         try:
             frame, screen = self._record(pipeline)
             for buffer in frame._all:
-                self._device.execute(buffer._commands)
+                self._device.execute(buffer._commands if state.stopwatch is None else self._timed(buffer))
+            for draw in on_top:
+                draw(encoder := self._encoder("tools"), screen, frame)
+                self._device.execute(encoder.buffer._commands)
         except BaseException:
             state.shadow_maps.forget_contents()  # they were planned, and may not have been drawn
             raise
@@ -86,6 +95,23 @@ class Renderer:
         if self._executed % 64 == 0:  # a program that only ever executes must not hoard what it drew
             state.cache.end_frame()
             self._device.end_frame(None)
+
+    def _timed(self, buffer: CommandBuffer) -> Iterator[Command]:
+        """Waits for the device after each outermost group, which is a pass."""
+        names, began = [], perf_counter()
+        for command in buffer._commands:
+            yield command
+            if isinstance(command, BeginGroup):
+                names.append(command.name)
+            elif isinstance(command, EndGroup) and (name := names.pop()) and not names:
+                began = self._lap(name, began)
+        self._lap("other", began)
+
+    def _lap(self, name: str, began: float) -> float:
+        assert self._state.stopwatch is not None
+        self._device.finish()
+        self._state.stopwatch.add(name, began)
+        return perf_counter()
 
     def warn_if_blind(self) -> None:
         storage = self._state.world._storage

@@ -6,6 +6,7 @@ from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import WarnOnce
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.graphics.shader import Shader
+from vitrail.framework.stopwatch import Stopwatch
 from vitrail.systems.render.pool import Pool
 from vitrail.systems.render.scene import Scene
 from vitrail.systems.render.shadows.maps import ShadowMaps
@@ -20,6 +21,7 @@ class RenderState:
         self.shadow_maps = ShadowMaps()
         self.warn = WarnOnce()
         self.globals: dict[str, Any] = {}  # those set by `app.execute`, which last
+        self.stopwatch: Stopwatch | None = None  # for the time that each pass takes
         self.frame = 0  # counts every recording, of a frame or not
         self._fresh_shaders: set[Shader] = set()
 

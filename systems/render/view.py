@@ -94,8 +94,11 @@ def world_to_screen(world: World, camera: SupportsIndex, point: VectorLike) -> V
 
 def screen_to_ray(world: World, camera: SupportsIndex, pixel: VectorLike) -> Ray:
     """The ray from a camera's near plane through a point such as `input.mouse_position`."""
-    view, rect = _view_and_rect(world, camera)
-    x, y = checks.numbers("pixel", pixel, 2, 3)[:2]
+    return ray_through(*_view_and_rect(world, camera), checks.numbers("pixel", pixel, 2, 3))
+
+
+def ray_through(view: View, rect: Rect, pixel: tuple[float, ...]) -> Ray:
+    x, y = pixel[:2]
     clip = 2 * (x - rect.x) / max(rect.width, 1) - 1, 2 * (y - rect.y) / max(rect.height, 1) - 1
     ends = np.linalg.solve(view.view_projection, np.array([(*clip, -1, 1), (*clip, 0, 1)]).T)
     start, further = (Vec3(*end) for end in (ends[:3] / ends[3]).T)

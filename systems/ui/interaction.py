@@ -27,10 +27,10 @@ class Interaction:
         self._repeat(world, dt)
         for stroke in strokes:
             # A callback may have changed anything, so the layers are looked at anew for each stroke.
-            if (layers := _live_layers(world)) and self._handle(world, layers, stroke):
+            if (layers := live_layers(world)) and self._handle(world, layers, stroke):
                 keys._swallow(stroke)
-        layers = _live_layers(world)
-        under, control = (None, None) if keys.mouse_captured else _under(layers, keys.mouse_position)
+        layers = live_layers(world)
+        under, control = (None, None) if keys.mouse_captured else under_point(layers, keys.mouse_position)
         for layer in layers:
             ui = layer.ui
             ui._hovered = control if layer is under else None
@@ -47,7 +47,7 @@ class Interaction:
                 (key, _REPEAT if wait <= dt else wait - dt) if key in world.input._held else None
             )
             if self._repeating is not None and wait <= dt:
-                _key(_live_layers(world), key, backwards=False)
+                _key(live_layers(world), key, backwards=False)
 
     def _handle(self, world: World, layers: list[Layer], stroke: Stroke) -> bool:
         """Whether the UI used it."""
@@ -68,7 +68,7 @@ class Interaction:
         return is_used
 
 
-def _live_layers(world: World) -> list[Layer]:
+def live_layers(world: World) -> list[Layer]:
     """From the top, down to the first modal one."""
     layers = ui_layers(world)[::-1]
     modal = next((number for number, layer in enumerate(layers) if layer.ui.modal), None)
@@ -80,7 +80,7 @@ def _is_solid(widget: Widget) -> bool:
     return isinstance(widget, Control | Panel) or (isinstance(widget, Group) and widget.color is not None)
 
 
-def _under(layers: list[Layer], point: tuple[float, float]) -> tuple[Layer | None, Control | None]:
+def under_point(layers: list[Layer], point: tuple[float, float]) -> tuple[Layer | None, Control | None]:
     for layer in layers:
         if layer.ui.modal or any(_is_solid(each) and each.rect.holds(point) for each in layer.widgets):
             return layer, next((each for each in layer.controls if each.rect.holds(point)), None)
@@ -88,7 +88,7 @@ def _under(layers: list[Layer], point: tuple[float, float]) -> tuple[Layer | Non
 
 
 def _mouse(layers: list[Layer], stroke: Stroke) -> bool:
-    under, control = _under(layers, stroke.mouse)
+    under, control = under_point(layers, stroke.mouse)
     for layer in layers if stroke.value == "mouse_left" else ():
         ui, own = layer.ui, control if layer is under else None
         pressed, ui._pressed = ui._pressed, own if stroke.kind == "press" else None

@@ -1,7 +1,6 @@
 import pytest
-from playing import tap
 
-from vitrail import App
+from vitrail import App, tap
 
 
 @pytest.fixture

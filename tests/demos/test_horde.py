@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 from bots import Keeper, play
-from playing import click, tap
 
-from vitrail import Transform
+from vitrail import Transform, click, tap
 from vitrail.demos import horde
 from vitrail.demos._arcade.menus import Result
 from vitrail.demos.horde import rules

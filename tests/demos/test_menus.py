@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from playing import click, tap
 
+from vitrail import click, tap
 from vitrail.demos import horde, skyward
 from vitrail.demos import range as shooting
 from vitrail.demos._arcade.menus import finish

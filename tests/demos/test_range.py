@@ -1,8 +1,7 @@
 import pytest
 from bots import Marksman, play
-from playing import tap
 
-from vitrail import Camera, FirstPersonController, Transform
+from vitrail import Camera, FirstPersonController, Transform, tap
 from vitrail.demos import range as shooting
 from vitrail.demos._arcade.menus import Result
 from vitrail.demos.range import rules

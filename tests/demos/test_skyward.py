@@ -1,8 +1,7 @@
 import pytest
 from bots import Climber, play
-from playing import tap
 
-from vitrail import Character, Collider, Transform, Vec3
+from vitrail import Character, Collider, Transform, Vec3, tap
 from vitrail.demos import skyward
 from vitrail.demos._arcade.menus import Result
 from vitrail.demos.skyward import rules

@@ -3,9 +3,8 @@
 import math
 
 import numpy as np
-from playing import tap
 
-from vitrail import Character, FirstPersonController, Quat, RigidBody, Transform, Vec3, raycast
+from vitrail import Character, FirstPersonController, Quat, RigidBody, Transform, Vec3, raycast, tap
 from vitrail.demos.horde.rules import Night
 from vitrail.demos.horde.shades import Horde, Shade
 from vitrail.demos.range.rules import Match

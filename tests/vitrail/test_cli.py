@@ -24,7 +24,7 @@ pyglet.lib.load_library = load_library
 def test_the_list_has_one_demo_a_line_name_first():
     names = [line.split()[0] for line in output(vitrail("demo", "--list")).splitlines()]
 
-    assert sorted(names) == sorted(path.stem for path in (ROOT / "demos").glob("[a-z]*"))
+    assert sorted(names) == sorted({path.stem for path in (ROOT / "demos").glob("[a-z]*")})
 
 
 @pytest.mark.usefixtures("offscreen_app")

@@ -52,3 +52,10 @@ def test_colours_have_many_spellings(value):
 def test_a_misspelt_colour_suggests_the_right_one():
     with pytest.raises(VitrailError, match="Did you mean 'tomato'"):
         Color("tomatoe")
+
+
+@given(st.floats(-90, 90), st.floats(-180, 180), st.floats(-180, 180))
+def test_to_euler_gives_angles_that_make_the_same_turn(x, y, z):
+    turn = Quat.euler(x, y, z)
+
+    assert abs(np.dot(Quat.euler(*turn.to_euler()), turn)) == pytest.approx(1)

@@ -1,7 +1,6 @@
 import font_roboto
 import numpy as np
 import pytest
-from playing import click, tap
 from scenes import BLACK, RED, near, picture
 
 from vitrail import (
@@ -21,6 +20,8 @@ from vitrail import (
     Texture,
     Theme,
     VitrailError,
+    click,
+    tap,
 )
 from vitrail.systems.ui import layers
 

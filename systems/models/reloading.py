@@ -1,0 +1,98 @@
+"""Brings a model, and its copies in a world, up to date with a new export of its file."""
+
+import copy
+from typing import Any
+
+import numpy as np
+
+from vitrail.components.animator import Animator
+from vitrail.components.light import Light
+from vitrail.components.material import Material
+from vitrail.components.mesh_renderer import MeshRenderer
+from vitrail.components.origin import Origin
+from vitrail.components.transform import Transform
+from vitrail.framework.ecs.name import Name, named
+from vitrail.framework.ecs.world import World
+from vitrail.systems.models.model import Model
+
+
+def renew_model(world: World, model: Model, new: Model) -> None:
+    """The game's own Model becomes the new one. If the tree is the same, every entity keeps its id."""
+    old, state = copy.copy(model), vars(new).copy()
+    vars(model).clear()
+    vars(model).update(state)
+    swaps = {asset: model._assets[name] for name, asset in old._assets.items() if name in model._assets}
+    for root in [entity for entity, (origin,) in world.query(Origin) if origin.model is model]:
+        if _outline(old) == _outline(model):
+            _move_untouched_nodes(world, root, old, model)
+        else:
+            _rebuild(world, root, old, model)
+        _renew_animator(world, root, old, model)
+    for entity, (renderer,) in world.query(MeshRenderer):
+        renderer.mesh = swaps.get(renderer.mesh, renderer.mesh)
+        if world.has(entity, Origin) or world.parent(entity) is not None:
+            material = world._storage.components(entity).get(Material)
+            if material in swaps and renderer.mesh in model._names:
+                world.add(entity, swaps[material])
+
+
+def _outline(model: Model) -> Any:
+    """Skins, morphs and instances are copied into entities, so a model with any of those is spawned anew."""
+    nodes = model._nodes
+    if any(node.rig or node.weights or node.instances is not None for node in nodes):
+        return object()
+    return model._is_one_mesh, [(node.name, node.parent, len(node.parts), node.light) for node in nodes]
+
+
+def _own_entities(world: World, root: int, model: Model) -> dict[str, int]:
+    found = dict(reversed(list(named(world._storage, root, fences=(Origin,)))))
+    return {node.name: found[node.name] for node in model._nodes if found.get(node.name, root) != root}
+
+
+def _move_untouched_nodes(world: World, root: int, old: Model, new: Model) -> None:
+    entities = _own_entities(world, root, old)
+    for before, after in zip(old._nodes, new._nodes, strict=True):
+        if world.has(entities.get(before.name, 0), Transform):
+            transform, was = world.get(entities[before.name], Transform), Transform(**before.transform)
+            if np.allclose(transform._local_matrix(), was._local_matrix(), atol=1e-5):
+                for name, value in Transform(**after.transform)._values().items():
+                    setattr(transform, name, value)
+
+
+def _rebuild(world: World, root: int, old: Model, new: Model) -> None:
+    """What the game attached to a node moves to the new node of that name, or else to the root."""
+    storage, nodes = world._storage, _own_entities(world, root, old)
+    family = storage.hierarchy.family(root)
+    drawn = [
+        each
+        for each in family
+        if getattr(storage.components(each).get(MeshRenderer), "mesh", None) in old._names
+    ]
+    own = {*nodes.values(), *(each for each in drawn if each == root or not world.has(each, Origin))}
+    renderer = world.get(drawn[0], MeshRenderer) if drawn else None
+    looks = {} if renderer is None else {"color": renderer.color, "layer": renderer.layer}
+    material = storage.components(drawn[0]).get(Material) if drawn else None
+    has_lights = any(world.has(each, Light) for each in own) or not any(node.light for node in old._nodes)
+    guests = [
+        (child, world.get(each, Name).value) for each in nodes.values() for child in world.children(each)
+    ]
+    guests = [(child, name) for child, name in guests if child not in own]
+    for child, _ in guests:
+        world.set_parent(child, root)
+    world.despawn_many(sorted(own - {root}))
+    if root in own:
+        world.remove(root, MeshRenderer)
+    new._populate(world, root, looks, None if material in old._names else material, has_lights, None)
+    nodes = _own_entities(world, root, new)
+    for child, name in guests:
+        world.set_parent(child, nodes.get(name, root))
+
+
+def _renew_animator(world: World, root: int, old: Model, new: Model) -> None:
+    before: Animator | None = world._storage.components(root).get(Animator)
+    if (() if before is None else before.clips) == old.clips and (new.clips or before):
+        after = Animator(new.clips)
+        if before is not None and before.clip in [clip.name for clip in new.clips]:
+            after.play(str(before.clip), loop=before.loop, speed=before.speed, time=before.time)
+            after.playing = before.playing
+        world.add(root, after)

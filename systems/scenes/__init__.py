@@ -1,0 +1,1 @@
+"""Saving entities as JSON, and loading them. The format is described in docs/scenes.md."""

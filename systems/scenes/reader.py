@@ -1,0 +1,202 @@
+"""Turns JSON values into components. It imports nothing, and calls none of the game's own classes."""
+
+import base64
+import enum
+import reprlib
+from collections import deque
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from vitrail.framework import checks
+from vitrail.framework.ecs.columnar import Columnar
+from vitrail.framework.ecs.fields import Entity, EntityField, QuatField
+from vitrail.framework.errors import VitrailError, suggest
+from vitrail.framework.loading import Reading
+from vitrail.framework.math.color import Color
+from vitrail.framework.math.quat import Quat
+from vitrail.systems.scenes.arrays import read_array
+from vitrail.systems.scenes.built_ins import KINDS, NAMED
+from vitrail.systems.scenes.classes import defaults_of, field_hints, find_class, is_named_tuple
+from vitrail.systems.scenes.document import Document
+from vitrail.systems.scenes.hints import (
+    MAX_DEPTH,
+    SCALARS,
+    SEQUENCES,
+    TAGGED,
+    VECTORS,
+    Choice,
+    Fault,
+    item_hints,
+    meanings,
+)
+from vitrail.systems.scenes.kind import Kind, exact_quat
+
+# What a function may raise when it is given a value of the wrong shape.
+_REFUSALS = VitrailError, ValueError, TypeError, LookupError, AttributeError, OverflowError
+
+
+class Reader:
+    """Reads one file any number of times. The copies share its assets."""
+
+    def __init__(self, reading: Reading, document: Document, types: Mapping[str, type]) -> None:
+        self._reading, self._document, self._types = reading, document, dict(types)
+        self._assets: dict[str, Any] = {}
+        self.begin({})
+
+    def begin(self, entities: Mapping[int, int]) -> None:
+        """Start a copy, in which the file's ids stand for these entities."""
+        self._entities, self._depth = entities, 0
+        self._parts: dict[str, Any] = {}
+
+    def component(self, name: str, data: Any) -> Any:
+        try:
+            kind = self._class(name)
+            component = self.value(data) if _tag(data) == "$asset" else self._build(Choice(kind), data)
+            return checks.instance("It", component, kind)
+        except _REFUSALS as error:
+            raise Fault.of(error).at(name) from None
+
+    def value(self, data: Any, hint: Any = Any) -> Any:
+        if hint is Any and type(data) in SCALARS:
+            return data
+        if self._depth > MAX_DEPTH + 1:
+            raise Fault(f"it holds itself, or is nested deeper than the limit of {MAX_DEPTH}")
+        self._depth += 1
+        try:
+            expected = meanings(hint)
+            if (tag := _tag(data)) is not None:
+                return self._tagged(tag[1:], data[tag], expected.by_type)
+            choice = expected.bare.get(type(data))
+            if choice is None:
+                raise Fault(f"it must be {expected}, not {reprlib.repr(data)}")
+            if choice.kind in SCALARS:
+                return checks.option("it", data, choice.arguments) if choice.arguments else data
+            return self._build(choice, data)
+        finally:
+            self._depth -= 1
+
+    def _at(self, step: str, data: Any, hint: Any = Any) -> Any:
+        try:
+            return self.value(data, hint)
+        except _REFUSALS as error:
+            raise Fault.of(error).at(step) from None
+
+    def _tagged(self, tag: str, data: Any, hinted: Mapping[Any, Choice]) -> Any:
+        match tag:
+            case "entity":
+                if data is not None and (type(data) is not int or data not in self._entities):
+                    raise Fault(f"no entity has the id {data!r}")
+                return 0 if data is None else self._entities[data]
+            case "asset":
+                return self._asset(checks.instance("An asset's name", data, str))
+            case "file":
+                return self._reading.path.parent / Path(
+                    checks.instance("A path", data, str).replace("\\", "/")
+                )
+            case "array":
+                return read_array(data, self._reading.spend)
+            case "field":
+                fields = getattr(self._class(data[0]), "_fields", {})
+                return fields[checks.option("The field", data[1], fields)]
+            case "float" if isinstance(data, str):
+                return float(checks.option("$float", data, ("inf", "-inf", "nan")))
+        kind = TAGGED.get(tag) or self._class(tag)
+        if kind in SCALARS:
+            return self.value(data, kind)
+        choice = hinted.get(kind, Choice(kind))
+        return self._build(
+            choice if kind is not tuple or item_hints(choice, len(data)) else Choice(kind), data
+        )
+
+    def _asset(self, name: str) -> Any:
+        if name in self._assets or name in self._parts:
+            return self._assets[name] if name in self._assets else self._parts[name]
+        if name not in self._document.assets:
+            raise Fault(f"there is no asset {name!r}. {suggest(name, list(self._document.assets)[:50])}")
+        asset = self._at(f" (the asset {name!r})", self._document.assets[name])
+        if type(asset) not in KINDS or KINDS[type(asset)].role == "component":
+            raise Fault(f'the asset {name!r} must be something like {{"$Mesh": {{...}}}}')
+        (self._parts if KINDS[type(asset)].role == "part" else self._assets)[name] = asset
+        return asset
+
+    def _class(self, name: str) -> Any:
+        if name not in self._types:
+            if name in NAMED:
+                return NAMED[name].type
+            try:
+                self._types[name] = find_class(name.rpartition(".")[2], self._document.types.get(name))
+            except ValueError as error:
+                nearest = suggest(name, [*NAMED, *self._document.types.keys() - {name}]).partition("Valid")[0]
+                raise Fault(f"{error}. {nearest}".strip()) from None
+        return self._types[name]
+
+    def _build(self, choice: Choice, data: Any) -> Any:
+        kind = choice.kind
+        if kind in KINDS:
+            return self._built_in(KINDS[kind], checks.instance("It", data, dict))
+        if kind in VECTORS:
+            numbers = checks.numbers(f"A {kind.__name__}", data, *{Quat: (4,), Color: (3, 4)}.get(kind, (3,)))
+            return exact_quat(numbers) if kind is Quat else kind(*numbers)
+        if kind is bytes:
+            return base64.b64decode(data, validate=True)
+        if kind is deque and isinstance(data, dict):
+            return deque(self._build(choice._replace(kind=list), data["items"]), data["maxlen"])
+        if kind in SEQUENCES:
+            hints = item_hints(choice, len(checks.instance("It", data, list)))
+            if hints is None:
+                raise Fault(f"it must have {len(choice.arguments)} items, not {len(data)}")
+            if kind is list and not choice.arguments and all(type(each) in SCALARS for each in data):
+                return list(data)
+            return kind(self._at(f"[{n}]", each, hints[n]) for n, each in enumerate(data))
+        if kind is dict:
+            keys, values = choice.arguments if len(choice.arguments) == 2 else (Any, Any)
+            if isinstance(data, dict):
+                return {key: self._at(f".{key}", each, values) for key, each in data.items()}
+            return {self.value(key, keys): self._at(f"[{key}]", each, values) for key, each in data}
+        if issubclass(kind, enum.Flag):
+            return kind(checks.integer("It", data))
+        if issubclass(kind, enum.Enum):
+            return kind[checks.option("it", data, list(kind.__members__))]
+        return self._record(kind, checks.instance("It", data, dict))
+
+    def _built_in(self, kind: Kind, data: dict[str, Any]) -> Any:
+        _known_fields(data, kind.keywords)
+        return kind.make(**{name: self._at(f".{name}", each) for name, each in data.items()})
+
+    def _record(self, kind: Any, data: dict[str, Any]) -> Any:
+        if issubclass(kind, Columnar):
+            _known_fields(data, kind._fields)
+            values = {
+                name: self._at(f".{name}", each, Entity if type(kind._fields[name]) is EntityField else Any)
+                for name, each in data.items()
+            }
+            for name in (each for each in values if type(kind._fields[each]) is QuatField):
+                values[name] = exact_quat(values[name], in_column=True)
+            Columnar.__init__(handle := object.__new__(kind), **values)
+            return handle
+        hints = field_hints(kind)
+        _known_fields(data, hints)
+        values = {name: self._at(f".{name}", each, hints[name]) for name, each in data.items()}
+        values |= defaults_of(kind, hints.keys() - values.keys())
+        for name in hints.keys() - values.keys():
+            if is_named_tuple(kind) or kind.__dataclass_fields__[name].init:
+                raise Fault(f"it lacks the field {name!r}, which has no default")
+        if is_named_tuple(kind):
+            return tuple.__new__(kind, map(values.get, hints))
+        record = object.__new__(kind)
+        for name in filter(values.__contains__, hints):
+            object.__setattr__(record, name, values[name])
+        return record
+
+
+def _tag(data: Any) -> str | None:
+    if type(data) is dict and len(data) == 1 and (key := next(iter(data))).startswith("$"):
+        return str(key)
+    return None
+
+
+def _known_fields(data: dict[str, Any], valid: Any) -> None:
+    for name in data:
+        if name not in valid:
+            raise Fault(f"it has no field {name!r}. {suggest(name, valid)}")

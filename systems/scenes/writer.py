@@ -1,0 +1,229 @@
+"""Turns components into JSON values."""
+
+import base64
+import enum
+import functools
+import math
+import os
+from collections import Counter, deque
+from collections.abc import Container, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vitrail.framework.ecs.block import AnyField, Block
+from vitrail.framework.ecs.columnar import Columnar
+from vitrail.framework.ecs.fields import ColorField, EntityField, Field
+from vitrail.systems.scenes.arrays import array_data, tidy
+from vitrail.systems.scenes.built_ins import KINDS, NAMED
+from vitrail.systems.scenes.classes import field_hints, is_record, last_saved
+from vitrail.systems.scenes.hints import (
+    MAX_DEPTH,
+    SCALARS,
+    SEQUENCES,
+    TAGGED,
+    VECTORS,
+    Choice,
+    Fault,
+    item_hints,
+    meanings,
+)
+from vitrail.systems.scenes.kind import Link, color_data, plain
+
+_RESERVED = {*NAMED, *TAGGED, "entity", "asset", "file", "array", "field"}
+
+
+class Writer:
+    """`ids` are the file's for the entities that it holds, and `living` has every entity of the world."""
+
+    def __init__(self, folder: Path, ids: Mapping[int, int], living: Container[int]) -> None:
+        self.assets: dict[str, Any] = {}
+        self.types: dict[str, str] = {}
+        self._folder, self._ids, self._living = folder, ids, living
+        self._asset_names: dict[object, str] = {}
+        self._counts: Counter[type] = Counter()
+        self._type_names: dict[type, str] = {}
+        self._columns: dict[tuple[Block, AnyField], list[Any]] = {}
+        self._depth = 0
+
+    def component(self, component: object) -> tuple[str, Any]:
+        """Its name and its value."""
+        kind = type(component)
+        try:
+            if kind in KINDS:
+                is_shared = KINDS[kind].role in ("asset", "part")
+                return kind.__name__, self._asset(component) if is_shared else self._built_in(component)
+            return self._type_name(kind), self._record(component)
+        except ValueError as error:
+            raise Fault.of(error).at(kind.__name__) from None
+
+    def value(self, value: Any, hint: Any = Any) -> Any:
+        if isinstance(value, np.generic) and value.dtype.kind in "biufU":
+            value = value.item()
+        kind, expected = type(value), meanings(hint)
+        if kind is Link or (kind is int and expected.is_entity):
+            return self._entity(value if kind is Link else Link(value))
+        if self._depth > MAX_DEPTH:
+            raise Fault(f"it holds itself, or is nested deeper than the limit of {MAX_DEPTH}")
+        self._depth += 1
+        try:
+            if (special := self._special(value)) is not None:
+                return special
+            # An int will do where a float is meant.
+            choice = expected.by_type.get(kind) or (expected.bare.get(int) if kind is int else None)
+            is_expected = choice is not None and choice.kind in (kind, float) and _fits(value, choice)
+            name = kind.__name__ if kind in TAGGED.values() else self._type_name(kind)
+            data = self._bare(value, choice if choice and is_expected else Choice(kind))
+            is_clear = kind is int or expected.bare.get(type(data)) == choice
+            return data if is_expected and is_clear else {f"${name}": data}
+        finally:
+            self._depth -= 1
+
+    def _special(self, value: Any) -> Any:
+        """What is tagged whatever the hint."""
+        kind = type(value)
+        if kind in KINDS:
+            role = KINDS[kind].role
+            if role != "component":
+                return {f"${kind.__name__}": self._built_in(value)} if role == "value" else self._asset(value)
+        if kind in KINDS or isinstance(value, Columnar):
+            raise Fault(
+                f"it is a {kind.__name__} component. Keep its Entity here, and fetch it with world.get()"
+            )
+        if kind is float and not math.isfinite(value):
+            return {"$float": str(value)}
+        if kind is np.ndarray:
+            return {"$array": array_data(value)}
+        if isinstance(value, Path):
+            return {"$file": self._relative(value)}
+        if isinstance(value, Field):
+            owner = value.owner
+            return {"$field": [owner.__name__ if owner in KINDS else self._type_name(owner), value.name]}
+        return None
+
+    def _bare(self, value: Any, choice: Choice) -> Any:
+        kind = type(value)
+        if kind in SCALARS:
+            return value
+        if kind in VECTORS:
+            return list(value)
+        if kind is bytes:
+            return base64.b64encode(value).decode()
+        if kind is deque and value.maxlen is not None:
+            return {"maxlen": value.maxlen, "items": self._bare(list(value), choice._replace(kind=list))}
+        if kind in SEQUENCES:
+            items = sorted(value, key=repr) if kind in (set, frozenset) else value
+            hints = item_hints(choice, len(value)) or ()
+            return [self._at(f"[{n}]", each, hints[n]) for n, each in enumerate(items)]
+        if kind is dict:
+            keys, values = choice.arguments if len(choice.arguments) == 2 else (Any, Any)
+            if all(type(key) is str and not key.startswith("$") for key in value):
+                return {key: self._at(f".{key}", each, values) for key, each in value.items()}
+            return [
+                [self.value(key, keys), self._at(f"[{key!r}]", each, values)] for key, each in value.items()
+            ]
+        return self._record(value)
+
+    def _at(self, step: str, value: Any, hint: Any = Any) -> Any:
+        try:
+            return self.value(value, hint)
+        except ValueError as error:
+            raise Fault.of(error).at(step) from None
+
+    def _record(self, value: Any) -> Any:
+        """An instance of one of the game's own classes."""
+        kind = type(value)
+        if isinstance(value, enum.Enum):
+            return value.value if isinstance(value, enum.Flag) else value.name
+        if isinstance(value, Columnar):
+            return {name: self._stored(value, field) for name, field in kind._fields.items()}
+        hints = field_hints(kind)
+        slots = (name for base in kind.__mro__ for name, each in vars(base).items() if type(each) is _SLOT)
+        for name in (*getattr(value, "__dict__", ()), *(each for each in slots if hasattr(value, each))):
+            if name not in hints and type(getattr(kind, name, None)).__name__ != "cached_property":
+                raise Fault(f"its attribute {name!r} is not a field. Declare it in a dataclass")
+        return {
+            name: self._at(f".{name}", getattr(value, name), hint)
+            for name, hint in hints.items()
+            if hasattr(value, name)
+        }
+
+    def _built_in(self, value: Any) -> dict[str, Any]:
+        data = {}
+        if isinstance(value, Columnar):
+            for name, field in value._fields.items():
+                if name[0] != "_":
+                    stored = self._stored(value, field)
+                    if stored != _default(field):
+                        data[name] = stored
+        for name, each in KINDS[type(value)].describe(value).items():
+            data[name] = self._at(f".{name}", each)
+        return data
+
+    def _stored(self, handle: Columnar, field: AnyField) -> Any:
+        block = handle._place.block
+        if block is None or field.dtype is object:
+            value = getattr(handle, field.name)
+            value = list(value) if field.shape else value
+        else:
+            if (block, field) not in self._columns:
+                self._columns[block, field] = tidy(block.read(field))
+            value = self._columns[block, field][handle._place.row]
+        if type(field) is ColorField:
+            return color_data(value, np.float32)
+        value = Link(value) if type(field) is EntityField else value
+        return value if type(value) in (list, bool, str, int) else self._at(f".{field.name}", value)
+
+    def _entity(self, link: Link) -> Any:
+        if link.entity not in self._ids and link.entity in self._living and not link.weak:
+            raise Fault(f"it refers to entity {link.entity}, which is not among those being saved")
+        return {"$entity": self._ids.get(link.entity)}
+
+    def _asset(self, asset: Any) -> Any:
+        kind = type(asset)
+        if asset not in self._asset_names:
+            self._counts[kind] += 1
+            self._asset_names[asset] = name = f"{kind.__name__} {self._counts[kind]}"
+            self.assets[name] = {f"${kind.__name__}": self._built_in(asset)}
+        return {"$asset": self._asset_names[asset]}
+
+    def _type_name(self, kind: type) -> str:
+        if kind not in self._type_names:
+            if not is_record(kind):
+                if "__call__" in dir(kind):
+                    raise Fault(
+                        "it is a function, and a file holds no code. Leave it out with without= or omit="
+                    )
+                raise Fault(
+                    f"{kind.__name__} is not a type that can be saved. Use a dataclass of plain "
+                    "values, or leave the component out with omit="
+                )
+            name = kind.__name__
+            if name in _RESERVED or name in self.types:
+                name = f"{kind.__module__}.{name}"
+            if name in self.types:
+                raise Fault(f"two classes are called {name}. Rename one")
+            self._type_names[kind], self.types[name] = name, kind.__module__
+            last_saved[kind.__module__, kind.__name__] = kind
+        return self._type_names[kind]
+
+    def _relative(self, path: Path) -> str:
+        try:
+            return Path(os.path.relpath(path, self._folder)).as_posix()
+        except ValueError:  # on another of Windows' drives
+            return path.absolute().as_posix()
+
+
+@functools.cache
+def _default(field: AnyField) -> Any:
+    return plain(field.default)
+
+
+_SLOT = type(vars(Columnar)["_place"])
+
+
+def _fits(value: Any, choice: Choice) -> bool:
+    if type(value) in SCALARS:
+        return not choice.arguments or value in choice.arguments
+    return type(value) is not tuple or item_hints(choice, len(value)) is not None

@@ -1,0 +1,172 @@
+import importlib
+import itertools
+import os
+import sys
+
+import numpy as np
+import pytest
+from gltf import Gltf, character
+from PIL import Image
+from scenes import BLUE, GREEN, RED, at, centre, flat_camera, picture, quad
+
+from vitrail import Animator, App, Material, Name, Shader, Texture, Transform, load_model
+from vitrail.tools import watching
+
+RULES = """
+from dataclasses import dataclass
+
+SPEED = 1
+
+@dataclass
+class Count:
+    value: int = 0
+    def add(self, amount):
+        self.value += amount
+
+def tick(world, dt, bonus=0):
+    world.resources[Count].add(SPEED + bonus)
+"""
+_times = itertools.count(1)
+
+
+def touch(path):
+    """So that no test depends on how finely the disk tells time."""
+    os.utime(path, (next(_times),) * 2)
+
+
+@pytest.fixture
+def game(offscreen_app, tmp_path, monkeypatch):
+    (tmp_path / "watched_rules.py").write_text(RULES)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("VITRAIL_WATCH", str(tmp_path))
+    monkeypatch.setattr(watching, "INTERVAL", 0)
+    rules = importlib.import_module("watched_rules")
+    with App(size=(800, 400), backend="offscreen") as app:
+        app.world.resources.add(rules.Count())
+        app.add_system(rules.tick)
+        flat_camera(app.world)
+        app.step()
+        yield app
+    del sys.modules["watched_rules"]
+
+
+@pytest.fixture
+def gain(game, tmp_path):
+    """Saves the rules, and gives what one frame then adds to the count."""
+    count = game.world.resources[sys.modules["watched_rules"].Count]
+
+    def saved(text):
+        (tmp_path / "watched_rules.py").write_text(text)
+        touch(tmp_path / "watched_rules.py")
+        game.step()
+        before = count.value
+        game.step()
+        return count.value - before
+
+    return saved
+
+
+def shows_an_error(app):
+    return (np.abs(picture(app)[-30:] - (140, 21, 21)).max(axis=2) < 12).sum() > 500
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("SPEED + bonus", "5 * SPEED"),
+        ("SPEED = 1", "SPEED = 5"),
+        ("bonus=0", "bonus=4"),
+        ("+= amount", "+= amount + 4"),
+        ("SPEED + bonus)", "five())\n\nimport math\ndef five():\n    return math.isqrt(25)"),
+    ],
+)
+def test_changed_code_takes_effect_on_the_same_world(gain, old, new):
+    assert (gain(RULES.replace(old, new)), gain(RULES)) == (5, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (RULES.replace("SPEED = 1", "SPEED = 5\ndef oops("), "SyntaxError"),
+        (RULES.replace("SPEED = 1", "SPEED = 5\nimport nowhere"), "No module named 'nowhere'"),
+        (
+            RULES.replace("SPEED = 1", "SPEED = 5").replace("+ bonus", "+ bonsu"),
+            "name 'bonsu' is not defined",
+        ),
+        ("", "is empty"),
+    ],
+)
+def test_a_broken_save_shows_its_error_and_keeps_the_last_good_code(game, gain, capsys, text, words):
+    assert gain(text) == 1
+    assert words in capsys.readouterr().err and shows_an_error(game)
+
+    assert gain(RULES.replace("SPEED = 1", "SPEED = 2")) == 2 and not shows_an_error(game)
+
+
+def test_what_needs_a_restart_is_said(gain, capsys):
+    gain(RULES.replace("value: int = 0", "value: int = 0\n    other: int = 1"))
+
+    assert "Restart for: line 9" in capsys.readouterr().err
+
+
+def test_a_texture_reloads_and_outlasts_a_broken_save(game, tmp_path):
+    Image.new("RGB", (2, 2), "red").save(path := tmp_path / "wall.png")
+    game.world.spawn(*quad(material=Material.unlit(texture=Texture.load(path))))
+    assert centre(picture(game)) == RED
+
+    path.write_bytes(b"half a file")
+    assert centre(picture(game)) == RED and shows_an_error(game)
+
+    Image.new("RGB", (8, 4), "blue").save(path)
+    touch(path)
+    assert centre(picture(game)) == BLUE and not shows_an_error(game)
+
+
+def test_a_broken_shader_shows_its_error(game, tmp_path):
+    (path := tmp_path / "a.glsl").write_text("void surface(inout Surface s) { s.color.gb *= 0.0; }")
+    game.world.spawn(*quad(material=Material.unlit(shader=Shader.load(path))))
+    game.step()
+    path.write_text("void surface(inout Surface s) { oops; }")
+
+    with pytest.warns(match="oops"):
+        assert centre(picture(game)) == RED and shows_an_error(game)
+
+
+def export(path, *colors):
+    model = Gltf()
+    for number, color in enumerate(colors):
+        square = model.square(material=model.unlit(color))
+        model.show(square, name=f"part {number}", translation=[0, 0, number], scale=[0.5 / (number + 1)] * 3)
+    model.save(path)
+    touch(path)
+
+
+def test_a_model_reloads_in_every_copy_and_keeps_what_rides_on_it(game, tmp_path):
+    world, path = game.world, tmp_path / "sign.glb"
+    export(path, (1, 0, 0, 1))
+    model = load_model(path)
+    left, _ = (model.spawn(world, Transform((x, 0, 0))) for x in (-1, 1))
+    part = world.find("part 0", within=left)
+    rider = world.spawn(Name("rider"), parent=part)
+
+    export(path, (0, 1, 0, 1))
+    assert [at(picture(game), x, 0) for x in (-1, 1)] == [GREEN] * 2 and world.parent(rider) == part
+
+    export(path, (0, 1, 0, 1), (0, 0, 1, 1))
+    assert [at(picture(game), x, 0) for x in (-1, 1)] == [BLUE] * 2
+    assert world.parent(rider) == world.find("part 0", within=left) and load_model(path) is model
+
+    path.write_bytes(path.read_bytes()[:50])
+    assert at(picture(game), 1, 0) == BLUE and shows_an_error(game)
+
+
+def test_a_character_carries_on_with_its_clip(game, tmp_path):
+    character().save(path := tmp_path / "hero.glb")
+    hero = load_model(path).spawn(game.world)
+    game.world.get(hero, Animator).play("lean", time=0.5, speed=0)
+    before, count = picture(game), len(game.world)
+
+    touch(path)
+
+    assert np.array_equal(picture(game), before) and len(game.world) == count
+    assert game.world.get(hero, Animator).clip == "lean"

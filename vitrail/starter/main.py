@@ -1,0 +1,34 @@
+"""Gather gems with WASD, the arrows or a gamepad."""
+
+import vitrail as v
+from components import Gem, Player, Score
+from systems import spin_gems, take_gems, walk
+
+
+def build(app: v.App) -> None:
+    """Tests call this too, on an App with no window."""
+    world = app.world
+    world.resources[v.Environment].ambient = 0.25
+    world.spawn(v.Transform((0, 9, 11)).look_at((0, -1, 0)), v.Camera(fov=50, background="#9fc8ea"))
+    world.spawn(v.Transform().look_at((-1, -2, -1)), v.Light.directional(shadows=True))
+    world.spawn(v.Transform((0, -0.25, 0), scale=(12, 0.5, 12)), v.MeshRenderer(v.Mesh.cube(), "seagreen"))
+    world.spawn(v.Transform((0, 0.5, 0)), v.MeshRenderer(v.Mesh.sphere(), "tomato"), Player())
+    for x, z in ((3, 0), (-4, 2), (-1, -4)):
+        place = v.Transform((x, 0.6, z), v.Quat.euler(35, 0, 45), scale=0.5)
+        world.spawn(place, v.MeshRenderer(v.Mesh.cube(), "gold"), Gem())
+
+    score = world.resources.add(Score(v.Label(size=24)))
+    world.spawn(v.UI(v.Panel(score.label), anchor="top_left", offset=(12, 12)))
+
+    app.input.bind_axis(
+        "across", ("a", "left", "pad_left_stick_left"), ("d", "right", "pad_left_stick_right")
+    )
+    app.input.bind_axis("ahead", ("s", "down", "pad_left_stick_down"), ("w", "up", "pad_left_stick_up"))
+    for system in (walk, spin_gems, take_gems):
+        app.add_system(system)
+
+
+if __name__ == "__main__":
+    app = v.App(title="Gems")
+    build(app)
+    app.run()

@@ -1,0 +1,1 @@
+"""What a game's tests use: playing it, replaying it, and comparing its pictures."""

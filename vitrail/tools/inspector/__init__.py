@@ -1,0 +1,1 @@
+"""The inspector, on Dear ImGui. Only `switch.py` may be imported without the `inspector` extra."""

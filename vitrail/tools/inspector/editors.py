@@ -1,0 +1,126 @@
+"""A control for each field of a component or a resource."""
+
+import dataclasses
+import enum
+import math
+import reprlib
+import typing
+from collections.abc import Callable
+from typing import Any
+
+from slimgui import imgui
+
+from vitrail.components.material import _OPTIONS, Material
+from vitrail.components.rigid_body import RigidBody
+from vitrail.framework.ecs.columnar import Columnar
+from vitrail.framework.errors import VitrailError
+from vitrail.framework.math.color import Color
+from vitrail.framework.math.quat import Quat
+from vitrail.framework.math.vec3 import Vec3
+
+_SHORT = reprlib.Repr()
+_SHORT.maxother = _SHORT.maxstring = 60
+
+
+class Editors:
+    def __init__(self) -> None:
+        self.fault = ""  # why the last edit was refused
+        self._angles: tuple[Quat, Any] | None = None  # as they were typed, which a Quat cannot tell
+
+    def show(self, item: Any, replace: Callable[[Any], object]) -> None:
+        """`replace` is given the new one, for an item that cannot be changed in place."""
+        for name in field_names(item):
+            value = getattr(item, name, None)
+            is_changed, value = (
+                self._control(name, value, _choices(item, name)) if _is_open(item) else _text(name, value)
+            )
+            if is_changed:
+                self.edit(item, name, value, replace)
+
+    def edit(self, item: Any, name: str, value: Any, replace: Callable[[Any], object]) -> None:
+        try:
+            if isinstance(item, Material):
+                replace(item.replace(**{name: value}))
+            elif _is_frozen(item):
+                replace(dataclasses.replace(item, **{name: value}))
+            else:
+                setattr(item, name, value)
+            self.fault = ""
+        except (VitrailError, ValueError, TypeError, AttributeError) as error:
+            self.fault = str(error)
+
+    def _control(self, name: str, value: Any, choices: list[Any]) -> tuple[bool, Any]:
+        if value in choices if isinstance(value, str | enum.Enum) else False:
+            labels = [str(getattr(each, "name", each)) for each in choices]
+            is_changed, number = imgui.combo(name, choices.index(value), labels)
+            return is_changed, choices[number]
+        if isinstance(value, bool):
+            return imgui.checkbox(name, value)
+        if isinstance(value, int) and abs(value) < 2**31:
+            return imgui.drag_int(name, value, 0.2)
+        if isinstance(value, float):
+            return imgui.drag_float(name, value, max(min(abs(value), 1e6) * 0.005, 0.005), format="%.4g")
+        if isinstance(value, str):
+            return imgui.input_text(name, value.encode(errors="replace").decode())
+        if isinstance(value, Color):
+            is_changed, parts = imgui.color_edit4(name, (value.r, value.g, value.b, value.a))
+            return is_changed, Color(*(min(max(part, 0), 1) for part in parts))
+        if isinstance(value, Quat):
+            return self._rotation(name, value)
+        if isinstance(value, tuple) and 2 <= len(value) <= 4 and all(type(part) is float for part in value):
+            is_changed, parts = getattr(imgui, f"drag_float{len(value)}")(
+                name, tuple(value), 0.02, format="%.4g"
+            )
+            return is_changed, Vec3(*parts) if isinstance(value, Vec3) else tuple(parts)
+        return _text(name, value)
+
+    def _rotation(self, name: str, value: Quat) -> tuple[bool, Quat]:
+        is_known = self._angles is not None and math.dist(self._angles[0], value) < 1e-5
+        angles: Any = self._angles[1] if self._angles is not None and is_known else value.to_euler()
+        is_changed, angles = imgui.drag_float3(name, tuple(angles), 0.5, format="%.1f°")
+        if is_changed:
+            value = Quat.euler(*angles)
+            self._angles = value, angles
+        return is_changed, value
+
+
+def field_names(item: Any) -> list[str]:
+    names: Any = getattr(item, "__dict__", ())
+    if isinstance(item, Material):
+        names = _OPTIONS[item.shading]
+    elif isinstance(item, Columnar):
+        names = [*item._fields, *(("velocity", "angular_velocity") if isinstance(item, RigidBody) else ())]
+    elif dataclasses.is_dataclass(item):
+        names = [each.name for each in dataclasses.fields(item)]
+    return [name for name in names if name[0] != "_"]
+
+
+def _text(name: str, value: Any) -> tuple[bool, Any]:
+    imgui.label_text(name, _SHORT.repr(value))
+    return False, value
+
+
+def _is_frozen(item: Any) -> bool:
+    return dataclasses.is_dataclass(item) and bool(item.__dataclass_params__.frozen)  # type: ignore[union-attr]
+
+
+def _is_open(item: Any) -> bool:
+    """A Collider and the like are made by factories, and cannot be made again from their fields."""
+    return not _is_frozen(item) or bool(item.__dataclass_params__.init)
+
+
+def _choices(item: Any, name: str) -> list[Any]:
+    if isinstance(value := getattr(item, name, None), enum.Enum):
+        return list(type(value))
+    if isinstance(item, Columnar):
+        return list(getattr(item._fields.get(name), "choices", ()))
+    hint = next(
+        (
+            vars(base)["__annotations__"][name]
+            for base in type(item).__mro__
+            if name in vars(base).get("__annotations__", ())
+        ),
+        None,
+    )
+    hint = typing.get_args(hint)[0] if typing.get_origin(hint) is typing.Annotated else hint
+    return list(typing.get_args(hint)) if typing.get_origin(hint) is typing.Literal else []

@@ -1,0 +1,62 @@
+"""Opens and closes the inspector, which is not loaded until it is first wanted."""
+
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from vitrail.framework.ecs.schedule import Schedule
+from vitrail.framework.ecs.world import World
+from vitrail.framework.errors import WarnOnce
+from vitrail.framework.graphics.texture import RenderTexture
+from vitrail.framework.input.state import Signal
+from vitrail.systems.render.encoder import Encoder
+from vitrail.systems.render.renderer import Frame, Renderer
+from vitrail.tools.tool import Tool
+
+if TYPE_CHECKING:
+    from vitrail.tools.inspector.window import Inspector
+
+KEY = "f12"
+
+
+class InspectorSwitch(Tool):
+    def __init__(self, world: World, schedule: Schedule, renderer: Renderer) -> None:
+        self._parts, self._warn = (world, schedule, renderer), WarnOnce()
+        self.inspector: Inspector | None = None
+        self._is_down = False
+
+    def takes(self, signal: Signal) -> bool:
+        if signal[:2] == ("key", KEY):
+            was_down, self._is_down = self._is_down, signal[2] > 0
+            # A game that has a use for the key keeps it.
+            if (
+                self._is_down
+                and not was_down
+                and not any(KEY in keys for keys in self._parts[0].input.actions.values())
+            ):
+                self._toggle()
+            return False
+        return self.inspector is not None and self.is_drawing and self.inspector.takes(signal)
+
+    def before(self, dt: float) -> float | None:
+        return self.inspector.before(dt) if self.inspector is not None and self.is_drawing else dt
+
+    def draw(self, encoder: Encoder, screen: RenderTexture, frame: Frame) -> None:
+        assert self.inspector is not None
+        self.inspector.draw(encoder, screen, frame)
+
+    def close(self) -> None:
+        if self.inspector is not None:
+            self.inspector.close()
+
+    def _toggle(self) -> None:
+        if self.inspector is None:
+            if find_spec("slimgui") is None:
+                self._warn(
+                    'F12 opens the inspector, which is not installed: pip install "vitrail[inspector]".'
+                )
+                return
+            from vitrail.tools.inspector.window import Inspector
+
+            self.inspector = Inspector(*self._parts)
+        self.is_drawing = self.frees_mouse = not self.is_drawing
+        self.inspector.set_open(self.is_drawing)

@@ -1,0 +1,180 @@
+"""The inspector's window, and its hold on the game."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from slimgui import imgui
+
+from vitrail.components.camera import Camera
+from vitrail.components.environment import Screen
+from vitrail.components.transform import Transform
+from vitrail.framework.ecs.schedule import Schedule
+from vitrail.framework.ecs.time import FIXED_DT
+from vitrail.framework.ecs.world import World
+from vitrail.framework.graphics.texture import RenderTexture
+from vitrail.framework.input.keys import KEYBOARD
+from vitrail.framework.input.state import Signal
+from vitrail.framework.stopwatch import Stopwatch
+from vitrail.systems.render.encoder import Encoder
+from vitrail.systems.render.picking import pick
+from vitrail.systems.render.renderer import Frame, Renderer
+from vitrail.systems.render.view import world_to_screen
+from vitrail.tools.inspector.backend import Backend
+from vitrail.tools.inspector.editors import Editors, field_names
+from vitrail.tools.inspector.frame_facts import Targets, counts, show_table, times
+from vitrail.tools.inspector.tree import Tree, title
+
+_WIDTH = 360
+_MARK = 0xFF30C8FF  # amber, as ImGui packs it
+
+
+class Inspector:
+    def __init__(self, world: World, schedule: Schedule, renderer: Renderer) -> None:
+        self._world, self._schedule, self._renderer = world, schedule, renderer
+        self._backend, self._editors = Backend(), Editors()
+        self.tree, self._targets = Tree(world), Targets(renderer._device)
+        self.systems, self.passes = Stopwatch(), Stopwatch()
+        self.is_paused = self._takes_a_step = False
+        self._clicks_select = True
+        self._dt, self._mouse = FIXED_DT, world.input.mouse_position
+
+    def set_open(self, is_open: bool) -> None:
+        self._schedule.stopwatch = self.systems if is_open else None
+        self._renderer._state.stopwatch = self.passes if is_open else None
+        self.is_paused = False
+        self._backend.give(("enter", *self._world.input.mouse_position))
+
+    def takes(self, signal: Signal) -> bool:
+        """A release always reaches the game, or a key would stay down."""
+        self._backend.give(signal)
+        io = self._backend.io
+        match signal:
+            case (("mouse" | "enter"), x, y):
+                self._mouse = x, y
+                return self._world.input.mouse_captured or io.want_capture_mouse
+            case "key", key, strength if strength and key.startswith("mouse"):
+                return self._clicks_select or io.want_capture_mouse
+            case "key", key, strength if strength and key in KEYBOARD:
+                return io.want_text_input
+            case "text", _:
+                return io.want_text_input
+        return signal[0] == "scroll" and io.want_capture_mouse
+
+    def before(self, dt: float) -> float | None:
+        self._dt, takes_a_step, self._takes_a_step = dt, self._takes_a_step, False
+        return FIXED_DT if takes_a_step else None if self.is_paused else dt
+
+    def draw(self, encoder: Encoder, screen: RenderTexture, frame: Frame) -> None:
+        self.passes.end_frame()
+        if not self.is_paused:
+            self.systems.end_frame()
+        self._backend.begin(self._world.resources[Screen], self._dt)
+        width, height = self._backend.io.display_size
+        imgui.set_next_window_pos((max(width - _WIDTH, 0), 0), imgui.Cond.APPEARING)
+        imgui.set_next_window_size((min(_WIDTH, width), height), imgui.Cond.APPEARING)
+        imgui.set_next_window_bg_alpha(0.985)
+        if imgui.begin("Inspector (F12)")[0]:
+            self._show_controls()
+            self._show_tabs(frame)
+        imgui.end()
+        self._select_by_click()
+        self._mark_selected(frame)
+        self._backend.end(encoder, screen)
+
+    def close(self) -> None:
+        self._backend.close()
+
+    def _show_controls(self) -> None:
+        self.is_paused ^= imgui.button("Resume###pause" if self.is_paused else "Pause###pause", (64, 0))
+        imgui.same_line()
+        if imgui.button("Step", (48, 0)):
+            self.is_paused = self._takes_a_step = True
+        imgui.same_line()
+        self._clicks_select = imgui.checkbox("Clicks select", self._clicks_select)[1]
+        rate = self._backend.io.framerate
+        imgui.text_disabled(
+            f"Frame {self._world.time.frame:,}, {rate:.0f} a second, {len(self._world):,} entities"
+        )
+
+    def _show_tabs(self, frame: Frame) -> None:
+        tabs: dict[str, Callable[[], None]] = {
+            "Entities": self._show_entities,
+            "Resources": self._show_resources,
+            "Frame": partial(self._show_frame, frame),
+            "Targets": partial(self._targets.show, frame, self._backend.textures),
+        }
+        if imgui.begin_tab_bar("tabs"):
+            for name, show in tabs.items():
+                if imgui.begin_tab_item(name)[0]:
+                    show()
+                    imgui.end_tab_item()
+            imgui.end_tab_bar()
+
+    def _show_entities(self) -> None:
+        self.tree.show(max(imgui.get_content_region_avail()[1] * 0.35, 40))
+        entity = self.tree.selected
+        if entity is None or entity not in self._world:
+            imgui.text_disabled("Click an entity, here or in the game.")
+        else:
+            imgui.text(title(self._world, entity))
+            self._show_items(
+                list(self._world._storage.components(entity).values()), partial(self._world.add, entity)
+            )
+
+    def _show_resources(self) -> None:
+        resources = self._world.resources
+        self._show_items(
+            [each for each in resources._items.values() if not isinstance(each, Screen)], resources.add
+        )
+
+    def _show_items(self, items: list[Any], replace: Any) -> None:
+        if self._editors.fault:
+            imgui.text_wrapped(self._editors.fault)
+        imgui.begin_child("fields")
+        imgui.push_item_width(-120)
+        for item in items:
+            name, flags = type(item).__name__, imgui.TreeNodeFlags
+            imgui.push_id(name)
+            if imgui.collapsing_header(name, flags=flags.DEFAULT_OPEN if field_names(item) else flags.LEAF)[
+                0
+            ]:
+                self._editors.show(item, replace)
+            imgui.pop_id()
+        imgui.pop_item_width()
+        imgui.end_child()
+
+    def _show_frame(self, frame: Frame) -> None:
+        show_table("Draws", {name: f"{count:,}" for name, count in counts(frame).items()})
+        show_table("Passes, recorded and drawn", times(self.passes))
+        show_table("Systems", times(self.systems))
+
+    def _select_by_click(self) -> None:
+        is_in_game = self._clicks_select and not self._backend.io.want_capture_mouse
+        if (
+            is_in_game
+            and imgui.is_mouse_clicked(imgui.MouseButton.LEFT)
+            and (hit := pick(self._world, self._mouse))
+        ):
+            self.tree.reveal(hit.entity)
+
+    def _mark_selected(self, frame: Frame) -> None:
+        """With a ring, where the first camera that is on the screen and has its layer shows it."""
+        world, entity = self._world, self.tree.selected or 0
+        layer = next(
+            (
+                each.layer
+                for each in world._storage.components(entity).values()
+                if hasattr(type(each), "layer")
+            ),
+            0,
+        )
+        for camera in (each.camera or 0 for each in frame.buffers) if world.has(entity, Transform) else ():
+            if world.get(camera, Camera).target is None and layer in world.get(camera, Camera).layers:
+                x, y, ahead = world_to_screen(world, camera, world.get(entity, Transform).world_position)
+                ratio = world.resources[Screen].pixel_ratio
+                if ahead > 0:
+                    imgui.get_background_draw_list().add_circle(
+                        (x / ratio, y / ratio), 10, _MARK, thickness=2.5
+                    )
+                return

@@ -1,0 +1,97 @@
+"""A recording's file: a line of JSON to begin, and then two for each frame. See docs/testing.md."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from vitrail.framework.formats.stored import check_header, parse_json
+from vitrail.framework.input.keys import MAX_PADS, MEANINGS
+from vitrail.framework.loading import Reading
+
+FORMAT, VERSION = "vitrail-recording", 1
+_Number = Annotated[float, Meta(ge=-1e12, le=1e12)]
+_Side = Annotated[int, Meta(ge=1, le=16384)]
+_Pad = Annotated[int, Meta(ge=1, le=MAX_PADS)]
+_SIGNALS: dict[str, Any] = {
+    "key": tuple[str, str, Annotated[float, Meta(ge=0, le=1)]],
+    **dict.fromkeys(("mouse", "enter", "nudge"), tuple[str, _Number, _Number]),
+    "scroll": tuple[str, _Number],
+    "text": tuple[str, str],
+    **dict.fromkeys(("plug", "unplug"), tuple[str, _Pad]),
+}
+
+
+class ScreenSize(msgspec.Struct, array_like=True, forbid_unknown_fields=True):
+    width: _Side
+    height: _Side
+    pixel_ratio: Annotated[float, Meta(gt=0, le=16)] = 1.0
+
+
+class Header(msgspec.Struct, forbid_unknown_fields=True):
+    format: Literal["vitrail-recording"]
+    version: int
+    seed: Annotated[int, Meta(ge=0)]
+    global_seed: Annotated[int, Meta(ge=0, lt=2**32)]
+    screen: ScreenSize
+
+
+class Line(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """With a `dt`, it begins a frame. With `checksums` it ends one, and lists those that have changed."""
+
+    frame: int
+    dt: Annotated[float, Meta(ge=0, le=1e6)] | None = None
+    input: list[Any] = []
+    screen: ScreenSize | None = None
+    checksums: dict[str, int] | None = None
+
+
+def read_recording(path: Path) -> tuple[Header, list[Line]]:
+    """One Line for each frame. The last has no checksums if the game crashed in it."""
+    reading, number = Reading(path), 1
+    try:
+        data = reading.read(path)
+        if b"\0" in data[:4]:
+            raise ValueError("it is not UTF-8; it may be UTF-16. Save it as UTF-8")
+        first, *rest = data.splitlines() or [b"null"]
+        check_header(tree := parse_json(first), FORMAT, VERSION)
+        header, frames = msgspec.convert(tree, Header), list[Line]()
+        for number, text in enumerate(rest, 2):
+            is_cut_short = number == len(rest) + 1 and not data.endswith(b"\n")
+            if text.strip() and (tree := _parsed(text, is_cut_short)) is not None:
+                _add(frames, msgspec.convert(tree, Line))
+    except ValueError as error:
+        raise reading.error(f"in line {number}, {error}") from None
+    return header, frames
+
+
+def _parsed(text: bytes, is_cut_short: bool) -> Any:
+    try:
+        return parse_json(text)
+    except ValueError:
+        if is_cut_short:  # by a crash
+            return None
+        raise
+
+
+def _add(frames: list[Line], line: Line) -> None:
+    expected = len(frames) + (line.dt is not None)
+    if line.frame != expected or not expected:
+        raise ValueError(f"frame {line.frame} is out of order. Lines can be cut from the end alone")
+    if line.dt is None:
+        frames[-1].checksums = line.checksums
+    else:
+        line.input = list(map(_signal, line.input))
+        frames.append(line)
+
+
+def _signal(given: Any) -> tuple[Any, ...]:
+    if not isinstance(given, list) or not given or str(given[0]) not in _SIGNALS:
+        raise ValueError(
+            f"an input must be a list that starts with one of {', '.join(_SIGNALS)}, not {given!r:.60}"
+        )
+    signal: tuple[Any, ...] = msgspec.convert(given, _SIGNALS[given[0]])
+    if signal[0] == "key" and MEANINGS.get(signal[1]) != (signal[1],):
+        raise ValueError(f"there is no key called {signal[1]!r:.60}")
+    return signal

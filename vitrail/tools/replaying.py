@@ -1,0 +1,125 @@
+"""Recording real play, and playing it back."""
+
+import random
+import secrets
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from vitrail.components.environment import Screen
+from vitrail.framework.ecs.world import World
+from vitrail.framework.errors import ReplayError
+from vitrail.framework.files import output_path
+from vitrail.framework.input.state import Signal
+from vitrail.systems.models.loading import finish_loading
+from vitrail.tools.checksums import checksums
+from vitrail.tools.recording import FORMAT, VERSION, Header, Line, ScreenSize, read_recording
+from vitrail.tools.tool import Tool
+
+
+def _seed_global_generators(seed: int) -> None:
+    """For games that roll their dice with `random` or `np.random`."""
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
+
+
+def _size(screen: Screen) -> ScreenSize:
+    return ScreenSize(*screen.size, screen.pixel_ratio)
+
+
+class Recorder(Tool):
+    """Writes a frame's input before the frame runs, so the file holds whatever made the game crash."""
+
+    def __init__(self, world: World, path: Path, seed: int) -> None:
+        self._world, self._path, self._screen = world, path, world.resources[Screen]
+        self._signals: list[Signal] = []
+        self._sums: dict[str, int] = {}
+        self._frame = 0
+        with output_path(path) as destination:
+            self._file = destination.open("wb", buffering=0)
+        header = Header(FORMAT, VERSION, seed, secrets.randbits(32), _size(self._screen))  # type: ignore[arg-type]
+        _seed_global_generators(header.global_seed)
+        self._write(header)
+
+    def takes(self, signal: Signal) -> bool:
+        self._signals.append(signal)
+        return False
+
+    def before(self, dt: float) -> float:
+        finish_loading()
+        self._frame, screen = self._frame + 1, self._world.resources[Screen]
+        self._write(Line(self._frame, dt, self._signals, None if screen == self._screen else _size(screen)))
+        self._signals, self._screen = [], screen
+        return dt
+
+    def after(self) -> None:
+        sums = dict.fromkeys(self._sums, 0) | checksums(self._world)
+        self._write(Line(self._frame, checksums={k: v for k, v in sums.items() if v != self._sums.get(k)}))
+        self._sums = sums
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _write(self, line: Header | Line) -> None:
+        with output_path(self._path):
+            self._file.write(msgspec.json.encode(line) + b"\n")
+
+
+class Playback:
+    """A recording, read and ready."""
+
+    def __init__(self, path: Path, is_checked: bool = True) -> None:
+        self.path, self.is_checked = path, is_checked
+        self.header, self.frames = read_recording(path)
+
+    @property
+    def nominal_size(self) -> tuple[int, int]:
+        width, height, ratio = msgspec.structs.astuple(self.header.screen)
+        return max(round(width / ratio), 1), max(round(height / ratio), 1)
+
+
+class Replayer(Tool):
+    """Gives the game the recorded input, times and screen in place of the real ones."""
+
+    def __init__(self, world: World, playback: Playback) -> None:
+        self._world, self._playback, self._frame = world, playback, 0
+        self._sums: dict[str, int] = {}
+        self._screen = playback.header.screen
+        self._hold_screen()
+        self.frees_mouse, self.is_finished = True, not playback.frames
+        _seed_global_generators(playback.header.global_seed)
+
+    def takes(self, signal: Signal) -> bool:
+        return not self.is_finished
+
+    def before(self, dt: float) -> float | None:
+        if self.is_finished:  # a test may play on from here
+            return dt
+        finish_loading()
+        line, self._frame = self._playback.frames[self._frame], self._frame + 1
+        self._screen = line.screen or self._screen
+        self._hold_screen()
+        for signal in line.input:
+            self._world.input._receive(signal)
+        return line.dt
+
+    def after(self) -> None:
+        if self.is_finished:
+            return
+        self.is_finished = self._frame == len(self._playback.frames)
+        recorded = self._playback.frames[self._frame - 1].checksums
+        if recorded is None or not self._playback.is_checked:
+            return
+        self._sums |= recorded
+        sums = checksums(self._world)
+        if differing := [name for name, value in self._sums.items() if sums.get(name, 0) != value]:
+            raise ReplayError(
+                f"The replay of {self._playback.path} first differs in frame {self._frame}, in "
+                f"{', '.join(differing)}. Either the game or its options have changed, or it depends on "
+                "something that is not recorded, such as the real clock, a file or the order of a set.",
+                self._frame,
+            )
+
+    def _hold_screen(self) -> None:
+        self._world.resources.add(Screen((self._screen.width, self._screen.height), self._screen.pixel_ratio))
