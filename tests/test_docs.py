@@ -9,6 +9,7 @@ from processes import ROOT, output, python
 from processes import vitrail as command
 
 import vitrail
+from vitrail.testing.pictures import Snapshot
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -22,7 +23,8 @@ def test_the_examples_run_and_draw(offscreen_app, page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     character().save(tmp_path / "hero.glb")
     app = offscreen_app
-    names = {name: getattr(vitrail, name) for name in vitrail.__all__} | {"app": app, "world": app.world}
+    names = {name: getattr(vitrail, name) for name in vitrail.__all__}
+    names |= {"app": app, "world": app.world, "__name__": "manual"}
     app.world.spawn(vitrail.Transform(position=(0, 0, 5)), vitrail.Camera(order=-1))
 
     for example in examples(page):
@@ -31,7 +33,8 @@ def test_the_examples_run_and_draw(offscreen_app, page, tmp_path, monkeypatch):
     for test in [function for name, function in names.items() if name.startswith("test_")]:
         backend = "offscreen" if "offscreen_app" in inspect.signature(test).parameters else "none"
         with vitrail.App(size=(320, 240), backend=backend) as fresh:
-            test(fresh)
+            stored = Snapshot(tmp_path, tmp_path, test.__name__, is_updating=True)
+            test(fresh, *[stored] * ("snapshot" in inspect.signature(test).parameters))
 
     assert app.time.frame >= len(examples(page))
 

@@ -130,4 +130,4 @@ def catch_falls(world: World, dt: float) -> None:
         place.position, character.velocity = run.checkpoint + Vec3(0, 2, 0), Vec3()
         world.audio.play(FALL)
         if run.lives == 0:
-            finish(world, False, f"You fell once too often, with {run.gems} gems.")
+            finish(world, False, f"You fell once too often. Gems gathered: {run.gems}.")
