@@ -20,8 +20,8 @@ class _WeightsField(PackedField[tuple[float, ...], VectorLike]):
     def parse(self, value: Any) -> tuple[float, ...]:
         return (*value, *[0.0] * (MAX_MORPHS - len(value)))
 
-    def wrap(self, stored: Any) -> tuple[float, ...]:
-        return tuple(stored.tolist())
+    def load(self, block: Any, row: int) -> tuple[float, ...]:
+        return tuple(block.columns[self][row].tolist())
 
 
 class Morph(Columnar):

@@ -10,7 +10,7 @@ from vitrail.framework import checks
 from vitrail.framework.ecs.block import PARENT, Home
 from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.columns import Columns
-from vitrail.framework.ecs.fields import QuatField, Vec3Field
+from vitrail.framework.ecs.fields import PositionField, QuatField, Vec3Field
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.math import quat
 from vitrail.framework.math.matrices import Floats, Matrix, compose, compose_many, frozen, rigid
@@ -48,8 +48,8 @@ class _Coordinate:
 
     def __set__(self, transform: "Transform", value: float) -> None:
         position = list(transform.position)
-        position[self._axis] = value
-        transform.position = position
+        position[self._axis] = checks.number("Transform.position", value)
+        _set_position(transform, tuple.__new__(Vec3, position))
 
 
 @functools.lru_cache(maxsize=64)
@@ -75,7 +75,7 @@ class TransformColumns(Columns["Transform"]):
     def rotate(self, axis: ArrayLike, degrees: ArrayLike, space: Space = "local") -> Self:
         """Turn every row. The axis and the angle may each be one for all or one for each row."""
         local = checks.option("space", space, Space) == "local"
-        rotation = self._writable(self._field("rotation"))
+        rotation = self._unguarded(self._field("rotation"))  # a turn leaves a rotation valid
         if not local and self._live().linked:
             axis = self._in_parent_spaces(axis)
         if np.ndim(axis) == 1 and np.ndim(degrees) == 0:
@@ -105,7 +105,7 @@ class TransformColumns(Columns["Transform"]):
 class Transform(Columnar):
     """A position, rotation and scale, relative to the entity's parent if it has one."""
 
-    position = Vec3Field((0, 0, 0))
+    position = PositionField((0, 0, 0))
     rotation = QuatField(Quat())
     scale = _ScaleField((1, 1, 1))
 
@@ -121,7 +121,7 @@ class Transform(Columnar):
     def rotate(self, axis: VectorLike, degrees: float, space: Space = "local") -> Self:
         """Turn about one of the entity's own axes, or about one of the world's."""
         if space == "local":
-            self.rotation *= Quat.axis_angle(axis, degrees)
+            _set_rotation(self, tuple.__new__(Quat, quat.product(self.rotation, quat.turn(axis, degrees))))
         else:
             checks.option("space", space, Space)
             seen_from_parent = vector("axis", axis) @ rigid(self._parent_matrix())[:3, :3]
@@ -171,6 +171,8 @@ class Transform(Columnar):
 
 
 _IDENTITY = frozen(np.eye(4))
+# These skip the check of the attribute's name.
+_set_position, _set_rotation = Transform.position.__set__, Transform.rotation.__set__
 
 
 def matrix_above(home: Home, entity: int) -> Matrix:

@@ -212,4 +212,4 @@ def _play(world: World, block: Block, cast: _Cast, dt: float) -> None:
 def _set(block: Block, field: AnyField, rows: NDArray[np.intp], value: object) -> None:
     if len(rows):
         block.columns[field][rows] = value
-        block.writes[field] += 1
+        block.mark_written(field)

@@ -16,4 +16,4 @@ def turn_flipbooks(world: World, dt: float) -> None:
         )
         if not np.array_equal(frames, block.read(Sprite.frame)):
             block.read(Sprite.frame)[:] = frames
-            block.writes[Sprite.frame] += 1
+            block.mark_written(Sprite.frame)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,9 @@ from vitrail.framework.math.matrices import (
 _FIELDS: tuple[AnyField, ...] = Transform.position, Transform.rotation, Transform.scale
 _NO_TRANSFORM = np.concatenate([field.default for field in _FIELDS], dtype=np.float32)
 _MAX_LEVELS = 64
+_MOVING = _FIELDS[:2]
+_moves = itemgetter(*_MOVING)
+_WORTH_PATCHING = 1024  # rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +43,7 @@ class Poses:
 class WorldMatrices:
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
-        self._alone: dict[Block, tuple[int, Poses]] = {}
+        self._alone: dict[Block, _Alone] = {}
         self._forest: _Forest | None = None
 
     def of(self, blocks: list[Block]) -> list[Poses]:
@@ -79,17 +83,42 @@ class WorldMatrices:
             self._forest = None
 
     def _unlinked(self, block: Block) -> Poses:
-        stamp = block.stamp(*_FIELDS)
-        if block not in self._alone or self._alone[block][0] != stamp:
-            position, rotation, scale = map(block.read, _FIELDS)
-            mirrored = None
-            if scale.min() < 0:
-                mirrored, size = (scale < 0).sum(axis=1) % 2 == 1, np.abs(scale)
+        known = self._alone.get(block)
+        if known is None or known.scale_stamp != block.layout + block.writes[Transform.scale]:
+            known = self._alone[block] = _Alone(block)
+        return known.poses(block)
+
+
+class _Alone:
+    """The poses of a block whose entities have no parents, for as long as its rows and their scales last."""
+
+    def __init__(self, block: Block) -> None:
+        self.scale_stamp, scale = block.stamp(Transform.scale), block.read(Transform.scale)
+        self._scale = scale[:, :1] if (scale[:, 1:] == scale[:, :1]).all() else scale
+        self._stretch = np.abs(self._scale).max(axis=1)
+        self._mirrored = (scale < 0).sum(axis=1) % 2 == 1 if self._scale.min() < 0 else None
+        self._writes = -1, -1
+        self._poses: Poses | None = None
+
+    def poses(self, block: Block) -> Poses:
+        writes = _moves(block.writes)
+        if self._poses is None or writes != self._writes:
+            position, rotation = map(block.read, _MOVING)
+            rows = self._few_moved(block)
+            if self._poses is None or rows is None:
+                matrices = compose_many(position, rotation, self._scale)
             else:
-                size = scale
-            matrices = frozen(compose_many(position, rotation, scale))
-            self._alone[block] = stamp, Poses(matrices, position.T.copy(), size.max(axis=1), mirrored)
-        return self._alone[block][1]
+                matrices = self._poses.matrices.copy()
+                matrices[rows] = compose_many(position[rows], rotation[rows], self._scale[rows])
+            self._poses = Poses(frozen(matrices), position.T.copy(), self._stretch, self._mirrored)
+            self._writes = writes
+        return self._poses
+
+    def _few_moved(self, block: Block) -> NDArray[np.intp] | None:
+        if self._poses is None or len(block) < _WORTH_PATCHING:
+            return None
+        moved, turned = map(block.rows_written, _MOVING, self._writes)
+        return None if moved is None or turned is None else np.array(list({*moved, *turned}))
 
 
 class _Forest:

@@ -1,18 +1,22 @@
 """Blocks of rows, and the places through which a handle finds its row."""
 
+from collections import deque
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vitrail.framework.ecs.fields import Field, IntField
+from vitrail.framework.ecs.fields import Field, IntField, VectorField
 from vitrail.framework.errors import MissingError
 
 AnyField: TypeAlias = Field[Any, Any]
 
 ENTITY = IntField(0)
 PARENT = IntField(0)  # 0 for none: esper's ids start at 1
+
+_JOURNAL_ROWS = 256
 
 
 class Home(Protocol):
@@ -75,6 +79,7 @@ class Block:
     __slots__ = (
         "__weakref__",
         "capacity",
+        "cells",
         "columns",
         "home",
         "layout",
@@ -95,6 +100,13 @@ class Block:
         self.places: list[Place] = []
         self.writes = dict.fromkeys(self.columns, 0)
         self.layout = 0
+        # For handles: each part of a vector column, which is quicker to index as a memoryview, and then
+        # the rows that they wrote last.
+        self.cells: dict[AnyField, tuple[Any, ...]] = {
+            field: (*map(memoryview, column.T), deque(maxlen=_JOURNAL_ROWS))
+            for field, column in self.columns.items()
+            if isinstance(field, VectorField)
+        }
 
     def __len__(self) -> int:
         return len(self.places)
@@ -106,6 +118,15 @@ class Block:
     def stamp(self, *fields: AnyField) -> int:
         """A number that grows whenever rows come or go, or one of these fields is written."""
         return self.layout + sum(map(self.writes.__getitem__, fields))
+
+    def mark_written(self, field: AnyField) -> None:
+        """Any rows may have changed, so it counts as more writes than a journal holds."""
+        self.writes[field] += _JOURNAL_ROWS + 1
+
+    def rows_written(self, field: AnyField, since: int) -> list[int] | None:
+        """Those of a vector field, since its `writes` had that value. None if they are not known."""
+        count = self.writes[field] - since
+        return None if count > _JOURNAL_ROWS else list(islice(reversed(self.cells[field][-1]), count))
 
     def append(self, places: Sequence[Place], values: dict[AnyField, Any]) -> None:
         start = len(self.places)

@@ -1,10 +1,7 @@
 """Spawning many entities in one call."""
 
-import contextlib
 import copy
 import dataclasses
-import gc
-from collections.abc import Iterator
 from itertools import repeat
 from typing import Any
 
@@ -13,23 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.framework import checks
+from vitrail.framework.ecs import collector
 from vitrail.framework.ecs.block import ENTITY, PARENT, AnyField
 from vitrail.framework.ecs.columnar import Columnar, Many, Shared
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.tables import new_objects, shared_field
 from vitrail.framework.errors import ArgumentError
-
-
-@contextlib.contextmanager
-def collector_paused() -> Iterator[None]:
-    """For making many lasting objects, on which the collector would spend more time than we do."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def spawn_many(
@@ -47,7 +33,7 @@ def spawn_many(
         values[PARENT] = np.array(parent)
     values = {field: np.broadcast_to(value, (count, *field.shape)) for field, value in values.items()}
 
-    with collector_paused():
+    with collector.paused():
         handles = [new_objects(many.kind, count) for many in columnar]
         others = [_one_each(component, count) for component in ordinary]
         with storage.database:

@@ -20,12 +20,17 @@ class Columns(Generic[C]):
     """
 
     __slots__ = ("_block", "_count", "_fetched", "_fields", "_kind", "_read_only")
+    _block: Block | None
+    _count: int
+    # For each fetched field: the array handed out, and a copy to restore if it is left invalid.
+    _fetched: dict[AnyField, tuple[NDArray[Any], NDArray[Any]]]
+    _fields: dict[str, AnyField]
+    _kind: type
+    _read_only: bool
 
     def __init__(self, kind: type, fields: dict[str, AnyField], block: Block, count: int, read_only: bool):
-        self._kind, self._fields, self._count, self._read_only = kind, fields, count, read_only
-        self._block: Block | None = block
-        # For each fetched field: the array handed out, and a copy to restore if it is left invalid.
-        self._fetched: dict[AnyField, tuple[NDArray[Any], NDArray[Any]]] = {}
+        for name, value in zip(Columns.__slots__, (block, count, {}, fields, kind, read_only), strict=True):
+            object.__setattr__(self, name, value)
 
     def __len__(self) -> int:
         return self._count
@@ -43,8 +48,8 @@ class Columns(Generic[C]):
             object.__setattr__(self, name, value)
             return
         field = self._field(name)
-        column = self._writable(field)
-        if value is column:  # `view.field += ...` has written already
+        column = self._unguarded(field)
+        if field in self._fetched and value is self._fetched[field][0]:  # `+=` has written already
             self._verify(field)
             return
         values = field.parse_many(value)
@@ -77,14 +82,17 @@ class Columns(Generic[C]):
             if self._read_only:
                 return frozen(column)
             # numpy cannot report a write, so handing the array out counts as one.
-            block.writes[field] += 1
+            block.mark_written(field)
             self._fetched[field] = column, column.copy(order="K")
         return self._fetched[field][0]
 
-    def _writable(self, field: AnyField) -> NDArray[Any]:
+    def _unguarded(self, field: AnyField) -> NDArray[Any]:
+        """For writing values that are known to be valid, which need no copy to go back to."""
         if self._read_only:
             raise ArgumentError(f"{field.label} cannot be set: this loop asked for it in `read_only`.")
-        return self._fetch(field)
+        block = self._live()
+        block.mark_written(field)
+        return block.columns[field][: self._count]
 
     def _verify(self, field: AnyField) -> None:
         column, before = self._fetched[field]
@@ -103,9 +111,9 @@ class Columns(Generic[C]):
             except ArgumentError as error:
                 fault = error
             frozen(column)
-            self._live().writes[field] += 1  # something may have been drawn since it was fetched
+            self._live().mark_written(field)  # something may have been drawn since it was fetched
         self._block = None
-        self._fetched = {}
+        self._fetched.clear()
         return fault
 
     if not TYPE_CHECKING:

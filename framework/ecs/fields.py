@@ -19,6 +19,7 @@ In = TypeVar("In")
 Entity: TypeAlias = Annotated[int, "entity"]
 
 _FLOAT32_MAX = float(np.finfo(np.float32).max)
+_new = tuple.__new__
 
 
 class Field(Generic[Out, In]):
@@ -54,26 +55,28 @@ class Field(Generic[Out, In]):
         block = place.block
         if block is None:
             return place.values_for(self)[self.name]
-        return self.wrap(block.columns[self][place.row])
+        return self.load(block, place.row)
 
     def __set__(self, handle: Any, value: In) -> None:
-        parsed = self.parse(value)
         place = handle._place
         block = place.block
         if block is None:
-            place.values_for(self)[self.name] = parsed
+            place.values_for(self)[self.name] = self.parse(value)
         else:
-            block.columns[self][place.row] = parsed
+            self.store(block, place.row, value)
             block.writes[self] += 1
+
+    def load(self, block: Any, row: int) -> Out:
+        """One row of the column as an immutable value."""
+        value: Out = block.columns[self].item(row)
+        return value
+
+    def store(self, block: Any, row: int, value: Any) -> None:
+        block.columns[self][row] = self.parse(value)
 
     def parse(self, value: Any) -> Out:
         """One entity's value, validated."""
         raise NotImplementedError
-
-    def wrap(self, stored: Any) -> Out:
-        """One row of the column as an immutable value."""
-        value: Out = stored.item()
-        return value
 
     def parse_many(self, values: Any) -> NDArray[Any]:
         """One value for all, of `shape`, or a value for each entity, with one more axis. Validated."""
@@ -184,7 +187,11 @@ class PackedField(Field[Out, In]):
         return finite
 
 
-class Vec3Field(PackedField[Vec3, VectorLike]):
+class VectorField(PackedField[Out, VectorLike]):
+    """Games set these one entity at a time in every frame, so handles go through `Block.cells`."""
+
+
+class Vec3Field(VectorField[Vec3]):
     shape = (3,)
 
     def parse(self, value: Any) -> Vec3:
@@ -193,11 +200,22 @@ class Vec3Field(PackedField[Vec3, VectorLike]):
             checks.refuse(self.label, "small enough for single precision", value)
         return result
 
-    def wrap(self, stored: Any) -> Vec3:
-        return tuple.__new__(Vec3, stored.tolist())
+    def load(self, block: Any, row: int) -> Vec3:
+        x, y, z, _ = block.cells[self]
+        return _new(Vec3, (x[row], y[row], z[row]))
+
+    def store(self, block: Any, row: int, value: Any) -> None:
+        x, y, z, journal = block.cells[self]
+        is_valid = type(value) is Vec3 and math.hypot(*value) <= _FLOAT32_MAX
+        x[row], y[row], z[row] = value if is_valid else self.parse(value)
+        journal.append(row)
 
 
-class QuatField(PackedField[Quat, VectorLike]):
+class PositionField(Vec3Field):
+    """Very many entities spawned together are given to blocks by where this puts them."""
+
+
+class QuatField(VectorField[Quat]):
     shape = (4,)
 
     def parse(self, value: Any) -> Quat:
@@ -207,10 +225,16 @@ class QuatField(PackedField[Quat, VectorLike]):
             checks.refuse(self.label, "a Quat, such as Quat.euler(0, 90, 0), or its x, y, z, w", value)
         return Quat(*checks.numbers(self.label, value, 4))
 
-    def wrap(self, stored: Any) -> Quat:
-        x, y, z, w = stored.tolist()
+    def load(self, block: Any, row: int) -> Quat:
+        x, y, z, w, _ = block.cells[self]
+        x, y, z, w = x[row], y[row], z[row], w[row]
         length = math.hypot(x, y, z, w)  # repeated turns let it drift from 1
-        return tuple.__new__(Quat, (x / length, y / length, z / length, w / length))
+        return _new(Quat, (x / length, y / length, z / length, w / length))
+
+    def store(self, block: Any, row: int, value: Any) -> None:
+        x, y, z, w, journal = block.cells[self]
+        x[row], y[row], z[row], w[row] = value if type(value) is Quat else self.parse(value)
+        journal.append(row)
 
     def valid(self, column: NDArray[Any]) -> NDArray[np.bool_]:
         squared = np.einsum("ij,ij->i", column, column)
@@ -228,8 +252,8 @@ class ColorField(PackedField[Color, ColorLike]):
     def parse(self, value: Any) -> Color:
         return parse_color(self.label, value)
 
-    def wrap(self, stored: Any) -> Color:
-        return tuple.__new__(Color, stored.tolist())
+    def load(self, block: Any, row: int) -> Color:
+        return _new(Color, block.columns[self][row].tolist())
 
     def _as_array(self, values: Any) -> NDArray[Any]:
         if isinstance(values, list | tuple) and any(isinstance(each, str) for each in values):
@@ -254,11 +278,8 @@ class ObjectField(Field[Out, Out]):
         self.kind = kind
 
     def parse(self, value: Any) -> Out:
-        return self.wrap(checks.instance(self.label, value, self.kind))
-
-    def wrap(self, stored: Any) -> Out:
-        value: Out = stored
-        return value
+        parsed: Out = checks.instance(self.label, value, self.kind)
+        return parsed
 
     def parse_many(self, values: Any) -> NDArray[Any]:
         if isinstance(values, self.kind) or not isinstance(values, list | tuple | np.ndarray):

@@ -33,7 +33,7 @@ def scatter(storage: Storage, entities: Any, field: Any, values: Any) -> None:
             _parts(np.broadcast_to(parsed, (count, *field.shape))), _parts(block.columns[field]), strict=True
         ):
             column[rows] = own[here]
-        block.writes[field] += 1
+        block.mark_written(field)
 
 
 def _parts(array: NDArray[Any]) -> Iterator[NDArray[Any]]:

@@ -78,4 +78,4 @@ class Spots:
             # Part by part, since numpy scatters along one axis several times faster than along two.
             for column, part in zip(block.columns[field].T, values, strict=False):
                 column[rows] = part[here]
-            block.writes[field] += 1
+            block.mark_written(field)

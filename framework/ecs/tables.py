@@ -6,13 +6,18 @@ from collections.abc import Sequence
 from itertools import repeat
 from typing import Any, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
+
 from vitrail.framework.ecs.block import ENTITY, PARENT, AnyField, Block, Home, Place
 from vitrail.framework.ecs.columnar import Columnar, Shared
-from vitrail.framework.ecs.fields import ObjectField
+from vitrail.framework.ecs.fields import ObjectField, PositionField
 
 # Large enough to hide numpy's cost per call, small enough that a block's columns stay in the cache.
 BLOCK_ROWS = 16384
 FIRST_BLOCK_ROWS = 1024
+# With fewer, culling every entity takes under a millisecond, and rows are better left in the order of ids.
+_WORTH_GROUPING = 8 * BLOCK_ROWS
 
 TableKey: TypeAlias = tuple[frozenset[type], bool]
 
@@ -62,6 +67,13 @@ class Tables:
     def append(self, key: TableKey, places: Sequence[Place], values: dict[AnyField, Any]) -> None:
         """Give each place a row. `values` has a sequence as long as `places` for each field."""
         blocks = self._tables.setdefault(key, [])
+        if len(places) > _WORTH_GROUPING and not key[1]:
+            for position in (field for field in values if isinstance(field, PositionField)):
+                room = sum(each.capacity - len(each) for each in blocks)
+                order = _by_neighbourhood(np.asarray(values[position]), room)
+                places = list(map(places.__getitem__, order.tolist()))
+                values = {field: np.asarray(values[field], field.dtype)[order] for field in values}
+                break
         done = 0
         while done < len(places):
             block = next((each for each in blocks if len(each) < each.capacity), None)
@@ -87,6 +99,21 @@ class Tables:
                 self._tables[block.types, block.linked].remove(block)
                 self._matches.clear()
         self._holes.clear()
+
+
+def _by_neighbourhood(positions: NDArray[Any], room: int) -> NDArray[np.intp]:
+    """An order of rows in which each block's worth, after the first `room`, lies close together."""
+
+    def split(rows: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+        if len(rows) <= BLOCK_ROWS:
+            return [np.sort(rows)]
+        parts = [part[rows] for part in positions.T]
+        half = -(-len(rows) // BLOCK_ROWS) // 2 * BLOCK_ROWS
+        halves = rows[np.argpartition(max(parts, key=np.ptp), half)]
+        return split(halves[:half]) + split(halves[half:])
+
+    rows = np.arange(len(positions))
+    return np.concatenate([rows[:room], *split(rows[room:])])
 
 
 def _fields(key: TableKey) -> list[AnyField]:

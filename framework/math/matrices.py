@@ -77,8 +77,8 @@ def compose_entries(position: Floats, rotation: Floats, scale: Floats) -> Floats
 
 
 def compose_many(position: Floats, rotation: Floats, scale: Floats) -> Floats:
-    """The same as a contiguous (count, 3, 4) array."""
-    if (scale[:, 1:] == scale[:, :1]).all():  # then one product both sums the terms and interleaves them
+    """The same as a contiguous (count, 3, 4) array. `scale` may have one column, for all three axes."""
+    if scale.shape[1] == 1:  # then one product both sums the terms and interleaves them
         matrices: Floats = _terms(position, rotation, scale[:, 0]).T @ _TERMS_TO_MATRIX
         return matrices.reshape(-1, 3, 4)
     return interleave(compose_entries(position, rotation, scale).reshape(12, -1)).reshape(-1, 3, 4)

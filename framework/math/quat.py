@@ -22,6 +22,19 @@ def product(first: Any, second: Any) -> tuple[Any, Any, Any, Any]:
     )
 
 
+def turn(axis: Any, degrees: Any) -> tuple[float, float, float, float]:
+    """The parts of `Quat.axis_angle`. It runs for each entity of a loop, so it checks only after a failure."""
+    try:
+        x, y, z = axis
+        half, length = math.radians(degrees) / 2, math.hypot(x, y, z)
+        sine = math.sin(half) / length
+        if math.isfinite(sine + length):
+            return float(x) * sine, float(y) * sine, float(z) * sine, math.cos(half)
+    except (TypeError, ValueError, ZeroDivisionError):
+        pass
+    return turn(direction("axis", axis), checks.number("degrees", degrees))
+
+
 class Quat(Value):
     """A rotation, as x, y, z, w. `a * b` turns by `b` and then by `a`; `a * vector` turns a vector."""
 
@@ -42,10 +55,7 @@ class Quat(Value):
     @staticmethod
     def axis_angle(axis: VectorLike, degrees: float) -> "Quat":
         """A turn that is anticlockwise when `axis` points at you."""
-        x, y, z = direction("axis", axis)
-        half = math.radians(checks.number("degrees", degrees)) / 2
-        sine = math.sin(half)
-        return tuple.__new__(Quat, (x * sine, y * sine, z * sine, math.cos(half)))
+        return tuple.__new__(Quat, turn(axis, degrees))
 
     @staticmethod
     @checks.keywords

@@ -52,7 +52,7 @@ class Vec3(Value):
 
     def __add__(self, other: VectorLike) -> "Vec3":  # type: ignore[override]
         x, y, z = self
-        a, b, c = _three(other)
+        a, b, c = other if type(other) is Vec3 else _three(other)
         return _new(Vec3, (x + a, y + b, z + c))
 
     __radd__ = __add__
@@ -67,6 +67,8 @@ class Vec3(Value):
 
     def __mul__(self, factor: float | VectorLike) -> "Vec3":  # type: ignore[override]
         x, y, z = self
+        if type(factor) is float:
+            return _new(Vec3, (x * factor, y * factor, z * factor))
         a, b, c = _three(factor) if hasattr(factor, "__len__") else (factor, factor, factor)
         return _new(Vec3, (x * a, y * b, z * c))
 

@@ -229,8 +229,8 @@ class Simulation:
             turns = quat.turns(np.where(degrees[:, None] > 0, spin[rows], 1), degrees * FIXED_DT)
             rotation[rows] = np.transpose(quat.product(turns.T, rotation[rows].T))
             block.columns[Transform.position][rows] += velocity[rows] * FIXED_DT
-            block.writes[Transform.position] += 1
-            block.writes[Transform.rotation] += 1
+            block.mark_written(Transform.position)
+            block.mark_written(Transform.rotation)
 
     def _report(self, world: World, events: list[Any]) -> None:
         mirror = self.mirror

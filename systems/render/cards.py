@@ -127,7 +127,8 @@ class Cards:
 
 
 def _chunk(looks: Looks, poses: Poses, colors: Floats, shown: Layers, reach: Any, **more: Any) -> Chunk:
-    spheres = spheres_around(poses.origins, poses.stretch * reach)
+    radii = poses.stretch * reach
+    spheres = spheres_around(poses.origins, radii, radii.max())
     return Chunk(poses, looks, colors, None, shown, NO_LAYERS, spheres, is_card=True, **more)
 
 

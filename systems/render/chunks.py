@@ -6,6 +6,7 @@ Each part is rebuilt only when the columns that it comes from were written.
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from vitrail.components.recorder import mesh_material
 from vitrail.framework.ecs.block import ENTITY, AnyField, Block
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.tables import shared_field
-from vitrail.framework.frame_cache import FrameCache
+from vitrail.framework.frame_cache import Latest
 from vitrail.framework.graphics.commands import pack_properties
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.graphics.shader import Shader
@@ -25,9 +26,11 @@ from vitrail.framework.math.matrices import Floats, frozen
 from vitrail.systems.transforms import Poses
 
 _DEFAULT_MATERIAL = Material.phong()
+_geometry_of, _margin_of = attrgetter("mesh._geometry"), attrgetter("_margin")
 _MATERIAL = shared_field(Material)
 _SORTING: tuple[AnyField, ...] = MeshRenderer.mesh, MeshRenderer.receive_shadows
 _FILTERING: tuple[AnyField, ...] = MeshRenderer.layer, MeshRenderer.visible, MeshRenderer.cast_shadows
+_DRAWN = MeshRenderer.color, *_FILTERING
 
 
 class Look(NamedTuple):
@@ -57,7 +60,7 @@ class Looks:
     @property
     def shapes(self) -> Hashable:
         """Changes when a mesh is updated, or a shader edited."""
-        return *[look.mesh._geometry for look in self.distinct], *[each._margin for each in self.shaders]
+        return *map(_geometry_of, self.distinct), *map(_margin_of, self.shaders)
 
     def per_row(self, values: Any) -> NDArray[Any]:
         """A value for each look as one for each row, or as a single row that broadcasts."""
@@ -89,8 +92,7 @@ class Spheres:
 
     centers: Floats  # (3, rows)
     radii: Floats
-    middle: Floats
-    half_size: Floats
+    box: list[float]  # its lowest corner, and then its highest
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,27 +131,36 @@ class Chunk:
         return rows if rows.any() else None
 
 
-def looks_of(block: Block, cache: FrameCache) -> Looks:
-    return cache.get((block, "looks", block.stamp(*_SORTING)), lambda: _looks(block))
+class ChunkSource:
+    """Keeps the chunk of one block up to date."""
 
+    def __init__(self, block: Block) -> None:
+        self._block, self._get = block, Latest().get
 
-def chunk_of(block: Block, looks: Looks, poses: Poses, deformed: Deformed | None, cache: FrameCache) -> Chunk:
-    colors = cache.get(
-        (block, "colors", block.stamp(MeshRenderer.color)),
-        lambda: frozen(block.read(MeshRenderer.color).copy()),
-    )
-    shown, casting = cache.get((block, "layers", block.stamp(*_FILTERING)), lambda: _layers(block))
-    properties = None
-    if looks.property_fields:
-        stamp = block.stamp(*(field for field in looks.property_fields if field in block.columns))
-        properties = cache.get((looks, stamp), lambda: _properties(block, looks))
-    spheres = cache.get((poses, looks, looks.shapes, deformed), lambda: _spheres(poses, looks, deformed))
-    key = poses, looks, id(colors), id(properties), shown, casting, spheres
-    ids = cache.get((block, "ids", block.layout), lambda: block.read(ENTITY).copy())
-    inputs = None if deformed is None else deformed.poses
-    return cache.get(
-        key, lambda: Chunk(poses, looks, colors, properties, shown, casting, spheres, deformed, inputs, ids)
-    )
+    def looks(self) -> Looks:
+        return self._get("looks", self._block.stamp(*_SORTING), lambda: _looks(self._block))
+
+    def chunk(self, looks: Looks, poses: Poses, deformed: Deformed | None) -> Chunk:
+        shapes = looks, looks.shapes
+        stamp = self._block.stamp(*_DRAWN, *(each for each in looks.property_fields if each in self._block.writes))
+        return self._get("chunk", (poses, deformed, stamp, shapes), lambda: self._chunk(shapes, poses, deformed))
+
+    def _chunk(self, shapes: tuple[Looks, object], poses: Poses, deformed: Deformed | None) -> Chunk:
+        block, get, looks = self._block, self._get, shapes[0]
+        colors = get(
+            "colors", block.stamp(MeshRenderer.color), lambda: frozen(block.read(MeshRenderer.color).copy())
+        )
+        shown, casting = get("layers", block.stamp(*_FILTERING), lambda: _layers(block))
+        properties = None
+        if looks.property_fields:
+            stamp = block.stamp(*(field for field in looks.property_fields if field in block.columns))
+            properties = get("properties", (looks, stamp), lambda: _properties(block, looks))
+        # The last part of `sizes` keeps the id taken.
+        sizes = get("sizes", (shapes, id(poses.stretch)), lambda: _sizes(poses.stretch, looks))
+        spheres = get("spheres", (shapes, poses, deformed), lambda: _spheres(poses, sizes, deformed))
+        ids = get("ids", block.layout, lambda: block.read(ENTITY).copy())
+        inputs = None if deformed is None else deformed.poses
+        return Chunk(poses, looks, colors, properties, shown, casting, spheres, deformed, inputs, ids)
 
 
 def distinct_rows(keys: list[NDArray[Any]]) -> tuple[list[int], NDArray[np.intp] | None]:
@@ -215,19 +226,33 @@ def margin(look: Look) -> float:
     return 0.0 if look.material.shader is None else look.material.shader._margin
 
 
-def _spheres(poses: Poses, looks: Looks, deformed: Deformed | None) -> Spheres:
+class _Sizes(NamedTuple):
+    """What moving and turning do not change about the spheres."""
+
+    offsets: Floats | None  # of their centres, in the mesh's space
+    radii: Floats
+    largest: float
+    stretch: Floats
+
+
+def _sizes(stretch: Floats, looks: Looks) -> _Sizes:
     local = np.array([(*look.mesh._geometry.sphere, margin(look)) for look in looks.distinct])
-    centers = poses.origins
-    if local[:, :3].any():
-        centers = centers + (poses.matrices[:, :, :3] @ looks.per_row(local[:, :3])[:, :, None])[:, :, 0].T
-    radii = poses.stretch * looks.per_row(local[:, 3] + local[:, 4])
-    if deformed is not None:
-        (low, high), rigid = deformed.boxes, np.isnan(deformed.boxes[0, 0])
-        centers = np.where(rigid, centers, (low + high) / 2)
-        radii = np.where(rigid, radii + poses.stretch * deformed.margins, np.hypot.reduce(high - low) / 2)
-    return spheres_around(centers, radii)
+    radii = stretch * looks.per_row(local[:, 3] + local[:, 4])
+    return _Sizes(looks.per_row(local[:, :3]) if local[:, :3].any() else None, radii, radii.max(), stretch)
 
 
-def spheres_around(centers: Floats, radii: Floats) -> Spheres:
-    low, high = centers.min(axis=1), centers.max(axis=1)
-    return Spheres(centers, radii, (low + high) / 2, (high - low) / 2 + radii.max())
+def _spheres(poses: Poses, sizes: _Sizes, deformed: Deformed | None) -> Spheres:
+    centers, radii = poses.origins, sizes.radii
+    if sizes.offsets is not None:
+        centers = centers + np.einsum("nij,nj->in", poses.matrices[:, :, :3], sizes.offsets)
+    if deformed is None:
+        return spheres_around(centers, radii, sizes.largest)
+    (low, high), rigid = deformed.boxes, np.isnan(deformed.boxes[0, 0])
+    centers = np.where(rigid, centers, (low + high) / 2)
+    radii = np.where(rigid, radii + poses.stretch * deformed.margins, np.hypot.reduce(high - low) / 2)
+    return spheres_around(centers, radii, radii.max())
+
+
+def spheres_around(centers: Floats, radii: Floats, largest: float) -> Spheres:
+    low, high, more = centers.min(axis=1).tolist(), centers.max(axis=1).tolist(), float(largest)
+    return Spheres(centers, radii, [*(each - more for each in low), *(each + more for each in high)])

@@ -1,5 +1,6 @@
 """Which rows of a chunk a view can see, grouped into batches."""
 
+import operator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -21,17 +22,24 @@ class Batch(NamedTuple):
     as_one: bool
 
 
-def rows_in_view(chunk: Chunk, layers: Layers, mask: int, planes: Floats | None) -> NDArray[np.intp] | bool:
-    """The rows that pass, or True for all and False for none. Most chunks are settled by their box."""
+def boxes_in_view(boxes: Floats, planes: Floats) -> list[tuple[int, Floats | None]]:
+    """The number of each box that reaches into a frustum, with the planes that cut it, if any do."""
+    towards, away = np.maximum(planes[:, :3], 0), np.minimum(planes[:, :3], 0)
+    low, high = boxes[:, :3], boxes[:, 3:]
+    reaching = (high @ towards.T + low @ away.T >= -planes[:, 3]).all(axis=1)
+    cut = low @ towards.T + high @ away.T < -planes[:, 3]
+    is_cut = cut.any(axis=1).tolist()
+    return [(each, planes[cut[each]] if is_cut[each] else None) for each in reaching.nonzero()[0].tolist()]
+
+
+def rows_in_view(chunk: Chunk, layers: Layers, mask: int, cutting: Floats | None) -> NDArray[np.intp] | bool:
+    """The rows that pass, or True for all and False for none."""
     passing: Any = layers.rows_in(mask)
-    if passing is not False and planes is not None:
-        spheres, normals = chunk.spheres, planes[:, :3]
-        inside, reach = normals @ spheres.middle + planes[:, 3], np.abs(normals) @ spheres.half_size
-        if (inside < -reach).any():
-            return False
-        if len(cutting := planes[inside < reach]):
-            nearest = (cutting[:, :3] @ spheres.centers + cutting[:, 3:]).min(axis=0)
-            passing = passing & (nearest >= -spheres.radii)
+    if passing is not False and cutting is not None:
+        distances = cutting[:, :3] @ chunk.spheres.centers
+        distances += cutting[:, 3:]
+        inside = distances.min(axis=0) + chunk.spheres.radii >= 0
+        passing = inside if passing is True else passing & inside
     if isinstance(passing, bool):
         return passing
     rows = np.flatnonzero(passing)
@@ -89,14 +97,13 @@ class Selection:
         chunk = self.chunk
         rows = np.arange(len(chunk.colors)) if self.rows is None else self.rows
         centers, radii = chunk.spheres.centers[:, rows], chunk.spheres.radii[rows]
-        reach = np.tile(radii, (3, 1))
+        reach, around = np.array([radii] * 3), chunk.spheres.box
         # A sphere is a poor fit for a floor, so the rows large enough to matter get their mesh's own box.
-        large = np.flatnonzero(radii > 0.02 * chunk.spheres.half_size.max())
+        large = np.flatnonzero(radii > 0.01 * max(map(operator.sub, around[3:], around)))
         if chunk.deformed is not None:
             large = large[~chunk.deformed.poses[rows[large], 1::2].any(axis=1)]
-        halves = np.array(
-            [np.diff(look.mesh.bounds, axis=0)[0] / 2 + margin(look) for look in chunk.looks.distinct]
-        )
+        bounds = np.array([look.mesh.bounds for look in chunk.looks.distinct])
+        halves = (bounds[:, 1] - bounds[:, 0]) / 2 + np.array([[margin(look)] for look in chunk.looks.distinct])
         half = halves if chunk.looks.index is None else halves[chunk.looks.index[rows[large]]]
         reach[:, large] = (np.abs(chunk.poses.matrices[rows[large], :, :3]) @ half[:, :, None])[:, :, 0].T
         return np.array([(centers - reach).min(axis=1), (centers + reach).max(axis=1)])

@@ -1,9 +1,9 @@
 """A world's renderers, ready to be culled by any number of views."""
 
 import weakref
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -11,13 +11,14 @@ from vitrail.components.material import Material
 from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.components.recorder import ALL_QUEUES
 from vitrail.components.transform import Transform
+from vitrail.framework.ecs.block import Block
 from vitrail.framework.ecs.world import World
-from vitrail.framework.frame_cache import FrameCache
+from vitrail.framework.frame_cache import FrameCache, Latest
 from vitrail.framework.graphics.commands import DrawMesh
 from vitrail.framework.math.matrices import Floats
 from vitrail.systems.render.cards import Cards
-from vitrail.systems.render.chunks import Chunk, chunk_of, looks_of
-from vitrail.systems.render.culling import Selection, rows_in_view
+from vitrail.systems.render.chunks import Chunk, ChunkSource
+from vitrail.systems.render.culling import Selection, boxes_in_view, rows_in_view
 from vitrail.systems.render.deformation import Deformer
 from vitrail.systems.render.lights import Lights, gather_lights
 from vitrail.systems.render.sorting import needs_sorting, ordered_draws
@@ -56,6 +57,11 @@ class Visible:
         return [selection.box for selection in self._selections if not selection.chunk.is_card]
 
 
+@lru_cache(64)
+def _mask(layers: frozenset[int]) -> int:
+    return sum(1 << layer for layer in layers)
+
+
 class Scene:
     lights: Lights
 
@@ -66,34 +72,51 @@ class Scene:
         self._matrices = WorldMatrices(storage)
         self.deformer = Deformer(storage, self._matrices, cache)
         self._cards = Cards(world, self._matrices, cache)
+        self._sources: dict[Block, ChunkSource] = {}
+        self._culled: dict[Hashable, Visible] = {}
+        self._latest = Latest()
         self.chunks: list[Chunk] = []
 
     def update(self) -> None:
         """Catch up with the world."""
         blocks = self._storage.blocks(Transform, MeshRenderer)
+        if blocks != list(self._sources):
+            self._sources = {block: self._sources.get(block) or ChunkSource(block) for block in blocks}
         self._matrices.forget_removed()
         poses = self._matrices.of(blocks)
-        looks = {block: looks_of(block, self._cache) for block in blocks}
+        looks = {block: source.looks() for block, source in self._sources.items()}
         deformed = self.deformer.update(looks)
         self.chunks = [
-            chunk_of(block, looks[block], each, deformed.get(block), self._cache)
-            for block, each in zip(blocks, poses, strict=True)
+            source.chunk(looks[block], each, deformed.get(block))
+            for (block, source), each in zip(self._sources.items(), poses, strict=True)
         ]
         self.chunks += self._cards.chunks()
         self.lights = gather_lights(self._storage, self._matrices, self._cache)
+        self._culled.clear()
 
     def cull(self, view: View | None, layers: Collection[int], casters: bool = False) -> Visible:
         """What is in the layers and, unless `view` is None, in its frustum. Casters need no sorting."""
-        mask = sum(1 << layer for layer in layers)
-        key, select = (view and view.key, mask, casters), partial(self._select, view, mask, casters)
-        found = [self._cache.get((chunk, key), partial(select, chunk)) for chunk in self.chunks]
-        backwards = None if casters or view is None else view.pose[:3, 2].astype(np.float32)
-        return Visible(tuple(each for each in found if each is not None), backwards, self._cache)
+        mask = _mask(frozenset(layers))
+        key = view and view.key, mask, casters
+        if key not in self._culled:
+            chunks = self.chunks
+            found = [
+                self._cache.get((chunks[each], key), partial(self._select, chunks[each], cutting, mask, casters))
+                for each, cutting in self._reaching(view)
+            ]
+            backwards = None if casters or view is None else view.pose[:3, 2].astype(np.float32)
+            self._culled[key] = Visible(tuple(filter(None, found)), backwards, self._cache)
+        return self._culled[key]
 
-    def _select(self, view: View | None, mask: int, casters: bool, chunk: Chunk) -> Selection | None:
-        rows = rows_in_view(
-            chunk, chunk.casting if casters else chunk.shown, mask, None if view is None else view.planes
-        )
+    def _reaching(self, view: View | None) -> list[tuple[int, Floats | None]]:
+        chunks = self.chunks
+        if view is None or not chunks:
+            return [(each, None) for each in range(len(chunks))]
+        boxes = self._latest.get("boxes", chunks, lambda: np.array([each.spheres.box for each in chunks]))
+        return boxes_in_view(boxes, view.planes)
+
+    def _select(self, chunk: Chunk, cutting: Floats | None, mask: int, casters: bool) -> Selection | None:
+        rows = rows_in_view(chunk, chunk.casting if casters else chunk.shown, mask, cutting)
         if rows is False:
             return None
         # Views that see the same rows share their arrays, and so their uploads.
