@@ -4,8 +4,7 @@ import sys
 
 import numpy as np
 from timing import once
-
-SIZE = 640, 360
+from workloads import SIZE, finish
 
 
 def vitrail(path):
@@ -31,9 +30,7 @@ def panda3d(path):
     from direct.showbase.ShowBase import ShowBase
     from panda3d.core import DirectionalLight, load_prc_file_data
 
-    load_prc_file_data(
-        "", "win-size {} {}\naudio-library-name null\nmodel-cache-dir\ngl-finish 1".format(*SIZE)
-    )
+    load_prc_file_data("", "win-size {} {}\naudio-library-name null\nmodel-cache-dir".format(*SIZE))
     base = ShowBase(windowType="offscreen")
     simplepbr.init(msaa_samples=0, use_normal_maps=True, use_occlusion_maps=True, enable_shadows=False)
     base.task_mgr.step()
@@ -48,6 +45,7 @@ def panda3d(path):
         base.camLens.set_near_far(size / 10, size * 10)
         base.render.set_light(base.cam.attach_new_node(DirectionalLight("sun")))
         base.task_mgr.step()
+        finish()
 
     return load, lambda file: base.screenshot(file, defaultFilename=False)
 

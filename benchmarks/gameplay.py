@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import rapier3d as rapier
-from swarm_frame import swarm, vitrail_swarm
+from contenders.vitrail import build
 from timing import heading, in_turn, once, row
+from workloads import WORKLOADS, Workload
 
 from vitrail import (
     UI,
@@ -83,7 +84,7 @@ def particles():
 
 
 def sprites(depth, alpha):
-    app, (positions, velocities, *_) = watched(), swarm(COUNT)
+    app, (positions, velocities, *_) = watched(), Workload(COUNT).arrays
     disc = Texture(np.dstack([np.ones((8, 8)), np.hypot(*np.indices((8, 8)) - 3.5) < 4]))
     positions[:, 2] *= depth
     velocities[:, 2] *= depth
@@ -135,7 +136,7 @@ if __name__ == "__main__":
         "cut-out sprites in depth": sprites(1, "clip"),
         "blended sprites in depth": sprites(1, "blend"),
     }
-    cubes, *times = in_turn(*(app.step for app in (vitrail_swarm(COUNT, "none")[0], *crowds.values())))
+    cubes, *times = in_turn(*(app.step for app in (build(WORKLOADS["swarm"]), *crowds.values())))
     for name, time in zip(crowds, times, strict=True):
         row(f"Step with 100,000 {name}, against the swarm", time, cubes, 1)
     row("Step with a HUD of 21 widgets, against one that changes", *in_turn(hud(False).step, hud(True).step))

@@ -1,14 +1,26 @@
-"""Prints the milliseconds of one contender's frame: one_run.py CONTENDER WORKLOAD [PNG]"""
+"""Prints the milliseconds of one contender's frame: one_run.py CONTENDER WORKLOAD MODE [PNG]
+
+MODE is "whole"; "engine", the main thread's time with the rasteriser out of the way; or "first", which
+prints the time of day when the first frame is done.
+"""
 
 import importlib
+import os
 import sys
+import time
 
 from timing import median
 from workloads import WORKLOADS
 
-frame, save = importlib.import_module(f"contenders.{sys.argv[1]}").prepare(WORKLOADS[sys.argv[2]])
-for _ in range(2):
+contender, workload, mode, *pictures = sys.argv[1:]
+if mode == "engine" and contender != "pygfx":  # Mesa's Vulkan draws on threads of its own anyway
+    os.environ["GALLIUM_NOOP"] = "1"
+frame, save = importlib.import_module(f"contenders.{contender}").prepare(WORKLOADS[workload])
+frame()
+if mode == "first":
+    print(time.time() * 1000)
+else:
     frame()
-for path in sys.argv[3:]:
-    save(path)
-print(median(frame, seconds=0.7))
+    for path in pictures:
+        save(path)
+    print(median(frame, 0.7, time.thread_time if mode == "engine" else time.perf_counter))

@@ -7,17 +7,17 @@ import time
 from pathlib import Path
 
 
-def once(action):
-    start = time.perf_counter()
+def once(action, clock=time.perf_counter):
+    start = clock()
     action()
-    return (time.perf_counter() - start) * 1000
+    return (clock() - start) * 1000
 
 
-def median(action, seconds=0.3):
+def median(action, seconds=0.3, clock=time.perf_counter):
     action()
-    times = [once(action) for _ in range(3)]
-    while sum(times) < seconds * 1000:
-        times.append(once(action))
+    times, end = [], time.perf_counter() + seconds
+    while len(times) < 3 or time.perf_counter() < end:
+        times.append(once(action, clock))
     return statistics.median(times)
 
 
@@ -27,14 +27,18 @@ def in_turn(*actions, rounds=5):
     return [statistics.median(times) for times in zip(*results, strict=True)]
 
 
+def run(script, *arguments):
+    """The last line that a script in this folder prints."""
+    command = [sys.executable, Path(__file__).with_name(script), *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True)
+    if result.returncode:
+        sys.exit(f"{script} {arguments} failed:\n{result.stderr}")
+    return result.stdout.splitlines()[-1]
+
+
 def processes_in_turn(*commands, rounds=3):
     """The same for scripts in this folder, each of which prints its milliseconds last."""
-
-    def run(script, *arguments):
-        command = [sys.executable, Path(__file__).with_name(script), *map(str, arguments)]
-        return float(subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()[-1])
-
-    results = [[run(*command) for command in commands] for _ in range(rounds)]
+    results = [[float(run(*command)) for command in commands] for _ in range(rounds)]
     return [statistics.median(times) for times in zip(*results, strict=True)]
 
 

@@ -1,5 +1,6 @@
 """The scenes that every contender draws: lit cubes half a metre across, each in its own colour."""
 
+import ctypes
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,7 +8,9 @@ import numpy as np
 
 SIZE, DT, FOV, SPIN = (640, 360), 1 / 60, 60, 90  # SPIN is in degrees a second, about +Y
 SUN = 0.3, 0.6, 0.74  # the way to it
-TREE = np.array([-1, 0, 0, 0, 1, 1, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 16, 17, 18, 19])  # parents
+TREE = np.array(
+    [-1, 0, 0, 0, 1, 1, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 16, 17, 18, 19]
+)  # parents
 
 
 @dataclass
@@ -47,8 +50,13 @@ class Workload:
 
     @cached_property
     def moving(self):
-        """Rows. Positions are random, so the first few are scattered."""
-        return np.flatnonzero(self.parents < 0)[: self.movers]
+        """The numbers of the rows that move."""
+        return np.flatnonzero(self.parents < 0)[self.rows]
+
+    @property
+    def rows(self):
+        """The same as a slice, where there are no trees. A few are scattered evenly."""
+        return slice(0) if self.movers == 0 else slice(None, None, self.movers and self.count // self.movers)
 
     def newcomers(self, count):
         spans = (-np.divide(self.spread, 2), np.divide(self.spread, 2)), (-1, 1), (0.2, 1)
@@ -66,15 +74,32 @@ class Workload:
         """A cube with its corners pushed about, as positions, normals and triangles."""
         positions, normals, triangles = cube()
         corners = (positions > 0) @ (1, 2, 4)
-        return (3 * positions + self.random.uniform(-0.3, 0.3, (8, 3))[corners]).astype(np.float32), normals, triangles
+        return (
+            (3 * positions + self.random.uniform(-0.3, 0.3, (8, 3))[corners]).astype(np.float32),
+            normals,
+            triangles,
+        )
 
 
 def cube():
     """Positions, normals and triangles."""
     axes, square = np.eye(3, dtype=np.float32), np.float32([(-1, -1, 1), (1, -1, 1), (1, 1, 1), (-1, 1, 1)])
-    faces = [np.roll(axes, turn, axis=0) * np.float32([[1], [sign], [sign]]) for turn in range(3) for sign in (1, -1)]
+    faces = [
+        np.roll(axes, turn, axis=0) * np.float32([[1], [sign], [sign]])
+        for turn in range(3)
+        for sign in (1, -1)
+    ]
     triangles = (np.arange(0, 24, 4)[:, None] + [0, 1, 2, 0, 2, 3]).reshape(-1, 3).astype(np.uint32)
-    return np.concatenate([square @ face / 4 for face in faces]), np.repeat([face[2] for face in faces], 4, 0), triangles
+    return (
+        np.concatenate([square @ face / 4 for face in faces]),
+        np.repeat([face[2] for face in faces], 4, 0),
+        triangles,
+    )
+
+
+def finish():
+    """Wait for the frame to be drawn. Panda3D's own `gl-finish` would wait after every draw."""
+    ctypes.CDLL("libGL.so.1").glFinish()
 
 
 WORKLOADS = {

@@ -34,7 +34,7 @@ class FrameCache:
         return value
 
     def take_unused(self, fits: Callable[[Any], bool]) -> Any:
-        """Remove and give the first of the last frame's results that fits, and is not yet asked for; or None."""
+        """Remove and give a result of the last frame that fits and is not yet asked for; or None."""
         key = next((key for key, value in self._previous.items() if fits(value)), None)
         return self._previous.pop(key, None)
 

@@ -1,5 +1,6 @@
 """World matrices for whole blocks, worked out again only where something was written."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from operator import itemgetter
@@ -99,26 +100,40 @@ class _Alone:
         self._mirrored = (scale < 0).sum(axis=1) % 2 == 1 if self._scale.min() < 0 else None
         self._writes = -1, -1
         self._poses: Poses | None = None
+        self._spare: Floats | None = None  # the matrices before the last, which differ in the stale rows
+        self._stale: set[int] = set()
+        self._unshared = object()
 
     def poses(self, block: Block) -> Poses:
         writes = _moves(block.writes)
         if self._poses is None or writes != self._writes:
             position, rotation = map(block.read, _MOVING)
-            rows = self._few_moved(block)
-            if self._poses is None or rows is None:
-                matrices = compose_many(position, rotation, self._scale)
+            moved = self._few_moved(block)
+            if self._poses is None or moved is None:
+                matrices, self._spare = compose_many(position, rotation, self._scale), None
             else:
-                matrices = self._poses.matrices.copy()
+                matrices, rows = self._to_patch(self._poses.matrices, moved)
                 matrices[rows] = compose_many(position[rows], rotation[rows], self._scale[rows])
             self._poses = Poses(frozen(matrices), position.T.copy(), self._stretch, self._mirrored)
             self._writes = writes
         return self._poses
 
-    def _few_moved(self, block: Block) -> NDArray[np.intp] | None:
+    def _to_patch(self, last: Floats, moved: set[int]) -> tuple[Floats, NDArray[np.intp]]:
+        """An array that may be written, and its stale rows. Copying would cost more than all the rest."""
+        if self._spare is not None and sys.getrefcount(self._spare) == sys.getrefcount(self._unshared):
+            matrices, rows = self._spare, moved | self._stale
+            matrices.flags.writeable = True
+        else:
+            matrices, rows = last.copy(), moved
+        # Whoever holds a slice holds its base, so only an array that is its own base can be known unused.
+        self._spare, self._stale = last if last.base is None else None, moved
+        return matrices, np.fromiter(rows, np.intp)
+
+    def _few_moved(self, block: Block) -> set[int] | None:
         if self._poses is None or len(block) < _WORTH_PATCHING:
             return None
         moved, turned = map(block.rows_written, _MOVING, self._writes)
-        return None if moved is None or turned is None else np.array(list({*moved, *turned}))
+        return None if moved is None or turned is None else {*moved, *turned}
 
 
 class _Forest:
@@ -150,6 +165,7 @@ class _Forest:
         }
         self._fields = np.repeat(_NO_TRANSFORM[:, None], len(above), axis=1)
         self._stamp = -1
+        self._keeps_shapes = False  # nothing is mirrored, or scaled unevenly
         self._poses: dict[Block, tuple[int, Poses]] = {}
         self.world: Floats  # (3, 4, nodes)
 
@@ -160,6 +176,7 @@ class _Forest:
         for block, rows in self._placed.items():
             np.concatenate([block.read(field).T for field in _FIELDS], out=self._fields[:, rows])
         fields = self._fields.take(self._order, axis=1, mode="clip")
+        self._keeps_shapes = bool((fields[8:] == fields[7]).all() and fields[7].min() >= 0)
         world = compose_entries(fields[:3].T, fields[3:7].T, fields[7:].T)
         for nodes, ancestors in self._rounds:
             above = world.take(ancestors, axis=2, mode="clip")
@@ -179,8 +196,8 @@ class _Forest:
             entries = self.world.take(self._places[self._placed[block]], axis=2, mode="clip")
             matrices = interleave(entries.reshape(12, -1)).reshape(-1, 3, 4)
             # One moving tree must not make every other look changed.
-            if poses is None or not np.array_equal(poses.matrices, matrices):
-                poses = _sheared_poses(entries, matrices)
+            if poses is None or not _are_equal(poses.matrices, matrices):
+                poses = (_even_poses if self._keeps_shapes else _sheared_poses)(entries, matrices)
             self._poses[block] = self._stamp, poses
         return poses
 
@@ -191,6 +208,15 @@ def _doublings(parents: NDArray[np.intp]) -> Iterator[tuple[NDArray[np.intp], ND
     while len(nodes := np.flatnonzero(above >= 0)):
         yield nodes, above[nodes]
         above[nodes] = above[above[nodes]]
+
+
+def _are_equal(a: Floats, b: Floats) -> bool:
+    return np.array_equal(a[::256], b[::256]) and np.array_equal(a, b)
+
+
+def _even_poses(entries: Floats, matrices: Floats) -> Poses:
+    stretch = np.sqrt(np.einsum("in,in->n", entries[:, 0], entries[:, 0]))
+    return Poses(frozen(matrices), entries[:, 3], stretch, None)
 
 
 def _sheared_poses(entries: Floats, matrices: Floats) -> Poses:

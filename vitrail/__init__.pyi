@@ -27,6 +27,7 @@ from .components.effects import Vignette as Vignette
 from .components.environment import Environment as Environment
 from .components.environment import Screen as Screen
 from .components.joint import Joint as Joint
+from .components.levels_of_detail import LevelsOfDetail as LevelsOfDetail
 from .components.light import Light as Light
 from .components.listener import Listener as Listener
 from .components.material import Material as Material

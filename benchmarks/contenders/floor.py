@@ -32,16 +32,19 @@ def prepare(work):
     buffers = {name: gl.buffer(array) for name, array in arrays.items()}
     inputs = zip(buffers.values(), ("3f", "3f", "3f/i", "3f/i", "4f/i"), buffers, strict=True)
     cubes = gl.vertex_array(program, list(inputs), gl.buffer(triangles))
-    half, rows = np.radians(SPIN * DT) / 2, slice(len(work.moving))
-    turn = np.float32(np.cos(half) * np.eye(4) + np.sin(half) * (np.eye(4, k=-2) - np.eye(4, k=2)) * (-1, 1, -1, 1))
+    half, rows = np.radians(SPIN * DT) / 2, work.rows
+    turn = np.float32(
+        np.cos(half) * np.eye(4) + np.sin(half) * (np.eye(4, k=-2) - np.eye(4, k=2)) * (-1, 1, -1, 1)
+    )
 
     def frame():
         eye[0] += work.pan * DT
         program["eye"] = eye
         positions[rows] += velocities[rows] * DT
         spins[rows] = spins[rows] @ turn
-        buffers["place"].write(positions[rows])
-        buffers["spin"].write(spins[rows])
+        if len(work.moving):
+            buffers["place"].write(positions)
+            buffers["spin"].write(spins)
         target.clear()
         cubes.render(instances=work.count)
         gl.finish()

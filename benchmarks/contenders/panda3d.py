@@ -1,12 +1,12 @@
-"""A NodePath for each cube, lit at the vertices by the fixed pipeline. `flattened` merges a still scene first."""
+"""A NodePath for each cube, lit at the vertices by the fixed pipeline."""
 
 from collections import deque
 
 from direct.showbase.ShowBase import ShowBase
 from panda3d import core
-from workloads import DT, FOV, SIZE, SPIN, SUN, cube
+from workloads import DT, FOV, SIZE, SPIN, SUN, cube, finish
 
-SETTINGS = "audio-library-name null\nsync-video 0\ngl-finish 1\ncoordinate-system y-up\nbackground-color 0 0 0"
+SETTINGS = "audio-library-name null\nsync-video 0\ncoordinate-system y-up\nbackground-color 0 0 0"
 
 
 def mesh_node(positions, normals, triangles):
@@ -27,7 +27,10 @@ def prepare(work, flattened=False):
     core.load_prc_file_data("", f"win-size {SIZE[0]} {SIZE[1]}\n{SETTINGS}")
     base, shape = ShowBase(windowType="offscreen"), mesh_node(*cube())
     base.disable_mouse()
-    root, sun = base.render.attach_new_node("cubes"), base.render.attach_new_node(core.DirectionalLight("sun"))
+    root, sun = (
+        base.render.attach_new_node("cubes"),
+        base.render.attach_new_node(core.DirectionalLight("sun")),
+    )
     sun.look_at(-core.Point3(*SUN))
     base.render.set_light(sun)
     base.cam.node().set_active(False)
@@ -61,11 +64,14 @@ def prepare(work, flattened=False):
 
     def frame():
         if work.churn:
-            for position, velocity, color in zip(*(e.tolist() for e in work.newcomers(work.churn)), strict=True):
+            for position, velocity, color in zip(
+                *(e.tolist() for e in work.newcomers(work.churn)), strict=True
+            ):
                 movers.popleft()[0].remove_node()
                 movers.append((spawn(position, color), core.Vec3(*velocity) * DT))
         for node, step in movers:
             node.set_pos_hpr(node.get_pos() + step, (node.get_h() + SPIN * DT, 0, 0))
         base.task_mgr.step()
+        finish()
 
     return frame, lambda path: base.screenshot(path, defaultFilename=False)

@@ -1,4 +1,4 @@
-"""One InstancedMesh that numpy fills: Phong-lit, all of one colour, with no entities. It draws with Vulkan."""
+"""One InstancedMesh that numpy fills: Phong-lit, all of one colour, with no entities. It uses Vulkan."""
 
 import numpy as np
 import pygfx as gfx
@@ -14,10 +14,13 @@ def prepare(work):
     fov = 2 * np.degrees(np.arctan(np.tan(np.radians(FOV / 2)) * (1 + aspect) / 2))
     camera = gfx.PerspectiveCamera(fov, aspect, depth_range=(0.1, work.far))
     camera.local.z, sun.local.position = work.distance, SUN
-    cubes = gfx.InstancedMesh(gfx.box_geometry(0.5, 0.5, 0.5), gfx.MeshPhongMaterial(side="front"), work.count)
+    cubes = gfx.InstancedMesh(
+        gfx.box_geometry(0.5, 0.5, 0.5), gfx.MeshPhongMaterial(side="front"), work.count
+    )
     scene.add(gfx.Background.from_color("#000"), sun, cubes)
-    (positions, velocities, _), rows, angle = work.arrays, slice(len(work.moving)), 0.0
-    matrices = cubes.instance_buffer.data["matrix"]
+    (positions, velocities, _), rows, angle = work.arrays, work.rows, 0.0
+    buffer = cubes.instance_buffer
+    matrices = buffer.data["matrix"]
     matrices[:, 3, :3] = positions
     canvas.request_draw(lambda: renderer.render(scene, camera))
 
@@ -25,11 +28,11 @@ def prepare(work):
         nonlocal angle
         angle += np.radians(SPIN) * DT
         camera.local.x += work.pan * DT
-        if rows.stop:
+        if len(work.moving):
             matrices[rows, 3, :3] += velocities[rows] * DT
             matrices[rows, 0, 0] = matrices[rows, 2, 2] = np.cos(angle)
             matrices[rows, 0, 2], matrices[rows, 2, 0] = -np.sin(angle), np.sin(angle)
-            cubes.instance_buffer.update_range(0, rows.stop)
+            buffer.update_indices(work.moving) if work.movers else buffer.update_full()
         return canvas.draw()
 
     return frame, lambda path: Image.fromarray(np.asarray(frame())).save(path)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import raylib as rl
-from workloads import DT, FOV, SIZE, SPIN
+from workloads import DT, FOV, SIZE, SPIN, finish
 
 VERTEX = b"""#version 330
 in vec3 vertexPosition; in mat4 instanceTransform; uniform mat4 mvp;
@@ -17,7 +17,7 @@ def prepare(work):
     model, material = rl.LoadModelFromMesh(rl.GenMeshCube(0.5, 0.5, 0.5)), rl.LoadMaterialDefault()
     material.shader = rl.LoadShaderFromMemory(VERTEX, FRAGMENT)
     camera = rl.ffi.new("Camera3D *", [(0, 0, work.distance), (0, 0, work.distance - 1), (0, 1, 0), FOV, 0])
-    (positions, velocities, colors), rows, angle = work.arrays, slice(len(work.moving)), 0.0
+    (positions, velocities, colors), rows, angle = work.arrays, work.rows, 0.0
     matrices = np.tile(np.eye(4, dtype=np.float32), (work.count, 1, 1))
     matrices[:, :3, 3] = positions
     if work.one_by_one:
@@ -40,8 +40,11 @@ def prepare(work):
             matrices[rows, :3, 3] += velocities[rows] * DT
             matrices[rows, 0, 0] = matrices[rows, 2, 2] = cosine
             matrices[rows, 0, 2], matrices[rows, 2, 0] = sine, -sine
-            rl.DrawMeshInstanced(model.meshes[0], material, rl.ffi.from_buffer("Matrix[]", matrices), work.count)
+            rl.DrawMeshInstanced(
+                model.meshes[0], material, rl.ffi.from_buffer("Matrix[]", matrices), work.count
+            )
         rl.EndMode3D()
         rl.EndDrawing()
+        finish()
 
     return frame, lambda path: rl.ExportImage(rl.LoadImageFromScreen(), path.encode())

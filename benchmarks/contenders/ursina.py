@@ -4,13 +4,13 @@ from collections import deque
 
 import ursina as u
 from panda3d.core import load_prc_file_data
-from workloads import DT, SIZE, SPIN
+from workloads import DT, SIZE, SPIN, finish
 
 FLIP = 1, 1, -1  # its space is left-handed
 
 
 def prepare(work):
-    load_prc_file_data("", "gl-finish 1\naudio-library-name null")
+    load_prc_file_data("", "audio-library-name null")
     app = u.Ursina(size=SIZE, vsync=False, fullscreen=False, development_mode=False)
     u.window.color = u.color.black
     u.camera.z, u.camera.fov = -work.distance, 91.5  # its field of view is horizontal
@@ -40,5 +40,6 @@ def prepare(work):
             cube.position += step
             cube.rotation_y -= SPIN * DT
         app.step()
+        finish()
 
     return frame, app.win.save_screenshot

@@ -103,7 +103,7 @@ class Block:
         # For handles: each part of a vector column, which is quicker to index as a memoryview, and then
         # the rows that they wrote last.
         self.cells: dict[AnyField, tuple[Any, ...]] = {
-            field: (*map(memoryview, column.T), deque(maxlen=_JOURNAL_ROWS))
+            field: (*(part.data for part in column.T), deque(maxlen=_JOURNAL_ROWS))
             for field, column in self.columns.items()
             if isinstance(field, VectorField)
         }

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.framework import checks
-from vitrail.framework.ecs import collector
+from vitrail.framework.ecs import memory
 from vitrail.framework.ecs.block import ENTITY, PARENT, AnyField
 from vitrail.framework.ecs.columnar import Columnar, Many, Shared
 from vitrail.framework.ecs.storage import Storage
@@ -33,7 +33,7 @@ def spawn_many(
         values[PARENT] = np.array(parent)
     values = {field: np.broadcast_to(value, (count, *field.shape)) for field, value in values.items()}
 
-    with collector.paused():
+    with memory.collector_paused():
         handles = [new_objects(many.kind, count) for many in columnar]
         others = [_one_each(component, count) for component in ordinary]
         with storage.database:

@@ -50,9 +50,17 @@ class EsperWorld:
         if previous != self.name:
             esper.switch_world(previous)
 
+    def is_untouched(self) -> bool:
+        """A quick way to learn that `take_outside_changes` would find none."""
+        return (
+            esper.current_world == self.name
+            and esper.get_component(_Marker) is self._seen
+            and not self._changed_outside
+        )
+
     def take_outside_changes(self) -> bool:
         """Whether plain esper calls changed the structure since this was last asked."""
-        if esper.current_world != self.name or esper.get_component(_Marker) is not self._seen:
+        if not self.is_untouched():
             with self:
                 pass
         changed, self._changed_outside = self._changed_outside, False

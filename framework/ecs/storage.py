@@ -5,18 +5,22 @@ rows are made, moved and removed in bulk when columns are next needed and no loo
 """
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, repeat
 from typing import Any
 
 import esper
 import numpy as np
 
+from vitrail.framework.ecs import memory
 from vitrail.framework.ecs.block import ENTITY, GONE, PARENT, AnyField, Block, Draft, Place
 from vitrail.framework.ecs.columnar import Columnar, Shared, bind
 from vitrail.framework.ecs.esper_world import EsperWorld
 from vitrail.framework.ecs.hierarchy import Hierarchy
 from vitrail.framework.ecs.tables import TableKey, Tables, for_each, new_objects, shared_field
 from vitrail.framework.errors import ArgumentError
+
+_LARGE = 4096  # entities
 
 
 class Storage:
@@ -29,6 +33,7 @@ class Storage:
         self.services: dict[str, Any] = {}
         self.fault: ArgumentError | None = None  # of a column that a loop left invalid
         self._loops: list[object] = []
+        self._is_large = False
 
     def components(self, entity: int) -> dict[type, Any]:
         return self.database.entities.get(entity, {})
@@ -37,7 +42,8 @@ class Storage:
         return map(self.components, self.hierarchy.ancestors(entity))
 
     def blocks(self, *types: type, without: tuple[type, ...] = ()) -> list[Block]:
-        self.settle()
+        if self.unsettled or self.tables.holes or not self.database.is_untouched():
+            self.settle()
         return self.tables.matching(types, without)
 
     @contextlib.contextmanager
@@ -81,25 +87,19 @@ class Storage:
         """Delete entities and their descendants, whether or not they are still there."""
         with self.database:
             parents, children = self.hierarchy.parents, self.hierarchy.children
-            for root in entities:
-                if root in parents or root in children:
-                    for entity in reversed(self.hierarchy.family(root)):
-                        self.link(entity, None)
-                        self._delete_one(entity)
-                else:
-                    self._delete_one(root)
-
-    def _delete_one(self, entity: int) -> None:
-        self.database.dying.discard(entity)
-        self.tables.vacate(self.places.pop(entity, GONE))
-        components = self.database.entities.get(entity)
-        if components is not None:
-            if entity in self.unsettled:
-                for component in components.values():
+            doomed, held = dict.fromkeys(entities), self.database.entities
+            for root in [each for each in doomed if each in parents or each in children]:
+                for entity in reversed(self.hierarchy.family(root)):
+                    self.link(entity, None)
+                    doomed[entity] = None
+            self.database.dying.difference_update(doomed)
+            for entity in filter(self.unsettled.__contains__, doomed):
+                del self.unsettled[entity]
+                for component in held.get(entity, {}).values():
                     if isinstance(component, Columnar):
                         bind(component, GONE)
-            esper.delete_entity(entity, immediate=True)
-        self.unsettled.pop(entity, None)
+            for_each(self.tables.vacate, map(self.places.pop, doomed, repeat(GONE)))
+            for_each(esper.delete_entity, filter(held.__contains__, doomed), repeat(True))
 
     def settle(self) -> None:
         """Bring the columns up to date, as far as running loops allow."""
@@ -138,7 +138,7 @@ class Storage:
         self,
         key: TableKey,
         entities: list[int],
-        handles: Iterable[list[Columnar]],
+        handles: Collection[list[Columnar]],
         values: dict[AnyField, Any],
     ) -> None:
         """Give each entity a row, and point its handles at it."""
@@ -147,6 +147,20 @@ class Storage:
         self.places.update(zip(entities, places, strict=True))
         for column in handles:
             for_each(bind, column, places)
+        if len(self.places) > _LARGE:
+            if not self._is_large:
+                memory.keep_freed_arrays()
+            self._is_large = True
+            memory.hide(chain(places, map(self.database.entities.__getitem__, entities), *handles))
+
+    def release(self) -> None:
+        """For when the World is gone."""
+        self.database.delete()
+        if self._is_large:
+            held = self.database.entities.values()
+            handles = (each for row in held for each in row.values() if isinstance(each, Columnar))
+            rows = (block.places for block in self.tables.matching(()))
+            memory.reveal(chain(held, handles, *rows))
 
     def _reconcile(self) -> None:
         """The slow path: find what plain esper calls did, by looking at every entity."""

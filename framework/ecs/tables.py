@@ -46,7 +46,7 @@ class Tables:
         self._home = home
         self._tables: dict[TableKey, list[Block]] = {}
         self._matches: dict[tuple[tuple[type, ...], tuple[type, ...]], list[Block]] = {}
-        self._holes: dict[Block, list[int]] = {}
+        self.holes: dict[Block, list[int]] = {}
         self._equals: weakref.WeakKeyDictionary[Shared, weakref.ref[Shared]] = weakref.WeakKeyDictionary()
 
     def matching(self, types: tuple[type, ...], without: tuple[type, ...] = ()) -> list[Block]:
@@ -89,16 +89,16 @@ class Tables:
     def vacate(self, place: Place) -> None:
         """Cut a place off from its row at once. The row itself stays until `compact`."""
         if place.block is not None:
-            self._holes.setdefault(place.block, []).append(place.row)
+            self.holes.setdefault(place.block, []).append(place.row)
             place.block = None
 
     def compact(self) -> None:
-        for block, rows in self._holes.items():
+        for block, rows in self.holes.items():
             block.remove(rows)
             if not block.places:
                 self._tables[block.types, block.linked].remove(block)
                 self._matches.clear()
-        self._holes.clear()
+        self.holes.clear()
 
 
 def _by_neighbourhood(positions: NDArray[Any], room: int) -> NDArray[np.intp]:

@@ -69,7 +69,7 @@ class World(checks.Strict):
         self._storage = Storage()
         self.states = States(self._storage, weakref.ref(self))
         self.tasks = Tasks(self.states)
-        weakref.finalize(self, self._storage.database.delete)
+        weakref.finalize(self, self._storage.release).atexit = False
 
     def __contains__(self, entity: object) -> bool:
         database = self._storage.database

@@ -23,7 +23,7 @@ def product(first: Any, second: Any) -> tuple[Any, Any, Any, Any]:
 
 
 def turn(axis: Any, degrees: Any) -> tuple[float, float, float, float]:
-    """The parts of `Quat.axis_angle`. It runs for each entity of a loop, so it checks only after a failure."""
+    """The parts of `Quat.axis_angle`. It runs for each entity, so it checks only after a failure."""
     try:
         x, y, z = axis
         half, length = math.radians(degrees) / 2, math.hypot(x, y, z)

@@ -28,16 +28,8 @@ from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.matrices import Floats, frozen
 from vitrail.systems.particles import Pool
-from vitrail.systems.render.chunks import (
-    NO_LAYERS,
-    Chunk,
-    Layers,
-    Look,
-    Looks,
-    distinct_rows,
-    layers_of,
-    spheres_around,
-)
+from vitrail.systems.render.chunks import NO_LAYERS, Chunk, Layers, layers_of, spheres_around
+from vitrail.systems.render.looks import Look, Looks, distinct_rows
 from vitrail.systems.transforms import Poses, WorldMatrices
 
 FLIP, BILLBOARD, UPRIGHT = 1, 2, 4

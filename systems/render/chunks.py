@@ -3,69 +3,23 @@
 Each part is rebuilt only when the columns that it comes from were written.
 """
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vitrail.components.material import Material
 from vitrail.components.mesh_renderer import MeshRenderer
-from vitrail.components.recorder import mesh_material
 from vitrail.framework.ecs.block import ENTITY, AnyField, Block
-from vitrail.framework.ecs.fields import identities
-from vitrail.framework.ecs.tables import shared_field
 from vitrail.framework.frame_cache import Latest
 from vitrail.framework.graphics.commands import pack_properties
-from vitrail.framework.graphics.mesh import Mesh
-from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.math.matrices import Floats, frozen
+from vitrail.systems.render.looks import LOOK_FIELDS, Looks, looks_of
 from vitrail.systems.transforms import Poses
 
-_DEFAULT_MATERIAL = Material.phong()
-_geometry_of, _margin_of = attrgetter("mesh._geometry"), attrgetter("_margin")
-_MATERIAL = shared_field(Material)
-_SORTING: tuple[AnyField, ...] = MeshRenderer.mesh, MeshRenderer.receive_shadows
 _FILTERING: tuple[AnyField, ...] = MeshRenderer.layer, MeshRenderer.visible, MeshRenderer.cast_shadows
 _DRAWN = MeshRenderer.color, *_FILTERING
-
-
-class Look(NamedTuple):
-    """What entities must have in common to be drawn together, apart from not being mirrored."""
-
-    mesh: Mesh
-    material: Material
-    receive_shadows: bool
-
-
-@dataclass(frozen=True, eq=False)
-class Looks:
-    distinct: list[Look]
-    index: NDArray[np.intp] | None  # of each row's look; None if there is only one
-
-    def of_row(self, row: int) -> Look:
-        return self.distinct[0 if self.index is None else self.index[row]]
-
-    @cached_property
-    def shaders(self) -> set[Shader]:
-        return {look.material.shader for look in self.distinct if look.material.shader is not None}
-
-    @cached_property
-    def property_fields(self) -> list[AnyField]:
-        return [field for shader in self.shaders for field in shader._properties.values()]
-
-    @property
-    def shapes(self) -> Hashable:
-        """Changes when a mesh is updated, or a shader edited."""
-        return *map(_geometry_of, self.distinct), *map(_margin_of, self.shaders)
-
-    def per_row(self, values: Any) -> NDArray[Any]:
-        """A value for each look as one for each row, or as a single row that broadcasts."""
-        array = np.array(values, np.float32)
-        return array if self.index is None else array[self.index]
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,12 +92,16 @@ class ChunkSource:
         self._block, self._get = block, Latest().get
 
     def looks(self) -> Looks:
-        return self._get("looks", self._block.stamp(*_SORTING), lambda: _looks(self._block))
+        return self._get("looks", self._block.stamp(*LOOK_FIELDS), lambda: looks_of(self._block))
 
     def chunk(self, looks: Looks, poses: Poses, deformed: Deformed | None) -> Chunk:
         shapes = looks, looks.shapes
-        stamp = self._block.stamp(*_DRAWN, *(each for each in looks.property_fields if each in self._block.writes))
-        return self._get("chunk", (poses, deformed, stamp, shapes), lambda: self._chunk(shapes, poses, deformed))
+        stamp = self._block.stamp(
+            *_DRAWN, *(each for each in looks.property_fields if each in self._block.writes)
+        )
+        return self._get(
+            "chunk", (poses, deformed, stamp, shapes), lambda: self._chunk(shapes, poses, deformed)
+        )
 
     def _chunk(self, shapes: tuple[Looks, object], poses: Poses, deformed: Deformed | None) -> Chunk:
         block, get, looks = self._block, self._get, shapes[0]
@@ -161,36 +119,6 @@ class ChunkSource:
         ids = get("ids", block.layout, lambda: block.read(ENTITY).copy())
         inputs = None if deformed is None else deformed.poses
         return Chunk(poses, looks, colors, properties, shown, casting, spheres, deformed, inputs, ids)
-
-
-def distinct_rows(keys: list[NDArray[Any]]) -> tuple[list[int], NDArray[np.intp] | None]:
-    """A row for each combination of keys, and each row's combination, or None if there is only one."""
-    index, firsts = None, [0]
-    for key in keys:
-        if (key != key[0]).any():
-            codes = np.unique(key, return_inverse=True)[1]
-            _, rows, index = np.unique(
-                codes if index is None else index * len(key) + codes, return_index=True, return_inverse=True
-            )
-            firsts = rows.tolist()
-    return firsts, index
-
-
-def _looks(block: Block) -> Looks:
-    meshes, receives = map(block.read, _SORTING)
-    materials = block.read(_MATERIAL) if Material in block.types else None
-    firsts, index = distinct_rows(
-        [identities(meshes), receives] + ([] if materials is None else [identities(materials)])
-    )
-    distinct = [
-        Look(
-            meshes[row],
-            _DEFAULT_MATERIAL if materials is None else mesh_material(materials[row]),
-            bool(receives[row]),
-        )
-        for row in firsts
-    ]
-    return Looks(distinct, index)
 
 
 def layers_of(layer: NDArray[Any], included: NDArray[Any]) -> Layers:
@@ -222,10 +150,6 @@ def _properties(block: Block, looks: Looks) -> Floats:
     return frozen(packed)
 
 
-def margin(look: Look) -> float:
-    return 0.0 if look.material.shader is None else look.material.shader._margin
-
-
 class _Sizes(NamedTuple):
     """What moving and turning do not change about the spheres."""
 
@@ -236,8 +160,8 @@ class _Sizes(NamedTuple):
 
 
 def _sizes(stretch: Floats, looks: Looks) -> _Sizes:
-    local = np.array([(*look.mesh._geometry.sphere, margin(look)) for look in looks.distinct])
-    radii = stretch * looks.per_row(local[:, 3] + local[:, 4])
+    local = looks.spheres()
+    radii = stretch * looks.per_row(local[:, 3])
     return _Sizes(looks.per_row(local[:, :3]) if local[:, :3].any() else None, radii, radii.max(), stretch)
 
 

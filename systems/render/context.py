@@ -71,9 +71,8 @@ class RenderContext(Recorder):
         """The renderers in view and in `layers`, by default the camera's. Its `draws()` are for `draw`."""
         eye = self._encoder.current_eye()
         chosen = eye.layers if layers is None else layer_set("layers", layers)
-        return self._encoder.state.scene.cull(
-            eye.view, chosen, self._encoder.current_canvas().output == "shadow"
-        )
+        casters = self._encoder.current_canvas().output == "shadow"
+        return self._encoder.state.scene.cull(eye.view, chosen, casters, eye.camera)
 
     @checks.keywords
     def draw(self, draws: Sequence[DrawMesh], material: Material | None = None) -> None:
@@ -181,7 +180,8 @@ class RenderContext(Recorder):
             yield
         for number, (rect, view) in enumerate(canvas.tiles):
             with encoder.scope(canvas=canvas.within(rect)):
-                encoder.eye = Eye(f"view {number} of the light", view, encoder.current_eye().layers)
+                eye = encoder.current_eye()
+                encoder.eye = Eye(f"view {number} of the light", view, eye.layers, camera=eye.view)
                 yield
 
     def _draw(self, draws: Sequence[DrawMesh], material: Material | None = None) -> None:

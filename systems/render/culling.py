@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from vitrail.framework.graphics.commands import Instances
 from vitrail.framework.math.matrices import Floats, frozen
-from vitrail.systems.render.chunks import Chunk, Layers, Look, margin
+from vitrail.systems.render.chunks import Chunk, Layers
+from vitrail.systems.render.looks import Look
 
 
 class Batch(NamedTuple):
@@ -26,9 +27,9 @@ def boxes_in_view(boxes: Floats, planes: Floats) -> list[tuple[int, Floats | Non
     """The number of each box that reaches into a frustum, with the planes that cut it, if any do."""
     towards, away = np.maximum(planes[:, :3], 0), np.minimum(planes[:, :3], 0)
     low, high = boxes[:, :3], boxes[:, 3:]
-    reaching = (high @ towards.T + low @ away.T >= -planes[:, 3]).all(axis=1)
+    reaching: Any = (high @ towards.T + low @ away.T >= -planes[:, 3]).all(axis=1)
     cut = low @ towards.T + high @ away.T < -planes[:, 3]
-    is_cut = cut.any(axis=1).tolist()
+    is_cut: Any = cut.any(axis=1).tolist()
     return [(each, planes[cut[each]] if is_cut[each] else None) for each in reaching.nonzero()[0].tolist()]
 
 
@@ -52,6 +53,7 @@ class Selection:
 
     chunk: Chunk
     rows: NDArray[np.intp] | None  # None for all
+    shown: NDArray[np.intp] | None = None  # each of those rows' looks, where distance decides them
 
     @cached_property
     def batches(self) -> list[Batch]:
@@ -61,8 +63,9 @@ class Selection:
         codes, edges = [0], [0, count]
         if index is not None or mirrored is not None:
             # A mirrored transform reverses winding, so it cannot share a batch with unmirrored ones.
-            every: Any = (0 if index is None else index * 2) + (0 if mirrored is None else mirrored)
-            chosen = every if rows is None else every[rows]
+            taken = slice(None) if rows is None else rows
+            shown = self.shown if self.shown is not None else 0 if index is None else index[taken]
+            chosen: Any = shown * 2 + (0 if mirrored is None else mirrored[taken])
             order = np.argsort(chosen, kind="stable")
             rows, chosen = order if rows is None else rows[order], chosen[order]
             edges = run_edges(chosen)
@@ -102,8 +105,7 @@ class Selection:
         large = np.flatnonzero(radii > 0.01 * max(map(operator.sub, around[3:], around)))
         if chunk.deformed is not None:
             large = large[~chunk.deformed.poses[rows[large], 1::2].any(axis=1)]
-        bounds = np.array([look.mesh.bounds for look in chunk.looks.distinct])
-        halves = (bounds[:, 1] - bounds[:, 0]) / 2 + np.array([[margin(look)] for look in chunk.looks.distinct])
+        halves = chunk.looks.half_sizes()
         half = halves if chunk.looks.index is None else halves[chunk.looks.index[rows[large]]]
         reach[:, large] = (np.abs(chunk.poses.matrices[rows[large], :, :3]) @ half[:, :, None])[:, :, 0].T
         return np.array([(centers - reach).min(axis=1), (centers + reach).max(axis=1)])

@@ -20,7 +20,8 @@ from vitrail.framework.errors import ArgumentError
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.graphics.texture import Texture, lookup_table
 from vitrail.framework.math.matrices import Floats, frozen, is_mirrored
-from vitrail.systems.render.chunks import Deformed, Look, Looks, margin
+from vitrail.systems.render.chunks import Deformed
+from vitrail.systems.render.looks import Look, Looks
 from vitrail.systems.transforms import WorldMatrices
 
 
@@ -165,8 +166,8 @@ def _joint_boxes(looks: list[Look], joints: int) -> tuple[NDArray[np.intp], Floa
                 f"{look.mesh!r} uses joint {len(own) - 1}, "
                 f"but its entity's Skin has only {joints}, counted from 0."
             )
-        np.minimum(low[: len(own)], own[:, 0] - margin(look), out=low[: len(own)])
-        np.maximum(high[: len(own)], own[:, 1] + margin(look), out=high[: len(own)])
+        np.minimum(low[: len(own)], own[:, 0] - look.margin, out=low[: len(own)])
+        np.maximum(high[: len(own)], own[:, 1] + look.margin, out=high[: len(own)])
     used = np.flatnonzero(low[:, 0] <= high[:, 0])
     if not len(used):  # a mesh with no vertices
         used, low[0], high[0] = np.array([0]), 0, 0

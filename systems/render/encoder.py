@@ -63,6 +63,7 @@ class Eye:
     keywords: frozenset[str] = frozenset()
     lit_keywords: frozenset[str] = frozenset()
     values: Mapping[str, Any] = field(default_factory=dict)
+    camera: View | None = None  # for a light's eye: the view whose shadows it draws
     follows_canvas: int | None = None  # the camera of a set_camera, whose aspect is that of each new canvas
 
 

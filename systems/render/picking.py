@@ -20,6 +20,7 @@ from vitrail.framework.math.ray import Hit, Ray
 from vitrail.framework.math.vec3 import Vec3, VectorLike
 from vitrail.systems.render.cards import BILLBOARD, FLIP, UPRIGHT
 from vitrail.systems.render.chunks import Chunk
+from vitrail.systems.render.looks import NOTHING
 from vitrail.systems.render.scene import Scene
 from vitrail.systems.render.view import View, camera_rect, camera_view, ray_through
 
@@ -77,7 +78,7 @@ def _nearest(
 ) -> Hit | None:
     reach = (view.far - view.near) / -ray.direction.dot(view.pose[:3, 2])
     found: list[tuple[int, Hit]] = []
-    for entry, chunk, row in sorted(_candidates(scene.chunks, ray, mask), key=lambda each: each[0]):
+    for entry, chunk, row in sorted(_candidates(scene.chunks, view, ray, mask), key=lambda each: each[0]):
         if entry > reach:
             break
         assert chunk.entities is not None
@@ -99,13 +100,15 @@ def _nearest(
     )[1]
 
 
-def _candidates(chunks: list[Chunk], ray: Ray, mask: int) -> Iterator[tuple[float, Chunk, int]]:
+def _candidates(chunks: list[Chunk], view: View, ray: Ray, mask: int) -> Iterator[tuple[float, Chunk, int]]:
     """The rows whose spheres the ray meets, and how soon."""
     for chunk in chunks:
         if chunk.entities is not None and (shown := chunk.shown.rows_in(mask)) is not False:
             offsets, radii = chunk.spheres.centers - np.array(ray.origin)[:, None], chunk.spheres.radii
             along = np.dot(ray.direction, offsets)
             (rows,) = np.nonzero(shown & ((offsets**2).sum(axis=0) - along**2 <= radii**2) & (along > -radii))
+            if chunk.looks.levels is not None:
+                rows = rows[chunk.looks.seen_from(view.pose[:3, 3], chunk.poses.origins, rows) != NOTHING]
             yield from ((along[row] - radii[row], chunk, row) for row in rows.tolist())
 
 

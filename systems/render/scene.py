@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
+from vitrail.components.levels_of_detail import LevelsOfDetail
 from vitrail.components.material import Material
 from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.components.recorder import ALL_QUEUES
@@ -21,6 +22,7 @@ from vitrail.systems.render.chunks import Chunk, ChunkSource
 from vitrail.systems.render.culling import Selection, boxes_in_view, rows_in_view
 from vitrail.systems.render.deformation import Deformer
 from vitrail.systems.render.lights import Lights, gather_lights
+from vitrail.systems.render.looks import NOTHING
 from vitrail.systems.render.sorting import needs_sorting, ordered_draws
 from vitrail.systems.render.view import View
 from vitrail.systems.transforms import WorldMatrices
@@ -75,6 +77,7 @@ class Scene:
         self._sources: dict[Block, ChunkSource] = {}
         self._culled: dict[Hashable, Visible] = {}
         self._latest = Latest()
+        self._has_levels = False
         self.chunks: list[Chunk] = []
 
     def update(self) -> None:
@@ -92,16 +95,22 @@ class Scene:
         ]
         self.chunks += self._cards.chunks()
         self.lights = gather_lights(self._storage, self._matrices, self._cache)
+        self._has_levels = bool(self._storage.blocks(LevelsOfDetail))
         self._culled.clear()
 
-    def cull(self, view: View | None, layers: Collection[int], casters: bool = False) -> Visible:
-        """What is in the layers and, unless `view` is None, in its frustum. Casters need no sorting."""
-        mask = _mask(frozenset(layers))
-        key = view and view.key, mask, casters
+    def cull(
+        self, view: View | None, layers: Collection[int], casters: bool = False, camera: View | None = None
+    ) -> Visible:
+        """What is in the layers and, unless `view` is None, in its frustum. Casters need no sorting.
+
+        Levels of detail go by the distance from `camera`, which a light's view needs to be told.
+        """
+        mask, camera = _mask(frozenset(layers)), (camera or view) if self._has_levels else None
+        key = view and view.key, mask, casters, camera and camera.key
         if key not in self._culled:
-            chunks = self.chunks
+            chunks, select = self.chunks, partial(self._select, mask, casters, camera)
             found = [
-                self._cache.get((chunks[each], key), partial(self._select, chunks[each], cutting, mask, casters))
+                self._cache.get((chunks[each], key), partial(select, chunks[each], cutting))
                 for each, cutting in self._reaching(view)
             ]
             backwards = None if casters or view is None else view.pose[:3, 2].astype(np.float32)
@@ -115,12 +124,19 @@ class Scene:
         boxes = self._latest.get("boxes", chunks, lambda: np.array([each.spheres.box for each in chunks]))
         return boxes_in_view(boxes, view.planes)
 
-    def _select(self, chunk: Chunk, cutting: Floats | None, mask: int, casters: bool) -> Selection | None:
+    def _select(
+        self, mask: int, casters: bool, camera: View | None, chunk: Chunk, cutting: Floats | None
+    ) -> Selection | None:
         rows = rows_in_view(chunk, chunk.casting if casters else chunk.shown, mask, cutting)
         if rows is False:
             return None
+        chosen, shown = None if rows is True else rows, None
+        if chunk.looks.levels is not None and camera is not None:
+            chosen = np.arange(len(chunk.colors)) if chosen is None else chosen
+            shown = chunk.looks.seen_from(camera.pose[:3, 3], chunk.poses.origins, chosen)
+            chosen, shown = chosen[shown != NOTHING], shown[shown != NOTHING]
+            if not len(chosen):
+                return None
         # Views that see the same rows share their arrays, and so their uploads.
-        chosen = None if rows is True else rows
-        return self._cache.get(
-            (chunk, None if chosen is None else chosen.tobytes()), lambda: Selection(chunk, chosen)
-        )
+        key = chunk, *(each if each is None else each.tobytes() for each in (chosen, shown))
+        return self._cache.get(key, lambda: Selection(chunk, chosen, shown))

@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 from vitrail.components.material import LAST_OPAQUE_QUEUE, Material
 from vitrail.framework.graphics.commands import DrawMesh, Instances
 from vitrail.framework.math.matrices import Floats, frozen
-from vitrail.systems.render.chunks import Look
 from vitrail.systems.render.culling import Batch, run_edges
+from vitrail.systems.render.looks import Look
 
 Bin = tuple[Look, bool]
 

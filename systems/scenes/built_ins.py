@@ -11,6 +11,7 @@ from vitrail.components.camera import Camera
 from vitrail.components.character import Character
 from vitrail.components.environment import Environment
 from vitrail.components.joint import Joint
+from vitrail.components.levels_of_detail import LevelsOfDetail
 from vitrail.components.light import Light
 from vitrail.components.listener import Listener
 from vitrail.components.mesh_renderer import ALL_LAYERS, MeshRenderer
@@ -179,6 +180,12 @@ _COMPONENTS = [
     ),
     replace(by_fields(controllers.FollowController), describe=_describe_follower, make=_follower),
     replace(by_fields(Origin), make=lambda model: Origin(checks.instance("model", model, Model))),
+    Kind(
+        LevelsOfDetail,
+        lambda each: {"meshes": plain(each._levels)},
+        lambda meshes: LevelsOfDetail(dict(checks.instance("meshes", meshes, list))),
+        "component",
+    ),
     Kind(Listener, lambda _: {}, lambda: Listener(), "component"),
     *map(
         by_fields, (controllers.OrbitController, controllers.FlyController, controllers.FirstPersonController)

@@ -7,7 +7,7 @@ from typing import Any, SupportsIndex
 import esper
 
 from vitrail.framework import checks
-from vitrail.framework.ecs import collector
+from vitrail.framework.ecs import memory
 from vitrail.framework.ecs.world import World
 from vitrail.framework.files import PathLike, find_asset
 from vitrail.framework.loading import Reading
@@ -22,7 +22,7 @@ class _Scene:
             checks.instance("Each of types", kind, type)
         self.reading = Reading(find_asset(path))
         try:
-            with collector.paused():
+            with memory.collector_paused():
                 self._document, self.roots = read_document(self.reading.read(self.reading.path))
         except ValueError as error:
             raise self.reading.error(error) from None
@@ -36,7 +36,7 @@ class _Scene:
         """Gives the roots. If anything raises, here or in the block, the world is left as it was."""
         storage, entries = checks.instance("world", world, World)._storage, self._document.entities
         above = None if parent is None else world._alive(parent)
-        with collector.paused():
+        with memory.collector_paused():
             with storage.database:
                 ids = {entry.id: esper.create_entity() for entry in entries}
             try:

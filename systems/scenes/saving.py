@@ -8,7 +8,7 @@ from vitrail.components.environment import Environment
 from vitrail.components.joint import Joint
 from vitrail.components.ui import Theme
 from vitrail.framework import checks
-from vitrail.framework.ecs import collector
+from vitrail.framework.ecs import memory
 from vitrail.framework.ecs.queries import type_tuple
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import ArgumentError, AssetError
@@ -48,7 +48,7 @@ def save_scene(
             if kind not in omitted:
                 name, data = writer.component(world.resources[kind])
                 document.resources[name] = data
-        with collector.paused():
+        with memory.collector_paused():
             for entity in entities:
                 owner = f"entity {entity}'s "
                 components = map(writer.component, _components(world, entity, omitted))

@@ -53,7 +53,7 @@ def fill(world):
 
     gold = v.Material.pbr(metallic=1, roughness=0.4)
     ball = thing("café ball", (-3, 1, 0), v.MeshRenderer(v.Mesh.sphere(), "gold"), gold, v.Collider.sphere())
-    world.add(ball, v.RigidBody(mass=2), Tag())
+    world.add(ball, v.RigidBody(mass=2), Tag(), v.LevelsOfDetail({50: v.Mesh.sphere(segments=8), 90: None}))
     world.get(ball, v.RigidBody).velocity = (1, 0, 0)
     door = thing("door", (3, 1, 0), v.MeshRenderer(v.Mesh.cube(), "teal"), gold, v.Collider.box())
     world.add(door, v.RigidBody(), v.Joint.hinge(anchor=(0.5, 0, 0), limits=(-80, 80), motor=30))

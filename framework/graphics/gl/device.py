@@ -65,6 +65,7 @@ class GLDevice(Device):
         self._values: dict[str, Any] = {}
         self._paint: Paint | None = None
         self._state: State | None = None
+        self._mirrored: bool | None = None
 
     def samples(self, wanted: int) -> int:
         if wanted not in self._sample_counts:
@@ -155,7 +156,7 @@ class GLDevice(Device):
     def _begin(self) -> None:
         """Assume nothing: pyglet, or another App's device, may have used the context since."""
         self._current()
-        self._target = self._paint = self._state = None
+        self._target = self._paint = self._state = self._mirrored = None
         self._values = {}
 
     def _set_target(self, target: SetTarget) -> None:
@@ -212,7 +213,9 @@ class GLDevice(Device):
     def _draw_mesh(self, draw: DrawMesh) -> None:
         assert draw.paint is not None
         self._use(draw.paint)
-        gl.glFrontFace(gl.GL_CCW if draw.mirrored else gl.GL_CW)
+        if draw.mirrored != self._mirrored:
+            self._mirrored = draw.mirrored
+            gl.glFrontFace(gl.GL_CCW if draw.mirrored else gl.GL_CW)
         self._buffers.draw(
             draw.mesh._geometry, draw.instances, 2 if "VT_TWO_PASS" in draw.paint.keywords else 1
         )

@@ -122,9 +122,10 @@ def _draw_map(
 ) -> RenderTexture | None:
     """Draw one light's map unless it is as it was. Gives the tint texture if this light uses it."""
     encoder = context._encoder
-    state, layers = encoder.state, encoder.current_eye().layers
+    state, eye = encoder.state, encoder.current_eye()
     attached = state.scene.lights.columns[Light._buffers][row]
-    draws = [draw for view in layout.views for draw in state.scene.cull(view, layers, casters=True).draws()]
+    seen = (state.scene.cull(view, eye.layers, casters=True, camera=eye.view) for view in layout.views)
+    draws = [draw for each in seen for draw in each.draws()]
     materials = {draw.material for draw in draws + _added_casters(context, row)}
     tint = state.shadow_maps.tint() if any(map(tints_light, materials)) else None
     nonce: object = None

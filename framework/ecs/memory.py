@@ -1,8 +1,4 @@
-"""Keeps entities from Python's cycle collector, whose full pass over 100,000 of them takes 40 ms.
-
-A pass is due whenever enough new objects have lasted, so a game that spawns steadily would stutter. While
-a world lives, esper's globals reach all of its entities, so the collector could free none of them anyway.
-"""
+"""Keeps Python's cycle collector and the C allocator from stalling a large world."""
 
 import contextlib
 import ctypes
@@ -11,13 +7,15 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import filterfalse
 
+import numpy as np
+
 _prototype = ctypes.PYFUNCTYPE(None, ctypes.py_object)
 _untrack = _prototype(("PyObject_GC_UnTrack", ctypes.pythonapi))
 _track = _prototype(("PyObject_GC_Track", ctypes.pythonapi))
 
 
 @contextlib.contextmanager
-def paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """For making many lasting objects, on which the collector would spend more time than we do."""
     collecting = gc.isenabled()
     gc.disable()
@@ -29,10 +27,23 @@ def paused() -> Iterator[None]:
 
 
 def hide(objects: Iterable[object]) -> None:
-    """They are still freed when their last reference goes, but a cycle through one is not."""
+    """From the collector, whose full pass over 100,000 entities takes 40 ms, and comes with steady spawning.
+
+    They are still freed when their last reference goes, but a cycle through one is not, until `reveal`.
+    While a world lives, esper's globals reach all of its entities, so the collector could free none anyway.
+    """
     deque(map(_untrack, filter(gc.is_tracked, objects)), maxlen=0)
 
 
 def reveal(objects: Iterable[object]) -> None:
     """Only for dicts and instances of Python classes: the collector cannot hold anything else."""
     deque(map(_track, filterfalse(gc.is_tracked, objects)), maxlen=0)
+
+
+def keep_freed_arrays() -> None:
+    """Each frame makes megabytes of arrays anew, and fresh pages cost more than the arithmetic.
+
+    glibc gives freed memory back to the system past twice the largest mapping that was ever freed, up to
+    32 MiB: see M_MMAP_THRESHOLD in mallopt(3). This one is never touched, so it costs nothing anywhere.
+    """
+    np.empty(31 << 20, np.uint8)

@@ -1,0 +1,196 @@
+"""Speed is guarded by counts, since clocks differ from run to run."""
+
+import gc
+import sys
+import weakref
+from collections import Counter
+from functools import partial
+
+import numpy as np
+import pytest
+from scenes import draws, picture
+
+from vitrail import App, Camera, LevelsOfDetail, Light, Material, Mesh, MeshRenderer, Transform, World
+from vitrail.framework.ecs.tables import BLOCK_ROWS
+
+MATRIX = 48  # bytes
+
+
+def cubes(world, count, *more, spread=40):
+    places = Transform.many(position=world.random.uniform(-spread / 2, spread / 2, (count, 3)), scale=0.5)
+    looks = MeshRenderer.many(Mesh.cube(), color=world.random.random((count, 3)))
+    return world.spawn_many(places, looks, *more)
+
+
+def watch(world, **options):
+    world.spawn(Transform().look_at((-1, -2, -1)), Light.directional(**options))
+    return world.spawn(Transform((0, 0, 90)), Camera())
+
+
+def spin(world, dt):
+    for transform, _ in world.columns(Transform, MeshRenderer):
+        transform.rotate((0, 1, 0), 1)
+
+
+def python_calls(action):
+    events = []
+    sys.setprofile(lambda frame, event, _: events.append(event))
+    try:
+        action()
+    finally:
+        sys.setprofile(None)
+    return events.count("call") + events.count("c_call")
+
+
+@pytest.fixture
+def gl_calls(gl, monkeypatch):
+    """Steps once, and counts each OpenGL function, and the "bytes" put into buffers."""
+    from pyglet import gl as opengl
+
+    counts = Counter()
+
+    def counted(name, function, *arguments):
+        counts[name] += 1
+        if name in ("glBufferData", "glBufferSubData"):
+            counts["bytes"] += arguments[1 + ("Sub" in name)]
+        return function(*arguments)
+
+    for name, function in list(vars(opengl).items()):
+        if name.startswith("gl") and callable(function):
+            monkeypatch.setattr(opengl, name, partial(counted, name, function))
+
+    def step():
+        counts.clear()
+        gl.step()
+        del counts["glGetError"]  # which only tests ask for
+        return counts.copy()
+
+    return step
+
+
+@pytest.mark.parametrize("kind", ["opaque", "blended", "shadows", "trees", "levels"])
+def test_python_calls_stay_flat_as_entities_grow_tenfold(kind):
+    def calls(count):
+        with App(backend="none") as app:
+            watch(app.world, shadows=kind == "shadows")
+            more = {"blended": Material.unlit(alpha="blend"), "levels": LevelsOfDetail({90: Mesh.quad()})}
+            ids = cubes(app.world, count, more.get(kind, Material.phong()))
+            for child, parent in ids.reshape(-1, 2) if kind == "trees" else ():
+                app.world.set_parent(child, parent)
+            app.add_system(spin)
+            app.step(3)
+            assert len(draws(app)) <= 2 + 2 * (kind == "levels")
+            return python_calls(app.step)
+
+    assert calls(15_000) <= 1.05 * calls(1500)
+
+
+def test_each_further_block_costs_few_python_calls(app):
+    watch(app.world)
+    app.add_system(spin)
+    costs = []
+    for count in (BLOCK_ROWS, 4 * BLOCK_ROWS):
+        cubes(app.world, count)
+        app.step(3)
+        costs.append(python_calls(app.step))
+    assert (costs[1] - costs[0]) / 4 < 400
+
+
+def test_gl_calls_stay_flat_and_only_matrices_are_uploaded(gl, gl_calls):
+    watch(gl.world)
+    gl.add_system(spin)
+    frames = []
+    for count in (1500, 13_500):
+        cubes(gl.world, count)
+        gl.step(3)
+        frames.append(gl_calls())
+    assert [frame.pop("bytes") for frame in frames] == [1500 * MATRIX, 15_000 * MATRIX]
+    assert frames[0] == frames[1]
+    assert frames[0]["glDrawElementsInstanced"] == 1
+    assert frames[0].total() < 60
+
+
+def test_a_still_scene_uploads_nothing_and_many_cameras_upload_once(gl, gl_calls):
+    eye = gl.world.get(watch(gl.world), Transform)
+    cubes(gl.world, 5000)
+    gl.step(2)
+    eye.x += 1
+    assert gl_calls()["bytes"] == 0
+    for number in range(15):
+        gl.world.spawn(Transform((number / 9, 0, 90)), Camera(order=number))
+    gl.add_system(spin)
+    assert gl_calls()["bytes"] == 5000 * MATRIX
+
+
+@pytest.mark.parametrize("moved", [1, 20, 300, 2000])
+def test_only_the_rows_that_moved_are_uploaded_and_the_picture_is_a_fresh_one(gl, gl_calls, moved):
+    def move(app):
+        for entity in range(3, 3 + 2 * moved, 2):
+            transform = app.world.get(entity, Transform)
+            transform.position = transform.x / 2, transform.y / 2, 30
+            transform.rotate((1, 0, 0), 30)
+
+    with App(size=gl.screenshot().shape[1::-1], backend="offscreen", pipeline=gl.pipeline) as fresh:
+        for app in (gl, fresh):
+            watch(app.world)
+            cubes(app.world, 5000)
+        before = picture(gl)
+        move(fresh)
+        move(gl)
+        assert gl_calls()["bytes"] == (moved if moved <= 20 else 5000) * MATRIX
+        assert np.array_equal(picture(gl), picture(fresh))
+        assert not np.array_equal(picture(gl), before)
+
+
+def test_a_mesh_of_its_own_costs_two_gl_calls(gl, gl_calls):
+    watch(gl.world)
+    totals = []
+    for _ in range(2):
+        for x in range(20):
+            gl.world.spawn(Transform(), MeshRenderer(Mesh(np.eye(3) + x)))
+        gl.step(2)
+        totals.append(gl_calls().total())
+    assert totals[1] - totals[0] == 2 * 20
+
+
+def test_a_huge_spawn_is_grouped_so_that_most_blocks_are_culled_whole(app):
+    world, count = app.world, 12 * BLOCK_ROWS
+    positions = world.random.uniform(-500, 500, (count, 3)).astype(np.float32) * (1, 0, 1)
+    ids = world.spawn_many(Transform.many(position=positions), MeshRenderer.many(Mesh.cube()))
+    assert np.allclose(world.gather(ids, Transform.position), positions)
+    assert np.allclose(world.get(ids[12345], Transform).position, positions[12345])
+    areas = [np.ptp(each.position[:, ::2], axis=0).prod() for (each,) in world.columns(Transform)]
+    assert sum(areas) < 1.01 * 1000**2
+
+
+def test_a_large_world_is_hidden_from_the_collector_and_still_freed():
+    class Tag:
+        pass
+
+    gc.collect()
+    before, world = len(gc.get_objects()), World()
+    tag = weakref.ref(world.get(cubes(world, 20_000, Tag())[0], Tag))
+    world.despawn_many(range(100, 200))
+    storage = weakref.ref(world._storage)
+    assert len(gc.get_objects()) - before < 2000
+    del world
+    gc.collect()
+    assert (tag(), storage()) == (None, None)
+
+
+def test_patched_matrices_are_right_and_leave_earlier_frames_as_they_were(app):
+    world = app.world
+    watch(world)
+    transforms = [world.get(each, Transform) for each in cubes(world, 1100)]
+    kept = []
+    for frame in range(20):
+        for row in world.random.integers(1100, size=frame % 4):
+            transforms[row].x += 0.1
+            transforms[row].rotate((0, 0, 1), 20)
+        app.step()
+        (run,) = draws(app)[0].instances
+        assert np.allclose(run.matrices, [each.world_matrix[:3] for each in transforms], atol=1e-5)
+        if frame % 7 == 0:
+            kept.append((run.matrices[5:], run.matrices[5:].copy()))
+        del run
+    assert all(np.array_equal(*pair) for pair in kept)
