@@ -3,6 +3,7 @@
 It writes table.md, chart.png and each contender's picture of each workload.
 """
 
+import compileall
 import json
 import statistics
 import sys
@@ -31,7 +32,7 @@ ROWS = {  # a million nodes would take minutes to make, and arrays have no entit
     "swarm_1m": ("Swarm, 1,000,000", *ARRAYS),
     "field": ("1,000,000 still, 1% in view", *ARRAYS),
     "few": ("100 moving among 100,000", *ARRAYS, *NODES),
-    "churn": ("1,000 spawns and despawns among 100,000", "panda3d"),
+    "churn": ("1,000 spawns and despawns among 100,000", *NODES),
     "trees": ("4,000 trees of 25", *NODES),
     "beginner": ("1,000 moved one by one", "raylib", *NODES),
     "meshes": ("2,000 meshes, 200 materials", "panda3d", "panda3d_flattened", "ursina"),
@@ -141,6 +142,8 @@ def chart(frames, path):
 if __name__ == "__main__":
     folder = Path(sys.argv[1] if sys.argv[1:] else "comparison").resolve()
     folder.mkdir(parents=True, exist_ok=True)
+    for package in ("vitrail", "systems", "components", "framework"):  # as pip has done for the peers
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     steps, frames = json.loads(run("steps.py")), measure(folder)
     (folder / "table.md").write_text(table(frames, steps), encoding="utf-8")
     chart(frames, folder / "chart.png")

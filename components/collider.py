@@ -54,7 +54,7 @@ class Collider(Shared):
     @staticmethod
     def box(size: float | VectorLike = 1.0, **options: Unpack[Options]) -> "Collider":
         """`size` is whole sides, so the default fits Mesh.cube()."""
-        sides = checks.numbers("A box's size", size if hasattr(size, "__len__") else [size] * 3, 3)
+        sides = checks.one_or_each("A box's size", size, 3)
         return _make("box", [_length("Each side of a box", side) for side in sides], None, options)
 
     @staticmethod

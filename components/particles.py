@@ -67,7 +67,7 @@ class Particles:
             direction=vec3.direction("direction", direction),
             spread=checks.number("spread", spread, 0, 180),
             shape=checks.option("shape", shape, Shape),
-            extent=vector("extent", extent if hasattr(extent, "__len__") else [extent] * 3),
+            extent=Vec3(*checks.one_or_each("extent", extent, 3)),
             gravity=vector("gravity", gravity),
             drag=checks.number("drag", drag, 0),
             colors=tuple(parse_color("Each of colors", each) for each in _stops("colors", colors)),
@@ -97,7 +97,7 @@ class Emitter(Columnar):
 
 
 def _span(name: str, value: Any, least: float) -> tuple[float, ...]:
-    low, high = checks.numbers(name, value if hasattr(value, "__len__") else (value, value), 2)
+    low, high = checks.one_or_each(name, value, 2)
     return checks.number(name, low, least), checks.number(f"The most {name}", high, low, 1e9)
 
 

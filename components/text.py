@@ -10,6 +10,7 @@ from vitrail.framework.settings import AnyColor, Settings, a, between, one_of, s
 Anchor: TypeAlias = Literal[
     "top_left", "top", "top_right", "left", "center", "right", "bottom_left", "bottom", "bottom_right"
 ]
+Offset: TypeAlias = Annotated[tuple[float, float], lambda name, value: checks.numbers(name, value, 2)]
 
 
 @settings
@@ -23,7 +24,7 @@ class Text(Settings):
     text: Annotated[str, a(str)] = ""
     _: KW_ONLY
     anchor: Annotated[Anchor, one_of(Anchor)] = "top_left"
-    offset: Annotated[tuple[float, float], lambda name, value: checks.numbers(name, value, 2)] = (0.0, 0.0)
+    offset: Offset = (0.0, 0.0)
     size: Annotated[float, between(1, 1000)] = 20.0
     color: AnyColor = "white"
     background: AnyColor = "transparent"
@@ -32,6 +33,5 @@ class Text(Settings):
 
 def anchor_shares(anchor: Anchor) -> tuple[float, float]:
     """How far across and down it lies, from 0 to 1."""
-    return 0.5 + (("right" in anchor) - ("left" in anchor)) / 2, 0.5 + (
-        ("bottom" in anchor) - ("top" in anchor)
-    ) / 2
+    across, down = ("right" in anchor) - ("left" in anchor), ("bottom" in anchor) - ("top" in anchor)
+    return (across + 1) / 2, (down + 1) / 2

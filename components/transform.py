@@ -28,7 +28,7 @@ class _ScaleField(Vec3Field):
         def __set__(self, handle: Any, value: float | VectorLike) -> None: ...
 
     def parse(self, value: Any) -> Vec3:
-        return super().parse(value if hasattr(value, "__len__") else (checks.number(self.label, value),) * 3)
+        return super().parse(checks.one_or_each(self.label, value, 3))
 
     def _as_array(self, values: Any) -> NDArray[Any]:
         given = super()._as_array(values)
@@ -65,10 +65,8 @@ class TransformColumns(Columns["Transform"]):
     @property
     def forward(self) -> Floats:
         """Each row's −Z, in the space that its position is in."""
-        rotation, ones = (
-            self._live().columns[Transform.rotation][: len(self)],
-            np.ones((len(self), 3), np.float32),
-        )
+        rotation = self._live().columns[Transform.rotation][: len(self)]
+        ones = np.ones((len(self), 3), np.float32)
         return frozen(-compose_many(ones, rotation, ones)[:, :, 2])
 
     @checks.keywords
@@ -121,7 +119,7 @@ class Transform(Columnar):
     def rotate(self, axis: VectorLike, degrees: float, space: Space = "local") -> Self:
         """Turn about one of the entity's own axes, or about one of the world's."""
         if space == "local":
-            _set_rotation(self, tuple.__new__(Quat, quat.product(self.rotation, quat.turn(axis, degrees))))
+            _turn(self, quat.turn(axis, degrees))
         else:
             checks.option("space", space, Space)
             seen_from_parent = vector("axis", axis) @ rigid(self._parent_matrix())[:3, :3]
@@ -172,7 +170,7 @@ class Transform(Columnar):
 
 _IDENTITY = frozen(np.eye(4))
 # These skip the check of the attribute's name.
-_set_position, _set_rotation = Transform.position.__set__, Transform.rotation.__set__
+_set_position, _turn = Transform.position.__set__, Transform.rotation.multiply
 
 
 def matrix_above(home: Home, entity: int) -> Matrix:

@@ -3,7 +3,7 @@
 from dataclasses import KW_ONLY, field
 from typing import Annotated, Any
 
-from vitrail.components.text import Anchor
+from vitrail.components.text import Anchor, Offset
 from vitrail.components.widgets import Control, Flag, Watched, Widget
 from vitrail.framework import checks
 from vitrail.framework.graphics.font import FontFile
@@ -21,7 +21,7 @@ class UI(Watched):
     root: Annotated[Widget, a(Widget)]
     _: KW_ONLY
     anchor: Annotated[Anchor, one_of(Anchor)] = "center"
-    offset: Annotated[tuple[float, float], lambda name, value: checks.numbers(name, value, 2)] = (0.0, 0.0)
+    offset: Offset = (0.0, 0.0)
     modal: Flag = False
     order: Annotated[float, checks.number] = 0
     visible: Flag = True

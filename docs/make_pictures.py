@@ -1,30 +1,54 @@
-"""Renders the manual's pictures from the demos: python docs/make_pictures.py"""
+"""Renders the manual's pictures from the demos, and writes the gallery: python docs/make_pictures.py"""
 
 import importlib
 from pathlib import Path
 
 from PIL import Image
 
-from vitrail import App, ForwardPipeline
+from vitrail import App, ForwardPipeline, click, tap
 
-PICTURES = {name: (name, "sorted") for name in ("stained_glass", "cutouts", "crowd")}
-PICTURES |= {mode: ("transparency", mode) for mode in ("sorted", "weighted", "peeled")}
-
-
-def save(app, name):
-    image = Image.fromarray(app.screenshot()[..., :3]).reduce(2)
-    image.save(Path(__file__).with_name("pictures") / f"{name}.jpg", quality=88, subsampling=0)
+DOCS = Path(__file__).parent
+GAMES = sorted(path.parent.name for path in DOCS.parent.glob("demos/*/__main__.py"))
+SCENES = sorted(path.stem for path in DOCS.parent.glob("demos/[a-z]*.py"))
 
 
-for name in ("skyward", "range", "horde"):
-    with App(size=(960, 540), backend="offscreen") as app:
-        importlib.import_module(f"vitrail.demos.{name}").build(app)
+def demo(name):
+    return importlib.import_module(f"vitrail.demos.{name}")
+
+
+def started(name, size, **options):
+    app = App(size=size, backend="offscreen", **options)
+    demo(name).build(app)
+    if name in GAMES:
         app.world.states.switch("play")
-        app.step(15, dt=0.2)
-        save(app, name)
+        app.step(14, dt=0.2)
+    app.step()
+    return app
 
-for name, (demo, mode) in PICTURES.items():
-    with App(size=(1920, 1080), backend="offscreen", pipeline=ForwardPipeline(transparency=mode)) as app:
-        importlib.import_module(f"vitrail.demos.{demo}").build(app)
-        app.step()
-        save(app, name)
+
+def save(app, name, shrink=1):
+    with app:
+        image = Image.fromarray(app.screenshot()[..., :3]).reduce(shrink)
+    image.save(DOCS / "pictures" / f"{name}.jpg", quality=85, subsampling=0)
+
+
+gallery = (
+    "# Gallery\n\n`vitrail demo NAME` runs each of these. `python docs/make_pictures.py` makes this page.\n"
+)
+for name in SCENES + GAMES:
+    save(started(name, (1920, 1080)), name, 2) if name == "stained_glass" else save(
+        started(name, (960, 540)), name
+    )
+    source = f"../demos/{name}" + ".py" * (name in SCENES)
+    gallery += f"\n## {name}\n\n{demo(name).__doc__.splitlines()[0]} [Source]({source})\n"
+    gallery += f"\n![{name}](pictures/{name}.jpg)\n"
+(DOCS / "gallery.md").write_text(gallery, "utf-8")
+
+for mode in ("sorted", "weighted", "peeled"):
+    save(started("transparency", (1920, 1080), pipeline=ForwardPipeline(transparency=mode)), mode, 2)
+
+inspected = started("shading", (1120, 630))
+tap(inspected, "f12")
+click(inspected, (640, 330))
+inspected.step(3)
+save(inspected, "inspector")

@@ -70,6 +70,11 @@ def numbers(name: str, value: Any, *counts: int) -> tuple[float, ...]:
     refuse(name, f"{' or '.join(map(str, counts))} finite numbers", value)
 
 
+def one_or_each(name: str, value: Any, count: int) -> tuple[float, ...]:
+    """`count` finite numbers, for which a single one may stand."""
+    return numbers(name, value, count) if hasattr(value, "__len__") else (number(name, value),) * count
+
+
 def array(name: str, value: Any) -> NDArray[Any]:
     """`value` as an array of numbers; not a copy."""
     try:

@@ -56,10 +56,8 @@ def _look(world: World, controller: Looking, with_mouse: bool, dt: float) -> Qua
         per_pixel = controller.sensitivity * with_mouse / world.resources[Screen].pixel_ratio
         right = keys.mouse_delta[0] * per_pixel + keys.axis("look_right") * _STICK_SPEED * dt
         up = keys.axis("look_up") * _STICK_SPEED * dt - keys.mouse_delta[1] * per_pixel
-        controller.yaw, controller.pitch = (
-            (controller.yaw - right) % 360,
-            min(max(controller.pitch + up, -89), 89),
-        )
+        controller.yaw = (controller.yaw - right) % 360
+        controller.pitch = min(max(controller.pitch + up, -89), 89)
     return Quat.euler(controller.pitch, controller.yaw)
 
 

@@ -131,10 +131,8 @@ def burst(world: World, particles: Particles, position: ArrayLike, count: int = 
     points = np.atleast_2d(checks.array("position", position))
     if points.shape[1:] != (3,) or not np.isfinite(points).all():
         checks.refuse("position", "a finite point, or an array of shape (count, 3)", position)
-    limit, count = (
-        checks.instance("particles", particles, Particles).limit,
-        checks.integer("count", count, 0, MAX_PARTICLES),
-    )
+    limit = checks.instance("particles", particles, Particles).limit
+    count = checks.integer("count", count, 0, MAX_PARTICLES)
     points = np.repeat(points[: limit // max(count, 1) + 1], min(count, limit), axis=0)
     matrices = np.tile(np.eye(3, 4, dtype=np.float32), (len(points), 1, 1))
     matrices[:, :, 3] = points

@@ -27,10 +27,8 @@ def prepare(work, flattened=False):
     core.load_prc_file_data("", f"win-size {SIZE[0]} {SIZE[1]}\n{SETTINGS}")
     base, shape = ShowBase(windowType="offscreen"), mesh_node(*cube())
     base.disable_mouse()
-    root, sun = (
-        base.render.attach_new_node("cubes"),
-        base.render.attach_new_node(core.DirectionalLight("sun")),
-    )
+    root = base.render.attach_new_node("cubes")
+    sun = base.render.attach_new_node(core.DirectionalLight("sun"))
     sun.look_at(-core.Point3(*SUN))
     base.render.set_light(sun)
     base.cam.node().set_active(False)

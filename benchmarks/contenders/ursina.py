@@ -1,6 +1,7 @@
 """An Entity for each cube, unlit, all moved by one loop, which is faster than an `update` method each."""
 
 from collections import deque
+from itertools import cycle
 
 import ursina as u
 from panda3d.core import load_prc_file_data
@@ -15,8 +16,12 @@ def prepare(work):
     u.window.color = u.color.black
     u.camera.z, u.camera.fov = -work.distance, 91.5  # its field of view is horizontal
 
-    def spawn(position, color, parent=u.scene):
-        options = {"model": "cube", "scale": 0.5 if parent is u.scene else 1}
+    # Making an Entity searches its parent's children, so 100,000 under one parent would take many minutes.
+    groups = cycle([u.Entity() for _ in range(work.count // 500 + 1)])
+
+    def spawn(position, color, parent=None):
+        options = {"model": "cube", "scale": 0.5 if parent is None else 1}
+        parent = next(groups) if parent is None else parent
         if work.materials:
             points, _, triangles = work.rock()
             options = {"model": u.Mesh((points * FLIP).tolist(), triangles.ravel().tolist())}
@@ -29,7 +34,7 @@ def prepare(work):
     (positions, velocities, colors), cubes = listed(*work.arrays), []
     for row, parent in enumerate(work.parents.tolist()):
         color = colors[row % (work.materials or work.count)]
-        cubes.append(spawn(positions[row], color, u.scene if parent < 0 else cubes[parent]))
+        cubes.append(spawn(positions[row], color, None if parent < 0 else cubes[parent]))
     movers = deque((cubes[row], u.Vec3(*velocities[row]) * DT) for row in work.moving.tolist())
 
     def frame():

@@ -31,10 +31,8 @@ class Sound(checks.Strict):
             or not (np.abs(array) <= 16).all()
         ):
             checks.refuse("A sound's samples", "numbers from −1 to 1, of shape (count,) or (count, 2)", array)
-        self.name, self._rate = (
-            checks.instance("name", name, str),
-            checks.integer("rate", rate, 1000, 384_000),
-        )
+        self.name = checks.instance("name", name, str)
+        self._rate = checks.integer("rate", rate, 1000, 384_000)
         self._samples = frozen(array.astype(np.float32).reshape(len(array), -1))
         self._encoded: bytes | None = None
         self._length: int | None = len(array)

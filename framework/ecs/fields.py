@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.math.color import Color, ColorLike, parse_color
-from vitrail.framework.math.quat import Quat
+from vitrail.framework.math.quat import Quat, product
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 
 Out = TypeVar("Out")
@@ -235,6 +235,18 @@ class QuatField(VectorField[Quat]):
         x, y, z, w, journal = block.cells[self]
         x[row], y[row], z[row], w[row] = value if type(value) is Quat else self.parse(value)
         journal.append(row)
+
+    def multiply(self, handle: Any, by: tuple[float, ...]) -> None:
+        """`*=` with a unit quaternion, which makes no Quat on the way."""
+        place = handle._place
+        block = place.block
+        if block is None:
+            self.__set__(handle, product(self.__get__(handle, object), by))
+            return
+        row, (x, y, z, w, journal) = place.row, block.cells[self]
+        x[row], y[row], z[row], w[row] = product((x[row], y[row], z[row], w[row]), by)
+        journal.append(row)
+        block.writes[self] += 1
 
     def valid(self, column: NDArray[Any]) -> NDArray[np.bool_]:
         squared = np.einsum("ij,ij->i", column, column)

@@ -165,10 +165,10 @@ def _tween(
             else:
                 mixed = np.add(start, np.subtract(end, start) * share)
                 value = (mixed.clip(0, 1) if isinstance(start, Color) else mixed).tolist()
-                is_vector = isinstance(start, tuple) and type(start) is not tuple
-                setattr(
-                    target, name, type(start)(*value) if is_vector else tuple(value) if mixed.ndim else value
-                )
+                if mixed.ndim:
+                    is_named = isinstance(start, tuple) and type(start) is not tuple
+                    value = type(start)(*value) if is_named else tuple(value)
+                setattr(target, name, value)
         setattr(target, name, end)
     except MissingError:
         return

@@ -41,10 +41,8 @@ class Atlas(checks.Strict):
         filter: Filter = "linear",
         alpha: Blending = "blend",
     ) -> None:
-        self._texture, self._alpha = (
-            checks.instance("The texture", texture, Texture),
-            checks.option("alpha", alpha, Blending),
-        )
+        self._texture = checks.instance("The texture", texture, Texture)
+        self._alpha = checks.option("alpha", alpha, Blending)
         self._sampler = Sampler(filter, "clamp", mipmaps=filter == "linear")
         rects = _rects(texture.size, grid, frames)
         sizes = rects[:, 2:] / (
@@ -97,9 +95,8 @@ def _rects(size: tuple[int, int], grid: Any, frames: Any) -> NDArray[Any]:
         columns, rows = checks.pixel_size("grid", grid or (1, 1))
         checks.integer("The number of frames", columns * rows, 1, 65536)
         down, across = np.divmod(np.arange(columns * rows), columns)
-        frames = np.column_stack([across, down, across * 0 + 1, down * 0 + 1]) * np.tile(
-            np.divide(size, (columns, rows)), 2
-        )
+        cell, one = np.divide(size, (columns, rows)), np.ones_like(down)
+        frames = np.column_stack([across, down, one, one]) * np.tile(cell, 2)
     rects = checks.array("frames", frames).astype(float)
     if (
         rects.shape[1:] != (4,)

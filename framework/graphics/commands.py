@@ -36,10 +36,8 @@ class Rect(NamedTuple):
     def within(self, other: "Rect") -> "Rect":
         """The part that lies in another. With none, a side is 0 or less."""
         x, y = max(self.x, other.x), max(self.y, other.y)
-        right, bottom = (
-            min(self.x + self.width, other.x + other.width),
-            min(self.y + self.height, other.y + other.height),
-        )
+        right = min(self.x + self.width, other.x + other.width)
+        bottom = min(self.y + self.height, other.y + other.height)
         return Rect(x, y, right - x, bottom - y)
 
     def holds(self, point: tuple[float, float]) -> bool:
@@ -96,9 +94,8 @@ class SetTarget:
 
     def __str__(self) -> str:
         first = self.textures[0]
-        details = f", layer {self.layer}" * bool(first._layers) + f", {first._samples}× MSAA" * (
-            first._samples > 1
-        )
+        details = f", layer {self.layer}" if first._layers else ""
+        details += f", {first._samples}× MSAA" if first._samples > 1 else ""
         return f"set target {' + '.join(each.name for each in self.textures)}, {self.rect}{details}"
 
 

@@ -52,7 +52,7 @@ class Debug(checks.Strict):
         seconds: float = 0.0,
         rotation: Quat | None = None,
     ) -> None:
-        sides = checks.numbers("size", size if hasattr(size, "__len__") else [size] * 3, 3)
+        sides = checks.one_or_each("size", size, 3)
         turn = compose((0, 0, 0), checks.instance("rotation", rotation or Quat(), Quat), sides)[:3, :3]
         self._add(_points("center", center)[:, None, None] + _BOX @ turn.T, color, seconds)
 

@@ -220,9 +220,8 @@ def _influences(joints: Any, weights: Any, count: int) -> tuple[Floats, Floats]:
         np.take_along_axis(each, strongest, axis=1) for each in (joints, weights.astype(float))
     )
     weights[weights[:, 0] == 0, 0] = 1
-    return frozen(joints * (weights > 0)), frozen(
-        (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
-    )
+    shares = weights / weights.sum(axis=1, keepdims=True)
+    return frozen(joints * (weights > 0)), frozen(shares.astype(np.float32))
 
 
 def _faces(indices: Any, vertices: int, corners: int) -> NDArray[np.uint32]:

@@ -55,11 +55,9 @@ class Mesh(checks.Strict):
         self._set(geometry, name, own_normals=normals is not None)
 
     def _set(self, geometry: Geometry, name: str, own_normals: bool) -> "Mesh":
-        self._geometry, self.name, self._own_normals = (
-            geometry,
-            checks.instance("name", name, str),
-            own_normals,
-        )
+        self._geometry = geometry
+        self.name = checks.instance("name", name, str)
+        self._own_normals = own_normals
         self._is_shared = False
         self._both_sides: Mesh | None = None
         return self
@@ -156,7 +154,7 @@ class Mesh(checks.Strict):
     @checks.keywords
     def plane(size: float | tuple[float, float] = 1.0) -> "Mesh":
         """Facing +Y. `size` is one side, or those along X and Z."""
-        sides = checks.numbers("size", size if hasattr(size, "__len__") else (size, size), 2)
+        sides = checks.one_or_each("size", size, 2)
         return _shape(shapes.plane, *(checks.positive("size", side) for side in sides))
 
     @staticmethod

@@ -43,7 +43,7 @@ class Sampler:
             filter=tuple(checks.option("filter", each, Filter) for each in _pair(filter)),
             wrap=tuple(checks.option("wrap", each, Wrap) for each in _pair(wrap)),
             mipmaps=checks.flag("mipmaps", mipmaps),
-            scale=checks.numbers("scale", _pair(scale), 2),
+            scale=checks.one_or_each("scale", scale, 2),
             rotation=checks.number("rotation", rotation),
             offset=checks.numbers("offset", offset, 2),
             uv_set=checks.integer("uv_set", uv_set, 0, 1),
@@ -58,6 +58,4 @@ class Sampler:
 
 
 def _pair(value: Any) -> Any:
-    return (
-        value if not isinstance(value, str) and hasattr(value, "__len__") and len(value) == 2 else [value] * 2
-    )
+    return value if isinstance(value, tuple | list) and len(value) == 2 else [value] * 2

@@ -36,11 +36,9 @@ class Texture(checks.Strict):
 
     @checks.keywords
     def __init__(self, array: ArrayLike, srgb: bool = True, name: str = "texture") -> None:
-        self.name, self._srgb, self._version = (
-            checks.instance("name", name, str),
-            checks.flag("srgb", srgb),
-            0,
-        )
+        self.name = checks.instance("name", name, str)
+        self._srgb = checks.flag("srgb", srgb)
+        self._version = 0
         self.update(array)
         self._is_edited = False
 

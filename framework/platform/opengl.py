@@ -4,6 +4,7 @@ import contextlib
 import functools
 import importlib
 import os
+import signal
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -58,6 +59,16 @@ def _explained() -> Iterator[None]:
         raise OpenGLError(f"OpenGL 4.1 is not available ({cause}). {_INSTALL}") from error
 
 
+@contextlib.contextmanager
+def _own_signals() -> Iterator[None]:
+    """On macOS, importing pyglet.app makes Ctrl-C end the process with nothing closed or saved."""
+    before = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    yield
+    for number, handler in before.items():
+        if handler is not None and signal.getsignal(number) is not handler:
+            signal.signal(number, handler)
+
+
 class Context:
     """A pyglet window for the sake of its OpenGL context."""
 
@@ -69,7 +80,8 @@ class Context:
                 "`vitrail run GAME.py --offscreen`, or xvfb-run."
             )
         self.is_visible = visible
-        with _explained():
+        with _explained(), _own_signals():
+            importlib.import_module("pyglet.app")
             config = pyglet.gl.Config(
                 double_buffer=True, major_version=4, minor_version=1, forward_compatible=True
             )

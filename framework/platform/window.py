@@ -41,6 +41,7 @@ class Window(Context):
             for spelling in _SPELLINGS.get(name, name.upper()).split()
         }
         self.close_requested = self._is_capturing = False
+        start_pyglet().app.platform_event_loop.start()  # on macOS, this finishes launching the program
         self._gamepads = Gamepads(input)
         self.window.push_handlers(self)
         if _ON_X11:
@@ -66,7 +67,7 @@ class Window(Context):
 
     def resize(self, size: tuple[int, int]) -> None:
         self.make_current()
-        scale = 1 if sys.platform == "darwin" else self.pixel_ratio  # elsewhere pyglet takes real pixels here
+        scale = self.pixel_ratio if _ON_X11 else 1  # only there does pyglet take real pixels
         self.window.set_size(round(size[0] * scale), round(size[1] * scale))
 
     def close(self) -> None:

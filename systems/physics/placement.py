@@ -61,10 +61,8 @@ class Placement:
     def take_changes(self) -> tuple[NDArray[np.intp], Floats]:
         """Bring `current` up to date with what the game wrote. Gives those rows, and their old values."""
         found = [self._written(), self._carried()]
-        rows, values = (
-            np.concatenate([each[0] for each in found]),
-            np.concatenate([each[1] for each in found]),
-        )
+        rows = np.concatenate([each[0] for each in found])
+        values = np.concatenate([each[1] for each in found])
         before = self.current[rows]
         self.current[rows] = values
         return rows, before

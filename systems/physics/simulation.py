@@ -121,10 +121,8 @@ class Simulation:
             self.mirror.remove_collider(entity)
             self.mirror.remove_body(entity)
         self._placement.adopt(roster, old)
-        self._bodies, self._indices = (
-            np.append(self._bodies, np.empty(1, object))[old],
-            np.append(self._indices, -1)[old],
-        )
+        self._bodies = np.append(self._bodies, np.empty(1, object))[old]
+        self._indices = np.append(self._indices, -1)[old]
         self._moving, self._stamps = new[self._moving][new[self._moving] >= 0], {}
         return {
             name: rows[np.argsort(roster.entities[rows])]
@@ -152,10 +150,8 @@ class Simulation:
         self._dynamic_rows = np.full(self._indices.max(initial=0) + 1, -1)
         self._dynamic_rows[self._indices[dynamic]] = dynamic
         for entity, speeds in self._taken(_SPEEDS, only="dynamic"):
-            mirror.bodies[entity].linvel, mirror.bodies[entity].angvel = (
-                speeds[:3],
-                np.radians(speeds[3:]).tolist(),
-            )
+            mirror.bodies[entity].linvel = speeds[:3]
+            mirror.bodies[entity].angvel = np.radians(speeds[3:]).tolist()
 
     def _join(self, world: World, row: int) -> None:
         entity, joint = int(self._roster.entities[row]), self._roster.joints[row]

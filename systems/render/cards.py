@@ -151,9 +151,9 @@ def _sprite_shapes(block: Block, looks: Looks, atlases: list[Atlas]) -> tuple[Fl
             f"{block.read(Sprite.atlas)[row]!r}. Frames are counted from 0."
         )
     inputs = np.zeros((len(block), 4), np.float32)
-    inputs[:, 0], inputs[:, 3] = (
-        frames,
-        flip.view(np.uint8) * FLIP + billboard.view(np.uint8) * BILLBOARD + upright.view(np.uint8) * UPRIGHT,
+    inputs[:, 0] = frames
+    inputs[:, 3] = (
+        flip.view(np.uint8) * FLIP + billboard.view(np.uint8) * BILLBOARD + upright.view(np.uint8) * UPRIGHT
     )
     return frozen(inputs), looks.per_row(list(map(_reach, atlases)))
 

@@ -72,12 +72,7 @@ class Selection:
             codes = chosen[edges[:-1]].tolist()
         matrices, colors, properties, poses = (
             each if each is None or rows is None else frozen(each.take(rows, axis=0))
-            for each in (
-                chunk.poses.matrices,
-                chunk.colors,
-                chunk.properties,
-                chunk.inputs,
-            )
+            for each in (chunk.poses.matrices, chunk.colors, chunk.properties, chunk.inputs)
         )
         assert matrices is not None and colors is not None
         centers = chunk.spheres.centers if rows is None else chunk.spheres.centers.take(rows, axis=1)

@@ -87,9 +87,8 @@ class Deformer:
         margins[plan.morphed] = (np.abs(weights) * plan.reach).sum(axis=0)
         mirrored = np.zeros(count, bool)
         for crowd, palette in zip(plan.crowds, palettes, strict=True):
-            mirrored[crowd.rows] = is_mirrored(palette[crowd.used[0]].reshape(3, -1, 4).swapaxes(1, 2))[
-                crowd.which
-            ]
+            first_joints = palette[crowd.used[0]].reshape(3, -1, 4).swapaxes(1, 2)
+            mirrored[crowd.rows] = is_mirrored(first_joints)[crowd.which]
             boxes[:, :, crowd.rows] = _boxes(crowd, palette, margins[crowd.rows].max())[:, :, crowd.which]
         poses = plan.poses + np.array([start, 0, start, 0], np.float32)
         return start, texels, Deformed(frozen(poses), margins, boxes, mirrored)
@@ -172,9 +171,7 @@ def _joint_boxes(looks: list[Look], joints: int) -> tuple[NDArray[np.intp], Floa
     if not len(used):  # a mesh with no vertices
         used, low[0], high[0] = np.array([0]), 0, 0
     boxes = np.zeros((len(used), 2, 4), np.float32)
-    boxes[:, 0, :3], boxes[:, 1, :3], boxes[:, 0, 3] = (
-        (low[used] + high[used]) / 2,
-        (high[used] - low[used]) / 2,
-        1,
-    )
+    boxes[:, 0, :3] = (low[used] + high[used]) / 2
+    boxes[:, 1, :3] = (high[used] - low[used]) / 2
+    boxes[:, 0, 3] = 1
     return used, boxes

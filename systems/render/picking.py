@@ -93,11 +93,8 @@ def _nearest(
                 )
                 reach = min(reach, met[0] * (1 + 1e-6) + 1e-6)
     # Of those at one depth, the one drawn last shows.
-    return max(
-        (each for each in found if each[1].distance <= reach),
-        key=lambda each: (each[0], each[1].entity),
-        default=(0, None),
-    )[1]
+    nearest = [(queue, hit) for queue, hit in found if hit.distance <= reach]
+    return max(nearest)[1] if nearest else None
 
 
 def _candidates(chunks: list[Chunk], view: View, ray: Ray, mask: int) -> Iterator[tuple[float, Chunk, int]]:
@@ -114,15 +111,11 @@ def _candidates(chunks: list[Chunk], view: View, ray: Ray, mask: int) -> Iterato
 
 def _posed(chunk: Chunk, row: int, geometry: Geometry, scene: Scene) -> NDArray[Any]:
     """The vertices in the world, as shaders/inputs.glsl places them."""
-    points, matrices = (
-        np.column_stack([geometry.positions, np.ones(len(geometry.positions))]),
-        chunk.poses.matrices[row],
-    )
+    points = np.column_stack([geometry.positions, np.ones(len(geometry.positions))])
+    matrices = chunk.poses.matrices[row]
     if chunk.inputs is not None and scene.deformer.table is not None:
-        table, (first, stride, weights, is_morphed) = (
-            scene.deformer.table._pixels.reshape(-1, 4),
-            chunk.inputs[row].astype(int),
-        )
+        table = scene.deformer.table._pixels.reshape(-1, 4)
+        (first, stride, weights, is_morphed) = chunk.inputs[row].astype(int)
         if is_morphed and geometry.morphs is not None:
             points[:, :3] += np.tensordot(
                 table[weights:].ravel()[: len(geometry.morphs.names)], geometry.morphs.offsets[:, 0], 1
@@ -155,9 +148,8 @@ def _meet(
         [np.cross(b, c) @ ray.direction, np.cross(c, a) @ ray.direction, np.cross(a, b) @ ray.direction]
     )
     totals = shares.sum(axis=1)
-    sides = {"back": totals * facing < 0, "front": totals * facing > 0, "off": totals != 0}[
-        "off" if material.two_pass else material.cull
-    ]
+    cull = "off" if material.two_pass else material.cull
+    sides = {"back": totals * facing < 0, "front": totals * facing > 0, "off": totals != 0}[cull]
     (rows,) = np.nonzero(
         sides & (shares * np.sign(totals)[:, None] >= -1e-9 * np.abs(totals)[:, None]).all(axis=1)
     )

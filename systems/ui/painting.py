@@ -50,10 +50,8 @@ def _words(
     text: str, mask: Texture, rect: Rect, color: ColorLike, across: float = 0.0, clip: Rect | None = None
 ) -> Box:
     width, height = ink_size(mask)
-    x, y = (
-        rect.x + round((rect.width - width) * across) - MARGIN,
-        rect.y + (rect.height - height - MARGIN) // 2,
-    )
+    x = rect.x + round((rect.width - width) * across) - MARGIN
+    y = rect.y + (rect.height - height - MARGIN) // 2
     return Box(f"text {text[:40]!r}", Rect(x, y, *mask.size), color, mask=mask, clip=clip)
 
 

@@ -15,7 +15,7 @@ main("demo custom_shader --offscreen --frames 1 --size 32x32 --capture frame.htm
 @pytest.mark.usefixtures("offscreen_app")
 @pytest.mark.parametrize("way", ["wheel", "git"])
 def test_an_install_runs_beside_a_games_own_components_and_systems(tmp_path, way):
-    source, site, game = tmp_path / "source", tmp_path / "site", tmp_path / "my gäme"
+    source, site, game = tmp_path / "source", tmp_path / "sïte packages", tmp_path / "my gäme"
     shutil.copytree(
         ROOT, source, symlinks=True, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info", "docs")
     )
@@ -39,8 +39,15 @@ def test_an_install_runs_beside_a_games_own_components_and_systems(tmp_path, way
     (game / "systems/mine.py").write_text("MINE = 2")
     (game / "game.py").write_text(GAME)
 
-    said = output(python("game.py", cwd=game, PYTHONPATH=str(site)))
+    installed = sorted(site.rglob("*"))
+    (tmp_path / "fonts.conf").write_text("<fontconfig/>")  # a system with no fonts
+
+    said = output(
+        python("-B", "game.py", cwd=game, PYTHONPATH=str(site), FONTCONFIG_FILE=str(tmp_path / "fonts.conf"))
+    )
 
     assert said.startswith(f"1 2 {site / 'vitrail'}") and (game / "frame.html").exists()
     assert sorted(path.name for path in site.iterdir() if "dist-info" not in path.name) == ["bin", "vitrail"]
-    assert (site / "vitrail/py.typed").exists() and (site / "vitrail/demos/custom_shader.glsl").exists()
+    assert sorted(site.rglob("*")) == installed, "an install may be read-only"
+    for data in "py.typed", "demos/custom_shader.glsl", "starter/pytest.ini", "freezing/pre_find_module_path":
+        assert (site / "vitrail" / data).exists()

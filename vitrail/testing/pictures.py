@@ -35,9 +35,8 @@ def differing(expected: Picture, actual: Picture, levels: int) -> NDArray[np.boo
     def outside(ours: Picture, theirs: Picture) -> Any:
         padded = np.pad(theirs.astype(np.int16), ((1, 1), (1, 1), (0, 0)), "edge")
         around = [padded[y : y + len(ours), x : x + ours.shape[1]] for y in range(3) for x in range(3)]
-        return ((ours < np.min(around, axis=0) - levels) | (ours > np.max(around, axis=0) + levels)).any(
-            axis=2
-        )
+        least, most = np.min(around, axis=0) - levels, np.max(around, axis=0) + levels
+        return ((ours < least) | (ours > most)).any(axis=2)
 
     return np.asarray(outside(expected, actual) | outside(actual, expected))
 
@@ -64,19 +63,15 @@ class Snapshot:
         self._names.append(checks.instance("name", name, str))
         count = self._names.count(name)
         stem = _file_name("-".join(filter(None, (self._test, name, str(count) * (count > 1)))))
-        path, results = (
-            self._stored / f"{stem}.png",
-            {each: self._failures / f"{stem}.{each}.png" for each in _RESULTS},
-        )
+        path = self._stored / f"{stem}.png"
+        results = {each: self._failures / f"{stem}.{each}.png" for each in _RESULTS}
         for stale in results.values():
             stale.unlink(missing_ok=True)
         try:
             expected = decode_image(path.read_bytes(), str(path), lambda _: None)[..., :3]
         except (OSError, AssetError) as error:
-            expected, problem = (
-                None,
-                f"There is no stored picture {path}." if isinstance(error, OSError) else str(error),
-            )
+            expected = None
+            problem = f"There is no stored picture {path}." if isinstance(error, OSError) else str(error)
         if self._is_updating:
             if expected is None or not np.array_equal(expected, actual):
                 _write(actual, path)
@@ -106,13 +101,9 @@ class Snapshot:
 
 
 def _rgb(picture: App | RenderTexture | Picture) -> Picture:
-    array = (
-        picture.screenshot()
-        if isinstance(picture, App)
-        else picture.read()
-        if isinstance(picture, RenderTexture)
-        else picture
-    )
+    if isinstance(picture, App):
+        picture = picture.screenshot()
+    array = picture.read() if isinstance(picture, RenderTexture) else picture
     if (
         not isinstance(array, np.ndarray)
         or array.dtype != np.uint8

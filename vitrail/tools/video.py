@@ -74,10 +74,8 @@ class Video(Tool):
                 edges = [round(each * 100) * 10 for each in (*self._times, self._clock)]
                 self._spool.seek(0)
                 reel = _Reel(self._spool)
-                reel.count, durations = (
-                    len(self._times),
-                    [max(end - start, 20) for start, end in pairwise(edges)],
-                )
+                reel.count = len(self._times)
+                durations = [max(end - start, 20) for start, end in pairwise(edges)]
                 reel.save(
                     destination, save_all=True, duration=durations if reel.count > 1 else durations[0], loop=0
                 )

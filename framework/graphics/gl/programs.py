@@ -18,9 +18,8 @@ from vitrail.framework.graphics.glsl import Source
 from vitrail.framework.graphics.state import Paint, texture_of
 
 _SAMPLERS = {gl.GL_SAMPLER_2D, gl.GL_SAMPLER_2D_ARRAY, gl.GL_SAMPLER_2D_MULTISAMPLE}
-_SETTERS: dict[
-    int, tuple[int, Any, Any]
-] = {  # for each type: its width, its C type and the call that sets it
+# For each type: its width, its C type and the call that sets it.
+_SETTERS: dict[int, tuple[int, Any, Any]] = {
     gl.GL_FLOAT: (1, ctypes.c_float, gl.glUniform1fv),
     gl.GL_FLOAT_VEC2: (2, ctypes.c_float, gl.glUniform2fv),
     gl.GL_FLOAT_VEC3: (3, ctypes.c_float, gl.glUniform3fv),

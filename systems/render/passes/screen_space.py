@@ -10,10 +10,8 @@ from vitrail.systems.render.passes.opaque import OPAQUE_QUEUES
 
 def screen_space(context: RenderContext) -> None:
     context._passes_run.add(screen_space)
-    occlusion, reflections = (
-        context._this_shot.effect(AmbientOcclusion),
-        context._this_shot.effect(Reflections),
-    )
+    occlusion = context._this_shot.effect(AmbientOcclusion)
+    reflections = context._this_shot.effect(Reflections)
     if occlusion is None and reflections is None:
         return
     encoder, targets = context._encoder, context._targets

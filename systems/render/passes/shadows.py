@@ -79,10 +79,8 @@ def _fit(context: RenderContext, row: int) -> Layout | None:
     lights = state.scene.lights
     matrix, kind = lights.matrices[row], lights.columns[Light.kind][row]
     if kind != "directional":
-        reach, angle = (
-            lights.columns[Light.range][row],
-            lights.columns[Light.angle][row] if kind == "spot" else None,
-        )
+        reach = lights.columns[Light.range][row]
+        angle = lights.columns[Light.angle][row] if kind == "spot" else None
         return state.cache.get(
             ("local", matrix.tobytes(), reach, angle), lambda: fit_local(rigid(matrix), reach, angle)
         )

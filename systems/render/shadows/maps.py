@@ -59,20 +59,15 @@ class ShadowMaps:
         wanted = min(len(self._slots.keys() | keys), MAX_LAYERS)
         if self._depth is None or self._depth._layers < wanted or self._depth.size[0] != resolution:
             layers = 1 << (wanted - 1).bit_length()
-            self._depth, self._tint = (
-                attachment("shadow map", (resolution, resolution), "depth", layers=layers),
-                None,
-            )
+            self._depth = attachment("shadow map", (resolution, resolution), "depth", layers=layers)
+            self._tint = None
             self._slots = {key: Slot(layer) for layer, key in enumerate(self._slots)}
         for key in keys:
             slot = self._slots.pop(key, None)
             if slot is None:
                 free = set(range(self._depth._layers)) - {each.layer for each in self._slots.values()}
-                slot = Slot(
-                    min(free)
-                    if free
-                    else self._slots.pop(next(k for k in self._slots if k not in keys)).layer
-                )
+                unwanted = (each for each in self._slots if each not in keys)
+                slot = Slot(min(free) if free else self._slots.pop(next(unwanted)).layer)
             slot.used = True
             self._slots[key] = slot
         return self._depth, [self._slots[key] for key in keys]

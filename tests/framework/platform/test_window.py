@@ -1,8 +1,10 @@
 """A real window on a real X server, worked from outside with xdotool."""
 
 import json
+import signal
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -186,3 +188,33 @@ def test_losing_focus_releases_held_keys(puppet):
     puppet.xdotool(f"windowunmap --sync {puppet.window}")
 
     assert puppet.ask("app.input.held('w'), log") == [False, ["-w"]]
+
+
+def test_a_window_that_was_minimised_or_squeezed_to_a_pixel_comes_back_whole(puppet):
+    before = np.array(puppet.ask("app.screenshot().tolist()"))
+    for away, back in (
+        ("windowunmap --sync {}", "windowmap --sync {}"),
+        ("windowsize {} 1 1", "windowsize {} 320 240"),
+    ):
+        for command in (away, back):
+            puppet.xdotool(command.format(puppet.window))
+            puppet.ask("0")
+        shown = ImageGrab.grab((0, 0, 320, 240), xdisplay=puppet.display["DISPLAY"])
+        assert np.array_equal(shown.convert("RGB"), before[..., :3])
+
+
+def test_ctrl_c_ends_a_game_quietly_and_its_recording_replays(display, tmp_path):
+    game, tape = tmp_path / "game.py", tmp_path / "tape.jsonl"
+    game.write_text(
+        "import vitrail\napp = vitrail.App((64, 64))\n"
+        "app.add_system(lambda world, dt: world.time.frame == 3 and print(flush=True))\napp.run()"
+    )
+    command = [sys.executable, "-m", "vitrail", "run", game, "--record", tape]
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "env": environment(**display)}
+    # A shell makes its background jobs ignore the signal, and they would pass that on.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, preexec_fn=heed, **options) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert (b"Traceback" in process.communicate(timeout=60)[1], process.returncode) == (False, 130)
+    assert "did not differ" in output(vitrail("run", game, "--replay", tape, "--offscreen"))

@@ -2,9 +2,11 @@
 
 import dataclasses
 import enum
+import inspect
 import math
 import reprlib
 import typing
+from collections import ChainMap
 from collections.abc import Callable
 from typing import Any
 
@@ -114,13 +116,6 @@ def _choices(item: Any, name: str) -> list[Any]:
         return list(type(value))
     if isinstance(item, Columnar):
         return list(getattr(item._fields.get(name), "choices", ()))
-    hint = next(
-        (
-            vars(base)["__annotations__"][name]
-            for base in type(item).__mro__
-            if name in vars(base).get("__annotations__", ())
-        ),
-        None,
-    )
+    hint = ChainMap(*map(inspect.get_annotations, type(item).__mro__)).get(name)
     hint = typing.get_args(hint)[0] if typing.get_origin(hint) is typing.Annotated else hint
     return list(typing.get_args(hint)) if typing.get_origin(hint) is typing.Literal else []

@@ -36,9 +36,7 @@ class Tree:
 
     def show(self, height: float) -> None:
         imgui.set_next_item_width(-1)
-        self.search = imgui.input_text_with_hint("##search", "Search by name, component or id", self.search)[
-            1
-        ]
+        _, self.search = imgui.input_text_with_hint("##search", "Name, component or id", self.search)
         rows, step = self.rows(), imgui.get_text_line_height_with_spacing()
         imgui.begin_child("entities", (0, height), imgui.ChildFlags.BORDERS)
         top = imgui.get_cursor_pos_y()
@@ -100,11 +98,8 @@ class Tree:
             else:
                 named = ids.tolist() if Name in block.types else ()
                 own = [each for each in named if wanted in storage.components(each)[Name].value.casefold()]
-                found.append(
-                    ids[
-                        np.isin(ids, own + ([int(wanted)] if wanted.isdecimal() and len(wanted) < 18 else []))
-                    ]
-                )
+                own += [int(wanted)] if wanted.isdecimal() and len(wanted) < 18 else []
+                found.append(ids[np.isin(ids, own)])
         return _sorted(found)
 
 

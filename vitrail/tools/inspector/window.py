@@ -136,9 +136,8 @@ class Inspector:
         for item in items:
             name, flags = type(item).__name__, imgui.TreeNodeFlags
             imgui.push_id(name)
-            if imgui.collapsing_header(name, flags=flags.DEFAULT_OPEN if field_names(item) else flags.LEAF)[
-                0
-            ]:
+            look = flags.DEFAULT_OPEN if field_names(item) else flags.LEAF
+            if imgui.collapsing_header(name, flags=look)[0]:
                 self._editors.show(item, replace)
             imgui.pop_id()
         imgui.pop_item_width()
@@ -161,14 +160,8 @@ class Inspector:
     def _mark_selected(self, frame: Frame) -> None:
         """With a ring, where the first camera that is on the screen and has its layer shows it."""
         world, entity = self._world, self.tree.selected or 0
-        layer = next(
-            (
-                each.layer
-                for each in world._storage.components(entity).values()
-                if hasattr(type(each), "layer")
-            ),
-            0,
-        )
+        held = world._storage.components(entity).values()
+        layer = next((each.layer for each in held if hasattr(type(each), "layer")), 0)
         for camera in (each.camera or 0 for each in frame.buffers) if world.has(entity, Transform) else ():
             if world.get(camera, Camera).target is None and layer in world.get(camera, Camera).layers:
                 x, y, ahead = world_to_screen(world, camera, world.get(entity, Transform).world_position)

@@ -1,0 +1,26 @@
+"""For mkdocs: the README is the first page, and the reference lists every public name."""
+
+import re
+from pathlib import Path
+
+from mkdocs.structure.files import File
+
+import vitrail
+
+README = Path(__file__).parents[1] / "README.md"
+
+
+def on_files(files, config):
+    files.append(
+        File.generated(config, "index.md", content=README.read_text("utf-8").replace("](docs/", "]("))
+    )
+    return files
+
+
+def on_page_markdown(markdown, page, **_):
+    if page.file.name == "reference":
+        markdown += "".join(f"\n::: {getattr(vitrail, name).__module__}.{name}\n" for name in vitrail.__all__)
+    # The site holds no source files, so a link to one keeps only its words.
+    return re.sub(
+        r"\[([^]]+)]\((\.\./[^)]*|LICENSE)\)", r"\1", markdown.replace("](../README.md", "](index.md")
+    )

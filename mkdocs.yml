@@ -1,0 +1,34 @@
+site_name: Vitrail
+theme: readthedocs
+use_directory_urls: false
+exclude_docs: "*.py"
+hooks: [docs/hooks.py]
+validation:
+  anchors: warn
+  omitted_files: warn
+  unrecognized_links: warn
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [.]
+          options:
+            filters: ["!^_"]
+            heading_level: 2
+            inherited_members: true
+            members_order: source
+            separate_signature: true
+            show_bases: false
+            show_if_no_docstring: true
+            show_root_full_path: false
+            show_root_heading: true
+            show_signature_annotations: true
+            show_source: false
+nav:
+  - Vitrail: index.md
+  - Start: [tutorial.md, gallery.md, games.md, unity.md]
+  - Gameplay: [world.md, input.md, physics.md, flow.md, ui.md, sprites.md, audio.md]
+  - Pictures: [rendering.md, models.md, animation.md, transparency.md, shadows.md, effects.md, shaders.md, pipelines.md]
+  - Tools: [scenes.md, testing.md, running.md, performance.md]
+  - Inside: [architecture.md, reference.md]

@@ -1,0 +1,129 @@
+"""Lists what programs may rely on. `python tests/support/surface.py` adds what is new to the stored list."""
+
+import dataclasses
+import inspect
+import re
+import typing
+from pathlib import Path
+
+import vitrail
+from vitrail import cli, launch, pytest_plugin
+from vitrail.framework.ecs.fields import Field
+
+STORED = Path(__file__).parents[1] / "stored" / "surface.txt"
+
+
+def is_ours(thing):
+    return getattr(thing, "__module__", "").startswith("vitrail.")
+
+
+def classes_in(hint):
+    inner = [
+        each
+        for part in (hint if isinstance(hint, list) else typing.get_args(hint))
+        for each in classes_in(part)
+    ]
+    return inner + [hint] * (inspect.isclass(hint) and is_ours(hint) and hint.__name__[0] != "_")
+
+
+def describe_call(name, function, reached):
+    """A line for each parameter, so that adding one changes no line, and moving or requiring one does."""
+    signature = inspect.signature(function)
+    given = [
+        each
+        for each in signature.parameters.values()
+        if each.name not in ("self", "cls") and each.name[0] != "_"
+    ]
+    required = [
+        each.name
+        for each in given
+        if each.default is each.empty and each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+    ]
+    yield f"{name}({', '.join(required)})"
+    reached += classes_in(signature.return_annotation)
+    for place, each in enumerate(given):
+        stars = {each.VAR_POSITIONAL: "*", each.VAR_KEYWORD: "**"}.get(each.kind, "")
+        where = "" if each.kind in (each.KEYWORD_ONLY, each.VAR_KEYWORD) else f"{place}: "
+        if each.name not in required:
+            default = "" if stars else "=" + re.sub(r" at 0x\w+", "", repr(each.default))
+            yield f"{name}(…) {where}{stars}{each.name}{default}"
+        yield from (f"{name}(…) {each.name} may be {choice!r}" for choice in choices(each.annotation))
+        if typing.get_origin(each.annotation) is typing.Unpack:
+            yield from (f"{name}(…) {key}=" for key in typing.get_args(each.annotation)[0].__annotations__)
+
+
+def choices(hint):
+    parts = typing.get_args(hint)
+    return (
+        parts
+        if typing.get_origin(hint) is typing.Literal
+        else [each for part in parts for each in choices(part)]
+    )
+
+
+def describe_class(kind, reached):
+    name, own = kind.__name__, [each for each in kind.__mro__ if is_ours(each)]
+    yield from (
+        f"{name} is a {base.__name__}"
+        for base in kind.__mro__[1:-1]
+        if base.__name__ in vitrail.__all__ or base.__module__ == "builtins"
+    )
+    if name in vitrail.__all__ and any({"__init__", "__new__"} & vars(each).keys() for each in own):
+        yield from describe_call(name, kind, reached)
+    hints = {key: hint for each in own for key, hint in inspect.get_annotations(each).items()}
+    fields = list(kind._fields) if issubclass(kind, vitrail.Columnar) else []
+    yield from (f"{name}.{each} is field {place}" for place, each in enumerate(fields) if each[0] != "_")
+    for member in sorted({*hints, *(key for each in own for key in vars(each))}):
+        value = inspect.getattr_static(kind, member, None)
+        if member[0] == "_":
+            continue
+        if isinstance(value, classmethod | staticmethod) or inspect.isfunction(value):
+            yield from describe_call(f"{name}.{member}", getattr(kind, member), reached)
+        elif isinstance(value, Field):
+            yield f"{name}.{member}={value.default!r}"
+        else:
+            yield f"{name}.{member}" + " can be set" * (
+                isinstance(value, property) and value.fset is not None
+            )
+            getter = getattr(value, "fget", None) or getattr(value, "func", None)
+            reached += classes_in(
+                inspect.get_annotations(getter).get("return") if getter else hints.get(member)
+            )
+
+
+def lines():
+    reached, done, found = [], set(), []
+    for name in vitrail.__all__:
+        thing = getattr(vitrail, name)
+        found.append(name)
+        if inspect.isclass(thing):
+            reached.append(thing)
+        elif inspect.isfunction(thing):
+            found += describe_call(name, thing, reached)
+    world = vitrail.World()
+    reached += [
+        type(getattr(world, each))
+        for each in dir(world)
+        if each[0] != "_" and is_ours(type(getattr(world, each)))
+    ]
+    for kind in reached:
+        if kind not in done:
+            done.add(kind)
+            found += describe_class(kind, reached)
+    for command, parser in cli._parser()._subparsers._group_actions[0].choices.items():
+        found += [
+            f"vitrail {command} {' '.join(each.option_strings) or each.dest}" for each in parser._actions
+        ]
+    found += [f"variable VITRAIL_{each.name.upper()}" for each in dataclasses.fields(launch.Launch)]
+    found += [
+        f"fixture {name}" for name, each in vars(pytest_plugin).items() if "Fixture" in type(each).__name__
+    ]
+    return set(found)
+
+
+def stored():
+    return set(STORED.read_text("utf-8").splitlines())
+
+
+if __name__ == "__main__":
+    STORED.write_text("".join(f"{line}\n" for line in sorted(lines() | stored())), "utf-8")
