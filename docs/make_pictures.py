@@ -36,9 +36,8 @@ gallery = (
     "# Gallery\n\n`vitrail demo NAME` runs each of these. `python docs/make_pictures.py` makes this page.\n"
 )
 for name in SCENES + GAMES:
-    save(started(name, (1920, 1080)), name, 2) if name == "stained_glass" else save(
-        started(name, (960, 540)), name
-    )
+    shrink = 2 if name == "stained_glass" else 1
+    save(started(name, (960 * shrink, 540 * shrink)), name, shrink)
     source = f"../demos/{name}" + ".py" * (name in SCENES)
     gallery += f"\n## {name}\n\n{demo(name).__doc__.splitlines()[0]} [Source]({source})\n"
     gallery += f"\n![{name}](pictures/{name}.jpg)\n"

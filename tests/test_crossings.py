@@ -44,7 +44,7 @@ def test_one_scene_gives_one_picture_however_it_is_drawn(recipe, monkeypatch, tm
     with start(recipe) as app:
         build(app, recipe)
         list(changes(app, recipe))
-        assert differing(shot(app), cached, 0) == 0 < differing(cached, original), "cached and fresh"
+        assert differing(shot(app), cached) == 0 < differing(cached, original), "cached and fresh"
 
     with start(recipe) as app:
         load_scene(app.world, tmp_path / "scene.json")

@@ -21,6 +21,8 @@ class Note:
     value: float
 
 
+pytestmark = pytest.mark.filterwarnings("ignore:Entity .* has a MeshRenderer but no Transform")
+
 MAKERS = {
     Transform: lambda n: Transform((n, 0, 0)),
     MeshRenderer: lambda n: MeshRenderer(Mesh.cube(), layer=n),

@@ -101,7 +101,7 @@ def test_a_click_on_the_ui_works_it_and_never_reaches_the_game(app, game):
     panel = Panel(button, off)
     show(app, panel)
 
-    for target in (button, off, (panel.rect.x + 5, panel.rect.y + 5)):
+    for target in (button, off.rect.center, (panel.rect.x + 5, panel.rect.y + 5)):
         click(app, target)
     app.input.scroll(1)
     app.input.move_mouse(button.rect.center)
@@ -161,7 +161,7 @@ def test_a_hud_takes_keys_only_after_tab_and_a_menu_blocks_it(app, game):
     assert (log, game) == (["go"], ["enter"] * 6)
 
     show(app, Label("Paused"), modal=True)
-    click(app, button)
+    click(app, button.rect.center)
     assert (log, len(game)) == (["go"], 6)
 
 
