@@ -1,7 +1,7 @@
 """Vertices and instance data on the GPU. The locations match shaders/inputs.glsl."""
 
 import weakref
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -24,8 +24,11 @@ _POINT_SIZE = 2.0
 class _GpuMesh:
     array: Name
     buffers: list[Name]
-    setup: tuple[int, bool, bool] | None = None  # the divisor, and whether poses and properties are on
-    sources: list[tuple[Name, int] | None] = field(default_factory=lambda: [None] * len(_INPUTS))
+    mode: int
+    count: int
+    is_deformable: bool
+    # What the vertex array is set up for: the instance buffers, their first row and the divisor.
+    source: tuple[tuple[Name | None, ...], int, int] = (None,) * len(_INPUTS), 0, 0
 
 
 class Buffers:
@@ -42,24 +45,17 @@ class Buffers:
 
     def draw(self, geometry: Geometry, runs: tuple[Instances, ...], repeat: int) -> None:
         """Draw each instance `repeat` times in a row."""
-        mesh, holding = self._meshes.get(geometry), self._streams.holding
+        mesh = self._meshes.get(geometry)
         if mesh is None:
             mesh = self._meshes[geometry] = self._upload_mesh(geometry)
         gl.glBindVertexArray(mesh.array.id)
-        mode = _MODES[geometry.indices.shape[1]]
         for run in runs:
-            arrays = run.poses, run.matrices, run.colors, run.properties
-            setup = repeat, run.poses is not None, run.properties is not None
-            if mesh.setup != setup:
-                mesh.setup = setup
-                _enable(arrays, repeat)
-            for index, array in enumerate(arrays):
-                if array is not None and mesh.sources[index] != (source := (holding(array), run.start)):
-                    mesh.sources[index] = source
-                    _point(_INPUTS[index], *source)
-            if run.poses is None and (geometry.joints is not None or geometry.morphs is not None):
+            buffers = self._streams.holding(run)
+            if mesh.source != (buffers, run.start, repeat):
+                _connect(mesh, buffers, run.start, repeat)
+            if mesh.is_deformable and run.poses is None:
                 gl.glVertexAttrib4f(_POSE.start, 0, 0, 0, 0)  # at rest
-            gl.glDrawElementsInstanced(mode, geometry.indices.size, gl.GL_UNSIGNED_INT, 0, len(run) * repeat)
+            gl.glDrawElementsInstanced(mesh.mode, mesh.count, gl.GL_UNSIGNED_INT, None, len(run) * repeat)
 
     def end_frame(self) -> None:
         self._streams.end_frame()
@@ -81,14 +77,22 @@ class Buffers:
                 buffers.append(self._upload(values))
                 gl.glEnableVertexAttribArray(location)
                 gl.glVertexAttribPointer(location, values.shape[1], gl.GL_FLOAT, False, 0, 0)
-        return _GpuMesh(array, buffers)
+        is_deformable = geometry.joints is not None or geometry.morphs is not None
+        return _GpuMesh(
+            array, buffers, _MODES[geometry.indices.shape[1]], geometry.indices.size, is_deformable
+        )
 
 
-def _enable(arrays: tuple[NDArray[Any] | None, ...], divisor: int) -> None:
-    for locations, array in zip(_INPUTS, arrays, strict=True):
-        for location in locations:
-            (gl.glDisableVertexAttribArray if array is None else gl.glEnableVertexAttribArray)(location)
-            gl.glVertexAttribDivisor(location, divisor)
+def _connect(mesh: _GpuMesh, buffers: tuple[Name | None, ...], first_row: int, divisor: int) -> None:
+    former_buffers, former_row, former_divisor = mesh.source
+    for locations, buffer, former in zip(_INPUTS, buffers, former_buffers, strict=True):
+        if divisor != former_divisor or (buffer is None) != (former is None):
+            for location in locations:
+                (gl.glDisableVertexAttribArray if buffer is None else gl.glEnableVertexAttribArray)(location)
+                gl.glVertexAttribDivisor(location, divisor)
+        if buffer is not None and (buffer, first_row) != (former, former_row):
+            _point(locations, buffer, first_row)
+    mesh.source = buffers, first_row, divisor
 
 
 def _point(locations: range, buffer: Name, first_row: int) -> None:

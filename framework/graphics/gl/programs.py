@@ -24,16 +24,8 @@ _SETTERS: dict[int, tuple[int, Any, Any]] = {
     gl.GL_FLOAT_VEC2: (2, ctypes.c_float, gl.glUniform2fv),
     gl.GL_FLOAT_VEC3: (3, ctypes.c_float, gl.glUniform3fv),
     gl.GL_FLOAT_VEC4: (4, ctypes.c_float, gl.glUniform4fv),
-    gl.GL_FLOAT_MAT3: (
-        9,
-        ctypes.c_float,
-        lambda at, count, data: gl.glUniformMatrix3fv(at, count, True, data),
-    ),
-    gl.GL_FLOAT_MAT4: (
-        16,
-        ctypes.c_float,
-        lambda at, count, data: gl.glUniformMatrix4fv(at, count, True, data),
-    ),
+    gl.GL_FLOAT_MAT3: (9, ctypes.c_float, lambda at, n, data: gl.glUniformMatrix3fv(at, n, True, data)),
+    gl.GL_FLOAT_MAT4: (16, ctypes.c_float, lambda at, n, data: gl.glUniformMatrix4fv(at, n, True, data)),
     gl.GL_BOOL: (1, ctypes.c_int, gl.glUniform1iv),
     gl.GL_INT: (1, ctypes.c_int, gl.glUniform1iv),
     gl.GL_INT_VEC2: (2, ctypes.c_int, gl.glUniform2iv),
@@ -49,6 +41,7 @@ class _Uniform:
     kind: int
     default: Any  # from its initialiser, or zero
     value: Any = None  # the object last set, which is never mutated
+    data: bytes | None = None  # the same as OpenGL holds it
 
 
 class Program:
@@ -70,8 +63,10 @@ class Program:
             if value is not uniform.value and texture_of(value) is None:
                 uniform.value = value
                 width, item, setter = _SETTERS[uniform.kind]
-                data = np.array(value, item, order="C")
-                setter(uniform.location, data.size // width, (item * data.size).from_buffer(data))
+                data = np.asarray(value, item._type_).tobytes()
+                if data != uniform.data:
+                    uniform.data, count = data, len(data) // 4
+                    setter(uniform.location, count // width, (item * count).from_buffer_copy(data))
         for unit, name in enumerate(self._samplers):
             textures.bind(unit, own[name] if name in own else shared.get(name))
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from pyglet import gl
 
 from vitrail.framework.frame_cache import FrameCache
+from vitrail.framework.graphics.commands import Instances
 from vitrail.framework.graphics.gl.names import Name, Trash
 
 _WORTH_COMPARING = 1 << 15  # bytes
@@ -31,14 +32,25 @@ class Streams:
     def __init__(self, trash: Trash) -> None:
         self._trash = trash
         self._streams = FrameCache()
+        self._held: dict[tuple[int, ...], tuple[Name | None, ...]] = {}  # in this frame, by the arrays' ids
         self._spare: list[Name] = []
         self._staging = Name("Buffers", trash)
 
-    def holding(self, array: NDArray[Any]) -> Name:
+    def holding(self, run: Instances) -> tuple[Name | None, ...]:
+        """The buffers of its poses, matrices, colours and properties."""
+        key = id(run.poses), id(run.matrices), id(run.colors), id(run.properties)
+        buffers = self._held.get(key)
+        if buffers is None:
+            arrays = run.poses, run.matrices, run.colors, run.properties
+            buffers = self._held[key] = tuple(map(self._buffer, arrays))
+        return buffers
+
+    def _buffer(self, array: NDArray[Any] | None) -> Name | None:
         """The arrays are read-only, so the same object is the same data."""
-        return self._streams.get(id(array), lambda: self._upload(array)).name
+        return None if array is None else self._streams.get(id(array), lambda: self._upload(array)).name
 
     def end_frame(self) -> None:
+        self._held.clear()
         self._spare = [stream.name for stream in self._streams.end_frame()]
 
     def _upload(self, array: NDArray[Any]) -> _Stream:
