@@ -19,7 +19,9 @@ def on_files(files, config):
 
 def on_page_markdown(markdown, page, **_):
     if page.file.name == "reference":
-        markdown += "".join(f"\n::: {getattr(vitrail, name).__module__}.{name}\n" for name in vitrail.__all__)
+        stub = Path(vitrail.__file__).with_suffix(".pyi").read_text("utf-8")
+        homes = {name: module for module, name in re.findall(r"from (\S+) import (\w+)", stub)}
+        markdown += "".join(f"\n::: vitrail{homes[name]}.{name}\n" for name in vitrail.__all__)
     # The site holds no source files, so a link to one keeps only its words.
     return re.sub(
         r"\[([^]]+)]\((\.\./[^)]*|LICENSE)\)", r"\1", markdown.replace("](../README.md", "](index.md")

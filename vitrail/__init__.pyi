@@ -59,6 +59,7 @@ from .components.widgets import Widget as Widget
 from .framework.animation.clip import Clip as Clip
 from .framework.animation.clip import Track as Track
 from .framework.audio.sound import Sound as Sound
+from .framework.audio.voice import Voice as Voice
 from .framework.ecs.columnar import Columnar as Columnar
 from .framework.ecs.columns import Columns as Columns
 from .framework.ecs.fields import Entity as Entity
@@ -72,16 +73,22 @@ from .framework.errors import ReplayError as ReplayError
 from .framework.errors import ShaderError as ShaderError
 from .framework.errors import VitrailError as VitrailError
 from .framework.errors import VitrailWarning as VitrailWarning
+from .framework.flow.tasks import Task as Task
 from .framework.graphics.atlas import Atlas as Atlas
 from .framework.graphics.mesh import Mesh as Mesh
 from .framework.graphics.sampler import Sampler as Sampler
 from .framework.graphics.shader import Shader as Shader
 from .framework.graphics.texture import RenderTexture as RenderTexture
 from .framework.graphics.texture import Texture as Texture
+from .framework.input.state import Input as Input
 from .framework.math.color import Color as Color
+from .framework.math.color import ColorLike as ColorLike
 from .framework.math.neighbours import Neighbours as Neighbours
 from .framework.math.quat import Quat as Quat
+from .framework.math.ray import Hit as Hit
+from .framework.math.ray import Ray as Ray
 from .framework.math.vec3 import Vec3 as Vec3
+from .framework.math.vec3 import VectorLike as VectorLike
 from .systems.models.loading import Loading as Loading
 from .systems.models.loading import load_model as load_model
 from .systems.models.loading import preload as preload
@@ -106,3 +113,4 @@ from .testing.driving import click as click
 from .testing.driving import replay as replay
 from .testing.driving import step_until as step_until
 from .testing.driving import tap as tap
+from .testing.pictures import Snapshot as Snapshot

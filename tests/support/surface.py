@@ -11,6 +11,11 @@ from vitrail import cli, launch, pytest_plugin
 from vitrail.framework.ecs.fields import Field
 
 STORED = Path(__file__).parents[1] / "stored" / "surface.txt"
+# Programs are handed these, and never make them.
+HANDED = ["Columns", "Input", "Loading", "Model", "Prefab", "RenderContext", "Snapshot", "Task", "TransformColumns", "Voice"]
+# What is behind these may change, as docs/reference.md says.
+OPAQUE = "commands", "many"
+DRAW = "colors", "count", "material", "matrices", "mesh"
 
 
 def is_ours(thing):
@@ -68,17 +73,19 @@ def describe_class(kind, reached):
         for base in kind.__mro__[1:-1]
         if base.__name__ in vitrail.__all__ or base.__module__ == "builtins"
     )
-    if name in vitrail.__all__ and any({"__init__", "__new__"} & vars(each).keys() for each in own):
+    is_made = name in vitrail.__all__ and name not in HANDED
+    if is_made and any({"__init__", "__new__"} & vars(each).keys() for each in own):
         yield from describe_call(name, kind, reached)
     hints = {key: hint for each in own for key, hint in inspect.get_annotations(each).items()}
     fields = list(kind._fields) if issubclass(kind, vitrail.Columnar) else []
     yield from (f"{name}.{each} is field {place}" for place, each in enumerate(fields) if each[0] != "_")
     for member in sorted({*hints, *(key for each in own for key in vars(each))}):
         value = inspect.getattr_static(kind, member, None)
-        if member[0] == "_":
+        if member[0] == "_" or (name == "DrawMesh" and member not in DRAW):
             continue
+        further = [] if member in OPAQUE else reached
         if isinstance(value, classmethod | staticmethod) or inspect.isfunction(value):
-            yield from describe_call(f"{name}.{member}", getattr(kind, member), reached)
+            yield from describe_call(f"{name}.{member}", getattr(kind, member), further)
         elif isinstance(value, Field):
             yield f"{name}.{member}={value.default!r}"
         else:
@@ -86,7 +93,7 @@ def describe_class(kind, reached):
                 isinstance(value, property) and value.fset is not None
             )
             getter = getattr(value, "fget", None) or getattr(value, "func", None)
-            reached += classes_in(
+            further += classes_in(
                 inspect.get_annotations(getter).get("return") if getter else hints.get(member)
             )
 
