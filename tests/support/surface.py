@@ -12,7 +12,7 @@ from vitrail.framework.ecs.fields import Field
 
 STORED = Path(__file__).parents[1] / "stored" / "surface.txt"
 # Programs are handed these, and never make them.
-HANDED = ["Columns", "Input", "Loading", "Model", "Prefab", "RenderContext", "Snapshot", "Task", "TransformColumns", "Voice"]
+HANDED = re.compile(".*Columns|Input|Loading|Model|Prefab|RenderContext|Snapshot|Task|Voice")
 # What is behind these may change, as docs/reference.md says.
 OPAQUE = "commands", "many"
 DRAW = "colors", "count", "material", "matrices", "mesh"
@@ -73,7 +73,7 @@ def describe_class(kind, reached):
         for base in kind.__mro__[1:-1]
         if base.__name__ in vitrail.__all__ or base.__module__ == "builtins"
     )
-    is_made = name in vitrail.__all__ and name not in HANDED
+    is_made = name in vitrail.__all__ and not HANDED.fullmatch(name)
     if is_made and any({"__init__", "__new__"} & vars(each).keys() for each in own):
         yield from describe_call(name, kind, reached)
     hints = {key: hint for each in own for key, hint in inspect.get_annotations(each).items()}
