@@ -163,3 +163,11 @@ class Strict:
                 raise
             except AttributeError:
                 raise unknown_attribute(self, name) from None
+
+
+def points(name: str, value: Any) -> NDArray[Any]:
+    """One point or many, as an array of shape (count, 3)."""
+    rows = np.atleast_2d(array(name, value))
+    if rows.shape[1:] != (3,) or not np.isfinite(rows).all():
+        refuse(name, "a finite point, or an array of shape (count, 3)", value)
+    return rows

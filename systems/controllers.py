@@ -96,9 +96,8 @@ def _follow(world: World, entity: int, transform: Transform, follow: FollowContr
     follow._aim = aim = (follow._aim or goal).lerp(goal, share)
     hit = shape_cast(world, _LENS, aim, back, follow.distance, ignore=follow.target)
     free = 1 if hit is None or not hit.distance else hit.distance / follow.distance
-    follow._reach = min(
-        free, follow._reach + (free - follow._reach) * share / 3
-    )  # in at once, and out gently
+    # In at once, and out gently.
+    follow._reach = min(free, follow._reach + (free - follow._reach) * share / 3)
     transform.position = aim + back * (follow.distance * follow._reach)
 
 

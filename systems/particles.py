@@ -45,13 +45,10 @@ class Pool:
         born = self._state[:, self.count : self.count + count]
         ahead = compose((0, 0, 0), Quat.looking(kind.direction), (1, 1, -1))[:3, :3]
         ways = _through(matrices, ahead @ _directions(draw[0], draw[1], kind.spread))
-        born[:3] = (
-            _through(matrices, _places(kind.shape, draw[2:5]) * np.array(kind.extent)[:, None])
-            + matrices[:, :, 3].T
-        )
-        born[3:6] = ways * (
-            np.interp(draw[5], (0, 1), kind.speed) / np.maximum(np.sqrt((ways**2).sum(axis=0)), 1e-12)
-        )
+        places = _places(kind.shape, draw[2:5]) * np.array(kind.extent)[:, None]
+        lengths = np.maximum(np.sqrt((ways**2).sum(axis=0)), 1e-12)
+        born[:3] = _through(matrices, places) + matrices[:, :, 3].T
+        born[3:6] = ways * (np.interp(draw[5], (0, 1), kind.speed) / lengths)
         born[7] = 1 / np.interp(draw[6], (0, 1), kind.lifetime)
         born[6] = np.minimum(born[7] * draw[7] * over, 0.999)
         self._fly(born, draw[7] * np.float32(over))
@@ -128,9 +125,7 @@ class ParticleSystem:
 
 def burst(world: World, particles: Particles, position: ArrayLike, count: int = 1) -> None:
     """Give off particles at a point, or at each of an array of points, with no entity."""
-    points = np.atleast_2d(checks.array("position", position))
-    if points.shape[1:] != (3,) or not np.isfinite(points).all():
-        checks.refuse("position", "a finite point, or an array of shape (count, 3)", position)
+    points = checks.points("position", position)
     limit = checks.instance("particles", particles, Particles).limit
     count = checks.integer("count", count, 0, MAX_PARTICLES)
     points = np.repeat(points[: limit // max(count, 1) + 1], min(count, limit), axis=0)

@@ -38,7 +38,7 @@ class Debug(checks.Strict):
 
     @checks.keywords
     def line(self, start: ArrayLike, end: ArrayLike, color: ColorLike = "lime", seconds: float = 0.0) -> None:
-        starts, ends = _points("start", start), _points("end", end)
+        starts, ends = checks.points("start", start), checks.points("end", end)
         if len({len(starts), len(ends)} - {1}) > 1:
             checks.refuse("end", f"one point, or one for each of the {len(starts)} starts", ends)
         self._add(np.stack(np.broadcast_arrays(starts, ends), axis=1), color, seconds)
@@ -54,14 +54,14 @@ class Debug(checks.Strict):
     ) -> None:
         sides = checks.one_or_each("size", size, 3)
         turn = compose((0, 0, 0), checks.instance("rotation", rotation or Quat(), Quat), sides)[:3, :3]
-        self._add(_points("center", center)[:, None, None] + _BOX @ turn.T, color, seconds)
+        self._add(checks.points("center", center)[:, None, None] + _BOX @ turn.T, color, seconds)
 
     @checks.keywords
     def sphere(
         self, center: ArrayLike, radius: float = 0.5, color: ColorLike = "lime", seconds: float = 0.0
     ) -> None:
         self._add(
-            _points("center", center)[:, None, None] + _SPHERE * checks.number("radius", radius, 0),
+            checks.points("center", center)[:, None, None] + _SPHERE * checks.number("radius", radius, 0),
             color,
             seconds,
         )
@@ -78,10 +78,3 @@ class Debug(checks.Strict):
         self._stage, self._now = stage, now
         if stage in self._lines:
             self._lines[stage] = [each for each in self._lines[stage] if each.until > now]
-
-
-def _points(name: str, value: ArrayLike) -> NDArray[Any]:
-    points = np.atleast_2d(checks.array(name, value))
-    if points.shape[1:] != (3,) or not np.isfinite(points).all():
-        checks.refuse(name, "a finite point, or an array of shape (count, 3)", value)
-    return points

@@ -122,10 +122,8 @@ class Model:
         """Spawn the nodes below a root. True if the root itself became the only one."""
 
         def drawn(part: Part) -> tuple[Any, ...]:
-            casts = part.mesh.triangle_count > 0
-            return MeshRenderer(part.mesh, cast_shadows=casts, **renderer), material or self._materials[
-                part.surface
-            ]
+            shape = MeshRenderer(part.mesh, cast_shadows=part.mesh.triangle_count > 0, **renderer)
+            return shape, material or self._materials[part.surface]
 
         if self._is_one_mesh and not world.has(root, MeshRenderer):
             world.add(root, *drawn(self._nodes[0].parts[0]))

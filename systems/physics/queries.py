@@ -95,9 +95,8 @@ def _reach(distance: float) -> float:
 
 def _pose(shape: Collider, position: VectorLike, rotation: Quat | None) -> tuple[float, ...]:
     turn = checks.instance("rotation", rotation or Quat(), Quat)
-    return *vector("The shape's place", position) + turn * checks.instance(
-        "The shape", shape, Collider
-    ).offset, *turn
+    offset = checks.instance("The shape", shape, Collider).offset
+    return *(vector("The shape's place", position) + turn * offset), *turn
 
 
 def _prepared(world: World, name: str, among: Among) -> "tuple[Mirror | None, Any]":

@@ -125,9 +125,9 @@ class Walker:
             sweeps.push(hits, character.mass)
 
         character.velocity, character._ground = velocity, self._footing.ground.entity if self._footing else 0
-        met = [mirror.by_handle[each.handle].entity for each in hits] + [
-            character._ground
-        ] * character.grounded
+        met = [mirror.by_handle[each.handle].entity for each in hits]
+        if character.grounded:
+            met.append(character._ground)
         # Sliding along a wall does not hit it at every step.
         kept = (each for each in self.touching if each not in met and each in mirror.solids)
         self.touching = dict.fromkeys(

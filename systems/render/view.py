@@ -71,9 +71,8 @@ def camera_view(camera: Camera, world_matrix: Matrix, size: tuple[int, int]) -> 
 
 def camera_rect(camera: Camera, screen: Screen) -> Rect:
     """The pixels of its target, or of the screen, that a camera draws."""
-    return Rect(0, 0, *(screen.size if camera.target is None else camera.target.size)).part(
-        tuple(camera.viewport)
-    )
+    size = screen.size if camera.target is None else camera.target.size
+    return Rect(0, 0, *size).part(tuple(camera.viewport))
 
 
 def world_to_screen(world: World, camera: SupportsIndex, point: VectorLike) -> Vec3:

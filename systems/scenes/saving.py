@@ -84,9 +84,8 @@ def _components(world: World, entity: int, omitted: tuple[type, ...]) -> Iterabl
         if kind in omitted:
             continue
         if kind is not type(component):
-            raise Fault(f"it has the type alias {kind.__name__}, which a file cannot hold").at(
-                type(component).__name__
-            )
+            fault = Fault(f"it has the type alias {kind.__name__}, which a file cannot hold")
+            raise fault.at(type(component).__name__)
         if kind is Joint and (simulation := world._storage.services.get("simulation")):
             component = simulation.mirror.joint_as_it_stands(entity, component)
         yield component

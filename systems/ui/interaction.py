@@ -116,12 +116,8 @@ def _key(layers: list[Layer], key: str, backwards: bool) -> bool:
         return False
     ui, controls, focus = layer.ui, layer.controls, layer.ui.focus
     if meaning == "tab":
-        _focus(
-            ui,
-            controls[
-                0 if focus is None else (controls.index(focus) + (-1 if backwards else 1)) % len(controls)
-            ],
-        )
+        place = 0 if focus is None else controls.index(focus) + (-1 if backwards else 1)
+        _focus(ui, controls[place % len(controls)])
     elif focus is None:
         return False
     elif meaning in ("escape", "back"):  # in a menu, what they do is the game's to say
