@@ -18,6 +18,8 @@ plugins:
             heading_level: 2
             inherited_members: true
             members_order: source
+            merge_init_into_class: true
+            show_attribute_values: false
             separate_signature: true
             show_bases: false
             show_if_no_docstring: true

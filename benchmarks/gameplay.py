@@ -76,7 +76,12 @@ def physics():
 def particles():
     app = watched()
     sparks = Particles(
-        2, (5, 25), gravity=(0, -5, 0), colors=["white", "#f000"], sizes=[1, 0], limit=2 * COUNT
+        lifetime=2,
+        speed=(5, 25),
+        gravity=(0, -5, 0),
+        colors=["white", "#f000"],
+        sizes=[1, 0],
+        limit=2 * COUNT,
     )
     app.world.spawn(Transform(), Emitter(sparks, rate=COUNT / 2))
     app.step(150)

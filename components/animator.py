@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from vitrail.framework import checks
 from vitrail.framework.animation.clip import Clip
@@ -41,6 +41,9 @@ class Animator(Columnar):
     _former_loop = BoolField(True)
     _fade = FloatField(0.0)
     _fade_left = FloatField(0.0)
+    # From a saved scene, whose Transforms are in the middle of a clip: ((field, target), values) for each.
+    _rest: ObjectField[tuple[Any, ...]] = ObjectField(tuple, ())
+    _has_many = False
 
     @checks.keywords
     def __init__(self, clips: Iterable[Clip]) -> None:

@@ -6,12 +6,14 @@ from typing import Annotated, Any, Literal, TypeAlias, TypedDict, Unpack
 
 from vitrail.components.command_buffer import Attached, CommandBuffer
 from vitrail.components.effects import Effect, ImageEffect, SceneEffect
-from vitrail.components.mesh_renderer import ALL_LAYERS, layer_set
-from vitrail.components.recorder import viewport_fractions
+from vitrail.components.layers import ALL_LAYERS, layer_set
+from vitrail.components.transform import Transform
 from vitrail.framework import checks
+from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.math.color import ColorLike
+from vitrail.framework.math.rect import viewport_fractions
 from vitrail.framework.settings import AnyColor, Settings, a, between, one_of, optional, settings
 
 ClearMode: TypeAlias = Literal["skybox", "color", "depth", "nothing"]
@@ -81,9 +83,12 @@ class Camera(Settings):
 
     @staticmethod
     def orthographic(
-        height: float = 10.0, near: float = 0.1, far: float = 1000.0, **options: Unpack[_Options]
+        height: float = 10.0, near: float = -0.1, far: float = 1000.0, **options: Unpack[_Options]
     ) -> "Camera":
-        """Sees `height` metres from the bottom of its viewport to the top, at any distance."""
+        """Sees `height` metres from the bottom of its viewport to the top, at any distance.
+
+        It sees from just behind itself, so that one at the origin shows sprites that are there too.
+        """
         checks.known_keywords(
             "Camera.orthographic()", options, ["height", "near", "far", *_Options.__annotations__]
         )
@@ -95,3 +100,9 @@ class Camera(Settings):
 
     def remove_command_buffer(self, event: CameraEvent, buffer: CommandBuffer) -> None:
         self._buffers = self._buffers.minus(event, buffer)
+
+
+def cameras_in_order(world: World) -> list[tuple[int, Camera]]:
+    """By `order`, and then from the oldest."""
+    found = [(entity, camera) for entity, (camera, _) in world.query(Camera, Transform)]
+    return sorted(found, key=lambda each: (each[1].order, each[0]))

@@ -1,13 +1,13 @@
 """The shapes that physics sees."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vitrail.components.mesh_renderer import layer_set
+from vitrail.components.layers import layer_set
 from vitrail.framework import checks
 from vitrail.framework.ecs.columnar import Shared
 from vitrail.framework.errors import ArgumentError
@@ -104,10 +104,13 @@ class _Collision:
     first: int
     second: int
     trigger: bool  # then `first` is the trigger
+    _bodies: tuple[int, int] = field(default=(-1, -1), kw_only=True, compare=False, repr=False)
 
     def other(self, entity: int) -> int | None:
-        """What met this entity, or None if the event is about two others."""
-        return self.second if entity == self.first else self.first if entity == self.second else None
+        """The collider's entity that met this entity or a part of its body; or None."""
+        if entity in (self.first, self._bodies[0]):
+            return self.second
+        return self.first if entity in (self.second, self._bodies[1]) else None
 
 
 @dataclass(frozen=True)

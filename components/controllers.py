@@ -41,13 +41,15 @@ class FlyController(Looking):
 class FollowController(Looking):
     """Trails an entity, steered as a FlyController looks. It comes closer when scenery is in the way.
 
-    It aims at `offset` from the target, and catches up over about `lag` seconds.
+    It aims at `offset` from the target, and catches up over about `lag` seconds. With `chase` the
+    player does not steer it: it swings round behind the target, as in a racing game.
     """
 
     target: Annotated[int, checks.integer]
     distance: Positive = 6.0
     offset: Annotated[VectorLike, vector] = (0.0, 1.0, 0.0)
     lag: Amount = 0.1
+    chase: Annotated[bool, checks.flag] = field(default=False, kw_only=True)
     _aim: Vec3 | None = field(default=None, init=False, repr=False)
     _reach: float = field(default=1.0, init=False, repr=False)  # the share of `distance` that is free
 

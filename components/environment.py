@@ -1,6 +1,6 @@
 """Resources that every App's world starts with."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any
 
 from vitrail.framework import checks
@@ -23,6 +23,7 @@ class Environment(Settings):
     it lights the scene in place of `ambient`; by default a panorama does and the gradient does not.
     """
 
+    _: KW_ONLY
     ambient: Amount = 0.05  # in linear light
     ambient_color: AnyColor = "white"
     sky: AnyColor = "#3f7fd0"

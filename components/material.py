@@ -283,3 +283,18 @@ def _make(shading: Shading, options: Mapping[str, Any]) -> Material:
     vars(material).update(values, params=MappingProxyType(params), samplers=samplers, shading=shading)
     vars(material).update(_given=given, _key=key, _hash=hash(key))
     return material
+
+
+def mesh_material(material: Material) -> Material:
+    shader = checks.instance("The material", material, Material).shader
+    if shader is not None and shader._kind == "effect":
+        raise ArgumentError(
+            f"{shader.name} is an effect, for blits and cameras. A mesh needs a `surface` function."
+        )
+    return material
+
+
+def override_material(material: Material | None) -> Material | None:
+    if material is not None and (shader := mesh_material(material).shader) and shader._properties:
+        raise ArgumentError("A material that stands in for others cannot have per-instance properties.")
+    return material

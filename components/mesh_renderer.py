@@ -1,15 +1,11 @@
 """What makes an entity visible."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from vitrail.framework import checks
 from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.fields import BoolField, ColorField, IntField, ObjectField
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.math.color import ColorLike
-
-ALL_LAYERS = frozenset(range(32))
 
 
 class MeshRenderer(Columnar):
@@ -36,9 +32,3 @@ class MeshRenderer(Columnar):
             cast_shadows: bool = True,
             receive_shadows: bool = True,
         ) -> None: ...
-
-
-def layer_set(name: str, layers: Any) -> frozenset[int]:
-    if not isinstance(layers, Iterable):
-        checks.refuse(name, "a set of layers, such as {0, 1}", layers)
-    return frozenset(checks.integer(f"Each of {name}", layer, 0, 31) for layer in layers)

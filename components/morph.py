@@ -32,13 +32,14 @@ class Morph(Columnar):
 
     _names: ObjectField[tuple[str, ...]] = ObjectField(tuple)
     _weights = _WeightsField(())
+    _has_many = False
 
     @checks.keywords
     def __init__(self, mesh: Mesh, weights: Mapping[str, float] | None = None) -> None:
         morphs = checks.instance("The mesh", mesh, Mesh)._geometry.morphs
         if morphs is None:
             raise ArgumentError(f"{mesh!r} has no morph targets. Make it with Mesh(..., morphs={{...}}).")
-        super().__init__(morphs.names)
+        super().__init__(_names=morphs.names)
         for name, weight in checks.instance("weights", weights or {}, Mapping).items():
             self[name] = weight
 

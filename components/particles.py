@@ -42,10 +42,12 @@ class Particles:
     texture: Texture | None
     layer: int
     limit: int
+    _instead_of_spawning = "Spawn Emitter(particles)."
 
     @checks.keywords
     def __init__(
         self,
+        *,
         lifetime: Span = 1.0,
         speed: Span = 1.0,
         direction: VectorLike = (0, 1, 0),

@@ -7,8 +7,9 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vitrail.components.material import Material
-from vitrail.components.mesh_renderer import MeshRenderer, layer_set
+from vitrail.components.layers import layer_set
+from vitrail.components.material import Material, mesh_material, override_material
+from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError
@@ -28,6 +29,7 @@ from vitrail.framework.graphics.shader import identifier
 from vitrail.framework.graphics.texture import RenderTexture, Texture
 from vitrail.framework.math.color import ColorLike, parse_color
 from vitrail.framework.math.matrices import Floats, frozen
+from vitrail.framework.math.rect import viewport_fractions
 
 ALL_QUEUES = -(2**31), 2**31
 
@@ -105,11 +107,11 @@ class Recorder(checks.Strict):
         with self._naming("draw_mesh"):
             material = mesh_material(_with_params(material, params))
             matrices = _matrices(transform)
-            colors = np.array(_each(MeshRenderer.color, color, len(matrices)), order="C")
+            colors = np.array(MeshRenderer.color.parse_for(color, len(matrices), "instances"), order="C")
             declared = {} if material.shader is None else material.shader._properties
             checks.known_keywords("The shader's properties", properties or {}, declared)
             columns = [
-                _each(field, (properties or {}).get(name, field.default), len(matrices))
+                field.parse_for((properties or {}).get(name, field.default), len(matrices), "instances")
                 for name, field in declared.items()
             ]
             packed = frozen(pack_properties(columns)) if columns else None
@@ -216,28 +218,6 @@ class Recorder(checks.Strict):
             self._submit(EndGroup())
 
 
-def viewport_fractions(name: str, value: Any) -> tuple[float, ...]:
-    x, y, width, height = fractions = checks.numbers(name, value, 4)
-    if min(x, y) < 0 or min(width, height) <= 0 or max(x + width, y + height) > 1 + 1e-6:
-        checks.refuse(name, "(x, y, width, height) within 0 to 1, with a width and height above 0", value)
-    return fractions
-
-
-def mesh_material(material: Material) -> Material:
-    shader = checks.instance("The material", material, Material).shader
-    if shader is not None and shader._kind == "effect":
-        raise ArgumentError(
-            f"{shader.name} is an effect, for blits and cameras. A mesh needs a `surface` function."
-        )
-    return material
-
-
-def override_material(material: Material | None) -> Material | None:
-    if material is not None and (shader := mesh_material(material).shader) and shader._properties:
-        raise ArgumentError("A material that stands in for others cannot have per-instance properties.")
-    return material
-
-
 def _with_params(material: Any, params: Mapping[str, Any] | None) -> Material:
     checked: Material = checks.instance("The material", material, Material)
     return checked.replace(params=params) if params else checked
@@ -247,13 +227,6 @@ def _target(name: str, value: Any, kind: type) -> Any:
     if not isinstance(value, str | kind):
         checks.refuse(name, f"a {kind.__name__} or a name", value)
     return value
-
-
-def _each(field: Any, values: Any, count: int) -> Any:
-    parsed = field.parse_many(values)
-    if parsed.ndim > len(field.shape) and len(parsed) != count:
-        checks.refuse(field.name, f"one value, or one for each of the {count} instances", parsed)
-    return np.broadcast_to(parsed, (count, *field.shape))
 
 
 def _matrices(transform: Any) -> Floats:

@@ -38,6 +38,7 @@ class RigidBody(Columnar):
     # For a dynamic body rapier takes these two over: reading them back each step would double the cost.
     _velocity = Vec3Field(_ZERO)
     _angular_velocity = Vec3Field(_ZERO)
+    _is_new = BoolField(True)  # so that rapier's body, if it had another RigidBody, forgets that one's speed
     # These wait for the next fixed step.
     _force = Vec3Field(_ZERO)
     _torque = Vec3Field(_ZERO)
@@ -63,13 +64,12 @@ class RigidBody(Columnar):
     @classmethod
     def _named(cls, values: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
         stored = {"velocity": "_velocity", "angular_velocity": "_angular_velocity"}
-        checks.known_keywords(
-            "RigidBody()", named, [*(name for name in cls._fields if name[0] != "_"), *stored]
-        )
+        checks.known_keywords("RigidBody()", named, [*cls._public, *stored])
         return super()._named(values, {stored.get(name, name): value for name, value in named.items()})
 
     def _values(self) -> dict[str, Any]:
-        return super()._values() | {"_velocity": self.velocity, "_angular_velocity": self.angular_velocity}
+        speeds = {"_velocity": self.velocity, "_angular_velocity": self.angular_velocity}
+        return super()._values() | speeds | {"_is_new": True}
 
     @property
     def velocity(self) -> Vec3:
@@ -131,5 +131,5 @@ class RigidBody(Columnar):
     def _simulated(self) -> Any:
         """rapier's own body, if it has one that is dynamic."""
         owner = self._place.locate()
-        body = None if owner is None else owner[0].services.get("bodies", {}).get(owner[1])
+        body = None if owner is None or self._is_new else owner[0].services.get("bodies", {}).get(owner[1])
         return body if body is not None and self.kind == "dynamic" and body.is_dynamic else None

@@ -31,6 +31,7 @@ class Skin(Columnar):
     """
 
     _skeleton = ObjectField(Skeleton)
+    _has_many = False
 
     @checks.keywords
     def __init__(self, joints: Sequence[SupportsIndex] | NDArray[np.int64], inverse_binds: ArrayLike) -> None:
@@ -40,7 +41,8 @@ class Skin(Columnar):
         if matrices.shape != (len(ids), 4, 4) or not (np.abs(matrices) < 1e30).all():
             checks.refuse("inverse_binds", f"a finite 4×4 matrix for each of the {len(ids)} joints", matrices)
         rig = frozen(np.array(matrices, np.float32, order="C"))
-        super().__init__(Skeleton(frozen(ids.astype(np.int64)), _rigs.setdefault(rig.tobytes(), rig)))
+        rig = _rigs.setdefault(rig.tobytes(), rig)
+        super().__init__(_skeleton=Skeleton(frozen(ids.astype(np.int64)), rig))
 
     @property
     def joints(self) -> NDArray[np.int64]:

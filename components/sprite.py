@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from vitrail.framework import checks
 from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.fields import BoolField, ColorField, FloatField, IntField, ObjectField
 from vitrail.framework.files import PathLike
@@ -20,14 +21,16 @@ class _AtlasField(ObjectField[Atlas]):
         def __set__(self, handle: Any, value: Atlas | Texture) -> None: ...
 
     def parse(self, value: Any) -> Atlas:
-        return super().parse(whole_atlas(value) if isinstance(value, Texture) else value)
+        if not isinstance(value, Atlas | Texture):
+            checks.refuse(self.label, "an Atlas or a Texture, such as Texture.load('hero.png')", value)
+        return whole_atlas(value) if isinstance(value, Texture) else value
 
 
 class Sprite(Columnar):
     """An unlit picture in its entity's XY plane. Those of one atlas and one `order` are one draw.
 
     A higher `order` is drawn over a lower one; then the nearer over the farther; then the newer.
-    A `billboard` faces the camera, and if it is `upright` it turns only about Y.
+    A `billboard` faces the camera, and if it is `upright` it turns only about Y. `flip` swaps left and right.
     """
 
     atlas = _AtlasField(Atlas)
@@ -54,6 +57,12 @@ class Sprite(Columnar):
             layer: int = 0,
             visible: bool = True,
         ) -> None: ...
+
+    else:
+
+        def __init__(self, /, *values, **named):
+            super().__init__(*values, **named)
+            checks.integer("Sprite.frame, for its atlas,", self.frame, 0, len(self.atlas) - 1)
 
 
 class Flipbook(Columnar):

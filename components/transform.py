@@ -111,6 +111,15 @@ class Transform(Columnar):
     y = _Coordinate(1)
     z = _Coordinate(2)
 
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            position: VectorLike = (0, 0, 0),
+            rotation: Quat | VectorLike = (0, 0, 0, 1),
+            scale: float | VectorLike = 1,
+        ) -> None: ...
+
     @classmethod
     def _columns_type(cls) -> type[TransformColumns]:
         return TransformColumns

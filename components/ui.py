@@ -1,5 +1,6 @@
 """What puts widgets on the screen, and how they look."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, field
 from typing import Annotated, Any
 
@@ -7,6 +8,7 @@ from vitrail.components.text import Anchor, Offset
 from vitrail.components.widgets import Control, Flag, Watched, Widget
 from vitrail.framework import checks
 from vitrail.framework.graphics.font import FontFile
+from vitrail.framework.math.rect import viewport_fractions
 from vitrail.framework.settings import Amount, AnyColor, a, between, one_of, optional, settings
 
 
@@ -14,6 +16,7 @@ from vitrail.framework.settings import Amount, AnyColor, a, between, one_of, opt
 class UI(Watched):
     """A tree of widgets, whose own `anchor` point sits at that point of the screen, moved by `offset`.
 
+    With a `viewport`, given as a camera's is, that part of the screen stands for the whole.
     A `modal` one is a menu: it dims and blocks all below it, frees the mouse, and takes the keyboard's
     and gamepad's `focus`. A higher `order` is on top, and then the newer.
     """
@@ -22,6 +25,7 @@ class UI(Watched):
     _: KW_ONLY
     anchor: Annotated[Anchor, one_of(Anchor)] = "center"
     offset: Offset = (0.0, 0.0)
+    viewport: Annotated[Sequence[float], viewport_fractions] = (0.0, 0.0, 1.0, 1.0)
     modal: Flag = False
     order: Annotated[float, checks.number] = 0
     visible: Flag = True
@@ -30,14 +34,12 @@ class UI(Watched):
     _pressed: Control | None = field(default=None, init=False, repr=False)
     _layer: Any = field(default=None, init=False, repr=False)  # how it was last laid out
 
-    def __post_init__(self) -> None:
-        self.root._parent = self
-
 
 @settings
 class Theme(Watched):
     """The resource that styles every widget. `scale` enlarges the whole UI."""
 
+    _: KW_ONLY
     font: FontFile = None
     size: Annotated[float, between(1, 1000)] = 18.0
     scale: Annotated[float, between(0.1, 10)] = 1.0

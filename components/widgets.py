@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, TypedDict,
 
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError
-from vitrail.framework.graphics.commands import Rect
+from vitrail.framework.graphics.atlas import Atlas
 from vitrail.framework.graphics.font import Align, FontFile
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.color import ColorLike, parse_color
+from vitrail.framework.math.rect import Rect
 from vitrail.framework.settings import Settings, a, between, one_of, optional, settings, whole
 
 Across: TypeAlias = Literal["start", "center", "end", "stretch"]
@@ -18,21 +19,18 @@ Tint: TypeAlias = Annotated[ColorLike | None, optional(parse_color)]  # None tak
 Flag: TypeAlias = Annotated[bool, checks.flag]
 Words: TypeAlias = Annotated[str, a(str)]
 
-_CALLBACK = optional(a(Callable))  # type: ignore[arg-type]
+_NOTICE = optional(lambda name, value: checks.function(name, value))
+_REPORT = optional(lambda name, value: checks.function(name, value, "value"))
 
 
 class Watched(Settings):
-    """Counts the changes to itself and to all below it, so that what did not change is not laid out again."""
+    """Counts its changes, so that what did not change is not laid out again."""
 
-    __slots__ = ("_changes", "_parent")
+    __slots__ = ("_changes",)
     _changes: int
-    _parent: "Watched | None"
 
     def _touch(self) -> None:
-        node: Watched | None = self
-        while node is not None:
-            node._changes = getattr(node, "_changes", 0) + 1
-            node = getattr(node, "_parent", None)
+        self._changes = getattr(self, "_changes", 0) + 1
 
     if not TYPE_CHECKING:
 
@@ -45,7 +43,10 @@ class Watched(Settings):
 
 @settings
 class Widget(Watched):
-    """With no `width` or `height`, it is as large as it needs. With `grow` it takes any spare room."""
+    """With no `width` or `height`, it is as large as it needs. With `grow` it takes any spare room.
+
+    A bare one is an empty space.
+    """
 
     _: KW_ONLY
     width: Length = None
@@ -53,11 +54,17 @@ class Widget(Watched):
     grow: Flag = False
     visible: Flag = True
     _rect: Rect = field(default=Rect(0, 0, 0, 0), init=False, repr=False)
+    _instead_of_spawning = "Spawn UI(widget)."
 
     @property
     def rect(self) -> Rect:
         """Where it was last laid out, in the screen's pixels: x, y, width, height and `center`."""
         return self._rect
+
+    def _tree(self) -> Iterator["Widget"]:
+        yield self
+        for child in self.children if isinstance(self, Group) else ():
+            yield from child._tree()
 
     def _shown(self) -> Iterator["Widget"]:
         """Itself and all below it that are visible, from the back."""
@@ -71,6 +78,10 @@ def _widgets(name: str, value: Any) -> tuple[Widget, ...]:
     return tuple(
         checks.instance(f"Each of {name}", each, Widget) for each in checks.instance(name, value, Sequence)
     )
+
+
+def _image(name: str, value: Any) -> Texture | Atlas:
+    return value if isinstance(value, Atlas) else checks.instance(name, value, Texture)
 
 
 class _Options(TypedDict, total=False):
@@ -95,13 +106,8 @@ class Group(Widget):
     color: Tint = None
 
     def __post_init__(self) -> None:
-        above: Any = self
-        while above is not None:
-            if any(child is above for child in self.children):
-                raise ArgumentError(f"A {type(above).__name__} cannot be inside itself.")
-            above = getattr(above, "_parent", None)
-        for child in self.children:
-            child._parent = self
+        if any(self in child._tree() for child in self.children):
+            raise ArgumentError(f"A {type(self).__name__} cannot be inside itself.")
 
 
 class Column(Group):
@@ -142,10 +148,23 @@ class Label(Widget):
 
 @settings
 class Picture(Widget):
-    """Given only a width or a height, it keeps its shape. A RenderTexture shows live."""
+    """Given only a width or a height, it keeps its shape. A RenderTexture shows live.
 
-    texture: Annotated[Texture, a(Texture)]
+    Of an Atlas it shows one `frame`, with that atlas's filter.
+    """
+
+    texture: Annotated[Texture | Atlas, _image]
     color: Tint = None
+    frame: Annotated[int, whole(0, 65535)] = field(default=0, kw_only=True)
+
+    def __post_init__(self) -> None:
+        count = len(self.texture) if isinstance(self.texture, Atlas) else 1
+        checks.integer("Picture.frame", self.frame, 0, count - 1)
+
+    @property
+    def _size(self) -> tuple[float, float]:
+        source = self.texture
+        return tuple(source._rects[self.frame, 2:].tolist()) if isinstance(source, Atlas) else source.size
 
 
 @settings
@@ -167,14 +186,14 @@ class Control(Widget):
 @settings
 class Button(Control):
     text: Words = ""
-    on_click: Annotated[Callable[[], object] | None, _CALLBACK] = None
+    on_click: Annotated[Callable[[], object] | None, _NOTICE] = None
 
 
 @settings
 class Checkbox(Control):
     text: Words = ""
     checked: Flag = False
-    on_change: Annotated[Callable[[bool], object] | None, _CALLBACK] = None
+    on_change: Annotated[Callable[[bool], object] | None, _REPORT] = None
 
 
 @settings
@@ -185,7 +204,7 @@ class Slider(Control):
     low: Annotated[float, checks.number] = 0.0
     high: Annotated[float, checks.number] = 1.0
     step: Annotated[float | None, optional(checks.positive)] = None
-    on_change: Annotated[Callable[[float], object] | None, _CALLBACK] = None
+    on_change: Annotated[Callable[[float], object] | None, _REPORT] = None
 
     def __post_init__(self) -> None:
         if self.low >= self.high:
@@ -199,7 +218,7 @@ class TextField(Control):
     text: Words = ""
     placeholder: Words = ""
     max_length: Annotated[int, whole(1, 1000)] = 200
-    on_change: Annotated[Callable[[str], object] | None, _CALLBACK] = None
-    on_submit: Annotated[Callable[[str], object] | None, _CALLBACK] = None
-    _caret: int = field(default=0, init=False, repr=False)
+    on_change: Annotated[Callable[[str], object] | None, _REPORT] = None
+    on_submit: Annotated[Callable[[str], object] | None, _REPORT] = None
+    _caret: int = field(default=1 << 30, init=False, repr=False)  # past the end is at the end
     _scroll: int = field(default=0, init=False, repr=False)  # pixels of text hidden to the left

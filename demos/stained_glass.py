@@ -107,7 +107,9 @@ def move_sun(world: World, dt: float) -> None:
 
 def build(app: App) -> None:
     world, random = app.world, app.world.random
-    world.resources.add(Environment(0.075, "#c9cfff", sky="#e4eeff", horizon="white", ground="white"))
+    world.resources.add(
+        Environment(ambient=0.075, ambient_color="#c9cfff", sky="#e4eeff", horizon="white", ground="white")
+    )
     effects = [Bloom(0.7, threshold=0.5), ToneMap("neutral"), Vignette(0.5)]
     eye = Transform(position=(-3.2, 4.6, 14.4)).look_at((1.2, 1.3, 2))
     world.spawn(eye, Camera(fov=44, far=60, clear="skybox", effects=effects))

@@ -6,14 +6,14 @@ import math
 import operator
 import reprlib
 from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING, Any, NoReturn, ParamSpec, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.framework.errors import ArgumentError, UnknownAttributeError, suggest
 
-P = ParamSpec("P")
+F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
 
@@ -105,7 +105,20 @@ def option(name: str, value: T, valid: Any) -> T:
 
 def instance(name: str, value: T, kind: Any) -> T:
     if not isinstance(value, kind):
-        refuse(name, f"a {kind.__name__}", value)
+        refuse(name, f"a{'n' * (kind.__name__[0] in 'AEIO')} {kind.__name__}", value)
+    return value
+
+
+def function(name: str, value: T, *parameters: str) -> T:
+    """Something that can be called with as many arguments as are named."""
+    if inspect.isgeneratorfunction(value) or inspect.iscoroutinefunction(value):
+        raise ArgumentError(f"{name} cannot yield or be async. Give a generator to world.tasks.start().")
+    try:
+        inspect.signature(value).bind(*parameters)  # type: ignore[arg-type]
+    except TypeError:
+        refuse(name, f"a function that takes ({', '.join(parameters)})", value)
+    except ValueError:  # some built-ins do not say what they take
+        pass
     return value
 
 
@@ -115,11 +128,11 @@ def known_keywords(owner: str, given: Collection[str], valid: Collection[str]) -
             raise ArgumentError(f"{owner} has no keyword {name!r}. {suggest(name, valid)}") from None
 
 
-def keywords(function: Callable[P, T]) -> Callable[P, T]:
+def keywords(function: F) -> F:
     """Make a misspelt keyword list the valid ones, which Python's own TypeError does not."""
 
     @functools.wraps(function)
-    def checked(*args: P.args, **kwargs: P.kwargs) -> T:
+    def checked(*args: Any, **kwargs: Any) -> Any:
         try:
             return function(*args, **kwargs)
         except TypeError:
@@ -130,7 +143,7 @@ def keywords(function: Callable[P, T]) -> Callable[P, T]:
             known_keywords(function.__qualname__.removesuffix(".__init__") + "()", kwargs, valid)
             raise
 
-    return checked
+    return cast(F, checked)
 
 
 def unknown_attribute(owner: object, name: str) -> UnknownAttributeError:

@@ -14,14 +14,16 @@ from vitrail.framework.errors import AssetError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
-def find_asset(path: PathLike) -> Path:
+def find_asset(path: PathLike, may_be_saved: bool = False) -> Path:
     """A relative path is tried beside the file that asks for it, and then in the working directory.
 
     If that file is a module such as `systems.enemies`, the folders up to the game's own are tried too.
+    What `may_be_saved` is looked for first where it would be written: in the working directory.
     """
     if not isinstance(path, str | os.PathLike):
         checks.refuse("The path", "a string or a Path", path)
-    tried = list(dict.fromkeys(folder / path for folder in (*callers_folders(), Path.cwd())))
+    folders = (Path.cwd(), *callers_folders()) if may_be_saved else (*callers_folders(), Path.cwd())
+    tried = list(dict.fromkeys(folder / path for folder in folders))
     for candidate in tried:
         if os.path.isfile(candidate):  # noqa: PTH113  (Path.is_file raises on an overlong name)
             return candidate.parent.resolve() / candidate.name  # a link's own name says what it is

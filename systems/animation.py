@@ -4,6 +4,7 @@ Characters that play the same clips are sampled together. Python meets a single 
 it to its targets, once, and to announce that its clip has ended.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -65,8 +66,9 @@ class _Cast:
 
 
 class Animation:
-    def __init__(self) -> None:
+    def __init__(self, world: World) -> None:
         self._bindings: dict[int, _Binding] = {}
+        world._storage.services["animation"] = self
         self._rows: dict[Any, Rows] = {Transform: Rows([]), Morph: Rows([]), Animator: Rows([])}
         self._cache = FrameCache()
         self._stamp: object = None
@@ -145,6 +147,7 @@ class Animation:
         storage = world._storage
         nearest = dict(reversed(list(named(storage, entity, fences=(Animator, Origin)))))
         entities, rest = {}, {}
+        saved = dict(storage.components(entity)[Animator]._rest) if entity not in self._bindings else {}
         for name, targets in repertoire.targets.items():
             field, width = _FIELDS[name], repertoire.widths[name]
             entities[name] = [nearest.get(target, 0) for target in targets]
@@ -156,12 +159,29 @@ class Animation:
                 )
             values = [field.default if each is None else getattr(each, field.name) for each in holders]
             rest[name] = np.array(values, np.float32)[:, :width].T
+            for column, target in enumerate(targets if saved else ()):
+                if len(saved.get((name, target), ())) == width:
+                    rest[name][:, column] = saved[name, target]
             if known is not None:  # those still there have moved since, but their rest has not
                 rest[name] = np.where(
                     np.equal(entities[name], known.entities[name]), known.rest[name], rest[name]
                 )
         self._bindings[entity] = _Binding(repertoire, entities, rest, set().union(*entities.values()))
         return self._bindings[entity]
+
+
+def rest_pose(animator: Animator) -> Iterable[tuple[tuple[str, str], Any]]:
+    """((field, target), values) for all that it moves, as they were before it first did."""
+    storage, entity = animator._place.locate() or (None, 0)
+    system = None if storage is None else storage.services.get("animation")
+    binding = None if system is None else system._bindings.get(entity)
+    if binding is None or binding.repertoire is not animator._repertoire:
+        return animator._rest
+    return [
+        ((name, target), values)
+        for name, targets in binding.repertoire.targets.items()
+        for target, values in zip(targets, binding.rest[name].T, strict=True)
+    ]
 
 
 def _groups(codes: NDArray[Any]) -> list[NDArray[np.intp]]:

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from vitrail.components.camera import Camera
+from vitrail.components.camera import cameras_in_order
 from vitrail.components.listener import Listener
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.world import World
@@ -22,15 +22,11 @@ def play_audio(speaker: Speaker | None, world: World, dt: float) -> None:
                 voice.stop()
     if audio._voices or audio._recorder is not None:
         audio._advance(
-            world.time.real_dt, partial(_to_ear, world), speaker.mixer if speaker else lambda: None
+            world.time.real_dt, partial(_to_ears, world), speaker.mixer if speaker else lambda: None
         )
 
 
-def _to_ear(world: World) -> Matrix:
-    ears = [(-np.inf, entity) for entity, _ in world.query(Transform, Listener)]
-    ears += [
-        (camera.order, entity)
-        for entity, (_, camera) in world.query(Transform, Camera)
-        if camera.target is None
-    ]
-    return np.linalg.inv(rigid(world.get(min(ears)[1], Transform).world_matrix)) if ears else np.eye(4)
+def _to_ears(world: World) -> Matrix:
+    ears = sorted(entity for entity, _ in world.query(Transform, Listener))
+    ears = ears or [entity for entity, camera in cameras_in_order(world) if camera.target is None][:1]
+    return np.linalg.inv([rigid(world.get(each, Transform).world_matrix) for each in ears] or [np.eye(4)])

@@ -43,6 +43,10 @@ def bind_controls(world: World, dt: float) -> None:
 
 
 def move_cameras(world: World, dt: float) -> None:
+    services = world._storage.services
+    if "has the mouse" in services and not world._storage.blocks(FirstPersonController):
+        del services["has the mouse"]
+        world.input.mouse_captured = False
     for kind, move in _MOVES:
         if world._storage.blocks(Transform, kind):
             bind_controls(world, dt)
@@ -90,9 +94,15 @@ def _fly(world: World, entity: int, transform: Transform, fly: FlyController, dt
 def _follow(world: World, entity: int, transform: Transform, follow: FollowController, dt: float) -> None:
     if not world.has(follow.target, Transform):
         return
-    transform.rotation = turn = _look(world, follow, _is_steering(world.input), dt)
-    goal, back = world.get(follow.target, Transform).world_position + follow.offset, turn * (0, 0, 1)
-    share = 1 - math.exp(-dt / follow.lag) if follow.lag else 1
+    target, share = world.get(follow.target, Transform), 1 - math.exp(-dt / follow.lag) if follow.lag else 1
+    if follow.chase:
+        x, _, z = target.forward
+        behind = (math.degrees(math.atan2(-x, -z)) - follow.yaw + 180) % 360 - 180
+        follow.yaw = (follow.yaw + behind * (1 if follow._aim is None else share)) % 360
+        turn = Quat.euler(follow.pitch, follow.yaw)
+    else:
+        turn = _look(world, follow, _is_steering(world.input), dt)
+    transform.rotation, goal, back = turn, target.world_position + follow.offset, turn * (0, 0, 1)
     follow._aim = aim = (follow._aim or goal).lerp(goal, share)
     hit = shape_cast(world, _LENS, aim, back, follow.distance, ignore=follow.target)
     free = 1 if hit is None or not hit.distance else hit.distance / follow.distance
@@ -106,7 +116,7 @@ def _first_person(
 ) -> None:
     keys = world.input
     if not person._has_begun:
-        keys.mouse_captured = person._has_begun = True
+        keys.mouse_captured = person._has_begun = world._storage.services["has the mouse"] = True
     transform.rotation = _look(world, person, keys.mouse_captured, dt)
     body = entity if world.has(entity, Character) else world.parent(entity)
     if body is not None and world.has(body, Character):

@@ -20,6 +20,6 @@ def built_in_systems(world: World, speaker: Speaker | None) -> dict[Hook, list[S
         "before fixed": [bind_controls, begin_physics_step],
         "after fixed": [step_physics],
         "before update": [bind_controls, blend_physics],
-        "after update": [Animation(), move_cameras],
+        "after update": [Animation(world), move_cameras],
         "last": [turn_flipbooks, ParticleSystem(world), partial(play_audio, speaker)],
     }

@@ -40,6 +40,7 @@ from .components.skin import Skin as Skin
 from .components.sprite import Flipbook as Flipbook
 from .components.sprite import Sprite as Sprite
 from .components.sprite import WorldLabel as WorldLabel
+from .components.text import Anchor as Anchor
 from .components.text import Text as Text
 from .components.transform import Transform as Transform
 from .components.transform import TransformColumns as TransformColumns
@@ -49,6 +50,7 @@ from .components.widgets import Bar as Bar
 from .components.widgets import Button as Button
 from .components.widgets import Checkbox as Checkbox
 from .components.widgets import Column as Column
+from .components.widgets import Control as Control
 from .components.widgets import Label as Label
 from .components.widgets import Panel as Panel
 from .components.widgets import Picture as Picture
@@ -58,12 +60,16 @@ from .components.widgets import TextField as TextField
 from .components.widgets import Widget as Widget
 from .framework.animation.clip import Clip as Clip
 from .framework.animation.clip import Track as Track
+from .framework.audio.player import Audio as Audio
 from .framework.audio.sound import Sound as Sound
 from .framework.audio.voice import Voice as Voice
 from .framework.ecs.columnar import Columnar as Columnar
 from .framework.ecs.columns import Columns as Columns
+from .framework.ecs.events import Events as Events
 from .framework.ecs.fields import Entity as Entity
 from .framework.ecs.name import Name as Name
+from .framework.ecs.resources import Resources as Resources
+from .framework.ecs.time import Time as Time
 from .framework.ecs.world import World as World
 from .framework.errors import ArgumentError as ArgumentError
 from .framework.errors import AssetError as AssetError
@@ -73,8 +79,12 @@ from .framework.errors import ReplayError as ReplayError
 from .framework.errors import ShaderError as ShaderError
 from .framework.errors import VitrailError as VitrailError
 from .framework.errors import VitrailWarning as VitrailWarning
+from .framework.flow.easing import Ease as Ease
+from .framework.flow.states import States as States
 from .framework.flow.tasks import Task as Task
+from .framework.flow.tasks import Tasks as Tasks
 from .framework.graphics.atlas import Atlas as Atlas
+from .framework.graphics.debug import Debug as Debug
 from .framework.graphics.mesh import Mesh as Mesh
 from .framework.graphics.sampler import Sampler as Sampler
 from .framework.graphics.shader import Shader as Shader
@@ -87,6 +97,7 @@ from .framework.math.neighbours import Neighbours as Neighbours
 from .framework.math.quat import Quat as Quat
 from .framework.math.ray import Hit as Hit
 from .framework.math.ray import Ray as Ray
+from .framework.math.rect import Rect as Rect
 from .framework.math.vec3 import Vec3 as Vec3
 from .framework.math.vec3 import VectorLike as VectorLike
 from .systems.models.loading import Loading as Loading
@@ -102,6 +113,7 @@ from .systems.render.picking import pick as pick
 from .systems.render.pipeline import DeferredPipeline as DeferredPipeline
 from .systems.render.pipeline import ForwardPipeline as ForwardPipeline
 from .systems.render.pipeline import Pipeline as Pipeline
+from .systems.render.renderer import Frame as Frame
 from .systems.render.view import screen_to_ray as screen_to_ray
 from .systems.render.view import world_to_screen as world_to_screen
 from .systems.render.visibility import is_visible as is_visible

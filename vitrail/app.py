@@ -30,10 +30,11 @@ from vitrail.systems.render.debugger.capture import capture
 from vitrail.systems.render.debugger.page import page
 from vitrail.systems.render.pipeline import ForwardPipeline, Pipeline
 from vitrail.systems.render.renderer import Frame, Renderer
-from vitrail.tools.choosing import playback_for, tools_for
+from vitrail.tools.choosing import for_one_app, playback_for, tools_for
 from vitrail.tools.tool import Toolbox
 
 S = TypeVar("S", bound=System)
+InStates: TypeAlias = str | tuple[str, ...] | list[str] | set[str] | None
 Pixels: TypeAlias = NDArray[np.uint8]
 
 
@@ -77,7 +78,7 @@ class App(checks.Strict):
         pipeline: Pipeline | None = None,
         seed: int | None = 0,
     ) -> None:
-        self._launch = launch = Launch.from_environment()
+        self._launch = launch = for_one_app(Launch.from_environment())
         if checks.option("backend", backend, Backend) == "window":
             # The command line overrides a game that asks for a window, but never a test that does not.
             backend, size = launch.backend or backend, launch.size or size
@@ -136,22 +137,22 @@ class App(checks.Strict):
         return self._frame
 
     @overload
-    def add_system(self, system: S, stage: Stage = "update", state: str | None = None) -> S: ...
+    def add_system(self, system: S, stage: Stage = "update", state: InStates = None) -> S: ...
     @overload
-    def add_system(self, *, stage: Stage = "update", state: str | None = None) -> Callable[[S], S]: ...
+    def add_system(self, *, stage: Stage = "update", state: InStates = None) -> Callable[[S], S]: ...
     @checks.keywords
-    def add_system(self, system: Any = None, stage: Stage = "update", state: str | None = None) -> Any:
+    def add_system(self, system: Any = None, stage: Stage = "update", state: InStates = None) -> Any:
         """Run a function of `(world, dt)`, or an `esper.Processor`. It also works as a decorator.
 
         The stages are "fixed" (60 times a game second), "update" and "late". Within one, systems run
-        in the order they were added. With a `state`, it runs only while that is the current one.
+        in the order they were added. With a `state`, or several, it runs only while that is the current one.
         """
         checks.option("stage", stage, Stage)
-        if state is not None:
-            self._world.states._known(state)
+        names = state if isinstance(state, tuple | list | set) else () if state is None else [state]
+        states = frozenset(map(self._world.states._known, names))
         if system is None:
             return lambda decorated: self.add_system(decorated, stage, state)
-        self._schedule.add(system, stage, state)
+        self._schedule.add(system, stage, None if state is None else states)
         return system
 
     @checks.keywords
@@ -164,7 +165,7 @@ class App(checks.Strict):
     ) -> None:
         """Define a state for `world.states`. With `pauses`, game time stands still while it is entered."""
         for function in filter(None, (enter, leave)):
-            checks.instance("enter and leave", function, Callable)
+            checks.function(f"What enters or leaves the state {name!r}", function, "world")
         definition = Definition(enter, leave, checks.flag("pauses", pauses))
         self._world.states._defined[checks.instance("A state's name", name, str)] = definition
 
@@ -189,6 +190,8 @@ class App(checks.Strict):
                     raise
             finally:
                 self._stepping = False
+                if self._closed:
+                    self._world._release()
             if self._closed:
                 return
 
@@ -255,6 +258,8 @@ class App(checks.Strict):
         if not self._closed:
             self._closed = True
             with contextlib.ExitStack() as closing:  # from the last to the first, even if one raises
+                if not self._stepping:
+                    closing.callback(self._world._release)
                 for part in (self._tools, self._speaker, self._window, self._device):
                     if part is not None:
                         closing.callback(part.close)

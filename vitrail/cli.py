@@ -139,9 +139,8 @@ def _new(folder: Path) -> int:
         write_starter(folder)
     except AssetError as error:
         raise _UsageError(error) from None
-    print(
-        f"Wrote a game in {folder}. In that folder, play it with `python main.py` and test it with `pytest`."
-    )
+    print(f"Wrote a game in {folder.absolute()}")
+    print("In that folder, play it with `python main.py` and test it with `pytest`.")
     return 0
 
 

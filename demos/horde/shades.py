@@ -8,7 +8,9 @@ from vitrail import Columnar, Flipbook, Neighbours, Particles, Sprite, Transform
 from vitrail.demos.horde import art
 
 COUNT, LIGHT, FARTHEST, ELBOW_ROOM = 20_000, 11.0, 72.0, 0.7
-EMBERS = Particles((0.25, 0.6), (1, 4), drag=3, colors=["#ffe2a0", "#ff502000"], sizes=[0.7, 0.2], limit=4000)
+EMBERS = Particles(
+    lifetime=(0.25, 0.6), speed=(1, 4), drag=3, colors=["#ffe2a0", "#ff502000"], sizes=[0.7, 0.2], limit=4000
+)
 
 
 class Shade(Columnar):

@@ -17,7 +17,11 @@ SHOT, CLICK = sweep("shot", 900, 60, 0.22, noise=0.6), sweep("reload", 300, 900,
 SMASH, THUD = sweep("smash", 4200, 1500, 0.45, noise=0.7), sweep("thud", 130, 50, 0.15, noise=0.4)
 CLEAR = tune("clear", 0.09, [7, 12, 16, 19])
 SPARKS = Particles(
-    (0.15, 0.4), (2, 6), gravity=(0, -9, 0), colors=["#fff6c8", "#ff7a1a00"], sizes=[0.14, 0.04]
+    lifetime=(0.15, 0.4),
+    speed=(2, 6),
+    gravity=(0, -9, 0),
+    colors=["#fff6c8", "#ff7a1a00"],
+    sizes=[0.14, 0.04],
 )
 
 

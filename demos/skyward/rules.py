@@ -26,10 +26,12 @@ SPEED, JUMP_SPEED, GRACE, LIVES, SHARE_NEEDED = 6.5, 10.0, 0.12, 5, 0.8
 
 JUMP, PING = sweep("jump", 260, 620, 0.18), sweep("gem", 1050, 1600, 0.22)
 CRACK, FALL = sweep("crack", 2400, 900, 0.3, noise=0.8), sweep("fall", 500, 70, 0.7)
-SPARKLE = Particles((0.3, 0.6), (2, 4), drag=3, colors=["#fff2b0", "#ffb02000"], sizes=[0.35, 0.1])
+SPARKLE = Particles(
+    lifetime=(0.3, 0.6), speed=(2, 4), drag=3, colors=["#fff2b0", "#ffb02000"], sizes=[0.35, 0.1]
+)
 SHARDS = Particles(
-    1,
-    (0.5, 2),
+    lifetime=1,
+    speed=(0.5, 2),
     shape="box",
     extent=(2.8, 0.3, 2.8),
     gravity=(0, -14, 0),

@@ -11,11 +11,12 @@ from vitrail.framework import checks
 from vitrail.framework.audio.mixer import Mixer
 from vitrail.framework.audio.sound import RATE, Sound
 from vitrail.framework.audio.voice import Voice
-from vitrail.framework.errors import VitrailError
+from vitrail.framework.errors import ArgumentError, VitrailError, suggest
 from vitrail.framework.math.matrices import Floats, Matrix
 from vitrail.framework.math.vec3 import VectorLike
 
 MAX_VOICES = 48
+_LOOP_FADE = 0.05  # seconds, so that it does not click
 _FULL_WITHIN = 0.1  # of its range
 
 
@@ -48,7 +49,7 @@ class Audio(checks.Strict):
         range: float = 40.0,
     ) -> Voice:
         """With a `position`, or an `entity` to follow, it is panned, and fades to nothing at `range`."""
-        group = checks.option("group", group, self._volumes)
+        group = self._known(group)
         followed = None if entity is None else checks.integer("entity", entity)
         voice = Voice(sound, volume, pitch, loop, group, position, followed, range)
         self._voices = [each for each in self._voices if each.playing]
@@ -74,10 +75,10 @@ class Audio(checks.Strict):
 
     def set_volume(self, group: str, volume: float) -> None:
         """Of "master", "music" or "effects". Any other name makes a new group."""
-        self._volumes[checks.instance("The group", group, str)] = checks.number("volume", volume, 0, 100)
+        self._volumes[checks.instance("The group", group, str)] = checks.number("volume", volume, 0, 10)
 
     def volume(self, group: str) -> float:
-        return self._volumes[checks.option("group", group, self._volumes)]
+        return self._volumes[self._known(group)]
 
     @property
     def played(self) -> list[Voice]:
@@ -95,17 +96,29 @@ class Audio(checks.Strict):
         recorded, self._recorded = self._recorded, []
         return np.concatenate([np.empty((0, 2), np.float32), *recorded])
 
+    def _stop_loops(self, but: list[Voice]) -> None:
+        """Music goes on until other music is asked for, and what is on an entity lasts as long as that."""
+        for voice in self._voices:
+            if voice.loop and voice.entity is None and voice is not self._music and voice not in but:
+                voice.stop(_LOOP_FADE)
+
+    def _known(self, group: str) -> str:
+        if checks.instance("group", group, str) not in self._volumes:
+            hint = suggest(group, self._volumes)
+            raise ArgumentError(f"There is no group {group!r}; set_volume() makes one. {hint}")
+        return group
+
     def _advance(
-        self, seconds: float, to_ear: Callable[[], Matrix], speaker: Callable[[], Mixer | None]
+        self, seconds: float, to_ears: Callable[[], Matrix], speaker: Callable[[], Mixer | None]
     ) -> None:
-        """`to_ear` gives the matrix from the world's space to the listener's."""
+        """`to_ears` gives a matrix for each listener, from the world's space to its own."""
         placed = any(voice.position is not None for voice in self._voices)
-        matrix = to_ear() if placed else np.eye(4)
+        matrices = to_ears() if placed else np.eye(4)
         for voice in self._voices:
             voice._advance(seconds)
             gain = voice.volume * voice._level * self._volumes["master"]
-            gain *= 1 if voice.group == "master" else self._volumes[voice.group]
-            left, right = _panned(voice, matrix)
+            gain *= 1 if voice.group == "master" else self._volumes.get(voice.group, 1)
+            left, right = _panned(voice, matrices)
             voice._gains = gain * left, gain * right
         for voice in self._new:
             for mixer in () if voice._is_silenced else (self._recorder, speaker()):
@@ -117,10 +130,10 @@ class Audio(checks.Strict):
             self._recorded.append(self._recorder.mix(int(count)))
 
 
-def _panned(voice: Voice, to_ear: Matrix) -> tuple[float, float]:
+def _panned(voice: Voice, to_ears: Matrix) -> tuple[float, float]:
     if voice.position is None:
         return 1.0, 1.0
-    x, y, z, _ = (to_ear @ (*voice.position, 1)).tolist()
+    x, y, z = min((to_ears[:, :3] @ (*voice.position, 1)).tolist(), key=lambda each: math.hypot(*each))
     distance, near = math.hypot(x, y, z), _FULL_WITHIN * voice.range
     gain = near / max(distance, near) * max(1 - (distance / voice.range) ** 4, 0)
     angle = (x / max(distance, 0.5) + 1) * math.pi / 4  # so that the power is the same from any side

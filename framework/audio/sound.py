@@ -24,13 +24,10 @@ class Sound(checks.Strict):
     @checks.keywords
     def __init__(self, samples: ArrayLike, rate: int = RATE, name: str = "sound") -> None:
         array = checks.array("A sound's samples", samples)
-        if (
-            not array.size
-            or array.shape[1:] not in ((), (1,), (2,))
-            or not array.ndim
-            or not (np.abs(array) <= 16).all()
-        ):
-            checks.refuse("A sound's samples", "numbers from −1 to 1, of shape (count,) or (count, 2)", array)
+        if not array.size or not array.ndim or array.shape[1:] not in ((), (1,), (2,)):
+            checks.refuse("A sound's samples", "of shape (count,) or (count, 2)", array)
+        if not (peak := float(np.abs(array, dtype=np.float32).max())) <= 16:
+            checks.refuse("A sound's samples", "from −1 to 1 (divide 16-bit ones by 32768)", peak)
         self.name = checks.instance("name", name, str)
         self._rate = checks.integer("rate", rate, 1000, 384_000)
         self._samples = frozen(array.astype(np.float32).reshape(len(array), -1))

@@ -14,7 +14,7 @@ class Voice(Settings):
     """What `audio.play` gives. `volume`, `pitch`, `position` and `range` may be changed as it plays."""
 
     sound: Annotated[Sound, a(Sound)]
-    volume: Annotated[float, between(0, 100)]
+    volume: Annotated[float, between(0, 10)]
     pitch: Annotated[float, between(0.05, 20)]
     loop: Annotated[bool, checks.flag]
     group: Annotated[str, a(str)]

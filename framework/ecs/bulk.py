@@ -72,7 +72,7 @@ def _count(values: dict[AnyField, NDArray[Any]], count: int | None) -> int:
 def _one_each(component: Any, count: int) -> Any:
     """Share what cannot change. Copy the rest, or damage to one enemy would hurt them all."""
     is_frozen = dataclasses.is_dataclass(component) and component.__dataclass_params__.frozen  # type: ignore[union-attr]
-    has_state = getattr(component, "__dict__", None) or getattr(component, "__slots__", None)
-    if is_frozen or not has_state or isinstance(component, Shared):
+    is_tag = component.__new__ is object.__new__ and component.__getstate__() is None
+    if is_frozen or is_tag or isinstance(component, Shared):
         return repeat(component, count)
     return [copy.copy(component) for _ in range(count)]

@@ -66,8 +66,10 @@ class Columnar(checks.Strict, metaclass=_Slotted):
     __slots__ = ("_place",)
     _place: Place
     _fields: ClassVar[dict[str, AnyField]] = {}
+    _public: ClassVar[tuple[str, ...]] = ()
     _defaults: ClassVar[dict[str, Any]] = {}
     _required: ClassVar[tuple[str, ...]] = ()
+    _has_many: ClassVar[bool] = True  # False where the constructor's arguments are not the fields
 
     def __init_subclass__(cls) -> None:
         found = {
@@ -93,6 +95,7 @@ class Columnar(checks.Strict, metaclass=_Slotted):
             if name in own and not isinstance(own[name], kinds.Field):
                 field.default = field.parse(own[name])
             setattr(cls, name, field)
+        cls._public = tuple(name for name in cls._fields if name[0] != "_")
         cls._defaults = {name: field.default for name, field in cls._fields.items()}
         cls._required = tuple(name for name, default in cls._defaults.items() if default is None)
 
@@ -106,18 +109,24 @@ class Columnar(checks.Strict, metaclass=_Slotted):
     def _named(cls, values: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
         fields = cls._fields
         if not named.keys() <= fields.keys():
-            checks.known_keywords(f"{cls.__name__}()", named, [name for name in fields if name[0] != "_"])
-        given = dict(zip(fields, values, strict=False), **named) if values else named
+            checks.known_keywords(f"{cls.__name__}()", named, cls._public)
+        given = dict(zip(cls._public, values, strict=False), **named) if values else named
         for name in cls._required:
             if name not in given:
                 raise ArgumentError(f"{cls.__name__}() needs a {name}.")
         if len(given) != len(values) + len(named):
-            raise ArgumentError(f"{cls.__name__}() takes at most one value for each of: {', '.join(fields)}.")
+            raise ArgumentError(
+                f"{cls.__name__}() takes at most one value for each of: {', '.join(cls._public)}."
+            )
         return given
 
     @classmethod
     def many(cls, /, *values: Any, **named: Any) -> Many:
         """This component for `World.spawn_many`. Each field is one value for all, or one for each entity."""
+        if not cls._has_many:
+            raise ArgumentError(
+                f"{cls.__name__} has no many(). Give spawn_many one {cls.__name__}(...) for all."
+            )
         given = cls._defaults | cls._named(values, named)
         return Many(cls, {field: field.parse_many(given[name]) for name, field in cls._fields.items()})
 

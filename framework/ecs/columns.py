@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from vitrail.framework import checks
 from vitrail.framework.ecs.block import ENTITY, AnyField, Block
 from vitrail.framework.errors import ArgumentError, UnknownAttributeError, VitrailError, suggest
 from vitrail.framework.math.matrices import frozen
@@ -52,12 +51,7 @@ class Columns(Generic[C]):
         if field in self._fetched and value is self._fetched[field][0]:  # `+=` has written already
             self._verify(field)
             return
-        values = field.parse_many(value)
-        if values.ndim > len(field.shape) and len(values) != self._count:
-            checks.refuse(
-                field.label, f"one value, or one for each of the block's {self._count} rows", values
-            )
-        column[...] = values
+        column[...] = field.parse_for(value, self._count, "rows of the block")
 
     def _field(self, name: str) -> AnyField:
         if name not in self._fields:
@@ -97,7 +91,7 @@ class Columns(Generic[C]):
     def _verify(self, field: AnyField) -> None:
         column, before = self._fetched[field]
         try:
-            field.check(column)
+            field.settle(column)
         except ArgumentError:
             column[...] = before
             raise

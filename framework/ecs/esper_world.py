@@ -16,13 +16,14 @@ class _Marker:
 class EsperWorld:
     """`with database:` makes bare esper calls act on this world, and counts them as our own changes.
 
-    Changes go through esper's functions. Three private names are read directly, because esper has no
-    call that gives a component's alias, recovers from deleting an entity twice, or tells that
-    `clear_database` has made the ids start again.
+    Changes go through esper's functions. Four private names are used, because esper has no call that
+    gives a component's alias, recovers from deleting an entity twice, tells that `clear_database` has
+    made the ids start again, or lets go of a world without losing it.
     """
 
     def __init__(self, on_cleared: Callable[[], None]) -> None:
         self.name = f"vitrail-{next(_serials)}"
+        self._retired: Any = None  # esper's own record of the world, once its globals no longer hold it
         self.activate()
         self.entities: dict[int, dict[type, Any]] = esper._entities
         self.dying: set[int] = esper._dead_entities
@@ -33,6 +34,8 @@ class EsperWorld:
 
     def activate(self) -> None:
         if esper.current_world != self.name:
+            if self._retired is not None:
+                esper._context_map[self.name] = self._retired
             esper.switch_world(self.name)
 
     def __enter__(self) -> None:
@@ -49,6 +52,8 @@ class EsperWorld:
         previous = self._previous.pop()
         if previous != self.name:
             esper.switch_world(previous)
+            if self._retired is not None:
+                self.retire()
 
     def is_untouched(self) -> bool:
         """A quick way to learn that `take_outside_changes` would find none."""
@@ -66,8 +71,8 @@ class EsperWorld:
         changed, self._changed_outside = self._changed_outside, False
         return changed
 
-    def delete(self) -> None:
+    def retire(self) -> None:
+        """Leave esper's globals, except inside `with`, so that they keep no component alive."""
         if esper.current_world == self.name:
             esper.switch_world("default")
-        if self.name in esper.list_worlds():
-            esper.delete_world(self.name)
+        self._retired = esper._context_map.pop(self.name, self._retired)

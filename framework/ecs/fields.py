@@ -108,6 +108,17 @@ class Field(Generic[Out, In]):
             row = int(np.argwhere(~valid)[0, 0])
             raise ArgumentError(f"{self.label} cannot be {column[row].tolist()} (row {row}). {self._rule()}")
 
+    def settle(self, column: NDArray[Any]) -> None:
+        """For a column that a game has written in place."""
+        self.check(column)
+
+    def parse_for(self, values: Any, count: int, what: str) -> NDArray[Any]:
+        """One value for all, or one for each of `count` rows."""
+        parsed = self.parse_many(values)
+        if parsed.ndim > len(self.shape) and len(parsed) != count:
+            checks.refuse(self.label, f"one value, or one for each of the {count} {what}", parsed)
+        return np.broadcast_to(parsed, (count, *self.shape))
+
     def _rule(self) -> str:
         return "Its numbers must be finite; look for a division by zero."
 
@@ -266,6 +277,12 @@ class ColorField(PackedField[Color, ColorLike]):
 
     def load(self, block: Any, row: int) -> Color:
         return _new(Color, block.columns[self][row].tolist())
+
+    def settle(self, column: NDArray[Any]) -> None:
+        """A fade that overshoots stops at the end of the range."""
+        if column.size and not 0 <= column.min() <= column.max() <= 1:
+            self.check(column)
+            column.clip(0, 1, out=column)
 
     def _as_array(self, values: Any) -> NDArray[Any]:
         if isinstance(values, list | tuple) and any(isinstance(each, str) for each in values):

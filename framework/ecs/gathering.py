@@ -25,13 +25,9 @@ def gather(storage: Storage, entities: Any, field: Any) -> NDArray[Any]:
 
 def scatter(storage: Storage, entities: Any, field: Any, values: Any) -> None:
     count, parts = _located(storage, entities, field)
-    parsed = field.parse_many(values)
-    if parsed.ndim > len(field.shape) and len(parsed) != count:
-        checks.refuse(field.label, f"one value, or one for each of the {count} entities", parsed)
+    parsed = field.parse_for(values, count, "entities")
     for block, rows, here in parts:
-        for own, column in zip(
-            _parts(np.broadcast_to(parsed, (count, *field.shape))), _parts(block.columns[field]), strict=True
-        ):
+        for own, column in zip(_parts(parsed), _parts(block.columns[field]), strict=True):
             column[rows] = own[here]
         block.mark_written(field)
 

@@ -1,7 +1,6 @@
 """Runs systems by stage, and within a stage in the order they were added."""
 
 import functools
-import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from time import perf_counter
@@ -12,7 +11,7 @@ import esper
 from vitrail.framework import checks
 from vitrail.framework.ecs.time import FIXED_DT
 from vitrail.framework.ecs.world import World
-from vitrail.framework.errors import ArgumentError, MissingError
+from vitrail.framework.errors import MissingError
 from vitrail.framework.stopwatch import Stopwatch
 
 Stage: TypeAlias = Literal["fixed", "update", "late"]
@@ -26,7 +25,7 @@ class _Entry:
     system: System
     name: str
     cursor: int  # the first event that it has not been shown
-    state: str | None = None
+    states: frozenset[str] | None = None
 
 
 def _name(system: Any) -> str:
@@ -59,21 +58,14 @@ class Schedule:
         self._hooks["after update"][:0] = processors, _Entry(_tasks, "that runs tasks", 0)
         self._changes = _Entry(_change_states, "that changes states", 0)
 
-    def add(self, system: System, stage: Stage, state: str | None) -> None:
+    def add(self, system: System, stage: Stage, states: frozenset[str] | None) -> None:
         checks.option("stage", stage, Stage)
         name = _name(system)
         if not isinstance(system, esper.Processor):
             if isinstance(system, type) or not callable(system):
                 checks.refuse("A system", "a function of (world, dt) or an esper.Processor instance", system)
-            if inspect.isgeneratorfunction(system) or inspect.iscoroutinefunction(system):
-                raise ArgumentError(
-                    f"The system {name} cannot yield or be async. Give a generator to world.tasks.start()."
-                )
-            try:
-                inspect.signature(system).bind(self._world, 0.0)
-            except TypeError:
-                raise ArgumentError(f"The system {name} must take (world, dt).") from None
-        self._stages[stage] += (_Entry(system, name, self._world.events._trimmed, state),)
+            checks.function(f"The system {name}", system, "world", "dt")
+        self._stages[stage] += (_Entry(system, name, self._world.events._frame_start, states),)
 
     def remove(self, system: System) -> None:
         kept = {
@@ -105,13 +97,14 @@ class Schedule:
         self._run_stage("late", time.dt)
         self._apply_state_changes()
         self._run_hook("last", time.dt)
+        world.debug._end_frame()
 
     def _forget_old_events(self) -> None:
         """A covered state's systems will read what they missed. Those of a state not entered will not."""
-        events, entered = self._world.events, {None, *(visit.name for visit in self._world.states._stack)}
+        events, entered = self._world.events, {visit.name for visit in self._world.states._stack}
         entries = [entry for stage in self._stages.values() for entry in stage]
         for entry in entries:
-            if entry.state not in entered:
+            if entry.states is not None and entry.states.isdisjoint(entered):
                 entry.cursor = events._end
         events._begin_frame(entry.cursor for entry in (*entries, *self._hooks["after update"][:2]))
 
@@ -129,7 +122,12 @@ class Schedule:
         world.input._begin_stage(stage)
         world.debug._begin_stage(stage, world.time.elapsed)
         for entry in self._stages[stage]:
-            if entry.state is None or entry.state == world.states.current:
+            if entry.states is None:
+                self._run(entry, dt)
+            elif world.states.current in entry.states:
+                # Events from before a restart are about entities that are gone.
+                visit = next(each for each in world.states._stack if each.name in entry.states)
+                entry.cursor = max(entry.cursor, visit.first_event)
                 self._run(entry, dt)
 
     def _run(self, entry: _Entry, dt: float) -> None:

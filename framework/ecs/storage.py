@@ -18,9 +18,16 @@ from vitrail.framework.ecs.columnar import Columnar, Shared, bind
 from vitrail.framework.ecs.esper_world import EsperWorld
 from vitrail.framework.ecs.hierarchy import Hierarchy
 from vitrail.framework.ecs.tables import TableKey, Tables, for_each, new_objects, shared_field
-from vitrail.framework.errors import ArgumentError
+from vitrail.framework.errors import ArgumentError, VitrailError
 
 _LARGE = 4096  # entities
+
+
+class _Services(dict[str, Any]):
+    """What systems leave for one another, and for functions that are given only a world."""
+
+    def __missing__(self, name: str) -> Any:
+        raise VitrailError(f"This needs the {name} of an App. Use app.world, and not a bare World().")
 
 
 class Storage:
@@ -30,10 +37,10 @@ class Storage:
         self.tables = Tables(self)
         self.places: dict[int, Place] = {}
         self.unsettled: dict[int, None] = {}  # an ordered set
-        self.services: dict[str, Any] = {}
+        self.services: dict[str, Any] = _Services()
         self.fault: ArgumentError | None = None  # of a column that a loop left invalid
         self._loops: list[object] = []
-        self._is_large = False
+        self._is_large = self._is_released = False
 
     def components(self, entity: int) -> dict[type, Any]:
         return self.database.entities.get(entity, {})
@@ -147,15 +154,16 @@ class Storage:
         self.places.update(zip(entities, places, strict=True))
         for column in handles:
             for_each(bind, column, places)
-        if len(self.places) > _LARGE:
+        if len(self.places) > _LARGE and not self._is_released:
             if not self._is_large:
                 memory.keep_freed_arrays()
             self._is_large = True
             memory.hide(chain(places, map(self.database.entities.__getitem__, entities), *handles))
 
     def release(self) -> None:
-        """For when the World is gone."""
-        self.database.delete()
+        """For when the World is gone, or its App closed. After it the collector can free all of this."""
+        self.database.retire()
+        self._is_released = True
         if self._is_large:
             held = self.database.entities.values()
             handles = (each for row in held for each in row.values() if isinstance(each, Columnar))

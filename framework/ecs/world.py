@@ -46,6 +46,7 @@ class World(checks.Strict):
 
     __slots__ = (
         "__weakref__",
+        "_release",
         "_storage",
         "audio",
         "debug",
@@ -69,7 +70,8 @@ class World(checks.Strict):
         self._storage = Storage()
         self.states = States(self._storage, weakref.ref(self))
         self.tasks = Tasks(self.states)
-        weakref.finalize(self, self._storage.release).atexit = False
+        self._release = weakref.finalize(self, self._storage.release)
+        self._release.atexit = False
 
     def __contains__(self, entity: object) -> bool:
         database = self._storage.database
@@ -281,6 +283,8 @@ def _check_components(components: tuple[object, ...], in_bulk: bool = False) -> 
                 raise ArgumentError(f"{kind.__name__}.many() is for world.spawn_many().")
         elif isinstance(component, type | FunctionType):
             checks.refuse("A component", f"an instance, such as {component.__qualname__}()", component)
+        elif (advice := getattr(kind, "_instead_of_spawning", None)) is not None:
+            raise ArgumentError(f"A {kind.__name__} is not a component. {advice}")
         elif component is None or kind in (tuple, list):
             checks.refuse("A component", "one object (unpack a sequence with *)", component)
         if kind in seen:

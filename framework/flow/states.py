@@ -24,6 +24,8 @@ class _Visit:
     name: str
     last_before: int  # ids only rise, so the state owns every entity after this one
     was_paused: bool
+    first_event: int
+    voices_before: list[Any]
 
 
 class States(checks.Strict):
@@ -39,7 +41,7 @@ class States(checks.Strict):
         self._defined: dict[str, Definition] = {}
         self._stack: list[_Visit] = []
         self._requests: list[tuple[int | None, str | None]] = []  # how many to leave (None: all); where to
-        self._kept: set[int] = set()
+        self._kept: dict[int, _Visit | None] = {}  # and the state that each then belongs to
         self._switches = 0
 
     @property
@@ -60,9 +62,16 @@ class States(checks.Strict):
             raise VitrailError("There is no state to pop. Enter one with states.switch() first.")
         self._requests.append((1, None))
 
-    def keep(self, entity: SupportsIndex) -> None:
-        """Let an entity, with its descendants, outlive the state in which it was spawned."""
-        self._kept.add(self._world()._alive(entity))
+    @checks.keywords
+    def keep(self, entity: SupportsIndex, state: str | None = None) -> None:
+        """Let an entity and its descendants outlive their state: for good, or for as long as one below it."""
+        entered = {visit.name: visit for visit in self._stack}
+        owner = None if state is None else entered[checks.option("The entered state", state, entered)]
+        self._kept[self._world()._alive(entity)] = owner
+
+    @property
+    def _is_pausing(self) -> bool:
+        return any(self._defined[visit.name].pauses for visit in self._stack)
 
     @property
     def _top(self) -> object:
@@ -90,8 +99,9 @@ class States(checks.Strict):
 
     def _enter(self, name: str) -> None:
         world, definition = self._world(), self._defined[name]
+        last = next(reversed(self._storage.database.entities), 0)
         self._stack.append(
-            _Visit(name, next(reversed(self._storage.database.entities), 0), world.time.paused)
+            _Visit(name, last, world.time.paused, world.events._end, list(world.audio._voices))
         )
         world.time.paused |= definition.pauses
         if definition.enter is not None:
@@ -103,9 +113,12 @@ class States(checks.Strict):
         if definition.leave is not None:
             definition.leave(world)
         self._stack.pop()
+        world.audio._stop_loops(but=visit.voices_before)
         if definition.pauses:
             world.time.paused = visit.was_paused
-        self._kept &= storage.database.entities.keys()
+        self._kept = {
+            entity: owner for entity, owner in self._kept.items() if owner is not visit and entity in world
+        }
         kept = {each for entity in self._kept for each in storage.hierarchy.family(entity)}
         owned = set(takewhile(visit.last_before.__lt__, reversed(storage.database.entities))) - kept
         for entity in self._kept:

@@ -82,14 +82,15 @@ class Task(checks.Strict):
 class Tasks(checks.Strict):
     """Tasks run once a frame, after the stage "update". Each belongs to the state that started it.
 
-    With `real_time=True` one ignores the time scale and pauses, as a menu needs.
+    With `real_time=True` one ignores the time scale and pauses. So does any of a state that pauses.
     """
 
-    __slots__ = ("_running", "_states")
+    __slots__ = ("_running", "_states", "_tweens")
 
     def __init__(self, states: States) -> None:
         self._states = states
         self._running: list[Task] = []
+        self._tweens: dict[tuple[int, str], Task] = {}  # by the target's id, which a running one holds taken
 
     @checks.keywords
     def start(self, coroutine: Iterator[object], real_time: bool = False) -> Task:
@@ -99,7 +100,9 @@ class Tasks(checks.Strict):
         """
         if not isinstance(coroutine, Generator):
             checks.refuse("A coroutine", "a generator: call a function that has `yield` in it", coroutine)
-        task = Task(coroutine, self._states._top, checks.flag("real_time", real_time))
+        task = Task(
+            coroutine, self._states._top, checks.flag("real_time", real_time) or self._states._is_pausing
+        )
         task._advance(None)
         self._running.append(task)
         return task
@@ -124,7 +127,9 @@ class Tasks(checks.Strict):
         ease: Ease | Callable[[float], float] = "in_out",
         real_time: bool = False,
     ) -> Task:
-        """Move a number, a vector, a Quat or a colour to a new value. It ends if the target is despawned."""
+        """Move a number, a vector, a Quat or a colour to a new value, in place of any tween of it before."""
+        if isinstance(target, int | np.integer):
+            checks.refuse("The target", "a component, such as world.get(entity, Transform)", target)
         curve = ease if callable(ease) else EASES[checks.option("ease", ease, Ease)]
         seconds, start = checks.number("seconds", seconds, 0), getattr(target, attribute)
         setattr(target, attribute, to)  # the target knows best what is valid, and what a colour's name means
@@ -132,7 +137,10 @@ class Tasks(checks.Strict):
         setattr(target, attribute, start)
         for each in (start, end):
             checks.array(f"What is tweened, {attribute},", each)
-        return self.start(_tween(target, attribute, start, end, seconds, curve), real_time)
+        if former := self._tweens.get(key := (id(target), attribute)):
+            former.cancel()
+        self._tweens[key] = self.start(_tween(target, attribute, start, end, seconds, curve), real_time)
+        return self._tweens[key]
 
     def _run(self, dt: float, real_dt: float) -> None:
         states = self._states
@@ -142,10 +150,11 @@ class Tasks(checks.Strict):
             elif task._owner in (None, states._top) and (dt or task._real_time):
                 task._advance(real_dt if task._real_time else dt)
         self._running = [task for task in self._running if not task.done]
+        self._tweens = {key: task for key, task in self._tweens.items() if not task.done}
 
 
 def _timer(seconds: float, function: Callable[[], object], repeats: bool) -> Coroutine:
-    checks.instance("The function", function, Callable)
+    checks.function("The function", function)
     while True:
         yield seconds
         function()
@@ -160,15 +169,21 @@ def _tween(
     try:
         while (elapsed := elapsed + (yield None)) < seconds - _SLACK:
             share = curve(elapsed / seconds)
-            if isinstance(start, Quat):
-                setattr(target, name, start.slerp(end, share))
-            else:
-                mixed = np.add(start, np.subtract(end, start) * share)
-                value = (mixed.clip(0, 1) if isinstance(start, Color) else mixed).tolist()
-                if mixed.ndim:
-                    is_named = isinstance(start, tuple) and type(start) is not tuple
-                    value = type(start)(*value) if is_named else tuple(value)
-                setattr(target, name, value)
+            try:
+                setattr(target, name, _between(start, end, share))
+            except ArgumentError:  # it takes whole numbers alone, or the curve has overshot its range
+                value = _between(start, end, min(max(share, 0), 1))
+                setattr(target, name, round(value) if isinstance(start, int) else value)
         setattr(target, name, end)
     except MissingError:
         return
+
+
+def _between(start: Any, end: Any, share: float) -> Any:
+    if isinstance(start, Quat):
+        return start.slerp(end, share)
+    mixed = np.add(start, np.subtract(end, start) * share)
+    value = (mixed.clip(0, 1) if isinstance(start, Color) else mixed).tolist()
+    if not mixed.ndim:
+        return value
+    return type(start)(*value) if isinstance(start, tuple) and type(start) is not tuple else tuple(value)

@@ -28,7 +28,17 @@ class Atlas(checks.Strict):
     stands on the entity, as fractions from its top left. Use `filter="nearest"` for pixel art.
     """
 
-    __slots__ = ("__weakref__", "_alpha", "_mesh", "_options", "_quads", "_sampler", "_texture")
+    __slots__ = (
+        "__weakref__",
+        "_alpha",
+        "_mesh",
+        "_options",
+        "_quads",
+        "_rects",
+        "_sampler",
+        "_texture",
+        "_uvs",
+    )
 
     @checks.keywords
     def __init__(
@@ -44,7 +54,7 @@ class Atlas(checks.Strict):
         self._texture = checks.instance("The texture", texture, Texture)
         self._alpha = checks.option("alpha", alpha, Blending)
         self._sampler = Sampler(filter, "clamp", mipmaps=filter == "linear")
-        rects = _rects(texture.size, grid, frames)
+        self._rects = rects = _rects(texture.size, grid, frames)
         sizes = rects[:, 2:] / (
             rects[:, 3:] if pixels_per_unit is None else checks.positive("pixels_per_unit", pixels_per_unit)
         )
@@ -61,9 +71,8 @@ class Atlas(checks.Strict):
         }
         # Filtering must not reach into the next frame.
         inset = (0.5 if filter == "linear" else 0.01) * (len(rects) > 1)
-        self._mesh = card_mesh(
-            (rects + np.array([1, 1, -2, -2]) * inset) / np.tile(texture.size, 2), self._quads, texture.name
-        )
+        self._uvs = (rects + np.array([1, 1, -2, -2]) * inset) / np.tile(texture.size, 2)
+        self._mesh = card_mesh(self._uvs, self._quads, texture.name)
 
     @property
     def texture(self) -> Texture:

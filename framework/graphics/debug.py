@@ -78,3 +78,9 @@ class Debug(checks.Strict):
         self._stage, self._now = stage, now
         if stage in self._lines:
             self._lines[stage] = [each for each in self._lines[stage] if each.until > now]
+
+    def _end_frame(self) -> None:
+        """What was drawn outside the stages, by a callback or between frames, shows for this frame."""
+        self._begin_stage("shown", self._now)
+        self._lines.setdefault("shown", []).extend(self._lines.pop("outside", ()))
+        self._stage = "outside"

@@ -17,7 +17,7 @@ from vitrail.framework.math.matrices import Floats, frozen
 MAX_MORPHS = 256
 _LARGEST = 1e15  # so that a length can be squared in single precision
 
-_PER_VERTEX = "positions", "normals", "uvs", "colors", "second_uvs", "tangents", "joints", "weights"
+PER_VERTEX = "positions", "normals", "uvs", "colors", "second_uvs", "tangents", "joints", "weights"
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +100,7 @@ class Geometry:
     def features(self) -> Hashable:
         """Equal for geometries that one shader variant, with the same inputs, can draw."""
         return (
-            *(getattr(self, name) is None for name in _PER_VERTEX),
+            *(getattr(self, name) is None for name in PER_VERTEX),
             self.morphs,
             self.frames,
             self.has_inside,
@@ -130,7 +130,7 @@ class Geometry:
         )
 
     def _rebuilt(self, vertices: NDArray[Any], indices: NDArray[Any]) -> "Geometry":
-        arrays: dict[str, Any] = {name: getattr(self, name) for name in _PER_VERTEX}
+        arrays: dict[str, Any] = {name: getattr(self, name) for name in PER_VERTEX}
         taken: dict[str, Any] = {
             name: frozen(each[vertices]) for name, each in arrays.items() if each is not None
         }

@@ -30,6 +30,7 @@ class Mesh(checks.Strict):
     """
 
     __slots__ = ("__weakref__", "_both_sides", "_geometry", "_is_shared", "_own_normals", "name")
+    _instead_of_spawning = "Spawn MeshRenderer(mesh)."
 
     @checks.keywords
     def __init__(

@@ -14,7 +14,7 @@ _NAMED = """
 """
 _PAD = """
     a b x y start back up down left right
-    left_shoulder right_shoulder left_trigger right_trigger left_stick right_stick
+    left_shoulder right_shoulder left_trigger right_trigger left_stick_press right_stick_press
 """
 WAYS = "left", "right", "down", "up"
 KEYBOARD = (

@@ -49,6 +49,7 @@ class Input(checks.Strict):
         "_actions",
         "_axes",
         "_captured",
+        "_catcher",
         "_dead_zone",
         "_held",
         "_listeners",
@@ -69,6 +70,7 @@ class Input(checks.Strict):
         self._strokes: list[Stroke] = []
         self._actions: dict[str, tuple[str, ...]] = {}
         self._axes: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {}
+        self._catcher: Callable[[str], object] | None = None
         self._pads: set[int] = set()
         self._mouse, self._dead_zone = (0.0, 0.0), 0.2
         self._captured = self._menu_open = False
@@ -95,11 +97,11 @@ class Input(checks.Strict):
         less, more = (max([0.0, *map(self._strength, keys)]) for keys in self._axes[name])
         return more - less
 
-    def bind(self, action: str, *keys: str) -> None:
+    def bind(self, action: str, *keys: Keys) -> None:
         """Make an action, or give one new keys."""
         if checks.instance("An action's name", action, str) in MEANINGS:
             raise ArgumentError(f"{action!r} is a key, so it cannot name an action. Try {f'go_{action}'!r}.")
-        self._actions[action] = _checked(keys)
+        self._actions[action] = tuple(key for each in keys for key in _checked(each))
 
     @checks.keywords
     def bind_axis(self, name: str, negative: Keys = (), positive: Keys = ()) -> None:
@@ -118,8 +120,12 @@ class Input(checks.Strict):
 
     @property
     def pressed_keys(self) -> tuple[str, ...]:
-        """All that went down since this stage last ran, in order: what a screen for rebinding waits for."""
+        """All that went down since this stage last ran, in order."""
         return tuple(self._seen.pressed)
+
+    def capture_key(self, then: Callable[[str], object] | None) -> None:
+        """Give the next key or button to a function, and not to the UI or the game. None stops waiting."""
+        self._catcher = None if then is None else checks.function("What gets the key", then, "key")
 
     @property
     def typed(self) -> str:
@@ -173,7 +179,7 @@ class Input(checks.Strict):
         for each in self._real(key):
             self._send("key", each, 0.0)
 
-    def move_mouse(self, position: tuple[float, float]) -> None:
+    def move_mouse(self, position: Sequence[float]) -> None:
         self._send("mouse", *checks.numbers("The mouse position", position, 2))
 
     def scroll(self, notches: float) -> None:
@@ -242,11 +248,11 @@ class Input(checks.Strict):
     def _real(self, name: str) -> tuple[str, ...]:
         if isinstance(name, str) and name in self._actions:
             return tuple(each for key in self._actions[name] for each in MEANINGS[key])
-        return (
-            MEANINGS[name]
-            if isinstance(name, str) and name in MEANINGS
-            else meaning(name, tuple(self._actions))
-        )
+        if isinstance(name, str) and name in MEANINGS:
+            return MEANINGS[name]
+        if isinstance(name, str) and name in self._axes:
+            raise ArgumentError(f"{name!r} is an axis. Read it with axis(), and move it by one of its keys.")
+        return meaning(name, tuple(self._actions))
 
     def _strength(self, key: str) -> float:
         if key in MOUSE_MOVES:

@@ -1,5 +1,6 @@
 """Rays, and what they meet."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from vitrail.framework.math.vec3 import Vec3
@@ -13,7 +14,10 @@ class Ray(NamedTuple):
         return self.origin + self.direction * distance
 
 
-class Hit(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """Where a ray or a moving shape met something."""
+
     entity: int
     point: Vec3
     normal: Vec3  # of length 1, facing what came

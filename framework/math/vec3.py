@@ -31,7 +31,7 @@ class Value(tuple[float, ...]):
         def __setattr__(self, name, value):
             raise UnknownAttributeError(
                 f"A {type(self).__name__} cannot be changed, so setting .{name} would be lost. "
-                "Assign a whole new value instead, as in `transform.position += (1, 0, 0)`."
+                "Assign a new value, as in `t.position += (1, 0, 0)` or `t.rotation *= Quat.euler(y=3)`."
             )
 
 

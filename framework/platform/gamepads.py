@@ -7,7 +7,7 @@ from typing import Any
 from vitrail.framework.input.keys import PAD, WAYS
 from vitrail.framework.input.state import Input
 
-_NAMES = {name.replace("_", ""): name for name in PAD}  # pyglet writes "leftshoulder"
+_NAMES = {name.removesuffix("_press").replace("_", ""): name for name in PAD}  # pyglet writes "leftshoulder"
 
 
 class Gamepads:

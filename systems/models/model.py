@@ -39,6 +39,8 @@ from vitrail.systems.models.bounds import copies_of, rest_bounds, rest_triangles
 class Model:
     """What `load_model` gives. It never changes, and all its copies share its meshes and materials."""
 
+    _instead_of_spawning = "Call model.spawn(world, Transform())."
+
     def __init__(self, path: Path, blueprint: Blueprint) -> None:
         """Each component is made once here, so that spawning cannot fail half way."""
         self._path, self._nodes, self._clips = path, blueprint.nodes, blueprint.clips

@@ -1,7 +1,7 @@
 """rapier's bodies, colliders and joints, one for each of ours."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -56,6 +56,8 @@ class Mirror:
         self.by_handle: dict[Any, Solid] = {}  # a removed one stays until its last events are read
         self._removed: list[Any] = []
         self._joints: dict[int, _Tie] = {}
+        self._tied_to: dict[int | None, set[int]] = {}  # whose joints name each entity
+        self._loosened: set[int] = set()  # those whose other end has since gained or lost its body
         self._masses: dict[int, float] = {}
         self._unweighed: dict[int, None] = {}
         self._ground = self.world.add_body(rapier.RigidBody.fixed())
@@ -67,12 +69,14 @@ class Mirror:
             self._is_stale = False
         return self.world.query_pipeline
 
-    def filter(self, layers: Iterable[int], ignored: set[int], triggers: bool) -> Any:
+    def filter(self, layers: Iterable[int], is_ignored: Callable[[int], bool] | None, triggers: bool) -> Any:
         chosen = rapier.QueryFilter.new().groups(groups(QUERY_BIT, layers))
-        if ignored:
+        if is_ignored is not None:
             solids = self.by_handle
             chosen = chosen.predicate(
-                lambda handle, _: ignored.isdisjoint((solids[handle].entity, solids[handle].owner))
+                lambda handle, _: (
+                    not any(map(is_ignored, {solids[handle].entity, solids[handle].owner} - {0}))
+                )
             )
         return chosen if triggers else chosen.exclude_sensors()
 
@@ -88,6 +92,7 @@ class Mirror:
                 rapier.RigidBodyBuilder(_TYPES[kind]).position(isometry(pose[:7]))
             )
             self.bodies[entity] = self.world.rigid_bodies[self.handles[entity]]
+            self._loosened.update(self._tied_to.get(entity, ()))
         body = self.bodies[entity]
         (
             self._masses[entity],
@@ -109,6 +114,12 @@ class Mirror:
                 self.remove_collider(self.by_handle[handle].entity)
             self.world.remove_body(self.handles.pop(entity))
             del self.bodies[entity], self._masses[entity]
+            self._loosened.update(self._tied_to.get(entity, ()))
+
+    def take_loosened(self) -> list[int]:
+        """The entities whose joints must be set again."""
+        loosened, self._loosened = self._loosened, set()
+        return sorted(loosened)
 
     def set_collider(self, entity: int, owner: int, collider: Collider) -> None:
         """`place_collider` must follow."""
@@ -174,6 +185,9 @@ class Mirror:
     def set_joint(self, entity: int, joint: Joint | None, scale: Floats) -> None:
         if (tie := self._joints.pop(entity, None)) is not None:
             self.world.impulse_joints.remove(tie.handle, True)
+            self._tied_to[tie.joint.other].remove(entity)
+            if not self._tied_to[tie.joint.other]:
+                del self._tied_to[tie.joint.other]
         if joint is None:
             return
         other = self.handles.get(joint.other or 0, self._ground)
@@ -190,6 +204,7 @@ class Mirror:
         built = builder.contacts_enabled(False).build()
         handle = self.world.impulse_joints.insert(other, self.handles[entity], built, True)
         self._joints[entity] = _Tie(handle, joint, own, theirs)
+        self._tied_to.setdefault(joint.other, set()).add(entity)
 
     def joint_as_it_stands(self, entity: int, joint: Joint) -> Joint:
         """One that holds the same way when it is added to bodies that have moved since this one was."""

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypedDict, Unpack
 
 from vitrail.components.collider import LAST_LAYER, Collider
-from vitrail.components.mesh_renderer import layer_set
+from vitrail.components.layers import layer_set
 from vitrail.framework import checks
 from vitrail.framework.ecs.world import World
 from vitrail.framework.math import vec3
@@ -111,4 +111,7 @@ def _prepared(world: World, name: str, among: Among) -> "tuple[Mirror | None, An
     if simulation is None:
         return None, None
     simulation.sync(world)
-    return simulation.mirror, simulation.mirror.filter(layers, ignored, triggers)
+    # Inside a loop over columns, what was despawned still has its row, and so its collider.
+    is_needed = ignored or world._storage.tables.holes
+    is_ignored = (lambda entity: entity in ignored or entity not in world) if is_needed else None
+    return simulation.mirror, simulation.mirror.filter(layers, is_ignored, triggers)

@@ -10,12 +10,13 @@ from vitrail.components.character import Character
 from vitrail.components.collider import CollisionEnter, CollisionExit
 from vitrail.components.environment import Environment
 from vitrail.components.rigid_body import RigidBody
-from vitrail.components.transform import Transform
-from vitrail.framework.ecs.block import ENTITY, AnyField
+from vitrail.components.transform import Transform, matrix_above
+from vitrail.framework.ecs.block import ENTITY, PARENT, AnyField
 from vitrail.framework.ecs.time import FIXED_DT
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import WarnOnce
 from vitrail.framework.math import quat
+from vitrail.framework.math.matrices import decompose
 from vitrail.framework.math.vec3 import Vec3
 from vitrail.systems.physics.mirror import Mirror
 from vitrail.systems.physics.placement import Placement
@@ -110,8 +111,10 @@ class Simulation:
         if len(rows):
             self._move(rows, before)
         self.mirror.weigh()
-        for row in () if changes is None else changes["joint"].tolist():
-            self._join(world, row)
+        if changes is not None:
+            loosened = self._roster.rows.find(np.array(self.mirror.take_loosened(), np.int64))
+            for row in dict.fromkeys([*changes["joint"].tolist(), *loosened[loosened >= 0].tolist()]):
+                self._join(world, row)
 
     def _adopt(self, roster: Roster) -> dict[str, NDArray[np.intp]]:
         before, self._roster = self._roster, roster
@@ -149,6 +152,9 @@ class Simulation:
         (dynamic,) = np.nonzero(roster.kinds == DYNAMIC)
         self._dynamic_rows = np.full(self._indices.max(initial=0) + 1, -1)
         self._dynamic_rows[self._indices[dynamic]] = dynamic
+        for entity, _ in self._taken((RigidBody._is_new,)):
+            if (body := mirror.bodies[entity]).is_dynamic:
+                body.linvel = body.angvel = 0, 0, 0
         for entity, speeds in self._taken(_SPEEDS, only="dynamic"):
             mirror.bodies[entity].linvel = speeds[:3]
             mirror.bodies[entity].angvel = np.radians(speeds[3:]).tolist()
@@ -186,12 +192,12 @@ class Simulation:
                 mirror.place_collider(entity, place)
 
     def _taken(self, fields: tuple[AnyField, ...], only: str | None = None) -> list[tuple[int, list[float]]]:
-        """Each entity for which any of these vectors is not zero, with the values, which are zeroed."""
+        """Each entity for which any of these fields is not zero, with the values, which are zeroed."""
         taken: list[tuple[int, list[float]]] = []
         for block in self._roster.rows.blocks:
             if RigidBody in block.types and self._stamps.get((block, fields)) != block.stamp(*fields):
                 self._stamps[block, fields] = block.stamp(*fields)
-                values = np.hstack([block.read(field) for field in fields])
+                values = np.column_stack([block.read(field) for field in fields])
                 (rows,) = np.nonzero(values.any(axis=1))
                 rows = rows if only is None else rows[block.read(RigidBody.kind)[rows] == only]
                 taken += zip(block.read(ENTITY)[rows].tolist(), values[rows].tolist(), strict=True)
@@ -221,10 +227,15 @@ class Simulation:
             if not len(rows):
                 self._stamps[block] = stamp
                 continue
-            degrees, rotation = np.linalg.norm(spin[rows], axis=1), block.columns[Transform.rotation]
-            turns = quat.turns(np.where(degrees[:, None] > 0, spin[rows], 1), degrees * FIXED_DT)
+            velocity, spin, rotation = velocity[rows], spin[rows], block.columns[Transform.rotation]
+            for number in np.flatnonzero(block.read(PARENT)[rows]) if block.linked else ():
+                above = matrix_above(world._storage, int(block.read(ENTITY)[rows[number]]))
+                velocity[number] = np.linalg.pinv(above[:3, :3]) @ velocity[number]
+                spin[number] = spin[number] @ decompose(above)[1]
+            degrees = np.linalg.norm(spin, axis=1)
+            turns = quat.turns(np.where(degrees[:, None] > 0, spin, 1), degrees * FIXED_DT)
             rotation[rows] = np.transpose(quat.product(turns.T, rotation[rows].T))
-            block.columns[Transform.position][rows] += velocity[rows] * FIXED_DT
+            block.columns[Transform.position][rows] += velocity * FIXED_DT
             block.mark_written(Transform.position)
             block.mark_written(Transform.rotation)
 
@@ -237,14 +248,16 @@ class Simulation:
             )
             if not event.sensor and (first.entity in self._walkers or second.entity in self._walkers):
                 continue  # a walker reports what it touches itself
+            met = first.entity, second.entity, event.sensor
+            bodies = first.owner or first.entity, second.owner or second.entity
             if not event.started:
-                world.events.emit(CollisionExit(first.entity, second.entity, event.sensor))
+                world.events.emit(CollisionExit(*met, _bodies=bodies))
                 continue
             pair = (
                 None if event.sensor else mirror.world.narrow_phase.contact_pair(first.handle, second.handle)
             )
             impulse = 0.0 if pair is None else pair.total_impulse_magnitude()
-            world.events.emit(CollisionEnter(first.entity, second.entity, event.sensor, impulse))
+            world.events.emit(CollisionEnter(*met, impulse, _bodies=bodies))
 
     def _walk(self, world: World, gravity: Vec3) -> NDArray[np.intp]:
         roster, mirror, places = self._roster, self.mirror, self._placement.current
@@ -265,16 +278,13 @@ class Simulation:
             pose = isometry(places[row, :7]) * solid.live.position_wrt_parent
             places[row, :3] += walker.move(mirror, solid, pose, world.get(entity, Character), gravity)
             mirror.teleport(entity, places[row])
-            _announce(world, entity, touched, walker.touching)
+            self._announce(world, entity, touched, walker.touching)
         for entity, walker in before.items():
-            _announce(world, entity, walker.touching, {})
+            self._announce(world, entity, walker.touching, {})
         return rows
 
-
-def _announce(world: World, entity: int, before: dict[int, None], now: dict[int, None]) -> None:
-    for other in before:
-        if other not in now:
-            world.events.emit(CollisionExit(entity, other, False))
-    for other in now:
-        if other not in before:
-            world.events.emit(CollisionEnter(entity, other, False))
+    def _announce(self, world: World, entity: int, before: dict[int, None], now: dict[int, None]) -> None:
+        for event, these, those in ((CollisionExit, before, now), (CollisionEnter, now, before)):
+            for other in (each for each in these if each not in those):
+                owner = self.mirror.solids[other].owner if other in self.mirror.solids else 0
+                world.events.emit(event(entity, other, False, _bodies=(entity, owner or other)))

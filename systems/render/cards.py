@@ -17,7 +17,7 @@ from vitrail.components.transform import Transform
 from vitrail.framework.ecs.block import ENTITY, AnyField, Block
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.world import World
-from vitrail.framework.errors import ArgumentError
+from vitrail.framework.errors import WarnOnce
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.graphics.atlas import Atlas, whole_atlas
 from vitrail.framework.graphics.debug import Lines
@@ -48,6 +48,7 @@ _LINE = Look(
 class Cards:
     def __init__(self, world: World, matrices: WorldMatrices, cache: FrameCache) -> None:
         self._world, self._matrices, self._cache = world, matrices, cache
+        self._warn = WarnOnce()
         self._glyphs: dict[Any, Glyphs] = {}
         self._facing = np.empty((0, 4), np.float32)  # every particle's poses
 
@@ -75,7 +76,9 @@ class Cards:
             return self._cache.get((block, "sprite", name, block.stamp(*fields)), make)
 
         looks, atlases = part("looks", lambda: _sprite_looks(block), Sprite.atlas, Sprite.order)
-        inputs, reach = part("shapes", lambda: _sprite_shapes(block, looks, atlases), Sprite.order, *_SHAPING)
+        inputs, reach = part(
+            "shapes", lambda: _sprite_shapes(block, looks, atlases, self._warn), Sprite.order, *_SHAPING
+        )
         colors = part("colors", lambda: frozen(block.read(Sprite.color).copy()), Sprite.color)
         shown = part(
             "layers",
@@ -143,15 +146,18 @@ def _sprite_looks(block: Block) -> tuple[Looks, list[Atlas]]:
     return Looks([_look(atlases[row], int(orders[row])) for row in firsts], index), list(atlases[firsts])
 
 
-def _sprite_shapes(block: Block, looks: Looks, atlases: list[Atlas]) -> tuple[Floats, NDArray[Any]]:
+def _sprite_shapes(
+    block: Block, looks: Looks, atlases: list[Atlas], warn: WarnOnce
+) -> tuple[Floats, NDArray[Any]]:
     _, frames, flip, billboard, upright = map(block.read, _SHAPING)
-    for row in np.flatnonzero(frames >= looks.per_row(list(map(len, atlases))))[:1]:
-        raise ArgumentError(
-            f"The Sprite of entity {block.read(ENTITY)[row]} cannot show frame {frames[row]} of "
-            f"{block.read(Sprite.atlas)[row]!r}. Frames are counted from 0."
+    last = looks.per_row([len(each) - 1 for each in atlases])
+    for row in np.flatnonzero(frames > last)[:1]:
+        warn(
+            f"The Sprite of entity {block.read(ENTITY)[row]} asks for a frame past the end of "
+            f"{block.read(Sprite.atlas)[row]!r}, so it shows the last. Frames are counted from 0."
         )
     inputs = np.zeros((len(block), 4), np.float32)
-    inputs[:, 0] = frames
+    inputs[:, 0] = np.minimum(frames, last)
     inputs[:, 3] = (
         flip.view(np.uint8) * FLIP + billboard.view(np.uint8) * BILLBOARD + upright.view(np.uint8) * UPRIGHT
     )

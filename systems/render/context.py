@@ -6,15 +6,16 @@ from typing import Any
 
 from vitrail.components.camera import Camera
 from vitrail.components.command_buffer import CommandBuffer
-from vitrail.components.material import Material
-from vitrail.components.mesh_renderer import layer_set
-from vitrail.components.recorder import Recorder, override_material
+from vitrail.components.layers import layer_set
+from vitrail.components.material import Material, override_material
+from vitrail.components.recorder import Recorder
 from vitrail.framework import checks
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import ArgumentError, MissingError
 from vitrail.framework.graphics import requests
-from vitrail.framework.graphics.commands import BeginGroup, Clear, DrawMesh, EndGroup, Rect
+from vitrail.framework.graphics.commands import BeginGroup, Clear, DrawMesh, EndGroup
 from vitrail.framework.graphics.requests import Request
+from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.encoder import Canvas, Encoder, Eye
 from vitrail.systems.render.options import PipelineOptions
 from vitrail.systems.render.paints import blit_paint, tints_light

@@ -16,7 +16,6 @@ from vitrail.framework.graphics.commands import (
     DrawMesh,
     DrawScreen,
     EndGroup,
-    Rect,
     SetTarget,
     SetValues,
     whole,
@@ -24,6 +23,7 @@ from vitrail.framework.graphics.commands import (
 from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.graphics.state import Paint, State, texture_of
 from vitrail.framework.graphics.texture import RenderTexture
+from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.globals import Globals
 from vitrail.systems.render.lights import Lighting, light_view
 from vitrail.systems.render.paints import SHADERS, MeshPass, Output, mesh_paint

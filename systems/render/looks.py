@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.components.levels_of_detail import LevelsOfDetail
-from vitrail.components.material import Material
+from vitrail.components.material import Material, mesh_material
 from vitrail.components.mesh_renderer import MeshRenderer
-from vitrail.components.recorder import mesh_material
 from vitrail.framework.ecs.block import AnyField, Block
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.tables import shared_field

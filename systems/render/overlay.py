@@ -5,12 +5,14 @@ from typing import Any
 
 from vitrail.components.environment import Screen
 from vitrail.components.text import Text, anchor_shares
-from vitrail.framework.graphics.commands import Command, DrawScreen, Rect, SetTarget
+from vitrail.framework.graphics.atlas import Atlas
+from vitrail.framework.graphics.commands import Command, DrawScreen, SetTarget
 from vitrail.framework.graphics.font import render_text
 from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.state import OVER, Paint, State
 from vitrail.framework.graphics.texture import RenderTexture, Sampled
 from vitrail.framework.math.color import linear_color
+from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.encoder import Encoder, onto
 from vitrail.systems.render.paints import SHADERS
 from vitrail.systems.ui.boxes import Box
@@ -63,8 +65,11 @@ def _commands(box: Box, screen: RenderTexture) -> list[Command]:
     }
     values |= {"u_shape": (min(box.radius, min(box.rect.size) / 2), box.edge, box.blur)}
     inputs: dict[str, Any] = {**values, "source": box.mask}
-    if box.picture is not None:
-        inputs["source"] = Sampled(box.picture, Sampler(wrap="clamp"), "premultiplied")
+    if isinstance(image := box.picture, Atlas):
+        source = Sampled(image.texture, image._sampler, "premultiplied")
+        inputs |= {"source": source, "u_crop": tuple(image._uvs[box.frame].tolist())}
+    elif image is not None:
+        inputs["source"] = Sampled(image, Sampler(wrap="clamp"), "premultiplied")
     keywords = {"VT_MASK"} if box.mask else {"VT_PICTURE"} if box.picture else set()
     paint = Paint(SHADERS / "box.glsl", frozenset(keywords), inputs, State(blend=OVER))
     return [SetTarget((screen,), None, visible), DrawScreen(box.what, paint)]

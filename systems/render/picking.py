@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vitrail.components.camera import Camera
+from vitrail.components.camera import Camera, cameras_in_order
 from vitrail.components.environment import Screen
+from vitrail.components.layers import layer_set
 from vitrail.components.material import Material
-from vitrail.components.mesh_renderer import layer_set
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.ecs.world import World
-from vitrail.framework.graphics.commands import Rect
 from vitrail.framework.graphics.geometry import Geometry
 from vitrail.framework.graphics.texture import RenderTexture, Texture
 from vitrail.framework.math.ray import Hit, Ray
+from vitrail.framework.math.rect import Rect
 from vitrail.framework.math.vec3 import Vec3, VectorLike
 from vitrail.systems.render.cards import BILLBOARD, FLIP, UPRIGHT
 from vitrail.systems.render.chunks import Chunk
@@ -38,13 +38,14 @@ def pick(world: World, pixel: VectorLike | None = None, layers: Collection[int] 
 def screen_cameras(world: World) -> list[tuple[Camera, View, Rect]]:
     """The topmost first."""
     found = []
-    for entity, (camera, transform) in world.query(Camera, Transform):
+    for entity, camera in reversed(cameras_in_order(world)):
         if camera.target is None:
-            rect = camera_rect(camera, world.resources[Screen])
-            found.append(
-                (camera.order, entity, camera, camera_view(camera, transform.world_matrix, rect.size), rect)
+            rect, matrix = (
+                camera_rect(camera, world.resources[Screen]),
+                world.get(entity, Transform).world_matrix,
             )
-    return [each[2:] for each in sorted(found, reverse=True)]
+            found.append((camera, camera_view(camera, matrix, rect.size), rect))
+    return found
 
 
 def pick_among(
@@ -88,13 +89,22 @@ def _nearest(
             points, uvs = placed(scene, view, chunk, row)
             facing = -1 if chunk.mirrored is not None and chunk.mirrored[row] else 1
             if (met := _meet(ray, points, uvs, geometry.indices, look.material, facing)) and met[0] <= reach:
-                found.append(
-                    (look.material.queue, Hit(int(chunk.entities[row]), ray.at(met[0]), met[1], met[0]))
-                )
-                reach = min(reach, met[0] * (1 + 1e-6) + 1e-6)
-    # Of those at one depth, the one drawn last shows.
-    nearest = [(queue, hit) for queue, hit in found if hit.distance <= reach]
-    return max(nearest)[1] if nearest else None
+                hit = Hit(int(chunk.entities[row]), ray.at(met[0]), met[1], met[0])
+                found.append((look.material.queue, hit))
+                if look.material.depth_write:
+                    reach = min(reach, _just_past(hit.distance))
+    # Of those that nothing hides, the one drawn last shows: the highest queue, the nearest, the newest.
+    found = [(queue, hit) for queue, hit in found if hit.distance <= reach]
+    if not found:
+        return None
+    last_queue = max(queue for queue, _ in found)
+    hits = [hit for queue, hit in found if queue == last_queue]
+    reach = _just_past(min(hit.distance for hit in hits))
+    return max((hit for hit in hits if hit.distance <= reach), key=lambda hit: hit.entity)
+
+
+def _just_past(distance: float) -> float:
+    return distance * (1 + 1e-6) + 1e-6
 
 
 def _candidates(chunks: list[Chunk], view: View, ray: Ray, mask: int) -> Iterator[tuple[float, Chunk, int]]:

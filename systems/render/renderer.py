@@ -21,7 +21,6 @@ from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.ecs.world import World
 from vitrail.framework.graphics.commands import BeginGroup, Clear, Command, Copy, EndGroup, SetTarget, whole
 from vitrail.framework.graphics.device import Device
-from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.graphics.texture import RenderTexture, Texture
 from vitrail.framework.math.color import Color, linear_color
 from vitrail.systems.render.context import RenderContext
@@ -216,10 +215,6 @@ class Renderer:
                     f"Entity {block.read(ENTITY)[0]} has a {kind.__name__} but no Transform, "
                     "so it does nothing. Add Transform()."
                 )
-        for block in state.world._storage.tables.matching((Mesh,), (MeshRenderer,))[:1]:
-            state.warn(
-                f"Entity {block.read(ENTITY)[0]} has a bare Mesh, which is not drawn. Use MeshRenderer(mesh)."
-            )
         lights = state.scene.lights
         for row in lights.with_buffers:
             if not (lights.columns[Light.shadows][row] and "shadows" in pipeline._passes):

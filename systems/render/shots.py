@@ -10,12 +10,12 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from vitrail.components.camera import Camera
+from vitrail.components.camera import Camera, cameras_in_order
 from vitrail.components.effects import CustomEffect, ImageEffect
 from vitrail.components.environment import Screen
 from vitrail.components.transform import Transform
-from vitrail.framework.graphics.commands import Rect
 from vitrail.framework.graphics.texture import RenderTexture, Texture
+from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.state import RenderState
 from vitrail.systems.render.view import View, camera_rect, camera_view
 
@@ -51,11 +51,10 @@ def view_of(state: RenderState, entity: int, size: tuple[int, int]) -> View:
 
 def plan_shots(state: RenderState) -> list[Shot]:
     screen, shots = state.world.resources[Screen], []
-    cameras = {entity: camera for entity, (camera, _) in state.world.query(Camera, Transform)}
-    for entity in sorted(cameras, key=lambda each: (cameras[each].order, each)):
-        rect = camera_rect(cameras[entity], screen)
+    for entity, camera in cameras_in_order(state.world):
+        rect = camera_rect(camera, screen)
         if min(rect.size) > 0:  # a small viewport of a tiny window may cover no pixel
-            shots.append(Shot(entity, cameras[entity], view_of(state, entity, rect.size), rect))
+            shots.append(Shot(entity, camera, view_of(state, entity, rect.size), rect))
     on_screen = [shot for shot in shots if shot.camera.target is None]
     return _with_effects(_textures_first(state, shots) + on_screen)
 

@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from vitrail.framework.errors import ArgumentError, suggest
-from vitrail.framework.graphics.commands import Clear, Copy, Rect, SetTarget, whole
+from vitrail.framework.graphics.commands import Clear, Copy, SetTarget, whole
 from vitrail.framework.graphics.requests import BUILT_IN_TARGETS, Target
 from vitrail.framework.graphics.texture import Format, RenderTexture, Texture
 from vitrail.framework.math.color import Color
+from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.encoder import Canvas, Encoder
 
 TRANSPARENT = Color("transparent")

@@ -11,10 +11,10 @@ from vitrail.components.environment import Screen
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.ecs.world import World
-from vitrail.framework.graphics.commands import Rect
 from vitrail.framework.math import matrices
 from vitrail.framework.math.matrices import Floats, Matrix
 from vitrail.framework.math.ray import Ray
+from vitrail.framework.math.rect import Rect
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 
 # Pictures are drawn with their top row first, so Y points down in clip space.

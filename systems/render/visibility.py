@@ -6,11 +6,11 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
+from vitrail.components.layers import ALL_LAYERS
 from vitrail.components.material import Material
-from vitrail.components.mesh_renderer import ALL_LAYERS
 from vitrail.framework import checks
 from vitrail.framework.ecs.world import World
-from vitrail.framework.graphics.commands import Rect
+from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.picking import pick_among, placed, screen_cameras
 from vitrail.systems.render.scene import Scene
 from vitrail.systems.render.view import View

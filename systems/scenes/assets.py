@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from vitrail.components.collider import Collider
+from vitrail.components.collider import Collider, Options
 from vitrail.components.material import _OPTIONS, Material, Shading
 from vitrail.components.particles import Particles
 from vitrail.framework import checks
@@ -12,7 +12,7 @@ from vitrail.framework.animation.clip import Clip, Track
 from vitrail.framework.audio.sound import Sound
 from vitrail.framework.files import find_asset
 from vitrail.framework.graphics.atlas import Atlas
-from vitrail.framework.graphics.geometry import Morphs, make_geometry
+from vitrail.framework.graphics.geometry import PER_VERTEX, Morphs, make_geometry
 from vitrail.framework.graphics.mesh import Mesh, shape_recipe, shared_mesh
 from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.shader import Shader
@@ -22,19 +22,9 @@ from vitrail.systems.models.loading import load_model
 from vitrail.systems.models.model import Model
 from vitrail.systems.scenes.kind import Kind, attributes, by_fields, plain
 
-_VERTEX_ARRAYS = (
-    "positions",
-    "indices",
-    "normals",
-    "uvs",
-    "colors",
-    "second_uvs",
-    "tangents",
-    "joints",
-    "weights",
-)
+_VERTEX_ARRAYS = *PER_VERTEX, "indices"
 _SHAPES = "cube", "quad", "plane", "sphere", "cylinder", "cone", "capsule", "torus"
-_COLLIDER_OPTIONS = "offset", "trigger", "layer", "collides_with", "friction", "bounce"
+_COLLIDER_OPTIONS = tuple(Options.__annotations__)
 
 
 def _in_a_model(asset: object) -> dict[str, Any] | None:

@@ -11,10 +11,11 @@ from vitrail.components.camera import Camera
 from vitrail.components.character import Character
 from vitrail.components.environment import Environment
 from vitrail.components.joint import Joint
+from vitrail.components.layers import ALL_LAYERS
 from vitrail.components.levels_of_detail import LevelsOfDetail
 from vitrail.components.light import Light
 from vitrail.components.listener import Listener
-from vitrail.components.mesh_renderer import ALL_LAYERS, MeshRenderer
+from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.components.morph import Morph
 from vitrail.components.origin import Origin
 from vitrail.components.particles import Emitter
@@ -29,6 +30,7 @@ from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.name import Name
 from vitrail.framework.graphics.geometry import MAX_MORPHS
 from vitrail.framework.math.vec3 import vector
+from vitrail.systems.animation import rest_pose
 from vitrail.systems.models.model import Model
 from vitrail.systems.scenes.arrays import tidy
 from vitrail.systems.scenes.assets import ASSETS
@@ -40,7 +42,7 @@ _PUSHES = "force", "torque", "impulse", "twist"
 
 
 def _columnar(kind: Any, describe: Any = lambda _: {}, make: Any = None, more: tuple[str, ...] = ()) -> Kind:
-    fields = (*(name for name in kind._fields if name[0] != "_"), *more)
+    fields = *kind._public, *more
     return Kind(kind, describe, make or (lambda **given: kind(**given)), "component", fields)
 
 
@@ -74,11 +76,18 @@ def _describe_animator(animator: Animator) -> dict[str, Any]:
     names = {number: list(each) for each, number in animator._repertoire._numbers.items()}
     playing = {"clip": animator._clip, "former": animator._former}
     chosen = {key: names[number] for key, number in playing.items() if number != NO_CLIP}
-    return {"clips": list(animator.clips), **chosen, **_private(animator, _FADING)}
+    rest = [
+        [name, target, tidy(np.array(values, np.float32))] for (name, target), values in rest_pose(animator)
+    ]
+    return {"clips": list(animator.clips), **chosen, **_private(animator, _FADING), "rest": rest}
 
 
-def _animator(clips: Any, clip: Any = None, former: Any = None, **given: Any) -> Any:
+def _animator(clips: Any, clip: Any = None, former: Any = None, rest: Any = (), **given: Any) -> Any:
     animator = Animator(clips)
+    animator._rest = tuple(
+        ((str(name), str(target)), checks.numbers("A rest pose", values, len(values)))
+        for name, target, values in rest
+    )
     animator._clip, animator._former = (
         animator._repertoire.number(tuple(checks.instance("A clip's names", names, list)))
         if names
@@ -91,7 +100,8 @@ def _animator(clips: Any, clip: Any = None, former: Any = None, **given: Any) ->
 def _morph(weights: Any) -> Morph:
     checks.integer("The number of weights", len(checks.instance("weights", weights, list)), 1, MAX_MORPHS)
     morph = object.__new__(Morph)
-    Columnar.__init__(morph, tuple(checks.instance("A morph's name", name, str) for name, _ in weights))
+    names = tuple(checks.instance("A morph's name", name, str) for name, _ in weights)
+    Columnar.__init__(morph, _names=names)
     for name, weight in weights:
         morph[name] = weight
     return morph
@@ -161,7 +171,7 @@ _COMPONENTS = [
     _columnar(
         Emitter,
         lambda each: _private(each, ("owed",)),
-        lambda owed=0, **given: _with(Emitter(**given), {"_owed": checks.number("owed", owed, 0, 1e12)}),
+        lambda owed=0, **given: _with(Emitter(**given), {"_owed": checks.number("owed", owed, -1, 1e12)}),
     ),
     _columnar(Animator, _describe_animator, _animator, _FADING),
     _columnar(Morph, lambda morph: {"weights": [[name, morph[name]] for name in morph.names]}, _morph),

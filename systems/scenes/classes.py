@@ -30,6 +30,11 @@ def is_record(kind: type) -> bool:
     )
 
 
+def class_name(kind: type) -> str:
+    """With any classes that it is nested in, as in "Door.State"."""
+    return kind.__qualname__.rpartition("<locals>.")[2]
+
+
 def is_named_tuple(kind: type) -> bool:
     return issubclass(kind, tuple) and hasattr(kind, "_fields")
 
@@ -78,7 +83,7 @@ def find_class(name: str, module: str | None) -> type:
     """A script is `__main__` when it is run and has its own name in a test, so the module is only a hint."""
     if (module, name) in last_saved:
         return last_saved[module or "", name]
-    named = [each for each in _all_classes() if each.__name__ == name and is_record(each)]
+    named = [each for each in _all_classes() if class_name(each) == name and is_record(each)]
     found = [each for each in named if each.__module__ == module] or list(filter(_is_the_games, named))
     newest = {each.__module__: each for each in found}
     if not newest:
@@ -87,6 +92,10 @@ def find_class(name: str, module: str | None) -> type:
     if len(newest) > 1:
         raise ValueError(f"{' and '.join(sorted(newest))} each have a class {name!r}. Choose one with types=")
     return found[-1]
+
+
+def games_class_names() -> list[str]:
+    return sorted({class_name(each) for each in _all_classes() if is_record(each) and _is_the_games(each)})
 
 
 def _is_the_games(kind: type) -> bool:

@@ -88,6 +88,10 @@ def _choices(hint: Any) -> list[Choice]:
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
     if hint == Entity:
         return [Choice(Entity)]
+    if isinstance(hint, typing.NewType):
+        return _choices(hint.__supertype__)
+    if type(hint).__name__ == "TypeAliasType":  # the `type` statement of Python 3.12
+        return _choices(hint.__value__)
     if origin in (typing.Annotated, typing.Final):
         return _choices(arguments[0])
     if origin in (typing.Union, types.UnionType):

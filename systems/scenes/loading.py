@@ -20,7 +20,7 @@ class _Scene:
     def __init__(self, path: PathLike, types: Mapping[str, type] | None) -> None:
         for kind in checks.instance("types", types or {}, Mapping).values():
             checks.instance("Each of types", kind, type)
-        self.reading = Reading(find_asset(path))
+        self.reading = Reading(find_asset(path, may_be_saved=True))
         try:
             with memory.collector_paused():
                 self._document, self.roots = read_document(self.reading.read(self.reading.path))
@@ -32,8 +32,8 @@ class _Scene:
         self._read({entry.id: number for number, entry in enumerate(self._document.entities, 1)})
 
     @contextlib.contextmanager
-    def spawned(self, world: World, parent: SupportsIndex | None) -> Iterator[list[int]]:
-        """Gives the roots. If anything raises, here or in the block, the world is left as it was."""
+    def spawned(self, world: World, parent: SupportsIndex | None) -> Iterator[tuple[list[int], list[Any]]]:
+        """Gives the roots and the resources. If anything raises, even in the block, no entity is left."""
         storage, entries = checks.instance("world", world, World)._storage, self._document.entities
         above = None if parent is None else world._alive(parent)
         with memory.collector_paused():
@@ -51,12 +51,10 @@ class _Scene:
                 roots = [ids[each] for each in self.roots]
                 for root in () if above is None else roots:
                     storage.link(root, above)
-                yield roots
+                yield roots, resources
             except BaseException:
                 storage.delete(ids.values())
                 raise
-        for resource in resources:
-            world.resources.add(resource)
 
     def _read(self, ids: dict[int, int]) -> tuple[list[Any], list[list[Any]]]:
         """The resources, and each entity's components."""
@@ -85,7 +83,9 @@ def load_scene(
     The game's own classes are found by name among those already imported; `types` settles a name that
     is ambiguous or has changed. A bad file raises AssetError and changes nothing.
     """
-    with _Scene(path, types).spawned(world, parent) as roots:
+    with _Scene(path, types).spawned(world, parent) as (roots, resources):
+        for resource in resources:
+            world.resources.add(resource)
         return roots
 
 
@@ -98,7 +98,7 @@ class Prefab:
     @checks.keywords
     def spawn(self, world: World, *components: object, parent: SupportsIndex | None = None) -> int:
         """Spawn a copy and return its root, which gets `components` in place of its own of those types."""
-        with self._scene.spawned(world, parent) as (root,):
+        with self._scene.spawned(world, parent) as ((root,), _):
             world.add(root, *components)
             return root
 

@@ -6,6 +6,7 @@ import reprlib
 from collections import deque
 from collections.abc import Mapping
 from pathlib import Path
+from types import NoneType
 from typing import Any
 
 from vitrail.framework import checks
@@ -17,7 +18,13 @@ from vitrail.framework.math.color import Color
 from vitrail.framework.math.quat import Quat
 from vitrail.systems.scenes.arrays import read_array
 from vitrail.systems.scenes.built_ins import KINDS, NAMED
-from vitrail.systems.scenes.classes import defaults_of, field_hints, find_class, is_named_tuple
+from vitrail.systems.scenes.classes import (
+    defaults_of,
+    field_hints,
+    find_class,
+    games_class_names,
+    is_named_tuple,
+)
 from vitrail.systems.scenes.document import Document
 from vitrail.systems.scenes.hints import (
     MAX_DEPTH,
@@ -27,6 +34,7 @@ from vitrail.systems.scenes.hints import (
     VECTORS,
     Choice,
     Fault,
+    Meanings,
     item_hints,
     meanings,
 )
@@ -66,7 +74,7 @@ class Reader:
         try:
             expected = meanings(hint)
             if (tag := _tag(data)) is not None:
-                return self._tagged(tag[1:], data[tag], expected.by_type)
+                return self._tagged(tag[1:], data[tag], expected)
             choice = expected.bare.get(type(data))
             if choice is None:
                 raise Fault(f"it must be {expected}, not {reprlib.repr(data)}")
@@ -82,18 +90,19 @@ class Reader:
         except _REFUSALS as error:
             raise Fault.of(error).at(step) from None
 
-    def _tagged(self, tag: str, data: Any, hinted: Mapping[Any, Choice]) -> Any:
-        match tag:
+    def _tagged(self, tag: str, data: Any, expected: Meanings) -> Any:
+        match None if tag in self._document.types else tag:
             case "entity":
                 if data is not None and (type(data) is not int or data not in self._entities):
                     raise Fault(f"no entity has the id {data!r}")
-                return 0 if data is None else self._entities[data]
+                if data is None:
+                    return None if expected.is_entity and NoneType in expected.by_type else 0
+                return self._entities[data]
             case "asset":
                 return self._asset(checks.instance("An asset's name", data, str))
-            case "file":
-                return self._reading.path.parent / Path(
-                    checks.instance("A path", data, str).replace("\\", "/")
-                )
+            case "file" | "path":
+                path = Path(checks.instance("A path", data, str).replace("\\", "/"))
+                return self._reading.path.parent / path if tag == "file" else path
             case "array":
                 return read_array(data, self._reading.spend)
             case "field":
@@ -104,7 +113,7 @@ class Reader:
         kind = TAGGED.get(tag) or self._class(tag)
         if kind in SCALARS:
             return self.value(data, kind)
-        choice = hinted.get(kind, Choice(kind))
+        choice = expected.by_type.get(kind, Choice(kind))
         return self._build(
             choice if kind is not tuple or item_hints(choice, len(data)) else Choice(kind), data
         )
@@ -122,12 +131,13 @@ class Reader:
 
     def _class(self, name: str) -> Any:
         if name not in self._types:
-            if name in NAMED:
+            module = self._document.types.get(name)
+            if name in NAMED and module is None:  # so that a newer built-in never takes a game's name
                 return NAMED[name].type
             try:
-                self._types[name] = find_class(name.rpartition(".")[2], self._document.types.get(name))
+                self._types[name] = find_class(name.removeprefix(f"{module}."), module)
             except ValueError as error:
-                nearest = suggest(name, [*NAMED, *self._document.types.keys() - {name}]).partition("Valid")[0]
+                nearest = suggest(name, {*NAMED, *games_class_names()} - {name}).partition("Valid")[0]
                 raise Fault(f"{error}. {nearest}".strip()) from None
         return self._types[name]
 
@@ -152,8 +162,8 @@ class Reader:
         if kind is dict:
             keys, values = choice.arguments if len(choice.arguments) == 2 else (Any, Any)
             if isinstance(data, dict):
-                return {key: self._at(f".{key}", each, values) for key, each in data.items()}
-            return {self.value(key, keys): self._at(f"[{key}]", each, values) for key, each in data}
+                data = data.items()
+            return {self._at(" (a key)", key, keys): self._at(f".{key}", each, values) for key, each in data}
         if issubclass(kind, enum.Flag):
             return kind(checks.integer("It", data))
         if issubclass(kind, enum.Enum):

@@ -28,18 +28,20 @@ def save_scene(
     resources: type | Iterable[type] = (),
     without: type | Iterable[type] = (),
     omit: type | Iterable[type] = (),
+    entities: bool = True,
 ) -> None:
     """Write every entity, the Environment and the Theme as JSON; or, for a prefab, only the tree of `root`.
 
     `resources` names more to save. Entities with any of `without` are left out with their descendants,
-    and components in `omit` are left off. If this raises, the old file is still whole.
+    and components and resources in `omit` are left off. With `entities=False` it writes `resources`
+    alone. If this raises, the old file is still whole.
     """
     checks.instance("world", world, World)
     if not isinstance(path, str | Path) and not hasattr(path, "__fspath__"):
         checks.refuse("The path", "a string or a Path", path)
-    entities = _chosen(world, root, type_tuple("without", without))
-    ids = {entity: number for number, entity in enumerate(entities, 1)}
-    kept = [each for each in (Environment, Theme) if root is None and each in world.resources]
+    chosen = _chosen(world, root, type_tuple("without", without)) if checks.flag("entities", entities) else []
+    ids = {entity: number for number, entity in enumerate(chosen, 1)}
+    kept = [each for each in (Environment, Theme) if entities and root is None and each in world.resources]
     omitted = type_tuple("omit", omit)
     writer, document = Writer(Path(path).resolve().parent, ids, world), Document()
     owner = "the resource "
@@ -49,7 +51,7 @@ def save_scene(
                 name, data = writer.component(world.resources[kind])
                 document.resources[name] = data
         with memory.collector_paused():
-            for entity in entities:
+            for entity in chosen:
                 owner = f"entity {entity}'s "
                 components = map(writer.component, _components(world, entity, omitted))
                 children = [

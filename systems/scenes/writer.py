@@ -17,7 +17,7 @@ from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.fields import ColorField, EntityField, Field
 from vitrail.systems.scenes.arrays import array_data, tidy
 from vitrail.systems.scenes.built_ins import KINDS, NAMED
-from vitrail.systems.scenes.classes import field_hints, is_record, last_saved
+from vitrail.systems.scenes.classes import class_name, field_hints, is_record, last_saved
 from vitrail.systems.scenes.hints import (
     MAX_DEPTH,
     SCALARS,
@@ -31,7 +31,7 @@ from vitrail.systems.scenes.hints import (
 )
 from vitrail.systems.scenes.kind import Link, color_data, plain
 
-_RESERVED = {*NAMED, *TAGGED, "entity", "asset", "file", "array", "field"}
+_RESERVED = {*NAMED, *TAGGED, "entity", "asset", "file", "path", "array", "field"}
 
 
 class Writer:
@@ -96,7 +96,7 @@ class Writer:
         if kind is np.ndarray:
             return {"$array": array_data(value)}
         if isinstance(value, Path):
-            return {"$file": self._relative(value)}
+            return {"$file": self._relative(value)} if value.is_absolute() else {"$path": value.as_posix()}
         if isinstance(value, Field):
             owner = value.owner
             return {"$field": [owner.__name__ if owner in KINDS else self._type_name(owner), value.name]}
@@ -118,7 +118,7 @@ class Writer:
             return [self._at(f"[{n}]", each, hints[n]) for n, each in enumerate(items)]
         if kind is dict:
             keys, values = choice.arguments if len(choice.arguments) == 2 else (Any, Any)
-            if all(type(key) is str and not key.startswith("$") for key in value):
+            if all(type(key) is str and key[:1] != "$" and self.value(key, keys) == key for key in value):
                 return {key: self._at(f".{key}", each, values) for key, each in value.items()}
             return [
                 [self.value(key, keys), self._at(f"[{key!r}]", each, values)] for key, each in value.items()
@@ -199,13 +199,13 @@ class Writer:
                     f"{kind.__name__} is not a type that can be saved. Use a dataclass of plain "
                     "values, or leave the component out with omit="
                 )
-            name = kind.__name__
+            name = class_name(kind)
             if name in _RESERVED or name in self.types:
                 name = f"{kind.__module__}.{name}"
             if name in self.types:
                 raise Fault(f"two classes are called {name}. Rename one")
             self._type_names[kind], self.types[name] = name, kind.__module__
-            last_saved[kind.__module__, kind.__name__] = kind
+            last_saved[kind.__module__, class_name(kind)] = kind
         return self._type_names[kind]
 
     def _relative(self, path: Path) -> str:

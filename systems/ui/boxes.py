@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from vitrail.components.ui import Theme
 from vitrail.components.widgets import Label
-from vitrail.framework.graphics.commands import Rect
+from vitrail.framework.graphics.atlas import Atlas
 from vitrail.framework.graphics.font import Align, font_at, line_height, render_text, wrapped
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.color import ColorLike
+from vitrail.framework.math.rect import Rect
 
 MARGIN = 4  # around a mask of text, for letters that lean out
 
@@ -23,8 +24,9 @@ class Box(NamedTuple):
     edge_color: ColorLike = "transparent"
     blur: float = 0.0
     mask: Texture | None = None
-    picture: Texture | None = None
+    picture: Texture | Atlas | None = None
     clip: Rect | None = None
+    frame: int = 0
 
 
 _mask = functools.lru_cache(maxsize=512)(render_text)

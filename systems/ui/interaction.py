@@ -26,10 +26,17 @@ class Interaction:
         strokes, keys._strokes = keys._strokes, []
         self._repeat(world, dt)
         for stroke in strokes:
+            if stroke.kind == "press" and (catcher := keys._catcher) is not None:
+                keys._catcher = None
+                keys._swallow(stroke)
+                catcher(stroke.value)
             # A callback may have changed anything, so the layers are looked at anew for each stroke.
-            if (layers := live_layers(world)) and self._handle(world, layers, stroke):
+            elif (layers := live_layers(world)) and self._handle(world, layers, stroke):
                 keys._swallow(stroke)
         layers = live_layers(world)
+        if keys._swallowed and not any(layer.ui.focus for layer in layers):
+            # A way that was held in a menu steers the game once that closes.
+            keys._swallowed = {key for key in keys._swallowed if _meaning(key) not in _WAYS}
         under, control = (None, None) if keys.mouse_captured else under_point(layers, keys.mouse_position)
         for layer in layers:
             ui = layer.ui

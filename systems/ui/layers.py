@@ -5,7 +5,7 @@ from typing import Any
 
 from vitrail.components.environment import Screen
 from vitrail.components.ui import UI, Theme
-from vitrail.components.widgets import Control, Widget
+from vitrail.components.widgets import Control, Picture, Widget
 from vitrail.framework.ecs.world import World
 from vitrail.systems.ui.boxes import Box, Style
 from vitrail.systems.ui.layout import lay_out
@@ -19,6 +19,7 @@ class Layer:
     widgets: list[Widget]  # from the back
     controls: list[Control]  # those that are enabled
     boxes: list[Box]
+    tree: list[Widget]  # the hidden ones too
     key: tuple[Any, ...]
 
 
@@ -33,15 +34,19 @@ def ui_layers(world: World) -> list[Layer]:
 
 
 def _layer(ui: UI, theme: Theme, screen: Screen) -> Layer:
-    key = ui, ui._changes, ui._hovered, ui._pressed, theme, theme._changes, screen
-    if ui._layer is None or ui._layer.key != key:
-        widgets, style = list(ui.root._shown()), Style(theme, screen.pixel_ratio)
+    layer: Layer | None = ui._layer
+    if layer is None or layer.key != _key(ui, layer.tree, theme, screen):
+        widgets, tree = list(ui.root._shown()), list(ui.root._tree())
         controls = [each for each in widgets if isinstance(each, Control) and each.enabled]
         if ui.focus not in controls:
             ui.focus = controls[0] if ui.modal and controls else None
-        lay_out(ui, style, screen.size)
-        ui._layer = Layer(
-            ui, style, widgets, controls, boxes_of(ui, style, screen.size), (ui, ui._changes, *key[2:])
-        )
-    layer: Layer = ui._layer
+        style = lay_out(ui, Style(theme, screen.pixel_ratio), screen.size)
+        boxes = boxes_of(ui, style, screen.size)
+        layer = ui._layer = Layer(ui, style, widgets, controls, boxes, tree, _key(ui, tree, theme, screen))
     return layer
+
+
+def _key(ui: UI, tree: list[Widget], theme: Theme, screen: Screen) -> tuple[Any, ...]:
+    changes = [each._changes for each in (ui, theme, *tree)]
+    sizes = [each._size for each in tree if isinstance(each, Picture)]
+    return ui, ui._hovered, ui._pressed, theme, screen, changes, sizes

@@ -12,23 +12,32 @@ from vitrail.components.widgets import (
     Picture,
     Row,
     Slider,
+    TextField,
     Widget,
 )
-from vitrail.framework.graphics.commands import Rect
+from vitrail.framework.math.rect import Rect
 from vitrail.systems.ui.boxes import Style, ink_size
 
+_FITTINGS = 3  # sizes are rounded to pixels, so the first try may fall short
 _SHARES = {"start": 0.0, "center": 0.5, "end": 1.0, "stretch": 0.5}
 
 
-def lay_out(ui: UI, style: Style, screen: tuple[int, int]) -> None:
+def lay_out(ui: UI, style: Style, screen: tuple[int, int]) -> Style:
+    """Gives the style that it used: a menu that is larger than the screen is made smaller."""
     sizes: dict[Widget, list[int]] = {}
+    area = Rect(0, 0, *screen).part(tuple(ui.viewport))
     size = _measure(ui.root, style, sizes)
-    size = list(screen) if ui.root.grow else size
+    for _ in range(_FITTINGS if ui.modal else 0):
+        if (share := min(room / max(own, 1) for room, own in zip(area.size, size, strict=True))) < 1:
+            style = Style(style.theme, style.ratio * share * 0.97)
+            size = _measure(ui.root, style, sizes)
+    size = list(area.size) if ui.root.grow else size
     x, y = (
         round((room - own) * share) + style.px(offset)
-        for room, own, share, offset in zip(screen, size, anchor_shares(ui.anchor), ui.offset, strict=True)
+        for room, own, share, offset in zip(area.size, size, anchor_shares(ui.anchor), ui.offset, strict=True)
     )
-    _place(ui.root, Rect(x, y, *size), style, sizes)
+    _place(ui.root, Rect(area.x + x, area.y + y, *size), style, sizes)
+    return style
 
 
 def _spacing(group: Group, style: Style) -> tuple[int, int]:
@@ -57,7 +66,7 @@ def _natural(widget: Widget, style: Style, sizes: dict[Widget, list[int]]) -> tu
         case Label():
             return ink_size(style.label(widget))
         case Picture():
-            width, height = widget.texture.size
+            width, height = widget._size
             scale = widget.width / width if widget.width else widget.height / height if widget.height else 1
             return px(width * scale), px(height * scale)
         case Button():
@@ -70,7 +79,9 @@ def _natural(widget: Widget, style: Style, sizes: dict[Widget, list[int]]) -> tu
             return px(180), line + px(6)
         case Bar():
             return px(180), px(14)
-    return px(220), line + px(16)
+        case TextField():
+            return px(220), line + px(16)
+    return 0, 0
 
 
 def _place(widget: Widget, rect: Rect, style: Style, sizes: dict[Widget, list[int]]) -> None:

@@ -16,9 +16,9 @@ from vitrail.components.widgets import (
     TextField,
     Widget,
 )
-from vitrail.framework.graphics.commands import Rect
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.color import Color, ColorLike
+from vitrail.framework.math.rect import Rect
 from vitrail.systems.ui.boxes import MARGIN, Box, Style, ink_size
 
 FIELD_PADDING = 10
@@ -81,7 +81,7 @@ def _boxes(widget: Widget, ui: UI, style: Style) -> Iterator[Box]:
             )
             yield box
         case Picture():
-            yield Box(name, rect, widget.color or "white", picture=widget.texture)
+            yield Box(name, rect, widget.color or "white", picture=widget.texture, frame=widget.frame)
         case Bar():
             filled = rect._replace(width=round(rect.width * min(max(widget.value, 0), 1)))
             yield Box(name, rect, _mix(theme.panel, theme.control, 0.5), px(theme.radius))

@@ -12,7 +12,10 @@ from vitrail.framework.ecs.fields import Field
 
 STORED = Path(__file__).parents[1] / "stored" / "surface.txt"
 # Programs are handed these, and never make them.
-HANDED = re.compile(".*Columns|Input|Loading|Model|Prefab|RenderContext|Snapshot|Task|Voice")
+HANDED = re.compile(
+    ".*Columns|Audio|Control|Debug|Events|Frame|Hit|Input|Loading|Model|Prefab|Rect|RenderContext|Resources|"
+    "Snapshot|States|Tasks?|Time|Voice"
+)
 # What is behind these may change, as docs/reference.md says.
 OPAQUE = "commands", "many"
 DRAW = "colors", "count", "material", "matrices", "mesh"
@@ -83,6 +86,8 @@ def describe_class(kind, reached):
         value = inspect.getattr_static(kind, member, None)
         if member[0] == "_" or (name == "DrawMesh" and member not in DRAW):
             continue
+        if member == "many" and not kind._has_many:
+            continue
         further = [] if member in OPAQUE else reached
         if isinstance(value, classmethod | staticmethod) or inspect.isfunction(value):
             yield from describe_call(f"{name}.{member}", getattr(kind, member), further)
@@ -107,6 +112,7 @@ def lines():
             reached.append(thing)
         elif inspect.isfunction(thing):
             found += describe_call(name, thing, reached)
+        found += [f"{name} may be {choice!r}" for choice in choices(thing)]
     world = vitrail.World()
     reached += [
         type(getattr(world, each))
@@ -122,6 +128,7 @@ def lines():
             f"vitrail {command} {' '.join(each.option_strings) or each.dest}" for each in parser._actions
         ]
     found += [f"variable VITRAIL_{each.name.upper()}" for each in dataclasses.fields(launch.Launch)]
+    found += ["variable VITRAIL_GL_DEBUG"]
     found += [
         f"fixture {name}" for name, each in vars(pytest_plugin).items() if "Fixture" in type(each).__name__
     ]

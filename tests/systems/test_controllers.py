@@ -10,6 +10,7 @@ from vitrail import (
     FollowController,
     Label,
     OrbitController,
+    Quat,
     Transform,
 )
 
@@ -79,3 +80,26 @@ def test_first_person_looks_walks_and_jumps_but_not_under_a_menu(app):
     app.input.move_mouse((0, 0))
     app.step()
     assert (person.yaw, app.input.mouse_captured) == (270, False)
+
+
+def test_a_chasing_camera_swings_behind_its_target_and_ignores_the_stick(app):
+    car, eye = Transform(), Transform()
+    app.world.spawn(eye, FollowController(app.world.spawn(car), offset=(0, 0, 0), chase=True))
+    app.step()
+    app.input.move_stick("right", (1, 0))
+    car.rotation = Quat.euler(y=-90)
+
+    app.step(2)
+    assert 0 < eye.forward.x < 0.7
+    app.step(120)
+    assert eye.position == approx((-6, 0, 0), abs=1e-3)
+
+
+def test_the_mouse_is_freed_with_the_last_first_person_controller(app):
+    person = app.world.spawn(Transform(), FirstPersonController())
+    app.step()
+    assert app.input.mouse_captured
+
+    app.world.despawn(person)
+    app.step()
+    assert not app.input.mouse_captured

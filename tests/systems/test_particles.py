@@ -27,7 +27,15 @@ def test_a_rate_and_a_lifetime_give_a_steady_crowd(app, dt):
 
 
 def test_a_particle_flies_and_changes_as_arithmetic_says(app):
-    kind = Particles(2, 3, (0, 0, -1), 0, gravity=(0, -10, 0), colors=["red", "blue", "black"], sizes=[1, 5])
+    kind = Particles(
+        lifetime=2,
+        speed=3,
+        direction=(0, 0, -1),
+        spread=0,
+        gravity=(0, -10, 0),
+        colors=["red", "blue", "black"],
+        sizes=[1, 5],
+    )
     app.world.spawn(Transform(position=(1, 0, 0)).look_at((9, 0, 0)), Emitter(kind).burst(1))
 
     app.step(31)
@@ -50,7 +58,7 @@ def test_each_shape_is_filled_evenly(app, shape, extent, inner):
 
 
 def test_spread_is_a_cone_and_drag_slows(app):
-    burst(app.world, Particles(9, 4, spread=30, drag=2), (0, 0, 0), 999)
+    burst(app.world, Particles(lifetime=9, speed=4, spread=30, drag=2), (0, 0, 0), 999)
     app.step(300)
 
     lengths = np.linalg.norm(places(app), axis=1)

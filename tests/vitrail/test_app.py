@@ -1,7 +1,11 @@
+import gc
+import weakref
+
+import esper
 import pytest
 from scenes import BLUE, RED, centre, flat_camera, picture
 
-from vitrail import App, Quit, Screen, VitrailError
+from vitrail import UI, App, Button, Quit, Screen, Transform, VitrailError
 
 
 def test_run_ends_on_quit_and_the_last_picture_stays(gl):
@@ -36,3 +40,20 @@ def test_the_backend_none_has_no_pixels(app):
 
     with pytest.raises(VitrailError, match="offscreen"):
         app.screenshot()
+
+
+@pytest.mark.parametrize("count", [1, 5000])
+def test_a_closed_apps_world_can_be_used_and_is_freed_though_its_components_refer_to_it(count):
+    def played():
+        with App(backend="none") as app:
+            world = app.world
+            world.spawn_many(Transform(), UI(Button("Go", lambda: world), visible=False), count=count)
+            app.step()
+        world.despawn(world.spawn(Transform()))
+        assert len(list(world.query(Transform))) == count
+        return weakref.ref(world)
+
+    before, gone = set(esper.list_worlds()), played()
+    gc.collect()
+
+    assert gone() is None and set(esper.list_worlds()) <= before

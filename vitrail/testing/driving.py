@@ -6,12 +6,14 @@ from collections.abc import Callable
 from typing import Any, Literal, SupportsIndex, TypeVar
 
 from vitrail.app import App
+from vitrail.components.environment import Screen
 from vitrail.components.widgets import Control, Widget
 from vitrail.framework import checks
 from vitrail.framework.ecs.time import FIXED_DT
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import MissingError, VitrailError, suggest
 from vitrail.framework.files import PathLike, find_asset
+from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.visibility import pixels_showing
 from vitrail.systems.ui.interaction import live_layers, under_point
 from vitrail.systems.ui.layers import ui_layers
@@ -64,7 +66,7 @@ def tap(app: App, *keys: str) -> None:
 
 @checks.keywords
 def click(
-    app: App, target: str | Widget | SupportsIndex | tuple[float, float], button: Button = "left"
+    app: App, target: str | Widget | SupportsIndex | tuple[float, ...], button: Button = "left"
 ) -> None:
     """Move the mouse to a widget, the widget with this text, an entity or a pixel, and tap a button there.
 
@@ -72,11 +74,14 @@ def click(
     """
     __tracebackhide__ = True
     key = f"mouse_{checks.option('button', button, Button)}"
+    if app.world.states._requests:  # a player would see that state first
+        app.step()
     if isinstance(target, str | Widget):
         target = _on_widget(app.world, _with_text(app.world, target) if isinstance(target, str) else target)
     elif not isinstance(target, tuple | list):
         target = _on_entity(app.world, target)
-    app.input.move_mouse(target)
+    x, y = checks.numbers("The pixel", target, 2, 3)[:2]
+    app.input.move_mouse((x, y))
     tap(app, key)
 
 
@@ -99,6 +104,8 @@ def _on_widget(world: World, widget: Widget) -> tuple[float, float]:
     own = next((layer for layer in ui_layers(world) if widget in layer.widgets), None)
     if own is None:
         raise VitrailError(f"{widget!r} cannot be clicked: it is not on the screen.")
+    if not Rect(0, 0, *world.resources[Screen].size).holds(widget.rect.center):
+        raise VitrailError(f"{widget!r} cannot be clicked: it is past the screen's edge, at {widget.rect}.")
     if isinstance(widget, Control) and not widget.enabled:
         raise VitrailError(f"{widget!r} cannot be clicked: it is disabled.")
     if world.input.mouse_captured and not any(layer.ui.modal for layer in live_layers(world)):

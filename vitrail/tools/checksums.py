@@ -6,8 +6,9 @@ from collections import deque
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from vitrail.framework.ecs.block import ENTITY
+from vitrail.framework.ecs.block import ENTITY, PARENT, AnyField, Block
 from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.world import World
 from vitrail.systems.scenes.classes import is_record
@@ -16,8 +17,11 @@ _DEPTH = 6
 
 
 def checksums(world: World) -> dict[str, int]:
-    """Of every public column of numbers, the game's own components and resources, the clock and the dice."""
-    storage = world._storage
+    """Of the tree, every public column of numbers, the game's own components and resources, time and dice.
+
+    Entities are taken in the order of their ids, so that how they are stored makes no difference.
+    """
+    storage, blocks = world._storage, world._storage.blocks()
     sums = {
         "time": _crc((world.time.elapsed, world.time.paused, world.states.current)),
         "random": _crc(world.random.bit_generator.state),
@@ -27,24 +31,31 @@ def checksums(world: World) -> dict[str, int]:
     def add(name: str, data: Any) -> None:
         sums[name] = zlib.crc32(data, sums.get(name, 0))
 
-    for block in storage.blocks():
-        add("entities", block.read(ENTITY))
-        for kind in sorted(block.types, key=lambda each: each.__name__):
-            if issubclass(kind, Columnar):
-                for field in kind._fields.values():
-                    if field.name[0] != "_" and field.dtype is not object:
-                        column = block.read(field)
-                        add(
-                            field.label,
-                            np.ascontiguousarray(column.T if field.order == "F" else column).view("u1"),
-                        )
-            elif is_record(kind):
-                held = (storage.components(entity)[kind] for entity in block.read(ENTITY).tolist())
-                add(kind.__name__, repr([_essence(each) for each in held]).encode())
+    def add_columns(holders: list[Block], fields: dict[str, AnyField]) -> None:
+        order = np.argsort(_joined(holders, ENTITY), kind="stable")
+        for name, field in fields.items():
+            add(name, _joined(holders, field).T.take(order, axis=-1).view("u1"))
+
+    add_columns(blocks, {"entities": ENTITY})
+    add_columns([each for each in blocks if each.linked], {"parents": PARENT})
+    kinds = {kind for block in blocks for kind in block.types}
+    for kind in sorted(kinds, key=lambda each: (each.__qualname__, each.__module__)):
+        holders = storage.blocks(kind)
+        if issubclass(kind, Columnar):
+            fields = map(kind._fields.__getitem__, kind._public)
+            add_columns(holders, {each.label: each for each in fields if each.dtype is not object})
+        elif is_record(kind):
+            entities = np.sort(_joined(holders, ENTITY)).tolist()
+            held = [(each, _essence(storage.components(each)[kind])) for each in entities]
+            add(kind.__name__, repr(held).encode())
     for kind, resource in world.resources._items.items():
         if is_record(kind):
             add(f"the resource {kind.__name__}", repr(_essence(resource)).encode())
     return sums
+
+
+def _joined(blocks: list[Block], field: AnyField) -> NDArray[Any]:
+    return np.concatenate([np.empty((0, *field.shape), field.dtype), *(each.read(field) for each in blocks)])
 
 
 def _crc(value: Any) -> int:

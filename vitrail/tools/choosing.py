@@ -1,6 +1,8 @@
 """Which tools a launch asks for. Each is imported only then, so that a game starts quickly."""
 
+import weakref
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from vitrail.framework.ecs.schedule import Schedule
@@ -12,6 +14,22 @@ from vitrail.tools.tool import Tool
 
 if TYPE_CHECKING:
     from vitrail.tools.replaying import Playback
+
+
+_claims: weakref.WeakSet[Tool] = weakref.WeakSet()  # open tools that have the files a launch names
+
+
+class _Claim(Tool):
+    def __init__(self) -> None:
+        _claims.add(self)
+
+    def close(self) -> None:
+        _claims.discard(self)
+
+
+def for_one_app(launch: Launch) -> Launch:
+    """An App made while another records, replays or films does none of those."""
+    return replace(launch, record=None, replay=None, video=None) if _claims else launch
 
 
 def playback_for(launch: Launch) -> "Playback | None":
@@ -36,6 +54,8 @@ def tools_for(
 
         yield Watcher(world, launch.watch)
     yield InspectorSwitch(world, schedule, renderer)
+    if launch.record or launch.replay or launch.video:
+        yield _Claim()
     if playback is not None:
         from vitrail.tools.replaying import Replayer
 

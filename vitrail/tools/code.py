@@ -1,7 +1,7 @@
 """Brings running Python code up to date with its file, and leaves every object as it is.
 
 A function gets new code in place, so whoever holds it (a stage, a button, another module) calls the new one.
-Nothing else is run again but new imports, definitions and names, and changed CONSTANTS.
+Nothing else is run again but new imports, definitions and names, and CONSTANTS that would now differ.
 """
 
 import ast
@@ -78,8 +78,12 @@ class Script:
         """For the statements of the module, or of the class `owner`."""
         unchanged, waiting = set(map(ast.dump, before)), []
         known = self._names if owner is None else vars(owner)
-        for statement in (each for each in body if ast.dump(each) not in unchanged):
+        renewed: set[str] = set()
+        for statement in body:
             name = _name_given_by(statement)
+            is_derived = name.isupper() and renewed and not renewed.isdisjoint(_names_in(statement))
+            if ast.dump(statement) in unchanged and not is_derived:
+                continue
             if isinstance(statement, _FUNCTIONS) and name in known:
                 self._take_defaults(statement, known[name])
             elif isinstance(statement, ast.ClassDef) and isinstance(known.get(name), type):
@@ -94,6 +98,7 @@ class Script:
             ):
                 for each, value in self._run(statement).items():
                     self._define(each, value)
+                    renewed.update([each] * each.isupper())
             elif not (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)):
                 waiting.append(f"line {statement.lineno}")
         return waiting
@@ -165,6 +170,10 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
         if isinstance(constant, CodeType):
             yield constant
             yield from _nested(constant)
+
+
+def _names_in(statement: ast.stmt) -> set[str]:
+    return {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
 
 
 def _name_given_by(statement: ast.stmt) -> str:

@@ -18,10 +18,17 @@ from vitrail.tools.recording import FORMAT, VERSION, Header, Line, ScreenSize, r
 from vitrail.tools.tool import Tool
 
 
-def _seed_global_generators(seed: int) -> None:
-    """For games that roll their dice with `random` or `np.random`."""
-    random.seed(seed)
-    np.random.seed(seed)  # noqa: NPY002
+class _GlobalDice:
+    """Seeds `random` and `np.random`, for games that roll with those, until `restore`."""
+
+    def __init__(self, seed: int) -> None:
+        self._before = random.getstate(), np.random.get_state()  # noqa: NPY002
+        random.seed(seed)
+        np.random.seed(seed)  # noqa: NPY002
+
+    def restore(self) -> None:
+        random.setstate(self._before[0])
+        np.random.set_state(self._before[1])  # noqa: NPY002
 
 
 def _size(screen: Screen) -> ScreenSize:
@@ -39,7 +46,7 @@ class Recorder(Tool):
         with output_path(path) as destination:
             self._file = destination.open("wb", buffering=0)
         header = Header(FORMAT, VERSION, seed, secrets.randbits(32), _size(self._screen))  # type: ignore[arg-type]
-        _seed_global_generators(header.global_seed)
+        self._dice = _GlobalDice(header.global_seed)
         self._write(header)
 
     def takes(self, signal: Signal) -> bool:
@@ -59,6 +66,7 @@ class Recorder(Tool):
         self._sums = sums
 
     def close(self) -> None:
+        self._dice.restore()
         self._file.close()
 
     def _write(self, line: Header | Line) -> None:
@@ -88,7 +96,10 @@ class Replayer(Tool):
         self._screen = playback.header.screen
         self._hold_screen()
         self.frees_mouse, self.is_finished = True, not playback.frames
-        _seed_global_generators(playback.header.global_seed)
+        self._dice = _GlobalDice(playback.header.global_seed)
+
+    def close(self) -> None:
+        self._dice.restore()
 
     def takes(self, signal: Signal) -> bool:
         return not self.is_finished

@@ -6,6 +6,7 @@ uniform vec4 u_box;    // x, y, width and height, in pixels
 uniform vec3 u_shape;  // the corners' radius, the edge's width, and how far in the rim is blurred
 uniform vec4 u_color;
 uniform vec4 u_edge_color;
+uniform vec4 u_crop = vec4(0.0, 0.0, 1.0, 1.0);  // of a picture: a corner and a size, in UVs
 
 void main() {
     vec2 at = gl_FragCoord.xy - u_box.xy;
@@ -14,7 +15,7 @@ void main() {
     vt_out = fill * texelFetch(source, ivec2(at), 0).r;
 #else
 #ifdef VT_PICTURE
-    fill *= texture(source, at / u_box.zw);
+    fill *= texture(source, u_crop.xy + u_crop.zw * at / u_box.zw);
 #endif
     vec2 beyond = abs(at - u_box.zw / 2.0) - u_box.zw / 2.0 + u_shape.x;
     float inside = u_shape.x - length(max(beyond, 0.0)) - min(max(beyond.x, beyond.y), 0.0);

@@ -11,7 +11,11 @@
 #endif
 VT_VARYING vec3 v_position;
 VT_VARYING vec3 v_normal;
+#ifdef VT_CARDS
+centroid VT_VARYING vec2 v_uv;  // or, with MSAA, a pixel on the edge would read the atlas's next frame
+#else
 VT_VARYING vec2 v_uv;
+#endif
 #ifdef VT_SECOND_UVS
 VT_VARYING vec2 v_second_uv;
 #else

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from vitrail.framework.graphics.commands import Rect
 from vitrail.framework.math import matrices
 from vitrail.framework.math.matrices import Floats, Matrix
+from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.view import View
 
 CASCADES = 4

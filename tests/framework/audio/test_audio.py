@@ -165,3 +165,11 @@ def test_a_mistake_plays_nothing(audio, action, message):
         action(audio)
 
     assert audio.played == []
+
+
+def test_the_nearest_of_several_listeners_hears_a_sound(app, audio):
+    for x in (0, 100):
+        app.world.spawn(Transform((x, 0, 0)), Listener())
+    audio.play(STEADY, position=(102, 0, 0))
+
+    assert heard(app)[-1] == approx((0, 0.5), abs=0.01)

@@ -98,7 +98,7 @@ def test_an_exception_names_its_system(app):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ((lambda world: None,), r"must take \(world, dt\)"),
+        ((lambda world: None,), r"takes \(world, dt\)"),
         ((print, "updat"), "Did you mean 'update'"),
         ((3,), "function"),
     ],

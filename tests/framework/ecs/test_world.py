@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vitrail import App, Columnar, Material, Transform, VitrailError, World
+from vitrail import App, Columnar, Label, Material, Mesh, Particles, Transform, VitrailError, World, burst
 
 
 class Serial(Columnar):
@@ -224,3 +224,37 @@ def test_the_world_agrees_with_a_dictionary(actions):
     ]
     assert sorted(rows) == sorted(numbers.items())
     assert ids(world.query(Enemy)) == sorted(tagged & numbers.keys())
+
+
+@dataclass(slots=True)
+class Armour:
+    points: int = 0
+
+
+@dataclass(slots=True)
+class Plate(Armour):
+    pass
+
+
+class Bag(dict):
+    pass
+
+
+@pytest.mark.parametrize("component", [Health(), Plate(), Bag()])
+def test_spawn_many_shares_nothing_that_can_change(world, component):
+    first, second = (world.get(each, type(component)) for each in world.spawn_many(component, count=2))
+
+    assert first == second and first is not second
+
+
+@pytest.mark.parametrize(
+    ("thing", "advice"), [(Mesh.cube(), "MeshRenderer"), (Label(), "UI"), (Particles(), "Emitter")]
+)
+def test_what_only_looks_like_a_component_is_refused_with_advice(world, thing, advice):
+    with pytest.raises(VitrailError, match=f"Spawn {advice}"):
+        world.spawn(Transform(), thing)
+
+
+def test_a_bare_world_says_when_an_app_is_needed():
+    with pytest.raises(VitrailError, match=r"Use app\.world"):
+        burst(World(), Particles(), (0, 0, 0))

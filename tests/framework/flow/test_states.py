@@ -1,6 +1,7 @@
+import numpy as np
 import pytest
 
-from vitrail import Name, VitrailError
+from vitrail import Name, Sound, VitrailError
 
 
 @pytest.fixture
@@ -104,3 +105,70 @@ def test_mistakes_are_named(app, log):
     app.world.states.switch("dizzy")
     with pytest.raises(VitrailError, match="'dizzy' loop"):
         app.step()
+
+
+def test_an_entity_can_be_handed_to_a_state_below(app, log):
+    world = app.world
+    world.states.switch("play")
+    world.states.push("pause")
+    app.step()
+    world.states.keep(world.spawn(Name("loaded")), state="play")
+
+    world.states.pop()
+    app.step()
+    assert names(world) == ["loaded", "play"]
+    world.states.switch("menu")
+    app.step()
+    assert names(world) == ["menu"]
+
+
+def test_a_restart_drops_the_old_rounds_events_and_loops(app):
+    def enter(world):
+        world.events.emit(f"began in {world.time.frame}")
+        world.audio.play(Sound(np.zeros(99)), loop=True)
+
+    seen = []
+    app.add_state("race", enter)
+    app.add_state("won")
+    app.add_system(lambda world, dt: seen.extend(world.events.read(str)), state="race")
+    app.world.audio.play_music(Sound(np.zeros(99)))
+    for _ in range(2):
+        app.world.states.switch("race")
+        app.step()
+        app.world.events.emit("finished")
+        app.world.states.push("won")
+        app.step(9)
+
+    assert seen == ["began in 0", "began in 10"]
+    assert [voice.playing for voice in app.world.audio.played] == [True, False, True]
+
+
+def test_a_system_may_belong_to_several_states(app, log):
+    seen = []
+    app.add_system(lambda world, dt: seen.append(world.states.current), state=("menu", "pause"))
+    for name in ("menu", "play", "pause"):
+        app.world.states.switch(name)
+        app.step()
+
+    assert seen == ["menu", "pause"]
+
+
+def test_the_tasks_of_a_pause_run_in_real_time(app, log):
+    app.world.states.switch("pause")
+    app.step()
+    task = app.world.tasks.after(0.1, lambda: None)
+    app.step(6)
+
+    assert task.done and app.time.paused
+
+
+def test_a_function_of_the_wrong_kind_is_refused_at_once(app):
+    def countdown(world):
+        yield 3
+
+    with pytest.raises(VitrailError, match="state 'race' cannot yield"):
+        app.add_state("race", countdown)
+    with pytest.raises(VitrailError, match=r"takes \(world\)"):
+        app.add_state("race", lambda world, dt: None)
+    with pytest.raises(VitrailError, match=r"takes \(\)"):
+        app.world.tasks.after(1, lambda world: None)

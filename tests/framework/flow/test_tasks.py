@@ -3,7 +3,7 @@ from typing import get_args
 import pytest
 from pytest import approx
 
-from vitrail import Color, Label, Mesh, MeshRenderer, Quat, Transform, VitrailError
+from vitrail import Color, Label, Light, Mesh, MeshRenderer, Quat, Transform, VitrailError
 from vitrail.framework.flow.easing import EASES, Ease
 
 
@@ -103,3 +103,24 @@ def test_each_ease_runs_from_0_to_1(name):
 def test_mistakes_raise_at_once(world, action, message):
     with pytest.raises(VitrailError, match=message):
         action(world.tasks)
+
+
+def test_a_newer_tween_replaces_an_older_one(app):
+    place = Transform()
+    slow, other = app.world.tasks.tween(place, "x", 5, 1), app.world.tasks.tween(place, "y", 5, 1)
+    app.step(6)
+    app.world.tasks.tween(place, "x", -1, 0.2)
+    assert slow.done and not other.done
+
+    app.step(60)
+    assert place.position == (-1, 5, 0)
+
+
+def test_a_tween_keeps_to_a_fields_range_and_to_whole_numbers(app):
+    lamp, looks = Light.point(), MeshRenderer(Mesh.cube())
+    app.world.tasks.tween(lamp, "intensity", 0, 1, ease="back")
+    app.world.tasks.tween(looks, "layer", 10, 1, ease="linear")
+
+    app.step(49)
+
+    assert (lamp.intensity, looks.layer) == (0, 8)

@@ -10,6 +10,7 @@ from vitrail import (
     Collider,
     CollisionEnter,
     Environment,
+    Hit,
     Joint,
     Mesh,
     Quat,
@@ -210,7 +211,8 @@ def test_colliders_below_a_body_are_its_parts(app):
     app.world.remove(table, RigidBody)
     place.y = 10
     app.step()
-    assert raycast(app.world, (2, 20, 0), (0, -1, 0))[::3] == (legs[1], approx(10, abs=0.01))
+    hit = raycast(app.world, (2, 20, 0), (0, -1, 0))
+    assert (hit.entity, hit.distance) == (legs[1], approx(10, abs=0.01))
 
 
 def test_a_body_under_a_turned_parent_falls_in_the_world(app):
@@ -260,7 +262,7 @@ def test_queries_see_changes_at_once(world):
     entity, place, _ = ball(world, (0, 3, 0))
     down = (0, 10, 0), (0, -2, 0)
 
-    assert raycast(world, *down) == (entity, approx((0, 3.5, 0)), (0, 1, 0), approx(6.5))
+    assert raycast(world, *down) == Hit(entity, approx((0, 3.5, 0)), (0, 1, 0), approx(6.5))
     assert [
         raycast(world, *down, **each).entity
         for each in ({"layers": {2}}, {"ignore": entity}, {"triggers": True})
@@ -276,7 +278,7 @@ def test_a_model_can_be_a_collider(world, tmp_path):
     wall = world.spawn(Transform(), Collider.mesh(load_model(character().save(tmp_path / "a.glb"))))
 
     assert [raycast(world, (x, 0, 5), (0, 0, -1)) for x in (0.9, 1.1)] == [
-        (wall, approx((0.9, 0, 0)), (0, 0, 1), 5),
+        Hit(wall, approx((0.9, 0, 0)), (0, 0, 1), 5),
         None,
     ]
 
@@ -316,3 +318,56 @@ app.step(3, dt=0.01)
 print(raycast(app.world, (0, 0, 0), (1, 0, 0)), {"rapier3d", "miniaudio"} & sys.modules.keys())
 """
     assert output(python("-c", code)) == "None set()\n"
+
+
+def test_a_new_rigid_body_starts_with_its_own_velocity(app):
+    entity, _, _ = ball(app.world, (0, 0, 0), gravity_scale=0, velocity=(5, 0, 0))
+    app.step(2)
+
+    app.world.add(entity, body := RigidBody(gravity_scale=0))
+    assert body.velocity == (0, 0, 0)
+    app.step(2)
+    assert body.velocity == (0, 0, 0)
+
+
+def test_a_kinematic_velocity_is_in_the_world_under_any_parent(app):
+    parent = app.world.spawn(Transform(rotation=Quat.euler(y=90), scale=2))
+    speeds = {"velocity": (1, 0, 0), "angular_velocity": (0, 0, 90)}
+    _, place, _ = ball(app.world, (0, 0, 0), parent=parent, kind="kinematic", **speeds)
+
+    app.step(60)
+
+    assert (*place.world_position, *place.up) == approx((1, 0, 0, -1, 0, 0), abs=1e-4)
+
+
+def test_a_joint_follows_its_other_end_gaining_and_losing_a_body(app):
+    world = app.world
+    other = world.spawn(hook := Transform((0, 5, 0)), Collider.sphere(0.1))
+    entity, place, _ = ball(world, (1, 5, 0))
+    world.add(entity, Joint.fixed(other))
+    app.step(2)
+
+    world.add(other, RigidBody())
+    app.step(30)
+    assert place.y == approx(hook.y, abs=0.01) and place.y < 4
+    world.remove(other, RigidBody)
+    app.step(30)
+    assert place.y == approx(hook.y, abs=0.05)
+
+
+def test_a_ray_in_a_loop_over_columns_misses_what_was_despawned(app):
+    floor = slab(app.world)
+    app.step()
+    for _ in app.world.columns(Transform):
+        app.world.despawn(floor)
+        assert raycast(app.world, (0, 9, 0), (0, -1, 0)) is None
+
+
+def test_a_collision_is_about_a_body_whose_part_it_is(app):
+    gate, car = slab(app.world, trigger=True), app.world.spawn(Transform(), RigidBody())
+    part = app.world.spawn(Transform(), Collider.box(), parent=car)
+
+    app.step()
+
+    (event,) = app.world.events.read(CollisionEnter)
+    assert [event.other(each) for each in (car, part, gate, 99)] == [gate, gate, part, None]

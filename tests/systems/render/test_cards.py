@@ -134,6 +134,30 @@ def test_debug_shapes_last_until_their_stage_runs_again(gl):
 def test_mistakes_are_named(app):
     with pytest.raises(VitrailError, match="within the texture's 2×2"):
         Atlas(SHEET, frames=[(1, 1, 2, 2)])
-    app.world.spawn(Transform(), Sprite(Atlas(SHEET, (2, 2)), frame=4))
-    with pytest.raises(VitrailError, match="entity 1 cannot show frame 4"):
+    with pytest.raises(VitrailError, match="from 0 to 3, not 4"):
+        Sprite(Atlas(SHEET, (2, 2)), frame=4)
+    app.world.spawn(Transform(), sprite := Sprite(Atlas(SHEET, (2, 2))))
+    sprite.frame = 4
+    with pytest.warns(UserWarning, match="entity 1 asks for a frame past the end"):
         app.step()
+
+
+def test_tiles_show_nothing_of_the_next_frame_with_msaa_and_a_camera_among_them(offscreen_app):
+    sheet = Atlas(Texture([[GREEN] * 8 + [RED] * 8] * 8), grid=(2, 1), filter="nearest", alpha="clip")
+    offscreen_app.world.spawn(Transform(), Camera.orthographic(7))
+    places = [(x, y, 0) for x in range(-6, 7) for y in range(-5, 6)]
+    offscreen_app.world.spawn_many(Transform.many(position=places), Sprite(sheet))
+
+    assert (picture(offscreen_app) == GREEN).all()
+
+
+def test_lines_drawn_between_frames_show_once_or_for_their_seconds(app):
+    flat_camera(app.world)
+    for _ in range(2):
+        app.world.debug.line((0, 0, 0), (1, 0, 0))
+        app.world.debug.line((0, 0, 0), (0, 1, 0), seconds=0.5)
+        counts = []
+        for frames in (1, 1, 30):
+            app.step(frames)
+            counts.append(sum(draw.count for draw in draws(app)))
+        assert counts == [2, 1, 0]

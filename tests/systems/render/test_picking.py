@@ -23,7 +23,8 @@ def test_a_hit_has_its_point_normal_and_distance(app):
     cube = app.world.spawn(Transform(position=(1, 0, 0), scale=(-1, 1, 4)), MeshRenderer(Mesh.cube()))
     app.input.move_mouse((220, 120))
 
-    entity, point, normal, distance = pick(app.world)
+    hit = pick(app.world)
+    entity, point, normal, distance = hit.entity, hit.point, hit.normal, hit.distance
 
     assert (entity, *point, *normal, distance) == pytest.approx((cube, 1, 0, 2, 0, 0, 1, 7))
     assert pick(app.world, (160, 120)) is pick(app.world, layers={1}) is None
@@ -86,3 +87,13 @@ def test_it_follows_skins_and_morphs_and_skips_the_invisible(app, tmp_path):
         True,
         False,
     ]
+
+
+def test_a_higher_order_is_picked_over_a_nearer_sprite(app):
+    flat_camera(app.world)
+    sprites = [
+        app.world.spawn(Transform((0, 0, z)), Sprite(Texture([[255]]), order=order))
+        for z, order in ((0, 2), (-1, 2), (1, 0))
+    ]
+
+    assert pick(app.world, (160, 120)).entity == sprites[0]

@@ -3,7 +3,8 @@ import json
 import shutil
 from collections import deque
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple, NewType
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from scenes import RED, centre, draws, flat_camera, picture, quad
 
 import vitrail as v
 from vitrail import App, Name, Transform, World, load_prefab, load_scene, save_scene
+from vitrail.systems.scenes.built_ins import NAMED
 
 
 @dataclass
@@ -236,3 +238,124 @@ def test_without_leaves_out_trees_and_omit_leaves_off_components(world, path):
     save_scene(world, path, without=Tag, omit=Holder)
 
     assert json.loads(path.read_bytes())["entities"] == [{"id": 1, "components": {"Name": {"value": "kept"}}}]
+
+
+def test_a_game_can_be_saved_and_loaded_in_any_frame(app, path):
+    app.world.spawn(Transform(), v.Emitter(v.Particles(), rate=10), v.MeshRenderer(v.Mesh.cube()))
+
+    @app.add_system
+    def fade(world, dt):
+        for (renderer,) in world.columns(v.MeshRenderer):
+            renderer.color[:, 3] -= 2 * dt
+
+    for _ in range(40):
+        app.step()
+        other = reloaded(app.world, path)
+    assert [each.color.a for _, (each,) in other.query(v.MeshRenderer)] == [0]
+
+
+class Door:
+    @dataclass
+    class State:
+        value: int
+
+
+class Lock:
+    @dataclass
+    class State:
+        value: int
+
+
+def test_nested_classes_of_one_name_stay_apart(world, path):
+    world.spawn(Door.State(1), Lock.State(2))
+
+    assert [parts for _, parts in reloaded(world, path).query(Door.State, Lock.State)] == [
+        (Door.State(1), Lock.State(2))
+    ]
+
+
+def test_a_built_in_added_later_does_not_take_the_name_of_a_games_class(world, path, monkeypatch):
+    world.spawn(Holder(3))
+    save_scene(world, path)
+    monkeypatch.setitem(NAMED, "Holder", NAMED["Listener"])
+
+    assert world.get(*load_scene(world, path), Holder) == Holder(3)
+
+
+@dataclass
+class Notes:
+    friend: NewType("Friend", v.Entity)
+    lost: v.Entity | None
+    level: Path
+    best: dict[int, int]
+
+
+def test_new_types_lost_entities_and_relative_paths_keep_their_meaning(world, path):
+    friend, lost = world.spawn(Name("friend")), world.spawn(Tag())
+    world.spawn(Notes(friend, lost, Path("levels/2.json"), {0: 3}))
+    world.despawn(lost)
+
+    other = reloaded(world, path)
+
+    assert [each for _, (each,) in other.query(Notes)] == [
+        Notes(other.find("friend"), None, Path("levels/2.json"), {0: 3})
+    ]
+    path.write_text(path.read_text("utf-8").replace("[[0, 3]]", '{"0": 3}'), "utf-8")
+    with pytest.raises(v.AssetError, match="must be a whole number"):
+        load_scene(other, path)
+
+
+def test_what_was_saved_under_a_name_is_what_that_name_loads(world, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    world.resources.add(Score(99))
+    world.spawn(Tag())
+    save_scene(world, Path(__file__).name, resources=Score, entities=False)  # a name that is also beside this
+    world.resources[Score].points, world.resources[v.Theme].scale = 0, 2
+
+    assert load_scene(world, Path(__file__).name) == []
+    assert (world.resources[Score].points, world.resources[v.Theme].scale) == (99, 2)
+
+
+def test_a_prefab_leaves_the_resources_alone(world, path):
+    world.spawn(Transform())
+    save_scene(world, path)
+    world.resources[v.Environment].gravity = (0, -1, 0)
+
+    load_prefab(path).spawn(world)
+
+    assert world.resources[v.Environment].gravity == (0, -1, 0)
+
+
+def test_an_animator_saved_within_a_clip_keeps_its_rest_pose(app, path):
+    clips = [
+        v.Clip(name, [v.Track(name, "position", [0, 1], [(0, 0, 0), (10, 0, 0)])]) for name in ("arm", "leg")
+    ]
+    root = app.world.spawn(Name("root"), Transform(), v.Animator(clips).play("arm"))
+    for name in ("arm", "leg"):
+        app.world.spawn(Name(name), Transform((0, 2, 0)), parent=root)
+    app.step(30)
+    save_scene(app.world, path)
+
+    with App(backend="none") as other:
+        other.world.get(*load_scene(other.world, path), v.Animator).play("leg")
+        other.step()
+        assert other.world.get(other.world.find("arm"), Transform).position == (0, 2, 0)
+
+
+def holds(whole, part):
+    if isinstance(part, dict):
+        return all(name in whole and holds(whole[name], each) for name, each in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(holds, whole, part))
+    return whole == (pytest.approx(part, abs=1e-6) if isinstance(part, float) else part)
+
+
+def test_the_stored_save_of_version_1_loses_nothing_of_a_game_in_motion(world, tmp_path):
+    for name in ("save-v1.json", "shard.obj", "tile.png"):
+        shutil.copy(ROOT / "tests/stored" / name, tmp_path)
+
+    load_scene(world, tmp_path / "save-v1.json")
+    save_scene(world, tmp_path / "again.json")
+
+    stored, again = (json.loads((tmp_path / name).read_bytes()) for name in ("save-v1.json", "again.json"))
+    assert holds(again, stored)

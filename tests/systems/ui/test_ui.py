@@ -1,11 +1,12 @@
 import font_roboto
 import numpy as np
 import pytest
-from scenes import BLACK, RED, near, picture
+from scenes import BLACK, GREEN, RED, near, picture
 
 from vitrail import (
     UI,
     AssetError,
+    Atlas,
     Bar,
     Button,
     Checkbox,
@@ -20,6 +21,7 @@ from vitrail import (
     Texture,
     Theme,
     VitrailError,
+    Widget,
     click,
     tap,
 )
@@ -243,3 +245,79 @@ def test_a_font_can_be_named_for_one_label_or_for_all(gl, tmp_path):
 def test_mistakes_raise_at_once(action, message):
     with pytest.raises(VitrailError, match=message):
         action()
+
+
+def test_a_menu_too_large_for_the_screen_shrinks_and_a_hud_does_not(app):
+    clicks = []
+    panel = Panel(*(Button(str(number), lambda n=number: clicks.append(n)) for number in range(12)))
+    ui = show(app, panel, modal=True)
+    assert 200 < panel.rect.height <= 240
+    click(app, "11")
+
+    ui.modal = False
+    with pytest.raises(VitrailError, match="past the screen's edge"):
+        click(app, "11")
+    assert clicks == [11]
+
+
+def test_a_viewport_stands_for_the_screen(app):
+    space = Widget(width=20, height=10)
+    show(app, space, anchor="top", viewport=(0.5, 0, 0.5, 0.5))
+
+    assert space.rect == (230, 120, 20, 10)
+
+
+def test_changes_reach_every_tree_that_a_widget_is_in(app):
+    label, image = Label("a"), Picture(Texture(np.ones((8, 32))))
+    show(app, Row(label, image))
+    before = label.rect.width
+    Panel(label)
+
+    label.text = "a longer text"
+    app.step()
+    assert label.rect.width > before
+    image.texture.update(np.ones((32, 8)))
+    app.step()
+    assert image.rect.size == (8, 32)
+
+
+def test_a_picture_shows_one_frame_of_an_atlas_with_its_filter(offscreen_app):
+    sheet = Atlas(Texture([[BLACK, BLACK, RED, GREEN]]), grid=(2, 1), filter="nearest")
+    show(offscreen_app, Picture(sheet, frame=1, width=64), anchor="top_left")
+
+    assert picture(offscreen_app)[16, :64].tolist() == [list(RED)] * 32 + [list(GREEN)] * 32
+
+
+def test_a_captured_key_reaches_neither_the_menu_nor_the_game(app, game):
+    caught = []
+    show(app, Button("Go", lambda: caught.append("clicked")), modal=True)
+    for key in ("space", "mouse_left", "down"):
+        app.input.capture_key(caught.append)
+        tap(app, key)
+
+    assert (caught, game) == (["space", "mouse_left", "down"], [])
+
+
+def test_a_way_held_in_a_menu_steers_once_it_closes(app):
+    ui = show(app, Button("Go"), modal=True)
+    for key in ("up", "enter"):
+        app.input.press(key)
+    app.step()
+    assert not app.input.held("up")
+
+    ui.visible = False
+    app.step()
+    assert app.input.held("up") and not app.input.held("enter")
+
+
+def test_typing_goes_after_the_text_of_a_field_that_starts_with_the_focus(app):
+    show(app, field := TextField("Ada"), modal=True)
+    app.input.type_text("m")
+    app.step()
+
+    assert field.text == "Adam"
+
+
+def test_a_callback_that_cannot_be_called_is_refused_at_once():
+    with pytest.raises(VitrailError, match=r"Button\.on_click must be a function that takes \(\)"):
+        Button("Go", lambda world: None)

@@ -132,3 +132,13 @@ def test_a_floor_that_reaches_behind_the_camera_is_visible_until_a_later_camera_
 
     world.spawn(Transform(), Camera(order=1, layers={1}))
     assert not is_visible(world, floor)
+
+
+def test_a_click_waits_for_a_state_that_was_asked_for(app):
+    clicks = []
+    app.add_state("title", lambda world: world.spawn(UI(Button("Play", lambda: clicks.append(1)))))
+    app.world.states.switch("title")
+
+    click(app, "Play")
+
+    assert clicks == [1]

@@ -1,4 +1,5 @@
 import json
+import random
 import subprocess
 import sys
 import time
@@ -10,6 +11,7 @@ from PIL import Image, ImageSequence
 from processes import ROOT, environment, output, vitrail
 
 from vitrail import App, AssetError, Camera, ReplayError, Screen, Transform, click, replay, tap
+from vitrail.framework.ecs import tables
 
 STORED = ROOT / "tests/stored/recording-v1.jsonl"
 
@@ -200,3 +202,27 @@ def test_a_wrong_option_gets_a_message(tmp_path, arguments, words):
     result = vitrail("run", toy.__file__, "--offscreen", *arguments.split(), cwd=tmp_path)
 
     assert result.returncode != 0 and words in result.stderr and "Traceback" not in result.stderr
+
+
+def test_checksums_see_parents_and_not_how_entities_are_stored(path, monkeypatch):
+    def build(app, parent=1):
+        for number in range(9):
+            app.world.spawn(Transform((number, 0, 0)), parent=1 if number == 5 else None)
+        app.world.spawn(Transform(), parent=parent)
+        app.world.spawn(Transform(), parent=2)
+
+    with monkeypatch.context() as patch:
+        patch.setenv("VITRAIL_RECORD", str(path))
+        with App(backend="none") as app:
+            build(app)
+            app.step()
+            App(backend="none").close()  # a second App leaves the recording alone
+            app.step()
+    monkeypatch.setattr(tables, "BLOCK_ROWS", 4)
+    dice = random.getstate()
+
+    with replay(path, build) as again:
+        assert again.time.frame == 2
+    assert random.getstate() == dice
+    with pytest.raises(ReplayError, match="in parents"):
+        replay(path, lambda app: build(app, parent=2))

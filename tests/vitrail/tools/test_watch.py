@@ -170,3 +170,9 @@ def test_a_character_carries_on_with_its_clip(game, tmp_path):
 
     assert np.array_equal(picture(game), before) and len(game.world) == count
     assert game.world.get(hero, Animator).clip == "lean"
+
+
+def test_a_constant_made_from_a_changed_one_follows_it(gain):
+    derived = RULES.replace("SPEED = 1", "BASE = 1\nSPEED = 2 * BASE")
+
+    assert [gain(derived), gain(derived.replace("BASE = 1", "BASE = 4"))] == [2, 8]

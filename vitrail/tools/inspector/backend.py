@@ -11,12 +11,13 @@ import numpy as np
 from slimgui import imgui
 
 from vitrail.components.environment import Screen
-from vitrail.framework.graphics.commands import DrawMesh, Instances, Rect, SetTarget, whole
+from vitrail.framework.graphics.commands import DrawMesh, Instances, SetTarget, whole
 from vitrail.framework.graphics.geometry import Geometry
 from vitrail.framework.graphics.mesh import shared_mesh
 from vitrail.framework.graphics.state import Blend, Paint, State
 from vitrail.framework.graphics.texture import RenderTexture, Texture
 from vitrail.framework.input.state import Signal
+from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.encoder import Encoder
 from vitrail.systems.render.paints import SHADERS
 
