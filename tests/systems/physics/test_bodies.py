@@ -270,7 +270,8 @@ def test_queries_see_changes_at_once(world):
     assert raycast(world, *down, distance=6) is None
     place.x = 0.9
     assert raycast(world, *down).entity == floor
-    assert shape_cast(world, Collider.box(), *down)[::3] == (entity, approx(6.2, abs=0.01))
+    hit = shape_cast(world, Collider.box(), *down)
+    assert (hit.entity, hit.distance) == (entity, approx(6.2, abs=0.01))
     assert overlap(world, Collider.box((6, 1, 1)), (0, 1.5, 0), Quat.euler(z=90)) == [floor, entity]
 
 
