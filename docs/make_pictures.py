@@ -48,6 +48,6 @@ for mode in ("sorted", "weighted", "peeled"):
 
 inspected = started("shading", (1120, 630))
 tap(inspected, "f12")
-click(inspected, (450, 315))
+click(inspected, (380, 315))
 inspected.step(3)
 save(inspected, "inspector")
