@@ -26,11 +26,12 @@ CONTENDERS = {
     "ursina": "Ursina",
 }
 ARRAYS, NODES = ("floor", "pygfx", "raylib"), ("panda3d", "ursina")
-ROWS = {  # a million nodes would take minutes to make, and arrays have no entities to spawn or to parent
+# A million nodes would take minutes to make, pygfx refuses that many, and arrays have no entities.
+ROWS = {
     "swarm_10k": ("Swarm, 10,000", *ARRAYS, *NODES),
     "swarm": ("Swarm, 100,000", *ARRAYS, *NODES),
-    "swarm_1m": ("Swarm, 1,000,000", *ARRAYS),
-    "field": ("1,000,000 still, 1% in view", *ARRAYS),
+    "swarm_1m": ("Swarm, 1,000,000", "floor", "raylib"),
+    "field": ("1,000,000 still, 1% in view", "floor", "raylib"),
     "few": ("100 moving among 100,000", *ARRAYS, *NODES),
     "churn": ("1,000 spawns and despawns among 100,000", *NODES),
     "trees": ("4,000 trees of 25", *NODES),
