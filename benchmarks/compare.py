@@ -59,7 +59,7 @@ def measure(folder):
                 )
                 times[key].append(result - start * 1000 * (mode == "first"))
                 slow.update([key] * (time.time() - start > PATIENCE))
-        print(workload, file=sys.stderr)
+                print(*key, f"{times[key][-1]:.2f} ms", file=sys.stderr)
     return {key: statistics.median(each) for key, each in times.items()}
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from vitrail import App
+from vitrail.framework.graphics.gl.names import Name
 
 KEYS = "w", "a", "s", "d", "space", "enter", "escape", "shift", "r", "tab", "down", "mouse_left", "pad_a"
 SIZES = (320, 180), (301, 203), (64, 200)
@@ -21,7 +22,7 @@ RESTART = 750  # frames
 def holdings():
     """Resident megabytes, and OpenGL objects."""
     gc.collect()
-    names = sum(type(each).__module__.endswith("gl.names") for each in gc.get_objects())
+    names = sum(type(each) is Name for each in gc.get_objects())
     pages = int(Path("/proc/self/statm").read_text().split()[1])
     return pages * os.sysconf("SC_PAGE_SIZE") // 2**20, names
 

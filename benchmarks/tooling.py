@@ -36,7 +36,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         pairs = zip(*(saving_and_loading(count, folder) for count in (100_000, 10_000)), strict=True)
         for verb, pair in zip(("Saving", "Loading"), pairs, strict=True):
-            row(f"{verb} 100,000 entities, against 10,000", *in_turn(*pair, rounds=1), 12)
+            row(f"{verb} 100,000 entities, against 10,000", *in_turn(*pair, rounds=3), 12)
     print(
         f"\nOver 1,000 offscreen Apps: {before[0]} → {after[0]} MB, {before[1]} → {after[1]} OpenGL objects."
     )
