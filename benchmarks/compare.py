@@ -130,7 +130,8 @@ def chart(frames, path):
         for index, (contender, label) in enumerate(CONTENDERS.items()):
             rows = [row for row, each in enumerate(shown) if (each, contender, mode) in frames]
             times = [frames[shown[row], contender, mode] for row in rows]
-            axes.scatter(times, rows, 130 if index == 0 else 45, f"C{index}", "oX^vsDP"[index], label=label)
+            size = 130 if index == 0 else 45
+            axes.scatter(times, rows, s=size, c=f"C{index}", marker="oX^vsDP"[index], label=label)
         axes.set(title=title, xscale="log", xlabel="milliseconds a frame (less is better)")
         axes.set_yticks(range(len(shown)), [ROWS[each][0] for each in shown])
         axes.set_axisbelow(True)
