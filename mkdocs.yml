@@ -14,6 +14,7 @@ plugins:
         python:
           paths: [.]
           options:
+            extensions: [docs/settings_classes.py]
             filters: ["!^_"]
             heading_level: 2
             inherited_members: true
@@ -23,6 +24,7 @@ plugins:
             separate_signature: true
             show_bases: false
             show_if_no_docstring: true
+            show_labels: false
             show_root_full_path: false
             show_root_heading: true
             show_signature_annotations: true

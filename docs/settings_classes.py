@@ -1,0 +1,14 @@
+"""For the reference: shows a `@settings` class as the dataclass it is, without its fields' checks."""
+
+import griffe
+
+
+class SettingsClasses(griffe.Extension):
+    def on_class_instance(self, *, cls, **_):
+        if any(each.callable_path == "vitrail.framework.settings.settings" for each in cls.decorators):
+            dataclass = griffe.ExprName("dataclasses.dataclass")
+            cls.decorators.append(griffe.Decorator(dataclass, lineno=None, endlineno=None))
+
+    def on_attribute_instance(self, *, attr, **_):
+        if str(attr.annotation).startswith("Annotated["):
+            attr.annotation = attr.annotation.slice.elements[0]
