@@ -10,5 +10,5 @@ class SettingsClasses(griffe.Extension):
             cls.decorators.append(griffe.Decorator(dataclass, lineno=None, endlineno=None))
 
     def on_attribute_instance(self, *, attr, **_):
-        if str(attr.annotation).startswith("Annotated["):
+        if isinstance(attr.annotation, griffe.ExprSubscript) and str(attr.annotation.left) == "Annotated":
             attr.annotation = attr.annotation.slice.elements[0]
