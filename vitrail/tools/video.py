@@ -68,6 +68,7 @@ class Video(Tool):
             warnings.warn(message, VitrailWarning, stacklevel=2)
 
     def close(self) -> None:
+        del self._writer  # it seeks in the spool when it is collected, so it must go first
         with self._spool, output_path(self._path) as destination:
             if self._times:
                 # A GIF counts in hundredths, and browsers slow down any frame shorter than two.

@@ -174,6 +174,7 @@ def test_play_in_a_real_window_survives_a_kill_and_replays_offscreen(display, pa
 
 @pytest.mark.usefixtures("offscreen_app")
 @pytest.mark.parametrize("name", ["film.gif", "film.webp"])
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_a_video_shows_the_frames_for_as_long_as_they_lasted(tmp_path, monkeypatch, capsys, name):
     monkeypatch.setenv("VITRAIL_VIDEO", str(tmp_path / name))
     with App(size=(32, 24), backend="offscreen") as app:
