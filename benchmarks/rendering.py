@@ -1,4 +1,4 @@
-"""What transparency, shadows and many lights cost, and how far each transparency mode is from the truth."""
+"""What transparency, shadows, lights and shading cost, and how far each transparency mode is off."""
 
 import sys
 from pathlib import Path
@@ -69,6 +69,14 @@ def lit_field(count, pipeline):
     return app
 
 
+def wall(material):
+    """One quad fills the screen, so the frame is mostly its fragment shader."""
+    app = App(SIZE, backend="offscreen", pipeline=ForwardPipeline(msaa=1))
+    app.world.spawn(Transform(position=(0, 0, 1)), Camera(), Light.directional())
+    app.world.spawn(Transform(scale=9), MeshRenderer(Mesh.quad()), material)
+    return app
+
+
 def times(*apps):
     return in_turn(*(app.step for app in apps))
 
@@ -109,4 +117,8 @@ if __name__ == "__main__":
             *times(lit_field(1000, kind()), lit_field(10, kind())),
             4,
         )
+    shadings = "phong", "blinn_phong", "pbr"
+    base, *others = times(*(wall(getattr(Material, each)()) for each in ("unlit", *shadings)))
+    for name, time in zip(shadings, others, strict=True):
+        row(f"A full screen of `{name}`, against `unlit`", time, base)
     errors()
