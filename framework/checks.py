@@ -86,6 +86,14 @@ def array(name: str, value: Any) -> NDArray[Any]:
     return result
 
 
+def points(name: str, value: Any) -> NDArray[Any]:
+    """One point or many, as an array of shape (count, 3)."""
+    rows = np.atleast_2d(array(name, value))
+    if rows.shape[1:] != (3,) or not np.isfinite(rows).all():
+        refuse(name, "a finite point, or an array of shape (count, 3)", value)
+    return rows
+
+
 def pixel_size(name: str, value: Any) -> tuple[int, int]:
     """A width and a height, up to the 16,384 that OpenGL 4.1 promises."""
     try:
@@ -176,11 +184,3 @@ class Strict:
                 raise
             except AttributeError:
                 raise unknown_attribute(self, name) from None
-
-
-def points(name: str, value: Any) -> NDArray[Any]:
-    """One point or many, as an array of shape (count, 3)."""
-    rows = np.atleast_2d(array(name, value))
-    if rows.shape[1:] != (3,) or not np.isfinite(rows).all():
-        refuse(name, "a finite point, or an array of shape (count, 3)", value)
-    return rows

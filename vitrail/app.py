@@ -148,11 +148,13 @@ class App(checks.Strict):
         in the order they were added. With a `state`, or several, it runs only while that is the current one.
         """
         checks.option("stage", stage, Stage)
-        names = state if isinstance(state, tuple | list | set) else () if state is None else [state]
-        states = frozenset(map(self._world.states._known, names))
+        states = None
+        if state is not None:
+            names = state if isinstance(state, tuple | list | set) else [state]
+            states = frozenset(map(self._world.states._known, names))
         if system is None:
             return lambda decorated: self.add_system(decorated, stage, state)
-        self._schedule.add(system, stage, None if state is None else states)
+        self._schedule.add(system, stage, states)
         return system
 
     @checks.keywords

@@ -59,7 +59,6 @@ class Schedule:
         self._changes = _Entry(_change_states, "that changes states", 0)
 
     def add(self, system: System, stage: Stage, states: frozenset[str] | None) -> None:
-        checks.option("stage", stage, Stage)
         name = _name(system)
         if not isinstance(system, esper.Processor):
             if isinstance(system, type) or not callable(system):

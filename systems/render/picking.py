@@ -40,10 +40,8 @@ def screen_cameras(world: World) -> list[tuple[Camera, View, Rect]]:
     found = []
     for entity, camera in reversed(cameras_in_order(world)):
         if camera.target is None:
-            rect, matrix = (
-                camera_rect(camera, world.resources[Screen]),
-                world.get(entity, Transform).world_matrix,
-            )
+            rect = camera_rect(camera, world.resources[Screen])
+            matrix = world.get(entity, Transform).world_matrix
             found.append((camera, camera_view(camera, matrix, rect.size), rect))
     return found
 
@@ -125,7 +123,7 @@ def _posed(chunk: Chunk, row: int, geometry: Geometry, scene: Scene) -> NDArray[
     matrices = chunk.poses.matrices[row]
     if chunk.inputs is not None and scene.deformer.table is not None:
         table = scene.deformer.table._pixels.reshape(-1, 4)
-        (first, stride, weights, is_morphed) = chunk.inputs[row].astype(int)
+        first, stride, weights, is_morphed = chunk.inputs[row].astype(int)
         if is_morphed and geometry.morphs is not None:
             points[:, :3] += np.tensordot(
                 table[weights:].ravel()[: len(geometry.morphs.names)], geometry.morphs.offsets[:, 0], 1

@@ -152,11 +152,10 @@ class Writer:
     def _built_in(self, value: Any) -> dict[str, Any]:
         data = {}
         if isinstance(value, Columnar):
-            for name, field in value._fields.items():
-                if name[0] != "_":
-                    stored = self._stored(value, field)
-                    if stored != _default(field):
-                        data[name] = stored
+            for name in value._public:
+                field = value._fields[name]
+                if (stored := self._stored(value, field)) != _default(field):
+                    data[name] = stored
         for name, each in KINDS[type(value)].describe(value).items():
             data[name] = self._at(f".{name}", each)
         return data
