@@ -19,7 +19,8 @@ def built_in_systems(world: World, speaker: Speaker | None) -> dict[Hook, list[S
         "first": [Interaction()],
         "before fixed": [bind_controls, begin_physics_step],
         "after fixed": [step_physics],
-        "before update": [bind_controls, blend_physics],
+        "before update": [bind_controls],
+        "interpolate": [blend_physics],
         "after update": [Animation(world), move_cameras],
         "last": [turn_flipbooks, ParticleSystem(world), partial(play_audio, speaker)],
     }

@@ -31,7 +31,8 @@ class _Visit:
 class States(checks.Strict):
     """Only the state on top runs its systems and tasks. What is spawned under it goes when it is left.
 
-    A change asked for during a frame happens when that frame's systems are done.
+    A change asked for during a frame happens when that frame's systems are done, and before any further
+    fixed step.
     """
 
     __slots__ = ("_defined", "_kept", "_requests", "_stack", "_storage", "_switches", "_world")

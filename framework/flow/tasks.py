@@ -1,8 +1,9 @@
 """Timers, tweens and coroutines, which all wait in game time."""
 
+import contextlib
 import inspect
 from collections.abc import Callable, Generator, Iterator
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from vitrail.framework.math.color import Color
 from vitrail.framework.math.quat import Quat
 
 Coroutine: TypeAlias = Generator[object, Any, None]
+# What advances a task. "either" goes by fixed steps, unless it asks for the next frame by yielding None.
+Pace: TypeAlias = Literal["steps", "frames", "either"]
 
 _SLACK = 1e-9  # so that 60 frames of 1/60 s are a second, despite rounding
 
@@ -21,11 +24,12 @@ _SLACK = 1e-9  # so that 60 frames of 1/60 s are a second, despite rounding
 class Task(checks.Strict):
     """Something that goes on over several frames. A coroutine may yield it, to wait for it."""
 
-    __slots__ = ("_owed", "_owner", "_real_time", "_steps", "_until")
+    __slots__ = ("_owed", "_owner", "_pace", "_real_time", "_steps", "_until")
 
-    def __init__(self, steps: Coroutine, owner: object, real_time: bool) -> None:
+    def __init__(self, steps: Coroutine, owner: object, real_time: bool, pace: Pace) -> None:
         self._steps: Coroutine | None = steps
         self._owner, self._real_time = owner, real_time
+        self._pace: Pace = "frames" if real_time else pace
         self._owed = 0.0  # seconds still to wait; below 0, how late it woke
         self._until: Callable[[], object] | None = None
 
@@ -67,6 +71,8 @@ class Task(checks.Strict):
             self._until = lambda: wait.done
         elif wait is None or callable(wait):
             self._until = wait or (lambda: True)
+            if wait is None and self._pace == "either":
+                self._pace = "frames"
         else:
             try:
                 seconds = checks.number("What a coroutine yields", wait, 0)
@@ -80,17 +86,20 @@ class Task(checks.Strict):
 
 
 class Tasks(checks.Strict):
-    """Tasks run once a frame, after the stage "update". Each belongs to the state that started it.
+    """Each task belongs to the state that started it, and runs after each fixed step.
 
+    One that a frame's systems or a widget started runs once a frame instead, after the stage "update".
     With `real_time=True` one ignores the time scale and pauses. So does any of a state that pauses.
     """
 
-    __slots__ = ("_running", "_states", "_tweens")
+    __slots__ = ("_fresh", "_pace", "_running", "_states", "_tweens")
 
     def __init__(self, states: States) -> None:
         self._states = states
         self._running: list[Task] = []
-        self._tweens: dict[tuple[int, str], Task] = {}  # by the target's id, which a running one holds taken
+        self._tweens: dict[tuple[int, str], tuple[Task, _Tween]] = {}  # by the target's id, which it holds
+        self._pace: Pace = "either"  # of any that is started now
+        self._fresh: set[Task] = set()  # started or advanced in a step, and not to be again in its frame
 
     @checks.keywords
     def start(self, coroutine: Iterator[object], real_time: bool = False) -> Task:
@@ -100,9 +109,8 @@ class Tasks(checks.Strict):
         """
         if not isinstance(coroutine, Generator):
             checks.refuse("A coroutine", "a generator: call a function that has `yield` in it", coroutine)
-        task = Task(
-            coroutine, self._states._top, checks.flag("real_time", real_time) or self._states._is_pausing
-        )
+        real_time = checks.flag("real_time", real_time) or self._states._is_pausing
+        task = Task(coroutine, self._states._top, real_time, self._pace)
         task._advance(None)
         self._running.append(task)
         return task
@@ -138,19 +146,51 @@ class Tasks(checks.Strict):
         for each in (start, end):
             checks.array(f"What is tweened, {attribute},", each)
         if former := self._tweens.get(key := (id(target), attribute)):
-            former.cancel()
-        self._tweens[key] = self.start(_tween(target, attribute, start, end, seconds, curve), real_time)
-        return self._tweens[key]
+            former[0].cancel()
+        tween = _Tween(target, attribute, start, end, seconds, curve)
+        with self._pacing("frames" if self._pace == "frames" else "steps"):
+            task = self.start(tween.run(), real_time)
+        self._tweens[key] = task, tween
+        return task
 
-    def _run(self, dt: float, real_dt: float) -> None:
+    @contextlib.contextmanager
+    def _pacing(self, pace: Pace) -> Iterator[None]:
+        before, self._pace = self._pace, pace
+        try:
+            yield
+        finally:
+            self._pace = before
+
+    def _run_step(self, dt: float) -> None:
+        waiting = {task for task in self._running if task._pace == "frames"}
+        self._advance([task for task in self._running if task not in waiting], dt, dt)
+        self._fresh |= {task for task in self._running if task._pace == "frames"} - waiting
+
+    def _run_frame(self, dt: float, real_dt: float) -> None:
+        fresh, self._fresh = self._fresh, set()
+        self._advance(
+            [each for each in self._running if each._pace == "frames" and each not in fresh], dt, real_dt
+        )
+
+    def _advance(self, tasks: list[Task], dt: float, real_dt: float) -> None:
         states = self._states
-        for task in list(self._running):
-            if task._owner is not None and task._owner not in states._stack:
-                task.cancel()
-            elif task._owner in (None, states._top) and (dt or task._real_time):
-                task._advance(real_dt if task._real_time else dt)
+        for task in [each for each in self._running if each._owner not in (None, *states._stack)]:
+            task.cancel()
+        for task in tasks:
+            if task._owner in (None, states._top) and (dt or task._real_time) and not task.done:
+                with self._pacing(task._pace):
+                    task._advance(real_dt if task._real_time else dt)
         self._running = [task for task in self._running if not task.done]
-        self._tweens = {key: task for key, task in self._tweens.items() if not task.done}
+        self._tweens = {key: each for key, each in self._tweens.items() if not each[0].done}
+
+    def _preview(self, ahead: float) -> None:
+        for task, tween in self._tweens.values():
+            if task._pace != "frames" and task._owner in (None, self._states._top) and not task.done:
+                tween.preview(ahead)
+
+    def _end_previews(self) -> None:
+        for _, tween in self._tweens.values():
+            tween.end_preview()
 
 
 def _timer(seconds: float, function: Callable[[], object], repeats: bool) -> Coroutine:
@@ -162,21 +202,56 @@ def _timer(seconds: float, function: Callable[[], object], repeats: bool) -> Cor
             return
 
 
-def _tween(
-    target: object, name: str, start: Any, end: Any, seconds: float, curve: Callable[[float], float]
-) -> Coroutine:
-    elapsed = 0.0
-    try:
-        while (elapsed := elapsed + (yield None)) < seconds - _SLACK:
-            share = curve(elapsed / seconds)
+class _Tween:
+    """One that goes by fixed steps would look jerky, so each frame shows a preview and then takes it back."""
+
+    def __init__(
+        self, target: object, name: str, start: Any, end: Any, seconds: float, curve: Callable[[float], float]
+    ) -> None:
+        self._target, self._name, self._start, self._end = target, name, start, end
+        self._seconds, self._curve, self._elapsed = seconds, curve, 0.0
+        self._shown = start  # what it last wrote, as the target gives it back
+        self._is_previewing = False
+
+    def run(self) -> Coroutine:
+        with contextlib.suppress(MissingError):
+            while True:
+                self._elapsed += yield None
+                if self._show(self._elapsed):
+                    return
+
+    def preview(self, ahead: float) -> None:
+        if self._is_untouched():
+            self._is_previewing = True
+            self._show(self._elapsed + ahead)
+
+    def end_preview(self) -> None:
+        if self._is_previewing and self._is_untouched():
+            self._show(self._elapsed)
+        self._is_previewing = False
+
+    def _is_untouched(self) -> bool:
+        """What the game has written over the tween's value must stay."""
+        try:
+            return np.array_equal(getattr(self._target, self._name), self._shown)
+        except MissingError:
+            return False
+
+    def _show(self, elapsed: float) -> bool:
+        """Whether that is the end."""
+        target, name, start, end = self._target, self._name, self._start, self._end
+        is_over = elapsed >= self._seconds - _SLACK
+        if is_over or not elapsed:
+            setattr(target, name, end if is_over else start)
+        else:
+            share = self._curve(elapsed / self._seconds)
             try:
                 setattr(target, name, _between(start, end, share))
             except ArgumentError:  # it takes whole numbers alone, or the curve has overshot its range
                 value = _between(start, end, min(max(share, 0), 1))
                 setattr(target, name, round(value) if isinstance(start, int) else value)
-        setattr(target, name, end)
-    except MissingError:
-        return
+        self._shown = getattr(target, name)
+        return is_over
 
 
 def _between(start: Any, end: Any, share: float) -> Any:
