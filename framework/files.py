@@ -3,6 +3,8 @@
 import contextlib
 import inspect
 import os
+import re
+import sys
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
@@ -45,6 +47,29 @@ def callers_folders() -> list[Path]:
     """The folder of the user's calling file, and those above it up to where it was imported from."""
     file, _, module = _caller()
     return list(file.parents[: len(module) + (file.stem == "__init__")])
+
+
+def game_folders() -> list[Path]:
+    """Where the running game's own files may be, likeliest first. A frozen script lies in its bundle."""
+    script = getattr(sys.modules.get("__main__"), "__file__", None)
+    folders = [Path(script).parent] if script else []
+    folders += reversed(callers_folders())
+    if getattr(sys, "frozen", False):
+        folders.append(Path(sys.executable).parent)
+    return list(dict.fromkeys(folder.resolve() for folder in (*folders, Path.cwd())))
+
+
+def user_folder(name: str) -> Path:
+    """The player's own folder for the saves and options of the game with this name. It is made if need be."""
+    import platformdirs
+
+    # Windows has the strictest rules, and a game should find out about them before it gets there.
+    if not re.fullmatch(r'[^<>:"/\\|?*\x00-\x1f]{1,100}(?<![. ])', checks.instance("The name", name, str)):
+        checks.refuse("The name", 'one that a folder can have on any system, such as "My Game"', name)
+    folder = platformdirs.user_data_path(name, appauthor=False, roaming=True)
+    with output_path(folder):
+        folder.mkdir(exist_ok=True)
+    return folder
 
 
 def callers_line() -> str:

@@ -21,6 +21,7 @@ def examples(page):
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run_and_draw(offscreen_app, page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("platformdirs.user_data_path", lambda name, **_: tmp_path / name)
     character().save(tmp_path / "hero.glb")
     app = offscreen_app
     names = {name: getattr(vitrail, name) for name in vitrail.__all__}

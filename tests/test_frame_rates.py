@@ -78,10 +78,10 @@ def played(plan, frame_times):
     log = []
     with App(backend="none") as app:
         build(app, plan, log)
-        for dt in itertools.cycle(frame_times):
-            app.step(dt=dt)
-            if app.time.tick > TICKS:
-                return [each for each in log if each[0] < TICKS]
+        times = itertools.cycle(frame_times)
+        while app.time.tick <= TICKS:
+            app.step(dt=next(times))
+    return [each for each in log if each[0] < TICKS]
 
 
 ACTIONS = st.sampled_from(["push", "pop", "switch", "ring", "script", "timer", "thin", "slow"])

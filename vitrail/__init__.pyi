@@ -79,6 +79,7 @@ from .framework.errors import ReplayError as ReplayError
 from .framework.errors import ShaderError as ShaderError
 from .framework.errors import VitrailError as VitrailError
 from .framework.errors import VitrailWarning as VitrailWarning
+from .framework.files import user_folder as user_folder
 from .framework.flow.easing import Ease as Ease
 from .framework.flow.states import States as States
 from .framework.flow.tasks import Task as Task
@@ -117,6 +118,8 @@ from .systems.render.renderer import Frame as Frame
 from .systems.render.view import screen_to_ray as screen_to_ray
 from .systems.render.view import world_to_screen as world_to_screen
 from .systems.render.visibility import is_visible as is_visible
+from .systems.scenes.header import SaveInfo as SaveInfo
+from .systems.scenes.header import read_save_info as read_save_info
 from .systems.scenes.loading import Prefab as Prefab
 from .systems.scenes.loading import load_prefab as load_prefab
 from .systems.scenes.loading import load_scene as load_scene

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any
+from datetime import datetime
+from typing import Annotated, Any
 
 import msgspec
 
 from vitrail.framework.formats.stored import check_header, parse_json
 
-FORMAT, VERSION = "vitrail-scene", 1
+FORMAT, VERSION = "vitrail-scene", 2
 
 
 class Entry(msgspec.Struct, forbid_unknown_fields=True, gc=False):
@@ -17,9 +18,19 @@ class Entry(msgspec.Struct, forbid_unknown_fields=True, gc=False):
     children: list[int] = []
 
 
+class Header(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """What a menu of saves shows."""
+
+    version: Annotated[int, msgspec.Meta(ge=0)] = 0  # the game's own
+    name: str = ""
+    date: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
+    picture: bytes | None = None  # a PNG file
+
+
 class Document(msgspec.Struct, forbid_unknown_fields=True):
     format: str = FORMAT
     version: int = VERSION
+    header: Header = msgspec.field(default_factory=Header)
     types: dict[str, str] = {}  # the module of each of the game's own classes
     assets: dict[str, Any] = {}
     resources: dict[str, Any] = {}
@@ -69,6 +80,8 @@ def write_document(document: Document) -> bytes:
         return dump({"id": entry.id, **children, "components": entry.components})
 
     parts = {"format": dump(document.format), "version": dump(document.version)}
+    if header := msgspec.to_builtins(document.header):
+        parts["header"] = dump(header)
     for name in ("types", "assets", "resources"):
         parts[name] = block("{}", (f"{dump(k)}: {dump(v)}" for k, v in getattr(document, name).items()))
     parts["entities"] = block("[]", map(entity, document.entities))

@@ -1,8 +1,9 @@
 """Loading a saved scene, once or as a prefab."""
 
 import contextlib
+import enum
 from collections.abc import Iterator, Mapping
-from typing import Any, SupportsIndex
+from typing import Any, SupportsIndex, TypeAlias
 
 import esper
 
@@ -11,22 +12,31 @@ from vitrail.framework.ecs import memory
 from vitrail.framework.ecs.world import World
 from vitrail.framework.files import PathLike, find_asset
 from vitrail.framework.loading import Reading
+from vitrail.systems.scenes.classes import is_record
 from vitrail.systems.scenes.document import read_document
 from vitrail.systems.scenes.hints import Fault
-from vitrail.systems.scenes.reader import Reader
+from vitrail.systems.scenes.reader import Migration, Reader
+
+Types: TypeAlias = Mapping[str, type | None]
+Migrations: TypeAlias = Mapping[type, Migration]
 
 
 class _Scene:
-    def __init__(self, path: PathLike, types: Mapping[str, type] | None) -> None:
+    def __init__(self, path: PathLike, types: Types | None, migrations: Migrations | None) -> None:
         for kind in checks.instance("types", types or {}, Mapping).values():
-            checks.instance("Each of types", kind, type)
+            checks.instance("Each of types", kind or type, type)
+        for kind, migration in checks.instance("migrations", migrations or {}, Mapping).items():
+            if not isinstance(kind, type) or not is_record(kind) or issubclass(kind, enum.Enum):
+                checks.refuse("Each key of migrations", "one of the game's own classes with fields", kind)
+            checks.function(f"The migration of {kind.__name__}", migration, "fields", "version")
         self.reading = Reading(find_asset(path, may_be_saved=True))
         try:
             with memory.collector_paused():
                 self._document, self.roots = read_document(self.reading.read(self.reading.path))
         except ValueError as error:
             raise self.reading.error(error) from None
-        self._reader = Reader(self.reading, self._document, types or {})
+        self._reader = Reader(self.reading, self._document, types or {}, migrations or {})
+        self.version = self._document.header.version
 
     def check(self) -> None:
         self._read({entry.id: number for number, entry in enumerate(self._document.entities, 1)})
@@ -61,12 +71,12 @@ class _Scene:
         reader, owner, rows = self._reader, "the resource ", []
         reader.begin(ids)
         try:
-            resources = [reader.component(*each) for each in self._document.resources.items()]
+            resources = reader.components(self._document.resources)
             for entry in self._document.entities:
                 owner = f"entity {entry.id}'s "
-                rows.append([reader.component(*each) for each in entry.components.items()])
+                rows.append(reader.components(entry.components))
         except Fault as fault:
-            raise self.reading.error(f"in {owner}{fault}") from None
+            raise self.reading.error(f"in {owner}{fault}") from fault.__cause__
         return resources, rows
 
 
@@ -76,14 +86,21 @@ def load_scene(
     path: PathLike,
     *,
     parent: SupportsIndex | None = None,
-    types: Mapping[str, type] | None = None,
+    types: Types | None = None,
+    migrations: Migrations | None = None,
+    version: int | None = None,
 ) -> list[int]:
     """Add a file's entities to the world, replace the resources that it holds, and return its roots.
 
     The game's own classes are found by name among those already imported; `types` settles a name that
-    is ambiguous or has changed. A bad file raises AssetError and changes nothing.
+    is ambiguous or has changed, and drops a class that it gives as None. `migrations` has, for a class whose
+    fields have changed, a function of `(fields, version)` that edits what was saved. A save that is newer
+    than `version` is refused. A bad file raises AssetError and changes nothing.
     """
-    with _Scene(path, types).spawned(world, parent) as (roots, resources):
+    scene = _Scene(path, types, migrations)
+    if version is not None and scene.version > checks.integer("version", version, 0):
+        raise scene.reading.error(f"a newer game saved it (version {scene.version}, and this is {version})")
+    with scene.spawned(world, parent) as (roots, resources):
         for resource in resources:
             world.resources.add(resource)
         return roots
@@ -107,9 +124,11 @@ class Prefab:
 
 
 @checks.keywords
-def load_prefab(path: PathLike, *, types: Mapping[str, type] | None = None) -> Prefab:
+def load_prefab(
+    path: PathLike, *, types: Types | None = None, migrations: Migrations | None = None
+) -> Prefab:
     """Read one tree that `save_scene(world, path, root=entity)` wrote. A bad file raises AssetError."""
-    scene = _Scene(path, types)
+    scene = _Scene(path, types, migrations)
     if len(scene.roots) != 1:
         raise scene.reading.error(f"a prefab has one root, and it has {len(scene.roots)}. Save it with root=")
     scene.check()

@@ -1,13 +1,14 @@
 """Turns JSON values into components. It imports nothing, and calls none of the game's own classes."""
 
 import base64
+import copy
 import enum
 import reprlib
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import NoneType
-from typing import Any
+from typing import Any, TypeAlias
 
 from vitrail.framework import checks
 from vitrail.framework.ecs.columnar import Columnar
@@ -39,16 +40,27 @@ from vitrail.systems.scenes.hints import (
     meanings,
 )
 from vitrail.systems.scenes.kind import Kind, exact_quat
+from vitrail.systems.scenes.paths import AssetPaths
+
+Migration: TypeAlias = Callable[[dict[str, Any], int], object]
 
 # What a function may raise when it is given a value of the wrong shape.
 _REFUSALS = VitrailError, ValueError, TypeError, LookupError, AttributeError, OverflowError
+_REMEDY = " If the class has changed since it was saved, give load_scene migrations="
 
 
 class Reader:
     """Reads one file any number of times. The copies share its assets."""
 
-    def __init__(self, reading: Reading, document: Document, types: Mapping[str, type]) -> None:
+    def __init__(
+        self,
+        reading: Reading,
+        document: Document,
+        types: Mapping[str, type | None],
+        migrations: Mapping[type, Migration],
+    ) -> None:
         self._reading, self._document, self._types = reading, document, dict(types)
+        self._paths, self._migrations = AssetPaths(reading.path.parent), migrations
         self._assets: dict[str, Any] = {}
         self.begin({})
 
@@ -57,13 +69,17 @@ class Reader:
         self._entities, self._depth = entities, 0
         self._parts: dict[str, Any] = {}
 
-    def component(self, name: str, data: Any) -> Any:
+    def components(self, named: dict[str, Any]) -> list[Any]:
+        """Those of one entity, or the resources, without any whose class the game has dropped."""
+        return [self._component(*each) for each in named.items() if self._types.get(each[0], ...) is not None]
+
+    def _component(self, name: str, data: Any) -> Any:
         try:
             kind = self._class(name)
             component = self.value(data) if _tag(data) == "$asset" else self._build(Choice(kind), data)
             return checks.instance("It", component, kind)
         except _REFUSALS as error:
-            raise Fault.of(error).at(name) from None
+            raise Fault.of(error).at(name) from error.__cause__
 
     def value(self, data: Any, hint: Any = Any) -> Any:
         if hint is Any and type(data) in SCALARS:
@@ -88,7 +104,7 @@ class Reader:
         try:
             return self.value(data, hint)
         except _REFUSALS as error:
-            raise Fault.of(error).at(step) from None
+            raise Fault.of(error).at(step) from error.__cause__
 
     def _tagged(self, tag: str, data: Any, expected: Meanings) -> Any:
         match None if tag in self._document.types else tag:
@@ -100,9 +116,10 @@ class Reader:
                 return self._entities[data]
             case "asset":
                 return self._asset(checks.instance("An asset's name", data, str))
-            case "file" | "path":
-                path = Path(checks.instance("A path", data, str).replace("\\", "/"))
-                return self._reading.path.parent / path if tag == "file" else path
+            case "file":
+                return self._paths.find(data)
+            case "path":
+                return Path(checks.instance("A path", data, str).replace("\\", "/"))
             case "array":
                 return read_array(data, self._reading.spend)
             case "field":
@@ -139,6 +156,8 @@ class Reader:
             except ValueError as error:
                 nearest = suggest(name, {*NAMED, *games_class_names()} - {name}).partition("Valid")[0]
                 raise Fault(f"{error}. {nearest}".strip()) from None
+        if self._types[name] is None:
+            raise Fault(f"it is a {name}, which types= drops. Remove or replace it in a migration")
         return self._types[name]
 
     def _build(self, choice: Choice, data: Any) -> Any:
@@ -174,9 +193,19 @@ class Reader:
         _known_fields(data, kind.keywords)
         return kind.make(**{name: self._at(f".{name}", each) for name, each in data.items()})
 
+    def _migrated(self, kind: type, data: dict[str, Any]) -> dict[str, Any]:
+        fields = copy.deepcopy(data)  # a prefab is read again for each copy
+        try:
+            self._migrations[kind](fields, self._document.header.version)
+        except _REFUSALS as error:
+            raise Fault(f"its migration raised {error!r}") from error
+        return fields
+
     def _record(self, kind: Any, data: dict[str, Any]) -> Any:
+        if kind in self._migrations:
+            data = self._migrated(kind, data)
         if issubclass(kind, Columnar):
-            _known_fields(data, kind._fields)
+            _known_fields(data, kind._fields, _REMEDY)
             values = {
                 name: self._at(f".{name}", each, Entity if type(kind._fields[name]) is EntityField else Any)
                 for name, each in data.items()
@@ -186,7 +215,7 @@ class Reader:
             Columnar.__init__(handle := object.__new__(kind), **values)
             return handle
         hints = field_hints(kind)
-        _known_fields(data, hints)
+        _known_fields(data, hints, _REMEDY)
         values = {name: self._at(f".{name}", each, hints[name]) for name, each in data.items()}
         values |= defaults_of(kind, hints.keys() - values.keys())
         for name in hints.keys() - values.keys():
@@ -206,7 +235,7 @@ def _tag(data: Any) -> str | None:
     return None
 
 
-def _known_fields(data: dict[str, Any], valid: Any) -> None:
+def _known_fields(data: dict[str, Any], valid: Any, remedy: str = "") -> None:
     for name in data:
         if name not in valid:
-            raise Fault(f"it has no field {name!r}. {suggest(name, valid)}")
+            raise Fault(f"it has no field {name!r}. {suggest(name, valid)}{remedy}")

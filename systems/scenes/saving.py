@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, SupportsIndex
 
+from numpy.typing import ArrayLike
+
 from vitrail.components.environment import Environment
 from vitrail.components.joint import Joint
 from vitrail.components.ui import Theme
@@ -15,6 +17,7 @@ from vitrail.framework.errors import ArgumentError, AssetError
 from vitrail.framework.files import PathLike, write_whole
 from vitrail.framework.loading import MAX_FILE_BYTES, printable
 from vitrail.systems.scenes.document import Document, Entry, write_document
+from vitrail.systems.scenes.header import make_header
 from vitrail.systems.scenes.hints import Fault
 from vitrail.systems.scenes.writer import Writer
 
@@ -29,12 +32,16 @@ def save_scene(
     without: type | Iterable[type] = (),
     omit: type | Iterable[type] = (),
     entities: bool = True,
+    version: int = 0,
+    name: str = "",
+    picture: ArrayLike | None = None,
 ) -> None:
     """Write every entity, the Environment and the Theme as JSON; or, for a prefab, only the tree of `root`.
 
     `resources` names more to save. Entities with any of `without` are left out with their descendants,
     and components and resources in `omit` are left off. With `entities=False` it writes `resources`
-    alone. If this raises, the old file is still whole.
+    alone. `version`, `name` and `picture` are for `read_save_info`, and the version for migrations too.
+    If this raises, the old file is still whole.
     """
     checks.instance("world", world, World)
     if not isinstance(path, str | Path) and not hasattr(path, "__fspath__"):
@@ -44,12 +51,12 @@ def save_scene(
     kept = [each for each in (Environment, Theme) if entities and root is None and each in world.resources]
     omitted = type_tuple("omit", omit)
     writer, document = Writer(Path(path).resolve().parent, ids, world), Document()
+    document.header = make_header(version, name, picture)
     owner = "the resource "
     try:
         for kind in dict.fromkeys((*kept, *type_tuple("resources", resources))):
             if kind not in omitted:
-                name, data = writer.component(world.resources[kind])
-                document.resources[name] = data
+                document.resources.update([writer.component(world.resources[kind])])
         with memory.collector_paused():
             for entity in chosen:
                 owner = f"entity {entity}'s "

@@ -4,7 +4,6 @@ import base64
 import enum
 import functools
 import math
-import os
 from collections import Counter, deque
 from collections.abc import Container, Mapping
 from pathlib import Path
@@ -30,6 +29,7 @@ from vitrail.systems.scenes.hints import (
     meanings,
 )
 from vitrail.systems.scenes.kind import Link, color_data, plain
+from vitrail.systems.scenes.paths import AssetPaths
 
 _RESERVED = {*NAMED, *TAGGED, "entity", "asset", "file", "path", "array", "field"}
 
@@ -40,7 +40,7 @@ class Writer:
     def __init__(self, folder: Path, ids: Mapping[int, int], living: Container[int]) -> None:
         self.assets: dict[str, Any] = {}
         self.types: dict[str, str] = {}
-        self._folder, self._ids, self._living = folder, ids, living
+        self._paths, self._ids, self._living = AssetPaths(folder), ids, living
         self._asset_names: dict[object, str] = {}
         self._counts: Counter[type] = Counter()
         self._type_names: dict[type, str] = {}
@@ -96,7 +96,7 @@ class Writer:
         if kind is np.ndarray:
             return {"$array": array_data(value)}
         if isinstance(value, Path):
-            return {"$file": self._relative(value)} if value.is_absolute() else {"$path": value.as_posix()}
+            return {"$file": self._paths.name(value)} if value.is_absolute() else {"$path": value.as_posix()}
         if isinstance(value, Field):
             owner = value.owner
             return {"$field": [owner.__name__ if owner in KINDS else self._type_name(owner), value.name]}
@@ -206,12 +206,6 @@ class Writer:
             self._type_names[kind], self.types[name] = name, kind.__module__
             last_saved[kind.__module__, class_name(kind)] = kind
         return self._type_names[kind]
-
-    def _relative(self, path: Path) -> str:
-        try:
-            return Path(os.path.relpath(path, self._folder)).as_posix()
-        except ValueError:  # on another of Windows' drives
-            return path.absolute().as_posix()
 
 
 @functools.cache

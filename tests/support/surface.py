@@ -14,7 +14,7 @@ STORED = Path(__file__).parents[1] / "stored" / "surface.txt"
 # Programs are handed these, and never make them.
 HANDED = re.compile(
     ".*Columns|Audio|Control|Debug|Events|Frame|Hit|Input|Loading|Model|Prefab|Rect|RenderContext|Resources|"
-    "Snapshot|States|Tasks?|Time|Voice"
+    "SaveInfo|Snapshot|States|Tasks?|Time|Voice"
 )
 # What is behind these may change, as docs/reference.md says.
 OPAQUE = "commands", "many"

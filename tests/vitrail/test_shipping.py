@@ -12,6 +12,12 @@ MORE = """
     world.audio.play(v.Sound.load("art/ping.wav"))
     v.load_model("art/rock.obj").spawn(world, v.Transform((-3, 0.1, 3)))
     for system in"""
+SAVING = """
+    if (slot := v.user_folder("test game") / "slot.json").exists():
+        print("loaded", len(v.load_scene(world, slot)))
+    else:
+        v.save_scene(world, slot, without=v.UI)
+    for system in"""
 
 
 def test_a_new_game_passes_its_tests(tmp_path):
@@ -35,7 +41,7 @@ def test_new_overwrites_nothing(tmp_path):
 
 
 @pytest.mark.usefixtures("offscreen_app")
-def test_a_frozen_game_runs_from_another_folder_with_its_shaders_font_and_assets(tmp_path, display):
+def test_a_frozen_game_runs_from_another_folder_with_its_assets_and_saves(tmp_path, display):
     soundfile, game = pytest.importorskip("soundfile"), tmp_path / "source"
     output(vitrail("new", game))
     (game / "art").mkdir()
@@ -47,11 +53,18 @@ def test_a_frozen_game_runs_from_another_folder_with_its_shaders_font_and_assets
     options = {"VITRAIL_FRAMES": "5", "VITRAIL_SIZE": "320x240", **display}
     output(python("main.py", cwd=game, VITRAIL_SCREENSHOT=str(tmp_path / "plain.png"), **options))
 
-    output(python("-m", "PyInstaller", "main.py", "--add-data", "art:art", cwd=game))
-    shutil.move(game / "dist/main", tmp_path / "élse where")
+    (game / "main.py").write_text((game / "main.py").read_text().replace("\n    for system in", SAVING))
+    output(python("-m", "PyInstaller", "main.py", "--onefile", "--add-data", "art:art", cwd=game))
+    shutil.move(game / "dist", tmp_path / "élse where")
     shutil.rmtree(game)
-    variables = environment(VITRAIL_SCREENSHOT="frozen.png", **options)
-    output(subprocess.run(["élse where/main"], cwd=tmp_path, env=variables, capture_output=True, text=True))
+
+    def run_frozen(**changes):  # it unpacks into another folder each time
+        variables = environment(XDG_DATA_HOME=str(tmp_path / "player"), **options, **changes)
+        command = ["élse where/main"]
+        return output(subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True))
+
+    assert "loaded" not in run_frozen(VITRAIL_SCREENSHOT="frozen.png")
+    assert "loaded" in run_frozen()
 
     plain, frozen = (np.asarray(Image.open(tmp_path / name)) for name in ("plain.png", "frozen.png"))
     assert np.array_equal(plain, frozen) and (frozen == (0, 255, 0)).all(axis=2).sum() > 100

@@ -90,7 +90,7 @@ def test_a_full_disk_or_a_crash_leaves_the_old_file_whole(world, path, monkeypat
     [
         ("", "not valid JSON"),
         ("[]", "not a vitrail scene"),
-        (scene(version=2), "version 2, and this Vitrail reads up to 1"),
+        (scene(version=3), "version 3, and this Vitrail reads up to 2"),
         (scene(entites=[]), "entites"),
         (scene({}, {"Transform": {"postion": [0, 0, 0]}}), "entity 2's Transform: .*Did you mean 'position'"),
         (scene({"Transform": {"position": "here"}}), "entity 1's Transform.*position"),

@@ -358,4 +358,4 @@ def test_the_stored_save_of_version_1_loses_nothing_of_a_game_in_motion(world, t
     save_scene(world, tmp_path / "again.json")
 
     stored, again = (json.loads((tmp_path / name).read_bytes()) for name in ("save-v1.json", "again.json"))
-    assert holds(again, stored)
+    assert holds(again, stored | {"version": again["version"]})

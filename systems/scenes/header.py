@@ -1,0 +1,77 @@
+"""A save's name, date, version and picture, which can be read without loading its world."""
+
+import io
+import json
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from vitrail.framework import checks
+from vitrail.framework.errors import AssetError
+from vitrail.framework.files import PathLike, find_asset
+from vitrail.framework.formats.stored import check_header
+from vitrail.framework.graphics.images import decode_image
+from vitrail.framework.graphics.texture import Texture
+from vitrail.framework.loading import Reading, printable
+from vitrail.systems.scenes.document import FORMAT, VERSION, Header
+
+_PICTURE_SIDE = 320
+
+
+@dataclass(frozen=True)
+class SaveInfo:
+    """What `read_save_info` gives. `date` is in the player's time zone, and `version` is the game's own."""
+
+    name: str
+    date: datetime
+    version: int
+    picture: Texture | None
+
+
+class _Outline(msgspec.Struct):
+    """Whatever else the file holds is passed over, and never made into objects."""
+
+    format: Any = None
+    version: Any = None
+    header: Header = msgspec.field(default_factory=Header)
+
+
+def make_header(version: int, name: str, picture: ArrayLike | None) -> Header:
+    """Only a save with a name or a picture is dated, so that a level's file changes when the level does."""
+    header = Header(
+        checks.integer("version", version, 0, 2**31), printable(checks.instance("name", name, str))
+    )
+    if picture is not None:
+        pixels = checks.array("picture", picture)
+        if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] not in (3, 4) or not pixels.size:
+            checks.refuse("picture", "bytes of shape (height, width, 4), as app.screenshot() gives", picture)
+        image, file = Image.fromarray(pixels[..., :3]), io.BytesIO()
+        image.thumbnail((_PICTURE_SIDE, _PICTURE_SIDE))
+        image.save(file, "PNG")
+        header.picture = file.getvalue()
+    if name or picture is not None:
+        header.date = datetime.now(UTC)
+    return header
+
+
+def read_save_info(path: PathLike) -> SaveInfo:
+    """What a menu shows of a save, with no need of its classes or assets. A bad file raises AssetError."""
+    reading = Reading(find_asset(path, may_be_saved=True))
+    data = reading.read(reading.path)
+    try:
+        outline = msgspec.json.decode(data.decode(json.detect_encoding(data)), type=_Outline)
+        check_header(msgspec.structs.asdict(outline), FORMAT, VERSION)
+        header = outline.header
+        date = (header.date or datetime.fromtimestamp(reading.path.stat().st_mtime, UTC)).astimezone()
+        pixels = (
+            None if header.picture is None else decode_image(header.picture, "its picture", reading.spend)
+        )
+    except (ValueError, OverflowError, RecursionError, AssetError) as error:
+        raise reading.error(error) from None
+    picture = None if pixels is None else Texture(pixels, name=reading.path.name)
+    return SaveInfo(header.name, date, header.version, picture)
