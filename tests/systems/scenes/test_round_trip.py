@@ -343,6 +343,10 @@ def test_an_animator_saved_within_a_clip_keeps_its_rest_pose(app, path):
 
 
 def holds(whole, part):
+    if isinstance(part, str) and isinstance(
+        whole, dict
+    ):  # version 2 also names a file from the game's folder
+        return whole["scene"] == part
     if isinstance(part, dict):
         return all(name in whole and holds(whole[name], each) for name, each in part.items())
     if isinstance(part, list):
