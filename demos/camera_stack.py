@@ -26,8 +26,8 @@ class Player:
 def walk(world: World, dt: float) -> None:
     keys = world.input
     for _, (transform, _) in world.query(Transform, Player):
-        transform.rotate((0, 1, 0), (keys.held("a") - keys.held("d")) * 100 * dt)
-        transform.position += transform.forward * (keys.held("w") - keys.held("s")) * 7 * dt
+        transform.rotate((0, 1, 0), (keys.held("physical_a") - keys.held("physical_d")) * 100 * dt)
+        transform.position += transform.forward * (keys.held("physical_w") - keys.held("physical_s")) * 7 * dt
 
 
 def build_town(world: World) -> None:

@@ -1,10 +1,11 @@
 import os
 import shutil
 import subprocess
+import time
 
 import pytest
 from hypothesis import settings
-from processes import missing
+from processes import environment, missing
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -61,3 +62,17 @@ def display(offscreen_app):
         with os.fdopen(read) as number:
             yield {"DISPLAY": f":{number.readline().strip()}"}
         server.terminate()
+
+
+@pytest.fixture
+def desktop(display):
+    """The same, with a window manager."""
+    if not all(map(shutil.which, ("openbox", "wmctrl", "xclip", "xprop", "setxkbmap"))):
+        missing("Tests under a window manager need openbox, wmctrl, xclip, xprop and setxkbmap.")
+    quietly = {"env": environment(**display), "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(["openbox", "--sm-disable"], **quietly) as manager:
+        while subprocess.run(["wmctrl", "-m"], **quietly).returncode:
+            assert manager.poll() is None
+            time.sleep(0.05)
+        yield display
+        manager.terminate()

@@ -92,6 +92,7 @@ from .framework.graphics.shader import Shader as Shader
 from .framework.graphics.texture import RenderTexture as RenderTexture
 from .framework.graphics.texture import Texture as Texture
 from .framework.input.state import Input as Input
+from .framework.input.window_state import Cursor as Cursor
 from .framework.math.color import Color as Color
 from .framework.math.color import ColorLike as ColorLike
 from .framework.math.neighbours import Neighbours as Neighbours
@@ -101,6 +102,8 @@ from .framework.math.ray import Ray as Ray
 from .framework.math.rect import Rect as Rect
 from .framework.math.vec3 import Vec3 as Vec3
 from .framework.math.vec3 import VectorLike as VectorLike
+from .framework.platform.window import CloseRequested as CloseRequested
+from .framework.platform.window import Window as Window
 from .systems.models.loading import Loading as Loading
 from .systems.models.loading import load_model as load_model
 from .systems.models.loading import preload as preload

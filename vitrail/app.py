@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.components.command_buffer import CommandBuffer
-from vitrail.components.environment import Environment, Screen
+from vitrail.components.environment import Environment
 from vitrail.components.ui import Theme
 from vitrail.framework import checks
 from vitrail.framework.ecs.schedule import Schedule, Stage, System
@@ -21,7 +21,9 @@ from vitrail.framework.errors import VitrailError
 from vitrail.framework.files import PathLike, output_path
 from vitrail.framework.flow.states import Definition
 from vitrail.framework.graphics.images import write_image
+from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.input.state import Input
+from vitrail.framework.input.window_state import Cursor
 from vitrail.framework.platform.backends import Backend, open_backend
 from vitrail.framework.platform.speaker import Speaker
 from vitrail.launch import Launch
@@ -30,6 +32,7 @@ from vitrail.systems.render.debugger.capture import capture
 from vitrail.systems.render.debugger.page import page
 from vitrail.systems.render.pipeline import ForwardPipeline, Pipeline
 from vitrail.systems.render.renderer import Frame, Renderer
+from vitrail.systems.window import WindowDriver
 from vitrail.tools.choosing import for_one_app, playback_for, tools_for
 from vitrail.tools.tool import Toolbox
 
@@ -47,7 +50,7 @@ class App(checks.Strict):
     """A game. `backend` is "window", "offscreen", or "none", which records commands and needs no OpenGL.
 
     `size` is in nominal pixels; a window on a hi-DPI display has more. `seed` starts `world.random`,
-    and None makes each run differ.
+    and None makes each run differ. `size`, `title` and the keywords after `seed` start `world.window`.
     """
 
     __slots__ = (
@@ -63,7 +66,6 @@ class App(checks.Strict):
         "_schedule",
         "_speaker",
         "_stepping",
-        "_title",
         "_tools",
         "_window",
         "_world",
@@ -77,6 +79,13 @@ class App(checks.Strict):
         backend: Backend = "window",
         pipeline: Pipeline | None = None,
         seed: int | None = 0,
+        *,
+        fullscreen: bool = False,
+        vsync: bool = True,
+        max_fps: float | None = None,
+        icon: Texture | PathLike | None = None,
+        cursor: Cursor = "arrow",
+        resizable: bool = True,
     ) -> None:
         self._launch = launch = for_one_app(Launch.from_environment())
         if checks.option("backend", backend, Backend) == "window":
@@ -86,16 +95,21 @@ class App(checks.Strict):
         seed = secrets.randbits(63) if seed is None else checks.integer("seed", seed, 0)
         if (playback := playback_for(launch)) is not None:
             seed, size = playback.header.seed, playback.nominal_size
-        self._backend, self._title = backend, checks.instance("title", title, str)
+        self._backend = backend
         self.pipeline = ForwardPipeline() if pipeline is None else pipeline
         self._world = world = World(seed)
-        self._device, self._window = open_backend(backend, size, title, world.input)
+        world.input._states, window = world.states, world.window
+        window.size, window.title, window.icon, window.cursor = size, title, icon, cursor
+        window.fullscreen, window.resizable = fullscreen, resizable
+        window.vsync, window.max_fps = vsync, max_fps
+        self._device, desktop = open_backend(backend, size, title, world.input)
         world.resources.add(Environment())
         world.resources.add(Theme())
-        world.resources.add(Screen(size))
-        self._follow_window()
+        self._window = WindowDriver(world, desktop)
         self._speaker = Speaker() if backend == "window" else None
-        self._schedule = Schedule(world, built_in_systems(world, self._speaker))
+        systems = dict(built_in_systems(world, self._speaker))
+        systems["first"] = [self._window.announce_close, *systems["first"]]
+        self._schedule = Schedule(world, systems)
         self._renderer = Renderer(world, self._device)
         self._frame: Frame | None = None
         self._last_picture: Pixels | None = None
@@ -187,7 +201,7 @@ class App(checks.Strict):
                 self._run_frame(dt)
             except BaseException as error:
                 if not (isinstance(error, Exception) and self._tools.rescues(error)):
-                    if self._window is not None:
+                    if self._window.is_real:
                         self.close()  # nobody would be left to answer it
                     raise
             finally:
@@ -203,13 +217,13 @@ class App(checks.Strict):
         Only a window with no VITRAIL_FRAMES follows the clock; otherwise every frame is 1/60 s.
         """
         launch, window = self._launch, self._window
+        follows_clock = window.is_real and not launch.frames
         frames, before = 0, time.perf_counter() - FIXED_DT
         try:
-            while frames != launch.frames and not (
-                self._tools.is_finished or (window and window.close_requested)
-            ):
+            while frames != launch.frames and not (self._tools.is_finished or window.is_closing):
+                window.wait_for_next_frame()
                 now = time.perf_counter()
-                self.step(dt=FIXED_DT if window is None or launch.frames else min(now - before, MAX_CATCH_UP))
+                self.step(dt=min(now - before, MAX_CATCH_UP) if follows_clock else FIXED_DT)
                 frames, before = frames + 1, now
                 if self._closed or self._world.events.read(Quit):
                     break
@@ -219,13 +233,13 @@ class App(checks.Strict):
             self.close()
 
     def resize(self, width: int, height: int) -> None:
-        """Change the size, in nominal pixels, from the next frame on."""
-        size = checks.pixel_size("size", (width, height))
+        """Change the size, in nominal pixels, from the next frame on. 0×0 minimises until the next call."""
         self._require_open()
-        self._world.resources.add(Screen(size))
-        if self._window is not None:
-            self._window.resize(size)
-            self._follow_window()
+        minimized = (checks.integer("size width", width), checks.integer("size height", height)) == (0, 0)
+        if not minimized:
+            self._world.window.size = width, height
+        self._world.window.minimized = minimized
+        self._window.apply_changes()
 
     def execute(self, buffer: CommandBuffer) -> None:
         """Run a buffer now. It names its own target, and its camera if it draws meshes. Its globals last."""
@@ -253,7 +267,7 @@ class App(checks.Strict):
         self._frame = self._renderer.render(self._pipeline, redraw_shadows=True)
         steps = capture(self._frame, self._device, with_pictures=self._backend != "none")
         with output_path(path) as destination:
-            destination.write_text(page(self._title, steps), encoding="utf-8", errors="replace")
+            destination.write_text(page(self._world.window.title, steps), encoding="utf-8", errors="replace")
 
     def close(self) -> None:
         """Close the window and free what the GPU holds. The world can still be read."""
@@ -273,15 +287,14 @@ class App(checks.Strict):
         self.close()
 
     def _run_frame(self, dt: float) -> None:
-        if self._window is not None:
-            self._window.poll(self.input.mouse_captured and not self._tools.frees_mouse)
-            self._follow_window()
+        self._window.begin_frame(self.input.mouse_captured and not self._tools.frees_mouse)
         self._tools.update(dt, self._schedule.run_frame)
-        if not self._closed:
+        self._window.end_frame()
+        if not (self._closed or self._world.window.minimized):
             self._frame = self._renderer.render(self._pipeline, on_top=self._tools.on_top)
             assert self._renderer.screen is not None
             self._tools.shown(self._renderer.screen)
-            if self._window is not None and self.time.frame == 60:
+            if self._window.is_real and self.time.frame == 60:
                 self._renderer.warn_if_blind()
 
     def _keep_results(self) -> None:
@@ -293,10 +306,6 @@ class App(checks.Strict):
         if self._launch.capture:
             self.capture_frame(self._launch.capture)
         self._last_picture = picture
-
-    def _follow_window(self) -> None:
-        if self._window is not None:
-            self._world.resources.add(Screen(self._window.size, self._window.pixel_ratio))
 
     def _require_open(self) -> None:
         if self._closed:

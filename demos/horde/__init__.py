@@ -103,9 +103,17 @@ def show_progress(world: World, dt: float) -> None:
 def build(app: App, high_quality: bool = True) -> None:
     keys = app.input
     app.world.resources[Theme].accent = "#8fe3ff"
-    keys.bind_axis("move_right", ("a", "left", "pad_left_stick_left"), ("d", "right", "pad_left_stick_right"))
-    keys.bind_axis("move_forward", ("s", "down", "pad_left_stick_down"), ("w", "up", "pad_left_stick_up"))
-    keys.bind("flare", "mouse_left", "f", "pad_right_trigger")
+    keys.bind_axis(
+        "move_right",
+        ("physical_a", "left", "pad_left_stick_left"),
+        ("physical_d", "right", "pad_left_stick_right"),
+    )
+    keys.bind_axis(
+        "move_forward",
+        ("physical_s", "down", "pad_left_stick_down"),
+        ("physical_w", "up", "pad_left_stick_up"),
+    )
+    keys.bind("flare", "mouse_left", "physical_f", "pad_right_trigger")
     app.add_state("play", start)
     app.add_state("gift", offer_gift, pauses=True)
     for system in (rules.walk, rules.close_in, rules.summon_wisps, rules.strike, rules.flare, rules.suffer):

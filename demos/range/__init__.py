@@ -81,7 +81,7 @@ def show_progress(world: World, dt: float) -> None:
 def build(app: App, high_quality: bool = True) -> None:
     app.world.resources[Theme].accent = "#ffb23e"
     app.input.bind("fire", "mouse_left", "pad_right_trigger")
-    app.input.bind("reload", "r", "pad_x")
+    app.input.bind("reload", "physical_r", "pad_x")
     app.add_state("play", start)
     app.add_system(rules.move_panes, "fixed")
     for system in (rules.handle_weapon, rules.count_crates, rules.run_clock):

@@ -25,6 +25,7 @@ from vitrail.framework.flow.states import States
 from vitrail.framework.flow.tasks import Tasks
 from vitrail.framework.graphics.debug import Debug
 from vitrail.framework.input.state import Input
+from vitrail.framework.platform.window import Window
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -57,6 +58,7 @@ class World(checks.Strict):
         "states",
         "tasks",
         "time",
+        "window",
     )
 
     def __init__(self, seed: int | None = 0) -> None:
@@ -65,6 +67,7 @@ class World(checks.Strict):
         self.resources = Resources()
         self.time = Time()
         self.input = Input()
+        self.window = Window(self.input)
         self.audio = Audio()
         self.debug = Debug()
         self._storage = Storage()

@@ -29,11 +29,41 @@ MOUSE_MOVES = tuple(f"mouse_moved_{way}" for way in WAYS)  # for axes alone
 PAD = (*_PAD.split(), *(f"{side}_stick_{way}" for side in ("left", "right") for way in WAYS))
 KEYS = (*KEYBOARD, *MOUSE_BUTTONS, "wheel_up", "wheel_down")
 
+# What each key that types has on its cap in the US, and the name that goes with that.
+US_NAMES = {each: each for each in string.ascii_lowercase + string.digits} | {
+    "-": "minus",
+    "=": "equal",
+    ",": "comma",
+    ".": "period",
+    "/": "slash",
+    "\\": "backslash",
+    ";": "semicolon",
+    "'": "apostrophe",
+    "`": "grave",
+    "[": "left_bracket",
+    "]": "right_bracket",
+}
+# The last is the extra key beside the left Shift on most keyboards outside the US.
+US_CAPS = {f"physical_{name}": cap for cap, name in US_NAMES.items()} | {"physical_intl_backslash": "<"}
+
+
+class DefaultKey(str):
+    """A physical name in a binding that Vitrail makes, such as a camera controller's.
+
+    `Input.axes` lists it by its plain name on the player's layout, because programs look for "w" there.
+    """
+
+    __slots__ = ()
+
+
 _EITHER_SIDE = {key: (f"left_{key}", f"right_{key}") for key in ("shift", "ctrl", "alt", "super")}
 _ANY_PAD = {f"pad_{name}": tuple(f"pad{n + 1}_{name}" for n in range(MAX_PADS)) for name in PAD}
-_LISTED: dict[str, tuple[str, ...]] = {key: (key,) for key in (*KEYS, *MOUSE_MOVES)} | _EITHER_SIDE | _ANY_PAD
+_LISTED: dict[str, tuple[str, ...]] = {key: (key,) for key in (*KEYS, *MOUSE_MOVES, *US_CAPS)}
+_LISTED |= _EITHER_SIDE | _ANY_PAD
 # Each name, and the real keys that it stands for.
 MEANINGS = _LISTED | {key: (key,) for keys in _ANY_PAD.values() for key in keys}
+# No layout moves the keys that type nothing.
+MEANINGS |= {f"physical_{key}": (key,) for key in KEYBOARD if f"physical_{key}" not in US_CAPS}
 
 
 def meaning(key: str, actions: tuple[str, ...] = ()) -> tuple[str, ...]:

@@ -1,13 +1,17 @@
 """What the player is doing, as a game sees it."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError, suggest
-from vitrail.framework.input.keys import MAX_PADS, MEANINGS, MOUSE_MOVES, WAYS, meaning
+from vitrail.framework.flow.states import States
+from vitrail.framework.input.capture import KeyCapture
+from vitrail.framework.input.keys import MAX_PADS, MEANINGS, MOUSE_MOVES, US_CAPS, WAYS, DefaultKey, meaning
+from vitrail.framework.input.layout import Layout
+from vitrail.framework.input.window_state import WindowState
 
 Keys: TypeAlias = str | Iterable[str]
 Side: TypeAlias = Literal["left", "right"]
@@ -16,7 +20,9 @@ Side: TypeAlias = Literal["left", "right"]
 _DOWN, _UP = 0.5, 0.4
 _PIXELS_A_UNIT = 10
 
-# One thing that happened, such as ("key", "w", 1.0). Every change passes as one, so all can be recorded.
+# One thing that happened, such as ("key", "space", 1.0). Every change passes as one, so all can be recorded.
+# A key that types goes by its physical name, there and in all that Input keeps, so that a layout can
+# change while it is held.
 Signal: TypeAlias = tuple[Any, ...]
 Listener: TypeAlias = Callable[[Signal], bool]  # it sees a signal first, and says whether it took it
 
@@ -48,19 +54,22 @@ class Input(checks.Strict):
     __slots__ = (
         "_actions",
         "_axes",
+        "_capture",
         "_captured",
-        "_catcher",
         "_dead_zone",
         "_held",
+        "_layout",
         "_listeners",
         "_menu_open",
         "_mouse",
         "_pads",
         "_seen",
+        "_states",
         "_strengths",
         "_strokes",
         "_swallowed",
         "_unseen",
+        "_window",
     )
 
     def __init__(self) -> None:
@@ -70,7 +79,9 @@ class Input(checks.Strict):
         self._strokes: list[Stroke] = []
         self._actions: dict[str, tuple[str, ...]] = {}
         self._axes: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {}
-        self._catcher: Callable[[str], object] | None = None
+        self._capture: KeyCapture | None = None
+        self._states: States | None = None  # the App gives it, for a capture to end with its state
+        self._layout, self._window = Layout({}), WindowState()
         self._pads: set[int] = set()
         self._mouse, self._dead_zone = (0.0, 0.0), 0.2
         self._captured = self._menu_open = False
@@ -94,8 +105,17 @@ class Input(checks.Strict):
             raise ArgumentError(
                 f"There is no axis called {name!r}; bind_axis() makes one. {suggest(name, self._axes)}"
             )
-        less, more = (max([0.0, *map(self._strength, keys)]) for keys in self._axes[name])
-        return more - less
+        less, more = (
+            max((self._strength(key) for each in side for key in self._real(each)), default=0.0)
+            for side in self._axes[name]
+        )
+        return max(more, 0.0) - max(less, 0.0)
+
+    def label(self, key: str) -> str:
+        """The text on the cap of a key, or of an action's first key, in the player's layout."""
+        self._real(key)
+        names = self._actions.get(key, (key,))[:1]
+        return "".join(self._layout.label(MEANINGS[n][0] if n.startswith("physical") else n) for n in names)
 
     def bind(self, action: str, *keys: Keys) -> None:
         """Make an action, or give one new keys."""
@@ -105,8 +125,9 @@ class Input(checks.Strict):
 
     @checks.keywords
     def bind_axis(self, name: str, negative: Keys = (), positive: Keys = ()) -> None:
-        """Make an axis, or give one new keys. Each side is a key or several."""
-        self._axes[checks.instance("An axis's name", name, str)] = _checked(negative), _checked(positive)
+        """Make an axis, or give one new keys. Each side is a key or an action, or several."""
+        sides = _checked(negative, tuple(self._actions)), _checked(positive, tuple(self._actions))
+        self._axes[checks.instance("An axis's name", name, str)] = sides
 
     @property
     def actions(self) -> dict[str, tuple[str, ...]]:
@@ -116,16 +137,39 @@ class Input(checks.Strict):
     @property
     def axes(self) -> dict[str, tuple[tuple[str, ...], tuple[str, ...]]]:
         """A copy of each axis's negative and positive keys."""
-        return dict(self._axes)
+
+        def listed(keys: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(str(self._layout.name(key)) if isinstance(key, DefaultKey) else key for key in keys)
+
+        return {name: (listed(less), listed(more)) for name, (less, more) in self._axes.items()}
 
     @property
     def pressed_keys(self) -> tuple[str, ...]:
         """All that went down since this stage last ran, in order."""
-        return tuple(self._seen.pressed)
+        return tuple(map(self._layout.name, self._seen.pressed))
 
-    def capture_key(self, then: Callable[[str], object] | None) -> None:
-        """Give the next key or button to a function, and not to the UI or the game. None stops waiting."""
-        self._catcher = None if then is None else checks.function("What gets the key", then, "key")
+    @checks.keywords
+    def capture_key(
+        self,
+        then: Callable[[str], object] | None,
+        cancel: Keys = (),
+        on_cancel: Callable[[], object] | None = None,
+    ) -> None:
+        """Give the next key or button to a function, and not to the UI or the game.
+
+        A key or action in `cancel` ends the wait, and calls `on_cancel` instead. It also ends, with no
+        call, when its state is left, or on `capture_key(None)`.
+        """
+        cancel = _checked(cancel, tuple(self._actions))
+        if on_cancel is not None:
+            checks.function("on_cancel", on_cancel)
+            if not cancel:
+                raise ArgumentError('on_cancel needs a key that cancels, such as cancel="escape".')
+        if then is None:
+            self._capture = None
+        else:
+            self._capture = KeyCapture(checks.function("What gets the key", then, "key"), cancel, on_cancel)
+            self._end_orphaned_capture()
 
     @property
     def typed(self) -> str:
@@ -213,8 +257,15 @@ class Input(checks.Strict):
 
     def lose_focus(self) -> None:
         """Release everything, since the real releases will go to another window."""
+        self._window.focused = False
         for key in list(self._strengths):
             self._send("key", key, 0.0)
+
+    def set_layout(self, caps: Mapping[str, str]) -> None:
+        """Say what physical keys type, as in `{"physical_w": "z"}`. The others are as on a US keyboard."""
+        for place, cap in checks.instance("The layout", caps, Mapping).items():
+            checks.instance(f"What {checks.option('A physical key', place, US_CAPS)} types", cap, str)
+        self._send("layout", Layout({place: cap.lower() for place, cap in caps.items()}).caps)
 
     def _send(self, *signal: Any) -> None:
         if not any(listener(signal) for listener in self._listeners):
@@ -223,7 +274,7 @@ class Input(checks.Strict):
     def _receive(self, signal: Signal) -> None:
         match signal:
             case "key", key, strength:
-                self._set(key, strength)
+                self._set(self._layout.place(key), strength)
             case "mouse", x, y:
                 self._nudge(x - self._mouse[0], y - self._mouse[1])
                 self._mouse = x, y
@@ -244,12 +295,16 @@ class Input(checks.Strict):
                 self._pads.add(pad)
             case "unplug", pad:
                 self._pads.discard(pad)
+            case "layout", caps:
+                self._layout = Layout(caps)
+            case ("close",):
+                self._window.close_requested = True
 
     def _real(self, name: str) -> tuple[str, ...]:
         if isinstance(name, str) and name in self._actions:
-            return tuple(each for key in self._actions[name] for each in MEANINGS[key])
+            return tuple(each for key in self._actions[name] for each in self._real(key))
         if isinstance(name, str) and name in MEANINGS:
-            return MEANINGS[name]
+            return tuple(map(self._layout.place, MEANINGS[name]))
         if isinstance(name, str) and name in self._axes:
             raise ArgumentError(f"{name!r} is an axis. Read it with axis(), and move it by one of its keys.")
         return meaning(name, tuple(self._actions))
@@ -260,9 +315,7 @@ class Input(checks.Strict):
             return (-x, x, y, -y)[MOUSE_MOVES.index(key)] / _PIXELS_A_UNIT
         if key.startswith("wheel"):
             return float(self.just_pressed(key))
-        return max(
-            0.0 if each in self._swallowed else self._strengths.get(each, 0.0) for each in MEANINGS[key]
-        )
+        return 0.0 if key in self._swallowed else self._strengths.get(key, 0.0)
 
     def _set(self, key: str, strength: float) -> None:
         self._strengths[key] = strength
@@ -296,12 +349,29 @@ class Input(checks.Strict):
         if stroke.kind == "press" and stroke.value in self._held:
             self._swallowed.add(stroke.value)
 
+    def _end_orphaned_capture(self) -> None:
+        if self._capture is not None and self._states is not None and self._capture.is_over(self._states):
+            self._capture = None
+
+    def _catch(self, stroke: Stroke) -> bool:
+        """Whether `capture_key` was waiting for it."""
+        if stroke.kind != "press" or self._capture is None:
+            return False
+        capture, self._capture = self._capture, None
+        self._swallow(stroke)
+        if not any(stroke.value in self._real(key) for key in capture.cancel):
+            capture.then(self._layout.name(stroke.value))
+        elif capture.on_cancel is not None:
+            capture.on_cancel()
+        return True
+
     def _begin_stage(self, stage: str) -> None:
         self._seen, self._unseen[stage] = self._unseen[stage], _Changes()
 
 
-def _checked(keys: Keys) -> tuple[str, ...]:
+def _checked(keys: Keys, actions: tuple[str, ...] = ()) -> tuple[str, ...]:
     listed = (keys,) if isinstance(keys, str) else tuple(checks.instance("The keys", keys, Iterable))
     for key in listed:
-        meaning(key)
+        if key not in actions:
+            meaning(key, actions)
     return listed

@@ -22,10 +22,11 @@ class Gamepads:
             for controller in self._manager.get_controllers():
                 self.on_connect(controller)
 
-    def poll(self) -> None:
+    def poll(self, steps_event_loop: bool) -> None:
         if self._manager is not None:
             self._loop.dispatch_posted_events()
-            self._loop.step(0)
+            if steps_event_loop:
+                self._loop.step(0)
 
     def close(self) -> None:
         if self._manager is not None:

@@ -44,7 +44,9 @@ def start_pyglet() -> Any:
 
     if "pyglet.gl" not in sys.modules:
         pyglet.options.headless = not has_display()
-        pyglet.options.shadow_window = False
+        # Windows grants a core profile only to a program that has a context already. Without the hidden
+        # window that makes one, pyglet quietly settles for a compatibility profile.
+        pyglet.options.shadow_window = sys.platform == "win32"
         pyglet.options.debug_gl = os.environ.get("VITRAIL_GL_DEBUG") == "1"  # it doubles the cost of a call
         pyglet.options.dpi_scaling = "scaled"
     return pyglet

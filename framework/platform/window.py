@@ -1,137 +1,151 @@
-"""A window on the desktop, and its events as calls on Input."""
+"""`world.window`, which works the same with a real window behind it and with none."""
 
-import importlib
-import sys
-from typing import Any
+import os
+from dataclasses import dataclass
 
-from vitrail.framework.input.keys import KEYBOARD
+from vitrail.framework import checks
+from vitrail.framework.files import PathLike
+from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.input.state import Input
-from vitrail.framework.platform.gamepads import Gamepads
-from vitrail.framework.platform.opengl import Context, start_pyglet
+from vitrail.framework.input.window_state import Cursor
 
-_ON_X11 = sys.platform.startswith("linux")
-
-# pyglet's names for keys, where they are not ours in capitals.
-_SPELLINGS = {
-    "page_up": "PAGEUP",
-    "page_down": "PAGEDOWN",
-    "pause_break": "PAUSE",
-    "caps_lock": "CAPSLOCK",
-    "left_bracket": "BRACKETLEFT",
-    "right_bracket": "BRACKETRIGHT",
-    "left_super": "LWINDOWS LCOMMAND",
-    "right_super": "RWINDOWS RCOMMAND",
-    "left_alt": "LALT LOPTION",
-    "right_alt": "RALT ROPTION",
-    **{f"{side}_{key}": f"{side[0]}{key}".upper() for side in ("left", "right") for key in ("shift", "ctrl")},
-    **{key: key.replace("keypad", "num").upper() for key in KEYBOARD if key.startswith("keypad")},
-    **{key: f"_{key}" for key in KEYBOARD if key.isdigit()},
-}
+_MAX_CLIPBOARD = 1_000_000  # characters; X11 takes no more than 16 MB in one request
 
 
-class Window(Context):
-    def __init__(self, size: tuple[int, int], title: str, input: Input) -> None:
-        super().__init__(size, title, visible=True)
-        key, mouse = start_pyglet().window.key, start_pyglet().window.mouse
-        self._input = input
-        self._buttons = {mouse.LEFT: "mouse_left", mouse.MIDDLE: "mouse_middle", mouse.RIGHT: "mouse_right"}
-        self._keys = {
-            getattr(key, spelling): name
-            for name in KEYBOARD
-            for spelling in _SPELLINGS.get(name, name.upper()).split()
-        }
-        self.close_requested = self._is_capturing = False
-        start_pyglet().app.platform_event_loop.start()  # on macOS, this finishes launching the program
-        self._gamepads = Gamepads(input)
-        self.window.push_handlers(self)
-        if _ON_X11:
-            _name_keys_unshifted(self.window)
+@dataclass(frozen=True)
+class CloseRequested:
+    """The player asked to close the window. `app.run()` ends after this frame, unless `confirm_close`."""
+
+
+class Window(checks.Strict):
+    """A change shows from the next frame on. With no window, each property keeps what is set."""
+
+    __slots__ = ("_input", "_state")
+
+    def __init__(self, input: Input) -> None:
+        self._input, self._state = input, input._window
 
     @property
     def size(self) -> tuple[int, int]:
-        """In real pixels; never zero, even while minimised."""
-        width, height = self.window.get_framebuffer_size()
-        return max(width, 1), max(height, 1)
+        """In nominal pixels. One that is set in fullscreen is the size to come back to."""
+        return self._state.size
+
+    @size.setter
+    def size(self, value: tuple[int, int]) -> None:
+        self._state.size = checks.pixel_size("size", value)
+        self._state.changed.add("size")  # even if it is the same: in fullscreen, it is the one to come
 
     @property
-    def pixel_ratio(self) -> float:
-        return float(self.window.scale)
+    def title(self) -> str:
+        return self._state.title
 
-    def poll(self, captures_mouse: bool) -> None:
-        self.make_current()  # pyglet's own resize handler calls OpenGL
-        if self._is_capturing != captures_mouse:
-            self._is_capturing = captures_mouse
-            self.window.set_exclusive_mouse(self._is_capturing)
-        self.window.dispatch_events()
-        self._gamepads.poll()
+    @title.setter
+    def title(self, value: str) -> None:
+        self._change("title", checks.instance("title", value, str))
 
-    def resize(self, size: tuple[int, int]) -> None:
-        self.make_current()
-        scale = self.pixel_ratio if _ON_X11 else 1  # only there does pyglet take real pixels
-        self.window.set_size(round(size[0] * scale), round(size[1] * scale))
+    @property
+    def fullscreen(self) -> bool:
+        """Whether it covers its monitor, at the desktop's own resolution."""
+        return self._state.fullscreen
 
-    def close(self) -> None:
-        self._gamepads.close()
-        self.window.close()
-        if _ON_X11:  # or the request waits in a queue, and the dead window stays on the screen
-            _xlib().XSync(self.window._x_display, False)
+    @fullscreen.setter
+    def fullscreen(self, value: bool) -> None:
+        self._change("fullscreen", checks.flag("fullscreen", value))
 
-    def on_close(self) -> bool:
-        self.close_requested = True
-        return True
+    @property
+    def vsync(self) -> bool:
+        """Whether each frame waits for the monitor, so that the picture does not tear."""
+        return self._state.vsync
 
-    def on_key_press(self, symbol: int, modifiers: int) -> bool:
-        if symbol in self._keys:
-            self._input.press(self._keys[symbol])
-        return True  # or pyglet would close the window on Escape
+    @vsync.setter
+    def vsync(self, value: bool) -> None:
+        self._change("vsync", checks.flag("vsync", value))
 
-    def on_key_release(self, symbol: int, modifiers: int) -> None:
-        if symbol in self._keys:
-            self._input.release(self._keys[symbol])
+    @property
+    def max_fps(self) -> float | None:
+        """The most frames a second that `app.run()` shows in a window, or None for no cap."""
+        return self._state.max_fps
 
-    def on_deactivate(self) -> None:
-        self._input.lose_focus()
+    @max_fps.setter
+    def max_fps(self, value: float | None) -> None:
+        self._state.max_fps = None if value is None else checks.number("max_fps", value, 1)
 
-    def on_text(self, text: str) -> None:
-        self._input.type_text(text)
+    @property
+    def icon(self) -> Texture | PathLike | None:
+        """A Texture, the path of an image, or None for the system's own."""
+        return self._state.icon
 
-    def on_mouse_enter(self, x: float, y: float) -> None:
-        self._input._send("enter", *self._from_top(x, y))
+    @icon.setter
+    def icon(self, value: Texture | PathLike | None) -> None:
+        if not isinstance(value, Texture | str | os.PathLike | None):
+            checks.refuse("icon", "a Texture, the path of an image, or None", value)
+        texture = value if value is None or isinstance(value, Texture) else Texture.load(value)
+        self._state.icon, self._state.icon_texture = value, texture
+        self._state.changed.add("icon")  # even if it is the same Texture: its pixels may be new
 
-    def on_mouse_motion(self, x: float, y: float, right: float, up: float, *_: int) -> None:
-        if self._is_capturing:  # the pointer is sent back to the middle again and again
-            self._input._send("nudge", float(right), float(-up))
-        else:
-            self._input.move_mouse(self._from_top(x, y))
+    @property
+    def cursor(self) -> Cursor:
+        """The shape of the pointer while it is over the window."""
+        return self._state.cursor
 
-    on_mouse_drag = on_mouse_motion
+    @cursor.setter
+    def cursor(self, value: Cursor) -> None:
+        self._change("cursor", checks.option("cursor", value, Cursor))
 
-    def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> None:
-        if button in self._buttons:
-            self._input.press(self._buttons[button])
+    @property
+    def resizable(self) -> bool:
+        """Whether the player can change its size. The game always can."""
+        return self._state.resizable
 
-    def on_mouse_release(self, x: float, y: float, button: int, modifiers: int) -> None:
-        if button in self._buttons:
-            self._input.release(self._buttons[button])
+    @resizable.setter
+    def resizable(self, value: bool) -> None:
+        self._change("resizable", checks.flag("resizable", value))
 
-    def on_mouse_scroll(self, x: float, y: float, sideways: float, notches: float) -> None:
-        self._input.scroll(notches)
+    @property
+    def focused(self) -> bool:
+        """Whether it has the keyboard. True asks the desktop for that, and False releases every key."""
+        return self._state.focused
 
-    def _from_top(self, x: float, y: float) -> tuple[float, float]:
-        return float(x), float(self.size[1] - 1 - y)
+    @focused.setter
+    def focused(self, value: bool) -> None:
+        self._change("focused", checks.flag("focused", value))
+        if not value:
+            self._input.lose_focus()
 
+    @property
+    def minimized(self) -> bool:
+        """While it is, systems run and nothing is drawn."""
+        return self._state.minimized
 
-def _xlib() -> Any:
-    return importlib.import_module("pyglet.libs.x11.xlib")
+    @minimized.setter
+    def minimized(self, value: bool) -> None:
+        self._change("minimized", checks.flag("minimized", value))
 
+    @property
+    def clipboard(self) -> str:
+        """The text on the desktop's clipboard, or "" if it holds none."""
+        return self._state.clipboard.read()
 
-def _name_keys_unshifted(window: Any) -> None:
-    """On X11 pyglet reports Shift+2 as "@", so the 2 would be missed, or stay down for ever."""
-    look_up = window._event_text_symbol
+    @clipboard.setter
+    def clipboard(self, value: str) -> None:
+        if len(checks.instance("clipboard", value, str)) > _MAX_CLIPBOARD:
+            checks.refuse("clipboard", f"at most {_MAX_CLIPBOARD:,} characters long", value)
+        self._state.clipboard.write(value)
 
-    def text_and_symbol(event: Any) -> tuple[str | None, int]:
-        text, symbol = look_up(event)
-        on_keypad = 0xFF80 <= (symbol or 0) <= 0xFFB9  # where Num Lock must keep its say
-        return text, symbol if on_keypad or not symbol else _xlib().XLookupKeysym(event.xkey, 0)
+    @property
+    def confirm_close(self) -> bool:
+        """If set, the close button only sends `CloseRequested`, and the game emits `Quit()` to agree."""
+        return self._state.confirm_close
 
-    window._event_text_symbol = text_and_symbol
+    @confirm_close.setter
+    def confirm_close(self, value: bool) -> None:
+        self._state.confirm_close = checks.flag("confirm_close", value)
+
+    def request_close(self) -> None:
+        """Do what the window's close button does."""
+        self._input._send("close")
+
+    def _change(self, name: str, value: object) -> None:
+        if getattr(self._state, name) != value:
+            setattr(self._state, name, value)
+            self._state.changed.add(name)

@@ -5,7 +5,7 @@ import re
 from vitrail.components.ui import UI
 from vitrail.components.widgets import Control, Group, Panel, Slider, TextField, Widget
 from vitrail.framework.ecs.world import World
-from vitrail.framework.input.keys import KEYBOARD
+from vitrail.framework.input.keys import KEYBOARD, US_CAPS
 from vitrail.framework.input.state import Stroke
 from vitrail.systems.ui import editing
 from vitrail.systems.ui.layers import Layer, ui_layers
@@ -25,13 +25,12 @@ class Interaction:
         keys = world.input
         strokes, keys._strokes = keys._strokes, []
         self._repeat(world, dt)
+        keys._end_orphaned_capture()
         for stroke in strokes:
-            if stroke.kind == "press" and (catcher := keys._catcher) is not None:
-                keys._catcher = None
-                keys._swallow(stroke)
-                catcher(stroke.value)
+            if keys._catch(stroke):
+                continue
             # A callback may have changed anything, so the layers are looked at anew for each stroke.
-            elif (layers := live_layers(world)) and self._handle(world, layers, stroke):
+            if (layers := live_layers(world)) and self._handle(world, layers, stroke):
                 keys._swallow(stroke)
         layers = live_layers(world)
         if keys._swallowed and not any(layer.ui.focus for layer in layers):
@@ -63,7 +62,9 @@ class Interaction:
             for field in fields[:1]:
                 editing.insert(field, stroke.value)
             return bool(fields)
-        if stroke.value.startswith(("mouse", "wheel")):
+        if stroke.value.startswith("wheel"):  # no widget scrolls
+            return False
+        if stroke.value.startswith("mouse"):
             return not world.input.mouse_captured and _mouse(layers, stroke)
         if stroke.kind == "release":
             return False
@@ -139,7 +140,7 @@ def _key(layers: list[Layer], key: str, backwards: bool) -> bool:
     elif meaning in _CONFIRMING and not (isinstance(focus, TextField) and key == "space"):
         editing.activate(focus)
     else:
-        return isinstance(focus, TextField) and key in KEYBOARD
+        return isinstance(focus, TextField) and (key in KEYBOARD or key in US_CAPS)
     return True
 
 

@@ -21,9 +21,13 @@ def build(app: v.App) -> None:
     world.spawn(v.UI(v.Panel(score.label), anchor="top_left", offset=(12, 12)))
 
     app.input.bind_axis(
-        "across", ("a", "left", "pad_left_stick_left"), ("d", "right", "pad_left_stick_right")
+        "across",
+        ("physical_a", "left", "pad_left_stick_left"),
+        ("physical_d", "right", "pad_left_stick_right"),
     )
-    app.input.bind_axis("ahead", ("s", "down", "pad_left_stick_down"), ("w", "up", "pad_left_stick_up"))
+    app.input.bind_axis(
+        "ahead", ("physical_s", "down", "pad_left_stick_down"), ("physical_w", "up", "pad_left_stick_up")
+    )
     for system in (walk, spin_gems, take_gems):
         app.add_system(system)
 

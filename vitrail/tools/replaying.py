@@ -2,6 +2,8 @@
 
 import random
 import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
@@ -12,9 +14,10 @@ from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import ReplayError
 from vitrail.framework.files import output_path
 from vitrail.framework.input.state import Signal
+from vitrail.framework.input.window_state import Clipboard
 from vitrail.systems.models.loading import finish_loading
 from vitrail.tools.checksums import checksums
-from vitrail.tools.recording import FORMAT, VERSION, Header, Line, ScreenSize, read_recording
+from vitrail.tools.recording import FORMAT, VERSION, Header, Line, ScreenSize, WindowFacts, read_recording
 from vitrail.tools.tool import Tool
 
 
@@ -35,6 +38,31 @@ def _size(screen: Screen) -> ScreenSize:
     return ScreenSize(*screen.size, screen.pixel_ratio)
 
 
+def _nominal(screen: ScreenSize) -> tuple[int, int]:
+    width, height, ratio = msgspec.structs.astuple(screen)
+    return max(round(width / ratio), 1), max(round(height / ratio), 1)
+
+
+def _facts(world: World) -> WindowFacts:
+    return WindowFacts(
+        world.window.size, world.window.fullscreen, world.window.focused, world.window.minimized
+    )
+
+
+@dataclass
+class _TappedClipboard:
+    """The game reads the clipboard in the middle of a frame, so that cannot wait among the frame's input."""
+
+    real: Clipboard
+    tap: Callable[[Clipboard], str]
+
+    def read(self) -> str:
+        return self.tap(self.real)
+
+    def write(self, text: str) -> None:
+        self.real.write(text)
+
+
 class Recorder(Tool):
     """Writes a frame's input before the frame runs, so the file holds whatever made the game crash."""
 
@@ -42,12 +70,15 @@ class Recorder(Tool):
         self._world, self._path, self._screen = world, path, world.resources[Screen]
         self._signals: list[Signal] = []
         self._sums: dict[str, int] = {}
-        self._frame = 0
+        self._frame, self._window = 0, _facts(world)
         with output_path(path) as destination:
             self._file = destination.open("wb", buffering=0)
         header = Header(FORMAT, VERSION, seed, secrets.randbits(32), _size(self._screen))  # type: ignore[arg-type]
+        header.window, header.layout = self._window, world.input._layout.caps
         self._dice = _GlobalDice(header.global_seed)
         self._write(header)
+        state = world.window._state
+        state.clipboard = _TappedClipboard(state.clipboard, self._read_clipboard)
 
     def takes(self, signal: Signal) -> bool:
         self._signals.append(signal)
@@ -56,8 +87,11 @@ class Recorder(Tool):
     def before(self, dt: float) -> float:
         finish_loading()
         self._frame, screen = self._frame + 1, self._world.resources[Screen]
-        self._write(Line(self._frame, dt, self._signals, None if screen == self._screen else _size(screen)))
-        self._signals, self._screen = [], screen
+        line, window = Line(self._frame, dt, self._signals), _facts(self._world)
+        line.screen = None if screen == self._screen else _size(screen)
+        line.window = None if window == self._window else window
+        self._write(line)
+        self._signals, self._screen, self._window = [], screen, window
         return dt
 
     def after(self) -> None:
@@ -68,6 +102,12 @@ class Recorder(Tool):
     def close(self) -> None:
         self._dice.restore()
         self._file.close()
+
+    def _read_clipboard(self, clipboard: Clipboard) -> str:
+        text = clipboard.read()
+        if not self._file.closed:
+            self._write(Line(self._frame, clipboard=[text]))
+        return text
 
     def _write(self, line: Header | Line) -> None:
         with output_path(self._path):
@@ -83,18 +123,21 @@ class Playback:
 
     @property
     def nominal_size(self) -> tuple[int, int]:
-        width, height, ratio = msgspec.structs.astuple(self.header.screen)
-        return max(round(width / ratio), 1), max(round(height / ratio), 1)
+        return _nominal(self.header.screen)
 
 
 class Replayer(Tool):
-    """Gives the game the recorded input, times and screen in place of the real ones."""
+    """Gives the game the recorded input, times, screen and window in place of the real ones."""
 
     def __init__(self, world: World, playback: Playback) -> None:
         self._world, self._playback, self._frame = world, playback, 0
         self._sums: dict[str, int] = {}
-        self._screen = playback.header.screen
+        self._screen, self._window = playback.header.screen, playback.header.window
         self._hold_screen()
+        world.input._receive(("layout", playback.header.layout))
+        self._pastes = iter(playback.header.clipboard)
+        state = world.window._state
+        state.clipboard = _TappedClipboard(state.clipboard, self._read_clipboard)
         self.frees_mouse, self.is_finished = True, not playback.frames
         self._dice = _GlobalDice(playback.header.global_seed)
 
@@ -102,6 +145,7 @@ class Replayer(Tool):
         self._dice.restore()
 
     def takes(self, signal: Signal) -> bool:
+        self.is_finished |= signal == ("close",)  # whoever watches can leave, whatever the game would ask
         return not self.is_finished
 
     def before(self, dt: float) -> float | None:
@@ -109,7 +153,8 @@ class Replayer(Tool):
             return dt
         finish_loading()
         line, self._frame = self._playback.frames[self._frame], self._frame + 1
-        self._screen = line.screen or self._screen
+        self._screen, self._window = line.screen or self._screen, line.window or self._window
+        self._pastes = iter(line.clipboard)
         self._hold_screen()
         for signal in line.input:
             self._world.input._receive(signal)
@@ -132,5 +177,15 @@ class Replayer(Tool):
                 self._frame,
             )
 
+    def _read_clipboard(self, clipboard: Clipboard) -> str:
+        return clipboard.read() if self.is_finished else next(self._pastes, "")
+
     def _hold_screen(self) -> None:
+        state = self._world.window._state
+        if self._window is None:
+            state.size = _nominal(self._screen)
+        else:
+            state.size, state.fullscreen, state.focused, state.minimized = msgspec.structs.astuple(
+                self._window
+            )
         self._world.resources.add(Screen((self._screen.width, self._screen.height), self._screen.pixel_ratio))

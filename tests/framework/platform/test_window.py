@@ -1,6 +1,5 @@
 """A real window on a real X server, worked from outside with xdotool."""
 
-import json
 import signal
 import subprocess
 import sys
@@ -10,10 +9,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageGrab
 from processes import environment, output, python, vitrail
+from puppet import puppet_of
 
-# Answers each line of its input, an expression, after a few frames.
 PUPPET = """
-import json, sys, time
 from vitrail import *
 from vitrail.demos import shadows
 from vitrail.framework.input.keys import KEYS
@@ -27,43 +25,13 @@ def watch(world, dt):
     log.extend(f"+{key}" for key in KEYS if world.input.just_pressed(key))
     log.extend(f"-{key}" for key in KEYS if world.input.just_released(key))
     log.extend(["scroll"] * int(world.input.scroll_delta))
-
-for line in sys.stdin:
-    for _ in range(3):
-        time.sleep(0.03)
-        app.step()
-    print(json.dumps(eval(line), default=str), flush=True)
-    log.clear()
 """
-
-
-class Puppet:
-    def __init__(self, process, display):
-        self.process, self.display = process, display
-        self.ask("0")
-        self.window = self.xdotool("search --name puppet").split()[0]
-        self.xdotool(f"windowmove {self.window} 0 0 windowfocus --sync {self.window}")
-
-    def xdotool(self, command):
-        return subprocess.check_output(
-            ["xdotool", *command.split()], env=environment(**self.display), text=True
-        )
-
-    def ask(self, expression):
-        print(expression, file=self.process.stdin, flush=True)
-        return json.loads(self.process.stdout.readline())
 
 
 @pytest.fixture
 def puppet(display):
-    options = {
-        "stdin": subprocess.PIPE,
-        "stdout": subprocess.PIPE,
-        "text": True,
-        "env": environment(**display),
-    }
-    with subprocess.Popen([sys.executable, "-c", PUPPET], **options) as process:
-        yield Puppet(process, display)
+    with puppet_of(PUPPET, display) as puppet:
+        yield puppet
 
 
 def test_a_simulated_key_press_reaches_the_game_exactly_as_a_real_one_does(puppet):

@@ -105,7 +105,6 @@ def test_a_click_on_the_ui_works_it_and_never_reaches_the_game(app, game):
 
     for target in (button, off.rect.center, (panel.rect.x + 5, panel.rect.y + 5)):
         click(app, target)
-    app.input.scroll(1)
     app.input.move_mouse(button.rect.center)
     app.input.press("mouse_left")
     app.input.release("mouse_left")  # within one frame
@@ -115,6 +114,18 @@ def test_a_click_on_the_ui_works_it_and_never_reaches_the_game(app, game):
     click(app, (1, 1))
     tap(app, "space")
     assert clicks == ["go", "go"] and {"mouse_left", "space"} == set(game)
+
+
+@pytest.mark.parametrize("modal", [False, True])
+def test_the_wheel_reaches_the_game_through_a_ui(app, modal):
+    panel = Panel(Button("Go"))
+    show(app, panel, modal=modal)
+    app.input.move_mouse(panel.rect.center)
+
+    app.input.scroll(2)
+    app.step()
+
+    assert (app.input.scroll_delta, app.input.just_pressed("wheel_up")) == (2, True)
 
 
 def test_dragging_off_a_button_cancels_and_a_slider_follows_the_drag(app):

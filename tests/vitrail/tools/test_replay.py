@@ -124,7 +124,7 @@ def test_the_stored_recording_of_version_1_plays_whole(path, change):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ('"version":1', '"version":2', "version 2.*Upgrade"),
+        ('"version":1', '"version":3', "version 3.*Upgrade"),
         ("vitrail-recording", "vitrail-scene", "not a vitrail recording"),
         ('"space"', '"spcae"', "in line 8, there is no key called 'spcae'"),
         ('"dt":0.011', '"dt":"short"', r"in line 2, .*\$.dt"),

@@ -13,7 +13,7 @@ from vitrail.framework.ecs.schedule import Schedule
 from vitrail.framework.ecs.time import FIXED_DT
 from vitrail.framework.ecs.world import World
 from vitrail.framework.graphics.texture import RenderTexture
-from vitrail.framework.input.keys import KEYBOARD
+from vitrail.framework.input.keys import KEYBOARD, US_CAPS
 from vitrail.framework.input.state import Signal
 from vitrail.framework.stopwatch import Stopwatch
 from vitrail.systems.render.encoder import Encoder
@@ -47,6 +47,8 @@ class Inspector:
 
     def takes(self, signal: Signal) -> bool:
         """A release always reaches the game, or a key would stay down."""
+        if signal[0] == "key":  # its shortcuts, such as Ctrl-A, go by the letter on the cap
+            signal = "key", self._world.input._layout.name(signal[1]), signal[2]
         self._backend.give(signal)
         io = self._backend.io
         match signal:
@@ -55,7 +57,7 @@ class Inspector:
                 return self._world.input.mouse_captured or io.want_capture_mouse
             case "key", key, strength if strength and key.startswith("mouse"):
                 return self._clicks_select or io.want_capture_mouse
-            case "key", key, strength if strength and key in KEYBOARD:
+            case "key", key, strength if strength and (key in KEYBOARD or key in US_CAPS):
                 return io.want_text_input
             case "text", _:
                 return io.want_text_input

@@ -1,0 +1,23 @@
+"""A wait for the player's next key, as on a screen that rebinds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from vitrail.framework.flow.states import States
+
+
+@dataclass
+class KeyCapture:
+    """It belongs to the state that was current when it began, and is over once that is left."""
+
+    then: Callable[[str], object]
+    cancel: tuple[str, ...]
+    on_cancel: Callable[[], object] | None
+    _owner: object = None
+    _has_owner: bool = False
+
+    def is_over(self, states: States) -> bool:
+        # After `states.switch("rebind")`, a wait is meant for that state, so it finds its owner there.
+        if not self._has_owner and not states._requests:
+            self._owner, self._has_owner = states._top, True
+        return self._owner is not None and self._owner not in states._stack

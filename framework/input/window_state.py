@@ -1,0 +1,46 @@
+"""What is behind `world.window`. The game, the desktop and a replay all write to it."""
+
+from dataclasses import dataclass, field
+from typing import Literal, Protocol, TypeAlias
+
+from vitrail.framework.files import PathLike
+from vitrail.framework.graphics.texture import Texture
+
+Cursor: TypeAlias = Literal["arrow", "hand", "text", "crosshair", "move", "wait", "forbidden", "hidden"]
+
+
+class Clipboard(Protocol):
+    def read(self) -> str: ...
+    def write(self, text: str) -> None: ...
+
+
+@dataclass
+class MemoryClipboard:
+    """The clipboard of an App with no window."""
+
+    text: str = ""
+
+    def read(self) -> str:
+        return self.text
+
+    def write(self, text: str) -> None:
+        self.text = text
+
+
+@dataclass(slots=True)
+class WindowState:
+    size: tuple[int, int] = (1280, 720)
+    title: str = "Vitrail"
+    fullscreen: bool = False
+    vsync: bool = True
+    max_fps: float | None = None
+    icon: Texture | PathLike | None = None
+    icon_texture: Texture | None = None  # the icon, loaded
+    cursor: Cursor = "arrow"
+    resizable: bool = True
+    focused: bool = True
+    minimized: bool = False
+    confirm_close: bool = False
+    close_requested: bool = False  # and the systems have not been told yet
+    clipboard: Clipboard = field(default_factory=MemoryClipboard)
+    changed: set[str] = field(default_factory=set)  # what the game has set since the last frame began

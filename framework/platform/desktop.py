@@ -1,0 +1,127 @@
+"""A window on the desktop, kept in step with `world.window` both ways."""
+
+import numpy as np
+from PIL import Image
+
+from vitrail.framework.graphics.texture import Texture
+from vitrail.framework.input.state import Input
+from vitrail.framework.input.window_state import MemoryClipboard
+from vitrail.framework.platform.events import InputEvents
+from vitrail.framework.platform.gamepads import Gamepads
+from vitrail.framework.platform.native import Native
+from vitrail.framework.platform.opengl import Context, start_pyglet
+
+_CURSORS = {"arrow": None, "hidden": None, "move": "size", "forbidden": "no"}  # where pyglet's name differs
+_ICON_SIDE = 256  # at most
+
+
+class DesktopWindow:
+    def __init__(self, context: Context, native: Native, input: Input) -> None:
+        self._context, self._native, self._window = context, native, native.window
+        self._input, self._state = input, input._window
+        self._events, self._gamepads = InputEvents(native, input), Gamepads(input)
+        self._windowed_size = self._state.size
+        self._is_focused, self._is_shown = True, True
+        self._was_fullscreen = self._was_minimized = False
+        self._window.push_handlers(self)
+        self._state.clipboard = native.clipboard
+        self._state.changed |= {"title", "vsync"}
+        self._events.follow_layout()
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """In real pixels."""
+        width, height = self._window.get_framebuffer_size()
+        return width, height
+
+    @property
+    def pixel_ratio(self) -> float:
+        return float(self._window.scale)
+
+    def apply(self, changed: set[str]) -> None:
+        """Give the real window what the game has set."""
+        state, native = self._state, self._native
+        self._context.make_current()  # pyglet's own resize handler calls OpenGL
+        if "size" in changed:
+            self._windowed_size = state.size
+        if changed & {"size", "resizable", "fullscreen"}:
+            # The limits go first, or they would hold the window to its old size.
+            native.fix_size(None if state.resizable or state.fullscreen else self._windowed_size)
+            if "fullscreen" in changed:
+                native.set_fullscreen(state.fullscreen)
+            if not state.fullscreen:
+                native.set_size(self._windowed_size)
+        if changed & {"vsync", "fullscreen"}:
+            native.set_vsync(state.vsync)
+        if "title" in changed:
+            self._window.set_caption(state.title)
+        if "icon" in changed:
+            self._show_icon(state.icon_texture)
+        if "cursor" in changed:
+            shape = self._window.get_system_mouse_cursor(_CURSORS.get(state.cursor, state.cursor))
+            self._window.set_mouse_cursor(shape)
+            self._window.set_mouse_visible(state.cursor != "hidden")
+        if "minimized" in changed and state.minimized:
+            self._window.minimize()
+        elif "minimized" in changed or ("focused" in changed and state.focused):
+            native.restore()
+
+    def poll(self, captures_mouse: bool) -> None:
+        """Pass on all that the player has done."""
+        self._context.make_current()
+        self._events.capture_mouse(captures_mouse)
+        self._events.follow_layout()
+        self._native.dispatch_events()
+        self._gamepads.poll(steps_event_loop=not self._native.runs_own_event_loop)
+        self._report()
+
+    def close(self) -> None:
+        self._state.clipboard = MemoryClipboard()
+        self._gamepads.close()
+        self._native.close()
+
+    def on_close(self) -> bool:
+        self._input._send("close")
+        return True
+
+    def on_activate(self) -> None:
+        self._is_focused = True
+
+    def on_deactivate(self) -> None:
+        self._is_focused = False
+        self._input.lose_focus()
+
+    def on_show(self) -> None:
+        self._is_shown = True
+
+    def on_hide(self) -> None:
+        self._is_shown = False
+
+    def _report(self) -> None:
+        """The desktop takes a few frames to grant a request, so only its changes overrule the game's wish."""
+        state, fullscreen = self._state, self._native.is_fullscreen
+        minimized = not self._is_shown or self._native.is_hidden or 0 in self.size
+        if minimized != self._was_minimized:
+            state.minimized = self._was_minimized = minimized
+        if fullscreen != self._was_fullscreen:
+            if self._was_fullscreen and state.fullscreen:  # the player left it, by the desktop's own means
+                self._native.fix_size(None if state.resizable else self._windowed_size)
+                self._native.set_size(self._windowed_size)
+            state.fullscreen = self._was_fullscreen = fullscreen
+        state.focused = self._is_focused
+        if 0 not in self.size:
+            width, height = (max(round(side / self.pixel_ratio), 1) for side in self.size)
+            state.size = width, height
+            if state.resizable and not (fullscreen or state.fullscreen):
+                self._windowed_size = state.size
+
+    def _show_icon(self, icon: Texture | None) -> None:
+        if icon is None:
+            self._native.reset_icon()
+            return
+        pixels = icon.read()
+        if pixels.dtype != np.uint8:
+            pixels = (pixels.clip(0, 1) * 255).round().astype(np.uint8)
+        picture = Image.fromarray(pixels[::-1])  # pyglet has the bottom row first
+        picture.thumbnail((_ICON_SIDE, _ICON_SIDE))
+        self._window.set_icon(start_pyglet().image.ImageData(*picture.size, "RGBA", picture.tobytes()))
