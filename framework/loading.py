@@ -156,4 +156,5 @@ def load_now(path: Path, read: Callable[..., T], *options: Hashable) -> T:
     asset = cache.load(reading, read, *options)
     for message in reading.warnings:
         warnings.warn(message, VitrailWarning, stacklevel=3)
+    reading.warnings.clear()  # the cache shares this list, so a file that is asked for again stays quiet
     return asset

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from PIL import Image
 
 from vitrail.framework.errors import AssetError
 from vitrail.framework.formats.blueprint import Surface
-from vitrail.framework.formats.text import not_numbers, statements
+from vitrail.framework.formats.text import file_names, not_numbers, statements
 from vitrail.framework.formats.textures import texture_file
 from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.texture import Texture
@@ -26,7 +25,7 @@ _NUMBER = r"\s+[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?(?=\s)"
 _OPTION = re.compile(rf"-([a-z]+)((?:{_NUMBER}){{1,3}}|\s+\w+)\s+")
 
 
-def read_mtl(reading: Reading, path: Path, used: Collection[str]) -> dict[str, Surface]:
+def read_mtl(reading: Reading, path: Path) -> "dict[str, Entry]":
     data = reading.read(path)
     entries: dict[str, dict[str, tuple[int, str]]] = {}
     entry: dict[str, tuple[int, str]] = {}
@@ -36,14 +35,12 @@ def read_mtl(reading: Reading, path: Path, used: Collection[str]) -> dict[str, S
         elif rest:
             entry[key] = number, rest
     is_linear = re.search(rb"#\s*Blender", data[:200]) is not None  # the others write colours as shown
-    return {
-        name: _Entry(reading, path, entries[name], is_linear).surface(name)
-        for name in entries
-        if name in used
-    }
+    return {name: Entry(reading, path, lines, is_linear) for name, lines in entries.items()}
 
 
-class _Entry:
+class Entry:
+    """One material's statements. Its images are read only if `surface` is called."""
+
     def __init__(
         self, reading: Reading, path: Path, lines: dict[str, tuple[int, str]], is_linear: bool
     ) -> None:
@@ -97,7 +94,7 @@ class _Entry:
         while found := _OPTION.match(text):
             flags[found[1]], text = found[2].split(), text[found.end() :]
         try:
-            return texture_file(self._reading, text.strip('"'), self._path.parent) if text else None, flags
+            return texture_file(self._reading, file_names(text), self._path.parent) if text else None, flags
         except AssetError as error:
             self._reading.warn(f"a texture is left out. {error}")
             return None, flags

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.framework.formats.blueprint import Blueprint, Node, Part, Surface, unique_names
-from vitrail.framework.formats.mtl import PLAIN, read_mtl
+from vitrail.framework.formats.mtl import PLAIN, Entry, read_mtl
 from vitrail.framework.formats.polygons import Indices, Picked, Polygons, unit_colors, welded
-from vitrail.framework.formats.text import not_numbers, statements
+from vitrail.framework.formats.text import file_names, not_numbers, possible_names, statements
 from vitrail.framework.graphics.mesh import shared_mesh
 from vitrail.framework.loading import Reading, printable
 
@@ -49,12 +49,15 @@ class _Parsed:
                 self.elements[key].facts.append(
                     (number, len(corners), piece, smoothing, len(v), len(vt), len(vn))
                 )
+            elif key == "usemtl":
+                names[key] = rest  # only the MTL file can tell whether a #word is a part of the name
             elif key in names:
-                names |= {key: rest, "g": ""} if key == "o" else {key: rest}
+                name = re.split(r"\s+#(?!\d)", rest, maxsplit=1)[0]
+                names |= {key: name, "g": ""} if key == "o" else {key: name}
             elif key == "s":
                 smoothing = groups.setdefault(rest.partition("#")[0].strip().lower(), len(groups))
             elif key == "mtllib":
-                self.libraries += re.split(r"(?<=\.mtl)\"?\s+\"?", rest.strip('"'), flags=re.IGNORECASE)
+                self.libraries += re.split(r"(?<=\.mtl)\"?\s+\"?", file_names(rest), flags=re.IGNORECASE)
             if number % 65536 == 0:
                 reading.progress += (0.5 - reading.progress) / 16
 
@@ -98,15 +101,21 @@ def read_obj(reading: Reading, data: bytes) -> Blueprint:
 
 
 def _surfaces(reading: Reading, libraries: list[str], used: set[str]) -> dict[str, Surface]:
-    surfaces: dict[str, Surface] = {}
+    entries: dict[str, Entry] = {}
     complete = bool(libraries)
     for name in dict.fromkeys(libraries):
         try:
-            surfaces = read_mtl(reading, reading.find(name, reading.path.parent), used) | surfaces
+            entries = read_mtl(reading, reading.find(name, reading.path.parent)) | entries
         except FileNotFoundError as where:
             reading.warn(f"the MTL file {name[:200]!r} is missing, so its materials are plain. {where}")
             complete = False
-    if complete and (unknown := sorted(used.difference(surfaces, _NO_MATERIAL))):
+    # A name as it is written comes before one from which a comment was cut, in both files.
+    known = {possible_names(name)[-1]: entry for name, entry in entries.items()} | entries
+    meant = {name: next(filter(known.__contains__, possible_names(name)), None) for name in sorted(used)}
+    made = {name: known[name].surface(name) for name in dict.fromkeys(meant.values()) if name is not None}
+    surfaces = {written: made[name] for written, name in meant.items() if name is not None}
+    unknown = sorted(name for name in used - surfaces.keys() if possible_names(name)[-1] not in _NO_MATERIAL)
+    if complete and unknown:
         reading.warn(f"its MTL file does not define the material {unknown[0]!r}, which is left plain.")
     return surfaces
 

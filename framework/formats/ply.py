@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from vitrail.framework.formats.blueprint import Blueprint, Node, Part, Surface, within_limit
 from vitrail.framework.formats.mtl import PLAIN
 from vitrail.framework.formats.polygons import Picked, Polygons, unit_colors, welded
-from vitrail.framework.formats.text import not_numbers, statements
+from vitrail.framework.formats.text import lines, not_numbers
 from vitrail.framework.formats.textures import texture_file
 from vitrail.framework.graphics.geometry import Geometry, make_geometry
 from vitrail.framework.graphics.mesh import shared_mesh
@@ -48,10 +48,13 @@ def read_ply(reading: Reading, data: bytes) -> Blueprint:
     for element in elements:
         tables[element.name], at = _read_element(element, body, at, order)
     reading.progress = 0.5
+    for name, columns in tables.items():
+        if name not in ("face", "tristrips") and columns.keys() & {"#vertex_indices", "#vertex_index"}:
+            reading.warn(f"it is loaded without its element {name[:100]!r}, which Vitrail does not support.")
     parts = []
-    for number, geometry in _geometries(tables.get("vertex", {}), tables.get("face", {})).items():
-        surface, name = PLAIN, dict(enumerate(texture_names)).get(number)
-        if name and (texture := texture_file(reading, name, reading.path.parent)):
+    for number, geometry in _geometries(tables):
+        surface, image = PLAIN, dict(enumerate(texture_names)).get(number)
+        if image and (texture := texture_file(reading, image, reading.path.parent)):
             surface = Surface(texture.name, PLAIN.shading, PLAIN.options | {"texture": texture})
         parts.append(
             Part(
@@ -65,8 +68,9 @@ def read_ply(reading: Reading, data: bytes) -> Blueprint:
 def _header(data: bytes) -> tuple[str, list[_Element], list[str]]:
     order, textures = None, []
     elements: list[_Element] = []
-    for number, key, rest in statements(data, "its header"):
-        match [key, *rest.split()]:
+    for number, line in lines(data, "its header"):
+        words = line.split() or [""]
+        match [words[0].lower(), *words[1:]]:
             case ["format", name, _] if name in _ORDERS:
                 order = _ORDERS[name]
             case ["element", name, count] if count.isdecimal():
@@ -76,11 +80,13 @@ def _header(data: bytes) -> tuple[str, list[_Element], list[str]]:
             case ["property", kind, name] if elements and kind in _CODES:
                 elements[-1].properties.append(_Property(name, _CODES[kind], None))
             case ["comment", "TextureFile", _, *_]:
-                textures.append(rest.split(None, 1)[1])
+                textures.append(line.split(None, 2)[2])
             case ["format" | "element" | "property", *_]:
-                raise ValueError(f"line {number} of its header cannot be understood: {key} {rest[:60]}")
+                raise ValueError(f"line {number} of its header cannot be understood: {line[:70]}")
     if order is None:
         raise ValueError("its header names no format")
+    if any(each.name in ("face", "tristrips") and each.rows and not each.properties for each in elements):
+        raise ValueError("its faces have no list called vertex_indices")
     return order, elements, textures
 
 
@@ -157,19 +163,64 @@ def _colors(columns: Columns) -> NDArray[Any] | None:
     return None if colors is None else unit_colors(colors)
 
 
-def _geometries(vertex: Columns, face: Columns) -> dict[int, Geometry]:
-    """One for each texture's number."""
-    positions, colors = _table(vertex, "x y z"), _colors(vertex)
+def _geometries(tables: dict[str, Columns]) -> list[tuple[int, Geometry]]:
+    """Each with the number of its texture."""
+    vertex = tables.get("vertex", {})
+    positions = _table(vertex, "x y z")
     if positions is None:
         raise ValueError("it has no vertices with x, y and z")
-    key = next((name for name in ("vertex_indices", "vertex_index") if f"#{name}" in face), None)
-    if key is None and face:
-        raise ValueError("its faces have no list called vertex_indices")
+    faces = [tables["face"]] if tables.get("face") else []
+    faces += [_strips_as_faces(tables["tristrips"])] if tables.get("tristrips") else []
+    if faces:
+        return [each for face in faces for each in _surfaces(positions, vertex, face).items()]
+    if (edges := _table(tables.get("edge", {}), "vertex1 vertex2")) is not None:
+        return [(0, make_geometry(positions, _whole(edges), colors=_colors(vertex), corners=2))]
+    return [(0, make_geometry(positions, colors=_colors(vertex), corners=1))]
+
+
+def _whole(indices: NDArray[Any]) -> NDArray[np.intp]:
+    whole: NDArray[np.intp] = (
+        np.nan_to_num(indices.astype(float), nan=-2).clip(-(2**40), 2**40).astype(np.intp)
+    )
+    return whole
+
+
+def _corners(element: Columns, what: str) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The vertices of all its rows end to end, and how many each row has."""
+    key = next((name for name in ("vertex_indices", "vertex_index") if f"#{name}" in element), None)
     if key is None:
-        return {0: make_geometry(positions, colors=colors, corners=1)}
-    counts = face[f"#{key}"].astype(np.intp)
+        raise ValueError(f"its {what} have no list called vertex_indices")
+    return _whole(element[key]), element[f"#{key}"].astype(np.intp)
+
+
+def _strips_as_faces(strips: Columns) -> Columns:
+    """Any three corners in a row are a triangle, and every other one is wound the opposite way.
+
+    A strip ends with its row, or at an index of -1. A triangle takes its row's colour and texture.
+    """
+    v, counts = _corners(strips, "triangle strips")
+    rows, places = np.repeat(np.arange(len(counts)), counts), np.arange(len(v))
+    is_break = (v == -1) | (v == 2**32 - 1)  # the second is -1 in an unsigned list
+    row_starts = (np.cumsum(counts) - counts)[rows]
+    along = places - np.maximum.accumulate(np.where(is_break, places + 1, row_starts))
+    last = np.flatnonzero(along >= 2)
+    odd = along[last] % 2
+    triangles = v[np.column_stack([last - 2 + odd, last - 1 - odd, last])]
+    # A repeated corner only stitches two strips together.
+    kept = (triangles != np.roll(triangles, 1, axis=1)).all(axis=1)
+    faces = {
+        name: values[rows[last[kept]]]
+        for name, values in strips.items()
+        if name[0] != "#" and f"#{name}" not in strips
+    }
+    return faces | {"vertex_indices": triangles[kept].ravel(), "#vertex_indices": np.full(kept.sum(), 3)}
+
+
+def _surfaces(positions: NDArray[Any], vertex: Columns, face: Columns) -> dict[int, Geometry]:
+    """One for each texture's number."""
+    (v, counts), colors = _corners(face, "faces"), _colors(vertex)
     kept = np.repeat(counts >= 3, counts)
-    v = np.nan_to_num(face[key][kept].astype(float), nan=-1).clip(-(2**40), 2**40).astype(np.intp)
+    v = v[kept]
     polygons = Polygons(positions, v, counts[counts >= 3])
     normals, uvs = _table(vertex, "nx ny nz"), _table(vertex, "s t", "u v", "texture_u texture_v")
     picked: dict[str, Picked | None] = {"positions": (positions, v)}

@@ -22,7 +22,7 @@ def decode_radiance(data: bytes, allow: Callable[[int, int], None]) -> Floats:
     allow(length, lines)
     texels, at = bytearray(), found.end()
     for _ in range(lines):
-        line, at = _scanline(data, at, length)
+        line, at = _scanline(data, at, length, bytes(texels[-3 * length - 1 :: length]))
         texels += line
     *color, exponent = np.frombuffer(texels, np.uint8).reshape(lines, 4, length).swapaxes(0, 1)
     # A byte stands for the middle of its step. EXPOSURE lines are left alone, as other programs leave them.
@@ -33,12 +33,10 @@ def decode_radiance(data: bytes, allow: Callable[[int, int], None]) -> Floats:
     return pixels[:: 1 if signs[b"Y"] == b"-" else -1, :: 1 if signs[b"X"] == b"+" else -1]
 
 
-def _scanline(data: bytes, at: int, length: int) -> tuple[bytes | bytearray, int]:
-    """One line as four planes of bytes, and where the next line starts."""
+def _scanline(data: bytes, at: int, length: int, previous: bytes) -> tuple[bytes | bytearray, int]:
+    """One line as four planes of bytes, and where the next starts. `previous` is the pixel before it."""
     if not 8 <= length < 32768 or data[at : at + 4] != bytes((2, 2, *divmod(length, 256))):
-        if at + 4 * length > len(data):
-            raise ValueError("it is cut short")
-        return b"".join(data[at + plane : at + 4 * length : 4] for plane in range(4)), at + 4 * length
+        return _old_scanline(data, at, length, previous)
     line, wanted = bytearray(), 4 * length
     at += 4
     while len(line) < wanted and at < len(data) and (count := data[at]):
@@ -51,3 +49,23 @@ def _scanline(data: bytes, at: int, length: int) -> tuple[bytes | bytearray, int
     if len(line) != wanted:
         raise ValueError("it is cut short or damaged")
     return line, at
+
+
+def _old_scanline(data: bytes, at: int, length: int, previous: bytes) -> tuple[bytes, int]:
+    """Whole pixels, among which (1, 1, 1, n) repeats the one before it n times.
+
+    Such markers in a row are the digits of one count in base 256, from the lowest.
+    """
+    records = np.frombuffer(data, np.uint8, min(length, (len(data) - at) // 4) * 4, at).reshape(-1, 4)
+    is_marker = (records[:, 0] == 1) & (records[:, 1] == 1) & (records[:, 2] == 1)
+    if len(records) == length and not is_marker.any():
+        return records.T.tobytes(), at + 4 * length
+    places = np.arange(len(records))
+    repeated = np.maximum.accumulate(np.where(is_marker, -1, places))  # -1 stands for `previous`
+    digits = (places - repeated - 1).clip(0, 3)
+    counts = np.where(is_marker, records[:, 3].astype(np.int64) << 8 * digits, 1)
+    used = int(np.searchsorted(np.cumsum(counts), length)) + 1
+    if counts[:used].sum() != length or (is_marker[0] and not previous):
+        raise ValueError("it is cut short or damaged")
+    pixels = np.frombuffer(records[:used].tobytes() + previous, np.uint8).reshape(-1, 4)
+    return pixels[np.repeat(repeated[:used], counts[:used])].T.tobytes(), at + 4 * used

@@ -2,6 +2,7 @@
 
 import base64
 import importlib
+import re
 import struct
 from typing import Any
 from urllib.parse import unquote, unquote_to_bytes
@@ -37,6 +38,10 @@ class Container:
         self.reading = reading
         text, self._binary = _chunks(memoryview(data)) if data[:4] == b"glTF" else (data, None)
         self.document = _document(text)
+        # What the file holds and the model will lack, for one warning that names it all.
+        self.left_out = [
+            f"the extension {name[:100]}" for name in self.document.extensions_used if name not in _SUPPORTED
+        ]
         self._buffers: dict[int, memoryview] = {}
         self._views: dict[int, memoryview] = {}
 
@@ -197,13 +202,25 @@ def _document(data: bytes) -> schema.Document:
         header = msgspec.json.decode(text, type=schema.Header, strict=False)
         if not str(header.asset.version).startswith("2."):
             raise ValueError(f"it is glTF {header.asset.version}, and only glTF 2 is supported")
+        if not re.fullmatch(r"[01]\.\d+|2(\.0+)*", least := str(header.asset.min_version)):
+            raise ValueError(f"it needs glTF {least[:20]} (its minVersion), and only glTF 2.0 is supported")
         for name in header.extensions_required:
             if name not in _SUPPORTED:
                 raise ValueError(
                     f"it requires the extension {name[:100]}. Supported: {', '.join(_SUPPORTED)}"
                 )
-        return msgspec.json.decode(text, type=schema.Document, strict=False)
+        try:
+            return msgspec.json.decode(text, type=schema.Document, strict=False)
+        except msgspec.ValidationError:
+            # msgspec takes no 5126.0 for a Literal, strict or not. This way does, but it is much slower.
+            plain = msgspec.json.Decoder(float_hook=_number).decode(text)
+            return msgspec.convert(plain, schema.Document, strict=False)
     except msgspec.DecodeError as error:
         raise ValueError(f"it is not valid glTF ({error})") from None
     except RecursionError:
         raise ValueError("its JSON is nested too deeply") from None
+
+
+def _number(text: str) -> float:
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value

@@ -33,6 +33,16 @@ def uv_sets(material: schema.Material) -> list[int]:
     return [0, 1] if set(used) <= {0, 1} else [*used, 0][:2]
 
 
+def maps_left_out(material: schema.Material) -> list[str]:
+    """In words, those that read a third set of UVs."""
+    return [
+        f"the {name} of the material {(material.name or 'material')[:100]!r}, "
+        f"which reads a third UV set (TEXCOORD_{_uv_set(use)})"
+        for name, use in _all_uses(material).items()
+        if name not in _uses(material)
+    ]
+
+
 def read_surfaces(container: Container, indices: Iterable[int | None]) -> dict[int | None, Surface]:
     document, reading = container.document, container.reading
     materials = {index: material_at(document, index) for index in indices}
@@ -56,6 +66,13 @@ def shown_color(linear: Iterable[float]) -> list[float]:
 
 
 def _uses(material: schema.Material) -> dict[str, schema.TextureUse]:
+    """The maps that read the first two UV sets to be named, so the colour's is always among them."""
+    uses = _all_uses(material)
+    kept = list(dict.fromkeys(map(_uv_set, uses.values())))[:2]
+    return {name: use for name, use in uses.items() if _uv_set(use) in kept}
+
+
+def _all_uses(material: schema.Material) -> dict[str, schema.TextureUse]:
     uses = {"texture": material.pbr_metallic_roughness.base_color_texture}
     if material.extensions.unlit is None:
         uses |= {

@@ -17,7 +17,13 @@ from vitrail.framework.formats.blueprint import (
 from vitrail.framework.formats.gltf import schema
 from vitrail.framework.formats.gltf.animations import read_clips
 from vitrail.framework.formats.gltf.container import Container
-from vitrail.framework.formats.gltf.materials import material_at, read_surfaces, shown_color, uv_sets
+from vitrail.framework.formats.gltf.materials import (
+    maps_left_out,
+    material_at,
+    read_surfaces,
+    shown_color,
+    uv_sets,
+)
 from vitrail.framework.formats.gltf.meshes import read_geometry
 from vitrail.framework.formats.gltf.schema import item
 from vitrail.framework.graphics.mesh import Mesh, shared_mesh
@@ -85,6 +91,8 @@ def read_gltf(reading: Reading, data: bytes) -> Blueprint:
     }
     for index, mesh in shown.items():
         nodes[index].parts = parts[mesh]
+    if left_out := list(dict.fromkeys(container.left_out)):
+        reading.warn(f"it is loaded without what Vitrail does not support: {'; '.join(left_out)}.")
     return Blueprint(list(nodes.values()), clips)
 
 
@@ -126,11 +134,12 @@ def _primitives(container: Container, index: int) -> list[tuple[Mesh, schema.Pri
     mesh, found = item(container.document.meshes, index, "mesh"), []
     for primitive in mesh.primitives:
         try:
-            sets = uv_sets(material_at(container.document, primitive.material))
-            geometry = read_geometry(container, mesh, primitive, sets)
+            material = material_at(container.document, primitive.material)
+            geometry = read_geometry(container, mesh, primitive, uv_sets(material))
         except ValueError as error:
             raise ValueError(f"in mesh {index}, {error}") from None
         if geometry is not None and len(geometry.indices):
+            container.left_out += maps_left_out(material)
             found.append((shared_mesh(geometry, mesh.name or f"mesh {index}"), primitive))
     return found
 

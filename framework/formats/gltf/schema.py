@@ -265,6 +265,7 @@ class Extensions(Object, frozen=True):
 
 class Asset(Object, frozen=True):
     version: str | float
+    min_version: str | float = "2.0"
 
 
 class Header(Object, frozen=True):
@@ -272,6 +273,7 @@ class Header(Object, frozen=True):
 
     asset: Asset
     extensions_required: tuple[str, ...] = ()
+    extensions_used: tuple[str, ...] = ()
 
 
 class Document(Header, frozen=True):

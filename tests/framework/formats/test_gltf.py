@@ -1,3 +1,4 @@
+import json
 import socket
 import sys
 import tracemalloc
@@ -9,7 +10,7 @@ import pytest
 from gltf import SQUARE, SQUARE_INDICES, SQUARE_UVS, Gltf, character, image_bytes
 from scenes import BLUE, GREEN, RED, WHITE, at, centre, encode, flat_camera, near, picture
 
-from vitrail import AssetError, Light, MeshRenderer, Quat, Transform, VitrailWarning, load_model
+from vitrail import AssetError, Light, Material, MeshRenderer, Quat, Transform, VitrailWarning, load_model
 
 CORNERS = [[RED, GREEN], [BLUE, WHITE]]
 
@@ -324,3 +325,45 @@ def test_a_tiny_file_cannot_declare_millions_of_absent_vertices(file, load):
 
     with pytest.raises(AssetError, match="has no data, and the limit is"):
         load(file)
+
+
+def test_what_is_left_out_is_named_in_one_warning_and_only_once(file, load, tmp_path):
+    file.show(file.square())
+    file.json["extensionsUsed"] = ["KHR_materials_sheen", "KHR_materials_unlit", "ACME_fur"]
+
+    with pytest.warns(VitrailWarning) as caught:
+        assert load(file) is load_model(tmp_path / "model.glb")
+
+    (message,) = (str(each.message) for each in caught)
+    assert message.endswith(": the extension KHR_materials_sheen; the extension ACME_fur.")
+
+
+def test_a_map_on_a_third_uv_set_is_left_out_and_not_misplaced(file, load, world):
+    uses = [{"index": file.texture([[RED]]), "texCoord": number} for number in range(3)]
+    base = {"baseColorTexture": uses[2], "metallicRoughnessTexture": uses[0]}
+    wall = file.add("materials", name="wall", pbrMetallicRoughness=base, occlusionTexture=uses[1])
+    file.show(file.square({f"TEXCOORD_{n}": file.accessor(SQUARE_UVS) for n in (1, 2)}, material=wall))
+
+    with pytest.warns(VitrailWarning, match="occlusion_map of the material 'wall'.*TEXCOORD_1"):
+        material = world.get(load(file).spawn(world), Material)
+
+    assert material.occlusion_map is None
+    assert (material.samplers["texture"].uv_set, material.samplers["metallic_roughness_map"].uv_set) == (1, 0)
+
+
+@pytest.mark.parametrize("least", ["2.1", "2.10", "3.0", 2.1])
+def test_a_later_version_loads_unless_the_file_needs_it(file, load, least):
+    file.show(file.square())
+    file.json["asset"] = {"version": str(least) if least != "3.0" else "2.1", "minVersion": "2.0"}
+    assert load(file).triangle_count == 2
+
+    file.json["asset"]["minVersion"] = least
+    with pytest.raises(AssetError, match=f"needs glTF {least} .its minVersion"):
+        load(file, "later.glb")
+
+
+def test_every_whole_number_may_be_written_with_a_point(file, load):
+    file.show(file.square(mode=4))
+    file.json = json.loads(json.dumps(file.json), parse_int=float)
+
+    assert load(file).triangle_count == 2

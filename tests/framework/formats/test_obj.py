@@ -152,3 +152,40 @@ def test_a_missing_file_warns_with_its_path_and_the_model_loads(load, tmp_path, 
 def test_a_bad_file_names_its_fault(load, text, cause):
     with pytest.raises(AssetError, match=rf"a\.obj.*{cause}"):
         load(text)
+
+
+@pytest.mark.parametrize(
+    "comment", [" # a note", "\t#note", " # 2 of b.mtl", " # in C:\\art\\", " #C:\\", " #"]
+)
+@pytest.mark.parametrize("in_mtl", [False, True])
+def test_a_comment_may_end_any_line(load, world, tmp_path, comment, in_mtl):
+    (tmp_path / "a #1.png").write_bytes(image_bytes([[255]]))
+    obj, mtl = "o box\ng lid\n" + PAINTED, "newmtl paint\nKd 1 0 0\nmap_Kd -s 2 2 a #1.png\nNs 7\n"
+    (tmp_path / "a.mtl").write_text(mtl.replace("\n", comment + "\n") if in_mtl else mtl)
+
+    entity = load(obj if in_mtl else obj.replace("\n", comment + "\n")).spawn(world)
+
+    material = world.get(entity, Material)
+    assert (material.color, material.texture.name, material.shininess) == ((1, 0, 0, 1), "a #1.png", 7)
+    assert world.get(entity, MeshRenderer).mesh.name == "lid"
+
+
+@pytest.mark.parametrize(
+    "names", [("Material #25", "Material #26"), ("w #a", "w #b"), ("w", "w#b"), ("#f00", "#0f0")]
+)
+@pytest.mark.parametrize("comment", ["", " # a note"])
+def test_a_name_may_hold_a_hash(load, world, names, comment):
+    mtl = "newmtl {}\nNs 1\nnewmtl {}\nNs 2\n".format(*names)
+    faces = f"usemtl {names[0]}{comment}\nf 1 2 3\nusemtl {names[1]}{comment}\nf 1 2 3 4\n"
+
+    load("mtllib a.mtl\n" + SQUARE + faces, mtl).spawn(world)
+
+    parts = [each for _, each in world.query(MeshRenderer, Material)]
+    assert sorted((shown.mesh.triangle_count, look.shininess) for shown, look in parts) == [(1, 1), (2, 2)]
+
+
+@pytest.mark.parametrize("space", ["\N{NO-BREAK SPACE}", "\t", "  "])
+def test_any_space_in_a_materials_name_matches_any_other(load, world, space):
+    model = load(PAINTED.replace("paint", f"red{space}paint"), "newmtl red paint\nNs 7\n")
+
+    assert only(model, world, Material).shininess == 7

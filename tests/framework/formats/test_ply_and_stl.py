@@ -3,7 +3,7 @@ import pytest
 from gltf import image_bytes
 from meshfiles import HOUSE, ply, stl
 
-from vitrail import AssetError, Material, MeshRenderer, load_model
+from vitrail import AssetError, Material, MeshRenderer, VitrailWarning, load_model
 
 FILES = {
     "text.ply": ply("ascii"),
@@ -96,3 +96,60 @@ def test_each_face_takes_its_own_texture(load, world, tmp_path):
         for _, (each, material) in world.query(MeshRenderer, Material)
     }
     assert parts == {"a.png": 2, "b.png": 1}
+
+
+def strips(form, *rows, kind="int"):
+    """Over a ribbon of eight points, on which a strip in their own order faces +Z."""
+    head = f"ply\nformat {form} 1.0\nelement vertex 8\nproperty float x\nproperty float y\nproperty float z\n"
+    head += f"element tristrips {len(rows)}\nproperty list int {kind} vertex_indices\nend_header\n"
+    points = np.array([(n % 2, n // 2, 0) for n in range(8)], "<f4")
+    lists = np.array([each for row in rows for each in (len(row), *row)], "<i4")
+    if form == "ascii":
+        return (head + " ".join(map(str, [*points.ravel(), *lists]))).encode()
+    return head.encode() + points.tobytes() + lists.tobytes()
+
+
+@pytest.mark.parametrize(
+    ("data", "count"),
+    [
+        (strips("ascii", range(8)), 6),
+        (strips("binary_little_endian", [0, 1, 2, 3, -1]), 2),
+        (strips("binary_little_endian", [0, 1, 2, -1, 4, 5, 6, 7], kind="uint"), 3),
+        (strips("ascii", [-1, 0, 1, 2, -1, -1, 2, 3, -1, 4, 5, 6, 7, -1]), 3),
+        (strips("ascii", [0, 1, 2], [], [4, 5, 6, 7]), 3),
+        (strips("ascii", [0, 1, 2, 3, 3, 4, 4, 5, 6, 7]), 4),
+    ],
+    ids=["whole", "ended", "unsigned", "restarted", "rows", "stitched"],
+)
+def test_strips_become_triangles_that_all_face_one_way(load, world, data, count):
+    mesh = world.get(load("a.ply", data).spawn(world), MeshRenderer).mesh
+
+    a, b, c = mesh.positions[mesh.indices].swapaxes(0, 1)
+    assert np.cross(b - a, c - a).tolist() == [[0, 0, 1]] * count
+
+
+@pytest.mark.parametrize("index", [-2, 8])
+def test_a_strip_that_names_no_vertex_is_refused(load, index):
+    with pytest.raises(AssetError, match=f"index {index} is out of range"):
+        load("a.ply", strips("ascii", [0, 1, index]))
+
+
+def test_a_ply_of_edges_is_lines(load, world):
+    edges = b"element edge 2\nproperty int vertex1\nproperty int vertex2\nend_header"
+    data = text_ply(HOUSE, []).replace(b"end_header", edges) + b"\n0 1\n1 4"
+
+    assert world.get(load("a.ply", data).spawn(world), MeshRenderer).mesh.indices.tolist() == [[0, 1], [1, 4]]
+
+
+@pytest.mark.parametrize("comment", ["comment from C:\\scans\\", "obj_info #2 \\", "comment"])
+def test_a_ply_comment_ends_with_its_line(load, comment):
+    assert load("a.ply", text_ply(HOUSE, [(3, 0, 1, 2)], comments=comment + "\n")).triangle_count == 1
+
+
+def test_faces_never_turn_into_points_in_silence(load):
+    data = text_ply(HOUSE, [(3, 0, 1, 2)])
+
+    with pytest.warns(VitrailWarning, match="without its element 'range_grid'"):
+        assert load("a.ply", data.replace(b"element face", b"element range_grid")).triangle_count == 0
+    with pytest.raises(AssetError, match="faces have no list"):
+        load("b.ply", data.replace(b"property list", b"proprety list"))

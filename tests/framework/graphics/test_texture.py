@@ -131,3 +131,30 @@ def test_a_file_gives_one_texture_until_that_is_updated(tmp_path):
     first.update([[0]])
 
     assert Texture.load(tmp_path / "a.png").read().tolist() == [[[255, 0, 0, 255]]]
+
+
+def old_radiance(path, width, *lines):
+    head = f"#?RADIANCE\n\n-Y {len(lines)} +X {width}\n".encode()
+    path.write_bytes(head + bytes(byte for line in lines for pixel in line for byte in pixel))
+    return path
+
+
+def test_the_old_run_length_form_of_radiance_is_unpacked(tmp_path):
+    a, b = (128, 0, 0, 136), (200, 0, 0, 136)
+    lines = (
+        [a, (1, 1, 1, 2), (1, 1, 1, 1), b, (1, 1, 1, 40)],  # 2 + 256 more of a
+        [(1, 1, 1, 43), a, (1, 1, 1, 0), (1, 1, 1, 1)],  # b runs on from the line above
+        [a, b] * 150,
+    )
+
+    reds = Texture.load(old_radiance(tmp_path / "a.hdr", 300, *lines)).read()[..., 0] - 0.5
+
+    assert reds.tolist() == [[128] * 259 + [200] * 41, [200] * 43 + [128] * 257, [128, 200] * 150]
+
+
+@pytest.mark.parametrize(
+    "line", [[], [(1, 1, 1, 9)], [(128, 0, 0, 128), (1, 1, 1, 3)], [(128, 0, 0, 128), *[(1, 1, 1, 255)] * 8]]
+)
+def test_an_old_run_that_does_not_fit_its_line_is_refused(tmp_path, line):
+    with pytest.raises(AssetError, match="cut short or damaged"):
+        Texture.load(old_radiance(tmp_path / "a.hdr", 9, line))

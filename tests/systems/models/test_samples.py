@@ -20,7 +20,7 @@ def sample(name):
     return FOLDER / next(entry["path"] for entry in ENTRIES if name in entry["path"])
 
 
-@pytest.mark.filterwarnings("ignore:.*quadknot")
+@pytest.mark.filterwarnings("ignore:.*quadknot", "ignore:.*does not support. the extension")
 @pytest.mark.parametrize(
     "entry", [each for each in ENTRIES if "triangles" in each], ids=lambda each: each["path"]
 )
