@@ -4,6 +4,7 @@ from collections import deque
 
 import numpy as np
 
+from vitrail.framework.audio.limiter import Limiter
 from vitrail.framework.audio.sound import RATE
 from vitrail.framework.audio.voice import Voice
 from vitrail.framework.math.matrices import Floats
@@ -59,6 +60,7 @@ class Mixer:
     def __init__(self) -> None:
         self._arriving: deque[_Playhead] = deque()
         self._playing: list[_Playhead] = []
+        self._limiter = Limiter()
 
     def add(self, voice: Voice) -> None:
         self._arriving.append(_Playhead(voice))
@@ -71,4 +73,4 @@ class Mixer:
         for playhead in self._playing if count else ():
             total += playhead.render(count)
         self._playing = [each for each in self._playing if not each.is_over]
-        return total.clip(-1, 1)
+        return self._limiter.limit(total)
