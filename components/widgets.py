@@ -110,12 +110,18 @@ class Group(Widget):
             raise ArgumentError(f"A {type(self).__name__} cannot be inside itself.")
 
 
+def _check_options(group: Group, options: _Options) -> None:
+    """Group's own check would offer `children` as a keyword, which its subclasses do not take."""
+    checks.known_keywords(f"{type(group).__name__}()", options, _Options.__annotations__)
+
+
 class Column(Group):
     """Widgets one below another."""
 
     __slots__ = ()
 
     def __init__(self, *children: Widget, **options: Unpack[_Options]) -> None:
+        _check_options(self, options)
         super().__init__(children, **options)
 
 
@@ -131,6 +137,7 @@ class Row(Group):
     __slots__ = ()
 
     def __init__(self, *children: Widget, **options: Unpack[_Options]) -> None:
+        _check_options(self, options)
         options.setdefault("align", "center")
         super().__init__(children, **options)
 

@@ -137,18 +137,26 @@ def known_keywords(owner: str, given: Collection[str], valid: Collection[str]) -
 
 
 def keywords(function: F) -> F:
-    """Make a misspelt keyword list the valid ones, which Python's own TypeError does not."""
+    """Make a misspelt keyword list the valid ones, which Python's own TypeError does not.
+
+    A method's errors name the class of the object in hand, and not the base class that defines it.
+    """
 
     @functools.wraps(function)
     def checked(*args: Any, **kwargs: Any) -> Any:
         try:
             return function(*args, **kwargs)
-        except TypeError:
-            parameters = inspect.signature(function).parameters.values()
+        except TypeError as error:
+            parameters = list(inspect.signature(function).parameters.values())
+            called = defined = function.__qualname__
+            if args and parameters and parameters[0].name == "self":
+                called = f"{type(args[0]).__name__}.{function.__name__}"
             valid = [
                 p.name for p in parameters if p.kind != p.VAR_POSITIONAL and p.name not in ("self", "cls")
             ]
-            known_keywords(function.__qualname__.removesuffix(".__init__") + "()", kwargs, valid)
+            known_keywords(called.removesuffix(".__init__") + "()", kwargs, valid)
+            if str(error).startswith(f"{defined}()"):  # Python's own, about too few or too many arguments
+                error.args = (called + str(error).removeprefix(defined),)
             raise
 
     return cast(F, checked)
