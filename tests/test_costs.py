@@ -12,6 +12,7 @@ from scenes import draws, picture
 
 from vitrail import App, Camera, LevelsOfDetail, Light, Material, Mesh, MeshRenderer, Transform, World
 from vitrail.framework.ecs.tables import BLOCK_ROWS
+from vitrail.framework.platform.opengl import hidden_context
 
 MATRIX = 48  # bytes
 
@@ -137,7 +138,8 @@ def test_only_the_rows_that_moved_are_uploaded_and_the_picture_is_a_fresh_one(gl
         before = picture(gl)
         move(fresh)
         move(gl)
-        assert gl_calls()["bytes"] == (moved if moved <= 20 else 5000) * MATRIX
+        is_patched = moved <= 20 and not hidden_context().describe()["vendor"].startswith("Apple")
+        assert gl_calls()["bytes"] == (moved if is_patched else 5000) * MATRIX
         assert np.array_equal(picture(gl), picture(fresh))
         assert not np.array_equal(picture(gl), before)
 

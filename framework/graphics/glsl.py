@@ -83,6 +83,11 @@ class Source:
         others = {name for name, _, _ in self.definitions} - self._needed_by({"vertex"})
         return self._with_text(self._keeping(self._needed_by(others)))
 
+    def uniforms_read(self) -> dict[str, Uniform]:
+        """Those that `main`, a function that it calls, or a macro names."""
+        words = set(_WORD.findall(_UNIFORM.sub("", self._keeping(self._needed_by({"main"})))))
+        return {name: uniform for name, uniform in self.uniforms.items() if name in words}
+
     def _needed_by(self, roots: set[str]) -> set[str]:
         bodies: dict[str, str] = {}
         for name, start, end in self.definitions:

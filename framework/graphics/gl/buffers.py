@@ -18,6 +18,9 @@ _POSE = range(7, 8)
 _INPUTS = _POSE, range(8, 11), range(11, 12), range(12, 16)  # then the matrix, the colour and the properties
 _MODES = {1: gl.GL_POINTS, 2: gl.GL_LINES, 3: gl.GL_TRIANGLES}
 _POINT_SIZE = 2.0
+# gl_VertexID could make these corners, but in a compatibility profile it is attribute 0 that issues a
+# vertex, and some drivers then draw nothing without an array for it.
+_SCREEN_TRIANGLE = np.array([(-1, -1), (3, -1), (-1, 3)], np.float32)
 
 
 @dataclass(slots=True)
@@ -32,15 +35,19 @@ class _GpuMesh:
 
 
 class Buffers:
-    def __init__(self, trash: Trash) -> None:
+    def __init__(self, trash: Trash, can_copy: bool) -> None:
         self._trash = trash
         self._meshes: weakref.WeakKeyDictionary[Geometry, _GpuMesh] = weakref.WeakKeyDictionary()
-        self._streams = Streams(trash)
-        self._no_vertices = Name("VertexArrays", trash)
+        self._streams = Streams(trash, can_copy)
+        self._screen = Name("VertexArrays", trash)
+        gl.glBindVertexArray(self._screen.id)
+        self._screen_corners = self._upload(_SCREEN_TRIANGLE)
+        gl.glEnableVertexAttribArray(0)
+        gl.glVertexAttribPointer(0, 2, gl.GL_FLOAT, False, 0, 0)
         gl.glPointSize(_POINT_SIZE)
 
     def draw_screen(self) -> None:
-        gl.glBindVertexArray(self._no_vertices.id)
+        gl.glBindVertexArray(self._screen.id)
         gl.glDrawArrays(gl.GL_TRIANGLES, 0, 3)
 
     def draw(self, geometry: Geometry, runs: tuple[Instances, ...], repeat: int) -> None:

@@ -57,8 +57,11 @@ class GLDevice(Device):
             _per_context[context] = trash, Programs(trash)
         self._context: Context | None = context
         self._trash, self._programs = _per_context[context]
-        self._textures, self._buffers = Textures(self._trash), Buffers(self._trash)
-        self._is_llvmpipe = "llvmpipe" in context.describe()["renderer"]
+        driver = context.describe()
+        # Apple's OpenGL over Metal answers glCopyBufferSubData with "NEEDS IMPLEMENTATION" in the log.
+        can_copy = not driver["vendor"].startswith("Apple")
+        self._textures, self._buffers = Textures(self._trash), Buffers(self._trash, can_copy)
+        self._is_llvmpipe = "llvmpipe" in driver["renderer"]
         self._sample_counts = {1: 1}
         self._shaders_used: set[Shader] = set()
         self._target: SetTarget | None = None

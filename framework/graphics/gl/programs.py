@@ -1,6 +1,7 @@
 """Compiled programs, one for each variant in use, and their uniforms."""
 
 import ctypes
+import warnings
 import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,11 +11,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from pyglet import gl
 
-from vitrail.framework.errors import ShaderError
+from vitrail.framework.errors import ShaderError, VitrailWarning
 from vitrail.framework.graphics.assembly import stage_lines, translate_log
 from vitrail.framework.graphics.gl.names import Name, Trash, get_int
 from vitrail.framework.graphics.gl.textures import Textures
 from vitrail.framework.graphics.glsl import Source
+from vitrail.framework.graphics.sampler_limit import too_many_samplers
 from vitrail.framework.graphics.state import Paint, texture_of
 
 _SAMPLERS = {gl.GL_SAMPLER_2D, gl.GL_SAMPLER_2D_ARRAY, gl.GL_SAMPLER_2D_MULTISAMPLE}
@@ -73,8 +75,12 @@ class Program:
     def _link(self, paint: Paint) -> None:
         title = paint.template.name if paint.shader is None else paint.shader.name
         program = self._name.id
+        excesses = []
         for stage, kind in (("VERTEX", gl.GL_VERTEX_SHADER), ("FRAGMENT", gl.GL_FRAGMENT_SHADER)):
             lines = stage_lines(stage, paint.template, paint.shader, paint.keywords)
+            # A test holds Vitrail's own shaders to the limit.
+            if paint.shader and (excess := too_many_samplers(f"The {stage.lower()} stage of {title}", lines)):
+                excesses.append(excess)
             text = ctypes.create_string_buffer(
                 "\n".join(line.text for line in lines).encode("ascii", "replace")
             )
@@ -85,10 +91,14 @@ class Program:
             gl.glCompileShader(shader)
             if not get_int(gl.glGetShaderiv, shader, gl.GL_COMPILE_STATUS):
                 log = translate_log(_log(gl.glGetShaderInfoLog, shader), lines)
-                raise ShaderError(f"The {stage.lower()} stage of {title} does not compile:\n{log}")
+                message = f"The {stage.lower()} stage of {title} does not compile:\n{log}"
+                raise ShaderError("\n".join([message, *excesses]))
         gl.glLinkProgram(program)
         if not get_int(gl.glGetProgramiv, program, gl.GL_LINK_STATUS):
-            raise ShaderError(f"{title} does not link:\n{_log(gl.glGetProgramInfoLog, program)}")
+            message = f"{title} does not link:\n{_log(gl.glGetProgramInfoLog, program)}"
+            raise ShaderError("\n".join([message, *excesses]))
+        for excess in excesses:  # this driver has room, so the game carries on
+            warnings.warn(excess, VitrailWarning, stacklevel=2)
 
     def _add_uniform(self, index: int) -> None:
         program, text, length, kind = self._name.id, ctypes.create_string_buffer(256), gl.GLint(), gl.GLenum()

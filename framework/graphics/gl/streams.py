@@ -29,8 +29,10 @@ def fill(name: Name, array: NDArray[Any], usage: int, kind: int = gl.GL_ARRAY_BU
 
 
 class Streams:
-    def __init__(self, trash: Trash) -> None:
-        self._trash = trash
+    """Patching takes glCopyBufferSubData. Without `can_copy`, an array that changed is uploaded whole."""
+
+    def __init__(self, trash: Trash, can_copy: bool) -> None:
+        self._trash, self._can_copy = trash, can_copy
         self._streams = FrameCache()
         self._held: dict[tuple[int, ...], tuple[Name | None, ...]] = {}  # in this frame, by the arrays' ids
         self._spare: list[Name] = []
@@ -55,7 +57,7 @@ class Streams:
 
     def _upload(self, array: NDArray[Any]) -> _Stream:
         likeness = None
-        if array.nbytes >= _WORTH_COMPARING and array.flags.c_contiguous:
+        if self._can_copy and array.nbytes >= _WORTH_COMPARING and array.flags.c_contiguous:
             likeness = array.shape, array[len(array) // 3].tobytes(), array[-len(array) // 3].tobytes()
             former = self._streams.take_unused(lambda each: each.likeness == likeness)
             if former is not None and self._patch(former, array):

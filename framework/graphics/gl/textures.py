@@ -29,8 +29,8 @@ _WRAPS = {"repeat": gl.GL_REPEAT, "clamp": gl.GL_CLAMP_TO_EDGE, "mirror": gl.GL_
 _PLAIN = Sampler(wrap="clamp", mipmaps=False)
 _WHITE = Texture([[255]], name="white")
 
-# Uploads bind here, so that they disturb no texture that a draw has bound. OpenGL 4.1 promises 48 units.
-_UPLOAD_UNIT = gl.GL_TEXTURE0 + 31
+# Uploads bind here, so that they disturb no texture that a draw has bound. OpenGL 4.1 promises 80 units.
+_UPLOAD_UNIT = gl.GL_TEXTURE0 + 79
 
 
 @dataclass(slots=True)

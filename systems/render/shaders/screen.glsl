@@ -2,8 +2,10 @@
 #include "common.glsl"
 
 #ifdef VERTEX
+layout(location = 0) in vec2 a_corner;
+
 void main() {
-    gl_Position = vec4(vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4.0 - 1.0, 1.0, 1.0);
+    gl_Position = vec4(a_corner, 1.0, 1.0);
 }
 #else
 uniform sampler2D source;
