@@ -69,10 +69,12 @@ class Atlas(checks.Strict):
             "filter": filter,
             "alpha": alpha,
         }
-        # Filtering must not reach into the next frame.
-        inset = (0.5 if filter == "linear" else 0.01) * (len(rects) > 1)
-        self._uvs = (rects + np.array([1, 1, -2, -2]) * inset) / np.tile(texture.size, 2)
-        self._mesh = card_mesh(self._uvs, self._quads, texture.name)
+        # A frame owns the texels whose centres it holds, and filtering must reach no others.
+        low, high = np.ceil(rects[:, :2] - 0.5), np.ceil(rects[:, :2] + rects[:, 2:] - 0.5)
+        is_cut = bool((high - low != texture.size).any())
+        inset = (0.5 if filter == "linear" else 0.01) * is_cut
+        self._uvs = np.hstack([low + inset, high - low - 2 * inset]) / np.tile(texture.size, 2)
+        self._mesh = card_mesh(self._uvs, self._quads, texture.name, texture if is_cut else None)
 
     @property
     def texture(self) -> Texture:
@@ -91,10 +93,10 @@ def whole_atlas(texture: Texture) -> Atlas:
     return _wholes.get(key) or _wholes.setdefault(key, Atlas(texture))
 
 
-def card_mesh(uvs: NDArray[Any], quads: NDArray[Any], name: str) -> Mesh:
+def card_mesh(uvs: NDArray[Any], quads: NDArray[Any], name: str, atlas: Texture | None) -> Mesh:
     """A quad that each instance cuts to a frame: a corner and size in UVs; a size and middle in units."""
     table = lookup_table(np.hstack([uvs, quads]).reshape(-1, 4), "frames")
-    return shared_mesh(replace(make_geometry(*shapes.quad()), frames=table), name)
+    return shared_mesh(replace(make_geometry(*shapes.quad()), frames=table, atlas=atlas), name)
 
 
 def _rects(size: tuple[int, int], grid: Any, frames: Any) -> NDArray[Any]:

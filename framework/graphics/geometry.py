@@ -61,6 +61,7 @@ class Geometry:
     weights: Floats | None = None
     morphs: Morphs | None = None
     frames: Texture | None = None  # for a sprite's quad: see atlas.py
+    atlas: Texture | None = None  # what those frames are cut from, unless each is the whole of it
     has_inside: bool = False  # every triangle is there twice, once facing each way
 
     @property

@@ -53,7 +53,7 @@ class Glyphs:
         self._drawn, self.texture = len(self._numbers), Texture(np.asarray(self._image), name="letters")
         quad = np.array([_CELL, _CELL, _CELL / 2 - _PEN[0], _PEN[1] - _CELL / 2]) / _SIZE
         uvs = np.hstack([corners, np.full_like(corners, _CELL)]) / np.tile(size, 2)
-        self.mesh = card_mesh(uvs, np.tile(quad, (len(uvs), 1)), "letters")
+        self.mesh = card_mesh(uvs, np.tile(quad, (len(uvs), 1)), "letters", self.texture)
 
     def _number(self, letter: str) -> int:
         is_full = len(self._numbers) >= _MAX_GLYPHS

@@ -14,7 +14,7 @@ from vitrail.framework.graphics.texture import RenderTexture, Sampled
 from vitrail.framework.math.color import linear_color
 from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.encoder import Encoder, onto
-from vitrail.systems.render.paints import SHADERS
+from vitrail.systems.render.paints import SHADERS, atlas_keywords
 from vitrail.systems.ui.boxes import Box
 from vitrail.systems.ui.layers import Layer, ui_layers
 
@@ -65,11 +65,13 @@ def _commands(box: Box, screen: RenderTexture) -> list[Command]:
     }
     values |= {"u_shape": (min(box.radius, min(box.rect.size) / 2), box.edge, box.blur)}
     inputs: dict[str, Any] = {**values, "source": box.mask}
+    keywords = {"VT_MASK"} if box.mask else {"VT_PICTURE"} if box.picture else set()
     if isinstance(image := box.picture, Atlas):
+        if image._mesh._geometry.atlas is not None:
+            keywords |= atlas_keywords(image._sampler)
         source = Sampled(image.texture, image._sampler, "premultiplied")
         inputs |= {"source": source, "u_crop": tuple(image._uvs[box.frame].tolist())}
     elif image is not None:
         inputs["source"] = Sampled(image, Sampler(wrap="clamp"), "premultiplied")
-    keywords = {"VT_MASK"} if box.mask else {"VT_PICTURE"} if box.picture else set()
     paint = Paint(SHADERS / "box.glsl", frozenset(keywords), inputs, State(blend=OVER))
     return [SetTarget((screen,), None, visible), DrawScreen(box.what, paint)]

@@ -159,7 +159,16 @@ def _geometry_keywords(geometry: Geometry, material: Material) -> set[str]:
         "VT_MORPHS": geometry.morphs,
         "VT_CARDS": geometry.frames,
     }
-    return {keyword for keyword, present in inputs.items() if present is not None}
+    keywords = {keyword for keyword, present in inputs.items() if present is not None}
+    # A material that stands in for a sprite's may have a texture of its own, which has no frames.
+    if material.texture is not None and material.texture is geometry.atlas and material.shader is None:
+        keywords |= atlas_keywords(material.sampler)
+    return keywords
+
+
+def atlas_keywords(sampler: Sampler) -> set[str]:
+    """For shaders/atlas.glsl."""
+    return {"VT_ATLAS", "VT_ATLAS_NEAREST"} if "nearest" in sampler.filter else {"VT_ATLAS"}
 
 
 def blit_paint(source: Texture, material: Material | None, into_depth: bool) -> Paint:

@@ -1,5 +1,6 @@
 // Everything in the UI: a rounded box with an edge, which may show a picture or a mask of text.
 #include "screen.glsl"
+#include "atlas.glsl"
 
 #ifdef FRAGMENT
 uniform vec4 u_box;    // x, y, width and height, in pixels
@@ -14,7 +15,9 @@ void main() {
 #ifdef VT_MASK
     vt_out = fill * texelFetch(source, ivec2(at), 0).r;
 #else
-#ifdef VT_PICTURE
+#if defined(VT_ATLAS)
+    fill *= atlas_color(source, u_crop, u_crop.xy + u_crop.zw * at / u_box.zw);
+#elif defined(VT_PICTURE)
     fill *= texture(source, u_crop.xy + u_crop.zw * at / u_box.zw);
 #endif
     vec2 beyond = abs(at - u_box.zw / 2.0) - u_box.zw / 2.0 + u_shape.x;

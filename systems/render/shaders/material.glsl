@@ -5,6 +5,10 @@ uniform sampler2D u_texture;
 
 #ifdef FRAGMENT
 uniform vec4 u_texture_uv[3];
+#ifdef VT_ATLAS
+#include "atlas.glsl"
+flat in vec4 v_frame;
+#endif
 
 // Where a Sampler reads, from both of a mesh's UVs.
 vec2 placed_uv(vec4 uvs, vec4 placement[3]) {
@@ -13,7 +17,11 @@ vec2 placed_uv(vec4 uvs, vec4 placement[3]) {
 
 vec4 material_color(vec4 uvs) {
 #ifdef VT_TEXTURE
+#ifdef VT_ATLAS
+    vec4 texel = atlas_color(u_texture, v_frame, uvs.xy);
+#else
     vec4 texel = texture(u_texture, placed_uv(uvs, u_texture_uv));
+#endif
 #ifdef VT_TEXTURE_PREMULTIPLIED
     texel.rgb /= max(texel.a, 1e-6);
 #endif

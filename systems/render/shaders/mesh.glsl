@@ -11,8 +11,8 @@
 #endif
 VT_VARYING vec3 v_position;
 VT_VARYING vec3 v_normal;
-#ifdef VT_CARDS
-centroid VT_VARYING vec2 v_uv;  // or, with MSAA, a pixel on the edge would read the atlas's next frame
+#if defined(VT_CARDS) && !defined(VT_ATLAS)  // atlas_color keeps within the frame, and needs true derivatives
+centroid VT_VARYING vec2 v_uv;  // or, with MSAA, a pixel on the edge would read past the frame
 #else
 VT_VARYING vec2 v_uv;
 #endif
@@ -42,6 +42,9 @@ flat VT_VARYING int v_front_pass;
 
 #ifdef VERTEX
 invariant gl_Position;  // passes compare their depths exactly
+#ifdef VT_ATLAS
+flat out vec4 v_frame;
+#endif
 
 void main() {
     mat4 model = model_matrix();
@@ -56,6 +59,9 @@ void main() {
     v_position = (model * vec4(v.position, 1.0)).xyz;
     v_normal = turned_normal(mat3(model), v.normal);
     v_uv = v.uv;
+#ifdef VT_ATLAS
+    v_frame = table_row(u_frames, 2 * int(a_pose.x));
+#endif
 #ifdef VT_SECOND_UVS
     v_second_uv = a_uvs.zw;
 #endif
