@@ -72,7 +72,8 @@ def build(app: App) -> None:
     world.spawn(Transform(position=(0, 40, -12), rotation=Quat.euler(-90)), minimap, parent=player)
 
     world.spawn(Text("+", anchor="center", size=28))
-    world.spawn(Text("W A S D: walk into a wall", anchor="bottom_left", offset=(12, -12), background="#0009"))
+    keys = " ".join(world.input.label(f"physical_{key}") for key in "wasd")
+    world.spawn(Text(f"{keys}: walk into a wall", anchor="bottom_left", offset=(12, -12), background="#0009"))
     app.add_system(walk)
 
 

@@ -21,9 +21,15 @@ from vitrail.framework.math.vec3 import Vec3
 from vitrail.systems.physics.queries import shape_cast
 
 _AXES = {
-    "move_right": (("a", "left", "pad_left_stick_left"), ("d", "right", "pad_left_stick_right")),
-    "move_forward": (("s", "down", "pad_left_stick_down"), ("w", "up", "pad_left_stick_up")),
-    "move_up": (("q", "pad_left_shoulder"), ("e", "pad_right_shoulder")),
+    "move_right": (
+        ("physical_a", "left", "pad_left_stick_left"),
+        ("physical_d", "right", "pad_left_stick_right"),
+    ),
+    "move_forward": (
+        ("physical_s", "down", "pad_left_stick_down"),
+        ("physical_w", "up", "pad_left_stick_up"),
+    ),
+    "move_up": (("physical_q", "pad_left_shoulder"), ("physical_e", "pad_right_shoulder")),
     "look_right": ("pad_right_stick_left", "pad_right_stick_right"),
     "look_up": ("pad_right_stick_down", "pad_right_stick_up"),
 }

@@ -89,9 +89,15 @@ def _parser() -> argparse.ArgumentParser:
             "--video", metavar="FILE", type=_checked(parse_video), help="film a GIF or a WebP"
         )
         command.add_argument("--watch", action="store_true", help="reload changed code, textures and models")
-        tape = command.add_mutually_exclusive_group()
-        tape.add_argument("--record", metavar="FILE", type=os.path.abspath, help="store what the player does")
-        tape.add_argument("--replay", metavar="FILE", type=os.path.abspath, help="do that again, and compare")
+        command.add_argument(
+            "--record", metavar="FILE", type=os.path.abspath, help="store what the player does"
+        )
+        command.add_argument(
+            "--replay",
+            metavar="FILE",
+            type=os.path.abspath,
+            help="do that again, and compare; with --record, store it with new checksums instead",
+        )
     return parser
 
 
@@ -208,6 +214,6 @@ def _launch(game: Callable[[], object], file: Path, options: argparse.Namespace)
         if file_stamp(path) == before:
             raise _UsageError(f"{path} was not written: {file.name} ended without app.run() finishing.")
         print(f"Saved {path}")
-    if options.replay:
+    if options.replay and not os.environ.get("VITRAIL_RECORD"):
         print("The replay did not differ from the recording.")
     return 0

@@ -63,6 +63,4 @@ class Launch:
                     given[name] = _PARSERS.get(name, _path)(text)
                 except ArgumentError as error:
                     raise ArgumentError(f"{variable} is wrong. {error}") from None
-        if "record" in given and "replay" in given:
-            raise ArgumentError("VITRAIL_RECORD and VITRAIL_REPLAY cannot both be set.")
         return Launch(**given)

@@ -24,6 +24,11 @@ def finish(world: World, has_won: bool, message: str) -> None:
     world.states.push("over")
 
 
+def walking_keys(app: App) -> str:
+    """What the keys at the places of W, A, S and D say on the player's keyboard."""
+    return " ".join(app.input.label(f"physical_{key}") for key in "wasd")
+
+
 def add_menus(
     app: App,
     name: str,
@@ -35,7 +40,7 @@ def add_menus(
 ) -> None:
     world, states, audio = app.world, app.world.states, app.world.audio
     quality = world.resources.add(Quality(high))
-    app.input.bind("pause", "escape", "p", "pad_start")
+    app.input.bind("pause", "escape", "physical_p", "pad_start")
 
     def menu(heading: str, *widgets: Widget, dims: bool = True) -> None:
         title = Label(heading, size=40, align="center", color=world.resources[Theme].accent)

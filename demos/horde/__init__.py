@@ -22,7 +22,7 @@ from vitrail import (
     Vec3,
     World,
 )
-from vitrail.demos._arcade.menus import Quality, add_menus
+from vitrail.demos._arcade.menus import Quality, add_menus, walking_keys
 from vitrail.demos._arcade.synth import tune
 from vitrail.demos.horde import art, rules
 from vitrail.demos.horde.rules import GIFTS, NIGHT, Night
@@ -120,6 +120,7 @@ def build(app: App, high_quality: bool = True) -> None:
         app.add_system(system, state="play")
     app.add_system(show_progress, "late", "play")
     story = "Twenty thousand shades circle your lantern, and the red ones charge. Last until dawn."
-    controls = "W A S D: walk     Click or F: flare\nWheel: zoom     Esc: pause"
+    controls = f"{walking_keys(app)}: walk     Click or {keys.label('physical_f')}: flare"
+    controls += "\nWheel: zoom     Esc: pause"
     add_menus(app, "Horde", story, controls, MUSIC, lambda world: scene(world, 70), high_quality)
     app.add_system(lambda world, dt: swarm(world, np.zeros(3), dt), state="title")

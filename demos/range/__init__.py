@@ -17,7 +17,7 @@ from vitrail import (
     Transform,
     World,
 )
-from vitrail.demos._arcade.menus import add_menus
+from vitrail.demos._arcade.menus import add_menus, walking_keys
 from vitrail.demos._arcade.synth import tune
 from vitrail.demos.range import rules
 from vitrail.demos.range.hall import build_hall, build_weapon
@@ -88,5 +88,7 @@ def build(app: App, high_quality: bool = True) -> None:
         app.add_system(system, state="play")
     app.add_system(show_progress, "late", "play")
     story = "Break every pane and knock every crate off its plinth, before the clock runs out."
-    controls = "W A S D: walk     Click: fire\nR: reload     Esc: pause"
+    controls = (
+        f"{walking_keys(app)}: walk     Click: fire\n{app.input.label('reload')}: reload     Esc: pause"
+    )
     add_menus(app, "Range", story, controls, MUSIC, backdrop, high_quality)

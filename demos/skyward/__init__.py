@@ -29,7 +29,7 @@ from vitrail import (
     World,
     raycast,
 )
-from vitrail.demos._arcade.menus import Quality, add_menus
+from vitrail.demos._arcade.menus import Quality, add_menus, walking_keys
 from vitrail.demos._arcade.synth import tune
 from vitrail.demos.skyward import art, rules
 from vitrail.demos.skyward.level import Course, lay_course
@@ -126,5 +126,5 @@ def build(app: App, high_quality: bool = True) -> None:
     app.add_system(rules.spin_gems)
     app.add_system(show_progress, "late", "play")
     story = "Gather the gems, then climb to the beacon. Glass does not hold for long."
-    controls = "W A S D: run     Space: jump\nMouse: look     Esc: pause"
+    controls = f"{walking_keys(app)}: run     Space: jump\nMouse: look     Esc: pause"
     add_menus(app, "Skyward", story, controls, MUSIC, backdrop, high_quality)

@@ -46,16 +46,6 @@ US_NAMES = {each: each for each in string.ascii_lowercase + string.digits} | {
 # The last is the extra key beside the left Shift on most keyboards outside the US.
 US_CAPS = {f"physical_{name}": cap for cap, name in US_NAMES.items()} | {"physical_intl_backslash": "<"}
 
-
-class DefaultKey(str):
-    """A physical name in a binding that Vitrail makes, such as a camera controller's.
-
-    `Input.axes` lists it by its plain name on the player's layout, because programs look for "w" there.
-    """
-
-    __slots__ = ()
-
-
 _EITHER_SIDE = {key: (f"left_{key}", f"right_{key}") for key in ("shift", "ctrl", "alt", "super")}
 _ANY_PAD = {f"pad_{name}": tuple(f"pad{n + 1}_{name}" for n in range(MAX_PADS)) for name in PAD}
 _LISTED: dict[str, tuple[str, ...]] = {key: (key,) for key in (*KEYS, *MOUSE_MOVES, *US_CAPS)}

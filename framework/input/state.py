@@ -9,7 +9,7 @@ from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError, suggest
 from vitrail.framework.flow.states import States
 from vitrail.framework.input.capture import KeyCapture
-from vitrail.framework.input.keys import MAX_PADS, MEANINGS, MOUSE_MOVES, US_CAPS, WAYS, DefaultKey, meaning
+from vitrail.framework.input.keys import MAX_PADS, MEANINGS, MOUSE_MOVES, US_CAPS, WAYS, meaning
 from vitrail.framework.input.layout import Layout
 from vitrail.framework.input.window_state import WindowState
 
@@ -137,11 +137,7 @@ class Input(checks.Strict):
     @property
     def axes(self) -> dict[str, tuple[tuple[str, ...], tuple[str, ...]]]:
         """A copy of each axis's negative and positive keys."""
-
-        def listed(keys: tuple[str, ...]) -> tuple[str, ...]:
-            return tuple(str(self._layout.name(key)) if isinstance(key, DefaultKey) else key for key in keys)
-
-        return {name: (listed(less), listed(more)) for name, (less, more) in self._axes.items()}
+        return dict(self._axes)
 
     @property
     def pressed_keys(self) -> tuple[str, ...]:
@@ -342,7 +338,7 @@ class Input(checks.Strict):
         for changes in self._unseen.values():
             if stroke.kind == "text":
                 changes.typed = ""
-            elif stroke.value.startswith("wheel"):
+            elif stroke.value.startswith("wheel"):  # which `capture_key` can take
                 changes.scroll = 0.0
             changes.pressed.pop(stroke.value, None)
             changes.released.discard(stroke.value)

@@ -1,8 +1,10 @@
 """Working a game from a test, as a player does."""
 
 import inspect
+import os
 import textwrap
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, Literal, SupportsIndex, TypeVar
 
 from vitrail.app import App
@@ -17,7 +19,7 @@ from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.visibility import pixels_showing
 from vitrail.systems.ui.interaction import live_layers, under_point
 from vitrail.systems.ui.layers import ui_layers
-from vitrail.tools.replaying import Playback, Replayer
+from vitrail.tools.replaying import Playback, replay_tools
 
 T = TypeVar("T")
 Button = Literal["left", "middle", "right"]
@@ -130,19 +132,24 @@ def replay(
     build: Callable[[App], object],
     backend: Literal["none", "offscreen"] = "none",
     check: bool = True,
+    record: PathLike | None = None,
 ) -> App:
     """Make an App as it was recorded, call `build` on it, play the recording, and return the App, still open.
 
     With `check`, the first frame that differs raises ReplayError. Turn it off once the game has changed.
+    With `record`, nothing is compared, and the same input is written to that file with new checksums.
     """
     playback = Playback(find_asset(path), checks.flag("check", check))
+    if not isinstance(record, str | os.PathLike | None):
+        checks.refuse("record", "the path of a file to write, or None", record)
     app = App(
         playback.nominal_size,
         backend=checks.option("backend", backend, ("none", "offscreen")),
         seed=playback.header.seed,
     )
     try:
-        app._tools.add(Replayer(app.world, playback))
+        for tool in replay_tools(app.world, playback, None if record is None else Path(record).absolute()):
+            app._tools.add(tool)
         build(app)
         app.step(len(playback.frames))
     except BaseException:

@@ -57,9 +57,9 @@ def tools_for(
     if launch.record or launch.replay or launch.video:
         yield _Claim()
     if playback is not None:
-        from vitrail.tools.replaying import Replayer
+        from vitrail.tools.replaying import replay_tools
 
-        yield Replayer(world, playback)
+        yield from replay_tools(world, playback, launch.record)
     elif launch.record is not None:
         from vitrail.tools.replaying import Recorder
 

@@ -2,7 +2,7 @@
 
 import random
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,9 +11,9 @@ import numpy as np
 
 from vitrail.components.environment import Screen
 from vitrail.framework.ecs.world import World
-from vitrail.framework.errors import ReplayError
+from vitrail.framework.errors import AssetError, ReplayError
 from vitrail.framework.files import output_path
-from vitrail.framework.input.state import Signal
+from vitrail.framework.input.state import Listener, Signal
 from vitrail.framework.input.window_state import Clipboard
 from vitrail.systems.models.loading import finish_loading
 from vitrail.tools.checksums import checksums
@@ -66,14 +66,15 @@ class _TappedClipboard:
 class Recorder(Tool):
     """Writes a frame's input before the frame runs, so the file holds whatever made the game crash."""
 
-    def __init__(self, world: World, path: Path, seed: int) -> None:
+    def __init__(self, world: World, path: Path, seed: int, global_seed: int | None = None) -> None:
         self._world, self._path, self._screen = world, path, world.resources[Screen]
         self._signals: list[Signal] = []
         self._sums: dict[str, int] = {}
         self._frame, self._window = 0, _facts(world)
         with output_path(path) as destination:
             self._file = destination.open("wb", buffering=0)
-        header = Header(FORMAT, VERSION, seed, secrets.randbits(32), _size(self._screen))  # type: ignore[arg-type]
+        global_seed = secrets.randbits(32) if global_seed is None else global_seed
+        header = Header(FORMAT, VERSION, seed, global_seed, _size(self._screen))  # type: ignore[arg-type]
         header.window, header.layout = self._window, world.input._layout.caps
         self._dice = _GlobalDice(header.global_seed)
         self._write(header)
@@ -132,6 +133,7 @@ class Replayer(Tool):
     def __init__(self, world: World, playback: Playback) -> None:
         self._world, self._playback, self._frame = world, playback, 0
         self._sums: dict[str, int] = {}
+        self.listener: Listener | None = None  # it hears the recorded input
         self._screen, self._window = playback.header.screen, playback.header.window
         self._hold_screen()
         world.input._receive(("layout", playback.header.layout))
@@ -157,6 +159,8 @@ class Replayer(Tool):
         self._pastes = iter(line.clipboard)
         self._hold_screen()
         for signal in line.input:
+            if self.listener is not None:
+                self.listener(signal)
             self._world.input._receive(signal)
         return line.dt
 
@@ -170,10 +174,14 @@ class Replayer(Tool):
         self._sums |= recorded
         sums = checksums(self._world)
         if differing := [name for name, value in self._sums.items() if sums.get(name, 0) != value]:
+            path = str(self._playback.path)
             raise ReplayError(
-                f"The replay of {self._playback.path} first differs in frame {self._frame}, in "
-                f"{', '.join(differing)}. Either the game or its options have changed, or it depends on "
-                "something that is not recorded, such as the real clock, a file or the order of a set.",
+                f"The replay of {path} first differs in frame {self._frame}, in "
+                f"{', '.join(differing)}. Either the game or its options have changed, or a newer Vitrail "
+                "has corrected a result, or the game depends on something that is not recorded, such as the "
+                "real clock, a file or the order of a set. If the new result is right, record the checksums "
+                f'afresh from the same input: run `vitrail run GAME.py --replay "{path}" --record '
+                f"NEW.jsonl`, or in a test call `replay({path!r}, build, record='NEW.jsonl')`.",
                 self._frame,
             )
 
@@ -189,3 +197,17 @@ class Replayer(Tool):
                 self._window
             )
         self._world.resources.add(Screen((self._screen.width, self._screen.height), self._screen.pixel_ratio))
+
+
+def replay_tools(world: World, playback: Playback, record: Path | None) -> Iterator[Tool]:
+    """With `record`, nothing is compared, and the same input is stored there with today's checksums."""
+    if record is not None and record.exists() and record.samefile(playback.path):
+        raise AssetError(
+            f"{record} cannot be recorded while it is replayed, since a run that ended early would lose the "
+            "rest of its input. Record to another file."
+        )
+    yield (replayer := Replayer(world, playback))
+    if record is not None:
+        recorder = Recorder(world, record, playback.header.seed, playback.header.global_seed)
+        replayer.listener, playback.is_checked = recorder.takes, False
+        yield recorder

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vitrail import App, VitrailError, tap
-from vitrail.framework.input.keys import US_CAPS, DefaultKey
+from vitrail import App, FlyController, Transform, VitrailError, tap
+from vitrail.framework.input.keys import US_CAPS
 
 PLACES = {cap: place for place, cap in US_CAPS.items()}
 FRENCH = {PLACES[us]: cap for us, cap in zip("qwaz;m,./'146-", "azqwm,;:!ù&'-)", strict=True)}
@@ -61,15 +61,19 @@ def test_on_any_layout_each_key_has_a_name_that_means_it_alone(caps):
             assert not app.input.held(place)
 
 
-def test_a_default_binding_goes_by_place_and_is_listed_by_its_plain_name(app):
-    keys = app.input
-    keys.bind_axis("ahead", "physical_s", DefaultKey("physical_w"))
-    assert keys.axes == {"ahead": (("physical_s",), ("w",))}
+@pytest.mark.parametrize(("caps", "letters"), [({}, "wasdqe"), (FRENCH, "zqsdae")])
+def test_default_bindings_go_by_place(app, caps, letters):
+    keys, seen = app.input, []
+    keys.set_layout(caps)
+    app.world.spawn(Transform(), FlyController())
+    app.step()
 
-    keys.set_layout(FRENCH)
-    keys.press("z")
+    for letter in letters:
+        keys.press(letter)
+        seen.append(tuple(map(keys.axis, ("move_right", "move_up", "move_forward"))))
+        keys.release(letter)
 
-    assert (keys.axes["ahead"][1], keys.axis("ahead")) == (("z",), 1)
+    assert seen == [(0, 0, 1), (-1, 0, 0), (0, 0, -1), (1, 0, 0), (0, -1, 0), (0, 1, 0)]
 
 
 def test_an_axis_follows_its_actions_when_they_are_rebound(app):

@@ -14,6 +14,16 @@ keys, text = app.input, []
 first_label = keys.label("physical_w")
 app.add_system(lambda world, dt: (log.extend(keys.pressed_keys), text.append(keys.typed)))
 """
+# xdotool puts the active layout back after each key that it sends, so this presses Caps Lock without it.
+CAPS_LOCK = """
+import ctypes as c
+x11, xtest = c.CDLL("libX11.so.6"), c.CDLL("libXtst.so.6")
+x11.XOpenDisplay.restype = c.c_void_p
+connection = c.c_void_p(x11.XOpenDisplay(None))
+for is_down in (True, False):
+    xtest.XTestFakeKeyEvent(connection, 66, is_down, c.c_ulong(0))
+x11.XSync(connection, False)
+"""
 
 
 def set_layout(display, layout):
@@ -54,7 +64,9 @@ def test_the_layout_can_change_while_a_key_is_held(display):
     set_layout(display, "ru,us")
     seen = "keys.label('physical_w'), keys.held('physical_w'), keys.held('w'), keys.held('z')"
     with puppet_of(SCRIPT, display) as puppet:
-        puppet.xdotool("keydown 25 key 66")  # Caps Lock switches to the second layout
+        puppet.xdotool("keydown 25")
+        assert puppet.ask(seen) == ["Ц", True, True, False]
+        puppet.do(CAPS_LOCK)  # it switches to the second layout
         assert puppet.ask(seen) == ["W", True, True, False]
         set_layout(display, "fr")
         assert puppet.ask(seen) == ["Z", True, False, True]

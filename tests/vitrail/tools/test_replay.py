@@ -196,7 +196,6 @@ def test_a_video_shows_the_frames_for_as_long_as_they_lasted(tmp_path, monkeypat
     [
         ("--video a.mp4", "must end in .gif or .webp"),
         ("--replay lost.jsonl", "lost.jsonl cannot be"),
-        ("--record a --replay b", "not allowed with"),
     ],
 )
 def test_a_wrong_option_gets_a_message(tmp_path, arguments, words):

@@ -28,11 +28,8 @@ class InspectorSwitch(Tool):
         if signal[:2] == ("key", KEY):
             was_down, self._is_down = self._is_down, signal[2] > 0
             # A game that has a use for the key keeps it.
-            if (
-                self._is_down
-                and not was_down
-                and not any(KEY in keys for keys in self._parts[0].input.actions.values())
-            ):
+            bound = {key for keys in self._parts[0].input.actions.values() for key in keys}
+            if self._is_down and not was_down and bound.isdisjoint((KEY, f"physical_{KEY}")):
                 self._toggle()
             return False
         return self.inspector is not None and self.is_drawing and self.inspector.takes(signal)
