@@ -18,6 +18,13 @@ os.environ.setdefault("MESA_GLSL_VERSION_OVERRIDE", "410")
 os.environ.setdefault("force_gl_names_reuse", "true")
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "offscreen_app" in item.fixturenames and "display" not in item.fixturenames:
+            item.add_marker("picture")
+
+
 @pytest.fixture
 def world(app):
     return app.world

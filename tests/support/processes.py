@@ -11,7 +11,8 @@ ROOT = Path(__file__).parents[2]
 
 
 def missing(reason):
-    if os.environ.get("CI", "").lower() in ("", "0", "false"):
+    """Only on Linux does CI install every tool, since most of them are for X11."""
+    if sys.platform != "linux" or os.environ.get("CI", "").lower() in ("", "0", "false"):
         pytest.skip(reason)
     pytest.fail(reason)
 
