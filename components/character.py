@@ -6,7 +6,7 @@ from vitrail.components.rigid_body import bounded
 from vitrail.framework import checks
 from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.fields import FloatField, IntField, Vec3Field
-from vitrail.framework.math.vec3 import VectorLike
+from vitrail.framework.math.vec3 import Vec3, VectorLike
 
 
 class Character(Columnar):
@@ -22,6 +22,7 @@ class Character(Columnar):
     mass = FloatField(70.0, 0, 1e12)
     velocity = Vec3Field((0, 0, 0))
     _ground = IntField(0)
+    _platform_velocity = Vec3Field((0, 0, 0))
 
     if TYPE_CHECKING:
 
@@ -42,6 +43,11 @@ class Character(Columnar):
     @property
     def grounded(self) -> bool:
         return self._ground != 0
+
+    @property
+    def platform_velocity(self) -> Vec3:
+        """The level speed that it keeps from the ground that it left, and moves by until it lands."""
+        return self._platform_velocity
 
     def walk(self, velocity: VectorLike) -> None:
         """Set the level part of the velocity, and leave the rise or fall alone."""

@@ -4,9 +4,11 @@ They read the axes "move_right", "move_forward", "move_up", "look_right" and "lo
 "jump", and bind any of those that the game has not.
 """
 
+from collections.abc import Collection
 from dataclasses import KW_ONLY, field
 from typing import Annotated
 
+from vitrail.components.layers import ALL_LAYERS, layer_set
 from vitrail.framework import checks
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 from vitrail.framework.settings import Amount, Positive, Settings, between, settings
@@ -42,7 +44,8 @@ class FollowController(Looking):
     """Trails an entity, steered as a FlyController looks. It comes closer when scenery is in the way.
 
     It aims at `offset` from the target, and catches up over about `lag` seconds. With `chase` the
-    player does not steer it: it swings round behind the target, as in a racing game.
+    player does not steer it: it swings round behind the target, as in a racing game. Only colliders
+    on its `layers` can be in the way.
     """
 
     target: Annotated[int, checks.integer]
@@ -50,6 +53,7 @@ class FollowController(Looking):
     offset: Annotated[VectorLike, vector] = (0.0, 1.0, 0.0)
     lag: Amount = 0.1
     chase: Annotated[bool, checks.flag] = field(default=False, kw_only=True)
+    layers: Annotated[Collection[int], layer_set] = ALL_LAYERS
     _aim: Vec3 | None = field(default=None, init=False, repr=False)
     _reach: float = field(default=1.0, init=False, repr=False)  # the share of `distance` that is free
 

@@ -13,12 +13,14 @@ from vitrail.components.controllers import (
     OrbitController,
 )
 from vitrail.components.environment import Screen
+from vitrail.components.rigid_body import RigidBody
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.world import World
 from vitrail.framework.input.state import Input
 from vitrail.framework.math.quat import Quat
+from vitrail.framework.math.ray import Hit
 from vitrail.framework.math.vec3 import Vec3
-from vitrail.systems.physics.queries import shape_cast
+from vitrail.systems.physics.queries import raycast, shape_cast
 
 _AXES = {
     "move_right": (
@@ -35,6 +37,9 @@ _AXES = {
 }
 _STICK_SPEED = 160  # degrees a second
 _LENS = Collider.sphere(0.25)  # the room that a camera needs
+_ZOOM_SECONDS = 0.3  # about how long a follow camera takes to come closer, or to go back
+_WALL_WIDTH = 1.5  # scenery that goes on for this many metres to one side is a wall
+_MOST_PASSED = 8  # how many things a follow camera looks past for a wall
 
 
 def bind_controls(world: World, dt: float) -> None:
@@ -109,12 +114,51 @@ def _follow(world: World, entity: int, transform: Transform, follow: FollowContr
     else:
         turn = _look(world, follow, _is_steering(world.input), dt)
     transform.rotation, goal, back = turn, target.world_position + follow.offset, turn * (0, 0, 1)
+    eased = 1 if follow._aim is None else 1 - math.exp(-dt / _ZOOM_SECONDS)
     follow._aim = aim = (follow._aim or goal).lerp(goal, share)
-    hit = shape_cast(world, _LENS, aim, back, follow.distance, ignore=follow.target)
-    free = 1 if hit is None or not hit.distance else hit.distance / follow.distance
-    # In at once, and out gently.
-    follow._reach = min(free, follow._reach + (free - follow._reach) * share / 3)
+    free, limit = _room_behind(world, follow, aim, turn)
+    follow._reach = min(limit, follow._reach + (free - follow._reach) * eased)
     transform.position = aim + back * (follow.distance * follow._reach)
+
+
+def _room_behind(world: World, follow: FollowController, aim: Vec3, turn: Quat) -> tuple[float, float]:
+    """The shares of its distance up to the first thing in the way, and up to the first wall.
+
+    The camera eases towards the first. It never passes the second, since from behind a wall or under a
+    floor the player would see nothing of the game.
+    """
+    back, passed, free = turn * (0, 0, 1), [follow.target], 1.0
+    for _ in range(_MOST_PASSED):
+        hit = shape_cast(world, _LENS, aim, back, follow.distance, ignore=passed, layers=follow.layers)
+        if hit is None:
+            break
+        if hit.distance:  # or else the aim itself is inside it, and coming closer would not help
+            free = min(free, hit.distance / follow.distance)
+            if _is_wall(world, follow, hit, aim, turn):
+                return free, hit.distance / follow.distance
+        passed.append(hit.entity)
+    return free, 1.0
+
+
+def _is_wall(world: World, follow: FollowController, hit: Hit, aim: Vec3, turn: Quat) -> bool:
+    """Whether it is scenery that also blocks the view from one side, as a post or a passer-by does not."""
+    if _is_mover(world, hit.entity):
+        return False
+    sideways = hit.normal.cross((0, 1, 0)) if abs(hit.normal.y) < 0.9 else turn * (1, 0, 0)
+    for side in (-_WALL_WIDTH, _WALL_WIDTH):
+        start = hit.point + hit.normal * 0.5 + sideways.normalized() * side
+        beside = raycast(world, start, -hit.normal, 1, ignore=follow.target, layers=follow.layers)
+        if beside is not None and not _is_mover(world, beside.entity):
+            return True
+    return False
+
+
+def _is_mover(world: World, entity: int | None) -> bool:
+    while entity is not None and not world.has(entity, Character):
+        if world.has(entity, RigidBody):
+            return world.get(entity, RigidBody).kind == "dynamic"
+        entity = world.parent(entity)
+    return entity is not None
 
 
 def _first_person(

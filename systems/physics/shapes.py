@@ -9,15 +9,31 @@ import rapier3d as rapier
 
 from vitrail.components.collider import LAST_LAYER, Collider
 from vitrail.framework.math.matrices import Floats
+from vitrail.framework.math.vec3 import Vec3
 
 QUERY_BIT = 1 << (LAST_LAYER + 1)
 _THINNEST = 1e-4  # a tween may take a scale through zero
+_FINE_EDGE = 16.0  # metres: a sweep against a triangle this long is good to a millimetre
+_MOST_PIECES = 50_000  # roughly, of one mesh that is cut finely
 _POSITION = attrgetter("position")
 
 
 def isometry(pose: Iterable[float]) -> Any:
     x, y, z, i, j, k, w = map(float, pose)
     return rapier.Isometry3((x, y, z), rapier.Rotation3(w, i, j, k))
+
+
+def pose_of(pose: Any) -> tuple[float, ...]:
+    return *pose.translation.to_tuple(), *pose.rotation.to_tuple()
+
+
+def vec(vector: Any) -> Vec3:
+    return tuple.__new__(Vec3, vector.to_tuple())
+
+
+def grown(bounds: Any, margin: float) -> Any:
+    corner = margin, margin, margin
+    return rapier.Aabb(tuple(vec(bounds.mins) - corner), tuple(vec(bounds.maxs) + corner))
 
 
 def poses_of(bodies: Iterable[Any]) -> Floats:
@@ -39,11 +55,7 @@ def shape_of(collider: Collider, scale: Iterable[float] = (1, 1, 1)) -> Any:
     if collider._geometry is not None:
         points = np.ascontiguousarray(collider._geometry.positions * factors, np.float32)
         if collider.shape == "mesh":
-            flags = (
-                rapier.TriMeshFlags.DELETE_DEGENERATE_TRIANGLES
-                | rapier.TriMeshFlags.FIX_INTERNAL_EDGES_TWO_SIDED
-            )
-            return rapier.SharedShape.trimesh(points, collider._geometry.indices.copy(), flags)
+            return _trimesh(points, collider._geometry.indices.copy())
         try:
             return rapier.SharedShape.convex_hull(points)
         except rapier.MeshConversionError:  # scaled flat, so its box will do
@@ -53,6 +65,53 @@ def shape_of(collider: Collider, scale: Iterable[float] = (1, 1, 1)) -> Any:
     if collider.shape == "capsule":
         return rapier.SharedShape.capsule_y(max(y - max(x, z), 0), max(x, z))
     return rapier.SharedShape.cuboid(x, y, z)
+
+
+def _trimesh(points: Floats, indices: Any) -> Any:
+    flags = rapier.TriMeshFlags.DELETE_DEGENERATE_TRIANGLES | rapier.TriMeshFlags.FIX_INTERNAL_EDGES_TWO_SIDED
+    return rapier.SharedShape.trimesh(points, indices, flags)
+
+
+def cropped_box(shape: Any, pose: Any, bounds: Any) -> tuple[Any, Any]:
+    """The shape and the pose of a smaller box, which is the same as this one within `bounds`."""
+    halves, radius = vec(shape.as_cuboid().half_extents), vec(bounds.half_extents).length
+    if max(halves) <= radius:
+        return shape, pose
+    centre = vec(pose.inverse().transform_point(bounds.center))
+    kept = [min(half, radius) for half in halves]
+    middle = [
+        min(max(at, own - half), half - own) for at, half, own in zip(centre, halves, kept, strict=True)
+    ]
+    return rapier.SharedShape.cuboid(*kept), pose * rapier.Isometry3.from_translation(*middle)
+
+
+def finely_cut(shape: Any) -> Any:
+    """The same mesh or hull, with each long triangle halved across its longest edge until it is short."""
+    mesh, hull = shape.as_trimesh(), shape.as_convex_polyhedron()
+    if mesh is None and hull is None:
+        return shape
+    corners, indices = hull.to_trimesh() if mesh is None else (mesh.vertices, mesh.indices)
+    triangles, done = np.asarray(corners)[np.asarray(indices)], []
+    lengths = _edge_lengths(triangles)
+    limit = max(_FINE_EDGE, float(np.sqrt(2 * np.square(lengths.max(axis=1)).sum() / _MOST_PIECES)))
+    if lengths.max(initial=0) <= limit:
+        return shape
+    while len(triangles):
+        is_long = lengths.max(axis=1) > limit
+        done.append(triangles[~is_long])
+        order = (lengths[is_long].argmax(axis=1)[:, None] + np.arange(3)) % 3
+        a, b, c = np.take_along_axis(triangles[is_long], order[:, :, None], axis=1).swapaxes(0, 1)
+        triangles = np.concatenate(
+            [np.stack(each, axis=1) for each in ((a, (a + b) / 2, c), ((a + b) / 2, b, c))]
+        )
+        lengths = _edge_lengths(triangles)
+    points = np.concatenate(done).reshape(-1, 3)
+    return _trimesh(points, np.arange(len(points), dtype=np.uint32).reshape(-1, 3))
+
+
+def _edge_lengths(triangles: Floats) -> Any:
+    """From each corner to the next."""
+    return np.linalg.norm(np.roll(triangles, -1, axis=1).astype(float) - triangles, axis=2)
 
 
 def ray(origin: Iterable[float], direction: Iterable[float]) -> Any:

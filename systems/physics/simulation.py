@@ -1,5 +1,6 @@
 """One world's physics: it notices what the game changed, steps rapier, and reports back."""
 
+import math
 from operator import attrgetter
 from typing import Any
 
@@ -16,9 +17,11 @@ from vitrail.framework.ecs.time import FIXED_DT
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import WarnOnce
 from vitrail.framework.math import quat
-from vitrail.framework.math.matrices import decompose
+from vitrail.framework.math.matrices import Floats, decompose
 from vitrail.framework.math.vec3 import Vec3
+from vitrail.systems.physics.characters import Characters
 from vitrail.systems.physics.mirror import Mirror
+from vitrail.systems.physics.moves import TELEPORT_ANGLE, TELEPORT_DISTANCE, Moves, distances_and_angles
 from vitrail.systems.physics.placement import Placement
 from vitrail.systems.physics.roster import (
     CHARACTER,
@@ -29,8 +32,7 @@ from vitrail.systems.physics.roster import (
     physical_blocks,
     roster_key,
 )
-from vitrail.systems.physics.shapes import isometry, poses_of
-from vitrail.systems.physics.walking import Walker
+from vitrail.systems.physics.shapes import poses_of, vec
 
 _PUSHES: tuple[AnyField, ...] = RigidBody._force, RigidBody._torque, RigidBody._impulse, RigidBody._twist
 _SPEEDS: tuple[AnyField, ...] = RigidBody._velocity, RigidBody._angular_velocity
@@ -49,9 +51,9 @@ class Simulation:
         self._moving = np.empty(0, np.intp)  # the rows whose last two poses differ
         self._driven: list[int] = []  # kinematic entities that were moved in this fixed stage
         self._is_blended = False  # Transforms show a moment between two steps
-        self._walkers: dict[int, Walker] = {}
+        self._characters, self._moves = Characters(), Moves()
+        self._has_dynamic_bodies = False
         self._stamps: dict[Any, int] = {}
-        self._gravity: object = None
         self._warn = WarnOnce()
         world._storage.services["bodies"] = self.mirror.bodies
 
@@ -68,11 +70,9 @@ class Simulation:
         self.sync(world)
         self.is_in_step, mirror, placement = False, self.mirror, self._placement
         gravity = Vec3(*world.resources[Environment].gravity)
-        if gravity != self._gravity:
-            mirror.world.gravity = self._gravity = tuple(gravity)
-            mirror.world.wake_up_all(True)
+        mirror.set_gravity(gravity)
         pushed = self._push()
-        events, removed = mirror.step()
+        events, removed = mirror.step(self._has_dynamic_bodies)
         for body in pushed:
             body.reset_forces(False)
             body.reset_torques(False)
@@ -81,10 +81,16 @@ class Simulation:
         active = active[active >= 0]
         if len(active):
             placement.current[active, :7] = poses_of(self._bodies[active])
+        has_characters = world._storage.blocks(Character)
+        walked = np.flatnonzero(self._roster.kinds == CHARACTER) if has_characters else active[:0]
+        places = self._character_places(walked)
+        self._characters.keep(mirror, places)
         self._report(world, events)
         for handle in removed:
             del mirror.by_handle[handle]
-        walked = self._walk(world, gravity)
+        self._characters.move(world, mirror, places, self._moves, gravity)
+        self._characters.report(world, mirror)
+        self._moves = Moves()
         self._moving = np.concatenate([active, walked]) if len(walked) else active
         if len(self._moving):
             placement.show(self._moving)
@@ -109,7 +115,7 @@ class Simulation:
         if changes is not None:
             self._rebuild(world, changes)
         if len(rows):
-            self._move(rows, before)
+            self._move(world, rows, before)
         self.mirror.weigh()
         if changes is not None:
             loosened = self._roster.rows.find(np.array(self.mirror.take_loosened(), np.int64))
@@ -150,6 +156,7 @@ class Simulation:
                 mirror.set_collider(entity, int(roster.owners[row]), roster.colliders[row])
                 mirror.place_collider(entity, places[row])
         (dynamic,) = np.nonzero(roster.kinds == DYNAMIC)
+        self._has_dynamic_bodies = bool(len(dynamic))
         self._dynamic_rows = np.full(self._indices.max(initial=0) + 1, -1)
         self._dynamic_rows[self._indices[dynamic]] = dynamic
         for entity, _ in self._taken((RigidBody._is_new,)):
@@ -169,11 +176,16 @@ class Simulation:
         is_loose = joint is not None and joint.other is not None and joint.other not in world
         self.mirror.set_joint(entity, None if is_loose else joint, self._placement.current[row, 7:])
 
-    def _move(self, rows: NDArray[np.intp], before: NDArray[Any]) -> None:
+    def _move(self, world: World, rows: NDArray[np.intp], before: NDArray[Any]) -> None:
         roster, mirror, placement = self._roster, self.mirror, self._placement
         now = placement.current[rows]
-        is_new = np.isnan(before[:, 0])
-        driven = (roster.kinds[rows] == KINEMATIC) & ~is_new
+        teleported = self._teleported(world, rows, before)
+        self._moves.teleported.update(roster.entities[rows[teleported]].tolist())
+        if self.is_in_step:  # what hangs from a blended parent seems to move between steps too
+            self._moves.between_steps.difference_update(roster.entities[rows].tolist())
+        else:
+            self._moves.between_steps.update(roster.entities[rows].tolist())
+        driven = (roster.kinds[rows] == KINEMATIC) & ~teleported
         # A jump is not blended over. A kinematic body's move in the fixed stage is.
         blended = driven & (roster.parents[rows] == 0) & self.is_in_step
         placement.previous[rows] = np.where(
@@ -185,11 +197,27 @@ class Simulation:
             roster.entities[rows].tolist(), now, driven, is_resized, strict=True
         ):
             if is_driven:
-                mirror.bodies[entity].set_next_kinematic_position(isometry(place[:7]))
+                mirror.steer(entity, place)
             elif entity in mirror.bodies:
                 mirror.teleport(entity, place)
             if entity in mirror.solids and (resized or entity not in mirror.bodies):
                 mirror.place_collider(entity, place)
+
+    def _teleported(self, world: World, rows: NDArray[np.intp], before: Floats) -> NDArray[np.bool_]:
+        """Which of these rows are new, or have been put too far away to have travelled there."""
+        distances, angles = distances_and_angles(before, self._placement.current[rows])
+        is_far = (distances > TELEPORT_DISTANCE) | (angles > TELEPORT_ANGLE)
+        # A kinematic body may go on at the speed of its last step, or at the one that it was given.
+        for number in np.flatnonzero(is_far & (self._roster.kinds[rows] == KINEMATIC)).tolist():
+            entity = int(self._roster.entities[rows[number]])
+            last, given = self.mirror.bodies[entity], world.get(entity, RigidBody)
+            speed = max(vec(last.linvel).length, given.velocity.length)
+            spin = max(vec(last.angvel).length, math.radians(given.angular_velocity.length))
+            is_far[number] = (
+                distances[number] > TELEPORT_DISTANCE + speed * FIXED_DT
+                or angles[number] > TELEPORT_ANGLE + spin * FIXED_DT
+            )
+        return np.asarray(is_far | np.isnan(before[:, 0]))
 
     def _taken(self, fields: tuple[AnyField, ...], only: str | None = None) -> list[tuple[int, list[float]]]:
         """Each entity for which any of these fields is not zero, with the values, which are zeroed."""
@@ -240,51 +268,33 @@ class Simulation:
             block.mark_written(Transform.rotation)
 
     def _report(self, world: World, events: list[Any]) -> None:
-        mirror = self.mirror
+        mirror, walkers = self.mirror, self._characters.walkers
         for event in events:
             first, second = mirror.by_handle[event.collider1], mirror.by_handle[event.collider2]
             first, second = (
                 (second, first) if second.collider.trigger and not first.collider.trigger else (first, second)
             )
-            if not event.sensor and (first.entity in self._walkers or second.entity in self._walkers):
-                continue  # a walker reports what it touches itself
+            is_hit = event.started and not event.sensor
+            pair = mirror.world.narrow_phase.contact_pair(first.handle, second.handle) if is_hit else None
+            impulse = 0.0 if pair is None else pair.total_impulse_magnitude()
             met = first.entity, second.entity, event.sensor
             bodies = first.owner or first.entity, second.owner or second.entity
-            if not event.started:
+            if not event.sensor and (first.entity in walkers or second.entity in walkers):
+                own, other = met[:2] if first.entity in walkers else met[1::-1]
+                self._characters.note_contact(own, other, event.started, impulse)
+            elif event.started:
+                world.events.emit(CollisionEnter(*met, impulse, _bodies=bodies))
+            elif event.sensor or not self._characters.is_touching(first.entity, second.entity):
                 world.events.emit(CollisionExit(*met, _bodies=bodies))
-                continue
-            pair = (
-                None if event.sensor else mirror.world.narrow_phase.contact_pair(first.handle, second.handle)
-            )
-            impulse = 0.0 if pair is None else pair.total_impulse_magnitude()
-            world.events.emit(CollisionEnter(*met, impulse, _bodies=bodies))
 
-    def _walk(self, world: World, gravity: Vec3) -> NDArray[np.intp]:
-        roster, mirror, places = self._roster, self.mirror, self._placement.current
-        rows = (
-            np.flatnonzero(roster.kinds == CHARACTER)
-            if world._storage.blocks(Character)
-            else self._moving[:0]
-        )
-        before, self._walkers = self._walkers, {}
-        for entity, row in sorted(zip(roster.entities[rows].tolist(), rows.tolist(), strict=True)):
-            if entity not in mirror.solids:
+    def _character_places(self, rows: NDArray[np.intp]) -> dict[int, Floats]:
+        """Each Character that can move, oldest first, with a view of its row of the current poses."""
+        places = {}
+        for entity, row in sorted(zip(self._roster.entities[rows].tolist(), rows.tolist(), strict=True)):
+            if entity in self.mirror.solids:
+                places[entity] = self._placement.current[row]
+            else:
                 self._warn(
                     f"The Character of entity {entity} has no Collider to move. Add Collider.capsule()."
                 )
-                continue
-            walker = self._walkers[entity] = before.pop(entity) if entity in before else Walker()
-            solid, touched = mirror.solids[entity], walker.touching
-            pose = isometry(places[row, :7]) * solid.live.position_wrt_parent
-            places[row, :3] += walker.move(mirror, solid, pose, world.get(entity, Character), gravity)
-            mirror.teleport(entity, places[row])
-            self._announce(world, entity, touched, walker.touching)
-        for entity, walker in before.items():
-            self._announce(world, entity, walker.touching, {})
-        return rows
-
-    def _announce(self, world: World, entity: int, before: dict[int, None], now: dict[int, None]) -> None:
-        for event, these, those in ((CollisionExit, before, now), (CollisionEnter, now, before)):
-            for other in (each for each in these if each not in those):
-                owner = self.mirror.solids[other].owner if other in self.mirror.solids else 0
-                world.events.emit(event(entity, other, False, _bodies=(entity, owner or other)))
+        return places

@@ -4,151 +4,157 @@ rapier slides the shape. Steps, footing and platforms are done here: its own mis
 capsule, and carry a character only some of the time.
 """
 
-import math
-from typing import Any, NamedTuple
-
-import rapier3d as rapier
+from dataclasses import dataclass, field
+from typing import Any
 
 from vitrail.components.character import Character
 from vitrail.framework.ecs.time import FIXED_DT
 from vitrail.framework.math.vec3 import Vec3
 from vitrail.systems.physics.mirror import Mirror, Solid
+from vitrail.systems.physics.moves import TELEPORT_DISTANCE, Moves
+from vitrail.systems.physics.shapes import isometry, pose_of, vec
+from vitrail.systems.physics.surroundings import LEVEL, SKIN, UP, Bump, Footing, Surroundings, along
 
-_SKIN = 0.01  # the gap that it keeps from everything
-_NO_TIME = 1e-12  # rapier moves a character by its platform's velocity times this
-_LEVEL = Vec3(1, 0, 1)
-
-
-class _Footing(NamedTuple):
-    ground: Solid
-    pose: Any  # of the ground, then
-    place: Vec3  # of the character, standing there
-    height: float  # of the point that it stands on
+_ZERO = Vec3()
+_AVERAGED_STEPS = 6  # a whole number of frames at 60, 30, 20 and 10 a second
 
 
-class _Sweeps:
-    """A character's shape, tried at places in the world."""
-
-    def __init__(self, mirror: Mirror, solid: Solid, rotation: Any, max_slope: float) -> None:
-        self._mirror, self._shape, self._rotation = mirror, solid.live.shape, rotation
-        self._queries, self._level = mirror.queries(), math.cos(math.radians(max_slope)) - 1e-3
-        among = rapier.QueryFilter.new().exclude_sensors().exclude_rigid_body(mirror.handles[solid.entity])
-        self._among = among.groups(solid.live.collision_groups)
-        self._controller = rapier.KinematicCharacterController(offset=rapier.CharacterLength.absolute(_SKIN))
-        self._controller.autostep = self._controller.snap_to_ground = None
-        self._controller.max_slope_climb_angle = self._controller.min_slope_slide_angle = math.radians(
-            max_slope
-        )
-
-    def slide(self, place: Vec3, by: Vec3, hits: list[Any], passing: Solid | None = None) -> Vec3:
-        """A slide by nothing moves it out of whatever has moved into it."""
-        among = self._among if passing is None else self._among.exclude_collider(passing.handle)
-        moved = self._controller.move_shape(
-            _NO_TIME, None, None, self._queries, self._shape, self._at(place), tuple(by), among, hits.append
-        )
-        return place + Vec3(*moved.translation.to_tuple())
-
-    def footing(self, place: Vec3, reach: float) -> _Footing | None:
-        options = rapier.ShapeCastOptions(reach, _SKIN, False, True)
-        found = self._queries.cast_shape(self._at(place), (0, -1, 0), self._shape, options, self._among)
-        if found is None or not self._is_walkable(found[1]):
-            return None
-        ground, hit = self._mirror.by_handle[found[0]], found[1]
-        return _Footing(ground, ground.live.position, place - (0, hit.time_of_impact, 0), hit.witness1.y)
-
-    def is_beside(self, place: Vec3, other: Solid) -> bool:
-        among = self._among.predicate(lambda handle, _: handle == other.handle)
-        options = rapier.ShapeCastOptions(_SKIN, 3 * _SKIN, True, False)
-        return self._queries.cast_shape(self._at(place), (0, -1, 0), self._shape, options, among) is not None
-
-    def push(self, hits: list[Any], mass: float) -> None:
-        world = self._mirror.world
-        self._controller.solve_character_collision_impulses(
-            FIXED_DT,
-            world.rigid_bodies,
-            world.colliders,
-            self._queries,
-            self._shape,
-            None,
-            mass,
-            hits,
-            self._among,
-        )
-
-    def _at(self, place: Vec3) -> Any:
-        return rapier.Isometry3(tuple(place), self._rotation)
-
-    def _is_walkable(self, hit: Any) -> bool:
-        """On an edge a round foot leans, so what counts there is the surface just beyond the edge."""
-        normal = Vec3(*hit.normal1.to_tuple())
-        if normal.y >= self._level or normal.y < 0.05:
-            return normal.y >= self._level
-        above = hit.witness1.to_tuple() - (normal * _LEVEL).normalized() * 0.02 + (0, 0.05, 0)
-        found = self._queries.cast_ray_and_get_normal(
-            rapier.Ray(tuple(above), (0, -1, 0)), 0.1, True, self._among
-        )
-        return found is not None and found[1].normal.y >= self._level
-
-
+@dataclass
 class Walker:
-    def __init__(self) -> None:
-        self._footing: _Footing | None = None
-        self.touching: dict[int, None] = {}
+    """All that is remembered of a Character between steps, besides its own fields. It is plain data."""
 
-    def move(self, mirror: Mirror, solid: Solid, pose: Any, character: Character, gravity: Vec3) -> Vec3:
-        """Gives how far it went. `pose` is its collider's."""
-        sweeps, velocity = _Sweeps(mirror, solid, pose.rotation, character.max_slope), character.velocity
-        start = place = Vec3(*pose.translation.to_tuple())
-        hits: list[Any] = []
-        before = self._footing
-        if before is not None and mirror.solids.get(before.ground.entity) is before.ground:
-            now = before.ground.live.position
-            if not before.pose.bitwise_equal(now):
-                carried = (now * before.pose.inverse()).transform_point(tuple(place)).to_tuple() - place
-                place = sweeps.slide(place, carried, [], passing=before.ground)
-        place = sweeps.slide(place, Vec3(), [])
+    place: Vec3  # of its collider, where the last step left it
+    footing: Footing | None = None
+    ground_pose: tuple[float, ...] = ()  # at that time
+    rides: list[Vec3] = field(default_factory=list)  # how far the ground carried it in each recent step
+    uneven_steps: int = 0  # for this many more steps, the last ride does not tell the ground's speed
+    bumped: list[int] = field(default_factory=list)  # what it has run into or stood on, and still touches
+    struck_by: list[int] = field(default_factory=list)  # the bodies that rapier says are touching it
 
-        if before is not None and character.grounded and velocity.y <= 0:
-            sole = before.height - before.place.y
-            place, self._footing = _stride(
-                sweeps, place, velocity * _LEVEL * FIXED_DT, sole, character.step_height, hits
-            )
-        else:
-            fall = gravity * (character.gravity_scale * FIXED_DT)
-            place, velocity = sweeps.slide(place, (velocity + fall / 2) * FIXED_DT, hits), velocity + fall
-            if velocity.y > 0 and any(each.hit.normal1.y < -0.5 for each in hits):
-                velocity *= _LEVEL
-            self._footing = sweeps.footing(place, 2 * _SKIN) if velocity.y <= 0 else None
-        if self._footing is not None:
-            place, velocity = self._footing.place, velocity * _LEVEL
-        if hits and character.mass:
-            sweeps.push(hits, character.mass)
 
-        character.velocity, character._ground = velocity, self._footing.ground.entity if self._footing else 0
-        met = [mirror.by_handle[each.handle].entity for each in hits]
-        if character.grounded:
-            met.append(character._ground)
-        # Sliding along a wall does not hit it at every step.
-        kept = (each for each in self.touching if each not in met and each in mirror.solids)
-        self.touching = dict.fromkeys(
-            [*met, *(each for each in kept if sweeps.is_beside(place, mirror.solids[each]))]
-        )
-        return place - start
+def move_character(
+    walker: Walker, character: Character, solid: Solid, pose: Any, mirror: Mirror, moves: Moves, gravity: Vec3
+) -> Vec3:
+    """Gives how far it went. `pose` is its collider's."""
+    start, velocity = vec(pose.translation), character.velocity
+    shift = (start - walker.place).length  # by the game, since the last step
+    drift = _ZERO if shift > TELEPORT_DISTANCE else character.platform_velocity
+    fall = gravity * (character.gravity_scale * FIXED_DT)
+    ride = _ride(walker, start, mirror, moves) if shift <= TELEPORT_DISTANCE else None
+    travel = (velocity.length + drift.length + fall.length) * FIXED_DT
+    reach = (ride or _ZERO).length + 3 * travel + character.step_height
+    around = Surroundings(mirror, solid, pose, reach, character.max_slope)
+
+    place, before = start, None if ride is None else walker.footing
+    if before is not None and ride is not None and shift > SKIN:
+        # The game has nudged it, perhaps off its ground.
+        under = around.footing(start + ride + UP * SKIN, max(character.step_height, 3 * SKIN))
+        ride = ride if under is not None and under.ground == before.ground else None
+    if before is not None and ride is not None and ride.length:
+        place, _ = around.slide(place, ride, passing=[before.ground])
+    _remember(walker, ride)
+    carried = place
+    place = freed = around.freed(place)
+
+    if before is not None and character.grounded and velocity.y <= 0:
+        by, sole = velocity * LEVEL * FIXED_DT, before.height - before.place.y
+        place, footing, bumps = _stride(around, place, by, sole, character.step_height)
+    else:
+        by, velocity = (velocity + drift + fall / 2) * FIXED_DT, velocity + fall
+        place, bumps = around.slide(place, by)
+        if velocity.y > 0 and any(each.normal.y < -0.5 for each in bumps):
+            velocity *= LEVEL
+        for each in bumps:
+            drift = along(drift, _as_wall(each.normal)) if abs(each.normal.y) < 0.7 else drift
+        footing = around.footing(place, 2 * SKIN) if velocity.y <= 0 else None
+
+    if footing is not None:
+        place, velocity, drift = footing.place, velocity * LEVEL, _ZERO
+        walker.ground_pose = pose_of(mirror.solids[footing.ground].live.position)
+    elif ride is not None:  # it has just left the ground, which carried it through this step
+        kept = _ground_velocity(walker)
+        velocity, drift = velocity + UP * kept.y, kept * LEVEL
+    if character.mass and any(mirror.is_dynamic(each.entity) for each in bumps):
+        around.push(freed, by, character.mass)
+
+    met = [each.entity for each in bumps] + ([footing.ground] if footing else [])
+    # Sliding along a wall does not hit it at every step, and what shoves a character is not hit at all.
+    is_shoved = (freed - carried).length > 1e-4
+    if is_shoved or not set(walker.bumped) <= set(met):
+        met += [each for each in around.beside(place) if is_shoved or each in walker.bumped]
+    walker.place, walker.footing, walker.bumped = place, footing, list(dict.fromkeys(met))
+    character.velocity = velocity
+    character._ground, character._platform_velocity = footing.ground if footing else 0, drift
+    return place - start
+
+
+def _ride(walker: Walker, place: Vec3, mirror: Mirror, moves: Moves) -> Vec3 | None:
+    """How far its ground has carried this point in this step; or None, if it has lost that ground."""
+    if walker.footing is None or (ground := mirror.solids.get(walker.footing.ground)) is None:
+        return None
+    if ground.entity in moves.teleported or ground.owner in moves.teleported:
+        return None
+    now, then = ground.live.position, isometry(walker.ground_pose)
+    if pose_of(now) == walker.ground_pose:
+        return _ZERO
+    if ground.entity in moves.between_steps or ground.owner in moves.between_steps:
+        walker.uneven_steps = _AVERAGED_STEPS + 1
+    local = then.inverse().transform_point(tuple(place))
+    return vec(now.transform_point(local)) - vec(then.transform_point(local))
+
+
+def _remember(walker: Walker, ride: Vec3 | None) -> None:
+    walker.rides = [] if ride is None else [*walker.rides, ride][-_AVERAGED_STEPS:]
+    walker.uneven_steps = max(walker.uneven_steps - 1, 0)
+
+
+def _ground_velocity(walker: Walker) -> Vec3:
+    """Ground that is moved once a frame goes far in some steps and nowhere in others, so that is averaged."""
+    rides = walker.rides if walker.uneven_steps else walker.rides[-1:]
+    return sum(rides, _ZERO) / (len(rides) * FIXED_DT)
+
+
+def _as_wall(normal: Vec3) -> Vec3:
+    return (normal * LEVEL).normalized()
 
 
 def _stride(
-    sweeps: _Sweeps, place: Vec3, by: Vec3, sole: float, step: float, hits: list[Any]
-) -> tuple[Vec3, _Footing | None]:
+    around: Surroundings, place: Vec3, by: Vec3, sole: float, step: float
+) -> tuple[Vec3, Footing | None, list[Bump]]:
     """Along the ground, and over what is in the way if that is no higher than a step."""
 
     def progress(end: Vec3) -> float:
         return (end - place).dot(by)
 
-    end = sweeps.slide(place, by, hits) if by.length else place
+    end, bumps = _slide_on_foot(around, place, by)
     if step and progress(end) < 0.9 * by.dot(by):
-        raised = sweeps.slide(place, Vec3(0, step, 0), [])
-        top = sweeps.footing(sweeps.slide(raised, by, []), raised.y - place.y)
+        raised, _ = around.slide(place, UP * step)
+        top = around.footing(_slide_on_foot(around, raised, by)[0], raised.y - place.y, is_climbing=True)
         is_low = top is not None and top.height <= place.y + sole + step + 1e-3
         if top is not None and is_low and progress(top.place) > progress(end) + 0.05 * by.dot(by):
-            return top.place, top
-    return end, sweeps.footing(end, max(step, 2 * by.length, 2 * _SKIN))
+            return top.place, top, bumps
+    return end, around.footing(end, max(step, 2 * by.length, 2 * SKIN)), bumps
+
+
+def _slide_on_foot(around: Surroundings, place: Vec3, by: Vec3) -> tuple[Vec3, list[Bump]]:
+    """A steep slope or an overhang counts as an upright wall. A plain slide would climb it, or jam."""
+    bumps: list[Bump] = []
+    wish = by
+    for _ in range(3):
+        if by.length < 1e-5 or by.dot(wish) <= 0:
+            break
+        end, found = around.slide(place, by)
+        steep = next((each for each in found if _is_in_the_way(around, each)), None)
+        if steep is None:
+            return end, bumps + found
+        bumps += found[: found.index(steep) + 1]
+        # The nudge keeps the next slide from grazing the same face.
+        place = steep.place + _as_wall(steep.normal) * 1e-4
+        by = along(steep.remaining * LEVEL, _as_wall(steep.normal))
+    return place, bumps
+
+
+def _is_in_the_way(around: Surroundings, bump: Bump) -> bool:
+    """A face that is only grazed is not, since rapier's normals are a little off."""
+    is_head_on = -bump.remaining.dot(bump.normal * LEVEL) > 0.02 * bump.remaining.length
+    return is_head_on and around.is_steep(bump.normal)

@@ -72,6 +72,11 @@ def _describe_body(body: RigidBody) -> dict[str, Any]:
     } | _private(body, _PUSHES)
 
 
+def _describe_character(character: Character) -> dict[str, Any]:
+    ground = {"ground": Link(character.ground, weak=True)} if character.ground else {}
+    return ground | _private(character, ("platform_velocity",))
+
+
 def _describe_animator(animator: Animator) -> dict[str, Any]:
     names = {number: list(each) for each, number in animator._repertoire._numbers.items()}
     playing = {"clip": animator._clip, "former": animator._former}
@@ -130,6 +135,8 @@ def _describe_camera(camera: Camera) -> dict[str, Any]:
 
 def _describe_follower(follower: controllers.FollowController) -> dict[str, Any]:
     fields = attributes(*public_fields(controllers.FollowController))(follower)
+    if follower.layers == ALL_LAYERS:
+        del fields["layers"]
     return fields | {
         "target": Link(follower.target),
         "aim": plain(follower._aim),
@@ -164,9 +171,9 @@ _COMPONENTS = [
     ),
     _columnar(
         Character,
-        lambda each: {"ground": Link(each._ground, weak=True)} if each.grounded else {},
-        lambda **given: _with(Character(), given, ("ground",)),
-        ("ground",),
+        _describe_character,
+        lambda **given: _with(Character(), given, ("ground", "platform_velocity")),
+        ("ground", "platform_velocity"),
     ),
     _columnar(
         Emitter,

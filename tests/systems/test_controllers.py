@@ -1,3 +1,6 @@
+import math
+
+import pytest
 from bodies import slab
 from pytest import approx
 
@@ -5,13 +8,19 @@ from vitrail import (
     UI,
     Character,
     Collider,
+    Environment,
     FirstPersonController,
     FlyController,
     FollowController,
     Label,
     OrbitController,
     Quat,
+    RigidBody,
     Transform,
+    VitrailError,
+    World,
+    load_scene,
+    save_scene,
 )
 
 
@@ -103,3 +112,45 @@ def test_the_mouse_is_freed_with_the_last_first_person_controller(app):
     app.world.despawn(person)
     app.step()
     assert not app.input.mouse_captured
+
+
+@pytest.mark.parametrize("rate", [30, 144])
+@pytest.mark.parametrize("more", [None, Character, RigidBody])
+def test_follow_eases_in_and_out_for_a_passer_by(app, rate, more):
+    app.world.resources[Environment].gravity = (0, 0, 0)
+    app.world.spawn(eye := Transform(), FollowController(app.world.spawn(Transform()), 6))
+    app.step()
+    enemy = app.world.spawn(Transform((0, 1, 2.25)), Collider.capsule(), *[more()] if more else [])
+
+    app.step(rate // 2, dt=1 / rate)
+    closest = eye.z
+    assert closest == approx(1.5 + 4.5 * math.exp(-0.5 / 0.3), abs=0.01)
+
+    app.world.despawn(enemy)
+    app.step(rate // 2, dt=1 / rate)
+    assert eye.z == approx(6 - (6 - closest) * math.exp(-0.5 / 0.3), abs=0.01)
+
+
+def test_follow_stays_before_a_wall_that_is_behind_a_passer_by(app):
+    app.world.spawn(eye := Transform(), FollowController(app.world.spawn(Transform()), 6))
+    app.step()
+    app.world.spawn(Transform((0, 1, 2)), Collider.capsule())
+    slab(app.world, (0, 0, 4), (9, 9, 1))
+
+    app.step()
+
+    assert eye.z == approx(3.25, abs=0.01)
+
+
+def test_follow_minds_only_its_layers_and_saves_them(app, tmp_path):
+    app.world.spawn(eye := Transform(), FollowController(app.world.spawn(Transform()), layers={0, 2}))
+    slab(app.world, (0, 0, 2), (9, 9, 1), layer=1)
+    slab(app.world, (0, 0, 5), (9, 9, 1), layer=2)
+    app.step(30)
+    assert eye.z == approx(4.25, abs=0.01)
+
+    save_scene(app.world, tmp_path / "save.json")
+    load_scene(other := World(), tmp_path / "save.json")
+    assert [each.layers for _, (each,) in other.query(FollowController)] == [{0, 2}]
+    with pytest.raises(VitrailError, match="a set of layers"):
+        FollowController(1, layers=3)

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from bodies import ball, listen, slab
+from bodies import ball, listen, slab, walker
 from pytest import approx
 
-from vitrail import Character, Collider, RigidBody, Transform, VitrailWarning
+from vitrail import Character, Collider, CollisionEnter, RigidBody, Transform, VitrailWarning
 
 
 @pytest.fixture
@@ -157,3 +157,58 @@ def test_it_walks_up_stairs_and_down_again_without_leaving_them(app, hero, way):
         character.walk(np.multiply(way, sign))
         assert all(app.step() or character.grounded for _ in range(150))
         assert place.y == approx(height, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("start", "body"),
+    [
+        ((-3, 1, 0), {"velocity": (12, 0, 0)}),
+        ((0, 4, 0), {"velocity": (0, -5, 0)}),
+        ((-30, 1, 0), {"velocity": (300, 0, 0), "bullet": True}),
+        ((-1.5, 1, 0), {"velocity": (2, 0, 0), "kind": "kinematic"}),
+    ],
+)
+@pytest.mark.parametrize("walking", [0, -1])
+def test_a_body_that_hits_it_enters_once_and_exits_once(app, hero, start, body, walking):
+    slab(app.world)
+    app.step(10)
+    heard = listen(app)
+    hero[1].walk((walking * bool(start[0]), 0, 0))
+    thrown, *_ = ball(app.world, start, Collider.sphere(0.2, bounce=0.8), gravity_scale=0, **body)
+
+    app.step(45)
+    app.world.despawn(thrown)
+    app.step(2)
+
+    assert [each for each in heard if 1 in each[1]] == [("enter", {1, thrown}), ("exit", {1, thrown})]
+
+
+def test_a_hit_on_it_says_how_hard(app, hero):
+    slab(app.world)
+    thrown, *_ = ball(
+        app.world, (-1, 1, 0), Collider.sphere(0.2), mass=2, velocity=(5, 0, 0), gravity_scale=0
+    )
+
+    events = [each for _ in range(12) for each in app.step() or app.world.events.read(CollisionEnter)]
+
+    assert [each.impulse for each in events if each.other(1) == thrown] == [approx(10, rel=0.1)]
+
+
+def test_two_characters_that_meet_are_reported_once(app, hero):
+    slab(app.world)
+    heard, (other, _, character) = listen(app), walker(app.world, (2, 0.05, 0))
+    hero[1].walk((2, 0, 0))
+    character.walk((-2, 0, 0))
+
+    app.step(40)
+
+    assert [each for each in heard if each[1] == {1, other}] == [("enter", {1, other})]
+
+
+def test_a_slow_ball_does_not_push_it_along(app, hero):
+    slab(app.world)
+    ball(app.world, (-1, 1, 0), Collider.sphere(0.2), velocity=(0.3, 0, 0), gravity_scale=0)
+
+    app.step(180)
+
+    assert hero[0].x == approx(0, abs=1e-3)

@@ -1,0 +1,120 @@
+"""Lets bodies slide over the seam between two flush colliders as if they were one.
+
+rapier meets each pair of colliders alone. A box that has sunk a hair into one tile therefore runs into
+the side of the next, and a ball trips on its edge. These are known as ghost collisions. While rapier
+gathers contacts, each one that lies on a seam is turned to face the way that the flat surface does.
+
+rapier's world cannot be queried during its step, so meshes, and scenery that has a neighbour, are copied
+into a second world. Only those call Python. Which they are is kept in rapier, as their `active_hooks`.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+import rapier3d as rapier
+
+from vitrail.framework.math.vec3 import Vec3
+from vitrail.systems.physics.shapes import ray, vec
+
+if TYPE_CHECKING:
+    from vitrail.systems.physics.mirror import Solid
+
+FLUSH = 0.003  # surfaces that are within this of one another count as one
+_PROBE = 0.02  # how far to each side of a seam the surface is looked at
+_PARALLEL = 1 - 1e-6  # the dot product of two normals that agree
+_ASKEW = Vec3(0.36, 0.48, 0.8)  # along no likely seam
+_HOOK = rapier.ActiveHooks.MODIFY_SOLVER_CONTACTS
+
+
+class Seams:
+    def __init__(self) -> None:
+        self._world = rapier.PhysicsWorld()
+        self._world.set_num_threads(1)
+        self._queries = self._world.query_pipeline
+        self._copies: dict[Any, Any] = {}  # a handle in the second world, by the real one
+        self._meshes: set[Any] = set()  # the real handles of those that are meshes
+
+    def __contains__(self, solid: "Solid") -> bool:
+        return solid.handle in self._copies
+
+    def copy(self, solid: "Solid") -> None:
+        """Add a collider, or catch up with its changes. `refresh` must follow."""
+        if solid not in self:
+            self._copies[solid.handle] = self._world.add_collider(rapier.Collider.ball(1))
+            solid.live.active_hooks = _HOOK
+        copy, live = self._world.colliders[self._copies[solid.handle]], solid.live
+        copy.position, copy.collision_groups = live.position, live.collision_groups
+        (self._meshes.add if solid.collider.shape == "mesh" else self._meshes.discard)(solid.handle)
+        hull = live.shape.as_convex_polyhedron()  # rapier's queries are exact on triangles, and not on hulls
+        copy.shape = live.shape if hull is None else rapier.SharedShape.trimesh(*hull.to_trimesh())
+
+    def drop(self, solid: "Solid") -> None:
+        if solid in self:
+            self._meshes.discard(solid.handle)
+            self._world.remove_collider(self._copies.pop(solid.handle))
+            solid.live.active_hooks = rapier.ActiveHooks.empty()
+
+    def refresh(self) -> None:
+        self._world.step()
+
+    def modify_solver_contacts(self, context: Any) -> None:
+        """rapier calls this for each contact with a collider that was copied."""
+        contacts = context.solver_contacts
+        if not contacts:
+            return
+        is_first = context.collider1 in self._copies
+        scenery, mover = (
+            (context.collider1, context.collider2) if is_first else (context.collider2, context.collider1)
+        )
+        others = rapier.QueryFilter.new().exclude_collider(self._copies[scenery])
+        points = [each.point if is_first else each.point2 for each in contacts]
+        # A mesh's own triangles have seams too. rapier smooths those, but for a few that stop a body dead.
+        is_suspect = scenery in self._meshes and abs(context.normal.y) < 0.1
+        if not is_suspect and not all(
+            self._queries.project_point(p, True, others, 2 * FLUSH) for p in points
+        ):
+            return  # most contacts end here, since they are not where two colliders meet
+
+        body, sign = context.colliders[mover], 1.0 if is_first else -1.0
+        solid = rapier.QueryFilter.new().groups(body.collision_groups)
+        point, normal = sum(map(vec, points), Vec3()) / len(points), vec(context.normal) * sign
+        plane = self._flat_surface(point, normal, vec(body.compute_aabb().center), solid)
+        if plane is None:
+            return
+        origin, up = plane
+        context.normal = tuple(up * sign)
+        for index, each in enumerate(contacts):
+            on_body = vec(each.point2 if is_first else each.point)
+            height = (on_body - origin).dot(up)
+            ends = tuple(on_body - up * height), tuple(on_body)
+            first, second = ends if is_first else ends[::-1]
+            context.set_solver_contact(index, point=first, point2=second, dist=height)
+
+    def _flat_surface(self, point: Vec3, normal: Vec3, centre: Vec3, solid: Any) -> tuple[Vec3, Vec3] | None:
+        """The point and the normal of a surface that runs on, flat and unbroken, over this contact."""
+        for aside in (
+            _ASKEW,
+            -_ASKEW,
+            normal,
+        ):  # a look at the seam itself could find an edge or a buried face
+            way = (point + aside * _PROBE - centre).normalized()
+            reach = (point - centre).length + 4 * _PROBE
+            found = self._queries.cast_ray_and_get_normal(ray(centre, way), reach, True, solid)
+            if not found or not found[1].time_of_impact:
+                continue
+            origin, up = centre + way * found[1].time_of_impact, vec(found[1].normal)
+            depth = (origin - point).dot(up)
+            if up.dot(normal) >= _PARALLEL:
+                return None
+            if depth < -FLUSH or up.dot(normal) < -0.1:
+                continue
+            above, across = point + up * (depth + FLUSH), (normal - up * normal.dot(up)).normalized()
+            ends = above + across * _PROBE, above - across * _PROBE
+            # A wall or a step would stop a ray that skims the surface, and a cliff leaves one end in the air.
+            is_blocked = self._queries.cast_ray(ray(ends[0], -across), 2 * _PROBE, True, solid)
+            if not is_blocked and all(self._is_just_above(each, up, solid) for each in ends):
+                return origin, up
+        return None
+
+    def _is_just_above(self, point: Vec3, up: Vec3, solid: Any) -> bool:
+        nearest = self._queries.project_point(tuple(point), True, solid, 2 * FLUSH)
+        return nearest is not None and (point - vec(nearest[1].point)).dot(up) > FLUSH / 10
