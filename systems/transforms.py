@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -14,20 +13,11 @@ from vitrail.framework.ecs.block import PARENT, AnyField, Block
 from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.frame_cache import FrameCache
-from vitrail.framework.math.matrices import (
-    Floats,
-    compose_entries,
-    compose_many,
-    frozen,
-    interleave,
-    is_mirrored,
-)
+from vitrail.framework.math.matrices import Floats, _rotation_rows, compose_many, interleave, is_mirrored
 
 _FIELDS: tuple[AnyField, ...] = Transform.position, Transform.rotation, Transform.scale
-_NO_TRANSFORM = np.concatenate([field.default for field in _FIELDS], dtype=np.float32)
+_ALL = slice(None)
 _MAX_LEVELS = 64
-_MOVING = _FIELDS[:2]
-_moves = itemgetter(*_MOVING)
 _WORTH_PATCHING = 1024  # rows
 
 
@@ -44,23 +34,23 @@ class Poses:
 class WorldMatrices:
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
-        self._alone: dict[Block, _Alone] = {}
-        self._forest: _Forest | None = None
+        self._roots: dict[Block, _RootPoses] = {}
+        self._propagation: _Propagation | None = None
 
     def of(self, blocks: list[Block]) -> list[Poses]:
         """The current poses of blocks that have a Transform."""
         if any(block.linked for block in blocks):
-            forest = self._current_forest()
-        return [forest.poses(block) if block.linked else self._unlinked(block) for block in blocks]
+            linked = self._propagated()
+        return [linked.poses(block) if block.linked else self._root_poses(block) for block in blocks]
 
     def at(self, entities: NDArray[np.int64], cache: FrameCache) -> Floats:
         """(3, 4, *entities.shape). An entity that is gone has a matrix of zeros.
 
         The cache keeps their places for as long as it is given the same array.
         """
-        forest = self._current_forest()
-        _, places, strays = cache.get((forest, id(entities)), lambda: (entities, *forest.places(entities)))
-        matrices = forest.world.take(places, axis=2, mode="clip")
+        linked = self._propagated()
+        _, places, strays = cache.get((linked, id(entities)), lambda: (entities, *linked.places(entities)))
+        matrices = linked.world.take(places, axis=2, mode="clip")
         for where in strays:  # with no parent and no child
             transform = self._storage.components(entities.item(where)).get(Transform)
             matrices.reshape(3, 4, -1)[:, :, where] = 0 if transform is None else transform.world_matrix[:3]
@@ -71,26 +61,45 @@ class WorldMatrices:
         linked = [block for block in self._storage.blocks(Transform) if block.linked]
         return [(block, block.stamp(*_FIELDS)) for block in linked]
 
-    def _current_forest(self) -> "_Forest":
+    def _propagated(self) -> "_Propagation":
         linked = [block for block in self._storage.blocks() if block.linked]
-        if self._forest is None or not self._forest.rows.fits(linked):
-            self._forest = _Forest(linked)
-        self._forest.update()
-        return self._forest
+        if self._propagation is None or not self._propagation.rows.fits(linked):
+            self._propagation = _Propagation(linked)
+        self._propagation.update()
+        return self._propagation
 
     def forget_removed(self) -> None:
-        self._alone = {block: known for block, known in self._alone.items() if block.places}
-        if self._forest is not None and not all(self._forest.rows.blocks):
-            self._forest = None
+        self._roots = {block: known for block, known in self._roots.items() if block.places}
+        if self._propagation is not None and not all(self._propagation.rows.blocks):
+            self._propagation = None
 
-    def _unlinked(self, block: Block) -> Poses:
-        known = self._alone.get(block)
+    def _root_poses(self, block: Block) -> Poses:
+        known = self._roots.get(block)
         if known is None or known.scale_stamp != block.layout + block.writes[Transform.scale]:
-            known = self._alone[block] = _Alone(block)
+            known = self._roots[block] = _RootPoses(block)
         return known.poses(block)
 
 
-class _Alone:
+class _DoubleBuffer:
+    """Patches the matrices from before the last, once nobody holds them. Copying would cost more."""
+
+    def __init__(self, matrices: Floats) -> None:
+        self.front, self._unshared, matrices.flags.writeable = matrices, object(), False
+        self._back: Floats | None = None
+        self._stale = np.empty(0, np.intp)  # the rows in which the two differ
+
+    def patch(self, rows: NDArray[np.intp], values: Floats) -> None:
+        if self._back is None or sys.getrefcount(self._back) != sys.getrefcount(self._unshared):
+            self._back = self.front.copy()
+        last, matrices = self.front, self._back
+        matrices.flags.writeable = True
+        matrices[self._stale], matrices[rows] = last[self._stale], values
+        matrices.flags.writeable = False
+        # Whoever holds a slice holds its base, so only an array that is its own base can be known unused.
+        self.front, self._back, self._stale = matrices, last if last.base is None else None, rows
+
+
+class _RootPoses:
     """The poses of a block whose entities have no parents, for as long as its rows and their scales last."""
 
     def __init__(self, block: Block) -> None:
@@ -98,49 +107,26 @@ class _Alone:
         self._scale = scale[:, :1] if (scale[:, 1:] == scale[:, :1]).all() else scale
         self._stretch = np.abs(self._scale).max(axis=1)
         self._mirrored = (scale < 0).sum(axis=1) % 2 == 1 if self._scale.min() < 0 else None
-        self._writes = -1, -1
-        self._poses: Poses | None = None
-        self._spare: Floats | None = None  # the matrices before the last, which differ in the stale rows
-        self._stale: set[int] = set()
-        self._unshared = object()
+        self._seen: list[int] = []  # the counts of writes that the poses reflect
 
     def poses(self, block: Block) -> Poses:
-        writes = _moves(block.writes)
-        if self._poses is None or writes != self._writes:
-            position, rotation = map(block.read, _MOVING)
-            moved = self._few_moved(block)
-            if self._poses is None or moved is None:
-                matrices, self._spare = compose_many(position, rotation, self._scale), None
+        if (writes := [block.writes[field] for field in _FIELDS]) != self._seen:
+            position, rotation = map(block.read, _FIELDS[:2])
+            if isinstance(rows := _rows_written(block, self._seen), slice):
+                self._buffer = _DoubleBuffer(compose_many(position, rotation, self._scale))
             else:
-                matrices, rows = self._to_patch(self._poses.matrices, moved)
-                matrices[rows] = compose_many(position[rows], rotation[rows], self._scale[rows])
-            self._poses = Poses(frozen(matrices), position.T.copy(), self._stretch, self._mirrored)
-            self._writes = writes
+                self._buffer.patch(rows, compose_many(position[rows], rotation[rows], self._scale[rows]))
+            self._poses = Poses(self._buffer.front, position.T.copy(), self._stretch, self._mirrored)
+            self._seen = writes
         return self._poses
 
-    def _to_patch(self, last: Floats, moved: set[int]) -> tuple[Floats, NDArray[np.intp]]:
-        """An array that may be written, and its stale rows. Copying would cost more than all the rest."""
-        if self._spare is not None and sys.getrefcount(self._spare) == sys.getrefcount(self._unshared):
-            matrices, rows = self._spare, moved | self._stale
-            matrices.flags.writeable = True
-        else:
-            matrices, rows = last.copy(), moved
-        # Whoever holds a slice holds its base, so only an array that is its own base can be known unused.
-        self._spare, self._stale = last if last.base is None else None, moved
-        return matrices, np.fromiter(rows, np.intp)
 
-    def _few_moved(self, block: Block) -> set[int] | None:
-        if self._poses is None or len(block) < _WORTH_PATCHING:
-            return None
-        moved, turned = map(block.rows_written, _MOVING, self._writes)
-        return None if moved is None or turned is None else {*moved, *turned}
-
-
-class _Forest:
+class _Propagation:
     """Every entity that has a parent or a child, sorted by depth, with its world matrix.
 
     Each round multiplies some nodes by their ancestors. Usually a round is one level. Where that would
     take too many, a round doubles the length of chain that each node covers, for log2(depth) rounds.
+    Sums must stay elementwise, since BLAS rounds a node differently by how many are done with it.
     """
 
     def __init__(self, blocks: list[Block]) -> None:
@@ -153,37 +139,65 @@ class _Forest:
         self._order = np.argsort(depth, kind="stable")
         self._places = np.argsort(self._order)
         above = np.where(above < 0, -1, self._places[above])[self._order]
-        self._rounds: list[tuple[Any, NDArray[np.intp]]] = []
-        if depth.max() > _MAX_LEVELS:
-            self._rounds += _doublings(above)
-        else:
-            edges = np.cumsum(np.bincount(depth)).tolist()
-            self._rounds += [(level, above[level]) for level in map(slice, edges, edges[1:])]
-        spans = map(slice, self.rows.starts, self.rows.starts[1:])
-        self._placed = {
-            block: rows for block, rows in zip(blocks, spans, strict=True) if Transform in block.types
-        }
-        self._fields = np.repeat(_NO_TRANSFORM[:, None], len(above), axis=1)
-        self._stamp = -1
-        self._keeps_shapes = False  # nothing is mirrored, or scaled unevenly
-        self._poses: dict[Block, tuple[int, Poses]] = {}
-        self.world: Floats  # (3, 4, nodes)
+        self._is_deep, edges = depth.max() > _MAX_LEVELS, np.cumsum(np.bincount(depth)).tolist()
+        levels = ((level.start, above[level]) for level in map(slice, edges, edges[1:]))
+        self._rounds = [*(((nodes[0], up) for nodes, up in _doublings(above)) if self._is_deep else levels)]
+        self._sorters: list[NDArray[np.intp]] = []  # of each round's ancestors, made when first needed
+        spans = zip(blocks, map(slice, self.rows.starts, self.rows.starts[1:]), strict=True)
+        self._spans = {block: span for block, span in spans if Transform in block.types}
+        self._seen: dict[Block, list[int]] = {block: [] for block in self._spans}
+        self._locals = [np.array(each.default, np.float32)[:, None].repeat(len(above), 1) for each in _FIELDS]
+        self._dirty = np.zeros(len(above), bool)  # the rows whose poses may be out of date
+        self._uneven = np.zeros(len(above), bool)  # it or an ancestor is mirrored, or scaled unevenly
+        self._poses: dict[Block, tuple[Poses, _DoubleBuffer, Floats]] = {}
+        self.world = np.eye(3, 4, dtype=np.float32)[:, :, None].repeat(len(above), axis=2)
 
     def update(self) -> None:
-        stamp = sum(block.stamp(*_FIELDS) for block in self._placed)
-        if stamp == self._stamp:
-            return
-        for block, rows in self._placed.items():
-            np.concatenate([block.read(field).T for field in _FIELDS], out=self._fields[:, rows])
-        fields = self._fields.take(self._order, axis=1, mode="clip")
-        self._keeps_shapes = bool((fields[8:] == fields[7]).all() and fields[7].min() >= 0)
-        world = compose_entries(fields[:3].T, fields[3:7].T, fields[7:].T)
-        for nodes, ancestors in self._rounds:
-            above = world.take(ancestors, axis=2, mode="clip")
-            product = np.einsum("ikn,kjn->ijn", above[:, :3], world[:, :, nodes])
+        moved = []
+        for block, span in self._spans.items():
+            if (writes := [block.writes[field] for field in _FIELDS]) != self._seen[block]:
+                rows, self._seen[block] = _rows_written(block, self._seen[block]), writes
+                for field, values in zip(_FIELDS, self._locals, strict=True):
+                    values[:, span][:, rows] = block.read(field)[rows].T
+                moved.append(self._places[span][rows])
+        if moved:
+            self._propagate(self._affected(np.concatenate(moved)))
+
+    def _affected(self, nodes: NDArray[np.intp]) -> NDArray[np.intp] | slice:
+        """These nodes and their descendants, in order; or every node, where that would be quicker."""
+        if len(nodes) > (most := (len(self._order) - _WORTH_PATCHING) // 16):
+            return _ALL
+        self._sorters = self._sorters or [ancestors.argsort() for _, ancestors in self._rounds]
+        for (start, ancestors), sorter in zip(self._rounds, self._sorters, strict=True):
+            ends = ancestors.searchsorted(nodes, "right", sorter)
+            counts = ends - ancestors.searchsorted(nodes, "left", sorter)
+            if len(nodes) + (total := counts.sum()) > most:
+                return _ALL
+            below = sorter[(ends - counts.cumsum()).repeat(counts) + np.arange(total)]
+            nodes = np.union1d(nodes, start + below)
+        # Doubling needs the partial products of ancestors, which are not kept.
+        for start, ancestors in self._rounds if self._is_deep else ():
+            nodes = np.union1d(nodes, ancestors[nodes[nodes >= start] - start])
+        return np.sort(nodes)
+
+    def _propagate(self, affected: NDArray[np.intp] | slice) -> None:
+        world, rows = self.world, self._order[affected]
+        position, rotation, scale = (each.take(rows, axis=1, mode="clip") for each in self._locals)
+        for entries, turn, offset in zip(world, _rotation_rows(*rotation), position, strict=True):
+            entries[:3, affected], entries[3, affected] = turn * scale, offset
+        self._uneven[affected] = (scale[1:] != scale[0]).any(axis=0) | (scale[0] < 0)
+        self._dirty[affected if isinstance(affected, slice) else rows] = True
+        for start, ancestors in self._rounds:
+            nodes: Any = slice(start, start + len(ancestors))
+            if not isinstance(affected, slice):
+                nodes = affected[slice(*affected.searchsorted((start, nodes.stop)))]
+                ancestors = ancestors[nodes - start]
+            above, below = world.take(ancestors, axis=2, mode="clip"), world[:, :, nodes]
+            product = above[:, :1] * below[0] + above[:, 1:2] * below[1]
+            product += above[:, 2:3] * below[2]
             product[:, 3] += above[:, 3]
             world[:, :, nodes] = product
-        self.world, self._stamp = world, stamp
+            self._uneven[nodes] |= self._uneven.take(ancestors, mode="clip")
 
     def places(self, entities: NDArray[np.int64]) -> tuple[NDArray[np.intp], list[int]]:
         """Where in `world` these entities are, and which of them are not there."""
@@ -191,15 +205,28 @@ class _Forest:
         return self._places[numbers], np.flatnonzero(numbers < 0).tolist()
 
     def poses(self, block: Block) -> Poses:
-        stamp, poses = self._poses.get(block, (-1, None))
-        if poses is None or stamp != self._stamp:
-            entries = self.world.take(self._places[self._placed[block]], axis=2, mode="clip")
+        if count := np.count_nonzero(dirty := self._dirty[span := self._spans[block]]):
+            rows = _ALL if count * 8 > len(block) else dirty.nonzero()[0]
+            places, dirty[rows], last = self._places[span][rows], False, self._poses.get(block)
+            entries = self.world.take(places, axis=2, mode="clip")
             matrices = interleave(entries.reshape(12, -1)).reshape(-1, 3, 4)
+            new = _bounds(entries, self._uneven.take(places, mode="clip"))
             # One moving tree must not make every other look changed.
-            if poses is None or not _are_equal(poses.matrices, matrices):
-                poses = (_even_poses if self._keeps_shapes else _sheared_poses)(entries, matrices)
-            self._poses[block] = self._stamp, poses
-        return poses
+            if not (last and _are_equal(last[1].front[rows], matrices) and _are_equal(last[2][:, rows], new)):
+                if last is None or isinstance(rows, slice):
+                    buffer, bounds = _DoubleBuffer(matrices), new
+                else:
+                    buffer, bounds = last[1], last[2].copy()
+                    buffer.patch(rows, matrices)
+                    bounds[:, rows] = new
+                mirrored = bounds[4] > 0 if bounds[4].max() else None
+                self._poses[block] = Poses(buffer.front, bounds[:3], bounds[3], mirrored), buffer, bounds
+        return self._poses[block][0]
+
+
+def _rows_written(block: Block, since: list[int]) -> NDArray[np.intp] | slice:
+    known: list[Any] = [*map(block.rows_written, _FIELDS, since)] if len(block) >= _WORTH_PATCHING else []
+    return _ALL if not known or None in known else np.fromiter(set().union(*known), np.intp)
 
 
 def _doublings(parents: NDArray[np.intp]) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
@@ -211,16 +238,14 @@ def _doublings(parents: NDArray[np.intp]) -> Iterator[tuple[NDArray[np.intp], ND
 
 
 def _are_equal(a: Floats, b: Floats) -> bool:
-    return np.array_equal(a[::256], b[::256]) and np.array_equal(a, b)
+    return a[::256].tobytes() == b[::256].tobytes() and np.array_equal(a.view(np.int32), b.view(np.int32))
 
 
-def _even_poses(entries: Floats, matrices: Floats) -> Poses:
-    stretch = np.sqrt(np.einsum("in,in->n", entries[:, 0], entries[:, 0]))
-    return Poses(frozen(matrices), entries[:, 3], stretch, None)
-
-
-def _sheared_poses(entries: Floats, matrices: Floats) -> Poses:
-    linear, mirrored = entries[:, :3], is_mirrored(entries)
-    # No eigenvalue of MᵀM exceeds its largest row sum, and without shear one equals it.
-    stretch = np.sqrt(np.abs(np.einsum("kin,kjn->ijn", linear, linear)).sum(axis=1).max(axis=0))
-    return Poses(frozen(matrices), entries[:, 3], stretch, mirrored if mirrored.any() else None)
+def _bounds(entries: Floats, uneven: NDArray[np.bool_]) -> Floats:
+    """(5, count): each matrix's origin, its stretch, and whether it is mirrored."""
+    x, y, z = np.square(entries[:, 0])
+    squares, mirrored = x + y + z, uneven
+    if uneven.any():  # No eigenvalue of MᵀM exceeds its largest row sum, and without shear one equals it.
+        x, y, z = np.abs(sum(row[:, None] * row for row in entries[:, :3]))
+        squares, mirrored = np.where(uneven, (x + y + z).max(axis=0), squares), uneven & is_mirrored(entries)
+    return np.concatenate([entries[:, 3], np.sqrt(squares)[None], mirrored[None]], dtype=np.float32)

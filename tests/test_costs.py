@@ -5,6 +5,7 @@ import sys
 import weakref
 from collections import Counter
 from functools import partial
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from scenes import draws, picture
 from vitrail import App, Camera, LevelsOfDetail, Light, Material, Mesh, MeshRenderer, Transform, World
 from vitrail.framework.ecs.tables import BLOCK_ROWS
 from vitrail.framework.platform.opengl import hidden_context
+from vitrail.systems import transforms as propagation
 
 MATRIX = 48  # bytes
 
@@ -196,3 +198,31 @@ def test_patched_matrices_are_right_and_leave_earlier_frames_as_they_were(app):
             kept.append((run.matrices[5:], run.matrices[5:].copy()))
         del run
     assert all(np.array_equal(*pair) for pair in kept)
+
+
+@pytest.mark.parametrize("way", ["handle", "columns"])
+def test_moving_a_small_tree_recomputes_that_tree_and_no_other_block(app, monkeypatch, way):
+    class Mover:
+        pass
+
+    world, tags = app.world, [Mover()] * (way == "columns")
+    watch(world)
+    level, cube = world.spawn(Transform()), Mesh.cube()
+    world.spawn_many(Transform.many(), MeshRenderer.many(cube), count=BLOCK_ROWS + 2000, parent=level)
+    root = world.spawn(Transform(), MeshRenderer(cube), *tags, parent=level)
+    world.spawn(Transform(), MeshRenderer(cube), *tags, parent=root)
+    app.step()
+    scene = world._storage.services["scene"]
+    before = {chunk.poses for chunk in scene.chunks}
+    for name in ("_rotation_rows", "interleave"):
+        monkeypatch.setattr(propagation, name, Mock(wraps=getattr(propagation, name)))
+
+    if way == "handle":
+        world.get(root, Transform).x += 1
+    for transform, _ in world.columns(Transform, Mover):
+        transform.position += (1, 0, 0)
+    app.step()
+
+    for spy in (propagation._rotation_rows, propagation.interleave):
+        assert sum(call.args[0].shape[-1] for call in spy.call_args_list) == 2
+    assert len({chunk.poses for chunk in scene.chunks} - before) == 1
