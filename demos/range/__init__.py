@@ -1,6 +1,7 @@
 """Range: a first-person shooting gallery."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from vitrail import (
     UI,
@@ -55,7 +56,8 @@ def start(world: World) -> None:
         eye, build_hall(world), FirstPersonController(speed=6.5, sensitivity=0.12), parent=player
     )
     match = world.resources.add(Match(player, eye, build_weapon(world, head)))
-    world.tasks.start(rules.rounds(world, match))
+    rules.start_round(world, match)
+    world.tasks.every(1 / 60, partial(rules.check_round, world, match))  # after each fixed step
 
     hud = world.resources.add(
         Hud(Label(grow=True), Label(size=26), Bar(color="#ffb23e"), Label(size=34, color="#ffd98a"))

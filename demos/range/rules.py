@@ -1,6 +1,5 @@
 """How the game is played."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -35,6 +34,7 @@ class Match:
     bullets: int = MAGAZINE
     shots: int = 0
     is_busy: bool = False  # the weapon is
+    is_reloading: bool = False
     is_between_rounds: bool = True
 
 
@@ -42,33 +42,47 @@ def targets_left(world: World) -> int:
     return sum(len(view) for kind in (Pane, Crate) for (view,) in world.columns(kind))
 
 
-def rounds(world: World, match: Match) -> Iterator[object]:
-    """The whole game, as a script."""
-    for match.round in range(1, ROUNDS + 1):
-        set_up(world, match.round)
-        match.is_between_rounds = False
-        yield lambda: not targets_left(world)
+def start_round(world: World, match: Match) -> None:
+    match.round += 1
+    match.is_between_rounds = False
+    set_up(world, match.round)
+
+
+def check_round(world: World, match: Match) -> None:
+    if not match.is_between_rounds and not targets_left(world):
         match.is_between_rounds = True
         world.audio.play(CLEAR)
-        yield 2.0
-        match.seconds += BONUS_SECONDS * (match.round < ROUNDS)
-    finish(
-        world, True, f"All {ROUNDS} rounds in {match.shots} shots, with {match.seconds:.0f} seconds to spare."
-    )
+        world.tasks.after(2.0, partial(end_round, world, match))
+
+
+def end_round(world: World, match: Match) -> None:
+    if match.round < ROUNDS:
+        match.seconds += BONUS_SECONDS
+        start_round(world, match)
+    else:
+        message = f"All {ROUNDS} rounds in {match.shots} shots, with {match.seconds:.0f} seconds to spare."
+        finish(world, True, message)
 
 
 def handle_weapon(world: World, dt: float) -> None:
     match, keys = world.resources[Match], world.input
     if match.is_busy:
         return
-    if match.bullets == 0 or (keys.just_pressed("reload") and match.bullets < MAGAZINE):
-        world.tasks.start(reload(world, match))
+    if match.is_reloading:  # the weapon has just come back up
+        match.bullets, match.is_reloading = MAGAZINE, False
+    elif match.bullets == 0 or (keys.just_pressed("reload") and match.bullets < MAGAZINE):
+        reload(world, match)
     elif keys.held("fire") or keys.just_pressed("fire"):
-        world.tasks.start(fire(world, match))
+        fire(world, match)
 
 
-def fire(world: World, match: Match) -> Iterator[object]:
-    match.is_busy, way = True, match.eye.forward
+def keep_busy(world: World, match: Match, seconds: float) -> None:
+    match.is_busy = True
+    world.tasks.after(seconds, partial(setattr, match, "is_busy", False))
+
+
+def fire(world: World, match: Match) -> None:
+    way = match.eye.forward
     match.bullets -= 1
     match.shots += 1
     world.audio.play(SHOT)
@@ -80,16 +94,19 @@ def fire(world: World, match: Match) -> Iterator[object]:
         elif world.has(hit.entity, RigidBody):
             world.get(hit.entity, RigidBody).apply_impulse(way * PUSH, at=hit.point)
     match.weapon.z = 0.09
-    yield world.tasks.tween(match.weapon, "z", 0, BETWEEN_SHOTS, "out")
-    match.is_busy = False
+    world.tasks.tween(match.weapon, "z", 0, BETWEEN_SHOTS, "out")
+    keep_busy(world, match, BETWEEN_SHOTS)
 
 
-def reload(world: World, match: Match) -> Iterator[object]:
-    match.is_busy = True
-    for turn in (Quat.euler(-50, 20), Quat()):
+def reload(world: World, match: Match) -> None:
+    def swing(turn: Quat) -> None:
         world.audio.play(CLICK)
-        yield world.tasks.tween(match.weapon, "rotation", turn, RELOAD_SECONDS / 2)
-    match.bullets, match.is_busy = MAGAZINE, False
+        world.tasks.tween(match.weapon, "rotation", turn, RELOAD_SECONDS / 2)
+        keep_busy(world, match, RELOAD_SECONDS / 2)
+
+    match.is_reloading = True
+    swing(Quat.euler(-50, 20))
+    world.tasks.after(RELOAD_SECONDS / 2, partial(swing, Quat()))
 
 
 def move_panes(world: World, dt: float) -> None:

@@ -1,7 +1,6 @@
 """How the game is played."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from vitrail import (
@@ -104,24 +103,31 @@ def touch(world: World, dt: float) -> None:
         elif world.has(other, Checkpoint):
             run.checkpoint = world.get(other, Checkpoint).place
         elif world.has(other, Brittle) and not world.get(other, Brittle).is_cracked:
-            world.tasks.start(shatter(world, other))
+            crack(world, other)
         elif world.has(other, Beacon) and run.gems >= run.needed:
             finish(world, True, f"{run.gems} of {run.course.gems} gems, in {run.seconds:.0f} seconds.")
 
 
-def shatter(world: World, platform: int) -> Iterator[float]:
+def crack(world: World, platform: int) -> None:
     """Glass gives way soon after it is stepped on, and grows back."""
     brittle, pane = world.get(platform, Brittle), world.get(world.children(platform)[0], MeshRenderer)
-    brittle.is_cracked, color = True, pane.color
+    collider, color = world.get(platform, Collider), pane.color
+
+    def shatter() -> None:
+        burst(world, SHARDS, world.get(platform, Transform).position, 60)
+        world.audio.play(CRACK, entity=platform)
+        world.remove(platform, Collider)
+        pane.visible = False
+
+    def grow_back() -> None:
+        world.add(platform, collider)
+        brittle.is_cracked, pane.visible, pane.color = False, True, color
+
+    brittle.is_cracked = True
     world.audio.play(CRACK, 0.5, 1.5, entity=platform)
     world.tasks.tween(pane, "color", "#ff8f8f70", 0.9)
-    yield 1.0
-    burst(world, SHARDS, world.get(platform, Transform).position, 60)
-    world.audio.play(CRACK, entity=platform)
-    collider, pane.visible = world.remove(platform, Collider), False
-    yield 2.5
-    world.add(platform, collider)
-    brittle.is_cracked, pane.visible, pane.color = False, True, color
+    world.tasks.after(1.0, shatter)
+    world.tasks.after(3.5, grow_back)
 
 
 def catch_falls(world: World, dt: float) -> None:
