@@ -32,7 +32,7 @@ plugins:
 nav:
   - Vitrail: index.md
   - Start: [tutorial.md, gallery.md, games.md, unity.md]
-  - Gameplay: [world.md, input.md, physics.md, flow.md, ui.md, sprites.md, audio.md]
+  - Gameplay: [world.md, input.md, physics.md, flow.md, checkpoints.md, ui.md, sprites.md, audio.md]
   - Pictures: [rendering.md, models.md, animation.md, transparency.md, shadows.md, effects.md, shaders.md, pipelines.md]
   - Tools: [scenes.md, testing.md, running.md, performance.md]
-  - Inside: [architecture.md, reference.md]
+  - Inside: [plugins.md, architecture.md, reference.md]

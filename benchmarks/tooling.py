@@ -20,8 +20,12 @@ def small_test(backend):
 
 def saving_and_loading(count, folder):
     world, path = World(), Path(folder, f"{count}.json")
-    world.spawn_many(*cubes(*Workload(count).arrays))
-    return lambda: save_scene(world, path), lambda: load_scene(World(), path)
+    world.spawn_many(*(parts := cubes(*Workload(count).arrays)))
+    return (
+        lambda: save_scene(world, path),
+        lambda: load_scene(World(), path),
+        lambda: World().spawn_many(*parts),
+    )
 
 
 if __name__ == "__main__":
@@ -34,9 +38,9 @@ if __name__ == "__main__":
         small_test("offscreen")
     after = holdings()
     with tempfile.TemporaryDirectory() as folder:
-        pairs = zip(*(saving_and_loading(count, folder) for count in (100_000, 10_000)), strict=True)
-        for verb, pair in zip(("Saving", "Loading"), pairs, strict=True):
-            row(f"{verb} 100,000 entities, against 10,000", *in_turn(*pair, rounds=3), 12)
+        saving, loading, spawning = in_turn(*saving_and_loading(100_000, folder), rounds=3)
+    row("Saving 100,000 entities, against `spawn_many` of as many", saving, spawning, 3)
+    row("Loading them, against the same", loading, spawning, 3)
     print(
         f"\nOver 1,000 offscreen Apps: {before[0]} → {after[0]} MB, {before[1]} → {after[1]} OpenGL objects."
     )

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import KW_ONLY, field
 from typing import Annotated, Any, Literal, TypeAlias, TypedDict, Unpack
 
-from vitrail.components.command_buffer import Attached, CommandBuffer
+from vitrail.components.command_buffer import Attached, CommandBuffer, with_buffers
 from vitrail.components.effects import Effect, ImageEffect, SceneEffect
 from vitrail.components.layers import ALL_LAYERS, layer_set
 from vitrail.components.transform import Transform
@@ -14,6 +14,8 @@ from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.math.color import ColorLike
 from vitrail.framework.math.rect import viewport_fractions
+from vitrail.framework.reflection.data import field_data
+from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import AnyColor, Settings, a, between, one_of, optional, settings
 
 ClearMode: TypeAlias = Literal["skybox", "color", "depth", "nothing"]
@@ -53,6 +55,7 @@ def _effects(name: str, value: Any) -> Effects:
     return tuple(value)
 
 
+@register_type(role="component")
 @settings
 class Camera(Settings):
     """Looks along its Transform's −Z. `fov` is vertical, in degrees.
@@ -74,6 +77,7 @@ class Camera(Settings):
     target: Annotated[RenderTexture | None, optional(a(RenderTexture))] = None
     effects: Annotated[Effects, _effects] = ()
     _buffers: Attached = field(default=Attached(), init=False, repr=False)
+    _needs_transform = True
 
     def __post_init__(self) -> None:
         if self.near >= self.far:
@@ -100,6 +104,13 @@ class Camera(Settings):
 
     def remove_command_buffer(self, event: CameraEvent, buffer: CommandBuffer) -> None:
         self._buffers = self._buffers.minus(event, buffer)
+
+    def _save_(self) -> dict[str, Any]:
+        return field_data(self) | self._buffers.saved()
+
+    @staticmethod
+    def _load_(command_buffers: Any = (), **fields: Any) -> Any:
+        return with_buffers(Camera(**fields), command_buffers)
 
 
 def cameras_in_order(world: World) -> list[tuple[int, Camera]]:

@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from vitrail.components.recorder import Recorder
+from vitrail.components.saved_commands import as_calls, record_calls
 from vitrail.framework import checks
 from vitrail.framework.errors import MissingError
 from vitrail.framework.graphics.commands import BeginGroup, Command, DrawMesh, EndGroup
 from vitrail.framework.graphics.requests import Request
+from vitrail.framework.reflection.registry import register_type
 
 
+@register_type(role="part")
 class CommandBuffer(Recorder):
     """Commands recorded once, to run at a camera's or a light's event, or with `app.execute`.
 
@@ -36,6 +39,14 @@ class CommandBuffer(Recorder):
     def reset(self) -> None:
         """Forget every command, to record anew."""
         self._commands = []
+
+    def _save_(self) -> dict[str, Any]:
+        return {"name": self.name, "commands": as_calls(self._commands)}
+
+    @staticmethod
+    def _load_(name: str = "commands", commands: Any = ()) -> "CommandBuffer":
+        record_calls(buffer := CommandBuffer(name), commands)
+        return buffer
 
     def _submit(self, request: Request) -> None:
         self._commands.append(request)
@@ -75,3 +86,12 @@ class Attached:
 
     def at(self, event: str) -> list[CommandBuffer]:
         return [buffer for when, buffer in self.entries if when == event]
+
+    def saved(self) -> dict[str, Any]:
+        return {"command_buffers": list(map(list, self.entries))} if self.entries else {}
+
+
+def with_buffers(owner: Any, saved: Any) -> Any:
+    for event, buffer in saved:
+        owner.add_command_buffer(event, buffer)
+    return owner

@@ -6,11 +6,13 @@ They read the axes "move_right", "move_forward", "move_up", "look_right" and "lo
 
 from collections.abc import Collection
 from dataclasses import KW_ONLY, field
-from typing import Annotated
+from typing import Annotated, Any, Self
 
 from vitrail.components.layers import ALL_LAYERS, layer_set
 from vitrail.framework import checks
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
+from vitrail.framework.reflection.data import EntityRef, field_data, plain
+from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import Amount, Positive, Settings, between, settings
 
 
@@ -24,6 +26,7 @@ class Looking(Settings):
     sensitivity: Amount = 0.2
 
 
+@register_type(role="component")
 @settings
 class OrbitController(Looking):
     """Circles a point: drag to turn, drag with the right or middle button to slide, scroll to zoom."""
@@ -32,6 +35,7 @@ class OrbitController(Looking):
     distance: Positive = 8.0
 
 
+@register_type(role="component")
 @settings
 class FlyController(Looking):
     """Flies where it looks, which follows the mouse while that is captured or its right button is held."""
@@ -39,6 +43,7 @@ class FlyController(Looking):
     speed: Amount = 8.0
 
 
+@register_type(role="component")
 @settings
 class FollowController(Looking):
     """Trails an entity, steered as a FlyController looks. It comes closer when scenery is in the way.
@@ -54,14 +59,28 @@ class FollowController(Looking):
     lag: Amount = 0.1
     chase: Annotated[bool, checks.flag] = field(default=False, kw_only=True)
     layers: Annotated[Collection[int], layer_set] = ALL_LAYERS
-    _aim: Vec3 | None = field(default=None, init=False, repr=False)
-    _reach: float = field(default=1.0, init=False, repr=False)  # the share of `distance` that is free
+    # Where it was aiming, and the share of `distance` that was free.
+    _trail: tuple[Vec3 | None, float] = field(default=(None, 1.0), init=False, repr=False)
+
+    def _save_(self) -> dict[str, Any]:
+        aim, reach = self._trail
+        return field_data(self) | {"target": EntityRef(self.target), "aim": plain(aim), "reach": float(reach)}
+
+    @classmethod
+    def _load_(cls, aim: Any = None, reach: float = 1.0, **fields: Any) -> Self:
+        self = cls(**fields)
+        self._trail = None if aim is None else vector("aim", aim), checks.number("reach", reach, 0, 1)
+        return self
 
 
+@register_type(role="component")
 @settings
 class FirstPersonController(Looking):
     """Captures the mouse and looks with it. It walks the Character on its own entity or on its parent."""
 
     speed: Amount = 5.0
     jump_speed: Amount = 5.0
-    _has_begun: bool = field(default=False, init=False, repr=False)
+
+
+class MouseLock(list[FirstPersonController]):
+    """A resource, for as long as any of these has captured the mouse."""

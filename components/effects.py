@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics.params import checked_params
 from vitrail.framework.graphics.shader import Shader
+from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import (
     Amount,
     AnyColor,
@@ -40,6 +41,7 @@ class ImageEffect(Effect):
     __slots__ = ()
 
 
+@register_type
 @settings
 class Fog(SceneEffect):
     """Beyond `start`, a surface keeps `exp(-density * distance)` of its own colour. The sky is left clear."""
@@ -49,6 +51,7 @@ class Fog(SceneEffect):
     start: Amount = 0.0
 
 
+@register_type
 @settings
 class AmbientOcclusion(SceneEffect):
     """Darkens lit, opaque surfaces where others crowd within `radius` metres."""
@@ -57,6 +60,7 @@ class AmbientOcclusion(SceneEffect):
     strength: Fraction = 0.9
 
 
+@register_type
 @settings
 class Reflections(SceneEffect):
     """Glossy opaque surfaces mirror what is on the screen within `distance` metres."""
@@ -65,6 +69,7 @@ class Reflections(SceneEffect):
     strength: Fraction = 1.0
 
 
+@register_type
 @settings
 class Exposure(ImageEffect):
     """Multiplies the light by 2 to the power of `stops`."""
@@ -72,6 +77,7 @@ class Exposure(ImageEffect):
     stops: Annotated[float, between(-32, 32)] = 0.0
 
 
+@register_type
 @settings
 class Bloom(ImageEffect):
     """Light above `threshold` glows; white is 1."""
@@ -80,6 +86,7 @@ class Bloom(ImageEffect):
     threshold: Amount = 1.0
 
 
+@register_type
 @settings
 class ToneMap(ImageEffect):
     """Rolls bright light off into what a screen can show. "neutral" is Khronos PBR Neutral."""
@@ -87,6 +94,7 @@ class ToneMap(ImageEffect):
     curve: Annotated[Curve, one_of(Curve)] = "aces"
 
 
+@register_type
 @settings
 class ColorGrade(ImageEffect):
     """Multiplies by `tint`, then scales saturation, then contrast about middle grey."""
@@ -96,6 +104,7 @@ class ColorGrade(ImageEffect):
     tint: AnyColor = "white"
 
 
+@register_type
 @settings
 class Vignette(ImageEffect):
     """The corners lose `strength` of their light."""
@@ -103,11 +112,13 @@ class Vignette(ImageEffect):
     strength: Fraction = 0.5
 
 
+@register_type
 @settings
 class FXAA(ImageEffect):
     """Smooths jagged edges without MSAA. Put it last."""
 
 
+@register_type
 @settings
 class CustomEffect(ImageEffect):
     """Runs a shader's `vec4 effect(vec2 uv)`, which reads the picture from `source`."""
@@ -121,3 +132,6 @@ class CustomEffect(ImageEffect):
                 f"A CustomEffect needs `vec4 effect(vec2 uv)`, which {self.shader.name} lacks."
             )
         checked_params(self.shader, self.params)
+
+    def _save_(self) -> dict[str, Any]:
+        return {"shader": self.shader, "params": dict(self.params)}

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from vitrail.framework import checks
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.vec3 import VectorLike, vector
+from vitrail.framework.reflection.registry import Transient, register_type
 from vitrail.framework.settings import Amount, AnyColor, Settings, optional, settings
 
 
@@ -15,6 +16,7 @@ def _picture(name: str, value: Any) -> Texture:
     return value
 
 
+@register_type(role="resource")
 @settings
 class Environment(Settings):
     """Gravity, the light that comes from everywhere, and the sky that `clear="skybox"` shows.
@@ -37,7 +39,7 @@ class Environment(Settings):
 
 
 @dataclass(frozen=True)
-class Screen:
+class Screen(Transient):
     """The picture that the App draws. The App replaces this resource when its size changes."""
 
     size: tuple[int, int]  # in real pixels

@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from vitrail.framework import checks
 from vitrail.framework.ecs.columnar import Shared
 from vitrail.framework.graphics.mesh import Mesh
+from vitrail.framework.reflection.registry import register_type
 
 MAX_LEVELS = 8
 
 
+@register_type(role="component")
 @dataclass(frozen=True, slots=True, weakref_slot=True, init=False)
 class LevelsOfDetail(Shared):
     """From each distance to the camera on, a mesh in place of the MeshRenderer's, or None for nothing.
@@ -33,6 +36,13 @@ class LevelsOfDetail(Shared):
     def meshes(self) -> dict[float, Mesh | None]:
         """Nearest first."""
         return dict(self._levels)
+
+    def _save_(self) -> dict[str, Any]:
+        return {"meshes": list(map(list, self._levels))}
+
+    @staticmethod
+    def _load_(meshes: Any) -> "LevelsOfDetail":
+        return LevelsOfDetail(dict(checks.instance("meshes", meshes, list)))
 
     def __repr__(self) -> str:
         return f"LevelsOfDetail({self.meshes})"

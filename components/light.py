@@ -1,14 +1,16 @@
 """Lights."""
 
-from typing import Literal, TypeAlias, TypedDict, Unpack
+from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 
-from vitrail.components.command_buffer import Attached, CommandBuffer
+from vitrail.components.command_buffer import Attached, CommandBuffer, with_buffers
 from vitrail.framework import checks
 from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.fields import BoolField, ChoiceField, ColorField, FloatField, ObjectField
 from vitrail.framework.math.color import ColorLike
+from vitrail.framework.reflection.data import field_data
+from vitrail.framework.reflection.registry import register_type
 
-Kind: TypeAlias = Literal["directional", "point", "spot"]
+LightKind: TypeAlias = Literal["directional", "point", "spot"]
 ShadowFilter: TypeAlias = Literal["hard", "pcf", "pcss"]
 LightEvent: TypeAlias = Literal["before_shadow_map", "after_shadow_map"]
 
@@ -20,6 +22,7 @@ class _Shadows(TypedDict, total=False):
     shadow_softness: float
 
 
+@register_type(role="component")
 class Light(Columnar):
     """Made by `directional`, `point` or `spot`; for thousands, by `Light.many(kind="point", ...)`.
 
@@ -27,17 +30,18 @@ class Light(Columnar):
     shadow's edge gains for each metre from its caster.
     """
 
-    kind = ChoiceField[Kind]("point", Kind)
-    color = ColorField("white")
-    intensity = FloatField(1.0, 0, 1e12)
-    range = FloatField(10.0, 1e-6, 1e12)
-    angle = FloatField(45.0, 0.01, 179)
-    edge = FloatField(0.2, 0, 1)
-    shadows = BoolField(False)
-    shadow_filter = ChoiceField[ShadowFilter]("pcf", ShadowFilter)
-    shadow_strength = FloatField(1.0, 0, 1)
-    shadow_softness = FloatField(0.05, 0, 1)
+    kind: ChoiceField[LightKind] = ChoiceField("point", LightKind)
+    color: ColorField = ColorField("white")
+    intensity: FloatField = FloatField(1.0, 0, 1e12)
+    range: FloatField = FloatField(10.0, 1e-6, 1e12)
+    angle: FloatField = FloatField(45.0, 0.01, 179)
+    edge: FloatField = FloatField(0.2, 0, 1)
+    shadows: BoolField = BoolField(False)
+    shadow_filter: ChoiceField[ShadowFilter] = ChoiceField("pcf", ShadowFilter)
+    shadow_strength: FloatField = FloatField(1.0, 0, 1)
+    shadow_softness: FloatField = FloatField(0.05, 0, 1)
     _buffers = ObjectField(Attached, Attached())
+    _needs_transform = True
 
     @staticmethod
     def directional(
@@ -72,7 +76,14 @@ class Light(Columnar):
     def remove_command_buffer(self, event: LightEvent, buffer: CommandBuffer) -> None:
         self._buffers = self._buffers.minus(event, buffer)
 
+    def _save_(self) -> dict[str, Any]:
+        return field_data(self) | self._buffers.saved()
 
-def _make(kind: Kind, shadows: _Shadows, **values: object) -> Light:
+    @staticmethod
+    def _load_(command_buffers: Any = (), **fields: Any) -> Any:
+        return with_buffers(Light(**fields), command_buffers)
+
+
+def _make(kind: LightKind, shadows: _Shadows, **values: Any) -> Light:
     checks.known_keywords(f"Light.{kind}()", shadows, [*values, *_Shadows.__annotations__])
     return Light(kind, **values, **shadows)

@@ -15,6 +15,8 @@ from vitrail.framework.graphics.shader import Shader, identifier
 from vitrail.framework.graphics.state import Cull, Factor
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.color import Color, ColorLike, parse_color
+from vitrail.framework.reflection.data import plain
+from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import Rule, a, between, one_of, optional, whole
 
 Shading: TypeAlias = Literal["unlit", "phong", "blinn_phong", "pbr"]
@@ -123,6 +125,7 @@ _DEFAULTS = {
 }
 
 
+@register_type(role="asset")
 class Material(Shared):
     """An immutable component, made by `unlit`, `phong`, `blinn_phong` or `pbr`. Equal ones batch together.
 
@@ -224,6 +227,15 @@ class Material(Shared):
     def _order(self) -> int:
         """Breaks ties in draw order by content, so that the order of spawning does not matter."""
         return zlib.crc32(f"{self}{[each._content_key() for each in self._textures]}".encode())
+
+    def _save_(self) -> dict[str, Any]:
+        # Parameters keep their tags, since only a Color is decoded to linear light.
+        given = {name: each if name == "params" else plain(each) for name, each in self._given.items()}
+        return {"shading": self.shading, **given}
+
+    @staticmethod
+    def _load_(shading: Any, **options: Any) -> Any:
+        return getattr(Material, checks.option("shading", shading, Shading))(**options)
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Material) and self._key == other._key)

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from vitrail.framework import checks
-from vitrail.framework.ecs.columnar import Columnar
+from vitrail.framework.ecs.columnar import Columnar, handle_with
 from vitrail.framework.ecs.fields import ObjectField, PackedField
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics.geometry import MAX_MORPHS
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.math.vec3 import VectorLike
+from vitrail.framework.reflection.registry import register_type
 
 
 class _WeightsField(PackedField[tuple[float, ...], VectorLike]):
@@ -24,6 +25,7 @@ class _WeightsField(PackedField[tuple[float, ...], VectorLike]):
         return tuple(block.columns[self][row].tolist())
 
 
+@register_type(role="component")
 class Morph(Columnar):
     """The weights of a mesh's morph targets, by name: `morph["smile"] = 0.5`.
 
@@ -54,6 +56,18 @@ class Morph(Columnar):
         weights = list(self._weights)
         weights[self._index(name)] = checks.number(f"The weight of {name!r}", weight, -1e6, 1e6)
         self._weights = weights
+
+    def _save_(self) -> dict[str, Any]:
+        return {"weights": [[name, self[name]] for name in self.names]}
+
+    @staticmethod
+    def _load_(weights: Any) -> "Morph":
+        checks.integer("The number of weights", len(checks.instance("weights", weights, list)), 1, MAX_MORPHS)
+        names = tuple(checks.instance("A morph's name", name, str) for name, _ in weights)
+        morph = handle_with(Morph, {"_names": names})
+        for name, weight in weights:
+            morph[name] = weight
+        return morph
 
     def _index(self, name: str) -> int:
         return self._names.index(checks.option("The morph target", name, self._names))

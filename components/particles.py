@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from vitrail.framework import checks
-from vitrail.framework.ecs.columnar import Columnar
+from vitrail.framework.ecs.columnar import Columnar, with_values
 from vitrail.framework.ecs.fields import FloatField, ObjectField
 from vitrail.framework.graphics.atlas import Blending
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math import vec3
 from vitrail.framework.math.color import Color, ColorLike, parse_color
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
+from vitrail.framework.reflection.data import field_data
+from vitrail.framework.reflection.registry import register_type
 
 Shape: TypeAlias = Literal["sphere", "box", "disc"]
 Span: TypeAlias = float | tuple[float, float]
@@ -19,6 +21,7 @@ Span: TypeAlias = float | tuple[float, float]
 MAX_PARTICLES = 2_000_000
 
 
+@register_type(role="asset")
 @dataclass(frozen=True, init=False)
 class Particles:
     """How some particles start, move and look. It is immutable, and equal ones share a pool and a draw.
@@ -81,21 +84,30 @@ class Particles:
         )
 
 
+@register_type(role="component")
 class Emitter(Columnar):
     """Gives off `rate` particles a second, placed by its Transform. They then go their own way."""
 
-    particles = ObjectField(Particles)
-    rate = FloatField(0.0, 0, 1e9)
-    _owed = FloatField(0.0)
-
-    if TYPE_CHECKING:
-
-        def __init__(self, particles: Particles, rate: float = 0.0) -> None: ...
+    particles: ObjectField[Particles] = ObjectField(Particles)
+    rate: FloatField = FloatField(0.0, 0, 1e9)
+    _owed = FloatField(0.0, -1, 1e12)
+    _needs_transform = True
 
     def burst(self, count: int) -> "Emitter":
         """Give off this many more in the next frame."""
         self._owed += checks.integer("count", count, 0, MAX_PARTICLES)
         return self
+
+    def _save_(self) -> dict[str, Any]:
+        return field_data(self, "_owed")
+
+    @staticmethod
+    def _load_(owed: Any = 0, **fields: Any) -> "Emitter":
+        return with_values(Emitter(**fields), {"owed": owed}, "_owed")
+
+
+class Bursts(list[tuple[Particles, Any]]):
+    """A resource, while there are any particles. It has those that `burst` has asked for in this frame."""
 
 
 def _span(name: str, value: Any, least: float) -> tuple[float, ...]:

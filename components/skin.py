@@ -3,7 +3,7 @@
 import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import SupportsIndex
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,8 @@ from vitrail.framework import checks
 from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.fields import ObjectField
 from vitrail.framework.math.matrices import Floats, frozen
+from vitrail.framework.reflection.data import EntityRef
+from vitrail.framework.reflection.registry import register_type
 
 # Equal inverse binds become one array, by which the renderer knows characters that it can pose together.
 _rigs: weakref.WeakValueDictionary[bytes, Floats] = weakref.WeakValueDictionary()
@@ -23,6 +25,7 @@ class Skeleton:
     inverse_binds: Floats
 
 
+@register_type(role="component")
 class Skin(Columnar):
     """Moves each vertex of the entity's mesh with the joints that the mesh names for it.
 
@@ -51,3 +54,10 @@ class Skin(Columnar):
     @property
     def inverse_binds(self) -> Floats:
         return self._skeleton.inverse_binds
+
+    def _save_(self) -> dict[str, Any]:
+        return {"joints": list(map(EntityRef, self.joints.tolist())), "inverse_binds": self.inverse_binds}
+
+    @staticmethod
+    def _load_(joints: Any, inverse_binds: Any) -> "Skin":
+        return Skin(joints, inverse_binds)

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from vitrail.framework import checks
 from vitrail.framework.graphics.font import FontFile
+from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import AnyColor, Settings, a, between, one_of, settings
 
 Anchor: TypeAlias = Literal[
@@ -13,6 +14,7 @@ Anchor: TypeAlias = Literal[
 Offset: TypeAlias = Annotated[tuple[float, float], lambda name, value: checks.numbers(name, value, 2)]
 
 
+@register_type(role="component")
 @settings
 class Text(Settings):
     """Drawn over every camera, untouched by effects. It needs no Transform.

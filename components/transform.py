@@ -16,6 +16,7 @@ from vitrail.framework.math import quat
 from vitrail.framework.math.matrices import Floats, Matrix, compose, compose_many, frozen, rigid
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
+from vitrail.framework.reflection.registry import register_type
 
 Space: TypeAlias = Literal["local", "world"]
 
@@ -100,25 +101,17 @@ class TransformColumns(Columns["Transform"]):
         return axes
 
 
+@register_type(role="component")
 class Transform(Columnar):
     """A position, rotation and scale, relative to the entity's parent if it has one."""
 
-    position = PositionField((0, 0, 0))
-    rotation = QuatField(Quat())
-    scale = _ScaleField((1, 1, 1))
+    position: PositionField = PositionField((0, 0, 0))
+    rotation: QuatField = QuatField(Quat())
+    scale: _ScaleField = _ScaleField((1, 1, 1))
 
     x = _Coordinate(0)
     y = _Coordinate(1)
     z = _Coordinate(2)
-
-    if TYPE_CHECKING:
-
-        def __init__(
-            self,
-            position: VectorLike = (0, 0, 0),
-            rotation: Quat | VectorLike = (0, 0, 0, 1),
-            scale: float | VectorLike = 1,
-        ) -> None: ...
 
     @classmethod
     def _columns_type(cls) -> type[TransformColumns]:
@@ -147,7 +140,7 @@ class Transform(Columnar):
     @property
     def world_matrix(self) -> Matrix:
         """From this entity's space to the world's, current whenever it is read."""
-        return frozen(self._parent_matrix() @ self._local_matrix())
+        return frozen(self._parent_matrix() @ local_matrix(self))
 
     @property
     def world_position(self) -> Vec3:
@@ -169,9 +162,6 @@ class Transform(Columnar):
     def _world_axis(self, column: int) -> Vec3:
         return Vec3(*self.world_matrix[:3, column]).normalized()
 
-    def _local_matrix(self) -> Matrix:
-        return compose(self.position, self.rotation, self.scale)
-
     def _parent_matrix(self) -> Matrix:
         owner = self._place.locate()
         return _IDENTITY if owner is None else matrix_above(*owner)
@@ -182,10 +172,14 @@ _IDENTITY = frozen(np.eye(4))
 _set_position, _turn = Transform.position.__set__, Transform.rotation.multiply
 
 
+def local_matrix(transform: Transform) -> Matrix:
+    return compose(transform.position, transform.rotation, transform.scale)
+
+
 def matrix_above(home: Home, entity: int) -> Matrix:
     """The world matrix of an entity's parent. An ancestor with no Transform changes nothing."""
     matrix = _IDENTITY
     for components in home.ancestors(entity):
         if Transform in components:
-            matrix = components[Transform]._local_matrix() @ matrix
+            matrix = local_matrix(components[Transform]) @ matrix
     return matrix

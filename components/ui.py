@@ -1,7 +1,7 @@
 """What puts widgets on the screen, and how they look."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Annotated, Any
 
 from vitrail.components.text import Anchor, Offset
@@ -9,9 +9,11 @@ from vitrail.components.widgets import Control, Flag, Watched, Widget
 from vitrail.framework import checks
 from vitrail.framework.graphics.font import FontFile
 from vitrail.framework.math.rect import viewport_fractions
+from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import Amount, AnyColor, a, between, one_of, optional, settings
 
 
+@register_type(role="component")
 @settings
 class UI(Watched):
     """A tree of widgets, whose own `anchor` point sits at that point of the screen, moved by `offset`.
@@ -35,6 +37,7 @@ class UI(Watched):
     _layer: Any = field(default=None, init=False, repr=False)  # how it was last laid out
 
 
+@register_type(role="resource")
 @settings
 class Theme(Watched):
     """The resource that styles every widget. `scale` enlarges the whole UI."""
@@ -49,3 +52,11 @@ class Theme(Watched):
     control: AnyColor = "#394157"
     panel: AnyColor = "#1c202cfa"
     dim: AnyColor = "#080a12a0"  # behind a modal UI
+
+
+@dataclass
+class UIInput:
+    """A resource, while a UI may be using the player's input."""
+
+    repeating: tuple[str, float] | None = None  # a held key, and the time to its next repeat
+    mouse: tuple[float, float] = (0.0, 0.0)

@@ -11,6 +11,7 @@ from vitrail.framework.graphics.font import Align, FontFile
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.color import ColorLike, parse_color
 from vitrail.framework.math.rect import Rect
+from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import Settings, a, between, one_of, optional, settings, whole
 
 Across: TypeAlias = Literal["start", "center", "end", "stretch"]
@@ -41,6 +42,7 @@ class Watched(Settings):
                 self._touch()
 
 
+@register_type(role="part")
 @settings
 class Widget(Watched):
     """With no `width` or `height`, it is as large as it needs. With `grow` it takes any spare room.
@@ -109,12 +111,17 @@ class Group(Widget):
         if any(self in child._tree() for child in self.children):
             raise ArgumentError(f"A {type(self).__name__} cannot be inside itself.")
 
+    @classmethod
+    def _load_(cls, children: Any = (), **fields: Any) -> "Group":
+        return cls(*children, **fields)
+
 
 def _check_options(group: Group, options: _Options) -> None:
     """Group's own check would offer `children` as a keyword, which its subclasses do not take."""
     checks.known_keywords(f"{type(group).__name__}()", options, _Options.__annotations__)
 
 
+@register_type(role="part")
 class Column(Group):
     """Widgets one below another."""
 
@@ -125,12 +132,14 @@ class Column(Group):
         super().__init__(children, **options)
 
 
+@register_type(role="part")
 class Panel(Column):
     """A column on a padded background, which stops clicks."""
 
     __slots__ = ()
 
 
+@register_type(role="part")
 class Row(Group):
     """Widgets side by side."""
 
@@ -142,6 +151,7 @@ class Row(Group):
         super().__init__(children, **options)
 
 
+@register_type(role="part")
 @settings
 class Label(Widget):
     """With a `width`, its lines wrap."""
@@ -153,6 +163,7 @@ class Label(Widget):
     font: FontFile = None
 
 
+@register_type(role="part")
 @settings
 class Picture(Widget):
     """Given only a width or a height, it keeps its shape. A RenderTexture shows live.
@@ -174,6 +185,7 @@ class Picture(Widget):
         return tuple(source._rects[self.frame, 2:].tolist()) if isinstance(source, Atlas) else source.size
 
 
+@register_type(role="part")
 @settings
 class Bar(Widget):
     """Filled from the left, by `value` from 0 to 1."""
@@ -190,12 +202,14 @@ class Control(Widget):
     enabled: Flag = True
 
 
+@register_type(role="part")
 @settings
 class Button(Control):
     text: Words = ""
     on_click: Annotated[Callable[[], object] | None, _NOTICE] = None
 
 
+@register_type(role="part")
 @settings
 class Checkbox(Control):
     text: Words = ""
@@ -203,6 +217,7 @@ class Checkbox(Control):
     on_change: Annotated[Callable[[bool], object] | None, _REPORT] = None
 
 
+@register_type(role="part")
 @settings
 class Slider(Control):
     """With a `step`, the player's values are whole steps from `low`."""
@@ -218,6 +233,7 @@ class Slider(Control):
             raise ArgumentError(f"A Slider's low ({self.low:g}) must be less than its high ({self.high:g}).")
 
 
+@register_type(role="part")
 @settings
 class TextField(Control):
     """One line. While it has the focus, the game gets no keys. Enter calls `on_submit`."""

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
+from vitrail.framework.reflection.registry import Transient
+
 T = TypeVar("T")
 
 
@@ -20,7 +22,7 @@ class Latest:
         return value
 
 
-class FrameCache:
+class FrameCache(Transient):
     """Keeps an entry for as long as every frame asks for it."""
 
     def __init__(self) -> None:

@@ -7,9 +7,11 @@ import warnings
 import weakref
 from collections import deque
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+from vitrail.framework import checks
 from vitrail.framework.errors import AssetError, VitrailWarning
 from vitrail.framework.files import file_stamp
 
@@ -20,39 +22,48 @@ _RECENT = 32
 T = TypeVar("T")
 
 
-class Reading:
-    """One asset being read. Whatever it reads or allocates goes through here."""
+@dataclass
+class LoadRecord:
+    """Where an asset came from: the files that were read or looked for, and the reader, with its options."""
+
+    path: Path
+    stamps: dict[Path, tuple[int, int] | None] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    reader: Any = None
+    options: tuple[Any, ...] = ()
+
+    def is_stale(self) -> bool:
+        return any(file_stamp(path) != was for path, was in self.stamps.items())
+
+
+class LoadContext:
+    """What an asset reader is given. `path` is its file, and it may set `progress`, from 0 to 1."""
+
+    path: Path
+    progress: float
 
     def __init__(self, path: Path) -> None:
-        self.path = path
-        self.progress = 0.0
-        self.reader: Callable[..., Any] | None = None  # what the cache called, and with what
-        self.options: tuple[Any, ...] = ()
-        self.warnings: list[str] = []
-        self.stamps: dict[Path, tuple[int, int] | None] = {}
-        self.is_intact: Callable[[], bool] = lambda: True  # false once the game has changed the asset
-        self._spent = 0
-        self._lock = threading.Lock()
+        self.path, self.progress, self._record = path, 0.0, LoadRecord(path)
+        self._spent, self._lock = 0, threading.Lock()
 
     def error(self, cause: object) -> AssetError:
+        """An error to raise, which names the file."""
         return AssetError(printable(f"{self.path} cannot be loaded: {str(cause).rstrip('.')}."))
 
     def warn(self, message: str) -> None:
-        self.warnings.append(printable(f"{self.path}: {message}"))
-
-    def is_stale(self) -> bool:
-        """Whether any file that it read, or looked for, has changed since."""
-        return any(file_stamp(path) != was for path, was in self.stamps.items())
+        """Tell whoever first loads the asset, even if it is read on another thread."""
+        self._record.warnings.append(printable(f"{self.path}: {message}"))
 
     def spend(self, size: int) -> None:
-        """Call this before allocating what a file declares."""
+        """Call this before allocating as many bytes as a file declares. It raises past 4 GiB in all."""
         with self._lock:
             self._spent += size
         if self._spent > MAX_DECODED_BYTES:
             raise self.error(f"it declares more data than the limit of {MAX_DECODED_BYTES >> 30} GiB")
 
     def read(self, path: Path) -> bytes:
-        self.stamps[path] = stamp = file_stamp(path)
+        """A file's bytes. When that file changes, the asset is read afresh."""
+        self._record.stamps[path] = stamp = file_stamp(path)
         if stamp is not None and stamp[1] > MAX_FILE_BYTES:
             raise self.error(f"{path.name} is larger than the limit of {MAX_FILE_BYTES >> 30} GiB")
         try:
@@ -77,7 +88,7 @@ class Reading:
             if (found := _loosely(folder, tail)) is not None:
                 return found
         for path in (expected, folder / "textures" / expected.name):
-            self.stamps[path] = file_stamp(path)
+            self._record.stamps[path] = file_stamp(path)
         raise FileNotFoundError(f"Looked for {expected}.")
 
 
@@ -99,62 +110,97 @@ def _loosely(path: Path, parts: list[str]) -> Path | None:
     return path if os.path.isfile(path) else None  # noqa: PTH113
 
 
+def record_of(context: LoadContext) -> LoadRecord:
+    return context._record  # noqa: SLF001  (it is for the cache, and is not offered to readers)
+
+
+def is_edited(asset: Any) -> bool:
+    """Whether the game has changed an asset, which then no longer stands for its file."""
+    return hasattr(type(asset), "_is_edited_") and bool(asset._is_edited_())
+
+
+def _read(context: LoadContext, read: Callable[..., T], options: tuple[Any, ...]) -> T:
+    try:
+        return read(context, *options)
+    except ValueError as error:
+        raise context.error(error) from None
+
+
 class _Cache:
     """An asset stays while anything uses it, and so do the last few."""
 
     def __init__(self) -> None:
         self._assets: weakref.WeakValueDictionary[Hashable, Any] = weakref.WeakValueDictionary()
-        self._readings: weakref.WeakKeyDictionary[Any, Reading] = weakref.WeakKeyDictionary()
+        self._records: dict[int, tuple[weakref.ref[Any], LoadRecord]] = {}  # by id: not all can be hashed
         self._locks: weakref.WeakValueDictionary[Hashable, Any] = weakref.WeakValueDictionary()
         self._recent: deque[Any] = deque(maxlen=_RECENT)
         self._guard = threading.Lock()
 
-    def load(self, reading: Reading, read: Callable[..., T], *options: Hashable) -> T:
-        """`read(reading, *options)`, unless that was done before. The warnings are left in `reading`."""
-        key = reading.path, read, options
+    def load(self, context: LoadContext, read: Callable[..., T], *options: Hashable) -> T:
+        """`read(context, *options)`, unless that was done before."""
+        key, record = (context.path, read, options), record_of(context)
         with self._guard:
             lock = self._locks.setdefault(key, threading.RLock())
         with lock:  # a second thread waits for the first one's result
             asset: T | None = self._assets.get(key)
-            if asset is None or not self._is_fresh(asset):
-                self._assets[key] = asset = read(reading, *options)
-                self._readings[asset], reading.reader, reading.options = reading, read, options
+            if asset is None or is_edited(asset) or self._records[id(asset)][1].is_stale():
+                asset, record.reader, record.options = _read(context, read, options), read, options
+                if not type(asset).__weakrefoffset__:
+                    checks.refuse("What a reader gives", "an instance of a class with no __slots__", asset)
+                self._assets[key], records, number = asset, self._records, id(asset)
+                records[number] = weakref.ref(asset, lambda _: records.pop(number, None)), record
                 self._recent.append(asset)
-            first = self._readings[asset]
-            reading.warnings, reading.stamps, reading.progress = first.warnings, first.stamps, 1.0
+            first = self._records[id(asset)][1]
+            record.warnings, record.stamps, context.progress = first.warnings, first.stamps, 1.0
             return asset
 
     def assets(self) -> list[Any]:
         """All that are still in use."""
-        return [asset for alive in self._readings.keyrefs() if (asset := alive()) is not None]
+        return [asset for alive, _ in list(self._records.values()) if (asset := alive()) is not None]
 
-    def reading_of(self, asset: object) -> Reading | None:
-        return self._readings.get(asset)
+    def origin(self, asset: object) -> LoadRecord | None:
+        return self._records.get(id(asset), (None, None))[1]
 
     def reload(self, asset: T, renew: Callable[[T], None]) -> list[str]:
         """Read its files again, and let `renew` make it the new one. Gives the warnings."""
-        first = self._readings[asset]
-        reading, stamps = Reading(first.path), {path: file_stamp(path) for path in first.stamps}
-        assert first.reader is not None
+        first = self._records[id(asset)][1]
+        context, stamps = LoadContext(first.path), {path: file_stamp(path) for path in first.stamps}
         try:
-            renew(first.reader(reading, *first.options))
+            renew(_read(context, first.reader, first.options))
         finally:
-            first.stamps = stamps | reading.stamps  # so a broken file is tried once
-        self._assets[first.path, first.reader, first.options], first.warnings = asset, reading.warnings
-        return reading.warnings
-
-    def _is_fresh(self, asset: object) -> bool:
-        reading = self._readings[asset]
-        return reading.is_intact() and not reading.is_stale()
+            first.stamps = stamps | record_of(context).stamps  # so a broken file is tried once
+        self._assets[first.path, first.reader, first.options] = asset
+        first.warnings = record_of(context).warnings
+        return first.warnings
 
 
 cache = _Cache()
 
 
 def load_now(path: Path, read: Callable[..., T], *options: Hashable) -> T:
-    reading = Reading(path)
-    asset = cache.load(reading, read, *options)
-    for message in reading.warnings:
+    asset = cache.load(context := LoadContext(path), read, *options)
+    for message in record_of(context).warnings:
         warnings.warn(message, VitrailWarning, stacklevel=3)
-    reading.warnings.clear()  # the cache shares this list, so a file that is asked for again stays quiet
+    record_of(context).warnings.clear()  # the cache shares this list, so asking again stays quiet
     return asset
+
+
+def saved_file(value: Any) -> Path:
+    if not isinstance(value, Path):
+        checks.refuse("file", 'a path such as {"$file": "art/stone.png"}', value)
+    return value
+
+
+def saved_part(part: object) -> dict[str, Any] | None:
+    """What to save for a mesh, a texture or a clip that came with a model, if it did."""
+    for whole in cache.assets():
+        if hasattr(type(whole), "_parts_") and (name := whole._parts_.names.get(part)):
+            return {"model": whole, "part": name}
+    return None
+
+
+def loaded_part(kind: type[T], whole: Any, name: Any) -> T:
+    if not hasattr(type(whole), "_parts_"):
+        checks.refuse("model", "a Model", whole)
+    parts: dict[str, T] = {k: v for k, v in whole._parts_.by_name.items() if isinstance(v, kind)}
+    return parts[checks.option("part", name, parts)]

@@ -75,7 +75,7 @@ S = TypeVar("S", bound=Settings)
 def settings(plain: type[S]) -> type[S]:
     kind: Any = dataclasses.dataclass(slots=True, eq=False)(plain)
     hints = typing.get_type_hints(kind, include_extras=True)
-    kind._rules = {
+    kind._rules = {  # noqa: SLF001  (this decorator completes a subclass of Settings)
         name: hint.__metadata__[0] for name, hint in hints.items() if hasattr(hint, "__metadata__")
     }
     kind.__init__ = checks.keywords(kind.__init__)

@@ -13,7 +13,8 @@ from vitrail.framework.ecs.block import PARENT, AnyField, Block
 from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.frame_cache import FrameCache
-from vitrail.framework.math.matrices import Floats, _rotation_rows, compose_many, interleave, is_mirrored
+from vitrail.framework.math.matrices import Floats, compose_many, interleave, is_mirrored, rotation_rows
+from vitrail.framework.reflection.registry import Transient
 
 _FIELDS: tuple[AnyField, ...] = Transform.position, Transform.rotation, Transform.scale
 _ALL = slice(None)
@@ -31,7 +32,7 @@ class Poses:
     mirrored: NDArray[np.bool_] | None  # None if no row is
 
 
-class WorldMatrices:
+class WorldMatrices(Transient):
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
         self._roots: dict[Block, _RootPoses] = {}
@@ -42,6 +43,12 @@ class WorldMatrices:
         if any(block.linked for block in blocks):
             linked = self._propagated()
         return [linked.poses(block) if block.linked else self._root_poses(block) for block in blocks]
+
+    def exactly(self, block: Block) -> Floats:
+        """Its matrices, for the simulation. The last bits of patched ones depend on what moved before."""
+        if block.linked or len(block) < _WORTH_PATCHING:
+            return self.of([block])[0].matrices
+        return _RootPoses(block).poses(block).matrices
 
     def at(self, entities: NDArray[np.int64], cache: FrameCache) -> Floats:
         """(3, 4, *entities.shape). An entity that is gone has a matrix of zeros.
@@ -183,7 +190,7 @@ class _Propagation:
     def _propagate(self, affected: NDArray[np.intp] | slice) -> None:
         world, rows = self.world, self._order[affected]
         position, rotation, scale = (each.take(rows, axis=1, mode="clip") for each in self._locals)
-        for entries, turn, offset in zip(world, _rotation_rows(*rotation), position, strict=True):
+        for entries, turn, offset in zip(world, rotation_rows(*rotation), position, strict=True):
             entries[:3, affected], entries[3, affected] = turn * scale, offset
         self._uneven[affected] = (scale[1:] != scale[0]).any(axis=0) | (scale[0] < 0)
         self._dirty[affected if isinstance(affected, slice) else rows] = True

@@ -1,17 +1,29 @@
 """Carries out `world.window` in each frame, whether or not there is a real window."""
 
+from typing import TYPE_CHECKING
+
 from vitrail.components.environment import Screen
 from vitrail.framework.ecs.world import World
-from vitrail.framework.platform.desktop import DesktopWindow
+from vitrail.framework.input.state import InputState
 from vitrail.framework.platform.pacing import FrameLimiter
 from vitrail.framework.platform.window import CloseRequested
+
+if TYPE_CHECKING:
+    from vitrail.framework.platform.desktop import DesktopWindow
 
 _MINIMIZED_FPS = 60.0  # with nothing drawn there is no vsync to wait for
 
 
+def announce_close(world: World, dt: float) -> None:
+    """A system, so that the event belongs to the frame."""
+    if (state := world.resources[InputState].window).close_requested:
+        state.close_requested = False
+        world.events.emit(CloseRequested())
+
+
 class WindowDriver:
-    def __init__(self, world: World, desktop: DesktopWindow | None) -> None:
-        self._world, self._state, self._desktop = world, world.window._state, desktop
+    def __init__(self, world: World, desktop: "DesktopWindow | None") -> None:
+        self._world, self._state, self._desktop = world, world.resources[InputState].window, desktop
         self._limiter = FrameLimiter()
         self._frame_before = 0
         self.is_real = desktop is not None
@@ -34,12 +46,6 @@ class WindowDriver:
             self._desktop.poll(captures_mouse)
             self._follow(self._desktop)
 
-    def announce_close(self, world: World, dt: float) -> None:
-        """A system, so that the event belongs to the frame."""
-        if self._state.close_requested:
-            self._state.close_requested = False
-            world.events.emit(CloseRequested())
-
     def end_frame(self) -> None:
         if self._world.time.frame == self._frame_before:  # a tool has stopped the game, so it cannot answer
             self.is_closing |= self._state.close_requested
@@ -55,6 +61,6 @@ class WindowDriver:
         if self._desktop is not None:
             self._desktop.close()
 
-    def _follow(self, desktop: DesktopWindow) -> None:
+    def _follow(self, desktop: "DesktopWindow") -> None:
         if 0 not in desktop.size:
             self._world.resources.add(Screen(desktop.size, desktop.pixel_ratio))

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+import tracemalloc
 import weakref
 from collections import Counter
 from functools import partial
@@ -9,12 +10,29 @@ from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from processes import output, python
 from scenes import draws, picture
 
-from vitrail import App, Camera, LevelsOfDetail, Light, Material, Mesh, MeshRenderer, Transform, World
+from vitrail import (
+    App,
+    Camera,
+    Emitter,
+    LevelsOfDetail,
+    Light,
+    Material,
+    Mesh,
+    MeshRenderer,
+    Name,
+    Particles,
+    Transform,
+    World,
+    load_scene,
+    save_scene,
+)
 from vitrail.framework.ecs.tables import BLOCK_ROWS
 from vitrail.framework.platform.opengl import hidden_context
 from vitrail.systems import transforms as propagation
+from vitrail.systems.render.scene import Scene
 
 MATRIX = 48  # bytes
 
@@ -212,9 +230,9 @@ def test_moving_a_small_tree_recomputes_that_tree_and_no_other_block(app, monkey
     root = world.spawn(Transform(), MeshRenderer(cube), *tags, parent=level)
     world.spawn(Transform(), MeshRenderer(cube), *tags, parent=root)
     app.step()
-    scene = world._storage.services["scene"]
+    scene = world.resources[Scene]
     before = {chunk.poses for chunk in scene.chunks}
-    for name in ("_rotation_rows", "interleave"):
+    for name in ("rotation_rows", "interleave"):
         monkeypatch.setattr(propagation, name, Mock(wraps=getattr(propagation, name)))
 
     if way == "handle":
@@ -223,6 +241,89 @@ def test_moving_a_small_tree_recomputes_that_tree_and_no_other_block(app, monkey
         transform.position += (1, 0, 0)
     app.step()
 
-    for spy in (propagation._rotation_rows, propagation.interleave):
+    for spy in (propagation.rotation_rows, propagation.interleave):
         assert sum(call.args[0].shape[-1] for call in spy.call_args_list) == 2
     assert len({chunk.poses for chunk in scene.chunks} - before) == 1
+
+
+def test_an_app_that_uses_no_feature_pays_for_none(app):
+    app.step(2)
+    assert python_calls(app.step) <= 320
+    app.world.spawn(Transform(), Camera())
+    app.step(2)
+    assert python_calls(app.step) <= 730
+
+
+def test_a_feature_is_not_imported_until_it_is_used():
+    script = "import sys, vitrail; vitrail.App(backend='none').step(); print(*sys.modules)"
+    loaded = output(python("-c", script)).split()
+    inner = "simulation", "playing", "pools", "drawing", "interaction", "moving", "checkpoints"
+    assert [name for name in loaded if name.startswith("vitrail.") and name.endswith(inner)] == []
+    assert {"rapier3d", "miniaudio", "msgspec", "pyglet", "numpy.random"}.isdisjoint(loaded)
+
+
+def test_a_closed_app_is_freed_without_the_collector():
+    with App(backend="none") as app:
+        watch(app.world)
+        cubes(app.world, 10)
+        app.step()
+    world = weakref.ref(app.world)
+    gc.disable()
+    del app
+    is_freed = world() is None
+    gc.enable()
+    assert is_freed
+
+
+def test_checkpoints_share_what_was_not_written_and_visit_no_entity():
+    def costs(count):
+        with App(backend="none") as app:
+            cubes(app.world, count)
+            first = app.world.checkpoint()
+            spin(app.world, 0)
+            tracemalloc.start()
+            second = app.world.checkpoint()
+            size = tracemalloc.get_traced_memory()[0]
+            tracemalloc.stop()
+            spin(app.world, 0)
+            calls = [python_calls(partial(app.world.restore, each)) for each in (first, second)]
+            return size, python_calls(app.world.checkpoint) + sum(calls)
+
+    costs(10)
+    (_, few), (size, many) = costs(1500), costs(15_000)
+    assert size < 15_000 * 16 + 50_000  # the rotations alone
+    assert many <= 1.05 * few
+
+
+def test_saving_and_loading_take_few_python_calls_for_each_entity(tmp_path):
+    def calls(count):
+        cubes(world := World(), count, Material.phong())
+        saving = python_calls(lambda: save_scene(world, tmp_path / "many.json"))
+        loading = python_calls(lambda: load_scene(World(), tmp_path / "many.json"))
+        return np.array([saving, loading, python_calls(lambda: cubes(World(), count, Material.phong()))])
+
+    calls(1000)
+    saving, loading, spawning = calls(15_000) - calls(1500)
+    assert saving < 100 and loading < spawning + 100
+
+
+def test_differently_set_particles_cost_in_proportion():
+    def calls(count):
+        with App(backend="none") as app:
+            watch(app.world)
+            for number in range(count):
+                app.world.spawn(Transform((0, 0, -number)), Emitter(Particles(speed=1 + number), 60))
+            app.step(3)
+            return python_calls(app.step)
+
+    assert calls(100) <= 10 * calls(10)
+
+
+def test_finding_by_name_does_not_look_at_other_entities():
+    def calls(count):
+        world = World()
+        world.spawn_many(Name("tree"), count=count)
+        world.spawn(Name("door"))
+        return python_calls(lambda: world.find("door"))
+
+    assert calls(5000) == calls(5)

@@ -1,43 +1,38 @@
 """The App: a world, its systems, and somewhere to draw."""
 
 import contextlib
-import secrets
+import random
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Self, TypeAlias, TypeVar, overload
+from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.components.command_buffer import CommandBuffer
 from vitrail.components.environment import Environment
-from vitrail.components.ui import Theme
+from vitrail.features import FEATURES
 from vitrail.framework import checks
-from vitrail.framework.ecs.schedule import Schedule, Stage, System
+from vitrail.framework.ecs.app import BaseApp
+from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.time import FIXED_DT, MAX_CATCH_UP, Time
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import VitrailError
 from vitrail.framework.files import PathLike, output_path
-from vitrail.framework.flow.states import Definition
 from vitrail.framework.graphics.images import write_image
 from vitrail.framework.graphics.texture import Texture
-from vitrail.framework.input.state import Input
+from vitrail.framework.input.input import Input
+from vitrail.framework.input.state import InputState
 from vitrail.framework.input.window_state import Cursor
 from vitrail.framework.platform.backends import Backend, open_backend
 from vitrail.framework.platform.speaker import Speaker
 from vitrail.launch import Launch
-from vitrail.systems.order import built_in_systems
-from vitrail.systems.render.debugger.capture import capture
-from vitrail.systems.render.debugger.page import page
 from vitrail.systems.render.pipeline import ForwardPipeline, Pipeline
 from vitrail.systems.render.renderer import Frame, Renderer
-from vitrail.systems.window import WindowDriver
+from vitrail.systems.window import WindowDriver, announce_close
 from vitrail.tools.choosing import for_one_app, playback_for, tools_for
 from vitrail.tools.tool import Toolbox
 
-S = TypeVar("S", bound=System)
-InStates: TypeAlias = str | tuple[str, ...] | list[str] | set[str] | None
 Pixels: TypeAlias = NDArray[np.uint8]
 
 
@@ -46,7 +41,7 @@ class Quit:
     """`world.events.emit(Quit())` ends `app.run()` after this frame."""
 
 
-class App(checks.Strict):
+class App(BaseApp):
     """A game. `backend` is "window", "offscreen", or "none", which records commands and needs no OpenGL.
 
     `size` is in nominal pixels; a window on a hi-DPI display has more. `seed` starts `world.random`,
@@ -54,7 +49,6 @@ class App(checks.Strict):
     """
 
     __slots__ = (
-        "__weakref__",
         "_backend",
         "_closed",
         "_device",
@@ -63,12 +57,9 @@ class App(checks.Strict):
         "_launch",
         "_pipeline",
         "_renderer",
-        "_schedule",
-        "_speaker",
         "_stepping",
         "_tools",
         "_window",
-        "_world",
     )
 
     @checks.keywords
@@ -92,39 +83,35 @@ class App(checks.Strict):
             # The command line overrides a game that asks for a window, but never a test that does not.
             backend, size = launch.backend or backend, launch.size or size
         size = checks.pixel_size("size", (launch.size or (1280, 720)) if size is None else size)
-        seed = secrets.randbits(63) if seed is None else checks.integer("seed", seed, 0)
+        seed = random.SystemRandom().getrandbits(63) if seed is None else checks.integer("seed", seed, 0)
         if (playback := playback_for(launch)) is not None:
             seed, size = playback.header.seed, playback.nominal_size
         self._backend = backend
         self.pipeline = ForwardPipeline() if pipeline is None else pipeline
-        self._world = world = World(seed)
-        world.input._states, window = world.states, world.window
+        super().__init__(world := World(seed))
+        window, input = world.window, world.resources[InputState]
         window.size, window.title, window.icon, window.cursor = size, title, icon, cursor
         window.fullscreen, window.resizable = fullscreen, resizable
         window.vsync, window.max_fps = vsync, max_fps
-        self._device, desktop = open_backend(backend, size, title, world.input)
+        self._device, desktop = open_backend(backend, size, title, input)
         world.resources.add(Environment())
-        world.resources.add(Theme())
         self._window = WindowDriver(world, desktop)
-        self._speaker = Speaker() if backend == "window" else None
-        systems = dict(built_in_systems(world, self._speaker))
-        systems["first"] = [self._window.announce_close, *systems["first"]]
-        self._schedule = Schedule(world, systems)
         self._renderer = Renderer(world, self._device)
+        if backend == "window":
+            world.resources.add(Speaker())
+        self.add_system(announce_close, "first", before="game", name="window")
+        for feature in FEATURES:
+            self.install(feature)
         self._frame: Frame | None = None
         self._last_picture: Pixels | None = None
         self._closed = self._stepping = False
-        self._tools = Toolbox(world.input)
+        self._tools = Toolbox(input)
         try:
-            for tool in tools_for(launch, playback, seed, world, self._schedule, self._renderer):
+            for tool in tools_for(launch, playback, seed, world, self._loop, self._renderer):
                 self._tools.add(tool)
         except BaseException:
             self.close()
             raise
-
-    @property
-    def world(self) -> World:
-        return self._world
 
     @property
     def input(self) -> Input:
@@ -150,44 +137,6 @@ class App(checks.Strict):
             raise VitrailError("There is no frame yet. Call app.step() first.")
         return self._frame
 
-    @overload
-    def add_system(self, system: S, stage: Stage = "update", state: InStates = None) -> S: ...
-    @overload
-    def add_system(self, *, stage: Stage = "update", state: InStates = None) -> Callable[[S], S]: ...
-    @checks.keywords
-    def add_system(self, system: Any = None, stage: Stage = "update", state: InStates = None) -> Any:
-        """Run a function of `(world, dt)`, or an `esper.Processor`. It also works as a decorator.
-
-        The stages are "fixed" (60 times a game second), "update" and "late". Within one, systems run
-        in the order they were added. With a `state`, or several, it runs only while that is the current one.
-        """
-        checks.option("stage", stage, Stage)
-        states = None
-        if state is not None:
-            names = state if isinstance(state, tuple | list | set) else [state]
-            states = frozenset(map(self._world.states._known, names))
-        if system is None:
-            return lambda decorated: self.add_system(decorated, stage, state)
-        self._schedule.add(system, stage, states)
-        return system
-
-    @checks.keywords
-    def add_state(
-        self,
-        name: str,
-        enter: Callable[[World], object] | None = None,
-        leave: Callable[[World], object] | None = None,
-        pauses: bool = False,
-    ) -> None:
-        """Define a state for `world.states`. With `pauses`, game time stands still while it is entered."""
-        for function in filter(None, (enter, leave)):
-            checks.function(f"What enters or leaves the state {name!r}", function, "world")
-        definition = Definition(enter, leave, checks.flag("pauses", pauses))
-        self._world.states._defined[checks.instance("A state's name", name, str)] = definition
-
-    def remove_system(self, system: System) -> None:
-        self._schedule.remove(system)
-
     @checks.keywords
     def step(self, frames: int = 1, dt: float = FIXED_DT) -> None:
         """Run and draw frames, each as if `dt` real seconds had passed."""
@@ -207,7 +156,7 @@ class App(checks.Strict):
             finally:
                 self._stepping = False
                 if self._closed:
-                    self._world._release()
+                    self._world.resources[Storage].release()
             if self._closed:
                 return
 
@@ -263,6 +212,9 @@ class App(checks.Strict):
 
     def capture_frame(self, path: PathLike) -> None:
         """Draw the world as it is, running no system, and write each step of that as an HTML page."""
+        from vitrail.systems.render.debugger.capture import capture
+        from vitrail.systems.render.debugger.page import page
+
         self._require_open()
         self._frame = self._renderer.render(self._pipeline, redraw_shadows=True)
         steps = capture(self._frame, self._device, with_pictures=self._backend != "none")
@@ -275,8 +227,8 @@ class App(checks.Strict):
             self._closed = True
             with contextlib.ExitStack() as closing:  # from the last to the first, even if one raises
                 if not self._stepping:
-                    closing.callback(self._world._release)
-                for part in (self._tools, self._speaker, self._window, self._device):
+                    closing.callback(self._world.resources[Storage].release)
+                for part in (self._tools, self._world.resources.get(Speaker), self._window, self._device):
                     if part is not None:
                         closing.callback(part.close)
 
@@ -288,7 +240,7 @@ class App(checks.Strict):
 
     def _run_frame(self, dt: float) -> None:
         self._window.begin_frame(self.input.mouse_captured and not self._tools.frees_mouse)
-        self._tools.update(dt, self._schedule.run_frame)
+        self._tools.update(dt, self._loop.run_frame)
         self._window.end_frame()
         if not (self._closed or self._world.window.minimized):
             self._frame = self._renderer.render(self._pipeline, on_top=self._tools.on_top)

@@ -48,7 +48,9 @@ def set_up(world: World, number: int) -> None:
         in_yard = number > 2 and index % 3 == 0
         x, y = world.random.uniform(-8, 8), world.random.uniform(1.6, 4.2 if not in_yard else 3)
         home = Vec3(x, y, -30 if in_yard else -16.5 + 0.2 * index)
-        pane = Pane(home, (0.5 * (number - 1), 0.4 * (number > 3), 0), world.random.uniform(0, 2 * math.pi))
+        pane = Pane(
+            home, Vec3(0.5 * (number - 1), 0.4 * (number > 3), 0), world.random.uniform(0, 2 * math.pi)
+        )
         renderer = MeshRenderer(Mesh.cube(), COLORS[index % 5])
         world.spawn(
             Transform(home, scale=(1.3, 1.3, 0.06)),

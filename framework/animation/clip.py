@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics.geometry import MAX_MORPHS
+from vitrail.framework.loading import loaded_part, saved_part
 from vitrail.framework.math.matrices import Floats, frozen
+from vitrail.framework.reflection.registry import register_type
 
 Animated: TypeAlias = Literal["position", "rotation", "scale", "weights"]
 Interpolation: TypeAlias = Literal["step", "linear", "cubic"]
@@ -18,6 +20,7 @@ Interpolation: TypeAlias = Literal["step", "linear", "cubic"]
 WIDTHS: dict[Animated, int] = {"position": 3, "rotation": 4, "scale": 3}
 
 
+@register_type
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Track:
     """One field of the Transform, or the weights of the Morph, of the entity whose Name is `target`.
@@ -62,6 +65,7 @@ class Track:
         return f"Track({self.target!r}, {self.field!r}, {len(self.times)} keys)"
 
 
+@register_type(role="asset")
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Clip:
     """Tracks that play together. It lasts until their last key."""
@@ -77,6 +81,13 @@ class Clip:
         )
         duration = max([0.0, *(float(track.times[-1]) for track in listed)])
         vars(self).update(name=checks.instance("A clip's name", name, str), tracks=listed, duration=duration)
+
+    def _save_(self) -> dict[str, Any]:
+        return saved_part(self) or {"name": self.name, "tracks": list(self.tracks)}
+
+    @staticmethod
+    def _load_(model: Any = None, part: Any = None, **options: Any) -> "Clip":
+        return Clip(**options) if model is None else loaded_part(Clip, model, part)
 
     def __repr__(self) -> str:
         return f"Clip({self.name!r}, {self.duration:g} s, {len(self.tracks)} tracks)"

@@ -5,29 +5,30 @@ from collections import deque
 import numpy as np
 
 from vitrail.framework.audio.limiter import Limiter
-from vitrail.framework.audio.sound import RATE
-from vitrail.framework.audio.voice import Voice
+from vitrail.framework.audio.sound import RATE, stream_of
+from vitrail.framework.audio.voice import Playback
 from vitrail.framework.math.matrices import Floats
+from vitrail.framework.reflection.registry import Transient
 
 _RAMP = 256  # samples over which a change of volume is spread, or it would click
 
 
 class _Playhead:
-    def __init__(self, voice: Voice) -> None:
-        self.voice, self.is_over = voice, False
-        self._chunks = voice.sound._chunks()
+    def __init__(self, playback: Playback) -> None:
+        self.playback, self.voice, self.is_over = playback, playback.voice, False
+        self._rate, self._chunks = stream_of(self.voice.sound)
         self._ahead: Floats = next(self._chunks)
         self._at = 0.0  # within what is ahead
-        self._gains = np.array(voice._gains, np.float32)
+        self._gains = np.array(playback.gains, np.float32)
 
     def render(self, count: int) -> Floats:
-        voice = self.voice
-        step = voice.pitch * voice.sound._rate / RATE
+        voice, playback = self.voice, self.playback
+        step = voice.pitch * self._rate / RATE
         places = self._at + np.arange(count + 1) * step
         needed = int(places[-1]) + 2
         while len(self._ahead) < needed and (chunk := self._next_chunk()) is not None:
             self._ahead = np.concatenate([self._ahead, chunk])
-        self.is_over = voice._is_silenced or places[-1] >= len(self._ahead)
+        self.is_over = playback.is_silenced or places[-1] >= len(self._ahead)
         ahead = self._ahead[:needed]
         if len(ahead) < needed:
             ahead = np.pad(ahead, ((0, needed - len(ahead)), (0, 0)))
@@ -39,7 +40,10 @@ class _Playhead:
         )
         self._ahead, self._at = self._ahead[int(places[-1]) :], places[-1] % 1
 
-        was, self._gains = self._gains, np.array((0, 0) if voice._is_silenced else voice._gains, np.float32)
+        was, self._gains = (
+            self._gains,
+            np.array((0, 0) if playback.is_silenced else playback.gains, np.float32),
+        )
         gains = was
         if (was != self._gains).any():
             shares = np.minimum(np.arange(1, count + 1, dtype=np.float32) / min(_RAMP, count), 1)
@@ -49,12 +53,12 @@ class _Playhead:
     def _next_chunk(self) -> Floats | None:
         chunk = next(self._chunks, None)
         if chunk is None and self.voice.loop:
-            self._chunks = self.voice.sound._chunks()
+            _, self._chunks = stream_of(self.voice.sound)
             return next(self._chunks)
         return chunk
 
 
-class Mixer:
+class Mixer(Transient):
     """The game adds voices, and a sound card's thread may do the mixing."""
 
     def __init__(self) -> None:
@@ -62,8 +66,8 @@ class Mixer:
         self._playing: list[_Playhead] = []
         self._limiter = Limiter()
 
-    def add(self, voice: Voice) -> None:
-        self._arriving.append(_Playhead(voice))
+    def add(self, playback: Playback) -> None:
+        self._arriving.append(_Playhead(playback))
 
     def mix(self, count: int) -> Floats:
         """The next (count, 2) samples."""

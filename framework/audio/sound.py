@@ -2,20 +2,24 @@
 
 import importlib
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from vitrail.framework import checks
+from vitrail.framework.assets import register_reader
 from vitrail.framework.files import PathLike, find_asset
-from vitrail.framework.loading import Reading, load_now
+from vitrail.framework.loading import LoadContext, cache, load_now, saved_file
 from vitrail.framework.math.matrices import Floats, frozen
+from vitrail.framework.reflection.registry import register_type
 
 RATE = 44100  # of what is decoded and mixed
 MAX_SECONDS = 600  # of a file that is not streamed
 _CHUNK = 16384
 
 
+@register_type(role="asset")
 class Sound(checks.Strict):
     """Samples from −1 to 1, as (count,) or (count, 2), at `rate` a second. The array is copied."""
 
@@ -44,14 +48,26 @@ class Sound(checks.Strict):
     def duration(self) -> float:
         """In seconds."""
         if self._length is None:
-            self._length = sum(map(len, self._chunks()))
+            self._length = sum(map(len, stream_of(self)[1]))
         return self._length / self._rate
 
-    def _chunks(self) -> Iterator[Floats]:
-        return iter([self._samples]) if self._encoded is None else _decoded(self._encoded)
+    def _save_(self) -> dict[str, Any]:
+        if (origin := cache.origin(self)) is not None:
+            return {"file": origin.path, "stream": origin.options[0]}
+        return {"name": self.name, "rate": self._rate, "samples": self._samples}
+
+    @staticmethod
+    def _load_(file: Any = None, **options: Any) -> "Sound":
+        return Sound(**options) if file is None else Sound.load(saved_file(file), **options)
 
     def __repr__(self) -> str:
         return f"Sound({self.name!r})"
+
+
+def stream_of(sound: Sound) -> tuple[int, Iterator[Floats]]:
+    """Its rate, and its samples in chunks."""
+    rate, samples, encoded = sound._rate, sound._samples, sound._encoded  # noqa: SLF001  (for the mixer alone)
+    return rate, iter([samples]) if encoded is None else _decoded(encoded)
 
 
 def _decoded(data: bytes) -> Iterator[Floats]:
@@ -64,19 +80,22 @@ def _decoded(data: bytes) -> Iterator[Floats]:
         return
 
 
-def read_sound(reading: Reading, stream: bool) -> Sound:
-    data, chunks = reading.read(reading.path), []
+def read_sound(context: LoadContext, stream: bool) -> Sound:
+    data, chunks = context.read(context.path), []
     for chunk in _decoded(data):
         chunks.append(chunk)
         if stream:
             break
         if len(chunks) * _CHUNK > MAX_SECONDS * RATE:
-            raise reading.error(
+            raise context.error(
                 f"it lasts over the limit of {MAX_SECONDS // 60} minutes. Load it with stream=True"
             )
     if not chunks:
-        raise reading.error("it holds no sound that can be decoded. Save it as WAV, Ogg Vorbis, MP3 or FLAC")
-    sound = Sound(np.concatenate(chunks), name=reading.path.name)
+        raise context.error("it holds no sound that can be decoded. Save it as WAV, Ogg Vorbis, MP3 or FLAC")
+    sound = Sound(np.concatenate(chunks), name=context.path.name)
     if stream:
-        sound._encoded, sound._length = data, None
+        sound._encoded, sound._length = data, None  # noqa: SLF001  (only a file can be streamed)
     return sound
+
+
+register_reader(read_sound, ".wav", ".ogg", ".mp3", ".flac", options=(False,))

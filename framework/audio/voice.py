@@ -1,12 +1,33 @@
 """One playing of a sound."""
 
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from vitrail.framework import checks
 from vitrail.framework.audio.sound import Sound
+from vitrail.framework.flow.states import EnteredState
 from vitrail.framework.math.vec3 import VectorLike, vector
 from vitrail.framework.settings import Positive, Settings, a, between, optional, settings
+
+
+@dataclass(eq=False)
+class Playback:
+    """How far a voice has got, by the game's clock. Mixers read this, perhaps on another thread."""
+
+    voice: "Voice" = field(init=False)
+    owner: EnteredState | None = None  # the state with which it ends, if it loops
+    elapsed: float = 0.0  # seconds of the sound
+    level: float = 1.0  # of its fade
+    slope: float = 0.0
+    gains: tuple[float, float] = (0.0, 0.0)
+    is_silenced: bool = False
+    has_ended: bool = False
+
+    def advance(self, seconds: float) -> None:
+        self.level = min(max(self.level + self.slope * seconds, 0), 1)
+        self.is_silenced |= self.slope < 0 and self.level < 1e-9
+        self.elapsed += seconds * self.voice.pitch
+        self.has_ended = not self.voice.loop and self.elapsed >= self.voice.sound.duration - 1e-9
 
 
 @settings
@@ -21,27 +42,16 @@ class Voice(Settings):
     position: Annotated[VectorLike | None, optional(vector)]
     entity: Annotated[int | None, optional(checks.integer)]
     range: Positive
-    _elapsed: float = field(default=0.0, init=False, repr=False)  # seconds of the sound, by the game's clock
-    _level: float = field(default=1.0, init=False, repr=False)  # of its fade
-    _slope: float = field(default=0.0, init=False, repr=False)
-    _gains: tuple[float, float] = field(default=(0.0, 0.0), init=False, repr=False)  # what mixers read
-    _is_silenced: bool = field(default=False, init=False, repr=False)
-    _has_ended: bool = field(default=False, init=False, repr=False)
+    _playback: Playback = field(repr=False)
 
     @property
     def playing(self) -> bool:
         """This follows the game's clock and not the sound card's, so it is the same in every run."""
-        return not (self._is_silenced or self._has_ended)
+        return not (self._playback.is_silenced or self._playback.has_ended)
 
     def stop(self, fade: float = 0.0) -> None:
         """At once, or over `fade` seconds."""
         if checks.number("fade", fade, 0):
-            self._slope = -1 / fade
+            self._playback.slope = -1 / fade
         else:
-            self._is_silenced = True
-
-    def _advance(self, seconds: float) -> None:
-        self._level = min(max(self._level + self._slope * seconds, 0), 1)
-        self._is_silenced |= self._slope < 0 and self._level < 1e-9
-        self._elapsed += seconds * self.pitch
-        self._has_ended = not self.loop and self._elapsed >= self.sound.duration - 1e-9
+            self._playback.is_silenced = True

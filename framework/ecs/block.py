@@ -1,16 +1,18 @@
 """Blocks of rows, and the places through which a handle finds its row."""
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.framework.ecs.fields import Field, IntField, VectorField
 from vitrail.framework.errors import MissingError
+from vitrail.framework.reflection.registry import Transient
 
+T = TypeVar("T")
 AnyField: TypeAlias = Field[Any, Any]
 
 ENTITY = IntField(0)
@@ -22,7 +24,7 @@ _JOURNAL_ROWS = 256
 class Home(Protocol):
     """What a handle may ask of the world it was spawned in."""
 
-    services: dict[str, Any]  # what systems offer to handles, which cannot import them
+    def resource(self, kind: type[T]) -> T | None: ...
 
     def components(self, entity: int) -> dict[type, Any]: ...
 
@@ -30,7 +32,7 @@ class Home(Protocol):
         """The components of each ancestor, nearest first."""
 
 
-class Place:
+class Place(Transient):
     """Where an entity's row is. Its handles share it, so they all follow when the row moves."""
 
     __slots__ = ("block", "row")
@@ -70,7 +72,7 @@ GONE = Place()
 GONE.block = None
 
 
-class Block:
+class Block(Transient):
     """Rows of entities that have the same set of component types.
 
     Columns are never reallocated, so a view of one stays valid while rows are appended.
@@ -78,6 +80,8 @@ class Block:
 
     __slots__ = (
         "__weakref__",
+        "_copies",
+        "_restored",
         "capacity",
         "cells",
         "columns",
@@ -100,6 +104,10 @@ class Block:
         self.places: list[Place] = []
         self.writes = dict.fromkeys(self.columns, 0)
         self.layout = 0
+        self._restored: dict[
+            AnyField, tuple[int, int]
+        ] = {}  # a count of writes, and the version it stands for
+        self._copies: dict[object, tuple[object, Any]] = {}
         # For handles: each part of a vector column, which is quicker to index as a memoryview, and then
         # the rows that they wrote last.
         self.cells: dict[AnyField, tuple[Any, ...]] = {
@@ -123,6 +131,25 @@ class Block:
         """Any rows may have changed, so it counts as more writes than a journal holds."""
         self.writes[field] += _JOURNAL_ROWS + 1
 
+    def version(self, field: AnyField) -> int:
+        """Equal versions of a field mean that it was not written in between. ENTITY's is that of the rows.
+
+        A stamp only grows, so that no cache is fooled. A version goes back when a checkpoint is restored.
+        """
+        count = self.writes[field] + self.layout * (field is ENTITY)
+        restored_at, version = self._restored.get(field, (-1, -1))
+        return version if restored_at == count else count
+
+    def set_version(self, field: AnyField, version: int) -> None:
+        self._restored[field] = self.writes[field] + self.layout * (field is ENTITY), version
+
+    def copy_of(self, what: object, version: object, make: Callable[[], T]) -> T:
+        """One copy serves all who ask while the version lasts, so checkpoints share what is unwritten."""
+        if what not in self._copies or self._copies[what][0] != version:
+            self._copies[what] = version, make()
+        result: T = self._copies[what][1]
+        return result
+
     def rows_written(self, field: AnyField, since: int) -> list[int] | None:
         """Those of a vector field, since its `writes` had that value. None if they are not known."""
         count = self.writes[field] - since
@@ -137,6 +164,13 @@ class Block:
             place.row = row
         self.places += places
         self.layout += 1
+
+    def assign(self, places: list[Place]) -> None:
+        """Have these rows, whose values the caller then writes."""
+        for column in self.columns.values():
+            if column.dtype == object:
+                column[len(places) : len(self.places)] = None
+        self.places, self.layout = places, self.layout + 1
 
     def remove(self, rows: list[int]) -> None:
         """Fill the holes with the last rows, so that the cost follows the number removed."""

@@ -1,7 +1,6 @@
 """Spawning many entities in one call."""
 
 import copy
-import dataclasses
 from itertools import repeat
 from typing import Any
 
@@ -13,9 +12,11 @@ from vitrail.framework import checks
 from vitrail.framework.ecs import memory
 from vitrail.framework.ecs.block import ENTITY, PARENT, AnyField
 from vitrail.framework.ecs.columnar import Columnar, Many, Shared
+from vitrail.framework.ecs.name import Name
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.tables import new_objects, shared_field
 from vitrail.framework.errors import ArgumentError
+from vitrail.framework.reflection.registry import describe
 
 
 def spawn_many(
@@ -41,6 +42,8 @@ def spawn_many(
         values[ENTITY] = ids = np.array(entities, np.int64)
         types = frozenset([many.kind for many in columnar] + [type(each) for each in ordinary])
         storage.append((types, parent is not None), entities, handles, values)
+    if Name in types:
+        storage.names.add(entities)
     if parent is not None:
         for entity in entities:
             storage.link(entity, parent)
@@ -71,8 +74,7 @@ def _count(values: dict[AnyField, NDArray[Any]], count: int | None) -> int:
 
 def _one_each(component: Any, count: int) -> Any:
     """Share what cannot change. Copy the rest, or damage to one enemy would hurt them all."""
-    is_frozen = dataclasses.is_dataclass(component) and component.__dataclass_params__.frozen  # type: ignore[union-attr]
     is_tag = component.__new__ is object.__new__ and component.__getstate__() is None
-    if is_frozen or is_tag or isinstance(component, Shared):
+    if describe(type(component)).is_frozen or is_tag or isinstance(component, Shared):
         return repeat(component, count)
     return [copy.copy(component) for _ in range(count)]

@@ -2,18 +2,22 @@
 
 import typing
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from types import SimpleNamespace
+from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
 
 from numpy.typing import NDArray
 
 from vitrail.framework import checks
 from vitrail.framework.ecs import fields as kinds
-from vitrail.framework.ecs.block import AnyField, Draft, Place
+from vitrail.framework.ecs.block import AnyField, Block, Draft, Place
 from vitrail.framework.ecs.columns import Columns
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.math.color import Color
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.vec3 import Vec3
+from vitrail.framework.reflection.registry import describe, known_fields
+
+C = TypeVar("C", bound="Columnar")
 
 _KINDS: dict[Any, tuple[type[AnyField], Any]] = {
     float: (kinds.FloatField, 0.0),
@@ -56,6 +60,7 @@ class _Slotted(type):
         super().__setattr__(name, value)
 
 
+@dataclass_transform(eq_default=False)
 class Columnar(checks.Strict, metaclass=_Slotted):
     """A component stored in columns. Annotate its fields as in a dataclass, with or without defaults.
 
@@ -80,7 +85,8 @@ class Columnar(checks.Strict, metaclass=_Slotted):
         own = vars(cls)
         hints, marked = typing.get_type_hints(cls), typing.get_type_hints(cls, include_extras=True)
         for name in cls.__annotations__:
-            if name[0] != "_" and ClassVar not in (hints[name], typing.get_origin(hints[name])):
+            is_declared = name[0] == "_" or isinstance(own.get(name), kinds.Field)
+            if not is_declared and ClassVar not in (hints[name], typing.get_origin(hints[name])):
                 if hints[name] not in _KINDS or name == "entities" or hasattr(Columnar, name):
                     raise ArgumentError(
                         f"{cls.__name__}.{name} cannot be a column. A field is a float, int, bool, Vec3, "
@@ -137,21 +143,58 @@ class Columnar(checks.Strict, metaclass=_Slotted):
     def _values(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self._fields}
 
+    def _is_live_(self) -> bool:
+        return self._place.block is not None or isinstance(self._place, Draft)
+
+    def __getstate__(self) -> Any:
+        """For checkpoints. One that has a row is restored with its block."""
+        return self._place.values if isinstance(self._place, Draft) else None
+
+    def __setstate__(self, values: Any) -> None:
+        if values is not None:
+            bind(self, Draft(values))
+
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy, or a pickle, has the same values and belongs to no entity."""
-        return _restore, (type(self), self._values())
+        return handle_with, (type(self), self._values())
 
     def __repr__(self) -> str:
-        if self._place.block is None and not isinstance(self._place, Draft):
+        if not self._is_live_():
             return f"{type(self).__name__}(<gone>)"
         values = (f"{name}={value!r}" for name, value in self._values().items() if name[0] != "_")
         return f"{type(self).__name__}({', '.join(values)})"
 
 
+# What follows is for the storage and for built-in features. None of it is offered to games.
 bind: typing.Callable[[Columnar, Place], None] = vars(Columnar)["_place"].__set__
+place_of: typing.Callable[[Columnar], Place] = vars(Columnar)["_place"].__get__
 
 
-def _restore(kind: type[Columnar], values: dict[str, Any]) -> Columnar:
-    handle = object.__new__(kind)
-    bind(handle, Draft(values))
+def detach(handle: Columnar) -> None:
+    """Let a handle keep its values, and belong to no entity."""
+    bind(handle, Draft(handle._values()))
+
+
+def view_of(kind: type, block: Block, count: int, read_only: bool) -> Columns[Any]:
+    if issubclass(kind, Columnar):
+        return kind._columns_type()(kind, kind._fields, block, count, read_only)
+    return Columns(kind, {}, block, count, read_only)
+
+
+def hidden_fields(kind: type[Columnar]) -> Any:
+    """The columns that a component shares with its system alone, by their names without the underscore."""
+    return SimpleNamespace(**{name[1:]: field for name, field in kind._fields.items() if name[0] == "_"})
+
+
+def handle_with(kind: type[C], values: dict[str, Any]) -> C:
+    """A handle with no entity, made without the class's own `__init__`. The values must be valid."""
+    bind(handle := object.__new__(kind), Draft({k: v.default for k, v in kind._fields.items()} | values))
+    return handle
+
+
+def with_values(handle: C, given: dict[str, Any], *hidden: str) -> C:
+    """Set a new handle's fields from saved data, which names its `hidden` ones without their underscores."""
+    known_fields(given, [*describe(type(handle)).public, *(name[1:] for name in hidden)])
+    for name, value in given.items():
+        setattr(handle, f"_{name}" if f"_{name}" in hidden else name, value)
     return handle

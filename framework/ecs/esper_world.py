@@ -16,9 +16,9 @@ class _Marker:
 class EsperWorld:
     """`with database:` makes bare esper calls act on this world, and counts them as our own changes.
 
-    Changes go through esper's functions. Four private names are used, because esper has no call that
-    gives a component's alias, recovers from deleting an entity twice, tells that `clear_database` has
-    made the ids start again, or lets go of a world without losing it.
+    Changes go through esper's functions. Five private names are used, because esper has no call that
+    gives a component's alias, lists the classes in use, recovers from deleting an entity twice, reads or
+    sets the next id, or lets go of a world without losing it.
     """
 
     def __init__(self, on_cleared: Callable[[], None]) -> None:
@@ -26,6 +26,7 @@ class EsperWorld:
         self._retired: Any = None  # esper's own record of the world, once its globals no longer hold it
         self.activate()
         self.entities: dict[int, dict[type, Any]] = esper._entities
+        self.classes = esper._components.keys()  # a live view of those that some entity has
         self.dying: set[int] = esper._dead_entities
         self._ids, self._on_cleared = esper._entity_count, on_cleared
         self._seen = esper.get_component(_Marker)
@@ -54,6 +55,24 @@ class EsperWorld:
             esper.switch_world(previous)
             if self._retired is not None:
                 self.retire()
+
+    @property
+    def next_id(self) -> int:
+        with self:
+            self.next_id = entity = next(self._ids)
+        return entity
+
+    @next_id.setter
+    def next_id(self, entity: int) -> None:
+        with self:
+            self._ids = esper._entity_count = itertools.count(entity)
+
+    def replace(self, entity: int, components: dict[type, Any]) -> None:
+        """Give an entity these components and no others, and make it if it is gone. Call it in a `with`."""
+        for kind in list(self.entities.setdefault(entity, {})):
+            esper.remove_component(entity, kind)
+        for kind, component in components.items():
+            esper.add_component(entity, component, kind)
 
     def is_untouched(self) -> bool:
         """A quick way to learn that `take_outside_changes` would find none."""

@@ -12,6 +12,7 @@ from vitrail.framework.errors import ArgumentError
 from vitrail.framework.math.color import Color, ColorLike, parse_color
 from vitrail.framework.math.quat import Quat, product
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
+from vitrail.framework.reflection.registry import Transient
 
 Out = TypeVar("Out")
 In = TypeVar("In")
@@ -22,7 +23,7 @@ _FLOAT32_MAX = float(np.finfo(np.float32).max)
 _new = tuple.__new__
 
 
-class Field(Generic[Out, In]):
+class Field(Generic[Out, In], Transient):
     """One column: it is set from an `In` and read as an `Out`. It is also the handle's descriptor."""
 
     dtype: ClassVar[Any]
@@ -65,6 +66,12 @@ class Field(Generic[Out, In]):
         else:
             self.store(block, place.row, value)
             block.writes[self] += 1
+
+    def stored(self, handle: Any) -> Any:
+        """A handle's value exactly as it is kept, where reading a rotation would scale it to length 1."""
+        place = handle._place
+        is_packed = self.shape and place.block is not None
+        return place.block.columns[self][place.row] if is_packed else self.__get__(handle, object)
 
     def load(self, block: Any, row: int) -> Out:
         """One row of the column as an immutable value."""

@@ -43,8 +43,7 @@ def _located(storage: Storage, entities: Any, field: AnyField) -> tuple[int, lis
     ids = checks.array("The entities", entities)
     if ids.ndim != 1 or (ids.size and ids.dtype.kind not in "iu"):
         checks.refuse("The entities", "a flat array of ids", entities)
-    known: dict[type, Rows] = storage.services.setdefault("rows", {})
-    blocks = storage.blocks(field.owner)
+    known, blocks = storage.row_indexes, storage.blocks(field.owner)
     rows = known[field.owner] = known[field.owner].refitted(blocks) if field.owner in known else Rows(blocks)
     numbers = rows.find(ids)
     for entity in ids[numbers < 0][:1]:

@@ -4,15 +4,34 @@ from collections.abc import Iterator
 
 from vitrail.framework.errors import ArgumentError
 
+Links = tuple[dict[int, int], dict[int, dict[int, None]]]  # each child's parent, and each parent's children
+
+
+def _copied(parents: dict[int, int], children: dict[int, dict[int, None]]) -> Links:
+    return parents.copy(), dict(zip(children, map(dict.copy, children.values()), strict=True))
+
 
 class Hierarchy:
     def __init__(self) -> None:
         self.parents: dict[int, int] = {}
         self.children: dict[int, dict[int, None]] = {}  # ordered sets
         self.changes = 0
+        self._copy: tuple[int, Links] = 0, ({}, {})
 
     def __contains__(self, entity: int) -> bool:
         return entity in self.parents or entity in self.children
+
+    def copy(self) -> Links:
+        """The same copy for as long as no link changes."""
+        if self._copy[0] != self.changes:
+            self._copy = self.changes, _copied(self.parents, self.children)
+        return self._copy[1]
+
+    def assign(self, parents: dict[int, int], children: dict[int, dict[int, None]]) -> None:
+        if self._copy[0] != self.changes or self._copy[1][0] is not parents:
+            self.parents, self.children = _copied(parents, children)
+            self.changes += 1
+            self._copy = self.changes, (parents, children)
 
     def ancestors(self, entity: int) -> Iterator[int]:
         while entity := self.parents.get(entity, 0):

@@ -7,8 +7,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import filterfalse
 
-import numpy as np
-
 _prototype = ctypes.PYFUNCTYPE(None, ctypes.py_object)
 _untrack = _prototype(("PyObject_GC_UnTrack", ctypes.pythonapi))
 _track = _prototype(("PyObject_GC_Track", ctypes.pythonapi))
@@ -46,4 +44,6 @@ def keep_freed_arrays() -> None:
     glibc gives freed memory back to the system past twice the largest mapping that was ever freed, up to
     32 MiB: see M_MMAP_THRESHOLD in mallopt(3). This one is never touched, so it costs nothing anywhere.
     """
+    import numpy as np  # not at the top, since the pytest plugin imports this module in every project
+
     np.empty(31 << 20, np.uint8)

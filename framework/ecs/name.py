@@ -1,12 +1,17 @@
 """Entities that can be found by name."""
 
+import heapq
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from vitrail.framework import checks
-from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.ecs.esper_world import EsperWorld
+from vitrail.framework.ecs.hierarchy import Hierarchy
+from vitrail.framework.reflection.registry import register_type
 
 
+@register_type(role="component")
 @dataclass(frozen=True, slots=True)
 class Name:
     """What `world.find` looks for, and what a clip's tracks aim at. Every part of a model has one."""
@@ -17,21 +22,53 @@ class Name:
         checks.instance("A Name", self.value, str)
 
 
-def named(storage: Storage, within: int | None, fences: Collection[type] = ()) -> Iterator[tuple[str, int]]:
-    """Every name in the world, or in a tree: the nearest first, but last its root, which users name.
+class NameIndex:
+    """The ids that have had each name, as a heap. Despawning costs nothing here: a lookup skips the gone."""
 
-    The search does not go below an entity that has one of the `fences`.
-    """
-    held, dying = storage.database.entities, storage.database.dying
-    entities: Iterable[int] = held
-    if within is not None:
-        entities = family = list(storage.hierarchy.children.get(within, ()))
-        for each in family:
-            if held.get(each, {}).keys().isdisjoint(fences):
-                family += storage.hierarchy.children.get(each, ())
-        family.append(within)
-    return (
-        (held[each][Name].value, each)
-        for each in entities
-        if Name in held.get(each, ()) and each not in dying
-    )
+    def __init__(self, database: EsperWorld) -> None:
+        self._database, self._size = database, 0
+        self._heaps: dict[str, list[int]] = {}
+
+    def add(self, entities: Iterable[int]) -> None:
+        held: dict[int, dict[type, Any]] = self._database.entities
+        for entity in entities:
+            if Name in held[entity]:
+                heapq.heappush(self._heaps.setdefault(held[entity][Name].value, []), entity)
+                self._size += 1
+        if self._size > 2 * len(held) + 64:
+            self.rebuild()
+
+    def rebuild(self) -> None:
+        self._heaps, self._size = {}, 0
+        self.add(self._database.entities)
+
+    def find(self, name: str, hierarchy: Hierarchy, within: int | None) -> int | None:
+        heap, held = self._heaps.get(name, []), self._database.entities
+        while heap and (held.get(heap[0], {}).get(Name) != Name(name) or heap[0] in self._database.dying):
+            heapq.heappop(heap)
+        if not heap or within is None:
+            return heap[0] if heap else None
+        if len(heap) == 1:
+            return heap[0] if within == heap[0] or within in hierarchy.ancestors(heap[0]) else None
+        return next((entity for each, entity in self.named(hierarchy, within) if each == name), None)
+
+    def named(
+        self, hierarchy: Hierarchy, within: int | None, fences: Collection[type] = ()
+    ) -> Iterator[tuple[str, int]]:
+        """Every name in the world, or in a tree: the nearest first, but last its root, which users name.
+
+        The search does not go below an entity that has one of the `fences`.
+        """
+        held, dying = self._database.entities, self._database.dying
+        entities: Iterable[int] = held
+        if within is not None:
+            entities = family = list(hierarchy.children.get(within, ()))
+            for each in family:
+                if held.get(each, {}).keys().isdisjoint(fences):
+                    family += hierarchy.children.get(each, ())
+            family.append(within)
+        return (
+            (held[each][Name].value, each)
+            for each in entities
+            if Name in held.get(each, ()) and each not in dying
+        )

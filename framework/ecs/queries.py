@@ -5,9 +5,8 @@ from operator import itemgetter
 from typing import Any
 
 from vitrail.framework import checks
-from vitrail.framework.ecs.block import ENTITY, Block
-from vitrail.framework.ecs.columnar import Columnar
-from vitrail.framework.ecs.columns import Columns
+from vitrail.framework.ecs.block import ENTITY
+from vitrail.framework.ecs.columnar import view_of
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.errors import VitrailError
 
@@ -52,17 +51,11 @@ def each_block(
         for block, count in blocks:
             if not held:
                 raise VitrailError("A loop over world.columns() cannot outlive its system. Start a new one.")
-            views = tuple(_view(kind, block, count, kind in read_only) for kind in types)
+            views = tuple(view_of(kind, block, count, kind in read_only) for kind in types)
             try:
                 yield views
             finally:
                 # After a `break` nobody is there to catch an error, so the storage keeps it.
-                faults = [view._expire() for view in views]
+                faults = [view._expire() for view in views]  # noqa: SLF001  (games must not call it)
                 storage.fault = next(filter(None, faults), storage.fault)
             storage.raise_fault()
-
-
-def _view(kind: type, block: Block, count: int, read_only: bool) -> Columns[Any]:
-    if issubclass(kind, Columnar):
-        return kind._columns_type()(kind, kind._fields, block, count, read_only)
-    return Columns(kind, {}, block, count, read_only)

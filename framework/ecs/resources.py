@@ -4,14 +4,15 @@ from typing import Any, TypeVar
 
 from vitrail.framework import checks
 from vitrail.framework.errors import MissingError
+from vitrail.framework.reflection.registry import Transient, describe
 
 R = TypeVar("R")
 
 
-class Resources(checks.Strict):
+class Resources(checks.Strict, Transient):
     """One object for each type: `resources.add(Score())`, then `resources[Score]`."""
 
-    __slots__ = ("_items",)
+    __slots__ = ("__weakref__", "_items")
 
     def __init__(self) -> None:
         self._items: dict[type, Any] = {}
@@ -23,18 +24,34 @@ class Resources(checks.Strict):
         self._items[type(resource)] = resource
         return resource
 
+    def get(self, kind: type[R]) -> R | None:
+        """The resource of this type, or None if there is none."""
+        resource: R | None = self._items.get(kind)
+        return resource
+
     def remove(self, kind: type[R]) -> R:
         resource = self[kind]
         del self._items[kind]
         return resource
 
     def __getitem__(self, kind: type[R]) -> R:
-        if checks.instance("The kind of resource", kind, type) not in self._items:
-            raise MissingError(
-                f"The world has no {kind.__name__} resource. Call world.resources.add() first."
-            )
+        if kind not in self._items:
+            name = checks.instance("The kind of resource", kind, type).__name__
+            if describe(kind).is_built_in and not describe(kind).is_registered:
+                raise MissingError(f"This needs the {name} of an App. Use app.world, and not a bare World().")
+            raise MissingError(f"The world has no {name} resource. Call world.resources.add() first.")
         resource: R = self._items[kind]
         return resource
 
     def __contains__(self, kind: type) -> bool:
         return kind in self._items
+
+
+def by_class(resources: Resources) -> dict[type, Any]:
+    """The dictionary behind them, for the schedule, checkpoints and tools. It has Vitrail's own state too."""
+    return resources._items  # noqa: SLF001  (games are not offered a list of that state)
+
+
+def resource_or_new(resources: Resources, kind: type[R], *arguments: Any) -> R:
+    """A feature's state, which is made when it is first needed."""
+    return resources[kind] if kind in resources else resources.add(kind(*arguments))

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.framework.ecs.block import ENTITY, AnyField, Block
+from vitrail.framework.reflection.registry import Transient
 
 _FEW = 256  # ids, which are quicker to search for than to make a table for
 
 
-class Rows:
+class Rows(Transient):
     """Numbers the rows of some blocks from 0, as they are now."""
 
     def __init__(self, blocks: list[Block]) -> None:
@@ -60,8 +61,8 @@ class Rows:
         return parts
 
 
-class Spots:
-    """Some numbered rows, whose columns are read and written as (parts, spots). A -1 is passed over."""
+class RowSelection:
+    """Some numbered rows, whose columns are read and written as (parts, rows). A -1 is passed over."""
 
     def __init__(self, rows: Rows, numbers: NDArray[np.intp]) -> None:
         self._count, self._parts = len(numbers), rows.split(numbers)
@@ -79,3 +80,9 @@ class Spots:
             for column, part in zip(block.columns[field].T, values, strict=False):
                 column[rows] = part[here]
             block.mark_written(field)
+
+
+def equal_runs(codes: NDArray[Any]) -> list[NDArray[np.intp]]:
+    """The places of each distinct code."""
+    order = np.argsort(codes, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)

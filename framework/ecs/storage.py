@@ -5,42 +5,87 @@ rows are made, moved and removed in bulk when columns are next needed and no loo
 """
 
 import contextlib
-from collections.abc import Collection, Iterable, Iterator
+import operator
+import weakref
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, repeat
-from typing import Any
+from operator import itemgetter
+from typing import Any, TypeVar
 
 import esper
 import numpy as np
+from numpy.typing import NDArray
 
+from vitrail.framework import checks
 from vitrail.framework.ecs import memory
 from vitrail.framework.ecs.block import ENTITY, GONE, PARENT, AnyField, Block, Draft, Place
-from vitrail.framework.ecs.columnar import Columnar, Shared, bind
+from vitrail.framework.ecs.columnar import Columnar, Shared, bind, detach, place_of
 from vitrail.framework.ecs.esper_world import EsperWorld
 from vitrail.framework.ecs.hierarchy import Hierarchy
+from vitrail.framework.ecs.name import Name, NameIndex
+from vitrail.framework.ecs.resources import Resources
+from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.tables import TableKey, Tables, for_each, new_objects, shared_field
-from vitrail.framework.errors import ArgumentError, VitrailError
+from vitrail.framework.errors import ArgumentError, MissingError, WarnOnce
+from vitrail.framework.reflection.registry import Transient
+
+R = TypeVar("R")
 
 _LARGE = 4096  # entities
+_WORTH_A_WARNING = 10_000  # entities, which take half a frame to look through
 
 
-class _Services(dict[str, Any]):
-    """What systems leave for one another, and for functions that are given only a world."""
+def entity_id(entity: Any) -> int:
+    if type(entity) is int:
+        return entity
+    if isinstance(entity, bool) or not isinstance(entity, int | np.integer):
+        checks.refuse("An entity", "the id that spawn() returned", entity)
+    return operator.index(entity)
 
-    def __missing__(self, name: str) -> Any:
-        raise VitrailError(f"This needs the {name} of an App. Use app.world, and not a bare World().")
 
+class Storage(Transient):
+    """A resource of every world, through which built-in systems reach whole blocks."""
 
-class Storage:
-    def __init__(self) -> None:
+    def __init__(self, resources: Resources) -> None:
         self.database = EsperWorld(on_cleared=self._forget_all)
-        self.hierarchy = Hierarchy()
-        self.tables = Tables(self)
+        self.hierarchy, self.tables, self.names = Hierarchy(), Tables(self), NameIndex(self.database)
         self.places: dict[int, Place] = {}
         self.unsettled: dict[int, None] = {}  # an ordered set
-        self.services: dict[str, Any] = _Services()
+        self.row_indexes: dict[type, Rows] = {}  # for `gather` and `scatter`
         self.fault: ArgumentError | None = None  # of a column that a loop left invalid
-        self._loops: list[object] = []
+        self.loops: list[object] = []  # those over columns that are running
+        self.restores = 0  # of checkpoints, so that a loop can tell that the world has changed under it
+        # A resource may hold the World, and the World's finaliser holds this, so this must not hold them.
+        self._resources = weakref.ref(resources)
         self._is_large = self._is_released = False
+        self._warn = WarnOnce()
+
+    def __contains__(self, entity: object) -> bool:
+        return entity in self.database.entities and entity not in self.database.dying
+
+    def alive(self, entity: Any) -> int:
+        if (found := entity_id(entity)) not in self:
+            raise MissingError(
+                f"Entity {entity} is not in the world: it was despawned, or never spawned here. "
+                "Check `entity in world` first."
+            )
+        return found
+
+    def resource(self, kind: type[R]) -> R | None:
+        resources = self._resources()
+        return None if resources is None else resources.get(kind)
+
+    def named(self, within: int | None, fences: Collection[type] = ()) -> Iterator[tuple[str, int]]:
+        return self.names.named(self.hierarchy, within, fences)
+
+    def objects(self, block: Block, kind: type) -> NDArray[Any]:
+        """Each row's component of one class. The array is shared, and must not be written."""
+
+        def gather() -> NDArray[Any]:
+            rows = map(self.database.entities.__getitem__, block.read(ENTITY).tolist())
+            return np.fromiter(map(itemgetter(kind), rows), object, len(block))
+
+        return block.copy_of(kind, block.version(ENTITY), gather)
 
     def components(self, entity: int) -> dict[type, Any]:
         return self.database.entities.get(entity, {})
@@ -56,7 +101,7 @@ class Storage:
     @contextlib.contextmanager
     def loop(self) -> Iterator[list[object]]:
         """Hold every row still. Gives a list that is emptied if the hold is ended from outside."""
-        loops = self._loops
+        loops = self.loops
         loops.append(None)
         try:
             yield loops
@@ -65,9 +110,9 @@ class Storage:
 
     def end_system(self) -> None:
         """End the loops that a system left unfinished, and carry out esper's deferred deletes."""
-        if self._loops:
-            self._loops.clear()
-            self._loops = []
+        if self.loops:
+            self.loops.clear()
+            self.loops = []
         if self.database.dying:
             self.delete(list(self.database.dying))
 
@@ -78,14 +123,23 @@ class Storage:
 
     def _forget_all(self) -> None:
         for_each(self.tables.vacate, self.places.values())
-        self.places, self.unsettled, self.hierarchy = {}, {}, Hierarchy()
+        self.places, self.unsettled = {}, {}
+        self.hierarchy.assign({}, {})
 
     def adopt(self, entity: int, components: Iterable[Any]) -> None:
         """Note that an entity gained components, and claim those that are handles."""
         for component in components:
-            if isinstance(component, Columnar) and isinstance(component._place, Draft):
-                component._place.owner = self, entity
+            if isinstance(component, Columnar) and isinstance(place := place_of(component), Draft):
+                place.owner = self, entity
+            elif type(component) is Name:
+                self.names.add([entity])
         self.unsettled[entity] = None
+
+    def note_replaced(self, entity: int) -> None:
+        """It has a new object for a component that has no column, so its row can stay where it is."""
+        if (block := self.places.get(entity, GONE).block) is not None:
+            block.writes[ENTITY] += 1
+        self.names.add([entity])
 
     def link(self, child: int, parent: int | None) -> None:
         self.unsettled.update(dict.fromkeys(self.hierarchy.link(child, parent)))
@@ -111,8 +165,8 @@ class Storage:
     def settle(self) -> None:
         """Bring the columns up to date, as far as running loops allow."""
         if self.database.take_outside_changes():
-            self._reconcile()
-        if self._loops:
+            self.reconcile()
+        if self.loops:
             return
         if self.unsettled:
             groups: dict[TableKey, list[int]] = {}
@@ -121,25 +175,26 @@ class Storage:
                 groups.setdefault(key, []).append(entity)
             self.unsettled = {}
             for key, entities in groups.items():
-                self._rebuild_rows(key, entities)
+                self.make_rows(key, entities)
         self.tables.compact()
 
-    def _rebuild_rows(self, key: TableKey, entities: list[int]) -> None:
-        rows = [self.database.entities[entity] for entity in entities]
-        values: dict[AnyField, Any] = {ENTITY: entities}
+    def make_rows(self, key: TableKey, entities: list[int], given: Mapping[AnyField, Any] = {}) -> None:
+        """Give entities rows in one table, in place of any that they had. Some columns may be `given`."""
+        rows = list(map(self.database.entities.__getitem__, entities))
+        values: dict[AnyField, Any] = {ENTITY: entities, **given}
         if key[1]:
-            values[PARENT] = [self.hierarchy.parents.get(entity, 0) for entity in entities]
-        handles = {}
+            values[PARENT] = list(map(self.hierarchy.parents.get, entities, repeat(0)))
+        handles = []
         for kind in key[0]:
             if issubclass(kind, Columnar):
-                handles[kind] = [row[kind] for row in rows]
-                sources = [handle._place for handle in handles[kind]]
-                values.update((field, _gather(field, sources)) for field in kind._fields.values())
-            elif issubclass(kind, Shared):
+                handles.append(list(map(itemgetter(kind), rows)))
+                missing = [field for field in kind._fields.values() if field not in given]
+                sources = list(map(place_of, handles[-1])) if missing else []
+                values.update((field, _gather(field, sources)) for field in missing)
+            elif issubclass(kind, Shared) and shared_field(kind) not in given:
                 values[shared_field(kind)] = [self.tables.canonical(row[kind]) for row in rows]
-        for entity in entities:
-            self.tables.vacate(self.places.get(entity, GONE))
-        self.append(key, entities, handles.values(), values)
+        for_each(self.tables.vacate, filter(None, map(self.places.get, entities)))
+        self.append(key, entities, handles, values)
 
     def append(
         self,
@@ -160,8 +215,13 @@ class Storage:
             self._is_large = True
             memory.hide(chain(places, map(self.database.entities.__getitem__, entities), *handles))
 
-    def release(self) -> None:
-        """For when the World is gone, or its App closed. After it the collector can free all of this."""
+    def release_with(self, world: object) -> None:
+        """`release()` is then called, once, when the World is gone, if its App has not done so on closing."""
+        self.release = weakref.finalize(world, self._release)
+        self.release.atexit = False
+
+    def _release(self) -> None:
+        """After this the collector can free everything."""
         self.database.retire()
         self._is_released = True
         if self._is_large:
@@ -170,14 +230,23 @@ class Storage:
             rows = (block.places for block in self.tables.matching(()))
             memory.reveal(chain(held, handles, *rows))
 
-    def _reconcile(self) -> None:
+    def reconcile(self) -> None:
         """The slow path: find what plain esper calls did, by looking at every entity."""
         database = self.database.entities
         changed = [entity for entity in database if entity in self.unsettled or not self._is_settled(entity)]
         faults = [fault for entity in changed for fault in self._claim(entity)]
         self.delete(sorted((self.places.keys() | self.unsettled.keys()) - database.keys()))
+        self.names.rebuild()
+        for block in self.tables.matching(()):
+            block.writes[ENTITY] += 1  # as in `note_replaced`, since any component may have been
         if faults:
             raise ArgumentError(faults[0])
+        if len(database) - len(changed) >= _WORTH_A_WARNING:
+            self._warn(
+                f"A bare esper call changed a world of over {_WORTH_A_WARNING:,} entities, so they all had "
+                "to be looked through, as they will after each such call. Use world.spawn(), add(), remove() "
+                "and despawn(), whose cost does not grow with the world."
+            )
 
     def _is_settled(self, entity: int) -> bool:
         place, components = self.places.get(entity, GONE), self.database.entities[entity]
@@ -185,7 +254,7 @@ class Storage:
             return False
         for kind, component in components.items():
             if isinstance(component, Columnar):
-                if component._place is not place:
+                if place_of(component) is not place:
                     return False
             elif (
                 isinstance(component, Shared)
@@ -205,15 +274,15 @@ class Storage:
         self.adopt(entity, components.values())
 
     def _claim_handle(self, entity: int, kind: type, handle: Columnar) -> str | None:
-        owner = handle._place.locate()
+        owner = place_of(handle).locate()
         if kind is not type(handle):
             return "a Columnar cannot have a type alias."
         if owner is None:
-            return None if isinstance(handle._place, Draft) else "its own entity is gone. Make a new one."
+            return None if isinstance(place_of(handle), Draft) else "its own entity is gone. Make a new one."
         if owner != (self, entity):
             if owner[0] is not self or self.database.entities.get(owner[1], {}).get(kind) is handle:
                 return f"it belongs to entity {owner[1]}. Give each entity its own."
-            bind(handle, Draft(handle._values()))
+            detach(handle)
         return None
 
 

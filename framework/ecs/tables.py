@@ -44,7 +44,7 @@ def for_each(function: Any, *arguments: Any) -> None:
 class Tables:
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._tables: dict[TableKey, list[Block]] = {}
+        self.blocks: dict[TableKey, list[Block]] = {}
         self._matches: dict[tuple[tuple[type, ...], tuple[type, ...]], list[Block]] = {}
         self.holes: dict[Block, list[int]] = {}
         self._equals: weakref.WeakKeyDictionary[Shared, weakref.ref[Shared]] = weakref.WeakKeyDictionary()
@@ -54,11 +54,16 @@ class Tables:
         if (types, without) not in self._matches:
             self._matches[types, without] = [
                 block
-                for (held, _), blocks in self._tables.items()
+                for (held, _), blocks in self.blocks.items()
                 if held.issuperset(types) and held.isdisjoint(without)
                 for block in blocks
             ]
         return self._matches[types, without]
+
+    def arrange(self, blocks: dict[TableKey, list[Block]]) -> None:
+        """Have these blocks, in this order, and no others."""
+        if list(blocks.items()) != list(self.blocks.items()):
+            self.blocks, self._matches = {key: list(each) for key, each in blocks.items()}, {}
 
     def canonical(self, component: Shared) -> Shared:
         """The one object that stands in columns for all that equal this one."""
@@ -66,7 +71,7 @@ class Tables:
 
     def append(self, key: TableKey, places: Sequence[Place], values: dict[AnyField, Any]) -> None:
         """Give each place a row. `values` has a sequence as long as `places` for each field."""
-        blocks = self._tables.setdefault(key, [])
+        blocks = self.blocks.setdefault(key, [])
         if len(places) > _WORTH_GROUPING and not key[1]:
             for position in (field for field in values if isinstance(field, PositionField)):
                 room = sum(each.capacity - len(each) for each in blocks)
@@ -96,7 +101,7 @@ class Tables:
         for block, rows in self.holes.items():
             block.remove(rows)
             if not block.places:
-                self._tables[block.types, block.linked].remove(block)
+                self.blocks[block.types, block.linked].remove(block)
                 self._matches.clear()
         self.holes.clear()
 

@@ -1,10 +1,9 @@
-"""The World: entities and their components, with the services that systems reach through it."""
+"""The World: entities, their components, and the resources that systems reach through it."""
 
-import operator
-import weakref
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from types import FunctionType
-from typing import Any, Protocol, SupportsIndex, TypeAlias, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Protocol, SupportsIndex, TypeAlias, TypeVar, overload
 
 import esper
 import numpy as np
@@ -14,18 +13,26 @@ from vitrail.framework import checks
 from vitrail.framework.audio.player import Audio
 from vitrail.framework.ecs import bulk, gathering, queries
 from vitrail.framework.ecs.block import GONE, Draft
-from vitrail.framework.ecs.columnar import Columnar, Many, Shared, bind
-from vitrail.framework.ecs.events import Events
-from vitrail.framework.ecs.name import named
+from vitrail.framework.ecs.changes import ChangeTracker
+from vitrail.framework.ecs.columnar import Columnar, Many, Shared, bind, detach, place_of
+from vitrail.framework.ecs.dice import Dice
+from vitrail.framework.ecs.events import EventLog, Events
 from vitrail.framework.ecs.resources import Resources
-from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.time import Time
+from vitrail.framework.ecs.schedule import STAGES
+from vitrail.framework.ecs.storage import Storage, entity_id
+from vitrail.framework.ecs.time import Clock, Time
 from vitrail.framework.errors import ArgumentError, MissingError, suggest
-from vitrail.framework.flow.states import States
-from vitrail.framework.flow.tasks import Tasks
-from vitrail.framework.graphics.debug import Debug
-from vitrail.framework.input.state import Input
+from vitrail.framework.flow.states import States, StateStack
+from vitrail.framework.flow.tasks import TaskRunner, Tasks
+from vitrail.framework.graphics.debug import Debug, DebugLines
+from vitrail.framework.input.input import Input
+from vitrail.framework.input.state import InputState
 from vitrail.framework.platform.window import Window
+from vitrail.framework.reflection.data import SaveHooks
+from vitrail.framework.reflection.registry import Transient
+
+if TYPE_CHECKING:
+    from vitrail.framework.ecs.checkpoints import Checkpoint
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -42,18 +49,16 @@ class _Viewed(Protocol[View]):
     def _columns_type(self) -> type[View]: ...
 
 
-class World(checks.Strict):
+class World(checks.Strict, Transient):
     """Entity ids are esper's, and every component is visible to esper's own queries."""
 
     __slots__ = (
         "__weakref__",
-        "_release",
         "_storage",
         "audio",
         "debug",
         "events",
         "input",
-        "random",
         "resources",
         "states",
         "tasks",
@@ -62,19 +67,32 @@ class World(checks.Strict):
     )
 
     def __init__(self, seed: int | None = 0) -> None:
-        self.random = np.random.default_rng(None if seed is None else checks.integer("seed", seed, 0))
-        self.events = Events()
-        self.resources = Resources()
-        self.time = Time()
-        self.input = Input()
-        self.window = Window(self.input)
-        self.audio = Audio()
-        self.debug = Debug()
-        self._storage = Storage()
-        self.states = States(self._storage, weakref.ref(self))
-        self.tasks = Tasks(self.states)
-        self._release = weakref.finalize(self, self._storage.release)
-        self._release.atexit = False
+        # Each part that games see is a thin front on a resource, which is what the rest of Vitrail uses.
+        self.resources = resources = Resources()
+        self._storage = storage = resources.add(Storage(resources))
+        clock, states = resources.add(Clock()), resources.add(StateStack(storage))
+        input = resources.add(InputState(clock, states, STAGES))
+        self.time, self.states, self.input, self.window = (
+            Time(clock),
+            States(states),
+            Input(input),
+            Window(input),
+        )
+        self.events, self.tasks = Events(resources.add(EventLog())), Tasks(resources.add(TaskRunner(states)))
+        self.audio, self.debug = Audio(resources), Debug(resources.add(DebugLines()))
+        resources.add(Dice(None if seed is None else checks.integer("seed", seed, 0)))
+        resources.add(ChangeTracker(storage))
+        resources.add(SaveHooks())
+        storage.release_with(self)
+
+    @property
+    def random(self) -> "np.random.Generator":
+        """The game's dice."""
+        return self.resources[Dice].generator
+
+    @random.setter
+    def random(self, generator: "np.random.Generator") -> None:
+        self.resources[Dice].generator = generator
 
     def __contains__(self, entity: object) -> bool:
         database = self._storage.database
@@ -87,7 +105,7 @@ class World(checks.Strict):
     @checks.keywords
     def spawn(self, *components: object, parent: SupportsIndex | None = None) -> int:
         """Make an entity and return its id."""
-        parent = None if parent is None else self._alive(parent)
+        parent = None if parent is None else self._storage.alive(parent)
         _check_components(components)
         with self._storage.database:
             entity = esper.create_entity(*components)
@@ -105,7 +123,7 @@ class World(checks.Strict):
         Every entity also gets each plain component: the same object if it is immutable, else a
         shallow copy. `count` is needed only when no field has rows.
         """
-        parent = None if parent is None else self._alive(parent)
+        parent = None if parent is None else self._storage.alive(parent)
         if not components:
             raise ArgumentError("spawn_many needs at least one component, such as Transform.many(...).")
         _check_components(components, in_bulk=True)
@@ -113,17 +131,17 @@ class World(checks.Strict):
 
     def despawn(self, entity: SupportsIndex) -> None:
         """Remove an entity and its descendants. Doing it twice is harmless."""
-        self._storage.delete([_id(entity)])
+        self._storage.delete([entity_id(entity)])
 
     def despawn_many(self, entities: Iterable[SupportsIndex] | NDArray[np.integer[Any]]) -> None:
         if not isinstance(entities, Iterable):
             checks.refuse("The entities", "a sequence of ids", entities)
         ids = entities.tolist() if isinstance(entities, np.ndarray) else entities
-        self._storage.delete(list(map(_id, ids)))
+        self._storage.delete(list(map(entity_id, ids)))
 
     def get(self, entity: SupportsIndex, kind: type[A]) -> A:
         """An entity's component of exactly this type."""
-        held = self._storage.database.entities[self._alive(entity)]
+        held = self._storage.database.entities[self._storage.alive(entity)]
         if kind not in held:
             name = checks.instance("The kind of component", kind, type).__name__
             others = ", ".join(each.__name__ for each in held) or "no components"
@@ -134,11 +152,13 @@ class World(checks.Strict):
     def has(self, entity: SupportsIndex, *types: type) -> bool:
         """Whether the entity is alive and has all these components."""
         wanted = set(queries.type_tuple("What an entity has", types))
-        return _id(entity) in self and wanted <= self._storage.database.entities[_id(entity)].keys()
+        return (
+            entity_id(entity) in self and wanted <= self._storage.database.entities[entity_id(entity)].keys()
+        )
 
     def add(self, entity: SupportsIndex, *components: object) -> None:
         """Give an entity components, each in place of any of its type."""
-        entity, storage = self._alive(entity), self._storage
+        entity, storage = self._storage.alive(entity), self._storage
         held = storage.database.entities[entity]
         components = tuple(each for each in components if each is None or held.get(type(each)) is not each)
         _check_components(components)
@@ -150,12 +170,14 @@ class World(checks.Strict):
                 esper.add_component(entity, component)
             if replaced is None or isinstance(component, Columnar | Shared):
                 storage.adopt(entity, [component])
+            else:
+                storage.note_replaced(entity)
 
     def remove(self, entity: SupportsIndex, kind: type[A]) -> A:
         """Take a component off an entity and return it. It keeps its values and can be added again."""
-        component, entity = self.get(entity, kind), _id(entity)
+        component, entity = self.get(entity, kind), entity_id(entity)
         if isinstance(component, Columnar):
-            bind(component, Draft(component._values()))
+            detach(component)
         with self._storage.database:
             esper.remove_component(entity, kind)
         self._storage.unsettled[entity] = None
@@ -163,27 +185,33 @@ class World(checks.Strict):
 
     def set_parent(self, entity: SupportsIndex, parent: SupportsIndex | None) -> None:
         """Attach an entity to another, or detach it. Its Transform is kept, and is relative to the parent."""
-        self._storage.link(self._alive(entity), None if parent is None else self._alive(parent))
+        self._storage.link(
+            self._storage.alive(entity), None if parent is None else self._storage.alive(parent)
+        )
 
     def parent(self, entity: SupportsIndex) -> int | None:
-        return self._storage.hierarchy.parents.get(self._alive(entity))
+        return self._storage.hierarchy.parents.get(self._storage.alive(entity))
 
     def children(self, entity: SupportsIndex) -> list[int]:
         """In the order they were attached."""
         return [
-            each for each in self._storage.hierarchy.children.get(self._alive(entity), ()) if each in self
+            each
+            for each in self._storage.hierarchy.children.get(self._storage.alive(entity), ())
+            if each in self
         ]
 
     @checks.keywords
     def find(self, name: str, within: SupportsIndex | None = None) -> int:
         """The first entity with this Name: in the whole world, or in the tree that `within` heads."""
-        others = []
-        for each, entity in named(self._storage, None if within is None else self._alive(within)):
-            if each == name:
-                return entity
-            others.append(each)
+        storage, root = self._storage, None if within is None else self._storage.alive(within)
+        if storage.database.take_outside_changes():
+            storage.reconcile()
+        if (
+            found := storage.names.find(checks.instance("The name", name, str), storage.hierarchy, root)
+        ) is not None:
+            return found
         where = "The world" if within is None else f"Entity {within}"
-        hint = suggest(checks.instance("The name", name, str), list(dict.fromkeys(others))[:200])
+        hint = suggest(name, dict(islice(storage.named(root), 200)))
         raise MissingError(f"{where} has nothing named {name!r}. {hint}")
 
     @overload
@@ -245,22 +273,29 @@ class World(checks.Strict):
         """Set one field of these entities, to one value for all or to one for each."""
         gathering.scatter(self._storage, entities, field, values)
 
-    def _alive(self, entity: SupportsIndex) -> int:
-        entity = _id(entity)
-        if entity not in self:
-            raise MissingError(
-                f"Entity {entity} is not in the world: it was despawned, or never spawned here. "
-                "Check `entity in world` first."
-            )
-        return entity
+    def added(self, kind: type) -> NDArray[np.int64]:
+        """The entities that have gained this component since the calling system last ran, oldest first."""
+        return self.resources[ChangeTracker].answer("added", _wanted((kind,))[0])
 
+    def removed(self, kind: type) -> NDArray[np.int64]:
+        """The entities that have lost it since then, or were despawned with it."""
+        return self.resources[ChangeTracker].answer("removed", _wanted((kind,))[0])
 
-def _id(entity: Any) -> int:
-    if type(entity) is int:
-        return entity
-    if isinstance(entity, bool) or not isinstance(entity, int | np.integer):
-        checks.refuse("An entity", "the id that spawn() returned", entity)
-    return operator.index(entity)
+    def changed(self, kind: type) -> NDArray[np.int64]:
+        """The entities on which it is new or was written since then, and perhaps others of their blocks."""
+        return self.resources[ChangeTracker].answer("changed", _wanted((kind,))[0])
+
+    def checkpoint(self) -> "Checkpoint":
+        """The whole simulation as it is now, in memory. It raises while a coroutine is running."""
+        from vitrail.framework.ecs.checkpoints import Checkpoint
+
+        return Checkpoint(self.resources)
+
+    def restore(self, checkpoint: "Checkpoint") -> None:
+        """Go back, or forward, to a checkpoint of this world, at once. It can be restored again later."""
+        from vitrail.framework.ecs.checkpoints import Checkpoint
+
+        checks.instance("What is restored", checkpoint, Checkpoint)._restore_(self.resources)
 
 
 def _wanted(types: tuple[type, ...]) -> tuple[type, ...]:
@@ -274,7 +309,7 @@ def _check_components(components: tuple[object, ...], in_bulk: bool = False) -> 
     for component in components:
         kind = type(component)
         if isinstance(component, Columnar):
-            place = component._place
+            place = place_of(component)
             if not in_bulk and (not isinstance(place, Draft) or place.owner is not None):
                 raise ArgumentError(
                     f"This {kind.__name__} was spawned before, and a handle serves one entity. "

@@ -6,123 +6,138 @@ from itertools import takewhile
 from typing import Any, SupportsIndex
 
 from vitrail.framework import checks
+from vitrail.framework.ecs.events import EventLog
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.errors import ArgumentError, VitrailError, suggest
+from vitrail.framework.reflection.registry import Transient
 
 _MAX_CHANGES = 100
 
 
 @dataclass(frozen=True)
-class Definition:
+class StateDefinition:
     enter: Callable[[Any], object] | None
     leave: Callable[[Any], object] | None
     pauses: bool
 
 
+class _Definitions(dict[str, StateDefinition], Transient):
+    """They are the game's code, so a checkpoint does not take them back."""
+
+
 @dataclass(frozen=True, eq=False)
-class _Visit:
+class EnteredState:
+    """One stay in a state. Tasks, sounds and the like that belong to it hold this, and end with it."""
+
     name: str
     last_before: int  # ids only rise, so the state owns every entity after this one
     was_paused: bool
     first_event: int
-    voices_before: list[Any]
 
 
-class States(checks.Strict):
+class StateStack:
+    def __init__(self, storage: Storage) -> None:
+        self.storage, self.defined = storage, _Definitions()
+        self.entered: list[EnteredState] = []
+        self.requests: list[tuple[int | None, str | None]] = []  # how many to leave (None: all); where to
+        self.kept: dict[int, EnteredState | None] = {}  # and the state that each then belongs to
+        self.switches = 0
+
+    def _digest_(self) -> list[Any]:
+        return [[each.name for each in self.entered], self.requests, sorted(self.kept)]
+
+    @property
+    def top(self) -> EnteredState | None:
+        return self.entered[-1] if self.entered else None
+
+    @property
+    def is_pausing(self) -> bool:
+        return any(self.defined[each.name].pauses for each in self.entered)
+
+    def has_left(self, owner: EnteredState | None) -> bool:
+        return owner is not None and owner not in self.entered
+
+    def known(self, name: str) -> str:
+        if not isinstance(name, str) or name not in self.defined:
+            raise ArgumentError(
+                f"There is no state {name!r}; app.add_state() makes one. {suggest(name, self.defined)}"
+            )
+        return name
+
+    def apply(self, world: Any, dt: float) -> None:
+        """Carry out the requests. It is given the world as a system is."""
+        restores = self.storage.restores
+        for _ in range(_MAX_CHANGES):
+            if not self.requests:
+                return
+            count, name = self.requests.pop(0)
+            self.switches += count is None
+            for _state in self.entered[:count]:
+                if (leave := self.defined[self.entered[-1].name].leave) is not None:
+                    leave(world)
+                if self.storage.restores != restores:
+                    return
+                self._leave(world)
+            if name is not None:
+                self._enter(world, name)
+        self.requests.clear()
+        raise VitrailError(f"The states changed {_MAX_CHANGES} times in a frame. Does {name!r} loop?")
+
+    def _enter(self, world: Any, name: str) -> None:
+        definition, last = self.defined[name], next(reversed(self.storage.database.entities), 0)
+        self.entered.append(EnteredState(name, last, world.time.paused, world.resources[EventLog].end))
+        world.time.paused |= definition.pauses
+        if definition.enter is not None:
+            definition.enter(world)
+
+    def _leave(self, world: Any) -> None:
+        state, storage = self.entered.pop(), self.storage
+        if self.defined[state.name].pauses:
+            world.time.paused = state.was_paused
+        self.kept = {
+            entity: owner for entity, owner in self.kept.items() if owner is not state and entity in world
+        }
+        kept = {each for entity in self.kept for each in storage.hierarchy.family(entity)}
+        owned = set(takewhile(state.last_before.__lt__, reversed(storage.database.entities))) - kept
+        for entity in self.kept:
+            if storage.hierarchy.parents.get(entity) in owned:
+                storage.link(entity, None)
+        storage.delete(sorted(owned))
+
+
+class States(checks.Strict, Transient):
     """Only the state on top runs its systems and tasks. What is spawned under it goes when it is left.
 
     A change asked for during a frame happens when that frame's systems are done, and before any further
     fixed step.
     """
 
-    __slots__ = ("_defined", "_kept", "_requests", "_stack", "_storage", "_switches", "_world")
+    __slots__ = ("_stack",)
 
-    def __init__(self, storage: Storage, world: Callable[[], Any]) -> None:
-        self._storage, self._world = storage, world
-        self._defined: dict[str, Definition] = {}
-        self._stack: list[_Visit] = []
-        self._requests: list[tuple[int | None, str | None]] = []  # how many to leave (None: all); where to
-        self._kept: dict[int, _Visit | None] = {}  # and the state that each then belongs to
-        self._switches = 0
+    def __init__(self, stack: StateStack) -> None:
+        self._stack = stack
 
     @property
     def current(self) -> str | None:
-        return self._stack[-1].name if self._stack else None
+        return self._stack.entered[-1].name if self._stack.entered else None
 
     def switch(self, name: str) -> None:
         """Leave every state, and enter this one. Switching to the current one restarts it."""
-        self._requests.append((None, self._known(name)))
+        self._stack.requests.append((None, self._stack.known(name)))
 
     def push(self, name: str) -> None:
         """Enter a state over the current one, which keeps its entities and waits."""
-        self._requests.append((0, self._known(name)))
+        self._stack.requests.append((0, self._stack.known(name)))
 
     def pop(self) -> None:
         """Leave the state on top."""
-        if not self._stack and not self._requests:
+        if not self._stack.entered and not self._stack.requests:
             raise VitrailError("There is no state to pop. Enter one with states.switch() first.")
-        self._requests.append((1, None))
+        self._stack.requests.append((1, None))
 
     @checks.keywords
     def keep(self, entity: SupportsIndex, state: str | None = None) -> None:
         """Let an entity and its descendants outlive their state: for good, or for as long as one below it."""
-        entered = {visit.name: visit for visit in self._stack}
+        entered = {each.name: each for each in self._stack.entered}
         owner = None if state is None else entered[checks.option("The entered state", state, entered)]
-        self._kept[self._world()._alive(entity)] = owner
-
-    @property
-    def _is_pausing(self) -> bool:
-        return any(self._defined[visit.name].pauses for visit in self._stack)
-
-    @property
-    def _top(self) -> object:
-        return self._stack[-1] if self._stack else None
-
-    def _known(self, name: str) -> str:
-        if not isinstance(name, str) or name not in self._defined:
-            raise ArgumentError(
-                f"There is no state {name!r}; app.add_state() makes one. {suggest(name, self._defined)}"
-            )
-        return name
-
-    def _apply(self) -> None:
-        for _ in range(_MAX_CHANGES):
-            if not self._requests:
-                return
-            count, name = self._requests.pop(0)
-            self._switches += count is None
-            for _visit in self._stack[:count]:
-                self._leave()
-            if name is not None:
-                self._enter(name)
-        self._requests.clear()
-        raise VitrailError(f"The states changed {_MAX_CHANGES} times in a frame. Does {self.current!r} loop?")
-
-    def _enter(self, name: str) -> None:
-        world, definition = self._world(), self._defined[name]
-        last = next(reversed(self._storage.database.entities), 0)
-        self._stack.append(
-            _Visit(name, last, world.time.paused, world.events._end, list(world.audio._voices))
-        )
-        world.time.paused |= definition.pauses
-        if definition.enter is not None:
-            definition.enter(world)
-
-    def _leave(self) -> None:
-        world, visit, storage = self._world(), self._stack[-1], self._storage
-        definition = self._defined[visit.name]
-        if definition.leave is not None:
-            definition.leave(world)
-        self._stack.pop()
-        world.audio._stop_loops(but=visit.voices_before)
-        if definition.pauses:
-            world.time.paused = visit.was_paused
-        self._kept = {
-            entity: owner for entity, owner in self._kept.items() if owner is not visit and entity in world
-        }
-        kept = {each for entity in self._kept for each in storage.hierarchy.family(entity)}
-        owned = set(takewhile(visit.last_before.__lt__, reversed(storage.database.entities))) - kept
-        for entity in self._kept:
-            if storage.hierarchy.parents.get(entity) in owned:
-                storage.link(entity, None)
-        storage.delete(sorted(owned))
+        self._stack.kept[self._stack.storage.alive(entity)] = owner

@@ -15,7 +15,7 @@ from vitrail.framework.formats.text import file_names, not_numbers, statements
 from vitrail.framework.formats.textures import texture_file
 from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.texture import Texture
-from vitrail.framework.loading import Reading, printable
+from vitrail.framework.loading import LoadContext, printable
 from vitrail.framework.math.color import to_srgb
 
 # These formats do not say which side is the front, and their files are often wound both ways.
@@ -25,8 +25,8 @@ _NUMBER = r"\s+[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?(?=\s)"
 _OPTION = re.compile(rf"-([a-z]+)((?:{_NUMBER}){{1,3}}|\s+\w+)\s+")
 
 
-def read_mtl(reading: Reading, path: Path) -> "dict[str, Entry]":
-    data = reading.read(path)
+def read_mtl(context: LoadContext, path: Path) -> "dict[str, Entry]":
+    data = context.read(path)
     entries: dict[str, dict[str, tuple[int, str]]] = {}
     entry: dict[str, tuple[int, str]] = {}
     for number, key, rest in statements(data, path.name):
@@ -35,16 +35,16 @@ def read_mtl(reading: Reading, path: Path) -> "dict[str, Entry]":
         elif rest:
             entry[key] = number, rest
     is_linear = re.search(rb"#\s*Blender", data[:200]) is not None  # the others write colours as shown
-    return {name: Entry(reading, path, lines, is_linear) for name, lines in entries.items()}
+    return {name: Entry(context, path, lines, is_linear) for name, lines in entries.items()}
 
 
 class Entry:
     """One material's statements. Its images are read only if `surface` is called."""
 
     def __init__(
-        self, reading: Reading, path: Path, lines: dict[str, tuple[int, str]], is_linear: bool
+        self, context: LoadContext, path: Path, lines: dict[str, tuple[int, str]], is_linear: bool
     ) -> None:
-        self._reading, self._path, self._lines, self._is_linear = reading, path, lines, is_linear
+        self._context, self._path, self._lines, self._is_linear = context, path, lines, is_linear
         self._options: dict[str, Any] = {"cull": "off", "samplers": {}}
 
     def surface(self, name: str) -> Surface:
@@ -94,9 +94,9 @@ class Entry:
         while found := _OPTION.match(text):
             flags[found[1]], text = found[2].split(), text[found.end() :]
         try:
-            return texture_file(self._reading, file_names(text), self._path.parent) if text else None, flags
+            return texture_file(self._context, file_names(text), self._path.parent) if text else None, flags
         except AssetError as error:
-            self._reading.warn(f"a texture is left out. {error}")
+            self._context.warn(f"a texture is left out. {error}")
             return None, flags
 
     def _map(self, slot: str, *keys: str) -> Texture | None:

@@ -11,7 +11,7 @@ from vitrail.framework.formats.mtl import PLAIN, Entry, read_mtl
 from vitrail.framework.formats.polygons import Indices, Picked, Polygons, unit_colors, welded
 from vitrail.framework.formats.text import file_names, not_numbers, possible_names, statements
 from vitrail.framework.graphics.mesh import shared_mesh
-from vitrail.framework.loading import Reading, printable
+from vitrail.framework.loading import LoadContext, printable
 
 _TABLES = {"v": "vertices", "vt": "texture coordinates", "vn": "normals"}
 _CORNERS = {"f": 3, "l": 2, "p": 1}
@@ -28,7 +28,7 @@ class _Elements:
 
 
 class _Parsed:
-    def __init__(self, reading: Reading, data: bytes) -> None:
+    def __init__(self, context: LoadContext, data: bytes) -> None:
         self.tables: dict[str, list[tuple[int, str]]] = {key: [] for key in _TABLES}
         self.elements = {key: _Elements() for key in _CORNERS}
         self.pieces: dict[tuple[str, str, str], int] = {}  # object, group and material
@@ -59,11 +59,11 @@ class _Parsed:
             elif key == "mtllib":
                 self.libraries += re.split(r"(?<=\.mtl)\"?\s+\"?", file_names(rest), flags=re.IGNORECASE)
             if number % 65536 == 0:
-                reading.progress += (0.5 - reading.progress) / 16
+                context.progress += (0.5 - context.progress) / 16
 
 
-def read_obj(reading: Reading, data: bytes) -> Blueprint:
-    parsed = _Parsed(reading, data)
+def read_obj(context: LoadContext, data: bytes) -> Blueprint:
+    parsed = _Parsed(context, data)
     vertices = _numbers(parsed.tables["v"], 3, (0, 0, 0, np.nan, np.nan, np.nan))
     if not len(vertices):
         raise ValueError("it has no vertices")
@@ -84,15 +84,15 @@ def read_obj(reading: Reading, data: bytes) -> Blueprint:
         if elements.facts
         for piece, geometry in _geometries(elements, _CORNERS[key], tables, colors)
     ]
-    reading.progress = 0.7
+    context.progress = 0.7
     pieces = list(parsed.pieces)
-    surfaces = _surfaces(reading, parsed.libraries, {material for _, _, material in pieces})
+    surfaces = _surfaces(context, parsed.libraries, {material for _, _, material in pieces})
     groups: dict[tuple[str, str], list[Part]] = {}
     for piece, geometry in sorted(shapes, key=lambda each: each[0]):
         owner, group, material = pieces[piece]
         surface = surfaces.get(material, PLAIN)
         part = Part(
-            shared_mesh(geometry, printable(group or owner or reading.path.stem)),
+            shared_mesh(geometry, printable(group or owner or context.path.stem)),
             surface if geometry.triangle_count else surface.unlit(),
         )
         groups.setdefault((owner, group), []).append(part)
@@ -100,14 +100,14 @@ def read_obj(reading: Reading, data: bytes) -> Blueprint:
     return Blueprint([Node(name, parts=parts) for name, parts in zip(names, groups.values(), strict=True)])
 
 
-def _surfaces(reading: Reading, libraries: list[str], used: set[str]) -> dict[str, Surface]:
+def _surfaces(context: LoadContext, libraries: list[str], used: set[str]) -> dict[str, Surface]:
     entries: dict[str, Entry] = {}
     complete = bool(libraries)
     for name in dict.fromkeys(libraries):
         try:
-            entries = read_mtl(reading, reading.find(name, reading.path.parent)) | entries
+            entries = read_mtl(context, context.find(name, context.path.parent)) | entries
         except FileNotFoundError as where:
-            reading.warn(f"the MTL file {name[:200]!r} is missing, so its materials are plain. {where}")
+            context.warn(f"the MTL file {name[:200]!r} is missing, so its materials are plain. {where}")
             complete = False
     # A name as it is written comes before one from which a comment was cut, in both files.
     known = {possible_names(name)[-1]: entry for name, entry in entries.items()} | entries
@@ -116,7 +116,7 @@ def _surfaces(reading: Reading, libraries: list[str], used: set[str]) -> dict[st
     surfaces = {written: made[name] for written, name in meant.items() if name is not None}
     unknown = sorted(name for name in used - surfaces.keys() if possible_names(name)[-1] not in _NO_MATERIAL)
     if complete and unknown:
-        reading.warn(f"its MTL file does not define the material {unknown[0]!r}, which is left plain.")
+        context.warn(f"its MTL file does not define the material {unknown[0]!r}, which is left plain.")
     return surfaces
 
 

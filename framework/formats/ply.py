@@ -14,7 +14,7 @@ from vitrail.framework.formats.text import lines, not_numbers
 from vitrail.framework.formats.textures import texture_file
 from vitrail.framework.graphics.geometry import Geometry, make_geometry
 from vitrail.framework.graphics.mesh import shared_mesh
-from vitrail.framework.loading import Reading
+from vitrail.framework.loading import LoadContext
 
 _CODES = dict(zip("char uchar short ushort int uint float double".split(), "bBhHiIfd", strict=True))  # noqa: SIM905
 _CODES |= {np.dtype(code).name: code for code in _CODES.values()}
@@ -37,7 +37,7 @@ class _Element(NamedTuple):
 Columns = dict[str, NDArray[Any]]  # a list is its items end to end, with its lengths under "#" and its name
 
 
-def read_ply(reading: Reading, data: bytes) -> Blueprint:
+def read_ply(context: LoadContext, data: bytes) -> Blueprint:
     end = re.search(rb"[\r\n]\s*end_header[ \t]*(\r\n|\n|\r)", data[:65536])
     if end is None or not re.match(rb"(?i)(\xef\xbb\xbf)?\s*ply\s", data):
         raise ValueError("it has no PLY header; it may be cut short, or UTF-16 in place of UTF-8")
@@ -47,22 +47,22 @@ def read_ply(reading: Reading, data: bytes) -> Blueprint:
     at = 0
     for element in elements:
         tables[element.name], at = _read_element(element, body, at, order)
-    reading.progress = 0.5
+    context.progress = 0.5
     for name, columns in tables.items():
         if name not in ("face", "tristrips") and columns.keys() & {"#vertex_indices", "#vertex_index"}:
-            reading.warn(f"it is loaded without its element {name[:100]!r}, which Vitrail does not support.")
+            context.warn(f"it is loaded without its element {name[:100]!r}, which Vitrail does not support.")
     parts = []
     for number, geometry in _geometries(tables):
         surface, image = PLAIN, dict(enumerate(texture_names)).get(number)
-        if image and (texture := texture_file(reading, image, reading.path.parent)):
+        if image and (texture := texture_file(context, image, context.path.parent)):
             surface = Surface(texture.name, PLAIN.shading, PLAIN.options | {"texture": texture})
         parts.append(
             Part(
-                shared_mesh(geometry, reading.path.stem),
+                shared_mesh(geometry, context.path.stem),
                 surface if geometry.triangle_count else surface.unlit(),
             )
         )
-    return Blueprint([Node(reading.path.stem, parts=parts)])
+    return Blueprint([Node(context.path.stem, parts=parts)])
 
 
 def _header(data: bytes) -> tuple[str, list[_Element], list[str]]:

@@ -9,12 +9,12 @@ from vitrail.framework.formats.mtl import PLAIN
 from vitrail.framework.formats.text import not_numbers, statements
 from vitrail.framework.graphics.geometry import make_geometry
 from vitrail.framework.graphics.mesh import shared_mesh
-from vitrail.framework.loading import Reading
+from vitrail.framework.loading import LoadContext
 
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("extra", "<u2")])
 
 
-def read_stl(reading: Reading, data: bytes) -> Blueprint:
+def read_stl(context: LoadContext, data: bytes) -> Blueprint:
     """Normals come from the corners, since many programs write zeros for them."""
     # Binary files may start with "solid" too, but any count within the limit has a byte below a tab.
     if re.match(rb"(?i)(\xef\xbb\xbf)?\s*solid", data) and min(data[80:84], default=9) >= 9:
@@ -30,7 +30,7 @@ def read_stl(reading: Reading, data: bytes) -> Blueprint:
         positions = np.frombuffer(data, _FACET, count, 84)["corners"].reshape(-1, 3)
     if not len(positions):
         raise ValueError("it has no triangles")
-    name = reading.path.stem
+    name = context.path.stem
     return Blueprint([Node(name, parts=[Part(shared_mesh(make_geometry(positions), name), PLAIN)])])
 
 

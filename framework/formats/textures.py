@@ -3,18 +3,18 @@
 from pathlib import Path
 
 from vitrail.framework.graphics.texture import Texture, read_texture
-from vitrail.framework.loading import Reading, cache
+from vitrail.framework.loading import LoadContext, cache, record_of
 
 
-def texture_file(reading: Reading, name: str, folder: Path) -> Texture | None:
+def texture_file(context: LoadContext, name: str, folder: Path) -> Texture | None:
     """None, with a warning, if there is no such file. Models that name one file share its Texture."""
     try:
-        own = Reading((found := reading.find(name, folder)).parent.resolve() / found.name)
+        own = LoadContext((found := context.find(name, folder)).parent.resolve() / found.name)
     except FileNotFoundError as where:
-        reading.warn(f"the texture {name[:200]!r} is missing, so it is left out. {where}")
+        context.warn(f"the texture {name[:200]!r} is missing, so it is left out. {where}")
         return None
     # UVs are laid over the pixels as they are stored, so a photo's EXIF turn does not count.
     texture = cache.load(own, read_texture, True, False)
-    reading.stamps |= own.stamps
-    reading.spend(texture._pixels.nbytes)
+    record_of(context).stamps |= record_of(own).stamps
+    context.spend(texture._pixels.nbytes)
     return texture

@@ -15,12 +15,15 @@ from vitrail.framework.graphics.geometry import make_geometry
 from vitrail.framework.graphics.mesh import Mesh, shared_mesh
 from vitrail.framework.graphics.sampler import Filter, Sampler
 from vitrail.framework.graphics.texture import Texture, lookup_table
+from vitrail.framework.reflection.data import plain
+from vitrail.framework.reflection.registry import register_type
 
 Blending: TypeAlias = Literal["blend", "clip", "add"]
 
 _wholes: "weakref.WeakValueDictionary[tuple[int, tuple[int, int]], Atlas]" = weakref.WeakValueDictionary()
 
 
+@register_type(role="asset")
 class Atlas(checks.Strict):
     """Frames on a `grid` of (columns, rows), numbered along each row; or as (x, y, width, height) in pixels.
 
@@ -79,6 +82,13 @@ class Atlas(checks.Strict):
     @property
     def texture(self) -> Texture:
         return self._texture
+
+    def _save_(self) -> dict[str, Any]:
+        return {"texture": self._texture, **plain(self._options)}
+
+    @staticmethod
+    def _load_(**options: Any) -> "Atlas":
+        return Atlas(**options)
 
     def __len__(self) -> int:
         return len(self._quads)

@@ -10,6 +10,7 @@ from vitrail.framework import checks
 from vitrail.framework.math.color import Color, ColorLike, parse_color
 from vitrail.framework.math.matrices import compose
 from vitrail.framework.math.quat import Quat
+from vitrail.framework.reflection.registry import Transient
 
 _CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 _BOX = np.array([(a, b) for a, b in itertools.combinations(_CORNERS, 2) if np.abs(a - b).sum() == 1])
@@ -24,17 +25,31 @@ class Lines(NamedTuple):
     until: float  # in game seconds
 
 
-class Debug(checks.Strict):
+class DebugLines(Transient):
+    """A resource. What is drawn outside the stages, by a state's `enter` or between frames, shows once."""
+
+    def __init__(self) -> None:
+        self.by_stage: dict[str, list[Lines]] = {}
+        self.stage, self.now = "outside", 0.0
+
+    def expire(self, stage: str) -> None:
+        self.by_stage[stage] = [each for each in self.by_stage.get(stage, ()) if each.until > self.now]
+
+    def end_frame(self) -> None:
+        self.expire("shown")
+        self.by_stage["shown"] += self.by_stage.pop("outside", ())
+
+
+class Debug(checks.Strict, Transient):
     """Unlit lines in layer 0. Each shows until its stage next runs, or for `seconds` of game time.
 
     Wherever a point is given, an array of them draws as many shapes.
     """
 
-    __slots__ = ("_lines", "_now", "_stage")
+    __slots__ = ("_lines",)
 
-    def __init__(self) -> None:
-        self._lines: dict[str, list[Lines]] = {}
-        self._stage, self._now = "outside", 0.0
+    def __init__(self, lines: DebugLines) -> None:
+        self._lines = lines
 
     @checks.keywords
     def line(self, start: ArrayLike, end: ArrayLike, color: ColorLike = "lime", seconds: float = 0.0) -> None:
@@ -67,20 +82,6 @@ class Debug(checks.Strict):
         )
 
     def _add(self, ends: NDArray[Any], color: ColorLike, seconds: float) -> None:
-        lines = Lines(
-            ends.reshape(-1, 2, 3),
-            parse_color("color", color),
-            self._now + checks.number("seconds", seconds, 0),
-        )
-        self._lines.setdefault(self._stage, []).append(lines)
-
-    def _begin_stage(self, stage: str, now: float) -> None:
-        self._stage, self._now = stage, now
-        if stage in self._lines:
-            self._lines[stage] = [each for each in self._lines[stage] if each.until > now]
-
-    def _end_frame(self) -> None:
-        """What was drawn outside the stages, by a callback or between frames, shows for this frame."""
-        self._begin_stage("shown", self._now)
-        self._lines.setdefault("shown", []).extend(self._lines.pop("outside", ()))
-        self._stage = "outside"
+        until = self._lines.now + checks.number("seconds", seconds, 0)
+        lines = Lines(ends.reshape(-1, 2, 3), parse_color("color", color), until)
+        self._lines.by_stage.setdefault(self._lines.stage, []).append(lines)

@@ -12,13 +12,24 @@ from numpy.typing import ArrayLike, NDArray
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics import shapes
-from vitrail.framework.graphics.geometry import Geometry, make_geometry, morphs_of, per_vertex
+from vitrail.framework.graphics.geometry import (
+    PER_VERTEX,
+    Geometry,
+    Morphs,
+    make_geometry,
+    morphs_of,
+    per_vertex,
+)
+from vitrail.framework.loading import loaded_part, saved_part
 from vitrail.framework.math.matrices import Floats
+from vitrail.framework.reflection.registry import register_type
 
 # Equal calls give one mesh, so that they batch. These cannot be updated, so Apps may share them.
 _shapes: "weakref.WeakValueDictionary[tuple[Any, ...], Mesh]" = weakref.WeakValueDictionary()
+_SHAPES = "cube", "quad", "plane", "sphere", "cylinder", "cone", "capsule", "torus"
 
 
+@register_type(role="asset")
 class Mesh(checks.Strict):
     """Triangles whose front is the side from which their corners run anticlockwise.
 
@@ -138,6 +149,25 @@ class Mesh(checks.Strict):
     def triangle_count(self) -> int:
         return self._geometry.triangle_count
 
+    def _save_(self) -> dict[str, Any]:
+        if found := _recipe(self) or saved_part(self):
+            return found
+        geometry = self._geometry
+        arrays = {
+            name: each for name in (*PER_VERTEX, "indices") if (each := getattr(geometry, name)) is not None
+        }
+        if not self._own_normals:
+            del arrays["normals"]
+        if geometry.morphs is not None:
+            arrays |= {"morph_names": list(geometry.morphs.names), "morph_offsets": geometry.morphs.offsets}
+        return {"name": self.name, **arrays, **({"double_sided": True} if geometry.has_inside else {})}
+
+    @staticmethod
+    def _load_(shape: Any = None, model: Any = None, part: Any = None, **options: Any) -> Any:
+        if shape is not None:
+            return getattr(Mesh, checks.option("shape", shape, _SHAPES))(**options)
+        return _from_arrays(**options) if model is None else loaded_part(Mesh, model, part)
+
     def __repr__(self) -> str:
         return f"Mesh({self.name!r}, {self.triangle_count} triangles)"
 
@@ -206,7 +236,7 @@ def _shape(build: Callable[..., shapes.Arrays], *arguments: float) -> Mesh:
     return mesh
 
 
-def shape_recipe(mesh: Mesh) -> dict[str, Any] | None:
+def _recipe(mesh: Mesh) -> dict[str, Any] | None:
     """If it is a built-in shape, the name and the keywords of the call that gives it."""
     for (build, arguments), each in list(_shapes.items()):
         if each is mesh:
@@ -214,6 +244,28 @@ def shape_recipe(mesh: Mesh) -> dict[str, Any] | None:
             values = [list(arguments)] if build is shapes.plane else arguments
             return {"shape": build.__name__, **dict(zip(names, values, strict=True))}
     return None
+
+
+def _from_arrays(
+    name: str = "mesh",
+    morph_names: Any = None,
+    morph_offsets: Any = None,
+    double_sided: bool = False,
+    **arrays: Any,
+) -> Mesh:
+    checks.known_keywords("A saved Mesh", arrays, (*PER_VERTEX, "indices"))
+    morphs = None
+    if morph_names is not None:
+        offsets = checks.array("morph_offsets", morph_offsets).astype("float32")
+        if offsets.ndim != 4 or offsets.shape[::3] != (len(morph_names), 3) or not 1 <= offsets.shape[1] <= 3:
+            checks.refuse("morph_offsets", "of shape (targets, planes, vertices, 3)", offsets)
+        morphs = Morphs(tuple(checks.instance("A morph's name", each, str) for each in morph_names), offsets)
+    shape = checks.array("indices", arrays.get("indices", ())).shape
+    corners = checks.integer("The width of indices", shape[1], 1, 3) if len(shape) == 2 else 3
+    geometry = make_geometry(**arrays, morphs=morphs, corners=corners)
+    if checks.flag("double_sided", double_sided):
+        return shared_mesh(replace(geometry, has_inside=True), name)
+    return object.__new__(Mesh)._set(geometry, name, own_normals="normals" in arrays)
 
 
 def shared_mesh(geometry: Geometry, name: str) -> Mesh:

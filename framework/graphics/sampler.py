@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 from vitrail.framework import checks
+from vitrail.framework.reflection.registry import register_type
 
 Filter: TypeAlias = Literal["linear", "nearest"]
 Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
 
 
+@register_type
 @dataclass(frozen=True, init=False)
 class Sampler:
     """How a material reads its textures. Mipmaps keep distant surfaces from sparkling.

@@ -12,8 +12,10 @@ from vitrail.framework.ecs.fields import Field
 from vitrail.framework.errors import ShaderError, VitrailWarning
 from vitrail.framework.files import PathLike, callers_folders, callers_line, file_stamp, find_asset
 from vitrail.framework.graphics.glsl import Loader, Source
+from vitrail.framework.loading import saved_file
+from vitrail.framework.reflection.registry import register_type
 
-Kind: TypeAlias = Literal["surface", "effect", "program"]
+ShaderKind: TypeAlias = Literal["surface", "effect", "program"]
 
 MAX_PROPERTIES = 4  # OpenGL 4.1 promises 16 vertex inputs, and meshes and instances take the rest
 
@@ -25,6 +27,7 @@ def identifier(what: str, name: Any) -> str:
     return name
 
 
+@register_type(role="asset")
 class Shader(checks.Strict):
     """GLSL for a material. What it is depends on the functions that it defines.
 
@@ -87,7 +90,7 @@ class Shader(checks.Strict):
                     f"The property {key!r}", "a numeric field of a Columnar, such as Ember.heat", column
                 )
 
-    def _kind_of(self, source: Source) -> Kind:
+    def _kind_of(self, source: Source) -> ShaderKind:
         if "main" in source.functions:
             return "program"
         if found := re.search(r"\bvoid\s+(surface|vertex)\s*\((?!\s*inout\b)", source.text):
@@ -122,6 +125,14 @@ class Shader(checks.Strict):
     def _fall_back(self, error: ShaderError) -> None:
         self._source, self._fault = self._good, f"{self.name} keeps its last good version. {error}"
         warnings.warn(self._fault, VitrailWarning, stacklevel=2)
+
+    def _save_(self) -> dict[str, Any]:
+        origin = {"file": self._path} if self._path else {"name": self.name, "source": self._good.text}
+        return {**origin, "properties": dict(self._properties), "reach": self._reach}
+
+    @staticmethod
+    def _load_(file: Any = None, **options: Any) -> "Shader":
+        return Shader(**options) if file is None else Shader.load(saved_file(file), **options)
 
     def __repr__(self) -> str:
         return f"Shader({self.name!r})"

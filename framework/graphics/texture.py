@@ -9,12 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vitrail.framework import checks
+from vitrail.framework.assets import OTHERS, register_reader
 from vitrail.framework.errors import ArgumentError, VitrailError
 from vitrail.framework.files import PathLike, find_asset
 from vitrail.framework.graphics.images import MAX_SIDE, decode_image, is_radiance
 from vitrail.framework.graphics.sampler import Sampler
-from vitrail.framework.loading import Reading, load_now
+from vitrail.framework.loading import LoadContext, cache, load_now, loaded_part, saved_file, saved_part
 from vitrail.framework.math.matrices import frozen
+from vitrail.framework.reflection.registry import register_type
 
 Format: TypeAlias = Literal["color", "hdr", "depth", "fine"]
 # Filtering straight alpha would mix in the colour of invisible texels, as a fringe, so it is premultiplied.
@@ -25,6 +27,7 @@ TABLE_WIDTH = 1024  # as in shaders/common.glsl
 MAX_TABLE_ROWS = TABLE_WIDTH * MAX_SIDE - 1
 
 
+@register_type(role="asset")
 class Texture(checks.Strict):
     """An image with its top row first: (height, width) grey, or with 1 to 4 channels.
 
@@ -67,6 +70,25 @@ class Texture(checks.Strict):
         """A copy of the pixels, as (height, width, 4)."""
         return self._pixels.copy()
 
+    def _is_edited_(self) -> bool:
+        return self._is_edited
+
+    def _save_(self) -> dict[str, Any]:
+        if not self._is_edited and (origin := cache.origin(self)) is not None:
+            return {"file": origin.path, "srgb": origin.options[0], "upright": origin.options[1]}
+        own = {"name": self.name, "srgb": self._srgb, "array": self._pixels}
+        return own if self._is_edited else saved_part(self) or own
+
+    @staticmethod
+    def _load_(
+        file: Any = None, upright: bool = True, model: Any = None, part: Any = None, **options: Any
+    ) -> Any:
+        if file is None:
+            return Texture(**options) if model is None else loaded_part(Texture, model, part)
+        checks.known_keywords("A saved Texture", options, ["srgb"])
+        srgb = checks.flag("srgb", options.get("srgb", True))
+        return load_now(find_asset(saved_file(file)), read_texture, srgb, checks.flag("upright", upright))
+
     def _become(self, other: "Texture") -> None:
         """Take the pixels of a newer reading of its file."""
         self._srgb = other._srgb
@@ -83,13 +105,13 @@ class Texture(checks.Strict):
         return f"{type(self).__name__}({self.name!r}, {self._size[0]}×{self._size[1]})"
 
 
-def read_texture(reading: Reading, srgb: bool, upright: bool) -> Texture:
-    data = reading.read(reading.path)
-    pixels = decode_image(data, str(reading.path), reading.spend, upright)
-    texture = Texture(pixels, srgb and not is_radiance(data), reading.path.name)
-    alive = weakref.proxy(texture)  # the cache keeps the reading for as long as the texture lives
-    reading.is_intact = lambda: not alive._is_edited
-    return texture
+def read_texture(context: LoadContext, srgb: bool, upright: bool) -> Texture:
+    data = context.read(context.path)
+    pixels = decode_image(data, str(context.path), context.spend, upright)
+    return Texture(pixels, srgb and not is_radiance(data), context.path.name)
+
+
+register_reader(read_texture, OTHERS, options=(True, True))
 
 
 def _rgba(value: ArrayLike, srgb: bool) -> NDArray[Any]:
@@ -122,6 +144,7 @@ class Reader(Protocol):
     def read(self, texture: "RenderTexture", layer: int = 0) -> NDArray[np.uint8]: ...
 
 
+@register_type(role="asset")
 class RenderTexture(Texture):
     """A texture that cameras and command buffers draw into. With `hdr` it holds values above 1."""
 
@@ -147,6 +170,13 @@ class RenderTexture(Texture):
                 "is not 'none', and read it before that App closes."
             )
         return device.read(self)
+
+    def _save_(self) -> dict[str, Any]:
+        return {"size": list(self.size), "hdr": self._format == "hdr", "name": self.name}
+
+    @staticmethod
+    def _load_(**options: Any) -> Any:  # type: ignore[override]
+        return RenderTexture(**options)
 
     def _content_key(self) -> int:
         return zlib.crc32(repr(self).encode())

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from vitrail.framework.flow.states import States
+from vitrail.framework.flow.states import EnteredState, StateStack
 
 
 @dataclass
@@ -13,11 +13,11 @@ class KeyCapture:
     then: Callable[[str], object]
     cancel: tuple[str, ...]
     on_cancel: Callable[[], object] | None
-    _owner: object = None
+    _owner: EnteredState | None = None
     _has_owner: bool = False
 
-    def is_over(self, states: States) -> bool:
+    def is_over(self, states: StateStack) -> bool:
         # After `states.switch("rebind")`, a wait is meant for that state, so it finds its owner there.
-        if not self._has_owner and not states._requests:
-            self._owner, self._has_owner = states._top, True
-        return self._owner is not None and self._owner not in states._stack
+        if not self._has_owner and not states.requests:
+            self._owner, self._has_owner = states.top, True
+        return states.has_left(self._owner)

@@ -5,6 +5,7 @@ from typing import Literal, Protocol, TypeAlias
 
 from vitrail.framework.files import PathLike
 from vitrail.framework.graphics.texture import Texture
+from vitrail.framework.reflection.registry import Transient
 
 Cursor: TypeAlias = Literal["arrow", "hand", "text", "crosshair", "move", "wait", "forbidden", "hidden"]
 
@@ -28,7 +29,8 @@ class MemoryClipboard:
 
 
 @dataclass(slots=True)
-class WindowState:
+class WindowState(Transient):
+    is_real: bool = False
     size: tuple[int, int] = (1280, 720)
     title: str = "Vitrail"
     fullscreen: bool = False

@@ -18,7 +18,7 @@ def frozen(array: NDArray[Any]) -> NDArray[Any]:
     return array
 
 
-def _rotation_rows(x: Any, y: Any, z: Any, w: Any) -> tuple[tuple[Any, Any, Any], ...]:
+def rotation_rows(x: Any, y: Any, z: Any, w: Any) -> tuple[tuple[Any, Any, Any], ...]:
     """The rotation of a quaternion of any length but zero."""
     twice = 2 / (x * x + y * y + z * z + w * w)
     a, b, c = x * twice, y * twice, z * twice
@@ -29,7 +29,7 @@ def _rotation_rows(x: Any, y: Any, z: Any, w: Any) -> tuple[tuple[Any, Any, Any]
 def compose(position: Any, rotation: Any, scale: Any) -> Matrix:
     """Scale, then turn, then move."""
     x, y, z = scale
-    rows = zip(_rotation_rows(*rotation), position, strict=True)
+    rows = zip(rotation_rows(*rotation), position, strict=True)
     return np.array([*((a * x, b * y, c * z, offset) for (a, b, c), offset in rows), (0.0, 0.0, 0.0, 1.0)])
 
 

@@ -4,7 +4,8 @@ import numpy as np
 from PIL import Image
 
 from vitrail.framework.graphics.texture import Texture
-from vitrail.framework.input.state import Input
+from vitrail.framework.input.input import Input
+from vitrail.framework.input.state import InputState
 from vitrail.framework.input.window_state import MemoryClipboard
 from vitrail.framework.platform.events import InputEvents
 from vitrail.framework.platform.gamepads import Gamepads
@@ -16,15 +17,15 @@ _ICON_SIDE = 256  # at most
 
 
 class DesktopWindow:
-    def __init__(self, context: Context, native: Native, input: Input) -> None:
+    def __init__(self, context: Context, native: Native, input: InputState) -> None:
         self._context, self._native, self._window = context, native, native.window
-        self._input, self._state = input, input._window
-        self._events, self._gamepads = InputEvents(native, input), Gamepads(input)
+        self._input, self._state = input, input.window
+        self._events, self._gamepads = InputEvents(native, input), Gamepads(Input(input))
         self._windowed_size = self._state.size
         self._is_focused, self._is_shown = True, True
         self._was_fullscreen = self._was_minimized = False
         self._window.push_handlers(self)
-        self._state.clipboard = native.clipboard
+        self._state.clipboard, self._state.is_real = native.clipboard, True
         self._state.changed |= {"title", "vsync"}
         self._events.follow_layout()
 
@@ -81,7 +82,7 @@ class DesktopWindow:
         self._native.close()
 
     def on_close(self) -> bool:
-        self._input._send("close")
+        self._input.send("close")
         return True
 
     def on_activate(self) -> None:
@@ -89,7 +90,7 @@ class DesktopWindow:
 
     def on_deactivate(self) -> None:
         self._is_focused = False
-        self._input.lose_focus()
+        Input(self._input).lose_focus()
 
     def on_show(self) -> None:
         self._is_shown = True

@@ -1,7 +1,8 @@
 """A pyglet window's keyboard and mouse events as calls on Input."""
 
+from vitrail.framework.input.input import Input
 from vitrail.framework.input.keys import KEYBOARD, US_CAPS
-from vitrail.framework.input.state import Input
+from vitrail.framework.input.state import InputState
 from vitrail.framework.platform.native import Native
 from vitrail.framework.platform.opengl import start_pyglet
 
@@ -25,9 +26,9 @@ _MODIFIERS = "_shift", "_ctrl", "_alt", "_super", "caps_lock"
 
 
 class InputEvents:
-    def __init__(self, native: Native, input: Input) -> None:
+    def __init__(self, native: Native, state: InputState) -> None:
         key, mouse = start_pyglet().window.key, start_pyglet().window.mouse
-        self._native, self._input = native, input
+        self._native, self._input, self._send = native, Input(state), state.send
         self._buttons = {mouse.LEFT: "mouse_left", mouse.MIDDLE: "mouse_middle", mouse.RIGHT: "mouse_right"}
         self._keys: dict[int | str, str] = {
             getattr(key, spelling): name
@@ -68,11 +69,11 @@ class InputEvents:
             self._input.type_text(text)
 
     def on_mouse_enter(self, x: float, y: float) -> None:
-        self._input._send("enter", *self._from_top(x, y))
+        self._send("enter", *self._from_top(x, y))
 
     def on_mouse_motion(self, x: float, y: float, right: float, up: float) -> None:
         if self._is_capturing:  # the pointer is sent back to the middle again and again
-            self._input._send("nudge", float(right), float(-up))
+            self._send("nudge", float(right), float(-up))
         else:
             self._input.move_mouse(self._from_top(x, y))
 

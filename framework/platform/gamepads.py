@@ -4,8 +4,8 @@ import contextlib
 import importlib
 from typing import Any
 
+from vitrail.framework.input.input import Input
 from vitrail.framework.input.keys import PAD, WAYS
-from vitrail.framework.input.state import Input
 
 _NAMES = {name.removesuffix("_press").replace("_", ""): name for name in PAD}  # pyglet writes "leftshoulder"
 

@@ -8,11 +8,12 @@ from typing import Any
 
 from vitrail.framework.audio.mixer import Mixer
 from vitrail.framework.audio.sound import RATE
+from vitrail.framework.reflection.registry import Transient
 
 _PERIOD_MS, _PERIODS = 20, 3  # the mixer waits for the interpreter's lock, and must not run dry meanwhile
 
 
-class Speaker:
+class Speaker(Transient):
     """Opens the card when it is first needed. With none, the game runs silently."""
 
     def __init__(self) -> None:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from vitrail.framework import checks
 from vitrail.framework.files import PathLike
 from vitrail.framework.graphics.texture import Texture
-from vitrail.framework.input.state import Input
+from vitrail.framework.input.input import Input
+from vitrail.framework.input.state import InputState
 from vitrail.framework.input.window_state import Cursor
+from vitrail.framework.reflection.registry import Transient
 
 _MAX_CLIPBOARD = 1_000_000  # characters; X11 takes no more than 16 MB in one request
 
@@ -17,13 +19,13 @@ class CloseRequested:
     """The player asked to close the window. `app.run()` ends after this frame, unless `confirm_close`."""
 
 
-class Window(checks.Strict):
+class Window(checks.Strict, Transient):
     """A change shows from the next frame on. With no window, each property keeps what is set."""
 
     __slots__ = ("_input", "_state")
 
-    def __init__(self, input: Input) -> None:
-        self._input, self._state = input, input._window
+    def __init__(self, input: InputState) -> None:
+        self._input, self._state = input, input.window
 
     @property
     def size(self) -> tuple[int, int]:
@@ -110,7 +112,7 @@ class Window(checks.Strict):
     def focused(self, value: bool) -> None:
         self._change("focused", checks.flag("focused", value))
         if not value:
-            self._input.lose_focus()
+            Input(self._input).lose_focus()
 
     @property
     def minimized(self) -> bool:
@@ -143,7 +145,7 @@ class Window(checks.Strict):
 
     def request_close(self) -> None:
         """Do what the window's close button does."""
-        self._input._send("close")
+        self._input.send("close")
 
     def _change(self, name: str, value: object) -> None:
         if getattr(self._state, name) != value:

@@ -1,1 +1,3 @@
-"""Models: from a file to a tree of entities."""
+"""Models: loading their files, and spawning them."""
+
+from vitrail.systems.models import loading  # noqa: F401  (which registers the type and its readers)

@@ -4,21 +4,22 @@ import copy
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any, SupportsIndex
+from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
 
-from vitrail.components.animator import Animator
+from vitrail.components.animation import Animator
 from vitrail.components.camera import Camera
 from vitrail.components.light import Light
 from vitrail.components.material import Material
 from vitrail.components.mesh_renderer import MeshRenderer
+from vitrail.components.models import Origin
 from vitrail.components.morph import Morph
-from vitrail.components.origin import Origin
 from vitrail.components.skin import Skin
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.animation.clip import Clip
+from vitrail.framework.assets import load_asset
 from vitrail.framework.ecs.name import Name
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import ArgumentError
@@ -31,11 +32,21 @@ from vitrail.framework.formats.blueprint import (
     within_limit,
 )
 from vitrail.framework.graphics.geometry import Geometry
+from vitrail.framework.loading import is_edited, saved_file
 from vitrail.framework.math.color import ColorLike
 from vitrail.framework.math.matrices import Floats, frozen
+from vitrail.framework.reflection.registry import register_type
 from vitrail.systems.models.bounds import copies_of, rest_bounds, rest_triangles
 
 
+class Parts(NamedTuple):
+    """A model's meshes, materials, textures and clips, by names that last when it is exported again."""
+
+    by_name: dict[str, Any]
+    names: dict[Any, str]
+
+
+@register_type(role="asset")
 class Model:
     """What `load_model` gives. It never changes, and all its copies share its meshes and materials."""
 
@@ -158,22 +169,28 @@ class Model:
         return False
 
     @cached_property
-    def _assets(self) -> dict[str, Any]:
-        """Its meshes, materials, textures and clips, by names that last when the file is exported again."""
+    def _parts_(self) -> Parts:
         found: list[tuple[str, Any]] = [(f"clip {clip.name}", clip) for clip in self._clips]
         for node in self._nodes:
             for number, part in enumerate(node.parts):
                 material, name = self._materials[part.surface], f"{node.name}/{number}"
                 own = {"mesh": part.mesh, "material": material, **material._maps}
                 found += [(f"{what} {name}", asset) for what, asset in own.items()]
-        return dict(zip(unique_names(name for name, _ in found), (asset for _, asset in found), strict=True))
+        by_name = dict(zip(unique_names(name for name, _ in found), (each for _, each in found), strict=True))
+        return Parts(by_name, {asset: name for name, asset in reversed(by_name.items())})
+
+    def _is_edited_(self) -> bool:
+        return any(is_edited(each) for material in self._materials.values() for each in material._textures)
+
+    def _save_(self) -> dict[str, Any]:
+        return {"file": self._path}
+
+    @staticmethod
+    def _load_(file: Any) -> Any:
+        return checks.instance("What the file holds", load_asset(saved_file(file)), Model)
 
     @cached_property
-    def _names(self) -> dict[Any, str]:
-        return {asset: name for name, asset in reversed(self._assets.items())}
-
-    @cached_property
-    def _solid(self) -> Geometry:
+    def _geometry(self) -> Geometry:
         """What a Collider is made of."""
         return rest_triangles(self._nodes)
 

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from vitrail.components.animator import Animator
+from vitrail.components.animation import Animator
 from vitrail.components.light import Light
 from vitrail.components.material import Material
 from vitrail.components.mesh_renderer import MeshRenderer
-from vitrail.components.origin import Origin
-from vitrail.components.transform import Transform
-from vitrail.framework.ecs.name import Name, named
+from vitrail.components.models import Origin
+from vitrail.components.transform import Transform, local_matrix
+from vitrail.framework.ecs.name import Name
+from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 from vitrail.systems.models.model import Model
 
@@ -21,7 +22,11 @@ def renew_model(world: World, model: Model, new: Model) -> None:
     old, state = copy.copy(model), vars(new).copy()
     vars(model).clear()
     vars(model).update(state)
-    swaps = {asset: model._assets[name] for name, asset in old._assets.items() if name in model._assets}
+    swaps = {
+        asset: model._parts_.by_name[name]
+        for name, asset in old._parts_.by_name.items()
+        if name in model._parts_.by_name
+    }
     for root in [entity for entity, (origin,) in world.query(Origin) if origin.model is model]:
         if _outline(old) == _outline(model):
             _move_untouched_nodes(world, root, old, model)
@@ -31,8 +36,8 @@ def renew_model(world: World, model: Model, new: Model) -> None:
     for entity, (renderer,) in world.query(MeshRenderer):
         renderer.mesh = swaps.get(renderer.mesh, renderer.mesh)
         if world.has(entity, Origin) or world.parent(entity) is not None:
-            material = world._storage.components(entity).get(Material)
-            if material in swaps and renderer.mesh in model._names:
+            material = world.resources[Storage].components(entity).get(Material)
+            if material in swaps and renderer.mesh in model._parts_.names:
                 world.add(entity, swaps[material])
 
 
@@ -45,7 +50,7 @@ def _outline(model: Model) -> Any:
 
 
 def _own_entities(world: World, root: int, model: Model) -> dict[str, int]:
-    found = dict(reversed(list(named(world._storage, root, fences=(Origin,)))))
+    found = dict(reversed(list(world.resources[Storage].named(root, fences=(Origin,)))))
     return {node.name: found[node.name] for node in model._nodes if found.get(node.name, root) != root}
 
 
@@ -54,19 +59,23 @@ def _move_untouched_nodes(world: World, root: int, old: Model, new: Model) -> No
     for before, after in zip(old._nodes, new._nodes, strict=True):
         if world.has(entities.get(before.name, 0), Transform):
             transform, was = world.get(entities[before.name], Transform), Transform(**before.transform)
-            if np.allclose(transform._local_matrix(), was._local_matrix(), atol=1e-5):
-                for name, value in Transform(**after.transform)._values().items():
-                    setattr(transform, name, value)
+            if np.allclose(local_matrix(transform), local_matrix(was), atol=1e-5):
+                now = Transform(**after.transform)
+                transform.position, transform.rotation, transform.scale = (
+                    now.position,
+                    now.rotation,
+                    now.scale,
+                )
 
 
 def _rebuild(world: World, root: int, old: Model, new: Model) -> None:
     """What the game attached to a node moves to the new node of that name, or else to the root."""
-    storage, nodes = world._storage, _own_entities(world, root, old)
+    storage, nodes = world.resources[Storage], _own_entities(world, root, old)
     family = storage.hierarchy.family(root)
     drawn = [
         each
         for each in family
-        if getattr(storage.components(each).get(MeshRenderer), "mesh", None) in old._names
+        if getattr(storage.components(each).get(MeshRenderer), "mesh", None) in old._parts_.names
     ]
     own = {*nodes.values(), *(each for each in drawn if each == root or not world.has(each, Origin))}
     renderer = world.get(drawn[0], MeshRenderer) if drawn else None
@@ -82,14 +91,14 @@ def _rebuild(world: World, root: int, old: Model, new: Model) -> None:
     world.despawn_many(sorted(own - {root}))
     if root in own:
         world.remove(root, MeshRenderer)
-    new._populate(world, root, looks, None if material in old._names else material, has_lights, None)
+    new._populate(world, root, looks, None if material in old._parts_.names else material, has_lights, None)
     nodes = _own_entities(world, root, new)
     for child, name in guests:
         world.set_parent(child, nodes.get(name, root))
 
 
 def _renew_animator(world: World, root: int, old: Model, new: Model) -> None:
-    before: Animator | None = world._storage.components(root).get(Animator)
+    before: Animator | None = world.resources[Storage].components(root).get(Animator)
     if (() if before is None else before.clips) == old.clips and (new.clips or before):
         after = Animator(new.clips)
         if before is not None and before.clip in [clip.name for clip in new.clips]:

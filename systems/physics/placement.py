@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from vitrail.components.transform import Transform, matrix_above
 from vitrail.framework.animation.curves import unit
 from vitrail.framework.ecs.block import AnyField
-from vitrail.framework.ecs.rows import Spots
+from vitrail.framework.ecs.rows import RowSelection
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.math import quat
 from vitrail.framework.math.matrices import Floats, Matrix, decompose
-from vitrail.systems.physics.roster import CHARACTER, DYNAMIC, NO_BODY, Roster
+from vitrail.systems.physics.body_table import CHARACTER, DYNAMIC, NO_BODY, BodyTable
 from vitrail.systems.transforms import WorldMatrices
 
 _PARTS: dict[AnyField, slice] = {
@@ -24,10 +24,10 @@ _PARTS: dict[AnyField, slice] = {
 
 
 class Placement:
-    """Each array has a row for each of the roster's."""
+    """Each array has a row for each of the table's."""
 
-    def __init__(self, storage: Storage, roster: Roster) -> None:
-        self._storage, self._roster = storage, roster
+    def __init__(self, storage: Storage, table: BodyTable) -> None:
+        self._storage, self._table = storage, table
         self._matrices, self._cache = WorldMatrices(storage), FrameCache()
         # A pose and a scale in the world; or, for a collider on another entity's body, in that body's space.
         self.current: Floats = np.empty((0, 10), np.float32)
@@ -39,11 +39,11 @@ class Placement:
         self._hung = self._anchors = np.empty(0, np.intp)
         self._lookup = np.empty((2, 0), np.int64)
 
-    def adopt(self, roster: Roster, old: NDArray[np.intp]) -> None:
+    def adopt(self, table: BodyTable, old: NDArray[np.intp]) -> None:
         """A row of -1 in `old` is new, and will be found to have moved."""
-        before, self._roster = self._roster, roster
-        same_place = np.append(before.parents, -1)[old] == roster.parents
-        old = np.where(same_place & (np.append(before.owners, -1)[old] == roster.owners), old, -1)
+        before, self._table = self._table, table
+        same_place = np.append(before.parents, -1)[old] == table.parents
+        old = np.where(same_place & (np.append(before.owners, -1)[old] == table.owners), old, -1)
         self.current, self.previous, self._shown, self._frames = (
             np.concatenate([each, np.full((1, *each.shape[1:]), np.nan, each.dtype)])[old]
             for each in (self.current, self.previous, self._shown, self._frames)
@@ -51,12 +51,10 @@ class Placement:
         self._stamp, self._tree_stamp = -1, None
         # What physics moves goes its own way once it is placed. The rest follows its ancestors.
         self._hung = np.flatnonzero(
-            (roster.parents > 0) & (roster.kinds != DYNAMIC) & (roster.kinds != CHARACTER)
+            (table.parents > 0) & (table.kinds != DYNAMIC) & (table.kinds != CHARACTER)
         )
-        self._anchors = np.flatnonzero(
-            (roster.kinds[self._hung] == NO_BODY) & (roster.owners[self._hung] > 0)
-        )
-        self._lookup = np.concatenate([roster.entities[self._hung], roster.owners[self._hung[self._anchors]]])
+        self._anchors = np.flatnonzero((table.kinds[self._hung] == NO_BODY) & (table.owners[self._hung] > 0))
+        self._lookup = np.concatenate([table.entities[self._hung], table.owners[self._hung[self._anchors]]])
 
     def take_changes(self) -> tuple[NDArray[np.intp], Floats]:
         """Bring `current` up to date with what the game wrote. Gives those rows, and their old values."""
@@ -75,7 +73,7 @@ class Placement:
             start[3:] *= np.where((start[3:] * poses[3:]).sum(axis=0) < 0, -1, 1)
             poses = start + (poses - start) * np.float32(share)
             poses[3:] = unit(poses[3:])
-        parents = self._roster.parents[rows]
+        parents = self._table.parents[rows]
         if not parents.any():
             self._write(rows, poses)
             return
@@ -84,33 +82,33 @@ class Placement:
             np.unique(parents).tolist(), key=lambda each: len(list(depth(each))) + (each > 0)
         ):
             (own,) = np.nonzero(parents == parent)
-            matrix = matrix_above(self._storage, int(self._roster.entities[rows[own[0]]]))
+            matrix = matrix_above(self._storage, int(self._table.entities[rows[own[0]]]))
             inverse, turn = np.linalg.pinv(matrix), quat.from_axes(*decompose(matrix)[1].T).inverse()
             positions = inverse[:3, :3] @ poses[:3, own] + inverse[:3, 3:]
             self._write(rows[own], np.concatenate([positions, quat.product(turn, poses[3:, own])]))
 
     def _write(self, rows: NDArray[np.intp], poses: NDArray[Any]) -> None:
-        was_current, spots = self._stamp == self._transform_stamp(), Spots(self._roster.rows, rows)
+        was_current, spots = self._stamp == self._transform_stamp(), RowSelection(self._table.rows, rows)
         spots.write(Transform.position, poses[:3])
         spots.write(Transform.rotation, poses[3:])
         self._shown[rows, :7] = poses.T
         self._stamp = self._transform_stamp() if was_current else -1
 
     def _transform_stamp(self) -> int:
-        return sum(block.stamp(*_PARTS) for block in self._roster.rows.blocks)
+        return sum(block.stamp(*_PARTS) for block in self._table.rows.blocks)
 
     def _written(self) -> tuple[NDArray[np.intp], Floats]:
         """A field that the game left alone keeps its simulated value, and not the one that was shown."""
-        roster, stamp = self._roster, self._transform_stamp()
+        table, stamp = self._table, self._transform_stamp()
         if stamp == self._stamp:
             return self._hung[:0], self.current[:0]
-        local, self._stamp = np.hstack([roster.column(field, 0) for field in _PARTS]), stamp
+        local, self._stamp = np.hstack([table.column(field, 0) for field in _PARTS]), stamp
         differs, self._shown = local != self._shown, local
         differs[self._hung] = False
         (rows,) = np.nonzero(differs.any(axis=1))
         values, changed = local[rows], differs[rows]
-        for number in np.flatnonzero(roster.parents[rows]).tolist():
-            transform = self._storage.components(roster.entities[rows[number]]).get(Transform)
+        for number in np.flatnonzero(table.parents[rows]).tolist():
+            transform = self._storage.components(table.entities[rows[number]]).get(Transform)
             values[number] = _numbers(np.eye(4) if transform is None else transform.world_matrix)
         for part in _PARTS.values():
             changed[:, part] = changed[:, part].any(axis=1, keepdims=True)

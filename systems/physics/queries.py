@@ -4,18 +4,20 @@ import math
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypedDict, Unpack
 
-from vitrail.components.collider import LAST_LAYER, Collider
 from vitrail.components.layers import layer_set
+from vitrail.components.physics.collider import LAST_LAYER, Collider
+from vitrail.components.physics.rigid_body import Bodies
 from vitrail.framework import checks
+from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 from vitrail.framework.math import vec3
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.ray import Hit
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
-from vitrail.systems.physics.system import simulation_of
+from vitrail.systems.physics import NEEDS, simulation_of
 
 if TYPE_CHECKING:
-    from vitrail.systems.physics.mirror import Mirror
+    from vitrail.systems.physics.rapier_world import RapierWorld
 
 _FARTHEST = 1e30
 
@@ -35,16 +37,16 @@ def raycast(
 ) -> Hit | None:
     """The first collider along a ray. One that holds the origin is hit at distance 0."""
     start, way, reach = vector("origin", origin), vec3.direction("direction", direction), _reach(distance)
-    mirror, chosen = _prepared(world, "raycast", among)
-    if mirror is None:
+    physics, chosen = _prepared(world, "raycast", among)
+    if physics is None:
         return None
     from vitrail.systems.physics.shapes import ray
 
-    found = mirror.queries().cast_ray_and_get_normal(ray(start, way), reach, True, chosen)
+    found = physics.queries().cast_ray_and_get_normal(ray(start, way), reach, True, chosen)
     if found is None:
         return None
     far, normal = found[1].time_of_impact, Vec3(*found[1].normal.to_tuple())
-    return Hit(mirror.by_handle[found[0]].entity, start + way * far, normal if far else -way, far)
+    return Hit(physics.by_handle[found[0]].entity, start + way * far, normal if far else -way, far)
 
 
 def shape_cast(
@@ -60,18 +62,18 @@ def shape_cast(
     pose = _pose(shape, origin, rotation)
     way = vec3.direction("direction", direction)
     reach = _reach(distance)
-    mirror, chosen = _prepared(world, "shape_cast", among)
-    if mirror is None:
+    physics, chosen = _prepared(world, "shape_cast", among)
+    if physics is None:
         return None
     from vitrail.systems.physics.shapes import cast_options, isometry, shape_of
 
-    found = mirror.queries().cast_shape(
+    found = physics.queries().cast_shape(
         isometry(pose), tuple(way), shape_of(shape), cast_options(reach), chosen
     )
     if found is None:
         return None
     point, normal = (Vec3(*each.to_tuple()) for each in (found[1].witness1, found[1].normal1))
-    return Hit(mirror.by_handle[found[0]].entity, point, normal, found[1].time_of_impact)
+    return Hit(physics.by_handle[found[0]].entity, point, normal, found[1].time_of_impact)
 
 
 def overlap(
@@ -79,14 +81,14 @@ def overlap(
 ) -> list[int]:
     """The entities whose colliders a shape would touch there, oldest first."""
     pose = _pose(shape, position, rotation)
-    mirror, chosen = _prepared(world, "overlap", among)
-    if mirror is None:
+    physics, chosen = _prepared(world, "overlap", among)
+    if physics is None:
         return []
     from vitrail.systems.physics.shapes import isometry, shape_of
 
     handles: list[Any] = []
-    mirror.queries().intersect_shape(isometry(pose), shape_of(shape), handles.append, chosen)
-    return sorted(mirror.by_handle[each].entity for each in handles)
+    physics.queries().intersect_shape(isometry(pose), shape_of(shape), handles.append, chosen)
+    return sorted(physics.by_handle[each].entity for each in handles)
 
 
 def _reach(distance: float) -> float:
@@ -99,7 +101,7 @@ def _pose(shape: Collider, position: VectorLike, rotation: Quat | None) -> tuple
     return *(vector("The shape's place", position) + turn * offset), *turn
 
 
-def _prepared(world: World, name: str, among: Among) -> "tuple[Mirror | None, Any]":
+def _prepared(world: World, name: str, among: Among) -> "tuple[RapierWorld | None, Any]":
     checks.known_keywords(f"{name}()", among, Among.__annotations__)
     layers = layer_set("layers", among.get("layers", range(LAST_LAYER + 1)))
     ignore = among.get("ignore", ())
@@ -107,11 +109,12 @@ def _prepared(world: World, name: str, among: Among) -> "tuple[Mirror | None, An
         checks.integer("ignore", each) for each in (ignore if isinstance(ignore, Iterable) else [ignore])
     }
     triggers = checks.flag("triggers", among.get("triggers", False))
-    simulation = simulation_of(checks.instance("world", world, World))
-    if simulation is None:
+    storage = checks.instance("world", world, World).resources[Storage]
+    if not storage.database.classes & NEEDS and Bodies not in world.resources:
         return None, None
+    simulation = simulation_of(world)
     simulation.sync(world)
     # Inside a loop over columns, what was despawned still has its row, and so its collider.
-    is_needed = ignored or world._storage.tables.holes
+    is_needed = ignored or storage.tables.holes
     is_ignored = (lambda entity: entity in ignored or entity not in world) if is_needed else None
-    return simulation.mirror, simulation.mirror.filter(layers, is_ignored, triggers)
+    return simulation.physics, simulation.physics.filter(layers, is_ignored, triggers)

@@ -16,7 +16,7 @@ from vitrail.framework.math.vec3 import Vec3
 from vitrail.systems.physics.shapes import ray, vec
 
 if TYPE_CHECKING:
-    from vitrail.systems.physics.mirror import Solid
+    from vitrail.systems.physics.rapier_world import ColliderRecord
 
 FLUSH = 0.003  # surfaces that are within this of one another count as one
 _PROBE = 0.02  # how far to each side of a seam the surface is looked at
@@ -27,16 +27,25 @@ _HOOK = rapier.ActiveHooks.MODIFY_SOLVER_CONTACTS
 
 class Seams:
     def __init__(self) -> None:
-        self._world = rapier.PhysicsWorld()
-        self._world.set_num_threads(1)
-        self._queries = self._world.query_pipeline
+        self._attach(rapier.PhysicsWorld())
         self._copies: dict[Any, Any] = {}  # a handle in the second world, by the real one
         self._meshes: set[Any] = set()  # the real handles of those that are meshes
 
-    def __contains__(self, solid: "Solid") -> bool:
+    def _attach(self, world: Any) -> None:
+        world.set_num_threads(1)
+        self._world, self._queries = world, world.query_pipeline
+
+    def __getstate__(self) -> Any:
+        return bytes(self._world.snapshot()), self._copies, self._meshes
+
+    def __setstate__(self, state: Any) -> None:
+        snapshot, self._copies, self._meshes = state
+        self._attach(rapier.PhysicsWorld.restore(snapshot))
+
+    def __contains__(self, solid: "ColliderRecord") -> bool:
         return solid.handle in self._copies
 
-    def copy(self, solid: "Solid") -> None:
+    def copy(self, solid: "ColliderRecord") -> None:
         """Add a collider, or catch up with its changes. `refresh` must follow."""
         if solid not in self:
             self._copies[solid.handle] = self._world.add_collider(rapier.Collider.ball(1))
@@ -47,7 +56,7 @@ class Seams:
         hull = live.shape.as_convex_polyhedron()  # rapier's queries are exact on triangles, and not on hulls
         copy.shape = live.shape if hull is None else rapier.SharedShape.trimesh(*hull.to_trimesh())
 
-    def drop(self, solid: "Solid") -> None:
+    def drop(self, solid: "ColliderRecord") -> None:
         if solid in self:
             self._meshes.discard(solid.handle)
             self._world.remove_collider(self._copies.pop(solid.handle))

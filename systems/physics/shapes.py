@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import rapier3d as rapier
 
-from vitrail.components.collider import LAST_LAYER, Collider
+from vitrail.components.physics.collider import LAST_LAYER, Collider, geometry_of
 from vitrail.framework.math.matrices import Floats
 from vitrail.framework.math.vec3 import Vec3
 
@@ -52,10 +52,10 @@ def shape_of(collider: Collider, scale: Iterable[float] = (1, 1, 1)) -> Any:
     """A sphere or a capsule stays round, and takes the largest scale across it."""
     factors = np.array([each if abs(each) > _THINNEST else _THINNEST for each in scale], np.float32)
     x, y, z = np.abs(factors * collider.size / 2).tolist()
-    if collider._geometry is not None:
-        points = np.ascontiguousarray(collider._geometry.positions * factors, np.float32)
+    if (geometry := geometry_of(collider)) is not None:
+        points = np.ascontiguousarray(geometry.positions * factors, np.float32)
         if collider.shape == "mesh":
-            return _trimesh(points, collider._geometry.indices.copy())
+            return _trimesh(points, geometry.indices.copy())
         try:
             return rapier.SharedShape.convex_hull(points)
         except rapier.MeshConversionError:  # scaled flat, so its box will do

@@ -13,7 +13,7 @@ import rapier3d as rapier
 
 from vitrail.framework.ecs.time import FIXED_DT
 from vitrail.framework.math.vec3 import Vec3
-from vitrail.systems.physics.mirror import Mirror, Solid
+from vitrail.systems.physics.rapier_world import ColliderRecord, RapierWorld
 from vitrail.systems.physics.shapes import cropped_box, finely_cut, grown, ray, vec
 
 SKIN = 0.01  # the gap that it keeps from the ground
@@ -48,8 +48,10 @@ class _Contact(NamedTuple):
 class Surroundings:
     """It holds whatever the shape could touch within `reach` of `pose`."""
 
-    def __init__(self, mirror: Mirror, solid: Solid, pose: Any, reach: float, max_slope: float) -> None:
-        self._mirror, self._shape, self._rotation = mirror, solid.live.shape, pose.rotation
+    def __init__(
+        self, physics: RapierWorld, solid: ColliderRecord, pose: Any, reach: float, max_slope: float
+    ) -> None:
+        self._physics, self._shape, self._rotation = physics, solid.live.shape, pose.rotation
         self._least_level = math.cos(math.radians(max_slope)) - 1e-3  # the Y of a walkable normal
         self._controller = rapier.KinematicCharacterController(
             offset=rapier.CharacterLength.absolute(_SLIDE_GAP)
@@ -58,13 +60,13 @@ class Surroundings:
         self._controller.max_slope_climb_angle = self._controller.min_slope_slide_angle = math.radians(
             max_slope
         )
-        among = rapier.QueryFilter.new().exclude_sensors().exclude_rigid_body(mirror.handles[solid.entity])
+        among = rapier.QueryFilter.new().exclude_sensors().exclude_rigid_body(physics.handles[solid.entity])
         self._among = among.groups(solid.live.collision_groups)
 
         bounds = grown(self._shape.compute_aabb(pose), reach + 2 * _MOST_LIFT)
         bodies, colliders = rapier.RigidBodySet(), rapier.ColliderSet()
         self._entities: dict[Any, int] = {}
-        for each in mirror.solids_in(bounds, self._among):
+        for each in physics.solids_in(bounds, self._among):
             self._entities[colliders.insert(_stand_in(each, bounds))] = each.entity
         self._queries = rapier.QueryPipeline(rapier.BroadPhaseBvh(), rapier.NarrowPhase(), bodies, colliders)
         self._queries.update(bodies, colliders)
@@ -93,7 +95,7 @@ class Surroundings:
 
     def freed(self, place: Vec3) -> Vec3:
         """Out of whatever has moved into it, but for dynamic bodies: rapier moves those out of it."""
-        return self.slide(place, Vec3(), set(filter(self._mirror.is_dynamic, self._entities.values())))[0]
+        return self.slide(place, Vec3(), set(filter(self._physics.is_dynamic, self._entities.values())))[0]
 
     def footing(self, place: Vec3, reach: float, is_climbing: bool = False) -> Footing | None:
         """What it would stand on, no more than `reach` lower."""
@@ -121,7 +123,7 @@ class Surroundings:
 
     def push(self, place: Vec3, by: Vec3, mass: float) -> None:
         """Shove the dynamic bodies that are in the way of a slide. These are the real ones, not copies."""
-        world, queries = self._mirror.world, self._mirror.queries()
+        world, queries = self._physics.world, self._physics.queries()
         among = self._among.exclude_fixed().exclude_kinematic()
         _, hits = self._slide_in(queries, among, place, by)
         self._controller.solve_character_collision_impulses(
@@ -200,7 +202,7 @@ def along(motion: Vec3, normal: Vec3) -> Vec3:
     return motion - normal * min(motion.dot(normal), 0.0)
 
 
-def _stand_in(solid: Solid, bounds: Any) -> Any:
+def _stand_in(solid: ColliderRecord, bounds: Any) -> Any:
     shape, pose = solid.live.shape, solid.live.position
     if solid.collider.shape == "box":
         shape, pose = cropped_box(shape, pose, bounds)

@@ -7,20 +7,21 @@ capsule, and carry a character only some of the time.
 from dataclasses import dataclass, field
 from typing import Any
 
-from vitrail.components.character import Character
+from vitrail.components.physics.character import Character
+from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.time import FIXED_DT
 from vitrail.framework.math.vec3 import Vec3
-from vitrail.systems.physics.mirror import Mirror, Solid
 from vitrail.systems.physics.moves import TELEPORT_DISTANCE, Moves
+from vitrail.systems.physics.rapier_world import ColliderRecord, RapierWorld
 from vitrail.systems.physics.shapes import isometry, pose_of, vec
 from vitrail.systems.physics.surroundings import LEVEL, SKIN, UP, Bump, Footing, Surroundings, along
 
-_ZERO = Vec3()
+_ZERO, _HIDDEN = Vec3(), hidden_fields(Character)
 _AVERAGED_STEPS = 6  # a whole number of frames at 60, 30, 20 and 10 a second
 
 
 @dataclass
-class Walker:
+class CharacterState:
     """All that is remembered of a Character between steps, besides its own fields. It is plain data."""
 
     place: Vec3  # of its collider, where the last step left it
@@ -33,17 +34,23 @@ class Walker:
 
 
 def move_character(
-    walker: Walker, character: Character, solid: Solid, pose: Any, mirror: Mirror, moves: Moves, gravity: Vec3
+    walker: CharacterState,
+    character: Character,
+    solid: ColliderRecord,
+    pose: Any,
+    physics: RapierWorld,
+    moves: Moves,
+    gravity: Vec3,
 ) -> Vec3:
     """Gives how far it went. `pose` is its collider's."""
     start, velocity = vec(pose.translation), character.velocity
     shift = (start - walker.place).length  # by the game, since the last step
     drift = _ZERO if shift > TELEPORT_DISTANCE else character.platform_velocity
     fall = gravity * (character.gravity_scale * FIXED_DT)
-    ride = _ride(walker, start, mirror, moves) if shift <= TELEPORT_DISTANCE else None
+    ride = _ride(walker, start, physics, moves) if shift <= TELEPORT_DISTANCE else None
     travel = (velocity.length + drift.length + fall.length) * FIXED_DT
     reach = (ride or _ZERO).length + 3 * travel + character.step_height
-    around = Surroundings(mirror, solid, pose, reach, character.max_slope)
+    around = Surroundings(physics, solid, pose, reach, character.max_slope)
 
     place, before = start, None if ride is None else walker.footing
     if before is not None and ride is not None and shift > SKIN:
@@ -70,11 +77,11 @@ def move_character(
 
     if footing is not None:
         place, velocity, drift = footing.place, velocity * LEVEL, _ZERO
-        walker.ground_pose = pose_of(mirror.solids[footing.ground].live.position)
+        walker.ground_pose = pose_of(physics.solids[footing.ground].live.position)
     elif ride is not None:  # it has just left the ground, which carried it through this step
         kept = _ground_velocity(walker)
         velocity, drift = velocity + UP * kept.y, kept * LEVEL
-    if character.mass and any(mirror.is_dynamic(each.entity) for each in bumps):
+    if character.mass and any(physics.is_dynamic(each.entity) for each in bumps):
         around.push(freed, by, character.mass)
 
     met = [each.entity for each in bumps] + ([footing.ground] if footing else [])
@@ -84,13 +91,14 @@ def move_character(
         met += [each for each in around.beside(place) if is_shoved or each in walker.bumped]
     walker.place, walker.footing, walker.bumped = place, footing, list(dict.fromkeys(met))
     character.velocity = velocity
-    character._ground, character._platform_velocity = footing.ground if footing else 0, drift
+    _HIDDEN.ground.__set__(character, footing.ground if footing else 0)
+    _HIDDEN.platform_velocity.__set__(character, drift)
     return place - start
 
 
-def _ride(walker: Walker, place: Vec3, mirror: Mirror, moves: Moves) -> Vec3 | None:
+def _ride(walker: CharacterState, place: Vec3, physics: RapierWorld, moves: Moves) -> Vec3 | None:
     """How far its ground has carried this point in this step; or None, if it has lost that ground."""
-    if walker.footing is None or (ground := mirror.solids.get(walker.footing.ground)) is None:
+    if walker.footing is None or (ground := physics.solids.get(walker.footing.ground)) is None:
         return None
     if ground.entity in moves.teleported or ground.owner in moves.teleported:
         return None
@@ -103,12 +111,12 @@ def _ride(walker: Walker, place: Vec3, mirror: Mirror, moves: Moves) -> Vec3 | N
     return vec(now.transform_point(local)) - vec(then.transform_point(local))
 
 
-def _remember(walker: Walker, ride: Vec3 | None) -> None:
+def _remember(walker: CharacterState, ride: Vec3 | None) -> None:
     walker.rides = [] if ride is None else [*walker.rides, ride][-_AVERAGED_STEPS:]
     walker.uneven_steps = max(walker.uneven_steps - 1, 0)
 
 
-def _ground_velocity(walker: Walker) -> Vec3:
+def _ground_velocity(walker: CharacterState) -> Vec3:
     """Ground that is moved once a frame goes far in some steps and nowhere in others, so that is averaged."""
     rides = walker.rides if walker.uneven_steps else walker.rides[-1:]
     return sum(rides, _ZERO) / (len(rides) * FIXED_DT)

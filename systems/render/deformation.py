@@ -14,7 +14,7 @@ from vitrail.components.morph import Morph
 from vitrail.components.skin import Skin
 from vitrail.framework.ecs.block import ENTITY, PARENT, Block
 from vitrail.framework.ecs.fields import identities
-from vitrail.framework.ecs.rows import Rows, Spots
+from vitrail.framework.ecs.rows import Rows, RowSelection
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.frame_cache import FrameCache
@@ -42,7 +42,7 @@ class _Plan:
     poses: Floats  # with texels counted from the block's first
     crowds: list[_Crowd]
     morphed: NDArray[np.intp]
-    weights: Spots
+    weights: RowSelection
     reach: Floats  # (weights, morphed rows)
 
 
@@ -133,7 +133,7 @@ def _plan(block: Block, looks: Looks, morphs: Rows) -> _Plan:
     for crowd in crowds:
         poses[crowd.rows, 0], poses[crowd.rows, 1] = start + crowd.which, crowd.joints.shape[1]
         start += 3 * crowd.joints.size
-    return _Plan(poses, crowds, morphed, Spots(morphs, source[morphed]), reach[index[morphed]].T)
+    return _Plan(poses, crowds, morphed, RowSelection(morphs, source[morphed]), reach[index[morphed]].T)
 
 
 def _crowds(block: Block, looks: Looks, index: NDArray[np.intp]) -> list[_Crowd]:

@@ -18,7 +18,7 @@ from vitrail.framework.graphics.texture import RenderTexture, Texture
 from vitrail.framework.math.ray import Hit, Ray
 from vitrail.framework.math.rect import Rect
 from vitrail.framework.math.vec3 import Vec3, VectorLike
-from vitrail.systems.render.cards import BILLBOARD, FLIP, UPRIGHT
+from vitrail.systems.render.billboards import BILLBOARD, FLIP, UPRIGHT
 from vitrail.systems.render.chunks import Chunk
 from vitrail.systems.render.looks import NOTHING
 from vitrail.systems.render.scene import Scene
@@ -30,7 +30,7 @@ def pick(world: World, pixel: VectorLike | None = None, layers: Collection[int] 
     """The mesh or sprite at a pixel, by default the mouse's, through the topmost camera that shows one."""
     x, y = world.input.mouse_position if pixel is None else checks.numbers("pixel", pixel, 2, 3)[:2]
     wanted = layer_set("layers", range(32) if layers is None else layers)
-    scene: Scene = world._storage.services["scene"]
+    scene: Scene = world.resources[Scene]
     scene.update()
     return pick_among(scene, screen_cameras(world), (x, y), wanted)
 

@@ -6,18 +6,15 @@ from time import perf_counter
 from typing import TypeAlias
 
 from vitrail.components.camera import Camera
-from vitrail.components.collider import Collider
 from vitrail.components.command_buffer import CommandBuffer
 from vitrail.components.effects import Fog, ImageEffect
 from vitrail.components.environment import Screen
 from vitrail.components.light import Light
 from vitrail.components.mesh_renderer import MeshRenderer
-from vitrail.components.particles import Emitter
-from vitrail.components.rigid_body import RigidBody
-from vitrail.components.sprite import Sprite, WorldLabel
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.ecs.block import ENTITY
+from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 from vitrail.framework.graphics.commands import BeginGroup, Clear, Command, Copy, EndGroup, SetTarget, whole
 from vitrail.framework.graphics.device import Device
@@ -25,7 +22,8 @@ from vitrail.framework.graphics.texture import RenderTexture, Texture
 from vitrail.framework.math.color import Color, linear_color
 from vitrail.systems.render.context import RenderContext
 from vitrail.systems.render.encoder import Canvas, Encoder
-from vitrail.systems.render.overlay import draw_texts, draw_ui
+from vitrail.systems.render.hooks import RenderHooks
+from vitrail.systems.render.overlay import draw_texts
 from vitrail.systems.render.paints import blit_paint
 from vitrail.systems.render.passes.effects import effects, leave_hdr
 from vitrail.systems.render.passes.screen_space import screen_space
@@ -56,44 +54,45 @@ OnTop: TypeAlias = Callable[[Encoder, RenderTexture, Frame], None]  # draws over
 
 class Renderer:
     def __init__(self, world: World, device: Device) -> None:
-        self._state, self._device = RenderState(world), device
+        self.state, self.device = RenderState(world), device
+        self._placeless: object = None  # the blocks with no Transform, when they were last looked at
         self.screen: RenderTexture | None = None  # the last frame's picture
         self._executed = 0
 
     def render(self, pipeline: Pipeline, redraw_shadows: bool = False, on_top: Sequence[OnTop] = ()) -> Frame:
-        state = self._state
+        state = self.state
         if redraw_shadows:
             state.shadow_maps.forget_contents()
         try:
             frame, screen = self._record(pipeline)
             for buffer in frame._all:
-                self._device.execute(buffer._commands if state.stopwatch is None else self._timed(buffer))
+                self.device.execute(buffer._commands if state.stopwatch is None else self._timed(buffer))
             for draw in on_top:
                 draw(encoder := self._encoder("tools"), screen, frame)
-                self._device.execute(encoder.buffer._commands)
+                self.device.execute(encoder.buffer._commands)
         except BaseException:
             state.shadow_maps.forget_contents()  # they were planned, and may not have been drawn
             raise
         self.screen, self._executed = screen, 0
         state.shadow_maps.end_frame()
         state.cache.end_frame()
-        self._device.end_frame(screen)
+        self.device.end_frame(screen)
         return frame
 
     def execute(self, buffer: CommandBuffer, pipeline: Pipeline) -> None:
-        state = self._state
+        state = self.state
         state.begin()
         encoder = self._encoder(checks.instance("The buffer", buffer, CommandBuffer).name)
         context = RenderContext(encoder, pipeline)
         context.execute(buffer)
         for name in list(context._targets.temporaries):
             context._targets.release_temporary(name)
-        self._device.execute(encoder.buffer._commands)
+        self.device.execute(encoder.buffer._commands)
         state.globals = encoder.globals.entries
         self._executed += 1
         if self._executed % 64 == 0:  # a program that only ever executes must not hoard what it drew
             state.cache.end_frame()
-            self._device.end_frame(None)
+            self.device.end_frame(None)
 
     def _timed(self, buffer: CommandBuffer) -> Iterator[Command]:
         """Waits for the device after each outermost group, which is a pass."""
@@ -107,27 +106,27 @@ class Renderer:
         self._lap("other", began)
 
     def _lap(self, name: str, began: float) -> float:
-        assert self._state.stopwatch is not None
-        self._device.finish()
-        self._state.stopwatch.add(name, began)
+        assert self.state.stopwatch is not None
+        self.device.finish()
+        self.state.stopwatch.add(name, began)
         return perf_counter()
 
     def warn_if_blind(self) -> None:
-        storage = self._state.world._storage
+        storage = self.state.world.resources[Storage]
         if storage.blocks(MeshRenderer) and not storage.blocks(Camera):
-            self._state.warn(
+            self.state.warn(
                 "There are meshes but no Camera, so the window is black. Spawn Transform(), Camera()."
             )
 
     def _encoder(self, name: str) -> Encoder:
-        self._state.pool.give_back_all()
-        return Encoder(self._state, CommandBuffer(name))
+        self.state.pool.give_back_all()
+        return Encoder(self.state, CommandBuffer(name))
 
     def _record(self, pipeline: Pipeline) -> tuple[Frame, RenderTexture]:
-        state = self._state
+        state = self.state
         state.begin()
         self._warn_of_idle_components(pipeline)
-        samples = self._device.samples(pipeline.msaa)
+        samples = self.device.samples(pipeline.msaa)
         if samples < pipeline.msaa:
             state.warn(f"This driver has no {pipeline.msaa}× MSAA, so Vitrail uses {samples}×.")
         screen = state.pool.own(None, "screen", state.world.resources[Screen].size, "color")
@@ -149,11 +148,13 @@ class Renderer:
         if samples > 1:
             overlay.emit(Copy(on_screen.target.colors[0], whole(screen), screen, (0, 0)))
         draw_texts(overlay, screen)
-        draw_ui(overlay, screen)
+        for kind, draw in state.world.resources[RenderHooks].overlays.items():
+            if kind in state.world.resources[Storage].database.classes:
+                draw(overlay, screen)
         return Frame(setup.buffer, buffers, overlay.buffer), screen
 
     def _surface(self, final: RenderTexture, samples: int, direct: bool) -> Canvas:
-        pool = self._state.pool
+        pool = self.state.pool
         color = (
             final if direct else pool.own(final, f"{final.name} samples", final.size, final._format, samples)
         )
@@ -173,7 +174,7 @@ class Renderer:
             encoder.clear(Clear(None, 1.0))
         if shot.hdr:
             context._output = canvas if shot.closes_hdr else None
-            hdr = self._state.pool.own(color, "HDR picture", color.size, "hdr", color._samples)
+            hdr = self.state.pool.own(color, "HDR picture", color.size, "hdr", color._samples)
             canvas = Canvas(replace(canvas.target, colors=(hdr,)))
             if shot.opens_hdr and not shot.clears_color:
                 _start_from(encoder, canvas, context._targets.copy_region(Region(color, shot.rect)))
@@ -193,7 +194,7 @@ class Renderer:
         for effect in camera.effects:
             needed = effects if isinstance(effect, ImageEffect) else screen_space
             if needed not in context._passes_run and not isinstance(effect, Fog):
-                self._state.warn(
+                self.state.warn(
                     f"The {type(effect).__name__} of camera {shot.entity} does nothing: {pipeline!r} "
                     f"lacks the built-in pass {needed.__name__!r}."
                 )
@@ -202,20 +203,21 @@ class Renderer:
             encoder.emit(Copy(color, shot.rect, camera.target, (shot.rect.x, shot.rect.y)))
         for event, buffer in camera._buffers.entries:
             if event not in context._events:
-                self._state.warn(
+                self.state.warn(
                     f"The buffer {buffer.name!r} never runs: {pipeline!r} does not reach {event!r}."
                 )
         return encoder.buffer
 
     def _warn_of_idle_components(self, pipeline: Pipeline) -> None:
-        state = self._state
-        for kind in (Camera, Light, MeshRenderer, Sprite, WorldLabel, Emitter, Collider, RigidBody):
-            for block in state.world._storage.tables.matching((kind,), (Transform,))[:1]:
+        state = self.state
+        blocks = state.world.resources[Storage].tables.matching((), (Transform,))
+        for block in blocks if blocks is not self._placeless else ():
+            for kind in (each for each in block.types if hasattr(each, "_needs_transform")):
                 state.warn(
                     f"Entity {block.read(ENTITY)[0]} has a {kind.__name__} but no Transform, "
                     "so it does nothing. Add Transform()."
                 )
-        lights = state.scene.lights
+        self._placeless, lights = blocks, state.scene.lights
         for row in lights.with_buffers:
             if not (lights.columns[Light.shadows][row] and "shadows" in pipeline._passes):
                 event, buffer = lights.columns[Light._buffers][row].entries[0]

@@ -4,6 +4,7 @@ import weakref
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -13,14 +14,18 @@ from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.components.recorder import ALL_QUEUES
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.block import Block
+from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 from vitrail.framework.frame_cache import FrameCache, Latest
 from vitrail.framework.graphics.commands import DrawMesh
+from vitrail.framework.graphics.debug import DebugLines
 from vitrail.framework.math.matrices import Floats
-from vitrail.systems.render.cards import Cards
+from vitrail.framework.reflection.registry import Transient
+from vitrail.systems.render.billboards import line_chunk
 from vitrail.systems.render.chunks import Chunk, ChunkSource
 from vitrail.systems.render.culling import Selection, boxes_in_view, rows_in_view
 from vitrail.systems.render.deformation import Deformer
+from vitrail.systems.render.hooks import RenderHooks
 from vitrail.systems.render.lights import Lights, gather_lights
 from vitrail.systems.render.looks import NOTHING
 from vitrail.systems.render.sorting import needs_sorting, ordered_draws
@@ -64,16 +69,17 @@ def _mask(layers: frozenset[int]) -> int:
     return sum(1 << layer for layer in layers)
 
 
-class Scene:
+class Scene(Transient):
+    """A resource."""
+
     lights: Lights
 
     def __init__(self, world: World, cache: FrameCache) -> None:
-        storage = world._storage
-        self._storage, self._cache = storage, cache
-        storage.services["scene"] = weakref.proxy(self)  # or the world would keep itself alive
-        self._matrices = WorldMatrices(storage)
-        self.deformer = Deformer(storage, self._matrices, cache)
-        self._cards = Cards(world, self._matrices, cache)
+        self._world = weakref.ref(world)  # which holds this
+        self._storage, self.cache = world.resources[Storage], cache
+        self.matrices = WorldMatrices(self._storage)
+        self.deformer = Deformer(self._storage, self.matrices, cache)
+        self._hooks, self._lines = world.resources.add(RenderHooks()), world.resources[DebugLines]
         self._sources: dict[Block, ChunkSource] = {}
         self._culled: dict[Hashable, Visible] = {}
         self._latest = Latest()
@@ -85,16 +91,21 @@ class Scene:
         blocks = self._storage.blocks(Transform, MeshRenderer)
         if blocks != list(self._sources):
             self._sources = {block: self._sources.get(block) or ChunkSource(block) for block in blocks}
-        self._matrices.forget_removed()
-        poses = self._matrices.of(blocks)
+        self.matrices.forget_removed()
+        poses = self.matrices.of(blocks)
         looks = {block: source.looks() for block, source in self._sources.items()}
         deformed = self.deformer.update(looks)
         self.chunks = [
             source.chunk(looks[block], each, deformed.get(block))
             for (block, source), each in zip(self._sources.items(), poses, strict=True)
         ]
-        self.chunks += self._cards.chunks()
-        self.lights = gather_lights(self._storage, self._matrices, self._cache)
+        world: Any = self._world()
+        for kind, extract in self._hooks.extractors.items():
+            if kind in self._storage.database.classes or kind in world.resources:
+                self.chunks += extract(world, self)
+        if lines := [each for stage in self._lines.by_stage.values() for each in stage if len(each.ends)]:
+            self.chunks.append(line_chunk(lines))
+        self.lights = gather_lights(self._storage, self.matrices, self.cache)
         self._has_levels = bool(self._storage.blocks(LevelsOfDetail))
         self._culled.clear()
 
@@ -110,11 +121,11 @@ class Scene:
         if key not in self._culled:
             chunks, select = self.chunks, partial(self._select, mask, casters, camera)
             found = [
-                self._cache.get((chunks[each], key), partial(select, chunks[each], cutting))
+                self.cache.get((chunks[each], key), partial(select, chunks[each], cutting))
                 for each, cutting in self._reaching(view)
             ]
             backwards = None if casters or view is None else view.pose[:3, 2].astype(np.float32)
-            self._culled[key] = Visible(tuple(filter(None, found)), backwards, self._cache)
+            self._culled[key] = Visible(tuple(filter(None, found)), backwards, self.cache)
         return self._culled[key]
 
     def _reaching(self, view: View | None) -> list[tuple[int, Floats | None]]:
@@ -139,4 +150,4 @@ class Scene:
                 return None
         # Views that see the same rows share their arrays, and so their uploads.
         key = chunk, *(each if each is None else each.tobytes() for each in (chosen, shown))
-        return self._cache.get(key, lambda: Selection(chunk, chosen, shown))
+        return self.cache.get(key, lambda: Selection(chunk, chosen, shown))

@@ -65,19 +65,17 @@ def _textures_first(state: RenderState, shots: list[Shot]) -> list[Shot]:
     for shot in shots:
         if shot.camera.target is not None:
             waiting.setdefault(shot.camera.target, []).append(shot)
-    ordered: list[Shot] = []
+    return [shot for target in list(waiting) for shot in _after_those_seen(state, target, waiting)]
 
-    def schedule(target: RenderTexture) -> None:
-        own = waiting.pop(target)
-        seen = {texture for shot in own for texture in _textures_read(state, shot)} if waiting else ()
-        for other in list(waiting):
-            if other in seen and other in waiting:
-                schedule(other)
-        ordered.extend(own)
 
-    while waiting:
-        schedule(next(iter(waiting)))
-    return ordered
+def _after_those_seen(
+    state: RenderState, target: RenderTexture, waiting: dict[RenderTexture, list[Shot]]
+) -> list[Shot]:
+    own = waiting.pop(target, [])
+    seen = {texture for shot in own for texture in _textures_read(state, shot)} if waiting else ()
+    return [
+        shot for other in list(waiting) if other in seen for shot in _after_those_seen(state, other, waiting)
+    ] + own
 
 
 def _textures_read(state: RenderState, shot: Shot) -> Iterator[Texture]:

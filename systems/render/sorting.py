@@ -6,6 +6,7 @@ Ties between meshes are broken by content, so neither the order of spawning nor 
 can show. Between sprites, the newer is drawn later.
 """
 
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
@@ -64,9 +65,18 @@ def _back_to_front(keys: list[Bin], bins: list[list[Batch]], backwards: Floats) 
     ]
     loose = [(key, batch) for key, batch in listed if not batch.as_one]
     ranks, draws = _one_by_one(loose, backwards) if loose else (np.empty(0, np.int64), [])
-    for rank, key, batch in sorted(wholes, key=lambda each: each[0], reverse=True):
-        draws = _inserted(draws, int(np.searchsorted(ranks, rank)), _draw(key, (batch.instances,)))
-    return draws
+    merged: list[DrawMesh] = []
+    waiting, done = deque(draws), 0
+    wholes.reverse()
+    for rank, key, batch in sorted(wholes, key=lambda each: each[0]):
+        place = int(np.searchsorted(ranks, rank))  # how many of the loose instances are farther
+        while done < place:
+            if done + waiting[0].count > place:
+                waiting.extendleft(reversed(_cut(waiting.popleft(), place - done)))
+            done += waiting[0].count
+            merged.append(waiting.popleft())
+        merged.append(_draw(key, (batch.instances,)))
+    return [*merged, *waiting]
 
 
 def _ranks(centers: Floats, ties: NDArray[np.int64] | None, backwards: Floats) -> NDArray[np.int64]:
@@ -114,21 +124,15 @@ def _one_by_one(
     ]
 
 
-def _inserted(draws: list[DrawMesh], place: int, new: DrawMesh) -> list[DrawMesh]:
-    """With a draw after the first `place` instances, which may cut another in two."""
-    before: list[DrawMesh] = []
-    after: list[DrawMesh] = []
-    for draw in draws:
-        cuts = []
-        for run in draw.instances:
-            cuts.append((run, run.start + min(max(place, 0), len(run))))
-            place -= len(run)
-        for side, runs in (
-            (before, [replace(run, stop=cut) for run, cut in cuts if cut > run.start]),
-            (after, [replace(run, start=cut) for run, cut in cuts if cut < run.stop]),
-        ):
-            side += [replace(draw, instances=tuple(runs))] if runs else []
-    return [*before, new, *after]
+def _cut(draw: DrawMesh, count: int) -> tuple[DrawMesh, DrawMesh]:
+    """Its first `count` instances, and the rest."""
+    cuts = []
+    for run in draw.instances:
+        cuts.append((run, run.start + min(max(count, 0), len(run))))
+        count -= len(run)
+    before = tuple(replace(run, stop=cut) for run, cut in cuts if cut > run.start)
+    after = tuple(replace(run, start=cut) for run, cut in cuts if cut < run.stop)
+    return replace(draw, instances=before), replace(draw, instances=after)
 
 
 def _reordered(runs: list[Instances], name: str, order: NDArray[np.intp]) -> Floats | None:

@@ -16,7 +16,7 @@ class RenderState:
     def __init__(self, world: World) -> None:
         self.world = world
         self.cache = FrameCache()
-        self.scene = Scene(world, self.cache)
+        self.scene = world.resources.add(Scene(world, self.cache))
         self.pool = Pool(self.cache)
         self.shadow_maps = ShadowMaps()
         self.warn = WarnOnce()

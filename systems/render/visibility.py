@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from vitrail.components.layers import ALL_LAYERS
 from vitrail.components.material import Material
 from vitrail.framework import checks
+from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.picking import pick_among, placed, screen_cameras
@@ -30,12 +31,12 @@ def is_visible(world: World, entity: SupportsIndex) -> bool:
 
 
 def pixels_showing(world: World, entity: SupportsIndex, through_glass: bool) -> Iterator[tuple[float, float]]:
-    family = set(world._storage.hierarchy.family(world._alive(entity)))
+    family = set(world.resources[Storage].hierarchy.family(world.resources[Storage].alive(entity)))
 
     def counts(met: int, material: Material) -> bool:
         return met in family or not through_glass or material.alpha in ("opaque", "clip")
 
-    scene: Scene = world._storage.services["scene"]
+    scene: Scene = world.resources[Scene]
     scene.update()
     cameras, tried = screen_cameras(world), set()
     for _, view, rect in cameras:

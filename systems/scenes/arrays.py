@@ -10,6 +10,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from vitrail.framework.reflection.data import tidy
+
 _READABLE = 128  # numbers
 _DTYPES = (
     "bool",
@@ -27,21 +29,13 @@ class _Array(msgspec.Struct, forbid_unknown_fields=True):
     zlib: bytes | None = None
 
 
-def tidy(array: NDArray[Any]) -> Any:
-    """As lists, with few digits where those read back exactly: 0.1, and not 0.10000000149."""
-    if array.dtype != np.float32:
-        return array.tolist()
-    rounded = array.astype(float).round(6)
-    return np.where(rounded.astype(np.float32) == array, rounded, array).tolist()
-
-
 def array_data(array: NDArray[Any]) -> dict[str, Any]:
     if array.dtype.name not in _DTYPES:
         raise ValueError(f"it is an array of {array.dtype}, and only arrays of numbers can be saved")
     head = {"dtype": array.dtype.name, "shape": list(array.shape)}
     if array.size <= _READABLE and np.isfinite(array).all():
         return head | {"values": tidy(array.ravel())}
-    packed = zlib.compress(array.astype(array.dtype.newbyteorder("<")).tobytes(), 3)
+    packed = zlib.compress(array.astype(array.dtype.newbyteorder("<")).tobytes(), 1)
     return head | {"zlib": base64.b64encode(packed).decode()}
 
 

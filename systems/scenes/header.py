@@ -17,7 +17,7 @@ from vitrail.framework.files import PathLike, find_asset
 from vitrail.framework.formats.stored import check_header
 from vitrail.framework.graphics.images import decode_image
 from vitrail.framework.graphics.texture import Texture
-from vitrail.framework.loading import Reading, printable
+from vitrail.framework.loading import LoadContext, printable
 from vitrail.systems.scenes.document import FORMAT, VERSION, Header
 
 _PICTURE_SIDE = 320
@@ -61,17 +61,17 @@ def make_header(version: int, name: str, picture: ArrayLike | None) -> Header:
 
 def read_save_info(path: PathLike) -> SaveInfo:
     """What a menu shows of a save, with no need of its classes or assets. A bad file raises AssetError."""
-    reading = Reading(find_asset(path, may_be_saved=True))
-    data = reading.read(reading.path)
+    context = LoadContext(find_asset(path, may_be_saved=True))
+    data = context.read(context.path)
     try:
         outline = msgspec.json.decode(data.decode(json.detect_encoding(data)), type=_Outline)
         check_header(msgspec.structs.asdict(outline), FORMAT, VERSION)
         header = outline.header
-        date = (header.date or datetime.fromtimestamp(reading.path.stat().st_mtime, UTC)).astimezone()
+        date = (header.date or datetime.fromtimestamp(context.path.stat().st_mtime, UTC)).astimezone()
         pixels = (
-            None if header.picture is None else decode_image(header.picture, "its picture", reading.spend)
+            None if header.picture is None else decode_image(header.picture, "its picture", context.spend)
         )
     except (ValueError, OverflowError, RecursionError, AssetError) as error:
-        raise reading.error(error) from None
-    picture = None if pixels is None else Texture(pixels, name=reading.path.name)
+        raise context.error(error) from None
+    picture = None if pixels is None else Texture(pixels, name=context.path.name)
     return SaveInfo(header.name, date, header.version, picture)

@@ -12,7 +12,7 @@ from vitrail.framework.ecs.fields import Entity
 from vitrail.framework.math.color import Color
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.vec3 import Vec3
-from vitrail.systems.scenes.classes import is_record
+from vitrail.framework.reflection.registry import describe
 
 MAX_DEPTH = 64  # of values within values
 VECTORS = Vec3, Quat, Color
@@ -110,7 +110,7 @@ def _json_types(kind: Any) -> tuple[type, ...]:
         return (int, float) if kind is float else (kind,)
     if kind in SEQUENCES or kind in VECTORS:
         return (list,)
-    if kind is dict or (isinstance(kind, type) and kind is not Path and is_record(kind)):
+    if kind is dict or (isinstance(kind, type) and kind is not Path and describe(kind).is_record):
         return (str, int) if issubclass(kind, enum.Enum) else (dict,)
     return ()
 

@@ -1,4 +1,4 @@
-"""Turns JSON values into components. It imports nothing, and calls none of the game's own classes."""
+"""Turns JSON values into components. It imports none of the game's code, and calls only its `load`s."""
 
 import base64
 import copy
@@ -11,17 +11,17 @@ from types import NoneType
 from typing import Any, TypeAlias
 
 from vitrail.framework import checks
-from vitrail.framework.ecs.columnar import Columnar
+from vitrail.framework.ecs.columnar import Columnar, handle_with
 from vitrail.framework.ecs.fields import Entity, EntityField, QuatField
 from vitrail.framework.errors import VitrailError, suggest
-from vitrail.framework.loading import Reading
+from vitrail.framework.loading import LoadContext
 from vitrail.framework.math.color import Color
 from vitrail.framework.math.quat import Quat
+from vitrail.framework.reflection.data import exact_quat
+from vitrail.framework.reflection.registry import built_in_types, describe, known_fields
 from vitrail.systems.scenes.arrays import read_array
-from vitrail.systems.scenes.built_ins import KINDS, NAMED
 from vitrail.systems.scenes.classes import (
     defaults_of,
-    field_hints,
     find_class,
     games_class_names,
     is_named_tuple,
@@ -39,14 +39,13 @@ from vitrail.systems.scenes.hints import (
     item_hints,
     meanings,
 )
-from vitrail.systems.scenes.kind import Kind, exact_quat
 from vitrail.systems.scenes.paths import AssetPaths
 
 Migration: TypeAlias = Callable[[dict[str, Any], int], object]
 
 # What a function may raise when it is given a value of the wrong shape.
-_REFUSALS = VitrailError, ValueError, TypeError, LookupError, AttributeError, OverflowError
-_REMEDY = " If the class has changed since it was saved, give load_scene migrations="
+REFUSALS = VitrailError, ValueError, TypeError, LookupError, AttributeError, OverflowError
+REMEDY = " If the class has changed since it was saved, give load_scene migrations="
 
 
 class Reader:
@@ -54,31 +53,35 @@ class Reader:
 
     def __init__(
         self,
-        reading: Reading,
+        context: LoadContext,
         document: Document,
         types: Mapping[str, type | None],
         migrations: Mapping[type, Migration],
     ) -> None:
-        self._reading, self._document, self._types = reading, document, dict(types)
-        self._paths, self._migrations = AssetPaths(reading.path.parent), migrations
+        self.context, self._document, self._types = context, document, dict(types)
+        self._paths, self.migrations = AssetPaths(context.path.parent), migrations
         self._assets: dict[str, Any] = {}
         self.begin({})
 
     def begin(self, entities: Mapping[int, int]) -> None:
         """Start a copy, in which the file's ids stand for these entities."""
-        self._entities, self._depth = entities, 0
+        self.entities, self._depth = entities, 0
         self._parts: dict[str, Any] = {}
 
     def components(self, named: dict[str, Any]) -> list[Any]:
         """Those of one entity, or the resources, without any whose class the game has dropped."""
-        return [self._component(*each) for each in named.items() if self._types.get(each[0], ...) is not None]
+        return [self.component(*each) for each in named.items() if not self.is_dropped(each[0])]
 
-    def _component(self, name: str, data: Any) -> Any:
+    def is_dropped(self, name: str) -> bool:
+        return self._types.get(name, ...) is None
+
+    def component(self, name: str, data: Any) -> Any:
         try:
-            kind = self._class(name)
-            component = self.value(data) if _tag(data) == "$asset" else self._build(Choice(kind), data)
+            kind = self.class_named(name)
+            is_shared = _tag(data) == "$asset" and describe(kind).role in ("asset", "part")
+            component = self.value(data) if is_shared else self._build(Choice(kind), data)
             return checks.instance("It", component, kind)
-        except _REFUSALS as error:
+        except REFUSALS as error:
             raise Fault.of(error).at(name) from error.__cause__
 
     def value(self, data: Any, hint: Any = Any) -> Any:
@@ -103,17 +106,17 @@ class Reader:
     def _at(self, step: str, data: Any, hint: Any = Any) -> Any:
         try:
             return self.value(data, hint)
-        except _REFUSALS as error:
+        except REFUSALS as error:
             raise Fault.of(error).at(step) from error.__cause__
 
     def _tagged(self, tag: str, data: Any, expected: Meanings) -> Any:
         match None if tag in self._document.types else tag:
             case "entity":
-                if data is not None and (type(data) is not int or data not in self._entities):
+                if data is not None and (type(data) is not int or data not in self.entities):
                     raise Fault(f"no entity has the id {data!r}")
                 if data is None:
                     return None if expected.is_entity and NoneType in expected.by_type else 0
-                return self._entities[data]
+                return self.entities[data]
             case "asset":
                 return self._asset(checks.instance("An asset's name", data, str))
             case "file":
@@ -121,13 +124,13 @@ class Reader:
             case "path":
                 return Path(checks.instance("A path", data, str).replace("\\", "/"))
             case "array":
-                return read_array(data, self._reading.spend)
+                return read_array(data, self.context.spend)
             case "field":
-                fields = getattr(self._class(data[0]), "_fields", {})
+                fields = describe(self.class_named(data[0])).columns
                 return fields[checks.option("The field", data[1], fields)]
             case "float" if isinstance(data, str):
                 return float(checks.option("$float", data, ("inf", "-inf", "nan")))
-        kind = TAGGED.get(tag) or self._class(tag)
+        kind = TAGGED.get(tag) or self.class_named(tag)
         if kind in SCALARS:
             return self.value(data, kind)
         choice = expected.by_type.get(kind, Choice(kind))
@@ -141,20 +144,23 @@ class Reader:
         if name not in self._document.assets:
             raise Fault(f"there is no asset {name!r}. {suggest(name, list(self._document.assets)[:50])}")
         asset = self._at(f" (the asset {name!r})", self._document.assets[name])
-        if type(asset) not in KINDS or KINDS[type(asset)].role == "component":
+        descriptor = describe(type(asset))
+        if not descriptor.is_registered or descriptor.role in ("component", "resource"):
             raise Fault(f'the asset {name!r} must be something like {{"$Mesh": {{...}}}}')
-        (self._parts if KINDS[type(asset)].role == "part" else self._assets)[name] = asset
+        (self._parts if descriptor.role == "part" else self._assets)[name] = asset
         return asset
 
-    def _class(self, name: str) -> Any:
+    def class_named(self, name: str) -> Any:
         if name not in self._types:
             module = self._document.types.get(name)
-            if name in NAMED and module is None:  # so that a newer built-in never takes a game's name
-                return NAMED[name].type
+            if name in built_in_types() and module is None:  # so a newer built-in never takes a game's name
+                return built_in_types()[name]
             try:
                 self._types[name] = find_class(name.removeprefix(f"{module}."), module)
             except ValueError as error:
-                nearest = suggest(name, {*NAMED, *games_class_names()} - {name}).partition("Valid")[0]
+                nearest = suggest(name, {*built_in_types(), *games_class_names()} - {name}).partition(
+                    "Valid"
+                )[0]
                 raise Fault(f"{error}. {nearest}".strip()) from None
         if self._types[name] is None:
             raise Fault(f"it is a {name}, which types= drops. Remove or replace it in a migration")
@@ -162,8 +168,10 @@ class Reader:
 
     def _build(self, choice: Choice, data: Any) -> Any:
         kind = choice.kind
-        if kind in KINDS:
-            return self._built_in(KINDS[kind], checks.instance("It", data, dict))
+        if describe(kind).is_registered and describe(kind).is_built_in:
+            return self._built_in(kind, checks.instance("It", data, dict))
+        if describe(kind).load is not None:
+            return describe(kind).from_data(self.value(self._migrated(kind, data)))
         if kind in VECTORS:
             numbers = checks.numbers(f"A {kind.__name__}", data, *{Quat: (4,), Color: (3, 4)}.get(kind, (3,)))
             return exact_quat(numbers) if kind is Quat else kind(*numbers)
@@ -189,33 +197,37 @@ class Reader:
             return kind[checks.option("it", data, list(kind.__members__))]
         return self._record(kind, checks.instance("It", data, dict))
 
-    def _built_in(self, kind: Kind, data: dict[str, Any]) -> Any:
-        _known_fields(data, kind.keywords)
-        return kind.make(**{name: self._at(f".{name}", each) for name, each in data.items()})
+    def _built_in(self, kind: type, data: dict[str, Any]) -> Any:
+        values = {name: self._at(f".{name}", each) for name, each in data.items()}
+        made = describe(kind).from_data(values)
+        for name, field in describe(kind).columns.items():
+            if type(field) is QuatField and name in values:
+                field.__set__(made, exact_quat(values[name], in_column=True))
+        return made
 
     def _migrated(self, kind: type, data: dict[str, Any]) -> dict[str, Any]:
+        if kind not in self.migrations:
+            return data
         fields = copy.deepcopy(data)  # a prefab is read again for each copy
         try:
-            self._migrations[kind](fields, self._document.header.version)
-        except _REFUSALS as error:
+            self.migrations[kind](fields, self._document.header.version)
+        except REFUSALS as error:
             raise Fault(f"its migration raised {error!r}") from error
         return fields
 
     def _record(self, kind: Any, data: dict[str, Any]) -> Any:
-        if kind in self._migrations:
-            data = self._migrated(kind, data)
+        data, columns = self._migrated(kind, data), describe(kind).columns
         if issubclass(kind, Columnar):
-            _known_fields(data, kind._fields, _REMEDY)
+            known_fields(data, columns, REMEDY)
             values = {
-                name: self._at(f".{name}", each, Entity if type(kind._fields[name]) is EntityField else Any)
+                name: self._at(f".{name}", each, Entity if type(columns[name]) is EntityField else Any)
                 for name, each in data.items()
             }
-            for name in (each for each in values if type(kind._fields[each]) is QuatField):
+            for name in (each for each in values if type(columns[each]) is QuatField):
                 values[name] = exact_quat(values[name], in_column=True)
-            Columnar.__init__(handle := object.__new__(kind), **values)
-            return handle
-        hints = field_hints(kind)
-        _known_fields(data, hints, _REMEDY)
+            return handle_with(kind, {name: columns[name].parse(each) for name, each in values.items()})
+        hints = describe(kind).fields
+        known_fields(data, hints, REMEDY)
         values = {name: self._at(f".{name}", each, hints[name]) for name, each in data.items()}
         values |= defaults_of(kind, hints.keys() - values.keys())
         for name in hints.keys() - values.keys():
@@ -233,9 +245,3 @@ def _tag(data: Any) -> str | None:
     if type(data) is dict and len(data) == 1 and (key := next(iter(data))).startswith("$"):
         return str(key)
     return None
-
-
-def _known_fields(data: dict[str, Any], valid: Any, remedy: str = "") -> None:
-    for name in data:
-        if name not in valid:
-            raise Fault(f"it has no field {name!r}. {suggest(name, valid)}{remedy}")

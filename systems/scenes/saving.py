@@ -1,24 +1,32 @@
 """Saving a world, or one tree of it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain, count, filterfalse
 from pathlib import Path
 from typing import Any, SupportsIndex
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from vitrail.components.environment import Environment
-from vitrail.components.joint import Joint
-from vitrail.components.ui import Theme
 from vitrail.framework import checks
 from vitrail.framework.ecs import memory
+from vitrail.framework.ecs.block import ENTITY, AnyField, Block
+from vitrail.framework.ecs.columnar import Shared
 from vitrail.framework.ecs.queries import type_tuple
+from vitrail.framework.ecs.resources import by_class
+from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.ecs.tables import shared_field
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import ArgumentError, AssetError
 from vitrail.framework.files import PathLike, write_whole
 from vitrail.framework.loading import MAX_FILE_BYTES, printable
-from vitrail.systems.scenes.document import Document, Entry, write_document
+from vitrail.framework.reflection.data import SaveHooks
+from vitrail.framework.reflection.registry import describe
+from vitrail.systems.scenes.arrays import array_data
+from vitrail.systems.scenes.document import MAX_TABLE_ROWS, Column, Document, Entry, Table, write_document
 from vitrail.systems.scenes.header import make_header
 from vitrail.systems.scenes.hints import Fault
+from vitrail.systems.scenes.tables import FEWEST_ROWS, field_column, is_plain_columnar, values_column
 from vitrail.systems.scenes.writer import Writer
 
 
@@ -47,28 +55,47 @@ def save_scene(
     if not isinstance(path, str | Path) and not hasattr(path, "__fspath__"):
         checks.refuse("The path", "a string or a Path", path)
     chosen = _chosen(world, root, type_tuple("without", without)) if checks.flag("entities", entities) else []
-    ids = {entity: number for number, entity in enumerate(chosen, 1)}
-    kept = [each for each in (Environment, Theme) if entities and root is None and each in world.resources]
-    omitted = type_tuple("omit", omit)
+    ids, omitted = dict(zip(chosen, count(1))), type_tuple("omit", omit)
+    kept = [kind for kind in by_class(world.resources) if describe(kind).role == "resource"]
     writer, document = Writer(Path(path).resolve().parent, ids, world), Document()
     document.header = make_header(version, name, picture)
-    owner = "the resource "
+    owner, storage = "the resource ", world.resources[Storage]
+
+    def is_saved(kind: type) -> bool:
+        return kind not in omitted and describe(kind).role != "transient"
+
+    def children(entity: int) -> list[int]:
+        return [ids[each] for each in storage.hierarchy.children.get(entity, ()) if each in ids]
+
     try:
-        for kind in dict.fromkeys((*kept, *type_tuple("resources", resources))):
-            if kind not in omitted:
+        for kind in dict.fromkeys((*kept * (entities and root is None), *type_tuple("resources", resources))):
+            if is_saved(kind):
                 document.resources.update([writer.component(world.resources[kind])])
         with memory.collector_paused():
-            for entity in chosen:
-                owner = f"entity {entity}'s "
-                components = map(writer.component, _components(world, entity, omitted))
-                children = [
-                    ids[each] for each in world._storage.hierarchy.children.get(entity, ()) if each in ids
+            tables = sorted(_tables(storage, chosen), key=lambda each: each[2][0])
+            in_tables = set(chain.from_iterable(own.tolist() for _, _, own in tables))
+            for entity in filterfalse(in_tables.__contains__, chosen):
+                owner, kinds = f"entity {entity}'s ", filter(is_saved, storage.components(entity))
+                components = (writer.component(_as_saved(world, entity, kind)) for kind in kinds)
+                document.entities.append(Entry(ids[entity], dict(components), children(entity)))
+            for blocks, rows, own in tables:
+                owner, kinds = (
+                    f"entity {own[0]}'s, or a like one's, ",
+                    filter(is_saved, storage.components(own[0])),
+                )
+                parents = [
+                    (ids[each], children(each))
+                    for each in filter(storage.hierarchy.children.get, own.tolist())
                 ]
-                document.entities.append(Entry(ids[entity], dict(components), children))
+                columns = dict(_column(world, writer, kind, blocks, rows) for kind in kinds)
+                numbers = np.searchsorted(chosen, own).astype(np.int32) + 1
+                document.tables.append(Table(array_data(numbers), columns, parents))
     except Fault as fault:
         raise AssetError(printable(f"{path} was not saved, because of {owner}{fault}.")) from None
     document.types, document.assets = writer.types, writer.assets
     data = write_document(document)
+    if len(chosen) > MAX_TABLE_ROWS:
+        raise AssetError(f"{path} was not saved: it would pass the limit of {MAX_TABLE_ROWS:,} entities.")
     if len(data) > MAX_FILE_BYTES:
         raise AssetError(f"{path} was not saved: it would pass the limit of {MAX_FILE_BYTES >> 30} GiB.")
     write_whole(path, data)
@@ -76,11 +103,12 @@ def save_scene(
 
 def _chosen(world: World, root: SupportsIndex | None, without: tuple[type, ...]) -> list[int]:
     """In the order of spawning, which orders cameras, sprites and UIs."""
-    storage = world._storage
+    storage = world.resources[Storage]
     storage.settle()
     held = storage.database.entities
-    chosen = set(held if root is None else storage.hierarchy.family(world._alive(root)))
-    for entity in [each for each in chosen if each not in world or not held[each].keys().isdisjoint(without)]:
+    chosen = set(held if root is None else storage.hierarchy.family(world.resources[Storage].alive(root)))
+    unwanted = [each for each in chosen if not held[each].keys().isdisjoint(without)] if without else []
+    for entity in (*unwanted, *storage.database.dying):
         if entity in chosen:
             chosen.difference_update(storage.hierarchy.family(entity))
     if root is not None and not chosen:
@@ -88,13 +116,48 @@ def _chosen(world: World, root: SupportsIndex | None, without: tuple[type, ...])
     return sorted(chosen)
 
 
-def _components(world: World, entity: int, omitted: tuple[type, ...]) -> Iterable[Any]:
-    for kind, component in world._storage.database.entities[entity].items():
-        if kind in omitted:
-            continue
-        if kind is not type(component):
-            fault = Fault(f"it has the type alias {kind.__name__}, which a file cannot hold")
-            raise fault.at(type(component).__name__)
-        if kind is Joint and (simulation := world._storage.services.get("simulation")):
-            component = simulation.mirror.joint_as_it_stands(entity, component)
-        yield component
+def _as_saved(world: World, entity: int, kind: type) -> Any:
+    component, hook = world.resources[Storage].components(entity)[kind], world.resources[SaveHooks].get(kind)
+    if kind is not type(component):
+        raise Fault(f"it has the type alias {kind.__name__}, which a file cannot hold").at(
+            type(component).__name__
+        )
+    return component if hook is None else hook(world, entity, component)
+
+
+def _tables(
+    storage: Storage, chosen: list[int]
+) -> Iterator[tuple[list[Block], NDArray[np.intp], NDArray[Any]]]:
+    """For each large group: its blocks, its chosen rows in the order of their ids, and those ids."""
+    for blocks in storage.tables.blocks.values() if not storage.loops else ():
+        if min(sum(map(len, blocks)), len(chosen)) >= FEWEST_ROWS:
+            ids = np.concatenate([block.read(ENTITY) for block in blocks])
+            own, rows, _ = np.intersect1d(ids, chosen, assume_unique=True, return_indices=True)
+            if len(own) >= FEWEST_ROWS:
+                yield blocks, rows, own
+
+
+def _column(
+    world: World, writer: Writer, kind: type, blocks: list[Block], rows: NDArray[np.intp]
+) -> tuple[str, Column]:
+    def joined(field: AnyField) -> NDArray[Any]:
+        return np.concatenate([block.read(field) for block in blocks])[rows]
+
+    try:
+        if is_plain_columnar(kind):
+            fields = {
+                name: field_column(writer, each, joined(each))
+                for name, each in describe(kind).columns.items()
+            }
+            return writer.type_name(kind), Column(fields=fields)
+    except ValueError as error:
+        raise Fault.of(error).at(kind.__name__) from None
+    _as_saved(world, joined(ENTITY).item(0), kind)  # which refuses a type alias
+    if kind in world.resources[SaveHooks]:
+        objects = np.fromiter((_as_saved(world, each, kind) for each in joined(ENTITY).tolist()), object)
+    elif issubclass(kind, Shared):
+        objects = joined(shared_field(kind))
+    else:
+        objects = np.concatenate([world.resources[Storage].objects(block, kind) for block in blocks])[rows]
+    column = values_column(objects, lambda each: writer.component(each)[1])
+    return writer.type_name(kind), column

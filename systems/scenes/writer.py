@@ -2,21 +2,21 @@
 
 import base64
 import enum
-import functools
 import math
 from collections import Counter, deque
-from collections.abc import Container, Mapping
+from collections.abc import Container, Hashable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from vitrail.framework.ecs.block import AnyField, Block
+from vitrail.framework.ecs.block import AnyField
 from vitrail.framework.ecs.columnar import Columnar
-from vitrail.framework.ecs.fields import ColorField, EntityField, Field
-from vitrail.systems.scenes.arrays import array_data, tidy
-from vitrail.systems.scenes.built_ins import KINDS, NAMED
-from vitrail.systems.scenes.classes import class_name, field_hints, is_record, last_saved
+from vitrail.framework.ecs.fields import Entity, EntityField, Field
+from vitrail.framework.reflection.data import EntityRef, column_data, to_data
+from vitrail.framework.reflection.registry import built_in_types, describe
+from vitrail.systems.scenes.arrays import array_data
+from vitrail.systems.scenes.classes import class_name, is_savable, last_saved
 from vitrail.systems.scenes.hints import (
     MAX_DEPTH,
     SCALARS,
@@ -28,10 +28,9 @@ from vitrail.systems.scenes.hints import (
     item_hints,
     meanings,
 )
-from vitrail.systems.scenes.kind import Link, color_data, plain
 from vitrail.systems.scenes.paths import AssetPaths
 
-_RESERVED = {*NAMED, *TAGGED, "entity", "asset", "file", "path", "array", "field"}
+_RESERVED = {*TAGGED, "entity", "asset", "file", "path", "array", "field"}
 
 
 class Writer:
@@ -44,17 +43,14 @@ class Writer:
         self._asset_names: dict[object, str] = {}
         self._counts: Counter[type] = Counter()
         self._type_names: dict[type, str] = {}
-        self._columns: dict[tuple[Block, AnyField], list[Any]] = {}
         self._depth = 0
 
     def component(self, component: object) -> tuple[str, Any]:
         """Its name and its value."""
         kind = type(component)
         try:
-            if kind in KINDS:
-                is_shared = KINDS[kind].role in ("asset", "part")
-                return kind.__name__, self._asset(component) if is_shared else self._built_in(component)
-            return self._type_name(kind), self._record(component)
+            name, is_shared = self.type_name(kind), describe(kind).role in ("asset", "part")
+            return name, self._asset(component) if is_shared else self._record(component)
         except ValueError as error:
             raise Fault.of(error).at(kind.__name__) from None
 
@@ -62,8 +58,8 @@ class Writer:
         if isinstance(value, np.generic) and value.dtype.kind in "biufU":
             value = value.item()
         kind, expected = type(value), meanings(hint)
-        if kind is Link or (kind is int and expected.is_entity):
-            return self._entity(value if kind is Link else Link(value))
+        if kind is EntityRef or (kind is int and expected.is_entity):
+            return self.entity(value if kind is EntityRef else EntityRef(value))
         if self._depth > MAX_DEPTH:
             raise Fault(f"it holds itself, or is nested deeper than the limit of {MAX_DEPTH}")
         self._depth += 1
@@ -73,7 +69,7 @@ class Writer:
             # An int will do where a float is meant.
             choice = expected.by_type.get(kind) or (expected.bare.get(int) if kind is int else None)
             is_expected = choice is not None and choice.kind in (kind, float) and _fits(value, choice)
-            name = kind.__name__ if kind in TAGGED.values() else self._type_name(kind)
+            name = kind.__name__ if kind in TAGGED.values() else self.type_name(kind)
             data = self._bare(value, choice if choice and is_expected else Choice(kind))
             is_clear = kind is int or expected.bare.get(type(data)) == choice
             return data if is_expected and is_clear else {f"${name}": data}
@@ -83,14 +79,15 @@ class Writer:
     def _special(self, value: Any) -> Any:
         """What is tagged whatever the hint."""
         kind = type(value)
-        if kind in KINDS:
-            role = KINDS[kind].role
-            if role != "component":
-                return {f"${kind.__name__}": self._built_in(value)} if role == "value" else self._asset(value)
-        if kind in KINDS or isinstance(value, Columnar):
+        descriptor = describe(kind)
+        if descriptor.role in ("asset", "part"):
+            return self._asset(value)
+        if descriptor.role in ("component", "resource") or descriptor.columns:
             raise Fault(
                 f"it is a {kind.__name__} component. Keep its Entity here, and fetch it with world.get()"
             )
+        if descriptor.is_registered:
+            return {f"${self.type_name(kind)}": self._record(value)}
         if kind is float and not math.isfinite(value):
             return {"$float": str(value)}
         if kind is np.ndarray:
@@ -98,8 +95,7 @@ class Writer:
         if isinstance(value, Path):
             return {"$file": self._paths.name(value)} if value.is_absolute() else {"$path": value.as_posix()}
         if isinstance(value, Field):
-            owner = value.owner
-            return {"$field": [owner.__name__ if owner in KINDS else self._type_name(owner), value.name]}
+            return {"$field": [self.type_name(value.owner), value.name]}
         return None
 
     def _bare(self, value: Any, choice: Choice) -> Any:
@@ -132,88 +128,64 @@ class Writer:
             raise Fault.of(error).at(step) from None
 
     def _record(self, value: Any) -> Any:
-        """An instance of one of the game's own classes."""
-        kind = type(value)
+        """An instance of a registered class, or of one of the game's own."""
+        descriptor = describe(type(value))
+        if descriptor.is_built_in:
+            return {name: self._at(f".{name}", each) for name, each in to_data(value).items()}
+        if descriptor.save is not None:
+            return self.value(descriptor.save(value))
         if isinstance(value, enum.Enum):
             return value.value if isinstance(value, enum.Flag) else value.name
-        if isinstance(value, Columnar):
-            return {name: self._stored(value, field) for name, field in kind._fields.items()}
-        hints = field_hints(kind)
-        slots = (name for base in kind.__mro__ for name, each in vars(base).items() if type(each) is _SLOT)
-        for name in (*getattr(value, "__dict__", ()), *(each for each in slots if hasattr(value, each))):
-            if name not in hints and type(getattr(kind, name, None)).__name__ != "cached_property":
-                raise Fault(f"its attribute {name!r} is not a field. Declare it in a dataclass")
+        if descriptor.columns:
+            return {name: self._stored(value, field) for name, field in descriptor.columns.items()}
+        for name in descriptor.attributes(value).keys() - descriptor.fields.keys():
+            raise Fault(f"its attribute {name!r} is not a field. Declare it in a dataclass")
         return {
             name: self._at(f".{name}", getattr(value, name), hint)
-            for name, hint in hints.items()
+            for name, hint in descriptor.fields.items()
             if hasattr(value, name)
         }
 
-    def _built_in(self, value: Any) -> dict[str, Any]:
-        data = {}
-        if isinstance(value, Columnar):
-            for name in value._public:
-                field = value._fields[name]
-                if (stored := self._stored(value, field)) != _default(field):
-                    data[name] = stored
-        for name, each in KINDS[type(value)].describe(value).items():
-            data[name] = self._at(f".{name}", each)
-        return data
-
     def _stored(self, handle: Columnar, field: AnyField) -> Any:
-        block = handle._place.block
-        if block is None or field.dtype is object:
-            value = getattr(handle, field.name)
-            value = list(value) if field.shape else value
-        else:
-            if (block, field) not in self._columns:
-                self._columns[block, field] = tidy(block.read(field))
-            value = self._columns[block, field][handle._place.row]
-        if type(field) is ColorField:
-            return color_data(value, np.float32)
-        value = Link(value) if type(field) is EntityField else value
-        return value if type(value) in (list, bool, str, int) else self._at(f".{field.name}", value)
+        if field.shape:
+            return column_data(field.stored(handle), field)
+        return self._at(f".{field.name}", field.stored(handle), Entity if type(field) is EntityField else Any)
 
-    def _entity(self, link: Link) -> Any:
+    def entity(self, link: EntityRef) -> Any:
         if link.entity not in self._ids and link.entity in self._living and not link.weak:
             raise Fault(f"it refers to entity {link.entity}, which is not among those being saved")
         return {"$entity": self._ids.get(link.entity)}
 
     def _asset(self, asset: Any) -> Any:
         kind = type(asset)
-        if asset not in self._asset_names:
+        key = asset if isinstance(asset, Hashable) else id(asset)
+        if key not in self._asset_names:
             self._counts[kind] += 1
-            self._asset_names[asset] = name = f"{kind.__name__} {self._counts[kind]}"
-            self.assets[name] = {f"${kind.__name__}": self._built_in(asset)}
-        return {"$asset": self._asset_names[asset]}
+            self._asset_names[key] = name = f"{self.type_name(kind)} {self._counts[kind]}"
+            self.assets[name] = {f"${self.type_name(kind)}": self._record(asset)}
+        return {"$asset": self._asset_names[key]}
 
-    def _type_name(self, kind: type) -> str:
+    def type_name(self, kind: type) -> str:
+        if built_in_types().get(kind.__name__) is kind:
+            return kind.__name__
         if kind not in self._type_names:
-            if not is_record(kind):
+            if not is_savable(kind):
                 if "__call__" in dir(kind):
                     raise Fault(
                         "it is a function, and a file holds no code. Leave it out with without= or omit="
                     )
                 raise Fault(
                     f"{kind.__name__} is not a type that can be saved. Use a dataclass of plain "
-                    "values, or leave the component out with omit="
+                    "values, or give it to register_type(), or leave the component out with omit="
                 )
             name = class_name(kind)
-            if name in _RESERVED or name in self.types:
+            if name in _RESERVED or name in built_in_types() or name in self.types:
                 name = f"{kind.__module__}.{name}"
             if name in self.types:
                 raise Fault(f"two classes are called {name}. Rename one")
             self._type_names[kind], self.types[name] = name, kind.__module__
             last_saved[kind.__module__, class_name(kind)] = kind
         return self._type_names[kind]
-
-
-@functools.cache
-def _default(field: AnyField) -> Any:
-    return plain(field.default)
-
-
-_SLOT = type(vars(Columnar)["_place"])
 
 
 def _fits(value: Any, choice: Choice) -> bool:

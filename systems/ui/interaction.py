@@ -2,11 +2,12 @@
 
 import re
 
-from vitrail.components.ui import UI
+from vitrail.components.ui import UI, UIInput
 from vitrail.components.widgets import Control, Group, Panel, Slider, TextField, Widget
+from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.ecs.world import World
 from vitrail.framework.input.keys import KEYBOARD, US_CAPS
-from vitrail.framework.input.state import Stroke
+from vitrail.framework.input.state import InputState, Stroke
 from vitrail.systems.ui import editing
 from vitrail.systems.ui.layers import Layer, ui_layers
 
@@ -16,71 +17,72 @@ _PAD = re.compile(r"pad\d_(?:left_stick_)?(left|right|up|down|a|b)")
 _FIRST_REPEAT, _REPEAT = 0.4, 0.06  # seconds
 
 
-class Interaction:
-    def __init__(self) -> None:
-        self._repeating: tuple[str, float] | None = None  # a held key, and the time to its next repeat
-        self._mouse = (0.0, 0.0)
+def interact(world: World, dt: float) -> None:
+    keys, state = world.resources[InputState], resource_or_new(world.resources, UIInput)
+    strokes, keys.strokes = keys.strokes, []
+    _repeat(world, state, dt)
+    keys.end_orphaned_capture()
+    for stroke in strokes:
+        if keys.catch(stroke):
+            continue
+        # A callback may have changed anything, so the layers are looked at anew for each stroke.
+        if (layers := live_layers(world)) and _handle(world, state, layers, stroke):
+            keys.swallow(stroke)
+    layers = live_layers(world)
+    if keys.swallowed and not any(layer.ui.focus for layer in layers):
+        # A way that was held in a menu steers the game once that closes.
+        keys.swallowed = {key for key in keys.swallowed if _meaning(key) not in _WAYS}
+    under, control = (None, None) if world.input.mouse_captured else under_point(layers, keys.mouse)
+    for layer in layers:
+        ui = layer.ui
+        ui._hovered = control if layer is under else None
+        if ui._pressed is not None and "mouse_left" not in keys.held:
+            ui._pressed = None
+        if keys.mouse != state.mouse and ui._pressed is not None:
+            editing.point_at(ui._pressed, keys.mouse[0], layer.style)
+    state.mouse = keys.mouse
+    if not layers:
+        world.resources.remove(UIInput)
 
-    def __call__(self, world: World, dt: float) -> None:
-        keys = world.input
-        strokes, keys._strokes = keys._strokes, []
-        self._repeat(world, dt)
-        keys._end_orphaned_capture()
-        for stroke in strokes:
-            if keys._catch(stroke):
-                continue
-            # A callback may have changed anything, so the layers are looked at anew for each stroke.
-            if (layers := live_layers(world)) and self._handle(world, layers, stroke):
-                keys._swallow(stroke)
-        layers = live_layers(world)
-        if keys._swallowed and not any(layer.ui.focus for layer in layers):
-            # A way that was held in a menu steers the game once that closes.
-            keys._swallowed = {key for key in keys._swallowed if _meaning(key) not in _WAYS}
-        under, control = (None, None) if keys.mouse_captured else under_point(layers, keys.mouse_position)
-        for layer in layers:
-            ui = layer.ui
-            ui._hovered = control if layer is under else None
-            if ui._pressed is not None and "mouse_left" not in keys._held:
-                ui._pressed = None
-            if keys.mouse_position != self._mouse and ui._pressed is not None:
-                editing.point_at(ui._pressed, keys.mouse_position[0], layer.style)
-        self._mouse = keys.mouse_position
 
-    def _repeat(self, world: World, dt: float) -> None:
-        if self._repeating is not None:
-            key, wait = self._repeating
-            self._repeating = (
-                (key, _REPEAT if wait <= dt else wait - dt) if key in world.input._held else None
-            )
-            if self._repeating is not None and wait <= dt:
-                _key(live_layers(world), key, backwards=False)
-
-    def _handle(self, world: World, layers: list[Layer], stroke: Stroke) -> bool:
-        """Whether the UI used it."""
-        if stroke.kind == "text":
-            fields = [layer.ui.focus for layer in layers if isinstance(layer.ui.focus, TextField)]
-            for field in fields[:1]:
-                editing.insert(field, stroke.value)
-            return bool(fields)
-        if stroke.value.startswith("wheel"):  # no widget scrolls
-            return False
-        if stroke.value.startswith("mouse"):
-            return not world.input.mouse_captured and _mouse(layers, stroke)
-        if stroke.kind == "release":
-            return False
-        is_used = _key(
-            layers, stroke.value, backwards=not world.input._held.isdisjoint(("left_shift", "right_shift"))
+def _repeat(world: World, state: UIInput, dt: float) -> None:
+    if state.repeating is not None:
+        key, wait = state.repeating
+        state.repeating = (
+            (key, _REPEAT if wait <= dt else wait - dt) if key in world.resources[InputState].held else None
         )
-        if is_used and _meaning(stroke.value) in (*_WAYS, *editing.EDITING_KEYS):
-            self._repeating = stroke.value, _FIRST_REPEAT
-        return is_used
+        if state.repeating is not None and wait <= dt:
+            _key(live_layers(world), key, backwards=False)
+
+
+def _handle(world: World, state: UIInput, layers: list[Layer], stroke: Stroke) -> bool:
+    """Whether the UI used it."""
+    if stroke.kind == "text":
+        fields = [layer.ui.focus for layer in layers if isinstance(layer.ui.focus, TextField)]
+        for field in fields[:1]:
+            editing.insert(field, stroke.value)
+        return bool(fields)
+    if stroke.value.startswith("wheel"):  # no widget scrolls
+        return False
+    if stroke.value.startswith("mouse"):
+        return not world.input.mouse_captured and _mouse(layers, stroke)
+    if stroke.kind == "release":
+        return False
+    is_used = _key(
+        layers,
+        stroke.value,
+        backwards=not world.resources[InputState].held.isdisjoint(("left_shift", "right_shift")),
+    )
+    if is_used and _meaning(stroke.value) in (*_WAYS, *editing.EDITING_KEYS):
+        state.repeating = stroke.value, _FIRST_REPEAT
+    return is_used
 
 
 def live_layers(world: World) -> list[Layer]:
     """From the top, down to the first modal one."""
     layers = ui_layers(world)[::-1]
     modal = next((number for number, layer in enumerate(layers) if layer.ui.modal), None)
-    world.input._menu_open = modal is not None
+    world.resources[InputState].menu_open = modal is not None
     return layers if modal is None else layers[: modal + 1]
 
 

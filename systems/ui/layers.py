@@ -6,14 +6,16 @@ from typing import Any
 from vitrail.components.environment import Screen
 from vitrail.components.ui import UI, Theme
 from vitrail.components.widgets import Control, Picture, Widget
+from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
+from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.ui.boxes import Box, Style
 from vitrail.systems.ui.layout import lay_out
 from vitrail.systems.ui.painting import boxes_of
 
 
 @dataclass(frozen=True, eq=False)
-class Layer:
+class Layer(Transient):
     ui: UI
     style: Style
     widgets: list[Widget]  # from the back
@@ -25,7 +27,7 @@ class Layer:
 
 def ui_layers(world: World) -> list[Layer]:
     """From the back."""
-    if not world._storage.blocks(UI):
+    if not world.resources[Storage].blocks(UI):
         return []
     shown = sorted(
         (ui.order, entity, ui) for entity, (ui,) in world.query(UI) if ui.visible and ui.root.visible

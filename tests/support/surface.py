@@ -13,8 +13,8 @@ from vitrail.framework.ecs.fields import Field
 STORED = Path(__file__).parents[1] / "stored" / "surface.txt"
 # Programs are handed these, and never make them.
 HANDED = re.compile(
-    ".*Columns|Audio|Control|Debug|Events|Frame|Hit|Input|Loading|Model|Prefab|Rect|RenderContext|Resources|"
-    "SaveInfo|Snapshot|States|Tasks?|Time|Voice"
+    ".*Columns|Audio|Checkpoint|Control|Debug|Events|Frame|Hit|Input|LoadContext|Loading|Model|Prefab|Rect|RenderContext|Resources|"
+    "SaveInfo|Snapshot|States|Tasks?|Time|Voice|Window"
 )
 # What is behind these may change, as docs/reference.md says.
 OPAQUE = "commands", "many"
@@ -94,9 +94,9 @@ def describe_class(kind, reached):
         elif isinstance(value, Field):
             yield f"{name}.{member}={value.default!r}"
         else:
-            yield f"{name}.{member}" + " can be set" * (
-                isinstance(value, property) and value.fset is not None
-            )
+            yield f"{name}.{member}"
+            if isinstance(value, property) and value.fset is not None:
+                yield f"{name}.{member} can be set"
             getter = getattr(value, "fget", None) or getattr(value, "func", None)
             further += classes_in(
                 inspect.get_annotations(getter).get("return") if getter else hints.get(member)

@@ -15,6 +15,7 @@ from vitrail.framework.ecs.time import FIXED_DT
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import MissingError, VitrailError, suggest
 from vitrail.framework.files import PathLike, find_asset
+from vitrail.framework.flow.states import StateStack
 from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.visibility import pixels_showing
 from vitrail.systems.ui.interaction import live_layers, under_point
@@ -76,7 +77,7 @@ def click(
     """
     __tracebackhide__ = True
     key = f"mouse_{checks.option('button', button, Button)}"
-    if app.world.states._requests:  # a player would see that state first
+    if app.world.resources[StateStack].requests:  # a player would see that state first
         app.step()
     if isinstance(target, str | Widget):
         target = _on_widget(app.world, _with_text(app.world, target) if isinstance(target, str) else target)
@@ -149,7 +150,7 @@ def replay(
     )
     try:
         for tool in replay_tools(app.world, playback, None if record is None else Path(record).absolute()):
-            app._tools.add(tool)
+            app._tools.add(tool)  # noqa: SLF001  (games are not offered tools yet)
         build(app)
         app.step(len(playback.frames))
     except BaseException:

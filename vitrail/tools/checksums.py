@@ -3,55 +3,77 @@
 import enum
 import zlib
 from collections import deque
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.framework.ecs.block import ENTITY, PARENT, AnyField, Block
-from vitrail.framework.ecs.columnar import Columnar
+from vitrail.framework.ecs.fields import identities
+from vitrail.framework.ecs.resources import by_class
+from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
-from vitrail.systems.scenes.classes import is_record
+from vitrail.framework.reflection.digest import digest
+from vitrail.framework.reflection.registry import describe
 
-_DEPTH = 6
 
+def checksums(world: World, version: int = 2) -> dict[str, int]:
+    """Of the tree, every component and resource, the time and the dice.
 
-def checksums(world: World) -> dict[str, int]:
-    """Of the tree, every public column of numbers, the game's own components and resources, time and dice.
-
-    Entities are taken in the order of their ids, so that how they are stored makes no difference.
+    Entities are taken in the order of their ids, so that how they are stored makes no difference. A recording
+    of version 1 holds fewer of these, and summed the game's own objects in another way.
     """
-    storage, blocks = world._storage, world._storage.blocks()
+    storage = world.resources[Storage]
     sums = {
         "time": _crc((world.time.elapsed, world.time.paused, world.states.current)),
         "random": _crc(world.random.bit_generator.state),
-        "entities": 0,
     }
 
     def add(name: str, data: Any) -> None:
         sums[name] = zlib.crc32(data, sums.get(name, 0))
 
-    def add_columns(holders: list[Block], fields: dict[str, AnyField]) -> None:
-        order = np.argsort(_joined(holders, ENTITY), kind="stable")
-        for name, field in fields.items():
-            add(name, _joined(holders, field).T.take(order, axis=-1).view("u1"))
+    def add_rows(name: str, rows: NDArray[Any], order: NDArray[np.intp]) -> None:
+        add(name, (_digests(rows) if rows.dtype == object else rows).T.take(order, axis=-1).view("u1"))
 
-    add_columns(blocks, {"entities": ENTITY})
-    add_columns([each for each in blocks if each.linked], {"parents": PARENT})
-    kinds = {kind for block in blocks for kind in block.types}
-    for kind in sorted(kinds, key=lambda each: (each.__qualname__, each.__module__)):
-        holders = storage.blocks(kind)
-        if issubclass(kind, Columnar):
-            fields = map(kind._fields.__getitem__, kind._public)
-            add_columns(holders, {each.label: each for each in fields if each.dtype is not object})
-        elif is_record(kind):
-            entities = np.sort(_joined(holders, ENTITY)).tolist()
-            held = [(each, _essence(storage.components(each)[kind])) for each in entities]
-            add(kind.__name__, repr(held).encode())
-    for kind, resource in world.resources._items.items():
-        if is_record(kind):
+    blocks = storage.blocks()
+    for name, field, holders in (
+        ("entities", ENTITY, blocks),
+        ("parents", PARENT, [e for e in blocks if e.linked]),
+    ):
+        add_rows(name, _joined(holders, field), np.argsort(_joined(holders, ENTITY)))
+    for kind in sorted(
+        {k for block in blocks for k in block.types}, key=lambda k: (k.__qualname__, k.__module__)
+    ):
+        descriptor, holders = describe(kind), storage.blocks(kind)
+        order = np.argsort(ids := _joined(holders, ENTITY))
+        for field in descriptor.columns.values():
+            add_rows(field.label, _joined(holders, field), order)
+        if descriptor.columns and not descriptor.properties:
+            continue
+        objects = np.concatenate([storage.objects(block, kind) for block in holders])
+        for name in descriptor.properties:
+            add(f"{kind.__name__}.{name}", repr(list(map(attrgetter(name), objects[order]))).encode())
+        if version == 1 and descriptor.is_record and not descriptor.columns:
+            add(
+                kind.__name__,
+                repr(list(zip(ids[order].tolist(), map(_essence, objects[order]), strict=True))).encode(),
+            )
+        elif version > 1 and not descriptor.columns:
+            add_rows(kind.__name__, ids, order)
+            add_rows(kind.__name__, objects, order)
+    for kind, resource in by_class(world.resources).items():
+        if version == 1 and describe(kind).is_record:
             add(f"the resource {kind.__name__}", repr(_essence(resource)).encode())
+        elif version > 1 and (describe(kind).is_game_state or hasattr(kind, "_digest_")):
+            add(f"the resource {kind.__name__}", digest(resource).to_bytes(4))
     return sums
+
+
+def _digests(objects: NDArray[Any]) -> NDArray[np.uint32]:
+    """One for each, though an object that many rows share is looked at once."""
+    _, firsts, which = np.unique(identities(objects), return_index=True, return_inverse=True)
+    return np.fromiter(map(digest, objects[firsts]), np.uint32, len(firsts))[which]
 
 
 def _joined(blocks: list[Block], field: AnyField) -> NDArray[Any]:
@@ -62,8 +84,8 @@ def _crc(value: Any) -> int:
     return zlib.crc32(repr(value).encode())
 
 
-def _essence(value: Any, depth: int = _DEPTH) -> Any:
-    """The plain data in a value. Addresses and the order of sets are left out: they differ between runs."""
+def _essence(value: Any, depth: int = 6) -> Any:
+    """The plain data in a value, as version 1 took it. It must never change."""
     if value is None or isinstance(value, int | float | str | np.generic | enum.Enum):
         return value
     if isinstance(value, np.ndarray):
@@ -74,7 +96,7 @@ def _essence(value: Any, depth: int = _DEPTH) -> Any:
         return sorted(repr(_essence(each, depth - 1)) for each in value)
     if isinstance(value, dict | list | tuple | deque):
         return [_essence(each, depth - 1) for each in (value.items() if isinstance(value, dict) else value)]
-    if is_record(type(value)):
+    if describe(type(value)).is_record:
         names = getattr(value, "__dataclass_fields__", None) or getattr(value, "__dict__", ())
         return [_essence(getattr(value, name, None), depth - 1) for name in names]
     return None

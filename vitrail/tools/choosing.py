@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from vitrail.framework.ecs.schedule import Schedule
+from vitrail.framework.ecs.frame_loop import FrameLoop
 from vitrail.framework.ecs.world import World
 from vitrail.launch import Launch
 from vitrail.systems.render.renderer import Renderer
@@ -45,7 +45,7 @@ def tools_for(
     playback: "Playback | None",
     seed: int,
     world: World,
-    schedule: Schedule,
+    loop: FrameLoop,
     renderer: Renderer,
 ) -> Iterator[Tool]:
     """Code reloads even while the inspector pauses, and the inspector works during a replay."""
@@ -53,7 +53,7 @@ def tools_for(
         from vitrail.tools.watching import Watcher
 
         yield Watcher(world, launch.watch)
-    yield InspectorSwitch(world, schedule, renderer)
+    yield InspectorSwitch(world, loop, renderer)
     if launch.record or launch.replay or launch.video:
         yield _Claim()
     if playback is not None:
@@ -67,4 +67,4 @@ def tools_for(
     if launch.video is not None:
         from vitrail.tools.video import Video
 
-        yield Video(renderer._device, launch.video)
+        yield Video(renderer.device, launch.video)

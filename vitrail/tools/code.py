@@ -27,7 +27,7 @@ class Script:
     """One of the game's files, as it was when it last ran well."""
 
     def __init__(self, path: Path, names: dict[str, Any], others: dict[Path, "Script"]) -> None:
-        self.path, self._names, self._others = path, names, others
+        self.path, self.names, self._others = path, names, others
         self._tree, self._codes = self._read()
         self._undo: list[Callable[[], object]] = []
 
@@ -64,7 +64,7 @@ class Script:
         before, after = (Counter(name for name, _ in each) for each in (self._codes, codes))
         waiting = set()
         for function in gc.get_objects():
-            if type(function) is FunctionType and function.__globals__ is self._names:
+            if type(function) is FunctionType and function.__globals__ is self.names:
                 old = function.__code__
                 key = keys.get((old.co_qualname, old.co_firstlineno, old.co_code))
                 if key in codes and before[old.co_qualname] == after[old.co_qualname]:
@@ -77,7 +77,7 @@ class Script:
     def _run_changes(self, body: list[ast.stmt], before: list[ast.stmt], owner: Any) -> list[str]:
         """For the statements of the module, or of the class `owner`."""
         unchanged, waiting = set(map(ast.dump, before)), []
-        known = self._names if owner is None else vars(owner)
+        known = self.names if owner is None else vars(owner)
         renewed: set[str] = set()
         for statement in body:
             name = _name_given_by(statement)
@@ -106,7 +106,7 @@ class Script:
     def _run(self, statement: ast.stmt) -> dict[str, Any]:
         made: dict[str, Any] = {}
         exec(
-            compile(ast.Module([statement], []), str(self.path), "exec", dont_inherit=True), self._names, made
+            compile(ast.Module([statement], []), str(self.path), "exec", dont_inherit=True), self.names, made
         )
         return {name: value for name, value in made.items() if name != "__annotations__"}
 
@@ -120,12 +120,12 @@ class Script:
 
     def _define(self, name: str, value: Any) -> None:
         """A constant also changes in the modules that took it with `from ... import`."""
-        old, holders = self._names.get(name, _ABSENT), [self._names]
+        old, holders = self.names.get(name, _ABSENT), [self.names]
         if name.isupper() and old is not _ABSENT:
             holders += [
-                each._names
+                each.names
                 for each in self._others.values()
-                if each._imports(name) and each._names.get(name) is old
+                if each.imports(name) and each.names.get(name) is old
             ]
         for names in holders:
             was = names.get(name, _ABSENT)
@@ -134,7 +134,7 @@ class Script:
             )
             names[name] = value
 
-    def _imports(self, name: str) -> bool:
+    def imports(self, name: str) -> bool:
         imports = (each for each in self._tree.body if isinstance(each, ast.ImportFrom))
         return any(alias.name in (name, "*") for each in imports for alias in each.names)
 

@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from vitrail.framework.formats.stored import check_header, parse_json
 from vitrail.framework.input.keys import MAX_PADS, MEANINGS, US_CAPS
-from vitrail.framework.loading import Reading
+from vitrail.framework.loading import LoadContext
 
 FORMAT, VERSION = "vitrail-recording", 2
 _Number = Annotated[float, Meta(ge=-1e12, le=1e12)]
@@ -71,9 +71,9 @@ class Line(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
 
 def read_recording(path: Path) -> tuple[Header, list[Line]]:
     """One Line for each frame. The last has no checksums if the game crashed in it."""
-    reading, number = Reading(path), 1
+    context, number = LoadContext(path), 1
     try:
-        data = reading.read(path)
+        data = context.read(path)
         if b"\0" in data[:4]:
             raise ValueError("it is not UTF-8; it may be UTF-16. Save it as UTF-8")
         first, *rest = data.splitlines() or [b"null"]
@@ -85,7 +85,7 @@ def read_recording(path: Path) -> tuple[Header, list[Line]]:
             if text.strip() and (tree := _parsed(text, is_cut_short)) is not None:
                 _add(header, frames, msgspec.convert(tree, Line))
     except ValueError as error:
-        raise reading.error(f"in line {number}, {error}") from None
+        raise context.error(f"in line {number}, {error}") from None
     return header, frames
 
 

@@ -10,12 +10,12 @@ import msgspec
 import numpy as np
 
 from vitrail.components.environment import Screen
+from vitrail.framework.assets import finish_loading
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import AssetError, ReplayError
 from vitrail.framework.files import output_path
-from vitrail.framework.input.state import Listener, Signal
+from vitrail.framework.input.state import InputState, Listener, Signal
 from vitrail.framework.input.window_state import Clipboard
-from vitrail.systems.models.loading import finish_loading
 from vitrail.tools.checksums import checksums
 from vitrail.tools.recording import FORMAT, VERSION, Header, Line, ScreenSize, WindowFacts, read_recording
 from vitrail.tools.tool import Tool
@@ -75,10 +75,10 @@ class Recorder(Tool):
             self._file = destination.open("wb", buffering=0)
         global_seed = secrets.randbits(32) if global_seed is None else global_seed
         header = Header(FORMAT, VERSION, seed, global_seed, _size(self._screen))  # type: ignore[arg-type]
-        header.window, header.layout = self._window, world.input._layout.caps
+        header.window, header.layout = self._window, world.resources[InputState].layout.caps
         self._dice = _GlobalDice(header.global_seed)
         self._write(header)
-        state = world.window._state
+        state = world.resources[InputState].window
         state.clipboard = _TappedClipboard(state.clipboard, self._read_clipboard)
 
     def takes(self, signal: Signal) -> bool:
@@ -136,9 +136,9 @@ class Replayer(Tool):
         self.listener: Listener | None = None  # it hears the recorded input
         self._screen, self._window = playback.header.screen, playback.header.window
         self._hold_screen()
-        world.input._receive(("layout", playback.header.layout))
+        world.resources[InputState].receive(("layout", playback.header.layout))
         self._pastes = iter(playback.header.clipboard)
-        state = world.window._state
+        state = world.resources[InputState].window
         state.clipboard = _TappedClipboard(state.clipboard, self._read_clipboard)
         self.frees_mouse, self.is_finished = True, not playback.frames
         self._dice = _GlobalDice(playback.header.global_seed)
@@ -161,7 +161,7 @@ class Replayer(Tool):
         for signal in line.input:
             if self.listener is not None:
                 self.listener(signal)
-            self._world.input._receive(signal)
+            self._world.resources[InputState].receive(signal)
         return line.dt
 
     def after(self) -> None:
@@ -172,7 +172,7 @@ class Replayer(Tool):
         if recorded is None or not self._playback.is_checked:
             return
         self._sums |= recorded
-        sums = checksums(self._world)
+        sums = checksums(self._world, self._playback.header.version)
         if differing := [name for name, value in self._sums.items() if sums.get(name, 0) != value]:
             path = str(self._playback.path)
             raise ReplayError(
@@ -189,7 +189,7 @@ class Replayer(Tool):
         return clipboard.read() if self.is_finished else next(self._pastes, "")
 
     def _hold_screen(self) -> None:
-        state = self._world.window._state
+        state = self._world.resources[InputState].window
         if self._window is None:
             state.size = _nominal(self._screen)
         else:

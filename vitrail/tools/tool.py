@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable
 
 from vitrail.framework.graphics.texture import RenderTexture
-from vitrail.framework.input.state import Input, Signal
+from vitrail.framework.input.state import InputState, Signal
 from vitrail.systems.render.encoder import Encoder
 from vitrail.systems.render.renderer import Frame, OnTop
 
@@ -44,13 +44,13 @@ class Tool:
 class Toolbox:
     """An App's tools, in order. They hear input that comes between frames, and none that systems make."""
 
-    def __init__(self, input: Input) -> None:
+    def __init__(self, input: InputState) -> None:
         self._input = input
         self.tools: list[Tool] = []
 
     def add(self, tool: Tool) -> None:
         self.tools.append(tool)
-        self._input._listeners = [each.takes for each in self.tools]
+        self._input.listeners = [each.takes for each in self.tools]
 
     @property
     def frees_mouse(self) -> bool:
@@ -69,11 +69,11 @@ class Toolbox:
             if (changed := tool.before(dt)) is None:
                 return
             dt = changed
-        listeners, self._input._listeners = self._input._listeners, ()
+        listeners, self._input.listeners = self._input.listeners, ()
         try:
             run_systems(dt)
         finally:
-            self._input._listeners = listeners if self.tools else ()  # a system may have closed the App
+            self._input.listeners = listeners if self.tools else ()  # a system may have closed the App
         for tool in self.tools:
             tool.after()
 
@@ -85,7 +85,7 @@ class Toolbox:
             tool.shown(screen)
 
     def close(self) -> None:
-        tools, self.tools, self._input._listeners = self.tools, [], ()
+        tools, self.tools, self._input.listeners = self.tools, [], ()
         with contextlib.ExitStack() as closing:
             for tool in tools:
                 closing.callback(tool.close)

@@ -14,7 +14,7 @@ from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import AssetError, VitrailError
 from vitrail.framework.files import file_stamp
 from vitrail.framework.graphics.texture import RenderTexture, Texture
-from vitrail.framework.loading import cache
+from vitrail.framework.loading import cache, is_edited
 from vitrail.systems.models.model import Model
 from vitrail.systems.models.reloading import renew_model
 from vitrail.systems.render.encoder import Encoder
@@ -80,16 +80,16 @@ class Watcher(Tool):
         self._on_trial = reloaded or self._on_trial
 
     def _reload_asset(self, asset: Any) -> None:
-        reading = cache.reading_of(asset)
-        assert reading is not None
-        if reading.is_intact() and reading.is_stale():
+        origin = cache.origin(asset)
+        assert origin is not None
+        if not is_edited(asset) and origin.is_stale():
             renew = asset._become if isinstance(asset, Texture) else partial(renew_model, self._world, asset)
             try:
                 warnings = cache.reload(asset, renew)
             except AssetError as error:
-                self._fail(reading.path, error)
+                self._fail(origin.path, error)
             else:
-                self._succeed(reading.path, "".join(f"\n{each}" for each in warnings))
+                self._succeed(origin.path, "".join(f"\n{each}" for each in warnings))
 
     def _succeed(self, path: Path, more: str) -> None:
         self._faults.pop(path, None)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from vitrail.framework.formats.blueprint import within_limit
 from vitrail.framework.formats.gltf import schema
 from vitrail.framework.formats.gltf.schema import item
-from vitrail.framework.loading import MAX_FILE_BYTES, Reading
+from vitrail.framework.loading import MAX_FILE_BYTES, LoadContext
 
 _SUPPORTED = (
     "EXT_mesh_gpu_instancing",
@@ -34,8 +34,8 @@ _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
 class Container:
-    def __init__(self, reading: Reading, data: bytes) -> None:
-        self.reading = reading
+    def __init__(self, context: LoadContext, data: bytes) -> None:
+        self.context = context
         text, self._binary = _chunks(memoryview(data)) if data[:4] == b"glTF" else (data, None)
         self.document = _document(text)
         # What the file holds and the model will lack, for one warning that names it all.
@@ -83,7 +83,7 @@ class Container:
         """(count, width), as floats if the accessor is normalised. It may be a view of the file."""
         accessor = self.accessor(index, what, *types, count=count)
         shape, kind = (accessor.count, _WIDTHS[accessor.type]), _TYPES[accessor.component_type]
-        self.reading.spend(8 * shape[0] * shape[1])
+        self.context.spend(8 * shape[0] * shape[1])
         if accessor.buffer_view is None:
             if count is None:  # nothing real vouches for its size
                 within_limit(
@@ -117,13 +117,13 @@ class Container:
 
     def _buffer(self, index: int) -> memoryview:
         if index not in self._buffers:
-            buffer, reading = item(self.document.buffers, index, "buffer"), self.reading
+            buffer, context = item(self.document.buffers, index, "buffer"), self.context
             within_limit(buffer.byte_length, f"bytes in buffer {index}", MAX_FILE_BYTES)
             if buffer.uri is None:
                 data = self._binary if index == 0 else None
             elif (data := embedded(buffer.uri)) is None:
                 try:
-                    data = memoryview(reading.read(reading.find(file_name(buffer.uri), reading.path.parent)))
+                    data = memoryview(context.read(context.find(file_name(buffer.uri), context.path.parent)))
                 except FileNotFoundError as where:
                     remote = ", and Vitrail never uses the network" * ("//" in buffer.uri)
                     raise ValueError(f"its buffer {buffer.uri[:200]!r} is missing{remote}. {where}") from None
@@ -140,7 +140,7 @@ class Container:
             "compressed bytes",
             MAX_FILE_BYTES,
         )
-        self.reading.spend(size)
+        self.context.spend(size)
         try:
             if size > 2048 * len(data):  # twice the most that the format can achieve
                 raise ValueError(f"{len(data):,} bytes cannot hold {size:,}")

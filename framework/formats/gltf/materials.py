@@ -44,7 +44,7 @@ def maps_left_out(material: schema.Material) -> list[str]:
 
 
 def read_surfaces(container: Container, indices: Iterable[int | None]) -> dict[int | None, Surface]:
-    document, reading = container.document, container.reading
+    document, context = container.document, container.context
     materials = {index: material_at(document, index) for index in indices}
     sources = {_source(document, use) for each in materials.values() for use in _uses(each).values()}
     wanted = sorted(each for each in sources if each is not None)
@@ -55,7 +55,7 @@ def read_surfaces(container: Container, indices: Iterable[int | None]) -> dict[i
             wanted, pool.map(lambda each: _image(container, each), wanted), strict=True
         ):
             textures[index] = texture
-            reading.progress += (1 - reading.progress) / (len(wanted) + 3 - len(textures))
+            context.progress += (1 - context.progress) / (len(wanted) + 3 - len(textures))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
     return {index: _surface(document, material, textures) for index, material in materials.items()}
@@ -94,7 +94,7 @@ def _source(document: schema.Document, use: schema.TextureUse) -> int | None:
 
 
 def _image(container: Container, index: int) -> Texture | None:
-    image, reading = item(container.document.images, index, "image"), container.reading
+    image, context = item(container.document.images, index, "image"), container.context
     if image.buffer_view is not None:
         data = container.view(image.buffer_view)
     elif image.uri is None:
@@ -103,10 +103,10 @@ def _image(container: Container, index: int) -> Texture | None:
         data = found
     else:
         try:
-            return texture_file(reading, file_name(image.uri), reading.path.parent)
+            return texture_file(context, file_name(image.uri), context.path.parent)
         except AssetError as error:
             raise ValueError(error) from None
-    pixels = decode_image(bytes(data), f"{reading.path}: image {index}", reading.spend, upright=False)
+    pixels = decode_image(bytes(data), f"{context.path}: image {index}", context.spend, upright=False)
     return Texture(pixels, srgb=pixels.dtype != np.float32, name=image.name or f"image {index}")
 
 

@@ -89,7 +89,7 @@ def read_geometry(
     )
     if normals is not None or not geometry.triangle_count:
         return geometry
-    container.reading.spend(faces.size * (64 + 24 * len(primitive.targets)))
+    container.context.spend(faces.size * (64 + 24 * len(primitive.targets)))
     return geometry.faceted()
 
 
@@ -118,7 +118,7 @@ def _morphs(
         raise ValueError("the primitives of a mesh differ in their number of morph targets")
     planes = [max([0, *(plane for plane, name in enumerate(_PLANES) if name in each)]) for each in targets]
     shape = within_limit(len(targets), "morph targets", MAX_MORPHS), max(planes) + 1, count, 3
-    container.reading.spend(24 * within_limit(shape[0] * shape[1] * count, "morph offsets", MAX_TABLE_ROWS))
+    container.context.spend(24 * within_limit(shape[0] * shape[1] * count, "morph offsets", MAX_TABLE_ROWS))
     offsets = np.zeros(shape, np.float32)
     for number, target in enumerate(targets):
         for plane, name in enumerate(_PLANES):

@@ -27,7 +27,7 @@ from vitrail.framework.formats.gltf.materials import (
 from vitrail.framework.formats.gltf.meshes import read_geometry
 from vitrail.framework.formats.gltf.schema import item
 from vitrail.framework.graphics.mesh import Mesh, shared_mesh
-from vitrail.framework.loading import Reading
+from vitrail.framework.loading import LoadContext
 from vitrail.framework.math.matrices import Floats, decompose
 from vitrail.framework.math.quat import from_axes
 
@@ -39,8 +39,8 @@ _INSTANCE_FIELDS = {
 _FAINTEST = 1 / 1024  # where a light that has no range is taken to end
 
 
-def read_gltf(reading: Reading, data: bytes) -> Blueprint:
-    container = Container(reading, data)
+def read_gltf(context: LoadContext, data: bytes) -> Blueprint:
+    container = Container(context, data)
     document = container.document
     # A file may be a library of meshes, with no nodes.
     sources = document.nodes or tuple(
@@ -64,7 +64,7 @@ def read_gltf(reading: Reading, data: bytes) -> Blueprint:
     wanted = sorted({mesh for index in nodes if (mesh := sources[index].mesh) is not None})
     meshes = {}
     for number, index in enumerate(wanted):
-        reading.progress = 0.1 + 0.3 * number / len(wanted)
+        context.progress = 0.1 + 0.3 * number / len(wanted)
         meshes[index] = _primitives(container, index)
     shown = {index: mesh for index in nodes if (mesh := sources[index].mesh) is not None}
     for index, mesh in shown.items():
@@ -92,7 +92,7 @@ def read_gltf(reading: Reading, data: bytes) -> Blueprint:
     for index, mesh in shown.items():
         nodes[index].parts = parts[mesh]
     if left_out := list(dict.fromkeys(container.left_out)):
-        reading.warn(f"it is loaded without what Vitrail does not support: {'; '.join(left_out)}.")
+        context.warn(f"it is loaded without what Vitrail does not support: {'; '.join(left_out)}.")
     return Blueprint(list(nodes.values()), clips)
 
 

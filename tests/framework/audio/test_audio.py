@@ -9,6 +9,7 @@ from pytest import approx
 from vitrail import AssetError, Camera, Listener, Sound, Transform, VitrailError
 from vitrail.framework.audio.player import MAX_VOICES
 from vitrail.framework.platform import speaker
+from vitrail.systems.audio.playing import advance_voices
 
 STEADY = Sound(np.full(4410, 0.5))
 
@@ -132,7 +133,8 @@ def test_a_sound_card_pulls_samples_and_none_means_silence(world, monkeypatch):
     mix = card.mixer().mix
     monkeypatch.setattr(card.mixer(), "mix", lambda count: pulled.append(mix(count)) or pulled[-1])
     world.audio.play(STEADY, loop=True)
-    world.audio._advance(0, None, card.mixer)
+    world.resources.add(card)
+    advance_voices(world)
     for _ in range(1000):
         time.sleep(0.01 * (not pulled or not pulled[-1].any()))
     card.close()

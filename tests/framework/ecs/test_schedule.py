@@ -1,108 +1,162 @@
+"""Features, and the order of systems."""
+
 from dataclasses import dataclass
 
+import esper
 import pytest
+from bodies import ball
+from hypothesis import given
+from hypothesis import strategies as st
 
-from vitrail import VitrailError
-
-STAGES = "fixed", "update", "late"
+from vitrail import App, ArgumentError, Transform
 
 
 @dataclass
-class Hit:
-    damage: int
+class Enemy:
+    health: int = 3
 
 
-def log_of(app, stage, read=lambda world, dt: [dt]):
-    log = []
-    app.add_system(lambda world, dt: log.extend(read(world, dt)), stage)
-    return log
+def noting(ran, name):
+    def system(world, dt):
+        ran.append(name)
+
+    system.__qualname__ = name
+    return system
 
 
-def test_systems_run_by_stage_then_in_the_order_added(app):
-    order = []
+def test_a_feature_is_installed_once_and_may_install_another(app):
+    calls = []
 
-    @app.add_system(stage="late")
-    def last(world, dt):
-        order.append("late")
+    def wheels(app):
+        calls.append("wheels")
+        app.install(car)
 
-    @app.add_system
-    def second(world, dt):
-        order.append("a")
+    def car(app):
+        calls.append("car")
+        app.install(wheels)
 
-    app.add_system(lambda world, dt: order.append("b"))
-    app.add_system(lambda world, dt: order.append("fixed"), stage="fixed")
+    for feature in (car, wheels, car):
+        app.install(feature)
+
+    assert calls == ["car", "wheels"]
+    with pytest.raises(ArgumentError, match=r"A feature must be a function that takes \(app\)"):
+        app.install(lambda: None)
+
+
+def test_stages_run_in_order_and_a_system_that_asks_is_the_one_that_moves(app):
+    ran = []
+    a, b, c, d = (noting(ran, name) for name in "abcd")
+    for stage in ("last", "late", "fixed", "first"):
+        app.add_system(noting(ran, stage), stage)
+    app.add_system(a, after=c)
+    app.add_system(b)
+    app.add_system(c)
+    app.add_system(d, before="b")
+    app.add_system(noting(ran, "e"))
+
     app.step()
-    app.remove_system(second)
-    app.step()
 
-    assert order == ["fixed", "a", "b", "late", "fixed", "b", "late"]
+    assert ran == ["first", "fixed", "d", "b", "c", "a", "e", "late", "last"]
 
 
-@pytest.mark.parametrize("rate", [7, 24, 30, 60, 75, 144, 1000])
-def test_ten_seconds_are_600_fixed_steps_at_any_frame_rate(app, rate):
-    steps = log_of(app, "fixed")
-
-    app.step(10 * rate, dt=1 / rate)
-
-    assert steps == [1 / 60] * 600
-
-
-def test_catching_up_after_a_stall_is_bounded(app):
-    steps = log_of(app, "fixed")
-
-    app.step(dt=60)
-    app.step()
-
-    assert len(steps) == 16
-
-
-def test_time_can_be_scaled_and_paused(app):
-    fixed, update = log_of(app, "fixed"), log_of(app, "update")
-
-    app.time.scale = 0.5
-    app.step(2, dt=0.1)
-    app.time.paused = True
-    app.step(dt=0.1)
-
-    assert (len(fixed), update, app.time.elapsed, app.time.real_dt) == (6, [0.05, 0.05, 0], 0.1, 0.1)
-
-
-@pytest.mark.parametrize("dt", [1 / 240, 1 / 60, 1 / 15])
-def test_each_stage_sees_each_press_and_each_event_once(app, dt):
-    presses = [
-        log_of(app, stage, lambda world, _: [1] * world.input.just_pressed("space")) for stage in STAGES
-    ]
-    hits = [log_of(app, stage, lambda world, _: world.events.read(Hit)) for stage in STAGES]
-    app.add_system(lambda world, _: world.time.frame == 2 and world.events.emit(Hit(3)))
-
-    app.world.events.emit(Hit(1))
-    app.world.events.emit("something else")
-    app.world.events.emit(Hit(2))
-    app.input.press("space")
-    app.input.release("space")
-    app.step(12, dt)
-
-    assert presses == [[1]] * 3
-    assert hits == [[Hit(1), Hit(2), Hit(3)]] * 3
-
-
-def test_an_exception_names_its_system(app):
-    @app.add_system
-    def explode(world, dt):
-        return 1 / 0
-
-    with pytest.raises(ZeroDivisionError, match="explode"):
+@given(st.permutations(range(6)), st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5), st.booleans())))
+def test_every_possible_order_is_kept(added, wishes):
+    ran, wishes = [], [(min(a, b), max(a, b), way) for a, b, way in wishes if a != b]
+    systems = [noting(ran, str(number)) for number in range(6)]
+    with App(backend="none") as app:
+        for number in added:
+            before = [systems[b] for a, b, way in wishes if a == number and way]
+            after = [systems[a] for a, b, way in wishes if b == number and not way]
+            app.add_system(systems[number], before=before, after=after)
         app.step()
 
+    assert sorted(ran) == list("012345")
+    assert all(ran.index(str(a)) < ran.index(str(b)) for a, b, _ in wishes)
 
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        ((lambda world: None,), r"takes \(world, dt\)"),
-        ((print, "updat"), "Did you mean 'update'"),
-        ((3,), "function"),
-    ],
-)
-def test_a_bad_system_is_refused_when_added(app, arguments, message):
-    with pytest.raises(VitrailError, match=message):
-        app.add_system(*arguments)
+
+def test_a_system_stands_on_either_side_of_physics(app):
+    _, place, _ = ball(app.world, (0, 0, 0), velocity=(6, 0, 0))
+    seen = []
+    app.add_system(lambda world, dt: seen.append(("after", round(place.x, 3))), "fixed", after="physics")
+    app.add_system(lambda world, dt: seen.append(("before", round(place.x, 3))), "fixed", before="physics")
+
+    app.step()
+
+    assert seen == [("before", 0), ("after", 0.1)]
+
+
+def test_the_schedule_prints_each_stage_in_the_order_that_it_runs(app):
+    app.add_state("play")
+    app.add_system(noting([], "aim"), after="animation", state="play", needs=Enemy)
+    app.add_system(noting([], "think"))
+    lines = [line.strip() for line in str(app.schedule).splitlines()]
+    names = [line.split()[0] for line in lines]
+
+    wanted = ["first:", "ui", "fixed:", "physics", "update:", "think", "animation", "aim", "late:", "audio"]
+    assert sorted(wanted, key=names.index) == wanted
+    assert "aim in play (needs Enemy)" in lines
+
+
+def test_an_impossible_order_is_an_error_that_names_it_and_changes_nothing(app):
+    a, b, c = (noting([], name) for name in ("alpha", "beta", "gamma"))
+    app.add_system(a, after=c)
+    app.add_system(b, after=a)
+    before = app.schedule
+
+    with pytest.raises(ArgumentError, match="cycle: alpha before beta before gamma before alpha"):
+        app.add_system(c, after=b)
+    with pytest.raises(ArgumentError, match=r"cycle: .*game"):
+        app.add_system(c, "fixed", before="game", after="physics")
+    with pytest.raises(ArgumentError, match=r"'phisics'.*Did you mean 'physics'"):
+        app.add_system(c, before="phisics")
+    with pytest.raises(ArgumentError, match=r"gamma cannot run before physics.*stage='fixed'"):
+        app.add_system(c, before="physics")
+    with pytest.raises(ArgumentError, match="Did you mean 'needs'"):
+        app.add_system(c, need=Enemy)
+    with pytest.raises(ArgumentError, match="alpha is ordered by the system gamma, which was never added"):
+        app.step()
+    assert app.schedule == before
+
+
+def test_removing_a_system_frees_those_that_were_ordered_by_it(app):
+    ran = []
+
+    class Counting(esper.Processor):
+        def process(self, dt):
+            ran.append("processor")
+
+    app.add_system(noting(ran, "a"), after=(processor := Counting()))
+    app.add_system(processor)
+    app.step()
+    app.remove_system(processor)
+    app.step()
+
+    assert ran == ["processor", "a", "a"]
+
+
+def test_a_system_sleeps_while_nothing_has_what_it_needs_and_hoards_no_events(app):
+    heard = []
+    app.add_system(lambda world, dt: heard.append(world.events.read(int)), needs=Enemy)
+    app.world.spawn(Transform())
+    app.world.events.emit(1)
+    app.step()
+    orc = app.world.spawn(Enemy())
+    app.world.events.emit(2)
+    app.step()
+    app.world.despawn(orc)
+    app.step()
+    app.world.resources.add(Enemy())
+    app.step()
+
+    assert heard == [[2], []]
+
+
+def test_each_stage_sees_a_press_once(app):
+    seen = []
+    for stage in ("first", "fixed", "update", "late", "last"):
+        app.add_system(lambda world, dt: seen.append(world.input.just_pressed("a")), stage)
+    app.input.press("a")
+
+    app.step(2)
+
+    assert seen == [True] * 5 + [False] * 5

@@ -159,7 +159,7 @@ def test_windows_names_keys_by_scan_code_and_leaves_the_rest_to_pyglet(app, wind
 def test_windows_asks_the_driver_for_vsync_and_again_after_fullscreen(app, windows):
     for name, value in (("title", "Go"), ("fullscreen", True), ("vsync", False)):
         setattr(app.world.window, name, value)
-        windows.real.apply(app.input._window.changed)
+        windows.real.apply(app.input._state.window.changed)
         app.step()
 
     assert [call.args for call in windows.window.context.set_vsync.mock_calls] == [(True,), (True,), (False,)]

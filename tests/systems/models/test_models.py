@@ -25,7 +25,7 @@ from vitrail import (
     preload,
     viewer,
 )
-from vitrail.framework.loading import Reading
+from vitrail.framework.loading import LoadContext
 
 
 @pytest.fixture
@@ -129,14 +129,14 @@ def test_a_model_is_read_again_only_when_a_file_of_it_changes(tmp_path):
 
 def test_preloading_runs_beside_the_game_and_fills_the_cache(path, tmp_path, monkeypatch):
     (tmp_path / "a.png").write_bytes(image_bytes([[9]]))
-    gate, read = threading.Event(), Reading.read
-    monkeypatch.setattr(Reading, "read", lambda *given: gate.wait(60) and read(*given))
+    gate, read = threading.Event(), LoadContext.read
+    monkeypatch.setattr(LoadContext, "read", lambda *given: gate.wait(60) and read(*given))
 
     loading = preload(path, tmp_path / "a.png")
     assert (loading.done, loading.progress) == (False, 0)
     gate.set()
     loading.wait()
-    monkeypatch.setattr(Reading, "read", None)
+    monkeypatch.setattr(LoadContext, "read", None)
 
     assert (loading.done, loading.progress) == (True, 1)
     assert (load_model(path).triangle_count, Texture.load(tmp_path / "a.png").size) == (4, (1, 1))

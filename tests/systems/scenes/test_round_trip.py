@@ -18,7 +18,7 @@ from scenes import RED, centre, draws, flat_camera, picture, quad
 
 import vitrail as v
 from vitrail import App, Name, Transform, World, load_prefab, load_scene, save_scene
-from vitrail.systems.scenes.built_ins import NAMED
+from vitrail.framework.reflection.registry import built_in_types
 
 
 @dataclass
@@ -128,6 +128,18 @@ def test_the_stored_file_of_version_1_opens_whole(offscreen_app):
         fresh.step(10)
         offscreen_app.step(10)
         assert np.array_equal(picture(offscreen_app), picture(fresh))
+
+
+def test_the_stored_file_of_version_2_opens_whole(world):
+    load_scene(world, stored := ROOT / "tests/stored/save-v2.json", version=3)
+
+    assert_is_the_test_scene(world)
+    grass = world.children(world.find("meadow"))
+    assert world.gather(grass, Transform.position).tolist() == [[x, 0, x % 7] for x in range(1000)]
+    assert {world.get(each, Drift).home for each in grass} == {world.find("door")}
+    assert world.get(grass[-1], v.Material).texture.name == "tile.png"
+    info = v.read_save_info(stored)
+    assert (info.name, info.version, info.picture.size) == ("The meadow", 3, (4, 2))
 
 
 def test_bodies_and_joints_carry_on_as_they_would_have(app, path):
@@ -277,7 +289,7 @@ def test_nested_classes_of_one_name_stay_apart(world, path):
 def test_a_built_in_added_later_does_not_take_the_name_of_a_games_class(world, path, monkeypatch):
     world.spawn(Holder(3))
     save_scene(world, path)
-    monkeypatch.setitem(NAMED, "Holder", NAMED["Listener"])
+    monkeypatch.setitem(built_in_types(), "Holder", built_in_types()["Listener"])
 
     assert world.get(*load_scene(world, path), Holder) == Holder(3)
 

@@ -2,23 +2,20 @@
 
 import dataclasses
 import enum
-import inspect
 import math
 import reprlib
 import typing
-from collections import ChainMap
 from collections.abc import Callable
 from typing import Any
 
 from slimgui import imgui
 
-from vitrail.components.material import _OPTIONS, Material
-from vitrail.components.rigid_body import RigidBody
-from vitrail.framework.ecs.columnar import Columnar
+from vitrail.components.material import Material
 from vitrail.framework.errors import VitrailError
 from vitrail.framework.math.color import Color
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.vec3 import Vec3
+from vitrail.framework.reflection.registry import describe
 
 _SHORT = reprlib.Repr()
 _SHORT.maxother = _SHORT.maxstring = 60
@@ -43,7 +40,7 @@ class Editors:
         try:
             if isinstance(item, Material):
                 replace(item.replace(**{name: value}))
-            elif _is_frozen(item):
+            elif describe(type(item)).is_frozen:
                 replace(dataclasses.replace(item, **{name: value}))
             else:
                 setattr(item, name, value)
@@ -87,14 +84,10 @@ class Editors:
 
 
 def field_names(item: Any) -> list[str]:
-    names: Any = getattr(item, "__dict__", ())
-    if isinstance(item, Material):
-        names = _OPTIONS[item.shading]
-    elif isinstance(item, Columnar):
-        names = [*item._fields, *(("velocity", "angular_velocity") if isinstance(item, RigidBody) else ())]
-    elif dataclasses.is_dataclass(item):
-        names = [each.name for each in dataclasses.fields(item)]
-    return [name for name in names if name[0] != "_"]
+    """A Material has only some of its class's fields, and a plain object has whatever it was given."""
+    descriptor = describe(type(item))
+    names = descriptor.public or [name for name in descriptor.attributes(item) if name[0] != "_"]
+    return [name for name in names if hasattr(item, name) and name != "shading"]
 
 
 def _text(name: str, value: Any) -> tuple[bool, Any]:
@@ -102,20 +95,16 @@ def _text(name: str, value: Any) -> tuple[bool, Any]:
     return False, value
 
 
-def _is_frozen(item: Any) -> bool:
-    return dataclasses.is_dataclass(item) and bool(item.__dataclass_params__.frozen)  # type: ignore[union-attr]
-
-
 def _is_open(item: Any) -> bool:
     """A Collider and the like are made by factories, and cannot be made again from their fields."""
-    return not _is_frozen(item) or bool(item.__dataclass_params__.init)
+    return not describe(type(item)).is_frozen or bool(item.__dataclass_params__.init)
 
 
 def _choices(item: Any, name: str) -> list[Any]:
     if isinstance(value := getattr(item, name, None), enum.Enum):
         return list(type(value))
-    if isinstance(item, Columnar):
-        return list(getattr(item._fields.get(name), "choices", ()))
-    hint = ChainMap(*map(inspect.get_annotations, type(item).__mro__)).get(name)
+    if (column := describe(type(item)).columns.get(name)) is not None:
+        return list(getattr(column, "choices", ()))
+    hint = describe(type(item)).fields.get(name)
     hint = typing.get_args(hint)[0] if typing.get_origin(hint) is typing.Annotated else hint
     return list(typing.get_args(hint)) if typing.get_origin(hint) is typing.Literal else []

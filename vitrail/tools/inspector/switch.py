@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from vitrail.framework.ecs.schedule import Schedule
+from vitrail.framework.ecs.frame_loop import FrameLoop
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import WarnOnce
 from vitrail.framework.graphics.texture import RenderTexture
@@ -19,8 +19,8 @@ KEY = "f12"
 
 
 class InspectorSwitch(Tool):
-    def __init__(self, world: World, schedule: Schedule, renderer: Renderer) -> None:
-        self._parts, self._warn = (world, schedule, renderer), WarnOnce()
+    def __init__(self, world: World, loop: FrameLoop, renderer: Renderer) -> None:
+        self._parts, self._warn = (world, loop, renderer), WarnOnce()
         self.inspector: Inspector | None = None
         self._is_down = False
 

@@ -8,11 +8,12 @@ from slimgui import imgui
 
 from vitrail.framework.ecs.block import ENTITY, PARENT
 from vitrail.framework.ecs.name import Name
+from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 
 
 def title(world: World, entity: int) -> str:
-    held = world._storage.components(entity)
+    held = world.resources[Storage].components(entity)
     others = [kind.__name__ for kind in held if kind.__name__ != "Transform"]
     words = (
         held[Name].value if Name in held else ", ".join(others[:3]) or "(empty)" * (not held) or "Transform"
@@ -32,7 +33,7 @@ class Tree:
 
     def reveal(self, entity: int) -> None:
         self.selected, self.search, self._must_scroll = entity, "", True
-        self._opened.update(self._world._storage.hierarchy.ancestors(entity))
+        self._opened.update(self._world.resources[Storage].hierarchy.ancestors(entity))
 
     def show(self, height: float) -> None:
         imgui.set_next_item_width(-1)
@@ -51,7 +52,7 @@ class Tree:
         imgui.end_child()
 
     def rows(self) -> NDArray[np.int64]:
-        storage = self._world._storage
+        storage = self._world.resources[Storage]
         blocks = storage.blocks()
         key = [(block, block.layout) for block in blocks], self.search, frozenset(self._opened)
         if key != self._key:
@@ -59,7 +60,7 @@ class Tree:
         return self._rows
 
     def _show_row(self, entity: int) -> None:
-        hierarchy, flags = self._world._storage.hierarchy, imgui.TreeNodeFlags
+        hierarchy, flags = self._world.resources[Storage].hierarchy, imgui.TreeNodeFlags
         depth = 0 if self.search else min(sum(1 for _ in hierarchy.ancestors(entity)), 12)
         look = flags.NO_TREE_PUSH_ON_OPEN | flags.OPEN_ON_ARROW | flags.SPAN_AVAIL_WIDTH
         look |= flags.SELECTED if entity == self.selected else flags.NONE
@@ -73,7 +74,7 @@ class Tree:
             self.selected = entity
 
     def _unfolded(self) -> NDArray[np.int64]:
-        storage = self._world._storage
+        storage = self._world.resources[Storage]
         blocks = storage.blocks()
         roots = _sorted(
             [each.read(ENTITY)[each.read(PARENT) == 0 if each.linked else ...] for each in blocks]
@@ -90,7 +91,7 @@ class Tree:
         return np.concatenate([*parts, roots[done:]])
 
     def _matches(self) -> NDArray[np.int64]:
-        storage, wanted, found = self._world._storage, self.search.strip().casefold(), []
+        storage, wanted, found = self._world.resources[Storage], self.search.strip().casefold(), []
         for block in storage.blocks():
             ids = block.read(ENTITY)
             if any(wanted in kind.__name__.casefold() for kind in block.types):

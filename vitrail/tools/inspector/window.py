@@ -9,12 +9,15 @@ from slimgui import imgui
 from vitrail.components.camera import Camera
 from vitrail.components.environment import Screen
 from vitrail.components.transform import Transform
-from vitrail.framework.ecs.schedule import Schedule
+from vitrail.framework.ecs.frame_loop import FrameLoop
+from vitrail.framework.ecs.resources import by_class
+from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.time import FIXED_DT
 from vitrail.framework.ecs.world import World
 from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.input.keys import KEYBOARD, US_CAPS
-from vitrail.framework.input.state import Signal
+from vitrail.framework.input.state import InputState, Signal
+from vitrail.framework.reflection.registry import describe
 from vitrail.framework.stopwatch import Stopwatch
 from vitrail.systems.render.encoder import Encoder
 from vitrail.systems.render.picking import pick
@@ -30,25 +33,25 @@ _MARK = 0xFF30C8FF  # amber, as ImGui packs it
 
 
 class Inspector:
-    def __init__(self, world: World, schedule: Schedule, renderer: Renderer) -> None:
-        self._world, self._schedule, self._renderer = world, schedule, renderer
+    def __init__(self, world: World, loop: FrameLoop, renderer: Renderer) -> None:
+        self._world, self._loop, self._renderer = world, loop, renderer
         self._backend, self._editors = Backend(), Editors()
-        self.tree, self._targets = Tree(world), Targets(renderer._device)
+        self.tree, self._targets = Tree(world), Targets(renderer.device)
         self.systems, self.passes = Stopwatch(), Stopwatch()
         self.is_paused = self._takes_a_step = False
         self._clicks_select = True
         self._dt, self._mouse = FIXED_DT, world.input.mouse_position
 
     def set_open(self, is_open: bool) -> None:
-        self._schedule.stopwatch = self.systems if is_open else None
-        self._renderer._state.stopwatch = self.passes if is_open else None
+        self._loop.stopwatch = self.systems if is_open else None
+        self._renderer.state.stopwatch = self.passes if is_open else None
         self.is_paused = False
         self._backend.give(("enter", *self._world.input.mouse_position))
 
     def takes(self, signal: Signal) -> bool:
         """A release always reaches the game, or a key would stay down."""
         if signal[0] == "key":  # its shortcuts, such as Ctrl-A, go by the letter on the cap
-            signal = "key", self._world.input._layout.name(signal[1]), signal[2]
+            signal = "key", self._world.resources[InputState].layout.name(signal[1]), signal[2]
         self._backend.give(signal)
         io = self._backend.io
         match signal:
@@ -121,13 +124,15 @@ class Inspector:
         else:
             imgui.text(title(self._world, entity))
             self._show_items(
-                list(self._world._storage.components(entity).values()), partial(self._world.add, entity)
+                list(self._world.resources[Storage].components(entity).values()),
+                partial(self._world.add, entity),
             )
 
     def _show_resources(self) -> None:
         resources = self._world.resources
         self._show_items(
-            [each for each in resources._items.values() if not isinstance(each, Screen)], resources.add
+            [each for kind, each in by_class(resources).items() if describe(kind).is_game_state],
+            resources.add,
         )
 
     def _show_items(self, items: list[Any], replace: Any) -> None:
@@ -162,7 +167,7 @@ class Inspector:
     def _mark_selected(self, frame: Frame) -> None:
         """With a ring, where the first camera that is on the screen and has its layer shows it."""
         world, entity = self._world, self.tree.selected or 0
-        held = world._storage.components(entity).values()
+        held = world.resources[Storage].components(entity).values()
         layer = next((each.layer for each in held if hasattr(type(each), "layer")), 0)
         for camera in (each.camera or 0 for each in frame.buffers) if world.has(entity, Transform) else ():
             if world.get(camera, Camera).target is None and layer in world.get(camera, Camera).layers:

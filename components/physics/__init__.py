@@ -1,0 +1,1 @@
+"""What physics acts on."""

@@ -1,0 +1,60 @@
+"""What walks."""
+
+from typing import Any
+
+from vitrail.components.physics.rigid_body import bounded
+from vitrail.framework import checks
+from vitrail.framework.ecs.columnar import Columnar, with_values
+from vitrail.framework.ecs.fields import FloatField, IntField, Vec3Field
+from vitrail.framework.math.vec3 import Vec3, VectorLike
+from vitrail.framework.reflection.data import EntityRef, field_data
+from vitrail.framework.reflection.registry import register_type
+
+
+@register_type(role="component")
+class Character(Columnar):
+    """Moves its entity by `velocity`, sliding its Collider along what it meets. A capsule is best.
+
+    It falls, climbs steps and slopes, stops at ceilings, rides platforms, and pushes dynamic bodies
+    as if it weighed `mass`. It takes no RigidBody.
+    """
+
+    step_height: FloatField = FloatField(0.35, 0, 1e3)
+    max_slope: FloatField = FloatField(50.0, 0, 89)
+    gravity_scale: FloatField = FloatField(1.0, 0, 1e6)
+    mass: FloatField = FloatField(70.0, 0, 1e12)
+    velocity: Vec3Field = Vec3Field((0, 0, 0))
+    _ground = IntField(0)
+    _platform_velocity = Vec3Field((0, 0, 0))
+
+    @property
+    def ground(self) -> int | None:
+        """The entity that it stands on."""
+        return self._ground or None
+
+    @property
+    def grounded(self) -> bool:
+        return self._ground != 0
+
+    @property
+    def platform_velocity(self) -> Vec3:
+        """The level speed that it keeps from the ground that it left, and moves by until it lands."""
+        return self._platform_velocity
+
+    def walk(self, velocity: VectorLike) -> None:
+        """Set the level part of the velocity, and leave the rise or fall alone."""
+        x, _, z = bounded("The velocity", velocity)
+        self.velocity = x, self.velocity.y, z
+
+    def jump(self, speed: float) -> None:
+        """Leave the ground, or the air, at this many metres a second."""
+        self.velocity = self.velocity.x, checks.number("speed", speed, 0, 1e6), self.velocity.z
+        self._ground = 0
+
+    def _save_(self) -> dict[str, Any]:
+        ground = {"ground": EntityRef(self._ground, weak=True)} if self._ground else {}
+        return field_data(self, "_platform_velocity") | ground
+
+    @staticmethod
+    def _load_(**options: Any) -> "Character":
+        return with_values(Character(), options, "_ground", "_platform_velocity")

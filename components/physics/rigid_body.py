@@ -1,0 +1,157 @@
+"""What physics moves."""
+
+import math
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+import numpy as np
+
+from vitrail.components.transform import Transform
+from vitrail.framework import checks
+from vitrail.framework.ecs.columnar import Columnar, with_values
+from vitrail.framework.ecs.fields import BoolField, ChoiceField, FloatField, Vec3Field
+from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
+from vitrail.framework.reflection.data import field_data, tidy
+from vitrail.framework.reflection.registry import register_type
+
+BodyKind: TypeAlias = Literal["dynamic", "kinematic", "static"]
+
+_ZERO = Vec3()
+_PUSHES = "_force", "_torque", "_impulse", "_twist"
+
+
+class Bodies(dict[int, Any]):
+    """A resource that physics keeps, with rapier's own body for each entity."""
+
+
+def bounded(name: str, value: Any) -> Vec3:
+    result = vector(name, value)
+    if result.length > 1e12:
+        checks.refuse(name, "no longer than 1e12", value)
+    return result
+
+
+@register_type(role="component")
+class RigidBody(Columnar):
+    """Physics moves a "dynamic" body. The game moves a "kinematic" one, which pushes and is never pushed.
+
+    Its shape is the Colliders on its entity and on those below it. Setting the Transform of a dynamic
+    body teleports it. A `bullet` cannot pass through anything, however fast.
+    """
+
+    kind = ChoiceField[BodyKind]("dynamic", BodyKind)
+    mass = FloatField(1.0, 1e-6, 1e12)
+    damping = FloatField(0.0, 0, 1e6)
+    angular_damping = FloatField(0.05, 0, 1e6)
+    gravity_scale = FloatField(1.0, -1e6, 1e6)
+    lock_rotation = BoolField(False)
+    bullet = BoolField(False)
+    # For a dynamic body rapier takes these two over: reading them back each step would double the cost.
+    _velocity = Vec3Field(_ZERO)
+    _angular_velocity = Vec3Field(_ZERO)
+    _is_new = BoolField(True)  # so that rapier's body, if it had another RigidBody, forgets that one's speed
+    # These wait for the next fixed step.
+    _force = Vec3Field(_ZERO)
+    _torque = Vec3Field(_ZERO)
+    _impulse = Vec3Field(_ZERO)
+    _twist = Vec3Field(_ZERO)
+    _needs_transform = True
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            kind: BodyKind = "dynamic",
+            mass: float = 1.0,
+            damping: float = 0.0,
+            angular_damping: float = 0.05,
+            gravity_scale: float = 1.0,
+            lock_rotation: bool = False,
+            bullet: bool = False,
+            *,
+            velocity: VectorLike = _ZERO,
+            angular_velocity: VectorLike = _ZERO,
+        ) -> None: ...
+
+    @classmethod
+    def _named(cls, values: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
+        stored = {"velocity": "_velocity", "angular_velocity": "_angular_velocity"}
+        checks.known_keywords("RigidBody()", named, [*cls._public, *stored])
+        return super()._named(values, {stored.get(name, name): value for name, value in named.items()})
+
+    def _values(self) -> dict[str, Any]:
+        speeds = {"_velocity": self.velocity, "_angular_velocity": self.angular_velocity}
+        return super()._values() | speeds | {"_is_new": True}
+
+    @property
+    def velocity(self) -> Vec3:
+        """In metres a second, in the world. A kinematic body moves by it too."""
+        body = self._simulated()
+        return self._velocity if body is None else Vec3(*body.linvel.to_tuple())
+
+    @velocity.setter
+    def velocity(self, value: VectorLike) -> None:
+        if (body := self._simulated()) is None:
+            self._velocity = bounded("RigidBody.velocity", value)
+        else:
+            body.linvel = tuple(bounded("RigidBody.velocity", value))
+
+    @property
+    def angular_velocity(self) -> Vec3:
+        """In degrees a second, about the world's axes."""
+        body = self._simulated()
+        return self._angular_velocity if body is None else Vec3(*map(math.degrees, body.angvel.to_tuple()))
+
+    @angular_velocity.setter
+    def angular_velocity(self, value: VectorLike) -> None:
+        if (body := self._simulated()) is None:
+            self._angular_velocity = bounded("RigidBody.angular_velocity", value)
+        else:
+            body.angvel = tuple(map(math.radians, bounded("RigidBody.angular_velocity", value)))
+
+    @property
+    def sleeping(self) -> bool:
+        """Whether it has come to rest, and costs nothing until it is disturbed."""
+        body = self._simulated()
+        return body is not None and bool(body.is_sleeping)
+
+    @checks.keywords
+    def apply_force(self, force: VectorLike, at: VectorLike | None = None) -> None:
+        """Newtons, for the next fixed step, through the centre of mass or through a point in the world."""
+        push = bounded("A force", force)
+        self._force, self._torque = self._force + push, self._torque + self._lever(at).cross(push)
+
+    def apply_torque(self, torque: VectorLike) -> None:
+        """Newton metres, for the next fixed step."""
+        self._torque += bounded("A torque", torque)
+
+    @checks.keywords
+    def apply_impulse(self, impulse: VectorLike, at: VectorLike | None = None) -> None:
+        """A kick in newton seconds, at the start of the next fixed step."""
+        push = bounded("An impulse", impulse)
+        self._impulse, self._twist = self._impulse + push, self._twist + self._lever(at).cross(push)
+
+    def _save_(self) -> dict[str, Any]:
+        data = field_data(self, *_PUSHES)
+        speeds = {name: data.pop(name) for name in ("velocity", "angular_velocity")}
+        return data | {name: tidy(np.array(each, np.float32)) for name, each in speeds.items() if any(each)}
+
+    @staticmethod
+    def _load_(**options: Any) -> "RigidBody":
+        return with_values(RigidBody(), options, *_PUSHES)
+
+    def _lever(self, at: VectorLike | None) -> Vec3:
+        if at is None:
+            return _ZERO
+        point, body, owner = bounded("at", at), self._simulated(), self._place.locate()
+        if body is not None:
+            return point - Vec3(*body.center_of_mass.to_tuple())
+        transform: Transform | None = None if owner is None else owner[0].components(owner[1]).get(Transform)
+        return _ZERO if transform is None else point - transform.world_position
+
+    def _simulated(self) -> Any:
+        """rapier's own body, if it has one that is dynamic."""
+        owner = self._place.locate()
+        body = (
+            None if owner is None or self._is_new else (owner[0].resource(Bodies) or Bodies()).get(owner[1])
+        )
+        return body if body is not None and self.kind == "dynamic" and body.is_dynamic else None

@@ -1,0 +1,85 @@
+"""Flat pictures and text in the world."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from vitrail.framework import checks
+from vitrail.framework.ecs.columnar import Columnar
+from vitrail.framework.ecs.fields import BoolField, ColorField, FloatField, IntField, ObjectField
+from vitrail.framework.graphics.atlas import Atlas, whole_atlas
+from vitrail.framework.graphics.font import font_file
+from vitrail.framework.graphics.texture import Texture
+from vitrail.framework.reflection.registry import register_type
+
+
+class _AtlasField(ObjectField[Atlas]):
+    """A Texture stands for an atlas of one frame."""
+
+    if TYPE_CHECKING:
+
+        def __set__(self, handle: Any, value: Atlas | Texture) -> None: ...
+
+    def parse(self, value: Any) -> Atlas:
+        if not isinstance(value, Atlas | Texture):
+            checks.refuse(self.label, "an Atlas or a Texture, such as Texture.load('hero.png')", value)
+        return whole_atlas(value) if isinstance(value, Texture) else value
+
+
+@register_type(role="component")
+class Sprite(Columnar):
+    """An unlit picture in its entity's XY plane. Those of one atlas and one `order` are one draw.
+
+    A higher `order` is drawn over a lower one; then the nearer over the farther; then the newer.
+    A `billboard` faces the camera, and if it is `upright` it turns only about Y. `flip` swaps left and right.
+    """
+
+    atlas: _AtlasField = _AtlasField(Atlas)
+    frame: IntField = IntField(0, 0, 65535)
+    color: ColorField = ColorField("white")
+    order: IntField = IntField(0, -400, 400)
+    flip: BoolField = BoolField(False)
+    billboard: BoolField = BoolField(False)
+    upright: BoolField = BoolField(False)
+    layer: IntField = IntField(0, 0, 31)
+    visible: BoolField = BoolField(True)
+    _needs_transform = True
+
+    if not TYPE_CHECKING:
+
+        def __init__(self, /, *values, **named):
+            super().__init__(*values, **named)
+            checks.integer("Sprite.frame, for its atlas,", self.frame, 0, len(self.atlas) - 1)
+
+
+@register_type(role="component")
+class Flipbook(Columnar):
+    """Runs its entity's Sprite through `count` frames from `first`. Without `loop` it stays on the last."""
+
+    first: IntField = IntField(0, 0, 65535)
+    count: IntField = IntField(1, 1, 65536)
+    fps: FloatField = FloatField(12.0, 0, 1e6)
+    loop: BoolField = BoolField(True)
+    time: FloatField = FloatField(0.0, 0, 1e12)
+
+    @property
+    def finished(self) -> bool:
+        return not self.loop and self.time * self.fps >= self.count - 1e-6
+
+
+class _FontField(ObjectField[Any]):
+    def parse(self, value: Any) -> Path | str:
+        return font_file(self.label, value or None) or ""
+
+
+@register_type(role="component")
+class WorldLabel(Columnar):
+    """Outlined text, centred on its entity, with letters `size` metres tall. All of one font are one draw."""
+
+    text: ObjectField[str] = ObjectField(str, "")
+    size: FloatField = FloatField(0.3, 0, 1e6)
+    color: ColorField = ColorField("white")
+    billboard: BoolField = BoolField(True)
+    layer: IntField = IntField(0, 0, 31)
+    visible: BoolField = BoolField(True)
+    font: _FontField = _FontField(Path, "")
+    _needs_transform = True

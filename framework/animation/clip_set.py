@@ -1,0 +1,95 @@
+"""The clips that an Animator can play, arranged for sampling. Animators with the same clips share one."""
+
+import weakref
+import zlib
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.framework import checks
+from vitrail.framework.animation.clip import Animated, Clip, Track
+from vitrail.framework.animation.curves import Curves, unit
+from vitrail.framework.errors import ArgumentError
+from vitrail.framework.math.matrices import Floats
+from vitrail.framework.reflection.registry import Transient
+
+Pose: TypeAlias = dict[Animated, Floats]  # each is (parts, targets, characters)
+
+_clip_sets: "weakref.WeakValueDictionary[tuple[Clip, ...], ClipSet]" = weakref.WeakValueDictionary()
+
+
+class ClipSet(Transient):
+    def __init__(self, clips: tuple[Clip, ...]) -> None:
+        self.clips = clips
+        # By number: the clips, and any combinations of them that were asked for.
+        self.playable = dict(enumerate(clips))
+        self.names: dict[int, tuple[str, ...]] = {n: (clip.name,) for n, clip in enumerate(clips)}
+        self._numbers: dict[tuple[str, ...], int] = {names: n for n, names in self.names.items()}
+        if len(self._numbers) < len(clips):
+            raise ArgumentError(
+                f"An Animator's clips need different names, not {[clip.name for clip in clips]}."
+            )
+        self.targets: dict[Animated, dict[str, int]] = {}  # all that any clip moves, numbered
+        self.widths: dict[Animated, int] = {}
+        for track in (track for clip in clips for track in clip.tracks):
+            numbers = self.targets.setdefault(track.field, {})
+            numbers.setdefault(track.target, len(numbers))
+            self.widths[track.field] = max(self.widths.get(track.field, 0), track.values.shape[-1])
+        self._curves: dict[int, list[tuple[Animated, list[int], Curves]]] = {}
+
+    @staticmethod
+    def of(clips: tuple[Clip, ...]) -> "ClipSet":
+        return _clip_sets.get(clips) or _clip_sets.setdefault(clips, ClipSet(clips))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return (
+            ClipSet,
+            (self.clips,),
+            {"playable": self.playable, "names": self.names, "_numbers": self._numbers},
+        )
+
+    def number(self, names: tuple[str, ...]) -> int:
+        """Of a clip, or of several together. It comes from the names, so it is the same in every run."""
+        valid = [clip.name for clip in self.clips]
+        if tuple(checks.option("The clip", name, valid) for name in names) not in self._numbers:
+            tracks = [track for name in names for track in self.clips[valid.index(name)].tracks]
+            self._numbers[names] = number = len(valid) + zlib.crc32(repr(names).encode()) // 4
+            self.playable[number], self.names[number] = Clip(" + ".join(names), tracks), names
+        return self._numbers[names]
+
+    def sample(self, number: int, times: NDArray[Any], rest: Pose) -> Pose:
+        """What the clip does not move stays as in `rest`."""
+        pose = dict(rest)
+        for field, targets, curves in self._curves_of(number):
+            values = curves.at(times)
+            if values.shape == rest[field].shape:
+                pose[field] = values
+            else:
+                pose[field] = rest[field].copy() if pose[field] is rest[field] else pose[field]
+                pose[field][: len(values), targets] = values
+        return pose
+
+    def _curves_of(self, number: int) -> list[tuple[Animated, list[int], Curves]]:
+        if number not in self._curves:
+            groups: dict[tuple[Any, ...], dict[int, Track]] = {}
+            for track in self.playable[number].tracks:
+                key = track.field, track.interpolation, track.values.shape, track.times.tobytes()
+                groups.setdefault(key, {})[self.targets[track.field][track.target]] = track
+            self._curves[number] = [
+                (key[0], sorted(tracks), Curves([tracks[each] for each in sorted(tracks)]))
+                for key, tracks in groups.items()
+            ]
+        return self._curves[number]
+
+
+def blend(before: Pose, after: Pose, share: Floats) -> Pose:
+    """`share` of the way, for each character."""
+    mixed = {}
+    for field, values in after.items():
+        start = before[field]
+        if field == "rotation":
+            start = unit(start)
+            start = np.where((start * values).sum(axis=0) < 0, -start, start)  # the short way round
+        mixed[field] = start + (values - start) * share
+    return mixed

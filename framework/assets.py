@@ -1,0 +1,102 @@
+"""Asset readers, chosen by a file's suffix, and loading through them: at once, or in the background."""
+
+import threading
+import weakref
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from typing import Any
+
+from vitrail.framework import checks
+from vitrail.framework.files import PathLike, file_stamp, find_asset
+from vitrail.framework.loading import LoadContext, cache, load_now
+from vitrail.framework.reflection.discovery import import_built_ins
+from vitrail.framework.reflection.registry import Transient
+
+OTHERS = ".*"  # the suffix of the reader that takes what no other does
+_readers: dict[str, list[tuple[Any, ...]]] = {}
+_unfinished: "weakref.WeakSet[threading.Thread]" = weakref.WeakSet()
+
+
+@checks.keywords
+def register_reader(read: Callable[..., object], *suffixes: str, options: tuple[Hashable, ...] = ()) -> None:
+    """Have `load_asset` and `preload` call `read(context, *options)` for files with these suffixes.
+
+    `context` is a LoadContext. A ValueError from `read` becomes an AssetError that names the file.
+    """
+    checks.function("The reader", read, "context", *map(str, checks.instance("options", options, tuple)))
+    for suffix in suffixes or [None]:
+        if not isinstance(suffix, str) or Path(f"name{suffix}").suffix != suffix:
+            checks.refuse("A suffix", 'a dot and a word, such as ".curve"', suffix)
+        _readers.setdefault(suffix.lower(), []).append((read, *options))
+
+
+def readers_of(suffix: str) -> list[tuple[Any, ...]]:
+    """Each is a function and its options. The game's own come last, whenever Vitrail's were imported."""
+    found = _readers.get(suffix.lower(), [])
+    return sorted(found, key=lambda each: not getattr(each[0], "__module__", "").startswith("vitrail."))
+
+
+def _reader_for(path: Path) -> tuple[Any, ...]:
+    import_built_ins()
+    return (readers_of(path.suffix) or readers_of(OTHERS))[-1]
+
+
+def load_asset(path: PathLike) -> Any:
+    """Read a model, a sound, an image, or a file of a kind that was given to `register_reader`.
+
+    A file gives the same object each time, until it changes. A bad one raises AssetError.
+    """
+    found = find_asset(path)
+    return load_now(found, *_reader_for(found))
+
+
+def finish_loading() -> None:
+    """Wait for every `preload`, so that how long one takes cannot differ between a game and its replay."""
+    for thread in list(_unfinished):
+        thread.join()
+    _unfinished.clear()
+
+
+class Loading(Transient):
+    """What `preload` gives. Keep it until the files are used: it is what keeps them cached."""
+
+    def __init__(self, paths: list[Path]) -> None:
+        self._contexts, self._readers = list(map(LoadContext, paths)), list(map(_reader_for, paths))
+        self._sizes = [1 + (file_stamp(each) or (0, 0))[1] for each in paths]
+        self._assets: list[Any] = []
+        self._error: Exception | None = None
+        self._thread = threading.Thread(target=self._work, name="vitrail-preload", daemon=True)
+        self._thread.start()
+        _unfinished.add(self._thread)
+
+    @property
+    def done(self) -> bool:
+        """Whether every file is ready. If one could not be read, this raises its AssetError."""
+        if self._thread.is_alive():
+            return False
+        self.wait()
+        return True
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1."""
+        shares = (each.progress * size for each, size in zip(self._contexts, self._sizes, strict=True))
+        return sum(shares) / sum(self._sizes) if self._sizes else 1.0
+
+    def wait(self) -> None:
+        """Return when every file is ready, or raise the AssetError of one that could not be read."""
+        self._thread.join()
+        if self._error is not None:
+            raise self._error
+
+    def _work(self) -> None:
+        try:
+            for context, reader in zip(self._contexts, self._readers, strict=True):
+                self._assets.append(cache.load(context, *reader))
+        except Exception as error:
+            self._error = error
+
+
+def preload(*paths: PathLike) -> Loading:
+    """Read models, images, sounds or other assets on another thread, so that loading finds them ready."""
+    return Loading([find_asset(path) for path in paths])

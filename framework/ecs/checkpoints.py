@@ -1,0 +1,179 @@
+"""A world's whole state at one moment, in memory."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import esper
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.framework.ecs import memory
+from vitrail.framework.ecs.block import ENTITY, AnyField, Block, Place
+from vitrail.framework.ecs.changes import ChangeTracker
+from vitrail.framework.ecs.columnar import Columnar, Shared, bind
+from vitrail.framework.ecs.events import EventLog
+from vitrail.framework.ecs.fields import identities
+from vitrail.framework.ecs.resources import Resources, by_class
+from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.ecs.time import Clock
+from vitrail.framework.errors import ArgumentError, VitrailError
+from vitrail.framework.flow.tasks import TaskRunner
+from vitrail.framework.reflection.registry import Transient, describe
+from vitrail.framework.reflection.snapshot import ObjectSnapshot, is_fixed
+
+# These say where in its frame the running code is, which a restore does not change.
+_POSITION = {
+    Clock: ("is_in_frame", "is_in_step"),
+    EventLog: ("window",),
+    ChangeTracker: ("system",),
+    TaskRunner: ("pace",),
+}
+_THIS_FRAME = "dt", "real_dt", "owed", "interpolation", "is_aligned"
+
+
+class _Members(NamedTuple):
+    """Who is in a block: each row's id, place and components."""
+
+    version: int
+    ids: NDArray[np.int64]
+    places: NDArray[Any]
+    objects: dict[type, NDArray[Any]]
+    mutable: list[Any]  # those of the objects whose state is their own, each once
+
+
+def _members(storage: Storage, block: Block) -> _Members:
+    def gather() -> _Members:
+        ids = block.read(ENTITY).copy()
+        objects = (
+            {kind: storage.objects(block, kind) for kind in storage.components(ids.item(0))}
+            if len(ids)
+            else {}
+        )
+        own = [
+            each
+            for kind, each in objects.items()
+            if not (issubclass(kind, Columnar | Shared) or is_fixed(kind))
+        ]
+        mutable = [item for each in own for item in each[np.unique(identities(each), return_index=True)[1]]]
+        return _Members(
+            block.version(ENTITY), ids, np.fromiter(block.places, object, len(ids)), objects, mutable
+        )
+
+    return block.copy_of(_Members, block.version(ENTITY), gather)
+
+
+def _columns(block: Block) -> dict[AnyField, tuple[int, NDArray[Any]]]:
+    """A column that has not been written since the last checkpoint is shared with that one."""
+    found, rows = {}, block.version(ENTITY)
+    for field in block.columns:
+        version = block.version(field)
+        found[field] = version, block.copy_of(field, (rows, version), lambda: block.read(field).copy("K"))  # noqa: B023
+    return found
+
+
+class Checkpoint(Transient):
+    """What `world.checkpoint()` gives, and `world.restore()` takes."""
+
+    def __init__(self, resources: Resources) -> None:
+        self._storage = storage = _at_rest(resources[Storage])
+        self._frame, self._next_id = resources[Clock].frame, storage.database.next_id
+        self._tables = {key: list(blocks) for key, blocks in storage.tables.blocks.items()}
+        self._blocks = {block: (_members(storage, block), _columns(block)) for block in storage.blocks()}
+        self._links = storage.hierarchy.copy()
+        self._resources = {k: v for k, v in by_class(resources).items() if describe(k).role != "transient"}
+        components = [each for members, _ in self._blocks.values() for each in members.mutable]
+        with memory.collector_paused():
+            self._objects = ObjectSnapshot([*self._resources.values(), *components])
+
+    def _restore_(self, resources: Resources) -> None:
+        if resources[Storage] is not self._storage:
+            raise ArgumentError(
+                "This checkpoint is of another world. To move a game there, use save_scene()."
+            )
+        storage, clock, held = _at_rest(self._storage), resources[Clock], by_class(resources)
+        for job in list(
+            resources[TaskRunner].jobs
+        ):  # a coroutine's `finally` must not see the restored world
+            job.cancel()
+        names = _POSITION | {Clock: _POSITION[Clock] + _THIS_FRAME * clock.is_in_frame}
+        position = [(held[kind], name, getattr(held[kind], name)) for kind in names for name in names[kind]]
+        self._restore_rows(_at_rest(storage))
+        for kind in [each for each in held if describe(each).role != "transient"]:
+            if hasattr(held[kind], "_undo_") and kind not in self._resources:
+                held[kind]._undo_()
+            del held[kind]
+        held.update(self._resources)
+        self._objects.restore()
+        for resource, name, value in position:
+            setattr(resource, name, value)
+        storage.restores += 1
+
+    def _restore_rows(self, storage: Storage) -> None:
+        """Only the rows that differ are visited, so one bullet among many entities is cheap to take back."""
+        gone: dict[int, Place] = {}
+        back: list[tuple[Block, _Members, int]] = []
+        for block in dict.fromkeys([*storage.blocks(), *self._blocks]):
+            then = self._blocks[block][0] if block in self._blocks else None
+            if then is None or then.version != block.version(ENTITY):
+                now = _members(storage, block)
+                gone.update((now.ids.item(row), now.places[row]) for row in _differing(now, then))
+                back += [(block, then, row) for row in _differing(then, now)] if then else []
+                if then is None:
+                    block.assign([])
+        for entity, place in gone.items():
+            place.block = None
+            del storage.places[entity]
+        self._restore_entities(storage, gone.keys(), back)
+        for block, (members, columns) in self._blocks.items():
+            if is_regrouped := members.version != block.version(ENTITY):
+                block.assign(members.places.tolist())
+            for field, (version, values) in columns.items():
+                if is_regrouped or version != block.version(field):
+                    block.read(field)[...] = values
+                    block.mark_written(field)
+                    block.set_version(field, version)
+        storage.tables.arrange(self._tables)
+        storage.hierarchy.assign(*self._links)
+        storage.database.next_id = self._next_id
+
+    def _restore_entities(self, storage: Storage, gone: Any, back: list[tuple[Block, _Members, int]]) -> None:
+        database, ids = storage.database, [members.ids.item(row) for _, members, row in back]
+        has_revived = not database.entities.keys() >= set(ids)
+        with database:
+            for entity in gone - set(ids):
+                esper.delete_entity(entity, True)
+            for entity, (block, members, row) in zip(ids, back, strict=True):
+                storage.places[entity] = place = members.places[row]
+                place.block, place.row = block, row
+                database.replace(entity, {kind: each[row] for kind, each in members.objects.items()})
+                for component in database.entities[entity].values():
+                    if isinstance(component, Columnar):
+                        bind(component, place)
+        if has_revived:  # states know their own entities by this order
+            in_order = sorted(database.entities.items())
+            database.entities.clear()
+            database.entities.update(in_order)
+        storage.names.add(ids)
+
+    def __repr__(self) -> str:
+        return f"<Checkpoint of frame {self._frame}>"
+
+
+def _at_rest(storage: Storage) -> Storage:
+    if storage.loops:
+        raise VitrailError("A checkpoint cannot be taken or restored inside a loop over world.columns().")
+    storage.end_system()
+    storage.settle()
+    return storage
+
+
+def _differing(one: _Members, other: _Members | None) -> Iterator[int]:
+    """The rows of `one` at which `other` does not have the same entity, with the same objects."""
+    differs = np.ones(len(one.ids), bool)
+    if other is not None and (count := min(len(one.ids), len(other.ids))):
+        pairs = [
+            (one.places, other.places),
+            *((one.objects[kind], other.objects[kind]) for kind in one.objects),
+        ]
+        differs[:count] = np.any([identities(a[:count]) != identities(b[:count]) for a, b in pairs], axis=0)
+    return iter(np.flatnonzero(differs).tolist())

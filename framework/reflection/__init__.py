@@ -1,0 +1,1 @@
+"""One description of each type, which saving, checksums, checkpoints and the inspector all read."""

@@ -1,0 +1,149 @@
+"""Moves every particle. Those of one kind share a pool, whichever emitter they came from."""
+
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.components.particles import Bursts, Emitter, Particles
+from vitrail.components.transform import Transform
+from vitrail.framework.ecs.block import Block
+from vitrail.framework.ecs.columnar import hidden_fields
+from vitrail.framework.ecs.dice import Dice
+from vitrail.framework.ecs.fields import identities
+from vitrail.framework.ecs.rows import equal_runs
+from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.ecs.world import World
+from vitrail.framework.flow.states import StateStack
+from vitrail.framework.math.matrices import Floats, compose
+from vitrail.framework.math.quat import Quat
+from vitrail.systems.transforms import WorldMatrices
+
+_OWED = hidden_fields(Emitter).owed
+
+
+class Pool:
+    def __init__(self, kind: Particles) -> None:
+        self.kind, self.count = kind, 0
+        self.version = (
+            object()
+        )  # a new one at each change: a count could repeat after a checkpoint is restored
+        # A row for each of: position (3), velocity (3), the share of its life gone, and that share a second.
+        self._state = np.empty((8, 0), np.float32)
+
+    @property
+    def state(self) -> Floats:
+        return self._state[:, : self.count]
+
+    def advance(self, dt: float) -> None:
+        state = self.state
+        state[6] += state[7] * np.float32(dt)
+        (dead,) = np.nonzero(state[6] >= 1)
+        if len(dead):  # the last ones alive fill the holes
+            self.count -= len(dead)
+            holes = dead[dead < self.count]
+            state[:, holes] = state[:, self.count + np.flatnonzero(state[6, self.count :] < 1)]
+        self._fly(self.state, np.float32(dt))
+        self.version = object()
+
+    def add(self, matrices: Floats, random: np.random.Generator, over: float) -> None:
+        """One for each (3, 4) matrix, born at random moments in the last `over` seconds."""
+        kind, matrices = self.kind, matrices[: self.kind.limit - self.count]
+        count, draw = len(matrices), random.random((9, len(matrices)), np.float32)
+        if self.count + count > self._state.shape[1]:
+            self._state = np.hstack([self.state, np.empty((8, count + self.count // 2), np.float32)])
+        born = self._state[:, self.count : self.count + count]
+        ahead = compose((0, 0, 0), Quat.looking(kind.direction), (1, 1, -1))[:3, :3]
+        ways = _through(matrices, ahead @ _directions(draw[0], draw[1], kind.spread))
+        places = _places(kind.shape, draw[2:5]) * np.array(kind.extent)[:, None]
+        lengths = np.maximum(np.sqrt((ways**2).sum(axis=0)), 1e-12)
+        born[:3] = _through(matrices, places) + matrices[:, :, 3].T
+        born[3:6] = ways * (np.interp(draw[5], (0, 1), kind.speed) / lengths)
+        born[7] = 1 / np.interp(draw[6], (0, 1), kind.lifetime)
+        born[6] = np.minimum(born[7] * draw[7] * over, 0.999)
+        self._fly(born, draw[7] * np.float32(over))
+        self.count, self.version = self.count + count, object()
+
+    def _fly(self, state: Floats, dt: Any) -> None:
+        kind = self.kind
+        if kind.drag:
+            state[3:6] *= np.exp(-kind.drag * dt)
+        state[:3] += state[3:6] * dt
+        for axis, pull in enumerate(kind.gravity):
+            if pull:
+                state[axis] += pull * dt * dt / 2
+                state[3 + axis] += pull * dt
+
+
+def _directions(first: Floats, second: Floats, degrees: float) -> NDArray[Any]:
+    """Even over a cap around +Z."""
+    z = 1 - first * np.float32(1 - np.cos(np.radians(degrees)))
+    across, angle = np.sqrt(np.maximum(1 - z * z, 0)), second * np.float32(2 * np.pi)
+    return np.array([across * np.cos(angle), across * np.sin(angle), z])
+
+
+def _places(shape: str, draw: Floats) -> NDArray[Any]:
+    """Even through a shape one unit across."""
+    if shape == "box":
+        return draw - 0.5
+    if shape == "sphere":
+        return np.asarray(_directions(draw[0], draw[1], 180) * np.cbrt(draw[2]) / 2)
+    return np.asarray(_directions(draw[0] * 0 + 1, draw[1], 90)[[0, 2, 1]] * np.sqrt(draw[2]) / 2)
+
+
+def _through(matrices: Floats, vectors: NDArray[Any]) -> NDArray[Any]:
+    return np.asarray(np.einsum("nij,jn->in", matrices[:, :, :3], vectors.astype(np.float32)))
+
+
+class ParticlePools:
+    def __init__(self, world: World) -> None:
+        self.pools: dict[Particles, Pool] = {}
+        self._matrices = WorldMatrices(world.resources[Storage])
+        self._random, self._switches = world.resources[Dice].for_effects(), 0
+
+    def _digest_(self) -> list[Any]:
+        return [pool.state for pool in self.pools.values()]
+
+    def advance(self, world: World, dt: float) -> None:
+        if self._switches != world.resources[StateStack].switches:
+            self._switches, self.pools = world.resources[StateStack].switches, {}
+        for pool in self.pools.values() if dt else ():
+            pool.advance(dt)
+        bursts = world.resources.get(Bursts) or ()
+        world.resources.add(Bursts())
+        for kind, matrices in bursts:
+            self._pool(kind).add(matrices, self._random, 0)
+        blocks = world.resources[Storage].blocks(Transform, Emitter)
+        self._matrices.forget_removed()
+        for block in blocks:
+            self._emit(block, dt)
+        for kind in [kind for kind, pool in self.pools.items() if not pool.count]:
+            del self.pools[kind]
+        if not self.pools:
+            world.resources.remove(Bursts)
+
+    def _emit(self, block: Block, dt: float) -> None:
+        owed, kinds = block.read(_OWED), block.read(Emitter.particles)
+        is_burst = owed >= 1
+        owed += block.read(Emitter.rate) * dt
+        counts = (owed + 1e-6).astype(np.intp)
+        owed -= counts
+        block.mark_written(_OWED)
+        (rows,) = np.nonzero(counts)
+        if len(rows):
+            # Emitters go together if they have the same Particles, and all are bursting or none is: a
+            # burst starts at one moment, and a stream is spread over the frame.
+            _, which = np.unique(identities(kinds)[rows], return_inverse=True)
+            matrices = self._matrices.exactly(block)
+            for own in sorted(
+                (rows[each] for each in equal_runs(2 * which + is_burst[rows])), key=itemgetter(0)
+            ):
+                pool = self._pool(kinds[own[0]])
+                room = np.diff(np.minimum(np.cumsum(counts[own]), pool.kind.limit), prepend=0)
+                pool.add(
+                    matrices.take(np.repeat(own, room), axis=0), self._random, 0 if is_burst[own[0]] else dt
+                )
+
+    def _pool(self, kind: Particles) -> Pool:
+        return self.pools.get(kind) or self.pools.setdefault(kind, Pool(kind))

@@ -1,0 +1,150 @@
+"""Sprites and labels as chunks, so that they are culled and drawn as meshes are."""
+
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.components.material import Material
+from vitrail.components.sprites import Sprite, WorldLabel
+from vitrail.components.transform import Transform
+from vitrail.framework.ecs.block import ENTITY, AnyField, Block
+from vitrail.framework.ecs.fields import identities
+from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.errors import WarnOnce
+from vitrail.framework.graphics.atlas import Atlas
+from vitrail.framework.graphics.glyphs import Glyphs
+from vitrail.framework.graphics.sampler import Sampler
+from vitrail.framework.math.matrices import Floats, frozen
+from vitrail.framework.reflection.registry import Transient, describe
+from vitrail.systems.render.billboards import (
+    BILLBOARD,
+    FLIP,
+    UPRIGHT,
+    billboard_chunk,
+    billboard_look,
+    billboard_reach,
+)
+from vitrail.systems.render.chunks import Chunk, layers_of
+from vitrail.systems.render.looks import Look, Looks, distinct_rows
+from vitrail.systems.render.scene import Scene
+from vitrail.systems.transforms import Poses
+
+_SHAPING: tuple[AnyField, ...] = Sprite.atlas, Sprite.frame, Sprite.flip, Sprite.billboard, Sprite.upright
+_WORDING: tuple[AnyField, ...] = WorldLabel.text, WorldLabel.font
+_LABELLING: tuple[AnyField, ...] = tuple(describe(WorldLabel).columns.values())
+
+
+class SpriteRenderer(Transient):
+    def __init__(self, scene: Scene) -> None:
+        self._matrices, self._cache, self._warn = scene.matrices, scene.cache, WarnOnce()
+        self._glyphs: dict[Any, Glyphs] = {}
+
+    def sprites(self, storage: Storage) -> Iterator[Chunk]:
+        blocks = storage.blocks(Transform, Sprite)
+        return map(self._sprites, blocks, self._matrices.of(blocks))
+
+    def labels(self, storage: Storage) -> Iterator[Chunk]:
+        labels, cache = storage.blocks(Transform, WorldLabel), self._cache
+        for block, poses in zip(labels, self._matrices.of(labels), strict=True):
+            letters = cache.get(
+                (block, "letters", block.stamp(*_WORDING)), functools.partial(self._letters, block)
+            )
+            if len(letters[0]):
+                looks = tuple((each.mesh, each.texture) for each in letters[2])
+                key = poses, block.stamp(*_LABELLING), looks
+                yield cache.get(key, functools.partial(_labels, block, poses, *letters))
+
+    def _sprites(self, block: Block, poses: Poses) -> Chunk:
+        def part(name: str, make: Any, *fields: AnyField) -> Any:
+            return self._cache.get((block, "sprite", name, block.stamp(*fields)), make)
+
+        looks, atlases = part("looks", lambda: _sprite_looks(block), Sprite.atlas, Sprite.order)
+        inputs, reach = part(
+            "shapes", lambda: _sprite_shapes(block, looks, atlases, self._warn), Sprite.order, *_SHAPING
+        )
+        colors = part("colors", lambda: frozen(block.read(Sprite.color).copy()), Sprite.color)
+        shown = part(
+            "layers",
+            lambda: layers_of(block.read(Sprite.layer), block.read(Sprite.visible)),
+            Sprite.layer,
+            Sprite.visible,
+        )
+        ids = part("ids", lambda: block.read(ENTITY).copy())
+        key = poses, looks, id(inputs), id(colors), shown
+        return self._cache.get(
+            key,
+            lambda: billboard_chunk(
+                looks, poses, colors, shown, reach, inputs=inputs, entities=ids, ties=ids
+            ),
+        )
+
+    def _letters(
+        self, block: Block
+    ) -> tuple[NDArray[np.intp], Floats, list[Glyphs], NDArray[np.intp] | None]:
+        """Each letter's row of the block, and its frame and place; the fonts, and each row's."""
+        texts, fonts = map(block.read, _WORDING)
+        names, which = np.unique(fonts.astype(str), return_inverse=True)
+        for name in set(names.tolist()) - self._glyphs.keys():
+            self._glyphs[name] = Glyphs(name or None)
+        glyphs = [self._glyphs[name] for name in names.tolist()]
+        layout = functools.cache(lambda text, font: glyphs[font].layout(text))
+        laid = list(map(layout, texts, which.tolist()))
+        for each in glyphs:
+            each.publish()
+        rows = np.repeat(np.arange(len(laid)), list(map(len, laid)))
+        return rows, np.concatenate(laid), glyphs, which[rows] if len(glyphs) > 1 else None
+
+
+def _sprite_looks(block: Block) -> tuple[Looks, list[Atlas]]:
+    atlases, orders = block.read(Sprite.atlas), block.read(Sprite.order)
+    firsts, index = distinct_rows([identities(atlases), orders])
+    return Looks([billboard_look(atlases[row], int(orders[row])) for row in firsts], index), list(
+        atlases[firsts]
+    )
+
+
+def _sprite_shapes(
+    block: Block, looks: Looks, atlases: list[Atlas], warn: WarnOnce
+) -> tuple[Floats, NDArray[Any]]:
+    _, frames, flip, billboard, upright = map(block.read, _SHAPING)
+    last = looks.per_row([len(each) - 1 for each in atlases])
+    for row in np.flatnonzero(frames > last)[:1]:
+        warn(
+            f"The Sprite of entity {block.read(ENTITY)[row]} asks for a frame past the end of "
+            f"{block.read(Sprite.atlas)[row]!r}, so it shows the last. Frames are counted from 0."
+        )
+    inputs = np.zeros((len(block), 4), np.float32)
+    inputs[:, 0] = np.minimum(frames, last)
+    inputs[:, 3] = (
+        flip.view(np.uint8) * FLIP + billboard.view(np.uint8) * BILLBOARD + upright.view(np.uint8) * UPRIGHT
+    )
+    return frozen(inputs), looks.per_row(list(map(billboard_reach, atlases)))
+
+
+def _labels(
+    block: Block, poses: Poses, rows: NDArray[np.intp], letters: Floats, fonts: list[Glyphs], index: Any
+) -> Chunk:
+    def column(field: AnyField) -> NDArray[Any]:
+        return block.read(field)[rows]
+
+    sizes, matrices = column(WorldLabel.size).astype(np.float32), poses.matrices[rows]
+    matrices[:, :, :3] *= sizes[:, None, None]
+    sampler = Sampler(wrap="clamp")
+    materials = (
+        Material.unlit(texture=each.texture, sampler=sampler, alpha="blend", cull="off") for each in fonts
+    )
+    looks = Looks(
+        [Look(each.mesh, material, False) for each, material in zip(fonts, materials, strict=True)], index
+    )
+    return billboard_chunk(
+        looks,
+        Poses(frozen(matrices), poses.origins[:, rows], poses.stretch[rows] * sizes, None),
+        frozen(column(WorldLabel.color)),
+        layers_of(column(WorldLabel.layer), column(WorldLabel.visible)),
+        np.hypot(letters[:, 1], letters[:, 2]) + 2,
+        inputs=frozen(np.column_stack([letters, column(WorldLabel.billboard) * np.float32(BILLBOARD)])),
+        ties=np.arange(len(rows)),
+    )

@@ -1,0 +1,13 @@
+"""The one list of built-in features. Every App installs them in this order, which breaks ties in a stage."""
+
+from vitrail.systems import animation, audio, controllers, particles, physics, sprites, ui
+
+FEATURES = (
+    ui.install,
+    animation.install,
+    controllers.install,
+    physics.install,
+    sprites.install,
+    particles.install,
+    audio.install,
+)
