@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from vitrail.framework import checks
+from vitrail.framework.errors import AssetError
 from vitrail.framework.files import PathLike, file_stamp, find_asset
 from vitrail.framework.loading import LoadContext, cache, load_now
 from vitrail.framework.reflection.discovery import import_built_ins
@@ -47,7 +48,14 @@ def load_asset(path: PathLike) -> Any:
     A file gives the same object each time, until it changes. A bad one raises AssetError.
     """
     found = find_asset(path)
-    return load_now(found, *_reader_for(found))
+    try:
+        return load_now(found, *_reader_for(found))
+    except AssetError as error:
+        if not readers_of(found.suffix):
+            error.args = (
+                f"{error} It was taken for an image, since no reader is registered for its suffix.",
+            )
+        raise
 
 
 def finish_loading() -> None:

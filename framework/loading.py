@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from vitrail.framework import checks
 from vitrail.framework.errors import AssetError, VitrailWarning
-from vitrail.framework.files import file_stamp
+from vitrail.framework.files import PathLike, file_stamp
 
 MAX_FILE_BYTES = 2**30
 MAX_DECODED_BYTES = 2**32
@@ -61,8 +61,9 @@ class LoadContext:
         if self._spent > MAX_DECODED_BYTES:
             raise self.error(f"it declares more data than the limit of {MAX_DECODED_BYTES >> 30} GiB")
 
-    def read(self, path: Path) -> bytes:
+    def read(self, path: PathLike) -> bytes:
         """A file's bytes. When that file changes, the asset is read afresh."""
+        path = Path(path)
         self._record.stamps[path] = stamp = file_stamp(path)
         if stamp is not None and stamp[1] > MAX_FILE_BYTES:
             raise self.error(f"{path.name} is larger than the limit of {MAX_FILE_BYTES >> 30} GiB")
@@ -122,7 +123,7 @@ def is_edited(asset: Any) -> bool:
 def _read(context: LoadContext, read: Callable[..., T], options: tuple[Any, ...]) -> T:
     try:
         return read(context, *options)
-    except ValueError as error:
+    except (ValueError, OSError) as error:
         raise context.error(error) from None
 
 
@@ -146,7 +147,9 @@ class _Cache:
             if asset is None or is_edited(asset) or self._records[id(asset)][1].is_stale():
                 asset, record.reader, record.options = _read(context, read, options), read, options
                 if not type(asset).__weakrefoffset__:
-                    checks.refuse("What a reader gives", "an instance of a class with no __slots__", asset)
+                    checks.refuse(
+                        "What a reader gives", "an instance of a class of your own, with no __slots__", asset
+                    )
                 self._assets[key], records, number = asset, self._records, id(asset)
                 records[number] = weakref.ref(asset, lambda _: records.pop(number, None)), record
                 self._recent.append(asset)

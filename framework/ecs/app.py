@@ -94,6 +94,8 @@ class BaseApp(checks.Strict, Transient):
         return system
 
     def remove_system(self, system: System) -> None:
+        if isinstance(system, str):
+            checks.refuse("What is removed", "the system itself", system)
         self._loop.schedule.remove(system)
 
     @checks.keywords

@@ -18,6 +18,7 @@ from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.time import Clock
 from vitrail.framework.errors import ArgumentError, VitrailError
 from vitrail.framework.flow.tasks import TaskRunner
+from vitrail.framework.graphics.debug import DebugLines
 from vitrail.framework.reflection.registry import Transient, describe
 from vitrail.framework.reflection.snapshot import ObjectSnapshot, is_fixed
 
@@ -27,6 +28,7 @@ _POSITION = {
     EventLog: ("window",),
     ChangeTracker: ("system",),
     TaskRunner: ("pace",),
+    DebugLines: ("stage",),
 }
 _THIS_FRAME = "dt", "real_dt", "owed", "interpolation", "is_aligned"
 

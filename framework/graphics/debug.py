@@ -25,7 +25,7 @@ class Lines(NamedTuple):
     until: float  # in game seconds
 
 
-class DebugLines(Transient):
+class DebugLines:
     """A resource. What is drawn outside the stages, by a state's `enter` or between frames, shows once."""
 
     def __init__(self) -> None:

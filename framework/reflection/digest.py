@@ -4,7 +4,9 @@ import enum
 import zlib
 from collections import deque
 from collections.abc import Mapping
+from functools import partial
 from pathlib import PurePath
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -61,6 +63,8 @@ def _parts(value: Any) -> Any:
         return value.items() if isinstance(value, Mapping) else value
     if isinstance(value, np.random.Generator):
         return [value.bit_generator.state]
+    if isinstance(value, MethodType | partial):
+        return []
     if isinstance(value, PurePath):
         return [value.name]
     if is_fixed(type(value)) and not descriptor.is_frozen:

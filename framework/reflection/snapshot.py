@@ -10,13 +10,14 @@ import copy
 import enum
 import functools
 import struct
+import sys
 import types
 import typing
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, compress, filterfalse, repeat
-from operator import is_, methodcaller
+from operator import attrgetter, is_, methodcaller
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -29,8 +30,8 @@ from vitrail.framework.math.vec3 import Vec3
 from vitrail.framework.reflection.registry import TypeDescriptor, describe
 
 _VALUES = int, float, str, bytes, types.NoneType, Vec3, Quat, Color, np.generic, enum.Enum, PurePath
-# What a function remembers is not the world's: a test's list of results must not be rolled back.
-_CODE = type, types.FunctionType, types.MethodType, types.ModuleType, functools.partial, weakref.ref
+# What a closure remembers is not the world's: a test's list of results must not be rolled back.
+_CODE = type, types.FunctionType, types.MethodDescriptorType, types.ModuleType, weakref.ref
 _POINTER = struct.calcsize("P")
 _UNSET = object()
 
@@ -43,26 +44,46 @@ class _Copier(NamedTuple):
     put: Callable[[Any, Any], object] | None = None  # None where it cannot change
 
 
+class _OutOfReach(Exception):
+    """Something that cannot be copied lies inside an instance of this class, which has a `save`."""
+
+
 class ObjectSnapshot:
-    def __init__(self, roots: Iterable[Any]) -> None:
-        self._records: list[tuple[Callable[[Any, Any], object], list[Any], list[Any]]] = []
+    def __init__(self, roots: list[Any]) -> None:
+        # `save` and `load` may lose what a file has no use for, so they serve only where nothing else can.
+        self._by_save: set[type] = set()
+        while True:
+            try:
+                self._records = list(self._taken(roots))
+                return
+            except _OutOfReach as error:
+                self._by_save.add(error.args[0])
+
+    def _taken(self, roots: list[Any]) -> Iterator[tuple[Any, list[Any], list[Any]]]:
+        """Objects of one class are handled together, so that the loops over them run in C."""
         seen: dict[int, Any] = {}
-        # Objects of one class are handled together, so that the loops over them run in C.
-        waiting = deque([("the world", list(roots))])
+        # Each batch comes with the nearest class around it, for errors, and the nearest that has a `save`.
+        waiting: deque[tuple[list[Any], Any, Any]] = deque([(roots, None, None)])
         while waiting:
-            holder, batch = waiting.popleft()
+            batch, holder, saver = waiting.popleft()
             kinds = list(map(type, batch))
             for kind in filterfalse(is_fixed, dict.fromkeys(kinds)):
                 found = list(compress(batch, map(is_, kinds, repeat(kind))))
                 by_id = dict(zip(map(id, found), found, strict=True))
                 fresh = list(map(by_id.get, filterfalse(seen.__contains__, by_id)))
+                descriptor = describe(kind)
                 seen |= by_id
-                inside = holder if kind.__module__ in ("builtins", "collections") else f"a {kind.__name__}"
-                for copier in (_copiers(describe(kind)) or _refuse(fresh[0], holder)) if fresh else ():
+                copiers, inner = _copiers(descriptor), kind if descriptor.save else saver
+                if kind in self._by_save:
+                    copiers, inner = [_Copier(typing.cast(Any, descriptor.save), _alone, _put_loaded)], saver
+                if fresh and not copiers:
+                    raise _OutOfReach(saver) if saver else _refusal(fresh[0], holder)
+                named = holder if kind.__module__ in sys.stdlib_module_names - {"__main__"} else kind
+                for copier in copiers if fresh else ():
                     states = list(map(copier.take, fresh))
-                    waiting.append((inside, list(chain.from_iterable(map(copier.held, states)))))
+                    waiting.append((list(chain.from_iterable(map(copier.held, states))), named, inner))
                     if copier.put is not None:
-                        self._records.append((copier.put, fresh, states))
+                        yield copier.put, fresh, states
 
     def restore(self) -> None:
         """The innermost first, so that a `__setstate__` or a `load` is given data that is itself restored."""
@@ -81,6 +102,8 @@ def _is_fixed(descriptor: TypeDescriptor) -> bool:
     kind = descriptor.type
     if issubclass(kind, _VALUES + _CODE) or descriptor.role in ("asset", "transient"):
         return True
+    if kind is types.MethodType or any(base.__module__ == "logging" for base in kind.__mro__):
+        return kind is not types.MethodType  # a logger leads to every other in the process
     if descriptor.is_frozen:
         hints = (getattr(each, "__origin__", each) for each in descriptor.fields.values())
         return all(
@@ -101,13 +124,6 @@ def _is_pure_python(descriptor: TypeDescriptor) -> bool:
 @functools.cache
 def _copiers(descriptor: TypeDescriptor) -> list[_Copier]:
     """None, for a class whose state is out of reach."""
-    if descriptor.save is not None and not descriptor.is_frozen:
-        return [_Copier(descriptor.save, _alone, _put_loaded)] if _own_copiers(descriptor) else []
-    return _own_copiers(descriptor)
-
-
-@functools.cache
-def _own_copiers(descriptor: TypeDescriptor) -> list[_Copier]:
     kind = descriptor.type
     found = [copier for bases, copier in _CONTAINERS if issubclass(kind, bases)][:1]
     if issubclass(kind, np.random.Generator):
@@ -126,14 +142,15 @@ def _own_copiers(descriptor: TypeDescriptor) -> list[_Copier]:
     return found or [_Copier(_nothing, _nothing)]
 
 
-def _refuse(value: Any, holder: str) -> typing.NoReturn:
+def _refusal(value: Any, holder: type | None) -> VitrailError:
     if isinstance(value, types.GeneratorType):
-        raise VitrailError(
+        return VitrailError(
             f"There can be no checkpoint while the coroutine {value.__qualname__} is running, since Python "
             "cannot copy one. Wait for it to end, or write it with tasks.after(), every() and tween()."
         )
-    raise VitrailError(
-        f"There can be no checkpoint, since {holder} holds a {type(value).__name__}, whose state cannot be "
+    where = "the world" if holder is None else f"a {holder.__name__}"
+    return VitrailError(
+        f"There can be no checkpoint, since {where} holds a {type(value).__name__}, whose state cannot be "
         "copied. Give the class that holds it to register_type(), with save= and load=, or, if it is no "
         'part of the game, with role="transient".'
     )
@@ -169,6 +186,9 @@ def _take_set(target: set[Any]) -> Any:
 
 def _put_array(target: Any, values: Any) -> None:
     if values is not None:
+        target.flags.writeable = True
+        if target.shape != values.shape:  # it was reshaped in place
+            target.resize(values.shape, refcheck=False)
         target[...] = values
 
 
@@ -195,7 +215,7 @@ def _put_state(target: Any, state: Any) -> None:
 def _put_loaded(target: Any, data: Any) -> None:
     descriptor = describe(type(target))
     loaded = descriptor.from_data(data)
-    for copier in _own_copiers(descriptor):
+    for copier in _copiers(descriptor):
         if copier.put is not None:
             copier.put(target, copier.take(loaded))
 
@@ -206,6 +226,8 @@ def _keys_and_values(entries: Any) -> Iterable[Any]:
 
 _LATE = _put_state, _put_loaded
 _CONTAINERS: list[tuple[Any, _Copier]] = [
+    (types.MethodType, _Copier(attrgetter("__self__"), _alone)),
+    (functools.partial, _Copier(attrgetter("func", "args", "keywords"), iter)),
     (list, _Copier(list, iter, _put_items)),
     (dict, _Copier(dict, _keys_and_values, _put_entries)),
     ((tuple, frozenset), _Copier(tuple, iter)),

@@ -210,9 +210,11 @@ class Reader:
             return data
         fields = copy.deepcopy(data)  # a prefab is read again for each copy
         try:
-            self.migrations[kind](fields, self._document.header.version)
+            result = self.migrations[kind](fields, self._document.header.version)
         except REFUSALS as error:
             raise Fault(f"its migration raised {error!r}") from error
+        if isinstance(result, dict) and result != fields == data:
+            raise Fault("its migration returned new fields. It must edit those that it is given")
         return fields
 
     def _record(self, kind: Any, data: dict[str, Any]) -> Any:

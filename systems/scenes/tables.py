@@ -68,7 +68,9 @@ def read_column(
         values, index = _as_json(reader, column, count)
     except REFUSALS as error:
         raise Fault.of(error).at(name) from error.__cause__
-    if describe(kind).columns:  # a handle serves one entity
+    descriptor = describe(kind)
+    is_tag = descriptor.is_record and not descriptor.fields and descriptor.save is None
+    if not (descriptor.is_frozen or is_tag or descriptor.role in ("asset", "part")):  # each needs its own
         return kind, [reader.component(name, values[each]) for each in index.tolist()], {}
     return kind, list(map([reader.component(name, each) for each in values].__getitem__, index.tolist())), {}
 

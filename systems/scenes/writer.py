@@ -16,7 +16,7 @@ from vitrail.framework.ecs.fields import Entity, EntityField, Field
 from vitrail.framework.reflection.data import EntityRef, column_data, to_data
 from vitrail.framework.reflection.registry import built_in_types, describe
 from vitrail.systems.scenes.arrays import array_data
-from vitrail.systems.scenes.classes import class_name, is_savable, last_saved
+from vitrail.systems.scenes.classes import class_name, defaults_of, is_savable, last_saved
 from vitrail.systems.scenes.hints import (
     MAX_DEPTH,
     SCALARS,
@@ -143,7 +143,7 @@ class Writer:
         return {
             name: self._at(f".{name}", getattr(value, name), hint)
             for name, hint in descriptor.fields.items()
-            if hasattr(value, name)
+            if hasattr(value, name) and not _is_left_out(value, name)
         }
 
     def _stored(self, handle: Columnar, field: AnyField) -> Any:
@@ -186,6 +186,18 @@ class Writer:
             self._type_names[kind], self.types[name] = name, kind.__module__
             last_saved[kind.__module__, class_name(kind)] = kind
         return self._type_names[kind]
+
+
+def _is_left_out(record: Any, name: str) -> bool:
+    """A field that holds something transient is not saved, and loads as its default."""
+    held = describe(type(getattr(record, name)))
+    if held.role != "transient" or not held.is_registered:
+        return False
+    if not defaults_of(type(record), [name]):
+        raise Fault(f"it holds a transient {held.type.__name__}, so it needs a default to load as").at(
+            f".{name}"
+        )
+    return True
 
 
 def _fits(value: Any, choice: Choice) -> bool:

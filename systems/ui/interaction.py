@@ -41,7 +41,7 @@ def interact(world: World, dt: float) -> None:
         if keys.mouse != state.mouse and ui._pressed is not None:
             editing.point_at(ui._pressed, keys.mouse[0], layer.style)
     state.mouse = keys.mouse
-    if not layers:
+    if not layers and UIInput in world.resources:  # a callback may have restored a checkpoint without it
         world.resources.remove(UIInput)
 
 

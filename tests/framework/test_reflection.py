@@ -73,6 +73,8 @@ def test_a_registered_class_is_migrated_and_its_faults_name_it(world, tmp_path):
     other = reloaded(world, path := tmp_path / "a.json", migrations={Ledger: lambda data, _: data.append(2)})
     assert other.get(1, Ledger)._entries == [1, 2]
 
+    with pytest.raises(AssetError, match="must edit those that it is given"):
+        load_scene(World(), path, migrations={Shop: lambda fields, _: fields | {"share": None}})
     path.write_text(path.read_text().replace("1/3", "a third"))
     with pytest.raises(AssetError, match=r"entity 1's Shop\.share: .*a third"):
         load_scene(World(), path)
@@ -93,13 +95,17 @@ def test_roles_say_what_is_shared_what_is_always_saved_and_what_never_is(world, 
     class Socket:
         pass
 
+    @dataclass
+    class Radio:
+        socket: Socket | None = None
+
     world.resources.add(Weather(0.5))
     world.spawn(recipe := Recipe(2), Socket())
-    world.spawn(recipe)
+    world.spawn(recipe, Radio(Socket()))
 
     other = reloaded(world, tmp_path / "roles.json")
 
-    assert other.get(1, Recipe) is other.get(2, Recipe)
+    assert other.get(1, Recipe) is other.get(2, Recipe) and other.get(2, Radio).socket is None
     assert (other.get(1, Recipe).cook, other.resources[Weather].rain, other.has(1, Socket)) == (2, 0.5, False)
 
 
@@ -172,5 +178,7 @@ def test_a_reader_is_cached_preloaded_and_its_faults_name_the_file(tmp_path):
     path.write_text("1 two")
     with pytest.raises(AssetError, match=r"june\.ledger cannot be loaded: .*two"):
         load_asset(path)
+    with pytest.raises(AssetError, match="no reader is registered"):
+        load_asset(path.rename(tmp_path / "june.unknown"))
     with pytest.raises(ArgumentError, match="a dot and a word"):
         register_reader(read_ledger, "ledger")

@@ -1,7 +1,9 @@
 """Checkpoints put everything back, in the same objects, under the same ids."""
 
+import logging
 import threading
 from dataclasses import dataclass, field
+from functools import partial
 
 import esper
 import numpy as np
@@ -280,3 +282,52 @@ def test_misuse_is_refused(world):
         world.restore("slot1.json")
     with pytest.raises(VitrailError, match=r"inside a loop over world\.columns"):
         [world.checkpoint() for _ in world.columns(Transform)]
+
+
+def test_a_button_can_restore_a_checkpoint_that_had_no_ui(app):
+    kept = app.world.checkpoint()
+    app.world.spawn(UI(Button("Retry", lambda: app.world.restore(kept)), modal=True))
+    app.world.debug.box((0, 0, 0), seconds=9)
+    app.step()
+
+    click(app, "Retry")
+    app.world.spawn(Transform((0, 0, 5)), Camera())
+    app.step()
+
+    assert (len(app.world), app.frame.buffers[0].draws) == (1, [])
+
+
+def test_it_reaches_through_methods_and_partials_but_not_into_loggers(app):
+    class Spawner:
+        count = 0
+
+        def tick(self):
+            self.count += 1
+
+    spawner, bag, logger = Spawner(), Bag(), logging.getLogger("vitrail-test")
+    app.world.tasks.every(0.1, spawner.tick)
+    app.world.tasks.every(0.1, partial(list.append, bag.items, 1))
+    app.world.spawn(Bag([logger, grid := np.arange(4)]))
+    kept = app.world.checkpoint()
+    app.step(15)
+    logger.setLevel(logging.DEBUG)
+    grid.resize((2, 2), refcheck=False)
+    grid.flags.writeable = False
+
+    app.world.restore(kept)
+
+    assert (spawner.count, bag.items, logger.level, grid.tolist()) == (0, [], logging.DEBUG, [0, 1, 2, 3])
+
+
+def test_registering_a_class_for_saves_loses_nothing_from_checkpoints(world):
+    class Planner:
+        def __init__(self):
+            self.cache, self.state = 3, self.__init__
+
+    register_type(Planner, save=lambda _: {}, load=lambda _: Planner())
+    planner = world.resources.add(Planner())
+    planner.cache = 4
+
+    world.restore(world.checkpoint())
+
+    assert (planner.cache, planner.state.__self__) == (4, planner)
