@@ -116,7 +116,8 @@ def shape(name):
     shapes = puppet.ask("{name: shape(name) for name in reversed(typing.get_args(Cursor))}")
 
     assert len(set(map(tuple, shapes.values()))) == len(shapes) == 8
-    assert [name for name, pixels in shapes.items() if not any(pixels)] == ["hidden"]
+    # A theme may animate "wait", and X11 then reports a blank picture until its timer has shown a frame.
+    assert {name for name, pixels in shapes.items() if not any(pixels)} - {"wait"} == {"hidden"}
 
 
 def test_vsync_sets_the_swap_interval(puppet):

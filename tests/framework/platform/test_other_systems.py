@@ -12,6 +12,7 @@ import pytest
 
 from vitrail import CloseRequested
 from vitrail.framework.input.keys import US_CAPS, US_NAMES
+from vitrail.framework.input.state import InputState
 from vitrail.framework.platform import cocoa, desktop, opengl, scancodes, win32
 
 pytestmark = pytest.mark.usefixtures("offscreen_app")  # pyglet's key symbols need OpenGL
@@ -33,7 +34,7 @@ class StandIn(MagicMock):
 
 def attach(app, native, monkeypatch):
     monkeypatch.setattr(desktop, "Gamepads", MagicMock())
-    return desktop.DesktopWindow(MagicMock(), native, app.input)
+    return desktop.DesktopWindow(MagicMock(), native, app.world.resources[InputState])
 
 
 @pytest.fixture
