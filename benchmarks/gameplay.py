@@ -1,4 +1,4 @@
-"""Physics, particles, sprites and UI against their floors; and the three games' frame rates."""
+"""Physics, particles, sprites and UI against their floors."""
 
 import importlib
 import statistics
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import rapier3d as rapier
-from contenders.vitrail import build
+from contenders import esper
 from timing import heading, in_turn, once, row
 from workloads import WORKLOADS, Workload
 
@@ -31,6 +31,7 @@ from vitrail import (
 )
 
 COUNT = 100_000
+PLAYERS = {"skyward": "Climber", "range": "Marksman", "horde": "Keeper"}
 GRID = np.indices((10, 10, 10)).reshape(3, -1).T
 
 
@@ -112,24 +113,16 @@ def hud(is_changing):
     return app
 
 
-def frame_rates():
-    """The tests' bots play 15 seconds of each game, or 5 at high quality, in frames of 1/30 s."""
+def frame_time(name, is_fine):
+    """A test's bot plays 15 seconds of a game, or 5 at high quality, in frames of 1/30 s."""
     sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
-    bots = importlib.import_module("bots")
-    print("\n| Game | Low quality | High quality |\n|---|---|---|")
-    for name, player in (("skyward", bots.Climber), ("range", bots.Marksman), ("horde", bots.Keeper)):
-        rates = []
-        for is_fine in (False, True):
-            with App(size=(960, 540), backend="offscreen") as app:
-                importlib.import_module(f"vitrail.demos.{name}").build(app, is_fine)
-                app.world.states.switch("play")
-                app.step(2)
-                bot = player()
-                times = [
-                    (bot(app), once(lambda: app.step(dt=1 / 30)))[1] for _ in range(150 if is_fine else 450)
-                ]
-                rates.append(f"{1000 / statistics.median(times):.0f} a second")
-        print(f"| `{name}` | {' | '.join(rates)} |", flush=True)
+    bot = getattr(importlib.import_module("bots"), PLAYERS[name])()
+    with App(size=(960, 540), backend="offscreen") as app:
+        importlib.import_module(f"vitrail.demos.{name}").build(app, is_fine)
+        app.world.states.switch("play")
+        app.step(2)
+        frames = range(150 if is_fine else 450)
+        return statistics.median((bot(app), once(lambda: app.step(dt=1 / 30)))[1] for _ in frames)
 
 
 if __name__ == "__main__":
@@ -139,10 +132,9 @@ if __name__ == "__main__":
         "particles": particles(),
         "sprites in a plane": sprites(0, "blend"),
         "cut-out sprites in depth": sprites(1, "clip"),
-        "blended sprites in depth": sprites(1, "blend"),
     }
-    cubes, *times = in_turn(*(app.step for app in (build(WORKLOADS["swarm"]), *crowds.values())))
+    esper.fill(*(each.tolist() for each in WORKLOADS["swarm"].arrays[:2]))
+    loop, *times = in_turn(esper.loop, *(app.step for app in crowds.values()))
     for name, time in zip(crowds, times, strict=True):
-        row(f"Step with 100,000 {name}, against the swarm", time, cubes, 1)
+        row(f"Step with 100,000 {name}, against the esper loop", time, loop, 0.28)
     row("Step with a HUD of 21 widgets, against one that changes", *in_turn(hud(False).step, hud(True).step))
-    frame_rates()

@@ -1,7 +1,7 @@
 """Prints the milliseconds of one contender's frame: one_run.py CONTENDER WORKLOAD MODE [PNG]
 
-MODE is "whole"; "engine", the main thread's time with the rasteriser out of the way; or "first", which
-prints the time of day when the first frame is done.
+MODE is "whole"; "read", which also reads the pixels back; "engine", the main thread's time with the
+rasteriser out of the way; or "first", which prints the time of day when the first frame is done.
 """
 
 import importlib
@@ -19,6 +19,8 @@ frame, save = importlib.import_module(f"contenders.{contender}").prepare(WORKLOA
 frame()
 if mode == "first":
     print(time.time() * 1000)
+elif mode == "read":
+    print(median(lambda: (frame(), save(None)), 0.7))
 else:
     frame()
     for path in pictures:

@@ -28,6 +28,7 @@ class Workload:
     one_by_one: bool = False  # as a beginner writes it
     materials: int = 0  # with any, each entity has a mesh of its own
     cameras: int = 1  # in a grid, around the cloud
+    unlit: bool = False
 
     def __post_init__(self):
         self.random = np.random.default_rng(7)
@@ -105,6 +106,7 @@ def finish():
 WORKLOADS = {
     "swarm_10k": Workload(10_000),
     "swarm": Workload(100_000),
+    "unlit": Workload(100_000, unlit=True),
     "swarm_1m": Workload(1_000_000),
     "field": Workload(1_000_000, 0, (1000, 10, 1000), distance=0, far=99, pan=10),
     "few": Workload(100_000, 100),

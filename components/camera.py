@@ -9,6 +9,8 @@ from vitrail.components.effects import Effect, ImageEffect, SceneEffect
 from vitrail.components.layers import ALL_LAYERS, layer_set
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
+from vitrail.framework.ecs.queries import each_entity
+from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics.texture import RenderTexture
@@ -115,5 +117,5 @@ class Camera(Settings):
 
 def cameras_in_order(world: World) -> list[tuple[int, Camera]]:
     """By `order`, and then from the oldest."""
-    found = [(entity, camera) for entity, (camera, _) in world.query(Camera, Transform)]
-    return sorted(found, key=lambda each: (each[1].order, each[0]))
+    found = each_entity(world.resources[Storage], (Camera, Transform), ())
+    return [each[1:] for each in sorted([(camera.order, entity, camera) for entity, (camera, _) in found])]

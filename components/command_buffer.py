@@ -8,6 +8,7 @@ from vitrail.components.saved_commands import as_calls, record_calls
 from vitrail.framework import checks
 from vitrail.framework.errors import MissingError
 from vitrail.framework.graphics.commands import BeginGroup, Command, DrawMesh, EndGroup
+from vitrail.framework.graphics.instances import InstanceTable
 from vitrail.framework.graphics.requests import Request
 from vitrail.framework.reflection.registry import register_type
 
@@ -19,22 +20,26 @@ class CommandBuffer(Recorder):
     The buffers in `app.frame` are of this class too. Print one to read what it does.
     """
 
-    __slots__ = ("_commands", "camera", "name")
+    __slots__ = ("_commands", "_table", "camera", "name")
 
     @checks.keywords
     def __init__(self, name: str = "commands") -> None:
         self.name = checks.instance("The name", name, str)
         self.camera: int | None = None  # in a frame's buffer, the camera's entity
         self._commands: list[Any] = []
+        self._table: InstanceTable | None = None  # in a frame's buffer, until its draws are tied to it
 
     @property
     def commands(self) -> tuple[Command | Request, ...]:
+        if (table := self._table) is not None:
+            tied = [each.reading(table) if isinstance(each, DrawMesh) else each for each in self._commands]
+            self._commands, self._table = tied, None
         return tuple(self._commands)
 
     @property
     def draws(self) -> list[DrawMesh]:
         """The mesh draws, without those for shadow maps and other helping pictures."""
-        return [each for each in self._commands if isinstance(each, DrawMesh) and not each.is_auxiliary]
+        return [each for each in self.commands if isinstance(each, DrawMesh) and not each.is_auxiliary]
 
     def reset(self) -> None:
         """Forget every command, to record anew."""
@@ -66,6 +71,18 @@ class CommandBuffer(Recorder):
                 lines.append("  " * depth + str(command))
                 depth += isinstance(command, BeginGroup)
         return "\n".join(lines)
+
+
+def frame_buffer(
+    name: str, commands: list[Command], table: InstanceTable, camera: int | None = None
+) -> CommandBuffer:
+    """One of a frame's buffers. They are made in every frame, so they go round the checks."""
+    buffer, put = object.__new__(CommandBuffer), object.__setattr__
+    put(buffer, "name", name)
+    put(buffer, "camera", camera)
+    put(buffer, "_commands", commands)
+    put(buffer, "_table", table)
+    return buffer
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,10 @@ import zlib
 from collections.abc import Collection, Mapping
 from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, Unpack, get_args
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, Unpack
 
+from vitrail.components.material_features import MATERIAL_FEATURES
+from vitrail.components.material_features.feature import MaterialFeature
 from vitrail.framework import checks
 from vitrail.framework.ecs.columnar import Shared
 from vitrail.framework.errors import ArgumentError, UnknownAttributeError
@@ -13,7 +15,7 @@ from vitrail.framework.graphics.params import checked_params
 from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.shader import Shader, identifier
 from vitrail.framework.graphics.state import Cull, Factor
-from vitrail.framework.graphics.texture import Texture
+from vitrail.framework.graphics.texture import Form, Texture
 from vitrail.framework.math.color import Color, ColorLike, parse_color
 from vitrail.framework.reflection.data import plain
 from vitrail.framework.reflection.registry import register_type
@@ -24,6 +26,8 @@ Map: TypeAlias = Literal["texture", "emissive_map", "normal_map", "occlusion_map
 Alpha: TypeAlias = Literal["opaque", "clip", "blend", "premultiplied", "add", "multiply"]
 
 LAST_OPAQUE_QUEUE = 2500  # the sky is drawn after this one
+MAP_FORMS: dict[str, Form] = {"texture": "plain"}
+MAP_FORMS |= {name: form for each in MATERIAL_FEATURES for name, form in each.maps.items()}
 
 # The blend factors and the queue that each `alpha` stands for.
 ALPHA_MODES: dict[Alpha, tuple[tuple[Factor, Factor] | None, int]] = {
@@ -66,7 +70,9 @@ class LitOptions(Options, total=False):
 
 def _samplers(name: str, value: Any) -> dict[Map, Sampler]:
     return {
-        checks.option(f"A key of {name}", key, Map): checks.instance(f"Each of {name}", value[key], Sampler)
+        checks.option(f"A key of {name}", key, MAP_FORMS): checks.instance(
+            f"Each of {name}", value[key], Sampler
+        )
         for key in sorted(checks.instance(name, value, Mapping), key=str)
     }
 
@@ -95,30 +101,27 @@ _COMMON: dict[str, tuple[Any, Rule]] = {  # each option's default and rule
     "depth_write": (None, optional(checks.flag)),
     "queue": (None, optional(whole(-(2**31), 2**31))),
     "two_pass": (False, checks.flag),
-    "emissive": (Color("black"), parse_color),
-    "emissive_strength": (1.0, between(0)),
-    "emissive_map": (None, optional(a(Texture))),
     "shader": (None, optional(a(Shader))),
     "params": ((), lambda _, value: value),  # checked against the shader, below
     "keywords": (frozenset(), _keywords),
 }
-_LIT = _COMMON | {
-    "normal_map": (None, optional(a(Texture))),
-    "normal_scale": (1.0, checks.number),
-    "occlusion_map": (None, optional(a(Texture))),
-    "occlusion_strength": (1.0, between(0, 1)),
-}
-_PHYSICAL = _LIT | {
-    "metallic": (0.0, between(0, 1)),
-    "roughness": (0.5, between(0, 1)),
-    "metallic_roughness_map": (None, optional(a(Texture))),
-}
-_GLOSSY = _LIT | {"specular": (0.5, between(0)), "shininess": (60.0, between(1e-3, 60_000))}
-_OPTIONS: dict[Shading, dict[str, tuple[Any, Rule]]] = {
-    "unlit": _COMMON,
+_GLOSSY = {"specular": (0.5, between(0)), "shininess": (60.0, between(1e-3, 60_000))}
+_BY_SHADING: dict[Shading, dict[str, tuple[Any, Rule]]] = {
+    "unlit": {},
     "phong": _GLOSSY,
     "blinn_phong": _GLOSSY,
-    "pbr": _PHYSICAL,
+    "pbr": {"metallic": (0.0, between(0, 1)), "roughness": (0.5, between(0, 1))},
+}
+_OPTIONS = {
+    shading: _COMMON
+    | {
+        name: option
+        for each in MATERIAL_FEATURES
+        if shading in each.shadings
+        for name, option in each.options.items()
+    }
+    | own
+    for shading, own in _BY_SHADING.items()
 }
 _DEFAULTS = {
     shading: {name: each[0] for name, each in options.items()} for shading, options in _OPTIONS.items()
@@ -216,8 +219,18 @@ class Material(Shared):
         return _make(self.shading, self._given | changes)
 
     @cached_property
-    def _maps(self) -> dict[Map, Texture]:
-        return {name: vars(self)[name] for name in get_args(Map) if vars(self).get(name) is not None}
+    def _maps(self) -> dict[Any, Texture]:
+        return {name: vars(self)[name] for name in MAP_FORMS if vars(self).get(name) is not None}
+
+    @cached_property
+    def _features(self) -> list[MaterialFeature]:
+        """Those that it uses."""
+        return [
+            each
+            for each in MATERIAL_FEATURES
+            if self.shading in each.shadings
+            and (each.is_used(self) if each.is_used else not self._maps.keys().isdisjoint(each.maps))
+        ]
 
     @cached_property
     def _textures(self) -> list[Texture]:
@@ -265,7 +278,10 @@ def _make(shading: Shading, options: Mapping[str, Any]) -> Material:
     valid = _OPTIONS[shading]
     checks.known_keywords(f"Material.{shading}()", options, valid)
     given = {name: valid[name][1](name, value) for name, value in options.items()}
-    values = _DEFAULTS[shading] | given
+    values = dict(_DEFAULTS[shading])
+    for feature in MATERIAL_FEATURES:
+        values |= feature.implied(given)
+    values |= given
     shader = values["shader"]
     params = {}
     if "params" in given:
@@ -284,8 +300,6 @@ def _make(shading: Shading, options: Mapping[str, Any]) -> Material:
         values["queue"] = queue if blend or not values["blend"] else ALPHA_MODES["blend"][1]
     if values["depth_write"] is None:
         values["depth_write"] = values["blend"] is None
-    if values["emissive_map"] is not None and "emissive" not in given:
-        values["emissive"] = Color("white")  # or the map would be multiplied by black
     samplers = MappingProxyType(values["samplers"])
     # A Color equals the tuple of its parts, but only the Color is decoded to linear light.
     values["params"] = tuple((name, params[name], isinstance(params[name], Color)) for name in sorted(params))

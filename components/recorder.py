@@ -19,9 +19,8 @@ from vitrail.framework.graphics.commands import (
     Clear,
     DrawMesh,
     EndGroup,
-    Instances,
-    pack_properties,
 )
+from vitrail.framework.graphics.instances import own_instances, pack_properties
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.graphics.params import snapshot
 from vitrail.framework.graphics.requests import Request, Target, TemporaryFormat
@@ -115,8 +114,8 @@ class Recorder(checks.Strict):
                 for name, field in declared.items()
             ]
             packed = frozen(pack_properties(columns)) if columns else None
-            instances = Instances(matrices, frozen(colors), packed, 0, len(matrices))
-            request = DrawMesh(checks.instance("The mesh", mesh, Mesh), material, (instances,))
+            instances = own_instances(matrices, colors, packed)
+            request = DrawMesh(checks.instance("The mesh", mesh, Mesh), material, instances)
         self._submit(request)
 
     @checks.keywords

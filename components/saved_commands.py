@@ -27,7 +27,8 @@ _CALLS = ["draw_mesh", "group", *(name for name, _ in _SAME_NAMES.values())]
 
 def _draw(draw: DrawMesh) -> dict[str, Any]:
     last_rows = np.broadcast_to(np.array([0, 0, 0, 1], np.float32), (draw.count, 1, 4))
-    packed = draw.instances[0].properties
+    assert draw.instances.table is not None
+    packed = draw.instances.table.pages[0].properties
     properties = {}
     if packed is not None:
         for slot, (name, field) in enumerate(draw.material.shader._properties.items()):

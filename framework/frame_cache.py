@@ -1,7 +1,7 @@
 """Caches for results that usually stay the same from one frame to the next."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from vitrail.framework.reflection.registry import Transient
 
@@ -28,12 +28,21 @@ class FrameCache(Transient):
     def __init__(self) -> None:
         self._current: dict[Hashable, Any] = {}
         self._previous: dict[Hashable, Any] = {}
+        self.noted: dict[Hashable, Any] | None = None  # if it is set, it gets every entry that is asked for
 
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
         if key not in self._current:
             self._current[key] = self._previous.pop(key) if key in self._previous else make()
         value: T = self._current[key]
+        if self.noted is not None:
+            self.noted[key] = value
         return value
+
+    def keep(self, entries: dict[Hashable, Any]) -> None:
+        """As if each of some noted entries had been asked for again."""
+        self._current |= entries
+        if self.noted is not None:
+            self.noted |= entries
 
     def take_unused(self, fits: Callable[[Any], bool]) -> Any:
         """Remove and give a result of the last frame that fits and is not yet asked for; or None."""
@@ -45,3 +54,16 @@ class FrameCache(Transient):
         dropped = list(self._previous.values())
         self._previous, self._current = self._current, {}
         return dropped
+
+
+class lazy(Generic[T]):
+    """`functools.cached_property` without Python 3.11's lock, for objects that are made in every frame."""
+
+    def __init__(self, make: Callable[[Any], T]) -> None:
+        self._make, self.__doc__ = make, make.__doc__
+
+    def __get__(self, instance: Any, owner: type) -> T:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value = instance.__dict__[self._make.__name__] = self._make(instance)
+        return value

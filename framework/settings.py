@@ -4,6 +4,7 @@ import dataclasses
 import math
 import typing
 from collections.abc import Callable
+from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias, TypeVar, dataclass_transform
 
 from vitrail.framework import checks
@@ -44,6 +45,7 @@ class Settings(checks.Strict):
 
     __slots__ = ()
     _rules: ClassVar[dict[str, Rule]] = {}
+    _values: ClassVar[Callable[[Any], object]]
 
     def __post_init__(self) -> None:
         """Refuse values that do not fit one another. It also runs after each later change."""
@@ -78,5 +80,11 @@ def settings(plain: type[S]) -> type[S]:
     kind._rules = {  # noqa: SLF001  (this decorator completes a subclass of Settings)
         name: hint.__metadata__[0] for name, hint in hints.items() if hasattr(hint, "__metadata__")
     }
+    kind._values = attrgetter("__class__", *(each.name for each in dataclasses.fields(kind)))  # noqa: SLF001
     kind.__init__ = checks.keywords(kind.__init__)
     return typing.cast(type[S], kind)
+
+
+def values_of(settings: Settings) -> object:
+    """Equal for as long as no field is given another value."""
+    return type(settings)._values(settings)  # noqa: SLF001

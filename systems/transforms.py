@@ -1,18 +1,20 @@
 """World matrices for whole blocks, worked out again only where something was written."""
 
-import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.block import PARENT, AnyField, Block
+from vitrail.framework.ecs.block_group import BlockGroup
 from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.frame_cache import FrameCache
+from vitrail.framework.graphics.instances import Matrices, Uncomposed
 from vitrail.framework.math.matrices import Floats, compose_many, interleave, is_mirrored, rotation_rows
 from vitrail.framework.reflection.registry import Transient
 
@@ -20,14 +22,18 @@ _FIELDS: tuple[AnyField, ...] = Transform.position, Transform.rotation, Transfor
 _ALL = slice(None)
 _MAX_LEVELS = 64
 _WORTH_PATCHING = 1024  # rows
+_WORTH_THE_GPU = 8192
+_is_linked = attrgetter("linked")
+
+Source: TypeAlias = Block | BlockGroup
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Poses:
-    """Where a block's entities are in the world. Never changed: a new one takes its place."""
+    """Where some entities are in the world. Never changed: a new one takes its place."""
 
-    matrices: Floats  # (rows, 3, 4)
-    origins: Floats  # (3, rows)
+    matrices: Matrices
+    origins: Floats  # (3, rows); it may be a view of the block, and so is good until that is next written
     stretch: Floats  # the most that each matrix lengthens a vector, or a little more
     mirrored: NDArray[np.bool_] | None  # None if no row is
 
@@ -35,20 +41,20 @@ class Poses:
 class WorldMatrices(Transient):
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
-        self._roots: dict[Block, _RootPoses] = {}
+        self._roots: dict[Source, _RootPoses] = {}
         self._propagation: _Propagation | None = None
 
-    def of(self, blocks: list[Block]) -> list[Poses]:
+    def of(self, sources: Sequence[Source]) -> list[Poses]:
         """The current poses of blocks that have a Transform."""
-        if any(block.linked for block in blocks):
+        if True in map(_is_linked, sources):
             linked = self._propagated()
-        return [linked.poses(block) if block.linked else self._root_poses(block) for block in blocks]
+        return [linked.poses(each) if each.linked else self._root_poses(each) for each in sources]
 
     def exactly(self, block: Block) -> Floats:
-        """Its matrices, for the simulation. The last bits of patched ones depend on what moved before."""
+        """Its matrices, for the simulation. The last bits of edited ones depend on what moved before."""
         if block.linked or len(block) < _WORTH_PATCHING:
-            return self.of([block])[0].matrices
-        return _RootPoses(block).poses(block).matrices
+            return self.of([block])[0].matrices.array
+        return _RootPoses(block).poses(block, is_restless=False).matrices.array
 
     def at(self, entities: NDArray[np.int64], cache: FrameCache) -> Floats:
         """(3, 4, *entities.shape). An entity that is gone has a matrix of zeros.
@@ -75,57 +81,66 @@ class WorldMatrices(Transient):
         self._propagation.update()
         return self._propagation
 
-    def forget_removed(self) -> None:
-        self._roots = {block: known for block, known in self._roots.items() if block.places}
+    def forget_removed(self, groups: Collection[Source] = ()) -> None:
+        """Drop what is known of blocks that are gone, and of all groups but these."""
+
+        def stays(source: Source) -> bool:
+            return bool(source.places) if isinstance(source, Block) else source in groups
+
+        self._roots = {each: known for each, known in self._roots.items() if stays(each)}
         if self._propagation is not None and not all(self._propagation.rows.blocks):
             self._propagation = None
+        elif self._propagation is not None:
+            self._propagation.known = {
+                each: known for each, known in self._propagation.known.items() if stays(each)
+            }
 
-    def _root_poses(self, block: Block) -> Poses:
-        known = self._roots.get(block)
-        if known is None or known.scale_stamp != block.layout + block.writes[Transform.scale]:
-            known = self._roots[block] = _RootPoses(block)
-        return known.poses(block)
-
-
-class _DoubleBuffer:
-    """Patches the matrices from before the last, once nobody holds them. Copying would cost more."""
-
-    def __init__(self, matrices: Floats) -> None:
-        self.front, self._unshared, matrices.flags.writeable = matrices, object(), False
-        self._back: Floats | None = None
-        self._stale = np.empty(0, np.intp)  # the rows in which the two differ
-
-    def patch(self, rows: NDArray[np.intp], values: Floats) -> None:
-        if self._back is None or sys.getrefcount(self._back) != sys.getrefcount(self._unshared):
-            self._back = self.front.copy()
-        last, matrices = self.front, self._back
-        matrices.flags.writeable = True
-        matrices[self._stale], matrices[rows] = last[self._stale], values
-        matrices.flags.writeable = False
-        # Whoever holds a slice holds its base, so only an array that is its own base can be known unused.
-        self.front, self._back, self._stale = matrices, last if last.base is None else None, rows
+    def _root_poses(self, source: Source) -> Poses:
+        known = self._roots.get(source)
+        was_known = known is not None
+        if known is None or known.scale_stamp != source.stamp(Transform.scale):
+            known = self._roots[source] = _RootPoses(source)
+        return known.poses(source, is_restless=was_known)
 
 
 class _RootPoses:
-    """The poses of a block whose entities have no parents, for as long as its rows and their scales last."""
+    """The poses of entities that have no parents, for as long as their rows and their scales last."""
 
-    def __init__(self, block: Block) -> None:
-        self.scale_stamp, scale = block.stamp(Transform.scale), block.read(Transform.scale)
+    _poses: Poses
+
+    def __init__(self, source: Source) -> None:
+        self.scale_stamp, scale = source.stamp(Transform.scale), source.read(Transform.scale)
         self._scale = scale[:, :1] if (scale[:, 1:] == scale[:, :1]).all() else scale
         self._stretch = np.abs(self._scale).max(axis=1)
         self._mirrored = (scale < 0).sum(axis=1) % 2 == 1 if self._scale.min() < 0 else None
+        self._count, self._stamp = len(scale), -1
         self._seen: list[int] = []  # the counts of writes that the poses reflect
 
-    def poses(self, block: Block) -> Poses:
-        if (writes := [block.writes[field] for field in _FIELDS]) != self._seen:
-            position, rotation = map(block.read, _FIELDS[:2])
-            if isinstance(rows := _rows_written(block, self._seen), slice):
-                self._buffer = _DoubleBuffer(compose_many(position, rotation, self._scale))
+    def poses(self, source: Source, is_restless: bool) -> Poses:
+        """The matrices of many entities that keep moving are left for the GPU to compose."""
+        if (stamp := source.stamp(Transform.position, Transform.rotation)) != self._stamp:
+            position, rotation = source.read(Transform.position), source.read(Transform.rotation)
+            rows: Any = _ALL
+            if isinstance(source, Block) and self._count >= _WORTH_PATCHING:
+                rows, self._seen = (
+                    _rows_written(source, self._seen),
+                    [*map(source.writes.__getitem__, _FIELDS)],
+                )
+            if rows is not _ALL:
+                moved = compose_many(position[rows], rotation[rows], self._scale[rows])
+                matrices = self._poses.matrices.edited(rows, moved)
+            elif is_restless and self._count >= _WORTH_THE_GPU:
+                matrices = Matrices(Uncomposed(np.concatenate([position.T, rotation.T, self._scale.T])))
             else:
-                self._buffer.patch(rows, compose_many(position[rows], rotation[rows], self._scale[rows]))
-            self._poses = Poses(self._buffer.front, position.T.copy(), self._stretch, self._mirrored)
-            self._seen = writes
+                matrices = Matrices(compose_many(position, rotation, self._scale))
+            self._poses, self._stamp = Poses(matrices, position.T, self._stretch, self._mirrored), stamp
         return self._poses
+
+
+class _Known(NamedTuple):
+    poses: Poses
+    bounds: Floats
+    update: int  # the last that they reflect
 
 
 class _Propagation:
@@ -154,9 +169,12 @@ class _Propagation:
         self._spans = {block: span for block, span in spans if Transform in block.types}
         self._seen: dict[Block, list[int]] = {block: [] for block in self._spans}
         self._locals = [np.array(each.default, np.float32)[:, None].repeat(len(above), 1) for each in _FIELDS]
-        self._dirty = np.zeros(len(above), bool)  # the rows whose poses may be out of date
+        self._updates = 0
+        self._updated = np.zeros(
+            len(above), np.int64
+        )  # for each row, the last of those that may have moved it
         self._uneven = np.zeros(len(above), bool)  # it or an ancestor is mirrored, or scaled unevenly
-        self._poses: dict[Block, tuple[Poses, _DoubleBuffer, Floats]] = {}
+        self.known: dict[Source, _Known] = {}
         self.world = np.eye(3, 4, dtype=np.float32)[:, :, None].repeat(len(above), axis=2)
 
     def update(self) -> None:
@@ -193,7 +211,8 @@ class _Propagation:
         for entries, turn, offset in zip(world, rotation_rows(*rotation), position, strict=True):
             entries[:3, affected], entries[3, affected] = turn * scale, offset
         self._uneven[affected] = (scale[1:] != scale[0]).any(axis=0) | (scale[0] < 0)
-        self._dirty[affected if isinstance(affected, slice) else rows] = True
+        self._updates += 1
+        self._updated[affected if isinstance(affected, slice) else rows] = self._updates
         for start, ancestors in self._rounds:
             nodes: Any = slice(start, start + len(ancestors))
             if not isinstance(affected, slice):
@@ -211,24 +230,33 @@ class _Propagation:
         numbers = self.rows.find(entities)
         return self._places[numbers], np.flatnonzero(numbers < 0).tolist()
 
-    def poses(self, block: Block) -> Poses:
-        if count := np.count_nonzero(dirty := self._dirty[span := self._spans[block]]):
-            rows = _ALL if count * 8 > len(block) else dirty.nonzero()[0]
-            places, dirty[rows], last = self._places[span][rows], False, self._poses.get(block)
-            entries = self.world.take(places, axis=2, mode="clip")
-            matrices = interleave(entries.reshape(12, -1)).reshape(-1, 3, 4)
-            new = _bounds(entries, self._uneven.take(places, mode="clip"))
-            # One moving tree must not make every other look changed.
-            if not (last and _are_equal(last[1].front[rows], matrices) and _are_equal(last[2][:, rows], new)):
-                if last is None or isinstance(rows, slice):
-                    buffer, bounds = _DoubleBuffer(matrices), new
-                else:
-                    buffer, bounds = last[1], last[2].copy()
-                    buffer.patch(rows, matrices)
-                    bounds[:, rows] = new
-                mirrored = bounds[4] > 0 if bounds[4].max() else None
-                self._poses[block] = Poses(buffer.front, bounds[:3], bounds[3], mirrored), buffer, bounds
-        return self._poses[block][0]
+    def poses(self, source: Source) -> Poses:
+        known = self.known.get(source)
+        if known is None or known.update != self._updates:
+            known = self.known[source] = _Known(*self._fresh(source, known), self._updates)
+        return known.poses
+
+    def _fresh(self, source: Source, known: _Known | None) -> tuple[Poses, Floats]:
+        spans = map(self._spans.__getitem__, [source] if isinstance(source, Block) else source.blocks)
+        span: Any = next(spans) if isinstance(source, Block) else np.r_[tuple(spans)]
+        rows: Any = _ALL
+        if known is not None:
+            if not (count := np.count_nonzero(dirty := self._updated[span] > known.update)):
+                return known[:2]
+            if count * 8 <= len(dirty) >= _WORTH_PATCHING:
+                rows = dirty.nonzero()[0]
+        places = self._places[span][rows]
+        entries = self.world.take(places, axis=2, mode="clip")
+        values = interleave(entries.reshape(12, -1)).reshape(-1, 3, 4)
+        bounds = _bounds(entries, self._uneven.take(places, mode="clip"))
+        if known is not None and rows is not _ALL:
+            matrices, moved, bounds = known.poses.matrices.edited(rows, values), bounds, known.bounds.copy()
+            bounds[:, rows] = moved
+        elif known and _are_equal(known.bounds, bounds) and _are_equal(known.poses.matrices.array, values):
+            return known[:2]  # one moving tree must not make every other look changed
+        else:
+            matrices = Matrices(values)
+        return Poses(matrices, bounds[:3], bounds[3], bounds[4] > 0 if bounds[4].max() else None), bounds
 
 
 def _rows_written(block: Block, since: list[int]) -> NDArray[np.intp] | slice:
@@ -245,7 +273,9 @@ def _doublings(parents: NDArray[np.intp]) -> Iterator[tuple[NDArray[np.intp], ND
 
 
 def _are_equal(a: Floats, b: Floats) -> bool:
-    return a[::256].tobytes() == b[::256].tobytes() and np.array_equal(a.view(np.int32), b.view(np.int32))
+    return a.flat[::1021].tobytes() == b.flat[::1021].tobytes() and np.array_equal(
+        a.view(np.int32), b.view(np.int32)
+    )
 
 
 def _bounds(entries: Floats, uneven: NDArray[np.bool_]) -> Floats:

@@ -30,9 +30,8 @@ from vitrail import (
     save_scene,
 )
 from vitrail.framework.ecs.tables import BLOCK_ROWS
-from vitrail.framework.platform.opengl import hidden_context
 from vitrail.systems import transforms as propagation
-from vitrail.systems.render.scene import Scene
+from vitrail.systems.render.extract.scene import Scene
 
 MATRIX = 48  # bytes
 
@@ -72,8 +71,9 @@ def gl_calls(gl, monkeypatch):
 
     def counted(name, function, *arguments):
         counts[name] += 1
-        if name in ("glBufferData", "glBufferSubData"):
-            counts["bytes"] += arguments[1 + ("Sub" in name)]
+        if name in ("glBufferData", "glBufferSubData") and arguments[0] != opengl.GL_UNIFORM_BUFFER:
+            size, data = arguments[1 + ("Sub" in name) :][:2]
+            counts["bytes"] += size * (data is not None)
         return function(*arguments)
 
     for name, function in list(vars(opengl).items()):
@@ -103,7 +103,7 @@ def test_python_calls_stay_flat_as_entities_grow_tenfold(kind):
             assert len(draws(app)) <= 2 + 2 * (kind == "levels")
             return python_calls(app.step)
 
-    assert calls(15_000) <= 1.05 * calls(1500)
+    assert calls(16_000) <= 1.05 * calls(1600) + 120 * (kind == "blended")  # of so many, some tie in depth
 
 
 def test_each_further_block_costs_few_python_calls(app):
@@ -121,14 +121,45 @@ def test_gl_calls_stay_flat_and_only_matrices_are_uploaded(gl, gl_calls):
     watch(gl.world)
     gl.add_system(spin)
     frames = []
-    for count in (1500, 13_500):
+    for count in (1024, 7000):
         cubes(gl.world, count)
         gl.step(3)
         frames.append(gl_calls())
-    assert [frame.pop("bytes") for frame in frames] == [1500 * MATRIX, 15_000 * MATRIX]
-    assert frames[0] == frames[1]
-    assert frames[0]["glDrawElementsInstanced"] == 1
+    assert [frame.pop("bytes") for frame in frames] == [1024 * MATRIX, 8024 * MATRIX]
+    assert frames[1].total() <= frames[0].total() + 2  # for a second block
+    assert frames[1]["glDrawElementsInstanced"] == 1
     assert frames[0].total() < 60
+
+
+@pytest.mark.parametrize("scale", [(0.5, 0.5, 0.5), (0.3, 1.5, -0.7)])
+def test_a_large_moving_block_is_composed_by_the_gpu_into_the_same_picture(gl, gl_calls, scale):
+    def fill(app):
+        watch(app.world)
+        ids = cubes(app.world, 9000)
+        app.world.scatter(ids, Transform.scale, np.tile(scale, (9000, 1)))
+        app.world.scatter(ids, Transform.rotation, app.world.random.normal(size=(9000, 4)))
+
+    with App(size=(320, 240), backend="offscreen", pipeline=gl.pipeline) as fresh:
+        fill(gl), fill(fresh)
+        gl.step()
+        spin(gl.world, 0), spin(fresh.world, 0)
+        assert gl_calls()["bytes"] == 9000 * 4 * (7 + len(set(scale)))
+        assert (picture(gl) != picture(fresh)).any(axis=2).mean() < 0.002  # an edge may round the other way
+        assert np.allclose(draws(gl)[0].matrices, draws(fresh)[0].matrices, atol=1e-5)
+
+
+def test_many_sets_of_tags_cost_no_more_calls_and_are_one_draw():
+    def calls(sets):
+        with App(backend="none") as app:
+            watch(app.world)
+            ids = [cubes(app.world, 200 // sets, type("Tag", (), {})())[0] for _ in range(sets)]
+            mover = app.world.get(ids[0], Transform)
+            app.add_system(lambda world, dt: mover.rotate((0, 1, 0), 1))
+            app.step(3)
+            assert [draw.count for draw in draws(app)] == [200]
+            return python_calls(app.step)
+
+    assert calls(40) <= 1.05 * calls(1)
 
 
 def test_a_still_scene_uploads_nothing_and_many_cameras_upload_once(gl, gl_calls):
@@ -158,8 +189,7 @@ def test_only_the_rows_that_moved_are_uploaded_and_the_picture_is_a_fresh_one(gl
         before = picture(gl)
         move(fresh)
         move(gl)
-        is_patched = moved <= 20 and not hidden_context().describe()["vendor"].startswith("Apple")
-        assert gl_calls()["bytes"] == (moved if is_patched else 5000) * MATRIX
+        assert gl_calls()["bytes"] == (moved if moved <= 20 else 5000) * MATRIX
         assert np.array_equal(picture(gl), picture(fresh))
         assert not np.array_equal(picture(gl), before)
 
@@ -205,17 +235,14 @@ def test_patched_matrices_are_right_and_leave_earlier_frames_as_they_were(app):
     watch(world)
     transforms = [world.get(each, Transform) for each in cubes(world, 1100)]
     kept = []
-    for frame in range(20):
+    for frame in range(50):
         for row in world.random.integers(1100, size=frame % 4):
             transforms[row].x += 0.1
             transforms[row].rotate((0, 0, 1), 20)
         app.step()
-        (run,) = draws(app)[0].instances
-        assert np.allclose(run.matrices, [each.world_matrix[:3] for each in transforms], atol=1e-5)
-        if frame % 7 == 0:
-            kept.append((run.matrices[5:], run.matrices[5:].copy()))
-        del run
-    assert all(np.array_equal(*pair) for pair in kept)
+        kept.append((app.frame, [each.world_matrix[:3] for each in transforms]))
+    for frame, expected in kept:
+        assert np.allclose(frame.buffers[0].draws[0].matrices, expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("way", ["handle", "columns"])
@@ -231,7 +258,7 @@ def test_moving_a_small_tree_recomputes_that_tree_and_no_other_block(app, monkey
     world.spawn(Transform(), MeshRenderer(cube), *tags, parent=root)
     app.step()
     scene = world.resources[Scene]
-    before = {chunk.poses for chunk in scene.chunks}
+    before = {each.poses for each in scene.renderables}
     for name in ("rotation_rows", "interleave"):
         monkeypatch.setattr(propagation, name, Mock(wraps=getattr(propagation, name)))
 
@@ -243,15 +270,15 @@ def test_moving_a_small_tree_recomputes_that_tree_and_no_other_block(app, monkey
 
     for spy in (propagation.rotation_rows, propagation.interleave):
         assert sum(call.args[0].shape[-1] for call in spy.call_args_list) == 2
-    assert len({chunk.poses for chunk in scene.chunks} - before) == 1
+    assert len({each.poses for each in scene.renderables} - before) == 1
 
 
 def test_an_app_that_uses_no_feature_pays_for_none(app):
     app.step(2)
-    assert python_calls(app.step) <= 320
+    assert python_calls(app.step) <= 170
     app.world.spawn(Transform(), Camera())
     app.step(2)
-    assert python_calls(app.step) <= 730
+    assert python_calls(app.step) <= 200
 
 
 def test_a_feature_is_not_imported_until_it_is_used():

@@ -7,7 +7,7 @@ from processes import ROOT, output, python
 from scenes import draws
 
 from vitrail import Mesh, load_scene, save_scene
-from vitrail.systems.render.scene import Scene
+from vitrail.systems.render.queue.draw_list import DrawLists
 
 RECIPES = recipes()
 pytestmark = pytest.mark.usefixtures("offscreen_app")
@@ -59,7 +59,9 @@ def test_one_scene_gives_one_picture_however_it_is_drawn(recipe, monkeypatch, tm
         other = {"forward": "deferred", "deferred": "forward"}[recipe["pipeline"]]
         assert differing(render(recipe | {"pipeline": other}), original, 3) < 0.01, "forward and deferred"
 
-    monkeypatch.setattr(Scene, "_reaching", lambda scene, _: [(n, None) for n in range(len(scene.chunks))])
+    monkeypatch.setattr(
+        DrawLists, "_reaching", lambda self, _: [(n, None) for n in range(len(self._scene.renderables))]
+    )
     with start(recipe) as app:
         build(app, recipe)
         assert differing(shot(app), original) == 0, "unculled and culled"

@@ -1,6 +1,6 @@
 """The one list of built-in features. Every App installs them in this order, which breaks ties in a stage."""
 
-from vitrail.systems import animation, audio, controllers, particles, physics, sprites, ui
+from vitrail.systems import animation, audio, controllers, effects, particles, physics, sprites, ui
 
 FEATURES = (
     ui.install,
@@ -10,4 +10,5 @@ FEATURES = (
     sprites.install,
     particles.install,
     audio.install,
+    effects.install,
 )

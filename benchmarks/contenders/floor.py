@@ -49,4 +49,9 @@ def prepare(work):
         cubes.render(instances=work.count)
         gl.finish()
 
-    return frame, lambda path: Image.frombytes("RGB", SIZE, target.read(), "raw", "RGB", 0, -1).save(path)
+    def save(path):
+        pixels = target.read()
+        if path is not None:
+            Image.frombytes("RGB", SIZE, pixels, "raw", "RGB", 0, -1).save(path)
+
+    return frame, save

@@ -23,10 +23,10 @@ def fly_one_by_one(world, dt):
         transform.rotate((0, 1, 0), SPIN * dt)
 
 
-def cubes(positions, velocities, colors, scale=0.5):
+def cubes(positions, velocities, colors, scale=0.5, shading=v.Material.phong):
     places = v.Transform.many(position=positions, scale=scale)
     moving = [] if velocities is None else [Velocity.many(value=velocities)]
-    return places, v.MeshRenderer.many(v.Mesh.cube(), color=colors), v.Material.phong(), *moving
+    return places, v.MeshRenderer.many(v.Mesh.cube(), color=colors), shading(), *moving
 
 
 def build(work, backend="none"):
@@ -47,7 +47,8 @@ def build(work, backend="none"):
     elif work.trees:
         _plant(world, work)
     elif work.movers is None:
-        ids = world.spawn_many(*cubes(positions, velocities, colors))
+        shading = v.Material.unlit if work.unlit else v.Material.phong
+        ids = world.spawn_many(*cubes(positions, velocities, colors, shading=shading))
     else:
         ids = world.spawn_many(*cubes(positions, None, colors))
         _move_handles(app, [world.get(each, v.Transform) for each in ids[work.moving]], velocities)

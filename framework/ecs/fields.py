@@ -2,7 +2,19 @@
 
 import copy
 import math
-from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeAlias, TypeVar, get_args, overload
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    ClassVar,
+    Generic,
+    Literal,
+    Self,
+    TypeAlias,
+    TypeVar,
+    get_args,
+    overload,
+)
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +32,7 @@ In = TypeVar("In")
 Entity: TypeAlias = Annotated[int, "entity"]
 
 _FLOAT32_MAX = float(np.finfo(np.float32).max)
+_SURELY_FITS = 1e76  # as a squared length
 _new = tuple.__new__
 
 
@@ -221,6 +234,27 @@ class Vec3Field(VectorField[Vec3]):
     def load(self, block: Any, row: int) -> Vec3:
         x, y, z, _ = block.cells[self]
         return _new(Vec3, (x[row], y[row], z[row]))
+
+    if not TYPE_CHECKING:  # as in Field, with one call the fewer, since no field is used more
+
+        def __get__(self, handle, owner):
+            if handle is None:
+                return self
+            place = handle._place
+            if (block := place.block) is None:
+                return place.values_for(self)[self.name]
+            row, (x, y, z, _) = place.row, block.cells[self]
+            return _new(Vec3, (x[row], y[row], z[row]))
+
+        def __set__(self, handle, value):
+            place = handle._place
+            if (block := place.block) is None or type(value) is not Vec3:
+                return super().__set__(handle, value)
+            row, (x, y, z, journal), (a, b, c) = place.row, block.cells[self], value
+            x[row], y[row], z[row] = value if a * a + b * b + c * c < _SURELY_FITS else self.parse(value)
+            journal.append(row)
+            block.writes[self] += 1
+            return None
 
     def store(self, block: Any, row: int, value: Any) -> None:
         x, y, z, journal = block.cells[self]

@@ -7,6 +7,7 @@ from pathlib import Path
 from vitrail.framework.ecs.fields import ColorField
 from vitrail.framework.graphics.glsl import Line, Loader, Source
 from vitrail.framework.graphics.shader import Shader
+from vitrail.framework.graphics.state import Snippet
 
 # Mesa writes 0:12(3), NVIDIA 0(12), and AMD and Apple 0:12.
 _LOCATION = re.compile(r"\b0(?::(\d+)(?:\(\d+\))?|\((\d+)\))")
@@ -17,14 +18,28 @@ _PUBLIC |= {"model_matrix", "normal_to_world", "mesh_color", "material_color"}
 
 
 @functools.cache
-def _template(path: Path) -> Source:
+def _template(path: Path, snippets: tuple[Snippet, ...]) -> Source:
     """Its own functions and structs get a prefix, so that a new one cannot clash with a user's name."""
-    source = Loader().from_file(path)
+    added = [line for name, text in snippets for line in Loader().from_text(text, name, path.parent).lines]
+    calls = "".join(f"apply_{name}(s, uvs, side); " for name, _ in snippets)
+    added += _made([f"void apply_features(inout Surface s, vec4 uvs, float side) {{ {calls}}}"])
+    source = Source(tuple(_spliced(Loader().from_file(path), "material_features", added)))
     names = {name for name, _, _ in source.definitions}.union(re.findall(r"\bstruct (\w+)", source.text))
     return source.renamed(names - _PUBLIC, "vt_")
 
 
-def stage_lines(stage: str, template: Path, shader: Shader | None, keywords: frozenset[str]) -> list[Line]:
+def _spliced(source: Source, pragma: str, added: list[Line]) -> list[Line]:
+    marker = f"#pragma {pragma}"
+    return [each for line in source.lines for each in (added if line.text.strip() == marker else [line])]
+
+
+def stage_lines(
+    stage: str,
+    template: Path,
+    shader: Shader | None,
+    keywords: frozenset[str],
+    snippets: tuple[Snippet, ...] = (),
+) -> list[Line]:
     """`stage` is VERTEX or FRAGMENT. A keyword is a name, or a name and its value."""
     defines = [stage, *sorted(keywords)]
     user: list[Line] = []
@@ -35,9 +50,7 @@ def stage_lines(stage: str, template: Path, shader: Shader | None, keywords: fro
         if stage == "FRAGMENT" or functions & {"vertex", "main"}:
             user += shader._source.for_stage(stage)
     lines = _made(["#version 410 core", *(f"#define {each}" for each in defines)])
-    for line in _template(template).lines:
-        lines += user if line.text.strip() == "#pragma user_code" else [line]
-    return lines
+    return lines + _spliced(_template(template, snippets), "user_code", user)
 
 
 def _made(texts: list[str]) -> list[Line]:
@@ -52,8 +65,7 @@ def _properties(stage: str, shader: Shader) -> list[str]:
     for slot, (name, field) in enumerate(shader._properties.items()):
         kind = f"vec{field.shape[0]}" if field.shape else "float"
         if stage == "VERTEX":
-            lines += [f"layout(location = {12 + slot}) in vec4 a_property{slot};"]
-            loads += [f"v_property{slot} = a_property{slot};"]
+            loads += [f"v_property{slot} = texelFetch(u_instance_properties, 4 * a_row + {slot});"]
         lines += [f"flat {'out' if stage == 'VERTEX' else 'in'} vec4 v_property{slot};", f"{kind} {name};"]
         decode = "vt_decode_srgb" if isinstance(field, ColorField) else kind
         loads += [f"{name} = {decode}(v_property{slot});"]

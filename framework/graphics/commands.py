@@ -4,43 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
-
+from vitrail.framework.graphics.instances import Instances, InstanceTable
 from vitrail.framework.graphics.mesh import Mesh
-from vitrail.framework.graphics.state import Paint
+from vitrail.framework.graphics.state import BoundProgram
 from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.math.color import Color
-from vitrail.framework.math.matrices import Floats, frozen
+from vitrail.framework.math.matrices import Floats
 from vitrail.framework.math.rect import Rect
 
 
 def whole(texture: RenderTexture) -> Rect:
     return Rect(0, 0, *texture.size)
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Instances:
-    """A run of rows from read-only arrays. A device uploads an array once, however many runs use it."""
-
-    matrices: Floats  # (rows, 3, 4)
-    colors: Floats  # (rows, 4), sRGB
-    properties: Floats | None  # (rows, 4, 4): a vec4 for each of a shader's properties
-    start: int
-    stop: int
-    poses: Floats | None = None  # (rows, 4): where a row's joints and morph weights are in `u_poses`
-
-    def __len__(self) -> int:
-        return self.stop - self.start
-
-
-def pack_properties(columns: list[NDArray[Any]]) -> Floats:
-    """Up to four columns of up to four numbers a row, as `Instances.properties`."""
-    packed = np.zeros((len(columns[0]), 4, 4), np.float32)
-    for slot, column in enumerate(columns):
-        values = column if column.ndim == 2 else column[:, None]
-        packed[:, slot, : values.shape[1]] = values
-    return packed
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,10 +39,11 @@ class SetTarget:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class SetValues:
-    """Give shader values to the rest of the buffer's draws."""
+    """Give shader values, and perhaps the scene's instance table, to the rest of the buffer's draws."""
 
     what: str
     values: Mapping[str, Any]
+    table: InstanceTable | None = None
 
     def __str__(self) -> str:
         return f"set {self.what}"
@@ -94,25 +69,46 @@ class DrawMesh:
 
     mesh: Mesh
     material: Any  # a Material, which the framework layer cannot name
-    instances: tuple[Instances, ...]
+    instances: Instances
     mirrored: bool = False
     receive_shadows: bool = True
-    paint: Paint | None = None  # None until a pipeline gives the draw to a pass
+    program: BoundProgram | None = None  # None until a pipeline gives the draw to a pass
     is_auxiliary: bool = False  # for a shadow map or the like, and not the camera's picture
 
     @property
     def count(self) -> int:
-        return sum(map(len, self.instances))
+        return self.instances.stop - self.instances.start
 
     @property
     def colors(self) -> Floats:
         """Each instance's sRGB colour, as (count, 4)."""
-        return frozen(np.concatenate([each.colors[each.start : each.stop] for each in self.instances]))
+        assert self.instances.table is not None
+        return self.instances.table.colors(self.instances.listed)
 
     @property
     def matrices(self) -> Floats:
         """The top three rows of each instance's world matrix, as (count, 3, 4)."""
-        return frozen(np.concatenate([each.matrices[each.start : each.stop] for each in self.instances]))
+        assert self.instances.table is not None
+        return self.instances.table.matrices(self.instances.listed)
+
+    @property
+    def paint(self) -> BoundProgram | None:
+        """Another name for `program`."""
+        return self.program
+
+    def reading(self, table: InstanceTable) -> "DrawMesh":
+        """A draw of the scene, tied to the table of one frame, as users are given it."""
+        own = self.instances
+        tied = Instances(own.rows, own.start, own.stop, own.table or table)
+        return DrawMesh(
+            self.mesh,
+            self.material,
+            tied,
+            self.mirrored,
+            self.receive_shadows,
+            self.program,
+            self.is_auxiliary,
+        )
 
     def __repr__(self) -> str:
         return f"draw {self.count} × {self.mesh.name}{' (mirrored)' * self.mirrored} with {self.material}"
@@ -123,7 +119,7 @@ class DrawScreen:
     """Run a shader on every pixel of the target's rectangle, at the far plane."""
 
     what: str
-    paint: Paint
+    program: BoundProgram
 
     def __str__(self) -> str:
         return f"draw {self.what}"
@@ -138,6 +134,7 @@ class Copy:
     target: RenderTexture
     to: tuple[int, int]
     layer: int = 0
+    to_layer: int = 0
 
     def __str__(self) -> str:
         verb = "resolve" if self.source._samples > 1 else "copy"

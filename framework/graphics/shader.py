@@ -17,7 +17,7 @@ from vitrail.framework.reflection.registry import register_type
 
 ShaderKind: TypeAlias = Literal["surface", "effect", "program"]
 
-MAX_PROPERTIES = 4  # OpenGL 4.1 promises 16 vertex inputs, and meshes and instances take the rest
+MAX_PROPERTIES = 4  # the instance table has a vec4 for each
 
 
 def identifier(what: str, name: Any) -> str:

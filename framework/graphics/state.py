@@ -47,8 +47,15 @@ class State(NamedTuple):
         return f"cull {self.cull}, blend {blend}, depth {depth}"
 
 
-@dataclass(frozen=True, eq=False)
-class Paint:
+class Snippet(NamedTuple):
+    """GLSL that defines `void apply_NAME(inout Surface s, vec4 uvs, float side)`, for a template to call."""
+
+    name: str
+    text: str
+
+
+@dataclass(eq=False, slots=True)
+class BoundProgram:
     """A program and its inputs: a built-in template, with a user's shader spliced in if there is one."""
 
     template: Path
@@ -56,6 +63,8 @@ class Paint:
     values: Mapping[str, Any] = field(default_factory=dict)
     state: State = field(default_factory=State)
     shader: Shader | None = None
+    snippets: tuple[Snippet, ...] = ()
+    prepared: Any = None  # what a device has worked out from the rest, which must therefore never change
 
 
 def texture_of(value: object) -> Texture | None:

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 Matrix: TypeAlias = NDArray[np.floating[Any]]
 Floats: TypeAlias = NDArray[np.float32]
 
+_IDENTITY = np.eye(4)
+
 
 def frozen(array: NDArray[Any]) -> NDArray[Any]:
     """Make an array read-only, so that it can be shared and cached by identity."""
@@ -104,12 +106,15 @@ def rigid(matrix: Matrix) -> Matrix:
     """Where a transform is and which way it looks, without its scale, shear or mirroring."""
     back, up = matrix[:3, 2].tolist(), matrix[:3, 1].tolist()
     right = _cross(up, back)
-    result = np.eye(4)
+    result = _IDENTITY.copy()
     result[:3, 3] = matrix[:3, 3]
     if any(right):
-        for column, axis in enumerate((right, _cross(back, right), back)):
-            length = math.hypot(*axis)
-            result[:3, column] = [part / length for part in axis]
+        up = _cross(back, right)
+        result[:3, :3] = np.array([right, up, back]).T / (
+            math.hypot(*right),
+            math.hypot(*up),
+            math.hypot(*back),
+        )
     return result
 
 
@@ -128,10 +133,12 @@ def orthographic(width: float, height: float, near: float, far: float) -> Matrix
     return np.array([[2 / width, 0, 0, 0], [0, 2 / height, 0, 0], [0, 0, *depth], [0, 0, 0, 1]])
 
 
+_SIDES = np.column_stack([np.vstack([np.eye(3), -np.eye(3)]), np.ones(6)])  # w + x ≥ 0, and so on
+_NORMAL = np.array([[1.0], [1.0], [1.0], [0.0]])
+
+
 def frustum_planes(view_projection: Matrix) -> Floats:
     """Left, bottom, near, right, top and far, as (normal, offset) with unit normals pointing inwards."""
-    planes = np.concatenate(
-        [view_projection[3] + view_projection[:3], view_projection[3] - view_projection[:3]]
-    )
-    planes /= np.sqrt((planes[:, :3] ** 2).sum(axis=1, keepdims=True))
-    return planes.astype(np.float32)
+    planes = _SIDES @ view_projection
+    normalised: Floats = (planes / np.sqrt((planes * planes) @ _NORMAL)).astype(np.float32)
+    return normalised

@@ -22,14 +22,27 @@ def product(first: Any, second: Any) -> tuple[Any, Any, Any, Any]:
     )
 
 
+_last_turn: tuple[Any, float, tuple[float, float, float, float]] = None, math.nan, (0.0, 0.0, 0.0, 1.0)
+
+
 def turn(axis: Any, degrees: Any) -> tuple[float, float, float, float]:
-    """The parts of `Quat.axis_angle`. It runs for each entity, so it checks only after a failure."""
+    """The parts of `Quat.axis_angle`. It runs for each entity, so it checks only after a failure.
+
+    A loop over entities often asks for one turn again and again, so the last is remembered.
+    """
+    global _last_turn
+    last_axis, last_degrees, parts = _last_turn
+    if axis is last_axis and type(degrees) is float and degrees == last_degrees:
+        return parts
     try:
         x, y, z = axis
         half, length = math.radians(degrees) / 2, math.hypot(x, y, z)
         sine = math.sin(half) / length
         if math.isfinite(sine + length):
-            return float(x) * sine, float(y) * sine, float(z) * sine, math.cos(half)
+            parts = float(x) * sine, float(y) * sine, float(z) * sine, math.cos(half)
+            if type(axis) is tuple and type(degrees) is float and degrees:  # 0 and -0 give different bits
+                _last_turn = axis, degrees, parts
+            return parts
     except (TypeError, ValueError, ZeroDivisionError):
         pass
     return turn(direction("axis", axis), checks.number("degrees", degrees))

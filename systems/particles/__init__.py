@@ -15,7 +15,7 @@ from vitrail.systems.render.hooks import RenderHooks
 
 def install(app: BaseApp) -> None:
     app.add_system(move_particles, "last", after="game", needs=(Emitter, Bursts), name="particles")
-    app.world.resources[RenderHooks].extractors[Bursts] = _chunks
+    app.world.resources[RenderHooks].extractors[Bursts] = _extract
 
 
 def move_particles(world: World, dt: float) -> None:
@@ -24,10 +24,10 @@ def move_particles(world: World, dt: float) -> None:
     resource_or_new(world.resources, ParticlePools, world).advance(world, dt)
 
 
-def _chunks(world: World, scene: Any) -> Any:
-    from vitrail.systems.particles.drawing import chunks
+def _extract(world: World, scene: Any) -> Any:
+    from vitrail.systems.particles.drawing import extract
 
-    return chunks(world, scene.cache)
+    return extract(world, scene.cache)
 
 
 def burst(world: World, particles: Particles, position: ArrayLike, count: int = 1) -> None:

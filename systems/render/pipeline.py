@@ -1,20 +1,19 @@
 """A pipeline: named passes that run in order for each camera."""
 
 from collections.abc import Callable, Mapping
-from time import perf_counter
-from typing import TypeAlias, TypedDict, Unpack
+from typing import TypedDict, Unpack
 
+from vitrail.components.camera import Camera
 from vitrail.framework import checks
-from vitrail.framework.errors import ArgumentError, VitrailError
-from vitrail.systems.render.context import RenderContext
-from vitrail.systems.render.options import PipelineOptions, Transparency
+from vitrail.framework.errors import ArgumentError
+from vitrail.framework.graphics.requests import GetTemporary
 from vitrail.systems.render.passes.effects import effects
 from vitrail.systems.render.passes.opaque import gbuffer, lighting, opaque, skybox
+from vitrail.systems.render.passes.render_pass import Pass, Plan, plan_passes
 from vitrail.systems.render.passes.screen_space import screen_space
 from vitrail.systems.render.passes.shadows import shadows
 from vitrail.systems.render.passes.transparent import transparent
-
-Pass: TypeAlias = Callable[[RenderContext], object]
+from vitrail.systems.render.record.options import PipelineOptions, Transparency
 
 
 class _Options(TypedDict, total=False):
@@ -24,12 +23,12 @@ class _Options(TypedDict, total=False):
 
 
 class Pipeline(PipelineOptions):
-    """Runs functions of a RenderContext, after the camera has cleared as it asks.
+    """Runs functions of a RenderContext, or RenderPasses, after the camera has cleared as it asks.
 
     A camera event such as `after_opaque` falls beside the pass of that name.
     """
 
-    __slots__ = ("_passes",)
+    __slots__ = ("_passes", "_planned")
 
     def __init__(
         self,
@@ -39,6 +38,7 @@ class Pipeline(PipelineOptions):
         **options: Unpack[_Options],
     ) -> None:
         self._passes: dict[str, Pass] = {}
+        self._planned: tuple[object, Plan] | None = None
         super().__init__(msaa, transparency, **options)
         for name, function in checks.instance("The passes", passes, Mapping).items():
             self._insert(len(self._passes), name, function)
@@ -77,24 +77,16 @@ class Pipeline(PipelineOptions):
         entries.insert(index, (name, checks.instance("A pass", function, Callable)))
         self._passes = dict(entries)
 
-    def _run(self, context: RenderContext) -> None:
-        encoder = context._encoder
-        for name, function in self._passes.items():
-            context._event(f"before_{name}")
-            context._place = f"In the pass {name!r}"
-            encoder.begin_group(name)
-            began = perf_counter()
-            try:
-                function(context)
-            except Exception as error:
-                if not isinstance(error, VitrailError):
-                    error.add_note(f"Raised in the pass {name!r}.")
-                raise
-            if encoder.state.stopwatch is not None:
-                encoder.state.stopwatch.add(name, began)
-            encoder.end_group()
-            encoder.canvas, encoder.eye = context._targets.camera, context._eye
-            context._event(f"after_{name}")
+    def _plan(self, camera: Camera) -> Plan:
+        if camera._buffers.entries:
+            commands = (each for _, buffer in camera._buffers.entries for each in buffer._commands)
+            given = [each.name for each in commands if isinstance(each, GetTemporary)]
+            return plan_passes(self._passes, given)
+        if (
+            self._planned is None or self._planned[0] is not self._passes
+        ):  # each change makes a new dictionary
+            self._planned = self._passes, plan_passes(self._passes)
+        return self._planned[1]
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {', '.join(self._passes)}>"

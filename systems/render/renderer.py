@@ -1,16 +1,17 @@
 """The render system: records a command buffer for each camera, and gives them to the device."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from time import perf_counter
 from typing import TypeAlias
 
 from vitrail.components.camera import Camera
-from vitrail.components.command_buffer import CommandBuffer
-from vitrail.components.effects import Fog, ImageEffect
+from vitrail.components.command_buffer import CommandBuffer, frame_buffer
 from vitrail.components.environment import Screen
 from vitrail.components.light import Light
 from vitrail.components.mesh_renderer import MeshRenderer
+from vitrail.components.text import Text
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.ecs.block import ENTITY
@@ -18,19 +19,17 @@ from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 from vitrail.framework.graphics.commands import BeginGroup, Clear, Command, Copy, EndGroup, SetTarget, whole
 from vitrail.framework.graphics.device import Device
-from vitrail.framework.graphics.texture import RenderTexture, Texture
-from vitrail.framework.math.color import Color, linear_color
-from vitrail.systems.render.context import RenderContext
-from vitrail.systems.render.encoder import Canvas, Encoder
-from vitrail.systems.render.hooks import RenderHooks
-from vitrail.systems.render.overlay import draw_texts
-from vitrail.systems.render.paints import blit_paint
-from vitrail.systems.render.passes.effects import effects, leave_hdr
-from vitrail.systems.render.passes.screen_space import screen_space
+from vitrail.framework.graphics.texture import RenderTexture, attachment
+from vitrail.framework.math.color import Color
+from vitrail.systems.render.passes.text import draw_texts
 from vitrail.systems.render.pipeline import Pipeline
-from vitrail.systems.render.shots import Shot, plan_shots
-from vitrail.systems.render.state import RenderState
-from vitrail.systems.render.targets import Region
+from vitrail.systems.render.record.cameras import CameraPlanner
+from vitrail.systems.render.record.encoder import Encoder, RenderTarget
+from vitrail.systems.render.record.pass_context import PassContext
+from vitrail.systems.render.record.state import RenderState
+from vitrail.systems.render.recorder import CameraRecorder
+
+_TO_BLACK = Clear(Color("black"), 1.0)
 
 
 @dataclass(frozen=True)
@@ -54,9 +53,13 @@ OnTop: TypeAlias = Callable[[Encoder, RenderTexture, Frame], None]  # draws over
 
 class Renderer:
     def __init__(self, world: World, device: Device) -> None:
-        self.state, self.device = RenderState(world), device
-        self._placeless: object = None  # the blocks with no Transform, when they were last looked at
+        self.state, self.device, self._storage = RenderState(world), device, world.resources[Storage]
+        self.state.scene.hooks.overlays[Text] = draw_texts
         self.screen: RenderTexture | None = None  # the last frame's picture
+        self._planner = CameraPlanner(self.state)
+        self._recorders: dict[int, CameraRecorder] = {}
+        self._on_screen: tuple[object, RenderTexture, RenderTarget] | None = None
+        self._placeless: object = None  # the blocks with no Transform, when they were last looked at
         self._executed = 0
 
     def render(self, pipeline: Pipeline, redraw_shadows: bool = False, on_top: Sequence[OnTop] = ()) -> Frame:
@@ -64,34 +67,37 @@ class Renderer:
         if redraw_shadows:
             state.shadow_maps.forget_contents()
         try:
+            state.begin()
+            state.scene.is_being_recorded = True
             frame, screen = self._record(pipeline)
-            for buffer in frame._all:
+            state.scene.is_being_recorded = False
+            for buffer in frame.setup, *frame.buffers, frame.overlay:
                 self.device.execute(buffer._commands if state.stopwatch is None else self._timed(buffer))
             for draw in on_top:
-                draw(encoder := self._encoder("tools"), screen, frame)
-                self.device.execute(encoder.buffer._commands)
+                draw(encoder := Encoder(state), screen, frame)
+                self.device.execute(encoder.commands)
         except BaseException:
+            state.scene.is_being_recorded = False
             state.shadow_maps.forget_contents()  # they were planned, and may not have been drawn
             raise
         self.screen, self._executed = screen, 0
         state.shadow_maps.end_frame()
-        state.cache.end_frame()
+        state.age_caches()
         self.device.end_frame(screen)
         return frame
 
     def execute(self, buffer: CommandBuffer, pipeline: Pipeline) -> None:
         state = self.state
         state.begin()
-        encoder = self._encoder(checks.instance("The buffer", buffer, CommandBuffer).name)
-        context = RenderContext(encoder, pipeline)
-        context.execute(buffer)
-        for name in list(context._targets.temporaries):
-            context._targets.release_temporary(name)
-        self.device.execute(encoder.buffer._commands)
+        context = PassContext(encoder := Encoder(state), pipeline)
+        context.execute(checks.instance("The buffer", buffer, CommandBuffer))
+        for name in list(context.targets.temporaries):
+            context.targets.release_temporary(name)
+        self.device.execute(encoder.commands)
         state.globals = encoder.globals.entries
         self._executed += 1
         if self._executed % 64 == 0:  # a program that only ever executes must not hoard what it drew
-            state.cache.end_frame()
+            state.age_caches()
             self.device.end_frame(None)
 
     def _timed(self, buffer: CommandBuffer) -> Iterator[Command]:
@@ -112,105 +118,58 @@ class Renderer:
         return perf_counter()
 
     def warn_if_blind(self) -> None:
-        storage = self.state.world.resources[Storage]
-        if storage.blocks(MeshRenderer) and not storage.blocks(Camera):
+        if self._storage.blocks(MeshRenderer) and not self._storage.blocks(Camera):
             self.state.warn(
                 "There are meshes but no Camera, so the window is black. Spawn Transform(), Camera()."
             )
 
-    def _encoder(self, name: str) -> Encoder:
-        self.state.pool.give_back_all()
-        return Encoder(self.state, CommandBuffer(name))
-
     def _record(self, pipeline: Pipeline) -> tuple[Frame, RenderTexture]:
-        state = self.state
-        state.begin()
+        state, table, shown = self.state, self.state.scene.table, self.state.world.resources[Screen]
         self._warn_of_idle_components(pipeline)
         samples = self.device.samples(pipeline.msaa)
         if samples < pipeline.msaa:
             state.warn(f"This driver has no {pipeline.msaa}× MSAA, so Vitrail uses {samples}×.")
-        screen = state.pool.own(None, "screen", state.world.resources[Screen].size, "color")
-        setup = self._encoder("setup")
-        setup.canvas = on_screen = self._surface(screen, samples, direct=samples == 1)
-        setup.clear(Clear(Color("black"), 1.0))
+        screen, on_screen = self._screen(shown.size, samples)
 
-        buffers, begun = [], set()
-        for shot in plan_shots(state):
-            target = shot.camera.target
+        buffers, recorders = [], {}
+        begun: set[RenderTexture | None] = {None}
+        for view in self._planner.plan(shown):
+            target = view.camera.target
             # A camera draws beside its target and then copies, so it may see that target in the scene.
-            surface = on_screen if target is None else self._surface(target, samples, direct=False)
-            buffers.append(
-                self._record_shot(shot, surface, pipeline, target is not None and target not in begun)
+            surface = (
+                on_screen
+                if target is None
+                else state.cache.get((target, samples), partial(_surface, target, samples, False))
             )
-            begun.add(target)
+            recorder = recorders[view.entity] = self._recorders.get(view.entity) or CameraRecorder(state)
+            commands = recorder.record(view, surface, pipeline, target not in begun)
+            buffers += [frame_buffer(f"camera {view.entity}", commands, table, view.entity)]
+            begun |= {target}
+        self._recorders = recorders
 
-        overlay = self._encoder("overlay")
-        if samples > 1:
-            overlay.emit(Copy(on_screen.target.colors[0], whole(screen), screen, (0, 0)))
-        draw_texts(overlay, screen)
-        for kind, draw in state.world.resources[RenderHooks].overlays.items():
-            if kind in state.world.resources[Storage].database.classes:
-                draw(overlay, screen)
-        return Frame(setup.buffer, buffers, overlay.buffer), screen
-
-    def _surface(self, final: RenderTexture, samples: int, direct: bool) -> Canvas:
-        pool = self.state.pool
-        color = (
-            final if direct else pool.own(final, f"{final.name} samples", final.size, final._format, samples)
+        last: list[Command] = (
+            [Copy(on_screen.binding.colors[0], on_screen.binding.rect, screen, (0, 0))] if samples > 1 else []
         )
-        return Canvas(
-            SetTarget((color,), pool.own(final, "depth", final.size, "depth", samples), whole(final))
-        )
+        for kind, draw in state.scene.hooks.overlays.items():
+            if kind in self._storage.database.classes:
+                draw(encoder := Encoder(state), screen)
+                last += encoder.commands
+        setup = frame_buffer("setup", [on_screen.binding, _TO_BLACK], table)
+        return Frame(setup, buffers, frame_buffer("overlay", last, table)), screen
 
-    def _record_shot(
-        self, shot: Shot, surface: Canvas, pipeline: Pipeline, first_on_texture: bool
-    ) -> CommandBuffer:
-        camera, encoder = shot.camera, self._encoder(f"camera {shot.entity}")
-        encoder.buffer.camera = shot.entity
-        context = RenderContext(encoder, pipeline, shot)
-        (color,), canvas = surface.target.colors, surface.within(shot.rect)
-        if first_on_texture and camera.target and not (shot.clears_color and shot.rect == whole(color)):
-            _start_from(encoder, surface, camera.target)
-            encoder.clear(Clear(None, 1.0))
-        if shot.hdr:
-            context._output = canvas if shot.closes_hdr else None
-            hdr = self.state.pool.own(color, "HDR picture", color.size, "hdr", color._samples)
-            canvas = Canvas(replace(canvas.target, colors=(hdr,)))
-            if shot.opens_hdr and not shot.clears_color:
-                _start_from(encoder, canvas, context._targets.copy_region(Region(color, shot.rect)))
-
-        eye = encoder.lit_eye(shot.entity, shot.view, camera.layers)
-        if fog := shot.effect(Fog):
-            values = {"u_fog_color": linear_color(fog.color)[:3], "u_fog": (fog.density, fog.start)}
-            eye = replace(eye, keywords=frozenset({"VT_FOG"}), values={**eye.values, **values})
-        encoder.canvas = context._targets.camera = canvas
-        encoder.eye = context._eye = eye
-        if camera.clear != "nothing":
-            background = Color(camera.background) if camera.target else Color(camera.background).with_alpha(1)
-            encoder.clear(Clear(background if shot.clears_color else None, 1.0))
-
-        pipeline._run(context)
-        leave_hdr(context, ())  # in case the pipeline has no effects pass
-        for effect in camera.effects:
-            needed = effects if isinstance(effect, ImageEffect) else screen_space
-            if needed not in context._passes_run and not isinstance(effect, Fog):
-                self.state.warn(
-                    f"The {type(effect).__name__} of camera {shot.entity} does nothing: {pipeline!r} "
-                    f"lacks the built-in pass {needed.__name__!r}."
-                )
-        context._event("after_everything")
-        if camera.target is not None:
-            encoder.emit(Copy(color, shot.rect, camera.target, (shot.rect.x, shot.rect.y)))
-        for event, buffer in camera._buffers.entries:
-            if event not in context._events:
-                self.state.warn(
-                    f"The buffer {buffer.name!r} never runs: {pipeline!r} does not reach {event!r}."
-                )
-        return encoder.buffer
+    def _screen(self, size: tuple[int, int], samples: int) -> tuple[RenderTexture, RenderTarget]:
+        if self._on_screen is None or self._on_screen[0] != (size, samples):
+            screen = (
+                self.screen
+                if self.screen and self.screen.size == size
+                else attachment("screen", size, "color")
+            )
+            self._on_screen = (size, samples), screen, _surface(screen, samples, direct=samples == 1)
+        return self._on_screen[1:]
 
     def _warn_of_idle_components(self, pipeline: Pipeline) -> None:
         state = self.state
-        blocks = state.world.resources[Storage].tables.matching((), (Transform,))
+        blocks = self._storage.tables.matching((), (Transform,))
         for block in blocks if blocks is not self._placeless else ():
             for kind in (each for each in block.types if hasattr(each, "_needs_transform")):
                 state.warn(
@@ -227,6 +186,6 @@ class Renderer:
                 )
 
 
-def _start_from(encoder: Encoder, canvas: Canvas, picture: Texture) -> None:
-    encoder.canvas = canvas
-    encoder.draw_screen("the picture so far", blit_paint(picture, None, into_depth=False))
+def _surface(final: RenderTexture, samples: int, direct: bool) -> RenderTarget:
+    color = final if direct else attachment(f"{final.name} samples", final.size, final._format, samples)
+    return RenderTarget(SetTarget((color,), attachment("depth", final.size, "depth", samples), whole(final)))

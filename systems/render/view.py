@@ -1,7 +1,6 @@
 """What a camera or a light sees, and the way between the world and the screen."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -11,6 +10,7 @@ from vitrail.components.environment import Screen
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.ecs.world import World
+from vitrail.framework.frame_cache import lazy
 from vitrail.framework.math import matrices
 from vitrail.framework.math.matrices import Floats, Matrix
 from vitrail.framework.math.ray import Ray
@@ -21,8 +21,10 @@ from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 _FLIP = np.diag([1.0, -1.0, 1.0, 1.0])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class View:
+    """Never changed."""
+
     pose: Matrix  # from the eye's space to the world's, with no scale
     projection: Matrix
     near: float
@@ -32,32 +34,31 @@ class View:
     def is_perspective(self) -> bool:
         return bool(self.projection[3, 3] == 0)
 
-    @cached_property
+    @lazy
     def matrix(self) -> Matrix:
         """From the world's space to the eye's."""
-        return np.linalg.inv(self.pose)
+        inverse = self.pose.T.copy()  # which undoes a turn
+        inverse[:3, 3], inverse[3, :3] = -(self.pose[:3, 3] @ self.pose[:3, :3]), 0
+        return inverse
 
-    @cached_property
+    @lazy
     def view_projection(self) -> Matrix:
         return _FLIP @ self.projection @ self.matrix
 
-    @cached_property
+    @lazy
     def key(self) -> bytes:
         """Equal for views that see the same."""
         return self.pose.tobytes() + self.projection.tobytes()
 
-    @cached_property
+    @lazy
     def planes(self) -> Floats:
         return matrices.frustum_planes(self.view_projection)
 
-    @cached_property
+    @lazy
     def values(self) -> dict[str, Any]:
-        return {
-            "u_view": self.matrix,
-            "u_projection": _FLIP @ self.projection,
-            "u_view_projection": self.view_projection,
-            "u_camera_pose": self.pose,
-        }
+        """The uniform block of shaders/common.glsl, which has each matrix column by column."""
+        block = np.array([self.matrix, _FLIP @ self.projection, self.view_projection, self.pose], np.float32)
+        return {"vt_View": block.swapaxes(1, 2).tobytes()}
 
 
 def camera_view(camera: Camera, world_matrix: Matrix, size: tuple[int, int]) -> View:

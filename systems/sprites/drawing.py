@@ -1,4 +1,4 @@
-"""Sprites and labels as chunks, so that they are culled and drawn as meshes are."""
+"""Sprites and labels as renderables, so that they are culled and drawn as meshes are."""
 
 import functools
 from collections.abc import Iterator
@@ -16,20 +16,21 @@ from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.errors import WarnOnce
 from vitrail.framework.graphics.atlas import Atlas
 from vitrail.framework.graphics.glyphs import Glyphs
+from vitrail.framework.graphics.instances import Matrices
 from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.math.matrices import Floats, frozen
 from vitrail.framework.reflection.registry import Transient, describe
-from vitrail.systems.render.billboards import (
+from vitrail.systems.render.extract.batch_keys import BatchKey, BatchKeys, distinct_rows
+from vitrail.systems.render.extract.billboards import (
     BILLBOARD,
     FLIP,
     UPRIGHT,
-    billboard_chunk,
-    billboard_look,
+    billboard_key,
     billboard_reach,
+    billboards,
 )
-from vitrail.systems.render.chunks import Chunk, layers_of
-from vitrail.systems.render.looks import Look, Looks, distinct_rows
-from vitrail.systems.render.scene import Scene
+from vitrail.systems.render.extract.renderables import Renderables, layers_of
+from vitrail.systems.render.extract.scene import Scene
 from vitrail.systems.transforms import Poses
 
 _SHAPING: tuple[AnyField, ...] = Sprite.atlas, Sprite.frame, Sprite.flip, Sprite.billboard, Sprite.upright
@@ -42,28 +43,31 @@ class SpriteRenderer(Transient):
         self._matrices, self._cache, self._warn = scene.matrices, scene.cache, WarnOnce()
         self._glyphs: dict[Any, Glyphs] = {}
 
-    def sprites(self, storage: Storage) -> Iterator[Chunk]:
+    def sprites(self, storage: Storage) -> Iterator[Renderables]:
         blocks = storage.blocks(Transform, Sprite)
         return map(self._sprites, blocks, self._matrices.of(blocks))
 
-    def labels(self, storage: Storage) -> Iterator[Chunk]:
+    def labels(self, storage: Storage) -> Iterator[Renderables]:
         labels, cache = storage.blocks(Transform, WorldLabel), self._cache
         for block, poses in zip(labels, self._matrices.of(labels), strict=True):
             letters = cache.get(
                 (block, "letters", block.stamp(*_WORDING)), functools.partial(self._letters, block)
             )
             if len(letters[0]):
-                looks = tuple((each.mesh, each.texture) for each in letters[2])
-                key = poses, block.stamp(*_LABELLING), looks
-                yield cache.get(key, functools.partial(_labels, block, poses, *letters))
+                fonts = tuple((each.mesh, each.texture) for each in letters[2])
+                keys = cache.get(
+                    (block, block.stamp(*_WORDING), fonts), functools.partial(_font_keys, *letters[2:])
+                )
+                key = poses, block.stamp(*_LABELLING), keys
+                yield cache.get(key, functools.partial(_labels, block, poses, *letters[:2], keys))
 
-    def _sprites(self, block: Block, poses: Poses) -> Chunk:
+    def _sprites(self, block: Block, poses: Poses) -> Renderables:
         def part(name: str, make: Any, *fields: AnyField) -> Any:
             return self._cache.get((block, "sprite", name, block.stamp(*fields)), make)
 
-        looks, atlases = part("looks", lambda: _sprite_looks(block), Sprite.atlas, Sprite.order)
+        keys, atlases = part("keys", lambda: _sprite_keys(block), Sprite.atlas, Sprite.order)
         inputs, reach = part(
-            "shapes", lambda: _sprite_shapes(block, looks, atlases, self._warn), Sprite.order, *_SHAPING
+            "shapes", lambda: _sprite_shapes(block, keys, atlases, self._warn), Sprite.order, *_SHAPING
         )
         colors = part("colors", lambda: frozen(block.read(Sprite.color).copy()), Sprite.color)
         shown = part(
@@ -73,12 +77,10 @@ class SpriteRenderer(Transient):
             Sprite.visible,
         )
         ids = part("ids", lambda: block.read(ENTITY).copy())
-        key = poses, looks, id(inputs), id(colors), shown
+        key = poses, keys, id(inputs), id(colors), shown
         return self._cache.get(
             key,
-            lambda: billboard_chunk(
-                looks, poses, colors, shown, reach, inputs=inputs, entities=ids, ties=ids
-            ),
+            lambda: billboards(keys, poses, colors, shown, reach, inputs=inputs, entities=ids, ties=ids),
         )
 
     def _letters(
@@ -98,19 +100,19 @@ class SpriteRenderer(Transient):
         return rows, np.concatenate(laid), glyphs, which[rows] if len(glyphs) > 1 else None
 
 
-def _sprite_looks(block: Block) -> tuple[Looks, list[Atlas]]:
+def _sprite_keys(block: Block) -> tuple[BatchKeys, list[Atlas]]:
     atlases, orders = block.read(Sprite.atlas), block.read(Sprite.order)
     firsts, index = distinct_rows([identities(atlases), orders])
-    return Looks([billboard_look(atlases[row], int(orders[row])) for row in firsts], index), list(
+    return BatchKeys([billboard_key(atlases[row], int(orders[row])) for row in firsts], index), list(
         atlases[firsts]
     )
 
 
 def _sprite_shapes(
-    block: Block, looks: Looks, atlases: list[Atlas], warn: WarnOnce
+    block: Block, keys: BatchKeys, atlases: list[Atlas], warn: WarnOnce
 ) -> tuple[Floats, NDArray[Any]]:
     _, frames, flip, billboard, upright = map(block.read, _SHAPING)
-    last = looks.per_row([len(each) - 1 for each in atlases])
+    last = keys.per_row([len(each) - 1 for each in atlases])
     for row in np.flatnonzero(frames > last)[:1]:
         warn(
             f"The Sprite of entity {block.read(ENTITY)[row]} asks for a frame past the end of "
@@ -121,27 +123,30 @@ def _sprite_shapes(
     inputs[:, 3] = (
         flip.view(np.uint8) * FLIP + billboard.view(np.uint8) * BILLBOARD + upright.view(np.uint8) * UPRIGHT
     )
-    return frozen(inputs), looks.per_row(list(map(billboard_reach, atlases)))
+    return frozen(inputs), keys.per_row(list(map(billboard_reach, atlases)))
 
 
-def _labels(
-    block: Block, poses: Poses, rows: NDArray[np.intp], letters: Floats, fonts: list[Glyphs], index: Any
-) -> Chunk:
-    def column(field: AnyField) -> NDArray[Any]:
-        return block.read(field)[rows]
-
-    sizes, matrices = column(WorldLabel.size).astype(np.float32), poses.matrices[rows]
-    matrices[:, :, :3] *= sizes[:, None, None]
+def _font_keys(fonts: list[Glyphs], index: NDArray[np.intp] | None) -> BatchKeys:
     sampler = Sampler(wrap="clamp")
     materials = (
         Material.unlit(texture=each.texture, sampler=sampler, alpha="blend", cull="off") for each in fonts
     )
-    looks = Looks(
-        [Look(each.mesh, material, False) for each, material in zip(fonts, materials, strict=True)], index
+    return BatchKeys(
+        [BatchKey(each.mesh, material, False) for each, material in zip(fonts, materials, strict=True)], index
     )
-    return billboard_chunk(
-        looks,
-        Poses(frozen(matrices), poses.origins[:, rows], poses.stretch[rows] * sizes, None),
+
+
+def _labels(
+    block: Block, poses: Poses, rows: NDArray[np.intp], letters: Floats, keys: BatchKeys
+) -> Renderables:
+    def column(field: AnyField) -> NDArray[Any]:
+        return block.read(field)[rows]
+
+    sizes, matrices = column(WorldLabel.size).astype(np.float32), poses.matrices.take(rows)
+    matrices[:, :, :3] *= sizes[:, None, None]
+    return billboards(
+        keys,
+        Poses(Matrices(matrices), poses.origins[:, rows], poses.stretch[rows] * sizes, None),
         frozen(column(WorldLabel.color)),
         layers_of(column(WorldLabel.layer), column(WorldLabel.visible)),
         np.hypot(letters[:, 1], letters[:, 2]) + 2,

@@ -6,12 +6,12 @@ from typing import Any
 from vitrail.framework.graphics.atlas import Atlas
 from vitrail.framework.graphics.commands import Command, DrawScreen, SetTarget
 from vitrail.framework.graphics.sampler import Sampler
-from vitrail.framework.graphics.state import OVER, Paint, State
+from vitrail.framework.graphics.state import OVER, BoundProgram, State
 from vitrail.framework.graphics.texture import RenderTexture, Sampled
 from vitrail.framework.math.color import linear_color
 from vitrail.framework.math.rect import Rect
-from vitrail.systems.render.encoder import Encoder
-from vitrail.systems.render.paints import SHADERS, atlas_keywords
+from vitrail.systems.render.record.encoder import Encoder
+from vitrail.systems.render.record.programs import SHADERS, atlas_keywords
 from vitrail.systems.ui.boxes import Box
 from vitrail.systems.ui.layers import Layer, ui_layers
 
@@ -44,5 +44,5 @@ def _commands(box: Box, screen: RenderTexture) -> list[Command]:
         inputs |= {"source": source, "u_crop": tuple(image._uvs[box.frame].tolist())}
     elif image is not None:
         inputs["source"] = Sampled(image, Sampler(wrap="clamp"), "premultiplied")
-    paint = Paint(SHADERS / "box.glsl", frozenset(keywords), inputs, State(blend=OVER))
-    return [SetTarget((screen,), None, visible), DrawScreen(box.what, paint)]
+    program = BoundProgram(SHADERS / "box.glsl", frozenset(keywords), inputs, State(blend=OVER))
+    return [SetTarget((screen,), None, visible), DrawScreen(box.what, program)]

@@ -6,6 +6,7 @@ from typing import Any
 from vitrail.components.environment import Screen
 from vitrail.components.ui import UI, Theme
 from vitrail.components.widgets import Control, Picture, Widget
+from vitrail.framework.ecs.queries import each_entity
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 from vitrail.framework.reflection.registry import Transient
@@ -27,11 +28,8 @@ class Layer(Transient):
 
 def ui_layers(world: World) -> list[Layer]:
     """From the back."""
-    if not world.resources[Storage].blocks(UI):
-        return []
-    shown = sorted(
-        (ui.order, entity, ui) for entity, (ui,) in world.query(UI) if ui.visible and ui.root.visible
-    )
+    found = each_entity(world.resources[Storage], (UI,), ())
+    shown = sorted([(ui.order, entity, ui) for entity, (ui,) in found if ui.visible and ui.root.visible])
     return [_layer(ui, world.resources[Theme], world.resources[Screen]) for _, _, ui in shown]
 
 

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from processes import ROOT
 from scenes import picture
+from stills import PIXELS, without_words
 
-from vitrail import DeferredPipeline, ForwardPipeline, Text
+from vitrail import Camera, DeferredPipeline, ForwardPipeline, Text
 
 NAMES = sorted(path.stem for path in (ROOT / "demos").glob("[a-z]*.py"))
 
@@ -14,21 +15,30 @@ def build(app, name):
     importlib.import_module(f"vitrail.demos.{name}").build(app)
 
 
-@pytest.mark.filterwarnings("ignore:The buffer 'decal' never runs")
 @pytest.mark.parametrize("name", NAMES)
-def test_each_demo_draws_and_deferred_matches_forward(offscreen_app, name):
+def test_each_demo_looks_as_it_should(offscreen_app, snapshot, name):
+    build(offscreen_app, name)
+    offscreen_app.step(2)
+    snapshot(without_words(offscreen_app), pixels=PIXELS)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_deferred_matches_forward(offscreen_app, name):
     app = offscreen_app
     build(app, name)
     app.step(2)
-    assert len(np.unique(picture(app).reshape(-1, 3), axis=0)) > 200
+    for _, (camera,) in app.world.query(Camera):  # only deferred has a G-buffer to paint decals into
+        for buffer in camera._buffers.at("after_gbuffer"):
+            camera.remove_command_buffer("after_gbuffer", buffer)
 
     app.time.paused, app.pipeline = True, ForwardPipeline(msaa=1)
     forward = picture(app)
     app.pipeline = DeferredPipeline()
-    same = np.abs(picture(app) - forward).max(axis=2) <= 3
+    errors = np.abs(picture(app) - forward).max(axis=2)
 
-    # Only deferred has the G-buffer that this demo paints a decal into.
-    assert same.mean() >= (0.9 if name == "command_buffers" else 0.99)
+    # The G-buffer has 8 bits for a colour, and ties in depth may go either way.
+    assert (errors > 1).mean() < 0.02 and (errors > 3).sum() <= (200 if name == "crowd" else 40)
+    assert (errors > 8).sum() <= 20
 
 
 @pytest.mark.parametrize(

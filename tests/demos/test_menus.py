@@ -1,7 +1,7 @@
 """What the three games have in common."""
 
-import numpy as np
 import pytest
+from stills import PIXELS, without_words
 
 from vitrail import click, tap
 from vitrail.demos import horde, skyward
@@ -45,7 +45,7 @@ def test_playing_again_starts_afresh_and_leaves_nothing_behind(start, game):
 
 @each_game
 @pytest.mark.parametrize("is_fine", [True, False], ids=["high", "low"])
-def test_the_title_and_the_game_are_drawn_and_heard(offscreen_app, game, is_fine):
+def test_the_title_and_the_game_are_drawn_and_heard(offscreen_app, snapshot, game, is_fine):
     app = offscreen_app
     app.resize(640, 480)
     game.build(app, is_fine)
@@ -55,5 +55,6 @@ def test_the_title_and_the_game_are_drawn_and_heard(offscreen_app, game, is_fine
     click(app, "Play")
 
     assert (app.screenshot() != title).any(axis=2).mean() > 0.5
-    assert len(np.unique(app.screenshot().reshape(-1, 4), axis=0)) > 200
     assert game.MUSIC in [each.sound for each in app.world.audio.played]
+    app.resize(320, 240)
+    snapshot(without_words(app), pixels=PIXELS)

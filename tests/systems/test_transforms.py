@@ -45,7 +45,8 @@ def change(world, entities, how):
 
 
 def bits(poses):
-    return [each is not None and each.tobytes() for each in vars(poses).values()]
+    parts = poses.matrices.array, poses.origins, poses.stretch, poses.mirrored
+    return [each is not None and each.tobytes() for each in parts]
 
 
 CHANGES = ["position", "rotation", "scale"] * 3 + ["columns", "every column", "reparent", "despawn"]
@@ -54,7 +55,7 @@ FRAMES = st.lists(st.lists(st.sampled_from(CHANGES), max_size=3), min_size=4, ma
 
 @settings(max_examples=25)
 @given(seed=st.integers(0, 1000), depth=st.sampled_from([0, 9]), frames=FRAMES)
-@example(seed=0, depth=0, frames=[["position"]] * 20)  # enough patches in a row to reuse an array
+@example(seed=0, depth=0, frames=[["position"]] * 40)  # enough edits in a row to be folded
 def test_poses_equal_a_fresh_computation_whatever_came_before(seed, depth, frames):
     # With lower limits, a forest small enough to be quick is patched, and its chain counts as deep.
     with mock.patch.multiple(transforms, _WORTH_PATCHING=0, _MAX_LEVELS=8):
@@ -78,4 +79,4 @@ def test_poses_equal_a_fresh_computation_whatever_came_before(seed, depth, frame
         blocks = storage.blocks(Transform)
         for block, poses in zip(blocks, matrices.of(blocks), strict=True):
             expected = [world.get(each, Transform).world_matrix[:3] for each in block.read(ENTITY).tolist()]
-            assert np.allclose(poses.matrices, expected, atol=1e-3)
+            assert np.allclose(poses.matrices.array, expected, atol=1e-3)

@@ -17,7 +17,7 @@ from vitrail.framework.errors import MissingError, VitrailError, suggest
 from vitrail.framework.files import PathLike, find_asset
 from vitrail.framework.flow.states import StateStack
 from vitrail.framework.math.rect import Rect
-from vitrail.systems.render.visibility import pixels_showing
+from vitrail.systems.render.picking.visibility import pixels_showing
 from vitrail.systems.ui.interaction import live_layers, under_point
 from vitrail.systems.ui.layers import ui_layers
 from vitrail.tools.replaying import Playback, replay_tools

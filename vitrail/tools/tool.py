@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.input.state import InputState, Signal
-from vitrail.systems.render.encoder import Encoder
+from vitrail.systems.render.record.encoder import Encoder
 from vitrail.systems.render.renderer import Frame, OnTop
 
 

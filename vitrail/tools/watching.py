@@ -17,8 +17,8 @@ from vitrail.framework.graphics.texture import RenderTexture, Texture
 from vitrail.framework.loading import cache, is_edited
 from vitrail.systems.models.model import Model
 from vitrail.systems.models.reloading import renew_model
-from vitrail.systems.render.encoder import Encoder
-from vitrail.systems.render.overlay import draw_text
+from vitrail.systems.render.passes.text import draw_text
+from vitrail.systems.render.record.encoder import Encoder
 from vitrail.systems.render.renderer import Frame
 from vitrail.tools.code import Script, Scripts
 from vitrail.tools.tool import Tool
@@ -54,7 +54,7 @@ class Watcher(Tool):
         return bool(scripts)
 
     def draw(self, encoder: Encoder, screen: RenderTexture, frame: Frame) -> None:
-        shaders = [each._fault for each in encoder.state._fresh_shaders if each._fault]
+        shaders = [each._fault for each in encoder.state.shaders if each._fault]
         if faults := [*self._faults.values(), *shaders]:
             width = max(int(screen.size[0] / self._world.resources[Screen].pixel_ratio / 8), 20)
             lines = [part for line in "\n".join(faults).splitlines() for part in textwrap.wrap(line, width)]

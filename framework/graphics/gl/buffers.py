@@ -1,4 +1,4 @@
-"""Vertices and instance data on the GPU. The locations match shaders/inputs.glsl."""
+"""Vertices and lists of rows on the GPU. The locations match shaders/inputs.glsl."""
 
 import weakref
 from dataclasses import dataclass
@@ -8,19 +8,26 @@ import numpy as np
 from numpy.typing import NDArray
 from pyglet import gl
 
-from vitrail.framework.graphics.commands import Instances
+from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.graphics.geometry import Geometry
 from vitrail.framework.graphics.gl.names import Name, Trash
-from vitrail.framework.graphics.gl.streams import Streams, fill
+from vitrail.framework.graphics.instances import Instances, RowList
 from vitrail.framework.math.color import to_linear
 
-_POSE = range(7, 8)
-_INPUTS = _POSE, range(8, 11), range(11, 12), range(12, 16)  # then the matrix, the colour and the properties
+_ROW = 7  # the location of an instance's row number
 _MODES = {1: gl.GL_POINTS, 2: gl.GL_LINES, 3: gl.GL_TRIANGLES}
 _POINT_SIZE = 2.0
 # gl_VertexID could make these corners, but in a compatibility profile it is attribute 0 that issues a
 # vertex, and some drivers then draw nothing without an array for it.
 _SCREEN_TRIANGLE = np.array([(-1, -1), (3, -1), (-1, 3)], np.float32)
+
+
+def fill(name: Name, array: NDArray[Any], usage: int, kind: int = gl.GL_ARRAY_BUFFER) -> Name:
+    """Bind a buffer and give it new storage, so that draws that still read the old need not be waited for."""
+    packed = np.ascontiguousarray(array)
+    gl.glBindBuffer(kind, name.id)
+    gl.glBufferData(kind, packed.nbytes, packed.ctypes.data, usage)
+    return name
 
 
 @dataclass(slots=True)
@@ -29,16 +36,22 @@ class _GpuMesh:
     buffers: list[Name]
     mode: int
     count: int
-    is_deformable: bool
-    # What the vertex array is set up for: the instance buffers, their first row and the divisor.
-    source: tuple[tuple[Name | None, ...], int, int] = (None,) * len(_INPUTS), 0, 0
+    watcher: weakref.ref[Geometry]
+    # What the vertex array is set up for: a buffer of rows, the place to start in it, and the divisor.
+    rows: Name | None = None
+    start: int = 0
+    repeat: int = 0
 
 
 class Buffers:
-    def __init__(self, trash: Trash, can_copy: bool) -> None:
+    def __init__(self, trash: Trash) -> None:
         self._trash = trash
-        self._meshes: weakref.WeakKeyDictionary[Geometry, _GpuMesh] = weakref.WeakKeyDictionary()
-        self._streams = Streams(trash, can_copy)
+        # By id, since a WeakKeyDictionary would add a third to the cost of a draw.
+        self._meshes: dict[int, _GpuMesh] = {}
+        self._gone: list[int] = []  # the ids of geometries that were freed, which others may now have
+        self._lists = FrameCache()
+        self._latest_list: tuple[Any, Any] = None, None
+        self._spare: list[Name] = []
         self._screen = Name("VertexArrays", trash)
         gl.glBindVertexArray(self._screen.id)
         self._screen_corners = self._upload(_SCREEN_TRIANGLE)
@@ -50,22 +63,40 @@ class Buffers:
         gl.glBindVertexArray(self._screen.id)
         gl.glDrawArrays(gl.GL_TRIANGLES, 0, 3)
 
-    def draw(self, geometry: Geometry, runs: tuple[Instances, ...], repeat: int) -> None:
+    def draw(self, geometry: Geometry, instances: Instances, repeat: int) -> None:
         """Draw each instance `repeat` times in a row."""
-        mesh = self._meshes.get(geometry)
+        if self._gone:
+            self._forget_freed()
+        mesh = self._meshes.get(id(geometry))
         if mesh is None:
-            mesh = self._meshes[geometry] = self._upload_mesh(geometry)
+            mesh = self._meshes[id(geometry)] = self._upload_mesh(geometry)
+        if instances.rows is not self._latest_list[0]:
+            self._latest_list = self._lists.get(id(instances.rows), lambda: self._upload_list(instances.rows))
+        rows, start = self._latest_list[1], instances.start
         gl.glBindVertexArray(mesh.array.id)
-        for run in runs:
-            buffers = self._streams.holding(run)
-            if mesh.source != (buffers, run.start, repeat):
-                _connect(mesh, buffers, run.start, repeat)
-            if mesh.is_deformable and run.poses is None:
-                gl.glVertexAttrib4f(_POSE.start, 0, 0, 0, 0)  # at rest
-            gl.glDrawElementsInstanced(mesh.mode, mesh.count, gl.GL_UNSIGNED_INT, None, len(run) * repeat)
+        if mesh.rows is not rows or mesh.start != start:
+            mesh.rows, mesh.start = rows, start
+            gl.glBindBuffer(gl.GL_ARRAY_BUFFER, rows.id)
+            gl.glVertexAttribIPointer(_ROW, 1, gl.GL_INT, 0, 4 * start)
+        if mesh.repeat != repeat:
+            mesh.repeat = repeat
+            gl.glVertexAttribDivisor(_ROW, repeat)
+        count = (instances.stop - start) * repeat
+        gl.glDrawElementsInstanced(mesh.mode, mesh.count, gl.GL_UNSIGNED_INT, None, count)
 
     def end_frame(self) -> None:
-        self._streams.end_frame()
+        self._latest_list = None, None
+        self._spare = [name for _, name in self._lists.end_frame()]
+        self._forget_freed()
+
+    def _forget_freed(self) -> None:
+        while self._gone:
+            del self._meshes[self._gone.pop()]
+
+    def _upload_list(self, rows: RowList) -> tuple[RowList, Name]:
+        """The list is kept with its buffer, so that no other can take its id."""
+        name = self._spare.pop() if self._spare else Name("Buffers", self._trash)
+        return rows, fill(name, rows, gl.GL_STREAM_DRAW)
 
     def _upload(self, array: NDArray[Any], kind: int = gl.GL_ARRAY_BUFFER) -> Name:
         return fill(Name("Buffers", self._trash), array, gl.GL_STATIC_DRAW, kind)
@@ -84,26 +115,7 @@ class Buffers:
                 buffers.append(self._upload(values))
                 gl.glEnableVertexAttribArray(location)
                 gl.glVertexAttribPointer(location, values.shape[1], gl.GL_FLOAT, False, 0, 0)
-        is_deformable = geometry.joints is not None or geometry.morphs is not None
-        return _GpuMesh(
-            array, buffers, _MODES[geometry.indices.shape[1]], geometry.indices.size, is_deformable
-        )
-
-
-def _connect(mesh: _GpuMesh, buffers: tuple[Name | None, ...], first_row: int, divisor: int) -> None:
-    former_buffers, former_row, former_divisor = mesh.source
-    for locations, buffer, former in zip(_INPUTS, buffers, former_buffers, strict=True):
-        if divisor != former_divisor or (buffer is None) != (former is None):
-            for location in locations:
-                (gl.glDisableVertexAttribArray if buffer is None else gl.glEnableVertexAttribArray)(location)
-                gl.glVertexAttribDivisor(location, divisor)
-        if buffer is not None and (buffer, first_row) != (former, former_row):
-            _point(locations, buffer, first_row)
-    mesh.source = buffers, first_row, divisor
-
-
-def _point(locations: range, buffer: Name, first_row: int) -> None:
-    gl.glBindBuffer(gl.GL_ARRAY_BUFFER, buffer.id)
-    stride = 16 * len(locations)
-    for index, location in enumerate(locations):
-        gl.glVertexAttribPointer(location, 4, gl.GL_FLOAT, False, stride, first_row * stride + 16 * index)
+        gl.glEnableVertexAttribArray(_ROW)
+        gone, key = self._gone, id(geometry)
+        watcher = weakref.ref(geometry, lambda _: gone.append(key))
+        return _GpuMesh(array, buffers, _MODES[geometry.indices.shape[1]], geometry.indices.size, watcher)

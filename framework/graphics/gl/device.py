@@ -26,10 +26,12 @@ from vitrail.framework.graphics.commands import (
 from vitrail.framework.graphics.device import Device
 from vitrail.framework.graphics.gl.buffers import Buffers
 from vitrail.framework.graphics.gl.names import Trash, empty_trash, get_int
-from vitrail.framework.graphics.gl.programs import Programs
+from vitrail.framework.graphics.gl.programs import Programs, SharedValues
+from vitrail.framework.graphics.gl.tables import Tables
 from vitrail.framework.graphics.gl.textures import Textures
+from vitrail.framework.graphics.instances import InstanceTable
 from vitrail.framework.graphics.shader import Shader
-from vitrail.framework.graphics.state import Factor, Paint, State
+from vitrail.framework.graphics.state import BoundProgram, Factor, State
 from vitrail.framework.graphics.texture import RenderTexture, attachment
 from vitrail.framework.math.color import linear_color, to_srgb
 
@@ -57,18 +59,22 @@ class GLDevice(Device):
             _per_context[context] = trash, Programs(trash)
         self._context: Context | None = context
         self._trash, self._programs = _per_context[context]
-        driver = context.describe()
-        # Apple's OpenGL over Metal answers glCopyBufferSubData with "NEEDS IMPLEMENTATION" in the log.
-        can_copy = not driver["vendor"].startswith("Apple")
-        self._textures, self._buffers = Textures(self._trash), Buffers(self._trash, can_copy)
-        self._is_llvmpipe = "llvmpipe" in driver["renderer"]
+        self._textures, self._buffers, self._tables = (
+            Textures(self._trash),
+            Buffers(self._trash),
+            Tables(self._trash),
+        )
+        self._is_llvmpipe = "llvmpipe" in context.describe()["renderer"]
         self._sample_counts = {1: 1}
         self._shaders_used: set[Shader] = set()
         self._target: SetTarget | None = None
-        self._values: dict[str, Any] = {}
-        self._paint: Paint | None = None
+        self._shared = SharedValues()
+        self._scene_table: InstanceTable | None = None
+        self._bound_table: InstanceTable | None = None
+        self._program: BoundProgram | None = None
         self._state: State | None = None
         self._mirrored: bool | None = None
+        self._repeat = 1  # how often the program in use draws each instance
 
     def samples(self, wanted: int) -> int:
         if wanted not in self._sample_counts:
@@ -82,18 +88,19 @@ class GLDevice(Device):
     def execute(self, commands: Iterable[Command]) -> None:
         self._begin()
         for command in commands:
+            if type(command) is DrawMesh:  # there may be thousands, and `match` is slow
+                self._draw_mesh(command)
+                continue
             match command:
-                case DrawMesh():
-                    self._draw_mesh(command)
                 case SetValues():
-                    self._values.update(command.values)
-                    self._paint = None
+                    self._shared.update(command.values)
+                    self._scene_table, self._program = command.table or self._scene_table, None
                 case SetTarget():
                     self._set_target(command)
                 case Clear():
                     self._clear(command)
                 case DrawScreen():
-                    self._use(command.paint)
+                    self._use(command.program)
                     self._buffers.draw_screen()
                 case Copy():
                     self._copy(command)
@@ -130,9 +137,9 @@ class GLDevice(Device):
         for shader in self._shaders_used:
             shader._good = shader._source
         self._shaders_used.clear()
-        self._target = self._paint = None
-        self._values = {}
+        self._forget()
         self._buffers.end_frame()
+        self._tables.end_frame()
         self._textures.drop_orphaned_framebuffers()
         empty_trash(self._trash)
 
@@ -141,7 +148,8 @@ class GLDevice(Device):
             self._context.make_current()
             if self._context.is_visible:
                 del _per_context[self._context]
-            del self._textures, self._buffers, self._programs
+            self._forget()
+            del self._textures, self._buffers, self._tables, self._programs
             self._context = None
             empty_trash(self._trash)
 
@@ -159,15 +167,19 @@ class GLDevice(Device):
     def _begin(self) -> None:
         """Assume nothing: pyglet, or another App's device, may have used the context since."""
         self._current()
-        self._target = self._paint = self._state = self._mirrored = None
-        self._values = {}
+        self._forget()
+
+    def _forget(self) -> None:
+        self._target = self._program = self._state = self._mirrored = None
+        self._scene_table = self._bound_table = None
+        self._shared = SharedValues()
 
     def _set_target(self, target: SetTarget) -> None:
-        self._target, self._paint = target, None
+        self._target, self._program = target, None
         for texture in target.textures:
             self._mark_drawn(texture)
         rect = target.rect
-        self._values.update(u_viewport=tuple(rect), u_samples=target.textures[0]._samples)
+        self._shared.update({"u_viewport": tuple(rect), "u_samples": target.textures[0]._samples})
         self._rebind()
 
     def _rebind(self) -> None:
@@ -193,13 +205,13 @@ class GLDevice(Device):
             gl.glDepthMask(True)
             gl.glClearDepth(command.depth)
             mask |= gl.GL_DEPTH_BUFFER_BIT
-            self._state = self._paint = None
+            self._state = self._program = None
         gl.glClear(mask)
 
     def _copy(self, command: Copy) -> None:
         self._catch_up()
         source = self._textures.framebuffer((command.source,), command.layer)
-        target = self._textures.framebuffer((command.target,), 0)
+        target = self._textures.framebuffer((command.target,), command.to_layer)
         self._mark_drawn(command.target)
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, source)
         gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, target)
@@ -210,28 +222,31 @@ class GLDevice(Device):
         gl.glBlitFramebuffer(
             x, y, x + width, y + height, left, top, left + width, top + height, mask, gl.GL_NEAREST
         )
-        self._paint = None
+        self._program = None
         self._rebind()
 
     def _draw_mesh(self, draw: DrawMesh) -> None:
-        assert draw.paint is not None
-        self._use(draw.paint)
-        if draw.mirrored != self._mirrored:
+        instances = draw.instances
+        if (table := instances.table or self._scene_table) is not self._bound_table:
+            assert table is not None
+            self._tables.bind(table)
+            self._bound_table, self._program, self._shared.in_use = table, None, None
+        if draw.program is not self._program:
+            assert draw.program is not None
+            self._use(draw.program)
+        if draw.mirrored is not self._mirrored:
             self._mirrored = draw.mirrored
             gl.glFrontFace(gl.GL_CCW if draw.mirrored else gl.GL_CW)
-        self._buffers.draw(
-            draw.mesh._geometry, draw.instances, 2 if "VT_TWO_PASS" in draw.paint.keywords else 1
-        )
+        self._buffers.draw(draw.mesh._geometry, instances, self._repeat)
 
-    def _use(self, paint: Paint) -> None:
-        if paint is not self._paint:
-            self._programs.get(paint).use(paint.values, self._values, self._textures)
-            self._paint = paint
-            if paint.shader is not None:
-                self._shaders_used.add(paint.shader)
-            if paint.state != self._state:
-                self._state = paint.state
-                _set_state(paint.state)
+    def _use(self, program: BoundProgram) -> None:
+        self._programs.use(program, self._shared, self._textures)
+        self._program, self._repeat = program, 2 if "VT_TWO_PASS" in program.keywords else 1
+        if program.shader is not None:
+            self._shaders_used.add(program.shader)
+        if program.state != self._state:
+            self._state = program.state
+            _set_state(program.state)
 
 
 def _set_state(state: State) -> None:

@@ -30,7 +30,11 @@ _PLAIN = Sampler(wrap="clamp", mipmaps=False)
 _WHITE = Texture([[255]], name="white")
 
 # Uploads bind here, so that they disturb no texture that a draw has bound. OpenGL 4.1 promises 80 units.
-_UPLOAD_UNIT = gl.GL_TEXTURE0 + 79
+UPLOAD_UNIT = gl.GL_TEXTURE0 + 79
+# The instance table has units of its own, so that it stays bound as programs change.
+TABLE_UNITS = {
+    f"u_instance_{name}": unit for unit, name in enumerate(("matrices", "colors", "properties", "inputs"), 75)
+}
 
 
 @dataclass(slots=True)
@@ -99,7 +103,7 @@ class Textures:
         )
         stored = _FORMATS[texture._format]
         given = gl.GL_DEPTH_COMPONENT if texture._format == "depth" else gl.GL_RGBA
-        gl.glActiveTexture(_UPLOAD_UNIT)
+        gl.glActiveTexture(UPLOAD_UNIT)
         gl.glBindTexture(found.kind, found.name.id)
         if texture._samples > 1:
             gl.glTexImage2DMultisample(found.kind, texture._samples, stored, *texture.size, True)
@@ -114,7 +118,7 @@ class Textures:
     def samples_of(self, texture: RenderTexture) -> int:
         """Drivers may round a request up."""
         found = self.get(texture)
-        gl.glActiveTexture(_UPLOAD_UNIT)
+        gl.glActiveTexture(UPLOAD_UNIT)
         gl.glBindTexture(found.kind, found.name.id)
         return get_int(gl.glGetTexLevelParameteriv, found.kind, 0, gl.GL_TEXTURE_SAMPLES)
 
@@ -153,7 +157,7 @@ def _upload(texture: GpuTexture, pixels: NDArray[Any], srgb: bool) -> None:
     given = gl.GL_FLOAT
     if pixels.dtype == np.uint8:
         stored, given = gl.GL_SRGB8_ALPHA8 if srgb else gl.GL_RGBA8, gl.GL_UNSIGNED_BYTE
-    gl.glActiveTexture(_UPLOAD_UNIT)
+    gl.glActiveTexture(UPLOAD_UNIT)
     gl.glBindTexture(texture.kind, texture.name.id)
     gl.glTexImage2D(texture.kind, 0, stored, *pixels.shape[1::-1], 0, channels, given, pixels.ctypes.data)
 

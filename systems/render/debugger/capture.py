@@ -84,11 +84,11 @@ def _tree(name: str, commands: list[Command]) -> tuple[Node, list[Node]]:
                 "Queue": str(command.material.queue),
                 "Not batched because": why_not_batched(previous, command),
             }
-        if isinstance(command, DrawMesh | DrawScreen) and command.paint is not None:
-            paint = command.paint
-            node.facts |= {"State": str(paint.state), "Target": str(target).removeprefix("set target ")}
-            node.facts["Shader"] = paint.template.name if paint.shader is None else paint.shader.name
-            node.facts["Keywords"] = ", ".join(sorted(paint.keywords)) or "none"
+        if isinstance(command, DrawMesh | DrawScreen) and command.program is not None:
+            program = command.program
+            node.facts |= {"State": str(program.state), "Target": str(target).removeprefix("set target ")}
+            node.facts["Shader"] = program.template.name if program.shader is None else program.shader.name
+            node.facts["Keywords"] = ", ".join(sorted(program.keywords)) or "none"
         previous = command if isinstance(command, DrawMesh) else None
     return open_groups[0], nodes
 
@@ -127,7 +127,7 @@ def _photographed(steps: list[tuple[Command, Node]], device: Device, chosen: set
             target = command
         if id(node) in chosen:
             if isinstance(command, Copy):
-                pixels = device.read(command.target)
+                pixels = device.read(command.target, command.to_layer)
             else:
                 assert target is not None
                 pixels = device.read(target.textures[0], target.layer)

@@ -1,1 +1,1 @@
-"""The built-in passes. Each is a function of a RenderContext."""
+"""What a pass is, and the built-in ones."""

@@ -1,45 +1,61 @@
 """The solid part of a frame: lit as it is drawn, or by way of a G-buffer; and then the sky."""
 
-from vitrail.components.environment import Environment
 from vitrail.components.material import ALPHA_MODES, LAST_OPAQUE_QUEUE
 from vitrail.components.recorder import ALL_QUEUES
+from vitrail.framework.graphics.commands import DrawMesh
 from vitrail.framework.graphics.state import State
-from vitrail.systems.render.context import RenderContext
-from vitrail.systems.render.paints import fits_gbuffer
-from vitrail.systems.render.sky import sky_values, specular_albedo
+from vitrail.systems.render.extract.sky import specular_albedo
+from vitrail.systems.render.passes.render_pass import built_in
+from vitrail.systems.render.record.pass_context import PassContext
+from vitrail.systems.render.record.programs import SHADERS, fits_gbuffer
 
-OPAQUE_QUEUES = ALL_QUEUES[0], LAST_OPAQUE_QUEUE
 _SOLID_QUEUE = ALPHA_MODES["opaque"][1]
+_CAMERA = "camera_color", "camera_depth"
+_DEFERRED = "deferred_surfaces"  # no texture: it stands for all that fits the G-buffer being in the picture
 
 
-def gbuffer(context: RenderContext) -> None:
-    context._encoder.canvas = context._targets.open_gbuffer()
-    context.draw([draw for draw in context.cull().draws(OPAQUE_QUEUES) if fits_gbuffer(draw.material)])
+def gbuffer_draws(context: PassContext) -> list[DrawMesh]:
+    return [
+        draw
+        for draw in context.cull().between(ALL_QUEUES[0], LAST_OPAQUE_QUEUE)
+        if fits_gbuffer(draw.material)
+    ]
 
 
-def lighting(context: RenderContext) -> None:
+@built_in(writes=["gbuffer"])
+def gbuffer(context: PassContext) -> None:
+    context.encoder.target = context.targets.open_gbuffer()
+    context.draw(gbuffer_draws(context))
+
+
+@built_in(reads=["gbuffer"], writes=[*_CAMERA, _DEFERRED])
+def lighting(context: PassContext) -> None:
     """Light the G-buffer onto the camera's picture, with its depth, over any backdrop of an earlier queue."""
-    backdrops = context.cull().draws((ALL_QUEUES[0], _SOLID_QUEUE - 1))
+    backdrops = context.cull().between(ALL_QUEUES[0], _SOLID_QUEUE - 1)
     context.draw([draw for draw in backdrops if not fits_gbuffer(draw.material)])
-    encoder, eye = context._encoder, context._encoder.current_eye()
-    values: dict[str, object] = {**context._targets.gbuffer_inputs()}
-    keywords = eye.keywords | eye.lit_keywords
-    if encoder.drew_pbr:
+    encoder, uniforms = context.encoder, context.encoder.current_uniforms()
+    values: dict[str, object] = {**context.targets.gbuffer_inputs()}
+    keywords = uniforms.keywords | uniforms.lit_keywords
+    if "pbr" in encoder.shadings:  # without it there is a cheaper variant
         keywords, values["u_specular_albedo"] = keywords | {"VT_WITH_PBR"}, specular_albedo()
-    encoder.run_shader("deferred_lighting", values, keywords, State(depth_test=True, depth_write=True))
-    context._targets.gbuffer_is_lit = True
+    encoder.run_shader(
+        SHADERS / "deferred_lighting.glsl", values, keywords, State(depth_test=True, depth_write=True)
+    )
+    context.targets.bound.pop("camera_depth", None)
 
 
-def opaque(context: RenderContext) -> None:
+@built_in(writes=_CAMERA)
+def opaque(context: PassContext) -> None:
     """Everything before the sky that a G-buffer has not dealt with."""
-    if context._targets.gbuffer_is_lit:
-        draws = context.cull().draws((_SOLID_QUEUE, LAST_OPAQUE_QUEUE))
+    if _DEFERRED in context.targets.written:
+        draws = context.cull().between(_SOLID_QUEUE, LAST_OPAQUE_QUEUE)
         context.draw([draw for draw in draws if not fits_gbuffer(draw.material)])
     else:
-        context.draw(context.cull().draws(OPAQUE_QUEUES))
+        context.draw(context.cull().between(ALL_QUEUES[0], LAST_OPAQUE_QUEUE))
 
 
-def skybox(context: RenderContext) -> None:
-    if context.camera.clear == "skybox":
-        values = sky_values(context.world.resources[Environment])
-        context._encoder.run_shader("sky", values, state=State(depth_test=True))
+@built_in(reads=["camera_depth"], writes=["camera_color"])
+def skybox(context: PassContext) -> None:
+    """The sky's colours are among the view's uniforms."""
+    if context.view.camera.clear == "skybox":
+        context.encoder.run_shader(SHADERS / "sky.glsl", {}, state=State(depth_test=True))

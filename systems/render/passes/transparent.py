@@ -6,17 +6,19 @@ from vitrail.framework.graphics.commands import Clear, DrawMesh, SetTarget, SetV
 from vitrail.framework.graphics.state import OVER, State
 from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.math.color import Color
-from vitrail.systems.render.context import RenderContext
-from vitrail.systems.render.encoder import Canvas
-from vitrail.systems.render.paints import is_custom_program
-from vitrail.systems.render.targets import Region
+from vitrail.systems.render.passes.render_pass import built_in
+from vitrail.systems.render.record.encoder import RenderTarget
+from vitrail.systems.render.record.pass_context import PassContext
+from vitrail.systems.render.record.programs import SHADERS, is_custom_program
+from vitrail.systems.render.record.targets import Region
 
 _COVERING = ALPHA_MODES["blend"][0], ALPHA_MODES["premultiplied"][0]
 
 
-def transparent(context: RenderContext) -> None:
-    draws = context.cull().draws((LAST_OPAQUE_QUEUE + 1, ALL_QUEUES[1]))
-    mode = context._options.transparency
+@built_in(reads=["camera_depth"], writes=["camera_color"])
+def transparent(context: PassContext) -> None:
+    draws = context.cull().between(LAST_OPAQUE_QUEUE + 1, ALL_QUEUES[1])
+    mode = context.options.transparency
     if mode == "sorted":
         context.draw(draws)
         return
@@ -32,14 +34,14 @@ def transparent(context: RenderContext) -> None:
     context.draw([draw for draw in rest if draw.material.blend is not None])
 
 
-def _peeled(context: RenderContext, draws: list[DrawMesh]) -> None:
+def _peeled(context: PassContext, draws: list[DrawMesh]) -> None:
     """Find the depths of the nearest layers, then draw the slabs between them from back to front.
 
     Each fragment lies in exactly one slab and is blended as its material says, so nothing is dropped:
     surfaces that coincide, and all those behind the last layer, share a slab in sorted order.
     """
-    encoder = context._encoder
-    target = encoder.current_canvas().target
+    encoder = context.encoder
+    target = encoder.current_target().binding
     color = target.colors[0]
     keywords = {"VT_PEEL", "VT_PEEL_SAMPLES"} if color._samples > 1 else {"VT_PEEL"}
 
@@ -50,9 +52,9 @@ def _peeled(context: RenderContext, draws: list[DrawMesh]) -> None:
         encoder.draw_meshes(draws, keywords=keywords)
 
     layers: list[RenderTexture] = []
-    for number in range(1, context._options.peel_layers + 1):
+    for number in range(1, context.options.peel_layers + 1):
         depth = encoder.state.pool.borrow(f"layer {number}", color.size, "depth", color._samples)
-        with encoder.scope(f"find layer {number}", Canvas(SetTarget((), depth, target.rect), "peel")):
+        with encoder.scope(f"find layer {number}", RenderTarget(SetTarget((), depth, target.rect), "peel")):
             encoder.clear(Clear(None, 1.0))
             if layers:
                 between(layers[-1], None)
@@ -64,17 +66,19 @@ def _peeled(context: RenderContext, draws: list[DrawMesh]) -> None:
             between(front, back)
 
 
-def _weighted(context: RenderContext, draws: list[DrawMesh]) -> None:
+def _weighted(context: PassContext, draws: list[DrawMesh]) -> None:
     """Average the colours at each pixel, the nearer counting for more. Total coverage is exact."""
-    encoder = context._encoder
-    target = encoder.current_canvas().target
+    encoder = context.encoder
+    target = encoder.current_target().binding
     color = target.colors[0]
     sums = tuple(
         encoder.state.pool.borrow(name, color.size, "hdr", color._samples)
         for name in ("color sum", "weight sum")
     )
-    with encoder.scope(canvas=Canvas(SetTarget(sums, target.depth, target.rect), "weighted")):
+    with encoder.scope(target=RenderTarget(SetTarget(sums, target.depth, target.rect), "weighted")):
         encoder.clear(Clear(Color("black"), None))
         encoder.draw_meshes(draws)
-    colors, weights = (context._targets.copy_region(Region(each, target.rect)) for each in sums)
-    encoder.run_shader("weighted_average", {"source": colors, "u_weights": weights}, state=State(blend=OVER))
+    colors, weights = (context.targets.copy_region(Region(each, target.rect)) for each in sums)
+    encoder.run_shader(
+        SHADERS / "weighted_average.glsl", {"source": colors, "u_weights": weights}, state=State(blend=OVER)
+    )

@@ -1,10 +1,12 @@
 // What every shader may use. Clip space has Y pointing down, as pictures are stored top row first.
-uniform mat4 u_view;
-uniform mat4 u_projection;
-uniform mat4 u_view_projection;
-uniform mat4 u_camera_pose;  // the inverse of u_view
-uniform vec4 u_viewport;     // x, y, width and height in pixels, from the top left
-uniform float u_time;        // game seconds
+layout(std140) uniform vt_View {  // one buffer for every program, which view.py fills
+    mat4 u_view;
+    mat4 u_projection;
+    mat4 u_view_projection;
+    mat4 u_camera_pose;  // the inverse of u_view
+};
+uniform vec4 u_viewport;  // x, y, width and height in pixels, from the top left
+uniform float u_time;     // game seconds
 
 #define VT_TABLE_WIDTH 1024
 #define VT_LUMINANCE vec3(0.2126, 0.7152, 0.0722)
@@ -17,6 +19,10 @@ vec4 decode_srgb(vec4 color) {
 // Within what a half float holds. A NaN from a user's shader goes black, or bloom would spread it.
 vec3 storable(vec3 light) {
     return mix(min(light, 6e4), vec3(0.0), isnan(light));
+}
+
+vec3 unit_or_zero(vec3 v) {
+    return v * inversesqrt(max(dot(v, v), 1e-36));
 }
 
 vec4 table_row(sampler2D table, int index) {

@@ -7,9 +7,16 @@ layout(location = 3) in vec4 a_vertex_color;
 layout(location = 4) in vec4 a_rest_tangent;
 layout(location = 5) in vec4 a_joints;
 layout(location = 6) in vec4 a_weights;
-layout(location = 7) in vec4 a_pose;  // see deformation.py and cards.py in systems/render
-layout(location = 8) in mat3x4 a_model_rows;
-layout(location = 11) in vec4 a_instance_color;
+layout(location = 7) in int a_row;  // of the instance table: see framework/graphics/instances.py
+
+uniform samplerBuffer u_instance_matrices;
+uniform samplerBuffer u_instance_colors;
+uniform samplerBuffer u_instance_properties;
+uniform samplerBuffer u_instance_inputs;
+
+#define a_model_rows mat3x4(texelFetch(u_instance_matrices, 3 * a_row), texelFetch(u_instance_matrices, 3 * a_row + 1), texelFetch(u_instance_matrices, 3 * a_row + 2))
+#define a_instance_color texelFetch(u_instance_colors, a_row)
+#define a_pose texelFetch(u_instance_inputs, a_row)  // see animation/skinning.py and render/extract/billboards.py
 
 uniform sampler2D u_poses;
 uniform sampler2D u_morphs;
@@ -29,7 +36,7 @@ vec3 morphed(vec3 rest, int plane) {
 
 #define a_normal morphed(a_rest_normal, 1)
 
-#ifdef VT_CARDS
+#ifdef VT_BILLBOARDS
 #define VT_FLIP 1
 #define VT_BILLBOARD 2
 #define VT_UPRIGHT 4
@@ -61,7 +68,7 @@ mat4 model_matrix() {
     }
 #endif
     mat4 model = mat4(transpose(rows));
-#ifdef VT_CARDS
+#ifdef VT_BILLBOARDS
     if ((int(a_pose.w) & VT_BILLBOARD) != 0) {
         vec4 up = (int(a_pose.w) & VT_UPRIGHT) == 0 ? u_camera_pose[1] : vec4(0.0, 1.0, 0.0, 0.0);
         model = mat4(u_camera_pose[0] * length(model[0]), up * length(model[1]), u_camera_pose[2], model[3]);

@@ -11,7 +11,7 @@
 #endif
 VT_VARYING vec3 v_position;
 VT_VARYING vec3 v_normal;
-#if defined(VT_CARDS) && !defined(VT_ATLAS)  // atlas_color keeps within the frame, and needs true derivatives
+#if defined(VT_BILLBOARDS) && !defined(VT_ATLAS)  // atlas_color keeps within the frame, and needs true derivatives
 centroid VT_VARYING vec2 v_uv;  // or, with MSAA, a pixel on the edge would read past the frame
 #else
 VT_VARYING vec2 v_uv;
@@ -75,14 +75,13 @@ void main() {
     gl_Position = u_view_projection * vec4(v_position, 1.0);
 }
 #else
-uniform vec3 u_emission;
 uniform vec2 u_gloss;  // specular and shininess, or metallic and roughness
 uniform bool u_receive_shadows;
 uniform int u_samples;
 
 #include "fog.glsl"
-#include "maps.glsl"
 #include "peel.glsl"
+#pragma material_features
 
 #ifdef VT_OUTPUT_GBUFFER
 #include "gbuffer.glsl"
@@ -165,10 +164,10 @@ void main() {
     vec2 screen_uv = (gl_FragCoord.xy - u_viewport.xy) / u_viewport.zw;
     vec4 uvs = vec4(v_uv, v_second_uv);
     Surface s = Surface(
-        v_color * material_color(uvs), mesh_normal, u_emission, u_gloss.x, u_gloss.y, u_gloss.x, u_gloss.y, 1.0,
+        v_color * material_color(uvs), mesh_normal, vec3(0.0), u_gloss.x, u_gloss.y, u_gloss.x, u_gloss.y, 1.0,
         v_position, to_eye, v_uv, screen_uv, v_custom
     );
-    apply_maps(s, uvs, side);
+    apply_features(s, uvs, side);
 #ifdef VT_USER_SURFACE
     load_properties();
     surface(s);

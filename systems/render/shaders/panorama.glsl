@@ -1,4 +1,4 @@
-// The sky's light in any direction, as systems/render/sky.py prepares it.
+// The sky's light in any direction, as systems/render/extract/sky.py prepares it.
 #define VT_SKY_BLURS 5.0
 
 uniform sampler2D u_sky;

@@ -2,7 +2,7 @@
 #define VT_DIELECTRIC 0.04
 #define VT_SMOOTHEST 0.03  // a perfect mirror would show a point light in no pixel at all
 
-uniform sampler2D u_specular_albedo;  // see systems/render/sky.py
+uniform sampler2D u_specular_albedo;  // see systems/render/extract/sky.py
 
 // The BRDF times π, since a light of intensity 1 fully lights a white surface.
 vec3 pbr_direct(Surface s, vec3 to_light) {

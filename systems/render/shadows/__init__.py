@@ -1,1 +1,1 @@
-"""Fitting, caching and drawing shadow maps."""
+"""Where shadow maps lie, and what in them is out of date."""

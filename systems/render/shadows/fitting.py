@@ -1,5 +1,6 @@
 """Chooses the views from which a light's shadow map is drawn. shaders/shadows.glsl retraces them."""
 
+import functools
 import itertools
 import math
 from dataclasses import dataclass, field
@@ -13,10 +14,11 @@ from vitrail.systems.render.view import View
 
 CASCADES = 4
 _MARGIN = 1.15  # room around what must be covered, for filters and for blending cascades
+_CORNERS = np.array(list(itertools.product([False, True], repeat=3)))  # of a box: low or high, on each axis
 _WIDEST_SPOT = 120  # degrees; a wider cone gets a point light's six faces
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Layout:
     to_light: Matrix
     views: list[View]
@@ -67,36 +69,63 @@ def fit_directional(
     last = min(last, distance or math.inf)
     if first >= last:
         return None
-    turn = np.eye(4)
-    turn[:3, :3] = pose[:3, :3]
-    corners = np.array(list(itertools.product(*casters.T.astype(float)))) @ pose[:3, :3]
-    low, high = corners.min(axis=0), corners.max(axis=0)
-    all_casters = (low + high)[:2] / 2, _ladder(max((high - low)[:2].max() / 2, 1e-6))
+    corners = np.where(_CORNERS, casters[1], casters[0]) @ pose[:3, :3]
+    (left, bottom, deepest), (right, top, highest) = (
+        np.minimum.reduce(corners).tolist(),
+        np.maximum.reduce(corners).tolist(),
+    )
+    all_casters = (
+        (left + right) / 2,
+        (bottom + top) / 2,
+        _ladder(max((right - left) / 2, (top - bottom) / 2, 1e-6)),
+    )
 
     edges = _splits(view, first, last)
     if distance is not None:
         edges = [*(edge for edge in edges[:-1] if edge < distance), min(edges[-1], distance)]
+    lens = view.is_perspective, math.hypot(1 / view.projection[0, 0], 1 / view.projection[1, 1])
+    (back_x, back_y), (eye_x, eye_y) = (view.pose[:3, 2:].T @ pose[:3, :2]).tolist()
     squares = []
     for start, end in itertools.pairwise(edges):
-        along, radius = _sphere_around(view, start, end)
-        center = (view.pose[:3, 3] - view.pose[:3, 2] * along) @ pose[:3, :2]
-        squares.append((center, _ladder(radius)) if _ladder(radius) < all_casters[1] else all_casters)
-        if squares[-1] is all_casters:
+        along, half = _sphere_around(*lens, start, end)
+        if half >= all_casters[2]:
+            squares.append(all_casters)
             break
-    if squares[-1] is all_casters and all_casters[1] <= 2 * squares[0][1]:
+        squares.append((eye_x - back_x * along, eye_y - back_y * along, half))
+    if squares[-1] is all_casters and all_casters[2] <= 2 * squares[0][2]:
         squares = [all_casters]  # one full-size map is as sharp as the best of four quarters
 
-    step = _ladder(max(high[2] - low[2], all_casters[1])) / 4
-    near, far = (math.floor(-high[2] / step) - 1) * step, (math.ceil(-low[2] / step) + 1) * step
-    grid = 1 if len(squares) == 1 else 2
-    views, cascades = [], []
-    for center, half in squares:
-        texel = 2 * half / (resolution // grid)
-        shift = np.eye(4)
-        shift[:2, 3] = x, y = np.round(center / texel) * texel + 0.0  # adding 0 turns -0 into 0
-        views.append(View(turn @ shift, matrices.orthographic(2 * half, 2 * half, near, far), near, far))
-        cascades.append((x, y, half))
-    return Layout(turn.T, views, grid, near, far, cascades=cascades)
+    step = _ladder(max(highest - deepest, all_casters[2])) / 4
+    near, far = (math.floor(-highest / step) - 1) * step, (math.ceil(-deepest / step) + 1) * step
+    texels = resolution if len(squares) == 1 else resolution // 2
+    cascades = [
+        (
+            round(x / (2 * half / texels)) * (2 * half / texels),
+            round(y / (2 * half / texels)) * (2 * half / texels),
+            half,
+        )
+        for x, y, half in squares
+    ]
+    return _directional_layout(pose[:3, :3].tobytes(), tuple(cascades), near, far)
+
+
+@functools.lru_cache(16)
+def _directional_layout(
+    turn: bytes, cascades: tuple[tuple[float, float, float], ...], near: float, far: float
+) -> Layout:
+    """The same object for as long as nothing shifts by a texel, so that what follows from it is kept."""
+    views = [_cascade_view(turn, *each, near, far) for each in cascades]
+    to_light = np.eye(4)
+    to_light[:3, :3] = views[0].pose[:3, :3].T
+    return Layout(to_light, views, 1 if len(views) == 1 else 2, near, far, cascades=list(cascades))
+
+
+@functools.lru_cache(64)
+def _cascade_view(turn: bytes, x: float, y: float, half: float, near: float, far: float) -> View:
+    pose = np.eye(4)
+    pose[:3, :3] = np.frombuffer(turn).reshape(3, 3)
+    pose[:3, 3] = pose[:3, :2] @ (x, y)
+    return View(pose, matrices.orthographic(2 * half, 2 * half, near, far), near, far)
 
 
 def _ladder(size: float) -> float:
@@ -109,15 +138,18 @@ def _depth_range(view: View, box: Floats) -> tuple[float, float]:
     right, up, back, eye = view.pose[:3].T
     sideways = np.abs(right) / view.projection[0, 0] + np.abs(up) / view.projection[1, 1]
     widening, width = (sideways, 0) if view.is_perspective else (0, sideways)
-    depths = (eye - np.array(list(itertools.product(*box.T.astype(float))))) @ back
-    first, last = max(view.near, depths.min()), min(view.far, depths.max())
+    depths = (eye - np.where(_CORNERS, box[1], box[0])) @ back
     # On each axis the frustum's slice at depth t must reach the box from both sides: rate × t ≥ gap.
-    rates, gaps = [*(widening - back), *(widening + back)], [*(box[0] - eye - width), *(eye - box[1] - width)]
-    for rate, gap in zip(rates, gaps, strict=True):
-        if rate > 1e-9:
-            first = max(first, gap / rate)
-        elif rate < -1e-9:
-            last = min(last, gap / rate)
+    rates, gaps = (
+        np.array([[widening - back, widening + back], [box[0] - eye - width, eye - box[1] - width]])
+        .reshape(2, 6)
+        .tolist()
+    )
+    ends = [
+        (rate > 0, gap / rate) for rate, gap in zip(rates, gaps, strict=True) if not -1e-9 <= rate <= 1e-9
+    ]
+    first = max(view.near, np.minimum.reduce(depths), *[end for is_first, end in ends if is_first])
+    last = min(view.far, np.maximum.reduce(depths), *[end for is_first, end in ends if not is_first])
     slack = 1e-4 * max(abs(first), 1)  # a flat box seen squarely has no depth of its own
     return (max(first - slack, view.near), last + slack)
 
@@ -132,10 +164,10 @@ def _splits(view: View, first: float, last: float) -> list[float]:
     return [first, *(last / ratio**steps for steps in reversed(range(CASCADES)))]
 
 
-def _sphere_around(view: View, start: float, end: float) -> tuple[float, float]:
-    """How far ahead the centre is, and the radius, of the least sphere around a slice of the frustum."""
-    diagonal = math.hypot(1 / view.projection[0, 0], 1 / view.projection[1, 1])
-    if not view.is_perspective:
-        return (start + end) / 2, math.hypot((end - start) / 2, diagonal)
+@functools.lru_cache(64)
+def _sphere_around(is_perspective: bool, diagonal: float, start: float, end: float) -> tuple[float, float]:
+    """Of the least sphere around a slice of a frustum: how far ahead its centre is, and its radius's rung."""
+    if not is_perspective:
+        return (start + end) / 2, _ladder(math.hypot((end - start) / 2, diagonal))
     along = min((start + end) / 2 * (1 + diagonal**2), end)
-    return along, math.hypot(end - along, end * diagonal)
+    return along, _ladder(math.hypot(end - along, end * diagonal))

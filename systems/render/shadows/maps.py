@@ -1,52 +1,31 @@
 """The shadow maps of one App: a layer of one texture array for each, kept while nothing changes."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 
-import numpy as np
-
-from vitrail.framework.graphics.commands import DrawMesh
 from vitrail.framework.graphics.texture import RenderTexture, attachment
+from vitrail.systems.render.shadows.casters import CasterHistory
 
 MAX_LAYERS = 16  # more than one camera can use; past it, cameras take turns and redraw
 
 
 @dataclass
+class Tile:
+    """What one cascade or face of a map was last drawn from."""
+
+    tint: RenderTexture | None
+    is_tinted: bool = False
+    view: object = None
+    casters: object = None
+    stored: object = None  # the still casters whose depths the slot's `still` texture has for this tile
+
+
+@dataclass
 class Slot:
     layer: int
-    content: "Content | None" = None
+    tiles: list[Tile] = field(default_factory=list)
+    still: RenderTexture | None = None  # made when something first moves among still casters
     used: bool = True  # in this frame
-
-
-class Content:
-    """Everything that decides what a map looks like."""
-
-    def __init__(self, views: list[bytes], draws: Sequence[DrawMesh], nonce: object) -> None:
-        """`nonce` differs from frame to frame when the map depends on something that cannot be compared."""
-        self._draws = draws
-        self._facts: list[Any] = [views, nonce]
-        for draw in draws:
-            texture = draw.material.texture
-            self._facts.append(
-                (draw.mesh._geometry, draw.material, draw.count, getattr(texture, "_version", 0))
-            )
-
-    def same_as(self, other: "Content | None") -> bool:
-        if other is None or self._facts != other._facts:
-            return False
-        # Arrays are rebuilt block by block, so one may be new and still hold the same casters.
-        return all(
-            ours is theirs
-            or (
-                np.array_equal(ours.matrices, theirs.matrices)
-                and (
-                    (ours.material.alpha == "opaque" and not ours.material.blend)
-                    or np.array_equal(ours.colors, theirs.colors)
-                )
-            )
-            for ours, theirs in zip(self._draws, other._draws, strict=True)
-        )
 
 
 class ShadowMaps:
@@ -54,6 +33,7 @@ class ShadowMaps:
         self._slots: dict[Hashable, Slot] = {}  # the longest unused first
         self._depth: RenderTexture | None = None
         self._tint: RenderTexture | None = None
+        self.casters = CasterHistory()
 
     def reserve(self, keys: list[Hashable], resolution: int) -> tuple[RenderTexture, list[Slot]]:
         wanted = min(len(self._slots.keys() | keys), MAX_LAYERS)
@@ -81,11 +61,14 @@ class ShadowMaps:
 
     def forget_contents(self) -> None:
         for slot in self._slots.values():
-            slot.content = None
+            slot.tiles = []
 
     def end_frame(self) -> None:
+        if not self._slots:
+            return
         self._slots = {key: slot for key, slot in self._slots.items() if slot.used}
         for slot in self._slots.values():
             slot.used = False
         if not self._slots:
             self._depth = self._tint = None
+            self.casters = CasterHistory()

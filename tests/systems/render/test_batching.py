@@ -90,7 +90,7 @@ def test_what_did_not_change_is_not_rebuilt(app):
     (first,) = draws(app)
     app.step()
 
-    assert draws(app)[0].instances[0].matrices is first.instances[0].matrices
+    assert draws(app)[0].instances.table is first.instances.table
 
 
 def test_a_frame_makes_no_python_call_for_each_entity(app):

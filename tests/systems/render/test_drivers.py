@@ -4,10 +4,9 @@ import ctypes
 
 import numpy as np
 import pytest
-from scenes import RED, centre, flat_camera, picture, quad, sun
+from scenes import RED, centre, draws, flat_camera, picture, quad, sun
 
 from vitrail import (
-    App,
     Material,
     Mesh,
     MeshRenderer,
@@ -18,35 +17,25 @@ from vitrail import (
     Transform,
     VitrailWarning,
 )
+from vitrail.components.material_features import MATERIAL_FEATURES
 from vitrail.framework.graphics.assembly import stage_lines
 from vitrail.framework.graphics.conditionals import live_lines
 from vitrail.framework.graphics.glsl import Line, Source
 from vitrail.framework.graphics.sampler_limit import samplers_read
-from vitrail.framework.platform.opengl import Context
-from vitrail.systems.render.paints import SHADERS
+from vitrail.systems.render.record.programs import SHADERS
 
 
-def test_apples_driver_is_never_asked_to_copy_between_buffers(gl, monkeypatch):
-    from pyglet import gl as opengl
+def test_no_driver_is_asked_to_copy_between_buffers(gl, monkeypatch):
+    """Apple's OpenGL over Metal answers that with "NEEDS IMPLEMENTATION" in the log."""
+    monkeypatch.setattr("pyglet.gl.glCopyBufferSubData", None)
+    flat_camera(gl.world)
+    places = Transform.many(position=[(1.8, 0, -n / 100) for n in range(2000)], scale=0.5)
+    ids = gl.world.spawn_many(places, MeshRenderer.many(Mesh.quad(), color="red"), Material.unlit())
+    gl.step(2)
 
-    def copies(vendor):
-        calls, copy, describe = [], opengl.glCopyBufferSubData, Context.describe
-        with monkeypatch.context() as patch:
-            patch.setattr(Context, "describe", lambda self: describe(self) | {"vendor": vendor})
-            patch.setattr(opengl, "glCopyBufferSubData", lambda *given: calls.append(copy(*given)))
-            with App(size=(32, 32), backend="offscreen") as app:
-                app.pipeline.msaa = 1
-                flat_camera(app.world)
-                places = Transform.many(position=[(1.8, 0, -n / 100) for n in range(2000)], scale=0.5)
-                ids = app.world.spawn_many(
-                    places, MeshRenderer.many(Mesh.quad(), color="red"), Material.unlit()
-                )
-                app.step(2)
-                app.world.get(ids[5], Transform).x = 0
-                assert centre(picture(app)) == RED
-        return len(calls)
+    gl.world.get(ids[5], Transform).x = 0
 
-    assert copies("Apple") == 0 < copies("AMD")
+    assert centre(picture(gl)) == RED
 
 
 def test_every_draw_reads_an_array_for_attribute_0(either, monkeypatch):
@@ -87,15 +76,15 @@ def test_every_draw_reads_an_array_for_attribute_0(either, monkeypatch):
 def test_every_built_in_variant_fits_in_16_samplers(stage):
     """A variant reads no more than its template does with all its branches taken at once."""
     counts = {}
-    for path in SHADERS.glob("*.glsl"):
-        lines = stage_lines(stage, path, None, frozenset())
+    for path in SHADERS.parents[1].rglob("*.glsl"):
+        lines = stage_lines(stage, path, None, frozenset(), tuple(each.glsl for each in MATERIAL_FEATURES))
         # Only the stage is settled. The G-buffer's textures are read by screen passes, and never by a mesh.
         kept = [each for each in lines if not (path.stem == "mesh" and "u_gbuffer" in each.text)]
         names = {name for name, each in Source(tuple(kept)).uniforms.items() if "sampler" in each.type}
-        of_vertices = {"u_poses", "u_morphs", "u_frames"}
+        of_vertices = {"u_poses", "u_morphs", "u_frames", *(name for name in names if "_instance_" in name)}
         counts[path.stem] = len(names & of_vertices if stage == "VERTEX" else names - of_vertices)
 
-    assert max(counts.values()) == counts["mesh"] == (3 if stage == "VERTEX" else 14)
+    assert max(counts.values()) == counts["mesh"] == (7 if stage == "VERTEX" else 14)
 
 
 def reading(count, more=""):
@@ -189,3 +178,19 @@ def test_conditions_are_followed_as_a_compiler_follows_them(condition, taken):
     live = live_lines(Line(each, "", 0) for each in text)
 
     assert [each.text for each in live if each.text[0] != "#"] == [taken]
+
+
+def test_a_material_has_the_code_of_the_features_that_it_uses_and_no_more(app):
+    def samplers(**maps):
+        entity = app.world.spawn(*quad(material=Material.pbr(**maps)))
+        app.step()
+        app.world.despawn(entity)
+        program = draws(app)[0].program
+        lines = stage_lines("FRAGMENT", program.template, None, program.keywords, program.snippets)
+        return set(samplers_read(lines)) - {"u_specular_albedo"}
+
+    flat_camera(app.world)
+    names = [name for feature in MATERIAL_FEATURES for name in feature.maps]
+
+    assert samplers() == set() and len(names) == 4
+    assert [samplers(**{name: Texture([[255]])}) for name in names] == [{f"u_{name}"} for name in names]

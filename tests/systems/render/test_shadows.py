@@ -253,9 +253,15 @@ def test_casters_are_instanced_and_an_unchanged_map_is_not_drawn_again(app):
     app.step()
     assert shadow_draws(app) == []
 
-    world.get(casters[0], Transform).x += 0.01
+    for expected in ([1, 1, 499], [1], [1]):  # the still ones are drawn once more, to be stored
+        world.get(casters[0], Transform).z += 0.01
+        app.step()
+        assert sorted(shadow_draws(app)) == expected
+
+    for transform, _ in world.columns(Transform, MeshRenderer):  # which writes every row, and moves one
+        transform.position[transform.entities == casters[0]] += (0, 0, 0.01)
     app.step()
-    assert sorted(shadow_draws(app)) == [1, 500]
+    assert shadow_draws(app) == [1]
 
 
 def test_a_cached_map_follows_every_change_to_its_casters(gl):

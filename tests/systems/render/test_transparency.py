@@ -26,7 +26,7 @@ def test_only_clipped_materials_pay_for_discarding(app):
     app.world.spawn(*quad())
     app.step()
 
-    assert ["VT_CLIP" in draw.paint.keywords for draw in draws(app)] == [False, True]
+    assert ["VT_CLIP" in draw.program.keywords for draw in draws(app)] == [False, True]
 
 
 @pytest.mark.parametrize(("msaa", "levels"), [(1, 2), (4, 5)])

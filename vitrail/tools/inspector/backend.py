@@ -11,15 +11,16 @@ import numpy as np
 from slimgui import imgui
 
 from vitrail.components.environment import Screen
-from vitrail.framework.graphics.commands import DrawMesh, Instances, SetTarget, whole
+from vitrail.framework.graphics.commands import DrawMesh, SetTarget, whole
 from vitrail.framework.graphics.geometry import Geometry
+from vitrail.framework.graphics.instances import own_instances
 from vitrail.framework.graphics.mesh import shared_mesh
-from vitrail.framework.graphics.state import Blend, Paint, State
+from vitrail.framework.graphics.state import Blend, BoundProgram, State
 from vitrail.framework.graphics.texture import RenderTexture, Texture
 from vitrail.framework.input.state import Signal
 from vitrail.framework.math.rect import Rect
-from vitrail.systems.render.encoder import Encoder
-from vitrail.systems.render.paints import SHADERS
+from vitrail.systems.render.record.encoder import Encoder
+from vitrail.systems.render.record.programs import SHADERS
 
 _BUTTONS = {"mouse_left": 0, "mouse_right": 1, "mouse_middle": 2}
 _SAME = (
@@ -44,7 +45,7 @@ _KEYS = {
     },
 }
 _VERTEX = np.dtype([("position", "f4", 2), ("uv", "f4", 2), ("color", "u1", 4)])
-_ONCE = (Instances(np.zeros((1, 3, 4), np.float32), np.ones((1, 4), np.float32), None, 0, 1),)
+_ONCE = own_instances(np.zeros((1, 3, 4), np.float32), np.ones((1, 4), np.float32))
 _STATE = State(blend=Blend("src_alpha", "one_minus_src_alpha"))
 
 
@@ -98,10 +99,10 @@ class Backend:
                 if command.elem_count and min(clip.size) > 0:
                     own = indices[command.idx_offset :][: command.elem_count]
                     values = {"source": self.textures[command.tex_ref.get_tex_id()]}
-                    paint = Paint(SHADERS / "flat.glsl", values=values, state=_STATE)
+                    program = BoundProgram(SHADERS / "flat.glsl", values=values, state=_STATE)
                     mesh = shared_mesh(self._geometry(vertices, own), "inspector")
                     encoder.replay(
-                        [SetTarget((screen,), None, clip), DrawMesh(mesh, None, _ONCE, paint=paint)]
+                        [SetTarget((screen,), None, clip), DrawMesh(mesh, None, _ONCE, program=program)]
                     )
 
     def close(self) -> None:

@@ -54,7 +54,7 @@ class Targets:
             if isinstance(command, SetTarget):
                 found.update(dict.fromkeys((each, command.layer) for each in command.textures))
             elif isinstance(command, Copy):
-                found[command.target, 0] = None
+                found[command.target, command.to_layer] = None
         labels = [
             f"{texture.name}, {texture.size[0]}×{texture.size[1]}{f', layer {layer}' * bool(texture._layers)}"
             for texture, layer in found

@@ -8,7 +8,7 @@ from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import WarnOnce
 from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.input.state import Signal
-from vitrail.systems.render.encoder import Encoder
+from vitrail.systems.render.record.encoder import Encoder
 from vitrail.systems.render.renderer import Frame, Renderer
 from vitrail.tools.tool import Tool
 

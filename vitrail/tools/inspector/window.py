@@ -19,8 +19,8 @@ from vitrail.framework.input.keys import KEYBOARD, US_CAPS
 from vitrail.framework.input.state import InputState, Signal
 from vitrail.framework.reflection.registry import describe
 from vitrail.framework.stopwatch import Stopwatch
-from vitrail.systems.render.encoder import Encoder
-from vitrail.systems.render.picking import pick
+from vitrail.systems.render.picking.pick import pick
+from vitrail.systems.render.record.encoder import Encoder
 from vitrail.systems.render.renderer import Frame, Renderer
 from vitrail.systems.render.view import world_to_screen
 from vitrail.tools.inspector.backend import Backend

@@ -1,0 +1,37 @@
+"""Light that a surface gives off, whatever falls on it."""
+
+from vitrail.components.material_features.feature import LIT, MAP_OPTION, MaterialFeature
+from vitrail.framework.graphics.state import Snippet
+from vitrail.framework.math.color import Color, linear_color, parse_color
+from vitrail.framework.settings import between
+
+_GLSL = """
+uniform vec3 u_emission;
+uniform sampler2D u_emissive_map;
+uniform vec4 u_emissive_map_uv[3];
+
+void apply_emission(inout Surface s, vec4 uvs, float side) {
+    s.emission = u_emission;
+#ifdef VT_EMISSIVE_MAP
+    s.emission *= texture(u_emissive_map, placed_uv(uvs, u_emissive_map_uv)).rgb;
+#endif
+}
+"""
+
+FEATURE = MaterialFeature(
+    shadings=("unlit", *LIT),
+    options={
+        "emissive": (Color("black"), parse_color),
+        "emissive_strength": (1.0, between(0)),
+        "emissive_map": MAP_OPTION,
+    },
+    maps={"emissive_map": "plain"},
+    glsl=Snippet("emission", _GLSL),
+    uniforms=lambda material: {
+        "u_emission": [part * material.emissive_strength for part in linear_color(material.emissive)[:3]]
+    },
+    # It costs one uniform, where a variant without it would stall the first frame in which something glows.
+    is_used=lambda material: True,
+    # Or a map would be multiplied by black.
+    implied=lambda given: {} if given.get("emissive_map") is None else {"emissive": Color("white")},
+)

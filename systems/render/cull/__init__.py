@@ -1,0 +1,1 @@
+"""Finds what reaches a view."""

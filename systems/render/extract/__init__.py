@@ -1,0 +1,1 @@
+"""Turns the world into renderables, lights and the instance table."""

@@ -1,0 +1,75 @@
+"""A world's lights as arrays."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.components.light import Light
+from vitrail.components.transform import Transform
+from vitrail.framework.ecs.block import ENTITY, AnyField, Block
+from vitrail.framework.ecs.fields import identities
+from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.frame_cache import Latest
+from vitrail.framework.math.color import to_linear
+from vitrail.framework.math.matrices import Floats
+from vitrail.systems.transforms import Poses, WorldMatrices
+
+_FIELDS = ENTITY, *Light._fields.values()
+
+
+@dataclass(frozen=True, eq=False)
+class Lights:
+    """A row for each light, in the order they were spawned."""
+
+    columns: dict[AnyField, NDArray[Any]]
+    matrices: Floats
+
+    @cached_property
+    def with_buffers(self) -> list[int]:
+        attached = self.columns[Light._buffers]
+        return [
+            row
+            for row in np.flatnonzero(identities(attached) != id(Light._buffers.default)).tolist()
+            if attached[row].entries
+        ]
+
+    @cached_property
+    def are_directional(self) -> bool:
+        """If all are, every view is lit alike."""
+        return bool((self.columns[Light.kind] == "directional").all())
+
+    @cached_property
+    def packed(self) -> Floats:
+        """(lights, 3, 4): position and range; colour and cone scale; the way to the light and cone offset."""
+        column, packed = self.columns, np.zeros((len(self.matrices), 3, 4), np.float32)
+        packed[:, 0, :3], packed[:, 0, 3] = self.matrices[:, :, 3], column[Light.range]
+        packed[:, 1, :3] = to_linear(column[Light.color][:, :3]) * column[Light.intensity][:, None]
+        back = self.matrices[:, :, 2]
+        packed[:, 2, :3] = back / np.maximum(np.linalg.norm(back, axis=1, keepdims=True), 1e-30)
+        half = np.radians(column[Light.angle]) / 2
+        outer, inner = np.cos(half), np.cos(half * (1 - column[Light.edge]))
+        packed[:, 1, 3] = scale = (column[Light.kind] == "spot") / np.maximum(inner - outer, 1e-5)
+        packed[:, 2, 3] = np.where(scale > 0, -outer * scale, 1)
+        return packed
+
+
+def gather_lights(storage: Storage, matrices: WorldMatrices, cache: Latest) -> Lights:
+    blocks = storage.blocks(Transform, Light)
+    poses = matrices.of(blocks)
+    key = poses, [block.stamp(*_FIELDS) for block in blocks]
+    return cache.get("lights", key, lambda: _gather(blocks, poses))
+
+
+def _gather(blocks: list[Block], poses: list[Poses]) -> Lights:
+    columns = {
+        field: np.concatenate(
+            [np.empty((0, *field.shape), field.dtype), *(block.read(field) for block in blocks)]
+        )
+        for field in _FIELDS
+    }
+    matrices = np.concatenate([np.empty((0, 3, 4), np.float32), *(each.matrices.array for each in poses)])
+    order = np.argsort(columns[ENTITY])
+    return Lights({field: column[order] for field, column in columns.items()}, matrices[order])

@@ -1,0 +1,166 @@
+"""Every MeshRenderer as renderables. Each part is made again only when its own columns were written."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.components.mesh_renderer import MeshRenderer
+from vitrail.framework.ecs.block import ENTITY, AnyField, Block
+from vitrail.framework.ecs.block_group import BlockGroup
+from vitrail.framework.frame_cache import Latest
+from vitrail.framework.graphics.instances import pack_properties
+from vitrail.framework.math.matrices import Floats, frozen
+from vitrail.systems.render.extract.batch_keys import KEY_FIELDS, BatchKeys, batch_keys
+from vitrail.systems.render.extract.renderables import (
+    Deformation,
+    Layers,
+    Renderables,
+    Spheres,
+    layers_of,
+    spheres_around,
+)
+from vitrail.systems.transforms import Poses
+
+_FILTERING: tuple[AnyField, ...] = MeshRenderer.layer, MeshRenderer.visible, MeshRenderer.cast_shadows
+_SMALL_BLOCK = 1024  # rows
+_GROUP_ROWS = 4096  # when any row of a group moves, all its matrices are made again
+
+
+def group_blocks(blocks: list[Block], apart: frozenset[type]) -> dict[Hashable, list[Block]]:
+    """Each large block alone, and then small ones together if they agree on the classes in `apart`."""
+    large: dict[Hashable, list[Block]] = {}
+    small: dict[Hashable, list[Block]] = {}
+    totals: dict[Hashable, int] = {}
+    for block in blocks:
+        if (count := len(block)) >= _SMALL_BLOCK:
+            large[block] = [block]
+        else:
+            kind = block.linked, block.types & apart
+            totals[kind] = totals.get(kind, 0) + count
+            small.setdefault((kind, totals[kind] // _GROUP_ROWS), []).append(block)
+    return large | small
+
+
+class _Sizes(NamedTuple):
+    """What moving and turning do not change about the spheres."""
+
+    offsets: Floats | None  # of their centres, in the mesh's space
+    radii: Floats
+    largest: float
+    stretch: Floats
+
+
+class MeshGroup:
+    """Keeps the renderables of one group of blocks up to date."""
+
+    _keys: BatchKeys
+    _latest: Renderables
+
+    def __init__(self, name: Hashable, blocks: list[Block]) -> None:
+        self._name, self.rows = name, BlockGroup(blocks)
+        self.posed = blocks[0] if len(blocks) == 1 else self.rows  # a lone block knows which rows moved
+        self._get = Latest().get
+        self._keys_stamp = -1
+        self.shapes: object = None
+        self._made_from: object = None
+
+    def keys(self) -> BatchKeys:
+        if (stamp := self.rows.stamp(*KEY_FIELDS)) != self._keys_stamp:
+            self._keys, self._keys_stamp = batch_keys(self.rows), stamp
+        if (shapes := self._keys.shapes()) != self.shapes:
+            self._keys, self.shapes = (
+                replace(self._keys),
+                shapes,
+            )  # so that the same keys mean the same geometry
+        return self._keys
+
+    def renderables(self, keys: BatchKeys, poses: Poses, deformation: Deformation | None) -> Renderables:
+        stamp = self.rows.stamp(MeshRenderer.color, *_FILTERING, *keys.property_fields)
+        if (stamp, keys, poses, deformation) != self._made_from:
+            self._made_from = stamp, keys, poses, deformation
+            colors, shown, casting, properties, ids, at_rest = self._get(
+                "unposed", (stamp, keys), lambda: self._unposed(keys)
+            )
+            # The last part of `sizes` keeps the id taken.
+            sizes = self._get("sizes", (keys, id(poses.stretch)), lambda: _sizes(poses.stretch, keys))
+            spheres = self._get(
+                "spheres", (keys, poses, deformation), lambda: _spheres(poses, sizes, deformation)
+            )
+            self._latest = made = Renderables(
+                poses,
+                keys,
+                colors,
+                spheres,
+                shown,
+                casting,
+                poses.mirrored,
+                properties,
+                at_rest,
+                entities=ids,
+                source=self._name,
+            )
+            if deformation is not None:
+                own = False if poses.mirrored is None else poses.mirrored
+                mirrored = np.where(np.isnan(deformation.boxes[0, 0]), own, deformation.mirrored)
+                made.mirrored = mirrored if mirrored.any() else None
+                made.inputs, made.deformation, made.place = deformation.inputs, deformation, deformation.place
+        return self._latest
+
+    def _unposed(
+        self, keys: BatchKeys
+    ) -> tuple[Floats, Layers, Layers, Floats | None, NDArray[np.int64], Floats | None]:
+        rows, get = self.rows, self._get
+        colors = get(
+            "colors", rows.stamp(MeshRenderer.color), lambda: frozen(rows.read(MeshRenderer.color).copy())
+        )
+        shown, casting = get("layers", rows.stamp(*_FILTERING), lambda: _layers(rows))
+        properties = get(
+            "properties", (keys, rows.stamp(*keys.property_fields)), lambda: _properties(rows, keys)
+        )
+        ids = get("ids", rows.stamp(), lambda: rows.read(ENTITY).copy())
+        return colors, shown, casting, properties, ids, get("rest", keys, lambda: _at_rest(len(ids), keys))
+
+
+def _layers(rows: BlockGroup) -> tuple[Layers, Layers]:
+    layer, visible, casts = map(rows.read, _FILTERING)
+    shown = layers_of(layer, visible)
+    return shown, shown if casts.all() else layers_of(layer, visible & casts)
+
+
+def _properties(rows: BlockGroup, keys: BatchKeys) -> Floats | None:
+    if not keys.property_fields:
+        return None
+    packed = np.zeros((len(rows), 4, 4), np.float32)
+    for shader in keys.shaders:
+        if shader._properties:
+            columns = list(map(rows.read, shader._properties.values()))
+            uses_it = keys.per_row([key.material.shader is shader for key in keys.distinct])
+            np.copyto(packed, pack_properties(columns), where=uses_it[:, None, None] > 0)
+    return frozen(packed)
+
+
+def _at_rest(count: int, keys: BatchKeys) -> Floats | None:
+    """The shader of a mesh that has joints or morphs reads its inputs, even if nothing deforms it."""
+    geometries = (key.mesh._geometry for key in keys.distinct)
+    can_deform = any(each.joints is not None or each.morphs is not None for each in geometries)
+    return np.zeros((count, 4), np.float32) if can_deform else None
+
+
+def _sizes(stretch: Floats, keys: BatchKeys) -> _Sizes:
+    offsets, radii = keys.row_spheres
+    return _Sizes(offsets, radii := stretch * radii, radii.max(), stretch)
+
+
+def _spheres(poses: Poses, sizes: _Sizes, deformation: Deformation | None) -> Spheres:
+    centers, radii = poses.origins, sizes.radii
+    if sizes.offsets is not None:
+        centers = centers + np.einsum("nij,nj->in", poses.matrices.array[:, :, :3], sizes.offsets)
+    if deformation is None:
+        return spheres_around(centers, radii, sizes.largest)
+    (low, high), rigid = deformation.boxes, np.isnan(deformation.boxes[0, 0])
+    centers = np.where(rigid, centers, (low + high) / 2)
+    radii = np.where(rigid, radii + poses.stretch * deformation.margins, np.hypot.reduce(high - low) / 2)
+    return spheres_around(centers, radii, radii.max())

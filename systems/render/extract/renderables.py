@@ -1,0 +1,91 @@
+"""What a feature gives the renderer: rows of things to draw, as arrays that are ready to cull and upload."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.framework.graphics.geometry import Geometry
+from vitrail.framework.math.matrices import Floats
+from vitrail.systems.render.extract.batch_keys import BatchKeys
+from vitrail.systems.render.view import View
+from vitrail.systems.transforms import Poses
+
+# For picking: one row's vertices in the world as its vertex shader places them, and their UVs.
+Placer: TypeAlias = Callable[["Renderables", int, Geometry, View], tuple[NDArray[Any], Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Layers:
+    """A bit for each row's layer, or 0 where the row is left out."""
+
+    bits: NDArray[np.uint32]
+    present: int
+    complete: bool  # no row is left out
+
+    def rows_in(self, mask: int) -> NDArray[np.bool_] | bool:
+        if not self.present & mask:
+            return False
+        return True if self.complete and not self.present & ~mask else (self.bits & np.uint32(mask)) != 0
+
+
+ALL_IN_LAYER_0 = Layers(np.ones(1, np.uint32), 1, complete=True)
+NO_LAYERS = Layers(np.zeros(1, np.uint32), 0, complete=False)
+
+
+class Spheres(NamedTuple):
+    """A sphere in the world around each row, and a box around them all."""
+
+    centers: Floats  # (3, rows)
+    radii: Floats
+    box: list[float]  # its lowest corner, and then its highest
+
+
+@dataclass(eq=False, slots=True)
+class Deformation:
+    """What a feature's part of the vertex shader does to some meshes, as skins and morphs do."""
+
+    inputs: Floats  # (rows, 4), for that shader
+    rows: NDArray[np.bool_]  # those that it changes
+    margins: Floats  # how far it moves each row's vertices, in the mesh's units
+    boxes: Floats  # (2, 3, rows): around each row that it places in the world itself, and NaN for the others
+    mirrored: NDArray[np.bool_]  # for each row that it places
+    place: Placer
+
+
+@dataclass(eq=False, slots=True)
+class Renderables:
+    """Never changed. A feature gives the same one until something in it differs, and shares what does not."""
+
+    poses: Poses
+    keys: BatchKeys
+    colors: Floats
+    spheres: Spheres
+    shown: Layers
+    casting: Layers = NO_LAYERS
+    mirrored: NDArray[np.bool_] | None = None  # None if no row is
+    properties: Floats | None = None  # these two are as in a Page
+    inputs: Floats | None = None
+    deformation: Deformation | None = None
+    place: Placer | None = None  # None where the matrix alone places a mesh
+    entities: NDArray[np.int64] | None = None  # for what can be picked, or casts shadows
+    source: Hashable = None  # the same for those that follow one another, if they cast shadows
+    is_billboard: bool = False  # it is unlit, and so receives no shadows
+    ties: NDArray[np.int64] | None = None  # of rows at one depth, the higher is drawn later
+    as_one: bool = False  # its rows are sorted as one thing, and not among themselves
+
+
+def layers_of(layer: NDArray[Any], included: NDArray[Any]) -> Layers:
+    complete = bool(included.all())
+    if complete and not np.bitwise_or.reduce(layer):
+        return ALL_IN_LAYER_0
+    bits = (np.uint32(1) << layer.astype(np.uint32)) * included
+    return Layers(bits, int(np.bitwise_or.reduce(bits)), complete)
+
+
+def spheres_around(centers: Floats, radii: Floats, largest: float) -> Spheres:
+    (x, y, z), (a, b, c) = np.minimum.reduce(centers, 1).tolist(), np.maximum.reduce(centers, 1).tolist()
+    more = float(largest)
+    return Spheres(centers, radii, [x - more, y - more, z - more, a + more, b + more, c + more])

@@ -1,0 +1,113 @@
+"""All that a world has to draw, as one instance table that any number of views can cull."""
+
+import weakref
+from collections.abc import Hashable, ValuesView
+from itertools import chain
+from operator import attrgetter
+from typing import Any
+
+from vitrail.components.levels_of_detail import LevelsOfDetail
+from vitrail.components.mesh_renderer import MeshRenderer
+from vitrail.components.transform import Transform
+from vitrail.framework.ecs.block import Block
+from vitrail.framework.ecs.block_group import BlockGroup
+from vitrail.framework.ecs.resources import by_class
+from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.ecs.world import World
+from vitrail.framework.frame_cache import FrameCache, Latest
+from vitrail.framework.graphics.debug import DebugLines
+from vitrail.framework.graphics.instances import InstanceTable, Page
+from vitrail.framework.reflection.registry import Transient
+from vitrail.systems.render.extract.batch_keys import BatchKeys
+from vitrail.systems.render.extract.billboards import debug_lines
+from vitrail.systems.render.extract.lights import Lights, gather_lights
+from vitrail.systems.render.extract.meshes import MeshGroup, group_blocks
+from vitrail.systems.render.extract.renderables import Deformation, Renderables
+from vitrail.systems.render.hooks import RenderHooks
+from vitrail.systems.transforms import WorldMatrices
+
+_layout_of, _shapes_of = attrgetter("layout"), attrgetter("shapes")
+
+
+class Scene(Transient):
+    """A resource. `table.pages` has a page for each of `renderables`."""
+
+    lights: Lights
+
+    def __init__(self, world: World) -> None:
+        self._world = weakref.ref(world)  # which holds this
+        self._storage, self._lines = world.resources[Storage], world.resources[DebugLines]
+        self.hooks, self.matrices = world.resources.add(RenderHooks()), WorldMatrices(self._storage)
+        self.cache = FrameCache()  # for extractors
+        self.renderables: list[Renderables] = []
+        self.table = InstanceTable([], series=object())
+        self.values: dict[str, Any] = {}  # that a deformer gives to every shader
+        self.version = 0  # grows when any column is written, or any entity comes or goes
+        self.has_levels = self.is_being_recorded = False
+        self._blocks: list[Block] | None = None
+        self._layout = self._writes = -1
+        self._counts: list[ValuesView[int]] = []  # live views of each block's counts of writes
+        self._groups: dict[Hashable, MeshGroup] = {}
+        self._keys: dict[BlockGroup, BatchKeys] = {}
+        self._meshes: list[Renderables] = []
+        self._latest = Latest()
+
+    def update(self) -> None:
+        """Catch up with the world, except under a frame whose draws list the rows as they are."""
+        if self.is_being_recorded:
+            return
+        world: Any = self._world()
+        blocks, keys = self._storage.blocks(), self._keys.values()
+        layout = sum(map(_layout_of, blocks))
+        if blocks is not self._blocks or layout != self._layout:
+            self._regroup()
+            self._blocks, self._layout, self._writes = blocks, layout, -1
+            self._counts = [block.writes.values() for block in blocks]
+        writes = sum(chain.from_iterable(self._counts))
+        if writes != self._writes or [*map(BatchKeys.shapes, keys)] != [
+            *map(_shapes_of, self._groups.values())
+        ]:
+            self._writes = -1  # until it is done, so that an error comes again
+            self._meshes = self._extract_meshes(world)
+            self.lights = gather_lights(self._storage, self.matrices, self._latest)
+            self._writes, self.version = writes, self.version + 1
+        found, classes, resources = [*self._meshes], self._storage.database.classes, by_class(world.resources)
+        for kind, extract in self.hooks.extractors.items():
+            if kind in classes or kind in resources:
+                found += extract(world, self)
+        if lines := [each for stage in self._lines.by_stage.values() for each in stage if len(each.ends)]:
+            found.append(debug_lines(lines))
+        if found != self.renderables:
+            self.renderables, self.table = found, InstanceTable(_pages(found), self.table.series)
+
+    def _regroup(self) -> None:
+        apart = frozenset([LevelsOfDetail]).union(*self.hooks.deformers)
+        before, self._groups = self._groups, {}
+        for name, blocks in group_blocks(self._storage.blocks(Transform, MeshRenderer), apart).items():
+            is_same = name in before and before[name].rows.blocks == blocks
+            self._groups[name] = before[name] if is_same else MeshGroup(name, blocks)
+        self.matrices.forget_removed([each.rows for each in self._groups.values()])
+        self.has_levels = bool(self._storage.blocks(LevelsOfDetail))
+
+    def _extract_meshes(self, world: World) -> list[Renderables]:
+        groups, classes = self._groups.values(), self._storage.database.classes
+        poses = self.matrices.of([each.posed for each in groups])
+        self._keys = keys = {each.rows: each.keys() for each in groups}
+        deformations: dict[BlockGroup, Deformation] = {}
+        self.values = {}
+        for kinds, deform in self.hooks.deformers.items():
+            if not classes.isdisjoint(kinds):
+                deformations |= deform(world, self, keys)
+        return [
+            each.renderables(keys[each.rows], posed, deformations.get(each.rows))
+            for each, posed in zip(groups, poses, strict=True)
+        ]
+
+
+def _pages(renderables: list[Renderables]) -> list[Page]:
+    """Each has room up to a power of two, so that a spawn seldom moves the pages after it."""
+    pages, start = [], 0
+    for each in renderables:
+        pages.append(Page(start, each.poses.matrices, each.colors, each.properties, each.inputs))
+        start += max(1 << (len(each.colors) - 1).bit_length(), 64)
+    return pages

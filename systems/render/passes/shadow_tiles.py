@@ -1,0 +1,122 @@
+"""Draws as little of a light's shadow map as it can.
+
+A tile whose view and casters are as they were is left alone. Where things move in a tile whose view stays
+put, the depths of the still casters are stored once, and copied back in place of being drawn again.
+"""
+
+import operator
+from functools import partial
+
+from vitrail.components.light import Light
+from vitrail.components.recorder import ALL_QUEUES
+from vitrail.framework.ecs.block import ENTITY
+from vitrail.framework.graphics.commands import Clear, Copy, DrawMesh, SetTarget, whole
+from vitrail.framework.graphics.requests import DrawRenderers
+from vitrail.framework.graphics.texture import RenderTexture, attachment
+from vitrail.framework.math.color import Color
+from vitrail.systems.render.queue.draw_list import DrawList
+from vitrail.systems.render.record.encoder import RenderTarget
+from vitrail.systems.render.record.pass_context import PassContext
+from vitrail.systems.render.record.programs import tints_light
+from vitrail.systems.render.record.uniforms import ViewUniforms
+from vitrail.systems.render.shadows.casters import Casters
+from vitrail.systems.render.shadows.fitting import Layout
+from vitrail.systems.render.shadows.maps import Slot, Tile
+
+_WHITE = Color("white")
+
+
+def added_casters(context: PassContext, row: int) -> list[DrawMesh]:
+    attached = context.state.scene.lights.columns[Light._buffers][row]
+    return [draw for _, buffer in attached.entries for draw in buffer.draws if draw.count]
+
+
+def draw_shadow_map(
+    context: PassContext, row: int, layout: Layout, depth: RenderTexture, slot: Slot
+) -> RenderTexture | None:
+    """Gives the tint texture, if this light uses it."""
+    state, encoder, camera = context.state, context.encoder, context.encoder.current_uniforms()
+    attached = state.scene.lights.columns[Light._buffers][row]
+    lists = [state.draw_lists.of(view, camera.layers, True, camera.view) for view in layout.views]
+    materials = {draw.material for draw in added_casters(context, row)}.union(
+        *[each.bins.materials for each in lists]
+    )
+    tint = state.shadow_maps.tint() if True in map(tints_light, materials) else None
+    target = RenderTarget(
+        SetTarget((), depth, whole(depth), slot.layer), "shadow", tint, layout.tiles(depth.size[0])
+    )
+    before = encoder.target
+    encoder.begin_group(f"light {state.scene.lights.columns[ENTITY][row]}")
+    if attached.entries:  # they may draw anything, and what they set lasts for one camera
+        slot.tiles, context.targets.bound["shadow"] = [], target
+        _clear(context, target)
+        for buffer in attached.at("before_shadow_map"):
+            context.execute(buffer)
+        context.submit(DrawRenderers(None, ALL_QUEUES, None))
+        for buffer in attached.at("after_shadow_map"):
+            context.execute(buffer)
+        del context.targets.bound["shadow"]
+    else:
+        _update_tiles(context, target, slot, lists)
+    encoder.end_group()
+    encoder.target, encoder.uniforms = before, camera
+    return tint
+
+
+def _clear(context: PassContext, target: RenderTarget, depth: float | None = 1.0) -> None:
+    context.encoder.target = target if target.tint is None else target.tinting()
+    if depth is not None or target.tint is not None:
+        context.encoder.clear(Clear(None if target.tint is None else _WHITE, depth))
+    context.encoder.target = target
+
+
+def _update_tiles(context: PassContext, target: RenderTarget, slot: Slot, lists: list[DrawList]) -> None:
+    state, encoder, camera = context.state, context.encoder, context.encoder.current_uniforms()
+    history = state.shadow_maps.casters
+    if len(slot.tiles) != len(lists) or slot.tiles[0].tint is not target.tint:
+        slot.tiles = [Tile(target.tint) for _ in lists]
+    views = [(rect, view.key) for rect, view in target.tiles]
+    is_cleared = not any(map(operator.eq, [tile.view for tile in slot.tiles], views))
+    if is_cleared:
+        _clear(context, target)
+    for number, (tile, found, (rect, view)) in enumerate(zip(slot.tiles, lists, target.tiles, strict=True)):
+        casters = state.cache.get(found.bins, partial(Casters, found.draws, found.bins.rows))
+        signature, stays = casters.signature(history, state.frame), tile.view == views[number]
+        if stays and tile.casters == signature:
+            continue
+        tile.view, tile.casters = views[number], signature
+        # A tile that never has a tint need not have that cleared.
+        was_tinted, tile.is_tinted = tile.is_tinted, True in map(tints_light, found.bins.materials)
+        own = target.within(rect)
+        if not (tile.is_tinted or (was_tinted and not is_cleared)):
+            own = own._replace(tint=None)
+        encoder.uniforms = state.cache.get(
+            (view, number, frozenset(camera.layers)),
+            partial(ViewUniforms, f"view {number} of the light", view, camera.layers),
+        )
+        if stays:
+            moving = history.moving(casters.rows, state.frame)
+            still, rest = state.cache.get((casters, moving.tobytes()), partial(casters.split, moving))
+            if still.draws and rest.draws:
+                _bring_back(context, own, slot, tile, still)
+                context.draw(rest.draws)
+                continue
+        tile.stored, encoder.target = None, own
+        if not is_cleared:
+            _clear(context, own)
+        context.draw(found.draws)
+
+
+def _bring_back(context: PassContext, target: RenderTarget, slot: Slot, tile: Tile, still: Casters) -> None:
+    depth, rect = target.binding.depth, target.binding.rect
+    assert depth is not None
+    signature = still.signature(context.state.shadow_maps.casters, context.state.frame)
+    slot.still = slot.still or attachment("still shadows", depth.size, "depth")
+    if tile.stored == signature:
+        context.encoder.emit(Copy(slot.still, rect, depth, (rect.x, rect.y), to_layer=slot.layer))
+        _clear(context, target, depth=None)
+    else:
+        _clear(context, target)
+        context.draw(still.draws)
+        context.encoder.emit(Copy(depth, rect, slot.still, (rect.x, rect.y), slot.layer))
+        tile.stored = signature

@@ -1,0 +1,54 @@
+"""Draws screen-space text over the finished cameras."""
+
+from typing import Any
+
+from vitrail.components.environment import Screen
+from vitrail.components.text import Text, anchor_shares
+from vitrail.framework.graphics.commands import Command, DrawScreen, SetTarget
+from vitrail.framework.graphics.font import render_text
+from vitrail.framework.graphics.state import OVER, BoundProgram, State
+from vitrail.framework.graphics.texture import RenderTexture, Texture
+from vitrail.framework.math.color import linear_color
+from vitrail.framework.math.rect import Rect
+from vitrail.framework.settings import values_of
+from vitrail.systems.render.record.encoder import Encoder
+from vitrail.systems.render.record.programs import SHADERS
+
+
+def draw_texts(encoder: Encoder, screen: RenderTexture) -> None:
+    world = encoder.state.world
+    for _, (text,) in sorted(world.query(Text), key=lambda found: found[0]):
+        if text.text.strip():
+            draw_text(encoder, screen, text)
+
+
+def draw_text(encoder: Encoder, screen: RenderTexture, text: Text) -> None:
+    ratio, cache = encoder.state.world.resources[Screen].pixel_ratio, encoder.state.cache
+    # The mask has an entry of its own, so that text that moves or fades is not rasterised again.
+    key = text.text, text.size * ratio, text.anchor, text.font
+    mask = cache.get(key, lambda: _mask(text, ratio))
+    encoder.replay(cache.get((values_of(text), mask, screen), lambda: _commands(text, mask, screen, ratio)))
+
+
+def _mask(text: Text, ratio: float) -> Texture:
+    align: Any = ("left", "center", "right")[round(2 * anchor_shares(text.anchor)[0])]
+    return render_text(text.text, text.size * ratio, align, round(0.4 * text.size * ratio), text.font)
+
+
+def _commands(text: Text, mask: Texture, screen: RenderTexture, ratio: float) -> list[Command]:
+    across, down = anchor_shares(text.anchor)
+    # On whole pixels, so that the glyphs stay as sharp as they were drawn.
+    x = round((screen.size[0] - mask.size[0]) * across + text.offset[0] * ratio)
+    y = round((screen.size[1] - mask.size[1]) * down + text.offset[1] * ratio)
+    if not (-mask.size[0] < x < screen.size[0] and -mask.size[1] < y < screen.size[1]):
+        return []
+    values = {
+        "source": mask,
+        "u_color": linear_color(text.color),
+        "u_background": linear_color(text.background),
+    }
+    program = BoundProgram(SHADERS / "text.glsl", values=values, state=State(blend=OVER))
+    return [
+        SetTarget((screen,), None, Rect(x, y, *mask.size)),
+        DrawScreen(f"text {text.text[:40]!r}", program),
+    ]

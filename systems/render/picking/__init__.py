@@ -1,0 +1,1 @@
+"""Finds what is drawn at a pixel, with no OpenGL."""

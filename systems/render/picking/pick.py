@@ -1,0 +1,160 @@
+"""What is under a pixel, found from the triangles that are drawn. It needs no collider and no OpenGL."""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.components.camera import Camera, cameras_in_order
+from vitrail.components.environment import Screen
+from vitrail.components.layers import layer_set
+from vitrail.components.material import Material
+from vitrail.components.transform import Transform
+from vitrail.framework import checks
+from vitrail.framework.ecs.world import World
+from vitrail.framework.graphics.texture import RenderTexture, Texture
+from vitrail.framework.math.ray import Hit, Ray
+from vitrail.framework.math.rect import Rect
+from vitrail.framework.math.vec3 import Vec3, VectorLike
+from vitrail.systems.render.extract.batch_keys import NOTHING
+from vitrail.systems.render.extract.renderables import Renderables
+from vitrail.systems.render.extract.scene import Scene
+from vitrail.systems.render.view import View, camera_rect, camera_view, ray_through
+
+
+@checks.keywords
+def pick(world: World, pixel: VectorLike | None = None, layers: Collection[int] | None = None) -> Hit | None:
+    """The mesh or sprite at a pixel, by default the mouse's, through the topmost camera that shows one."""
+    x, y = world.input.mouse_position if pixel is None else checks.numbers("pixel", pixel, 2, 3)[:2]
+    wanted = layer_set("layers", range(32) if layers is None else layers)
+    scene: Scene = world.resources[Scene]
+    scene.update()
+    return pick_among(scene, screen_cameras(world), (x, y), wanted)
+
+
+def screen_cameras(world: World) -> list[tuple[Camera, View, Rect]]:
+    """The topmost first."""
+    found = []
+    for entity, camera in reversed(cameras_in_order(world)):
+        if camera.target is None:
+            rect = camera_rect(camera, world.resources[Screen])
+            matrix = world.get(entity, Transform).world_matrix
+            found.append((camera, camera_view(camera, matrix, rect.size), rect))
+    return found
+
+
+def pick_among(
+    scene: Scene,
+    cameras: list[tuple[Camera, View, Rect]],
+    pixel: tuple[float, float],
+    layers: frozenset[int],
+    counts: Callable[[int, Material], bool] = lambda entity, material: True,
+) -> Hit | None:
+    for camera, view, rect in cameras:
+        if rect.holds(pixel):
+            mask = sum(1 << n for n in layers.intersection(camera.layers))
+            hit = _nearest(scene, view, ray_through(view, rect, pixel), mask, counts)
+            if hit is not None or camera.clear in ("color", "skybox"):
+                return hit
+    return None
+
+
+def placed(view: View, source: Renderables, row: int) -> tuple[NDArray[Any], Any]:
+    """One row's vertices in the world, and their UVs."""
+    geometry = source.keys.of_row(row).mesh._geometry
+    if source.place is not None:
+        return source.place(source, row, geometry, view)
+    (matrix,) = source.poses.matrices.take(np.array([row]))
+    return geometry.positions.astype(float) @ matrix[:, :3].T + matrix[:, 3], geometry.uvs
+
+
+def _nearest(
+    scene: Scene, view: View, ray: Ray, mask: int, counts: Callable[[int, Material], bool]
+) -> Hit | None:
+    reach = (view.far - view.near) / -ray.direction.dot(view.pose[:3, 2])
+    found: list[tuple[int, Hit]] = []
+    for entry, source, row in sorted(
+        _candidates(scene.renderables, view, ray, mask), key=lambda each: each[0]
+    ):
+        if entry > reach:
+            break
+        assert source.entities is not None
+        key = source.keys.of_row(row)
+        geometry = key.mesh._geometry
+        if geometry.triangle_count and counts(int(source.entities[row]), key.material):
+            points, uvs = placed(view, source, row)
+            facing = -1 if source.mirrored is not None and source.mirrored[row] else 1
+            if (met := _meet(ray, points, uvs, geometry.indices, key.material, facing)) and met[0] <= reach:
+                hit = Hit(int(source.entities[row]), ray.at(met[0]), met[1], met[0])
+                found.append((key.material.queue, hit))
+                if key.material.depth_write:
+                    reach = min(reach, _just_past(hit.distance))
+    # Of those that nothing hides, the one drawn last shows: the highest queue, the nearest, the newest.
+    found = [(queue, hit) for queue, hit in found if hit.distance <= reach]
+    if not found:
+        return None
+    last_queue = max(queue for queue, _ in found)
+    hits = [hit for queue, hit in found if queue == last_queue]
+    reach = _just_past(min(hit.distance for hit in hits))
+    return max((hit for hit in hits if hit.distance <= reach), key=lambda hit: hit.entity)
+
+
+def _just_past(distance: float) -> float:
+    return distance * (1 + 1e-6) + 1e-6
+
+
+def _candidates(
+    sources: list[Renderables], view: View, ray: Ray, mask: int
+) -> Iterator[tuple[float, Renderables, int]]:
+    """The rows whose spheres the ray meets, and how soon."""
+    for source in sources:
+        if source.entities is not None and (shown := source.shown.rows_in(mask)) is not False:
+            offsets, radii = source.spheres.centers - np.array(ray.origin)[:, None], source.spheres.radii
+            along = np.dot(ray.direction, offsets)
+            (rows,) = np.nonzero(shown & ((offsets**2).sum(axis=0) - along**2 <= radii**2) & (along > -radii))
+            if source.keys.levels is not None:
+                rows = rows[source.keys.seen_from(view.pose[:3, 3], source.poses.origins, rows) != NOTHING]
+            yield from ((along[row] - radii[row], source, row) for row in rows.tolist())
+
+
+def _meet(
+    ray: Ray, points: NDArray[Any], uvs: Any, triangles: NDArray[Any], material: Material, facing: int
+) -> tuple[float, Vec3] | None:
+    """The distance to the first triangle that shows, and its normal."""
+    a, b, c = (points - ray.origin)[triangles.T]
+    shares = np.column_stack(
+        [np.cross(b, c) @ ray.direction, np.cross(c, a) @ ray.direction, np.cross(a, b) @ ray.direction]
+    )
+    totals = shares.sum(axis=1)
+    cull = "off" if material.two_pass else material.cull
+    sides = {"back": totals * facing < 0, "front": totals * facing > 0, "off": totals != 0}[cull]
+    (rows,) = np.nonzero(
+        sides & (shares * np.sign(totals)[:, None] >= -1e-9 * np.abs(totals)[:, None]).all(axis=1)
+    )
+    normals = np.cross(b[rows] - a[rows], c[rows] - a[rows])
+    distances = (normals * a[rows]).sum(axis=1) / totals[rows]
+    for number in np.argsort(distances).tolist():
+        row = rows[number]
+        if distances[number] >= 0 and (
+            uvs is None or _shows(material, shares[row] / totals[row] @ uvs[triangles[row]])
+        ):
+            return float(distances[number]), Vec3(*normals[number] * -np.sign(totals[row])).normalized()
+    return None
+
+
+def _shows(material: Material, uv: NDArray[Any]) -> bool:
+    """False in a texture's holes."""
+    texture: Texture | None = material.texture
+    if texture is None or isinstance(texture, RenderTexture) or material.alpha == "opaque":
+        return True
+    sampler = material.samplers.get("texture", material.sampler)
+    placement = np.array(sampler._placement)
+    uv = placement[:2] @ np.tile(uv, 2) + placement[2, :2]
+    wrapped = [
+        {"repeat": at % 1, "clamp": at, "mirror": 1 - abs(at % 2 - 1)}[wrap]
+        for at, wrap in zip(uv, sampler.wrap, strict=True)
+    ]
+    x, y = np.clip(np.multiply(wrapped, texture.size), 0, np.subtract(texture.size, 1)).astype(int)
+    alpha = texture._pixels[y, x, 3] / (255 if texture._pixels.dtype == np.uint8 else 1)
+    return bool(alpha >= (material.cutoff if material.alpha == "clip" else 0.02))

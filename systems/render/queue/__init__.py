@@ -1,0 +1,1 @@
+"""Batches and sorts what was culled into draws."""

@@ -1,0 +1,1 @@
+"""Writes the device's commands for each camera."""

@@ -1,0 +1,160 @@
+"""Plans a frame: the order of the cameras, where each draws, and where effects are applied.
+
+A stack is a camera that clears colour, and the later ones that draw over it in the same viewport.
+Up to the last of them that has image effects, its cameras draw into one HDR picture. Their effects
+are then applied together, each kind once, and any camera after that draws over the result.
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from vitrail.components.camera import Camera, cameras_in_order
+from vitrail.components.effects import CustomEffect, ImageEffect
+from vitrail.components.environment import Screen
+from vitrail.components.transform import Transform
+from vitrail.framework.graphics.texture import RenderTexture, Texture
+from vitrail.framework.math.rect import Rect
+from vitrail.framework.settings import values_of
+from vitrail.systems.render.record.state import RenderState
+from vitrail.systems.render.view import View, camera_rect, camera_view
+
+
+@dataclass(eq=False, slots=True)
+class CameraView:
+    """One camera's part in one frame."""
+
+    entity: int
+    camera: Camera
+    view: View
+    rect: Rect
+    hdr: bool = False  # it draws into the stack's HDR picture
+    opens_hdr: bool = False
+    closes_hdr: bool = False
+    image_effects: tuple[ImageEffect, ...] = ()  # to apply on closing
+
+    @property
+    def clears_color(self) -> bool:
+        return self.camera.clear in ("color", "skybox")
+
+
+def view_of(state: RenderState, entity: int, size: tuple[int, int]) -> View:
+    camera, matrix = state.world.get(entity, Camera), state.world.get(entity, Transform).world_matrix
+    key = "view", matrix.tobytes(), size, camera.fov, camera.height, camera.near, camera.far
+    return state.cache.get(key, lambda: camera_view(camera, matrix, size))
+
+
+class CameraPlanner:
+    def __init__(self, state: RenderState) -> None:
+        self._state = state
+        self._cameras: list[tuple[int, Camera]] = []
+        self._views: list[CameraView] = []
+        self._key: object = None
+
+    def plan(self, screen: Screen) -> list[CameraView]:
+        """While no entity is written, only the fields of the same cameras can differ."""
+        if self._key is None or self._key != self._current_key(screen):
+            self._cameras = cameras_in_order(self._state.world)
+            self._views = _plan(self._state, self._cameras, screen)
+            # The order of those that draw into textures depends on their buffers too.
+            is_plain = not [camera for _, camera in self._cameras if camera.target is not None]
+            self._key = self._current_key(screen) if is_plain else None
+        return self._views
+
+    def _current_key(self, screen: Screen) -> object:
+        return self._state.scene.version, screen.size, [values_of(camera) for _, camera in self._cameras]
+
+
+def _plan(state: RenderState, cameras: list[tuple[int, Camera]], screen: Screen) -> list[CameraView]:
+    views = []
+    for entity, camera in cameras:
+        rect = camera_rect(camera, screen)
+        if min(rect.size) > 0:  # a small viewport of a tiny window may cover no pixel
+            views.append(CameraView(entity, camera, view_of(state, entity, rect.size), rect))
+    if len(views) == 1 and not views[0].camera.effects:
+        return views
+    on_screen = [view for view in views if view.camera.target is None]
+    return _with_effects(_textures_first(state, views) + on_screen)
+
+
+def _textures_first(state: RenderState, views: list[CameraView]) -> list[CameraView]:
+    """The views into render textures, each after those that it sees. In a cycle one sees the last frame."""
+    waiting: dict[RenderTexture, list[CameraView]] = {}
+    for view in views:
+        if view.camera.target is not None:
+            waiting.setdefault(view.camera.target, []).append(view)
+    return [view for target in list(waiting) for view in _after_those_seen(state, target, waiting)]
+
+
+def _after_those_seen(
+    state: RenderState, target: RenderTexture, waiting: dict[RenderTexture, list[CameraView]]
+) -> list[CameraView]:
+    own = waiting.pop(target, [])
+    seen = {texture for view in own for texture in _textures_read(state, view)} if waiting else ()
+    return [
+        view for other in list(waiting) if other in seen for view in _after_those_seen(state, other, waiting)
+    ] + own
+
+
+def _textures_read(state: RenderState, view: CameraView) -> Iterator[Texture]:
+    commands: list[Any] = [each for _, buffer in view.camera._buffers.entries for each in buffer._commands]
+    inputs = [each for effect in view.camera.effects for each in getattr(effect, "params", {}).values()]
+    for command in commands + state.draw_lists.of(view.view, view.camera.layers).draws:
+        inputs += [getattr(command, name, None) for name in ("source", "texture", "value")]
+        inputs += getattr(getattr(command, "material", None), "_textures", ())
+    return (each for each in inputs if isinstance(each, Texture))
+
+
+def _with_effects(views: list[CameraView]) -> list[CameraView]:
+    runs: list[list[CameraView]] = []
+    latest: dict[Hashable, list[CameraView]] = {}
+    for view in views:
+        below = latest.get(_place(view))
+        if below is None or view.clears_color:
+            runs.append(below := [])
+        below.append(view)
+        # A camera that draws over part of a stack needs that stack's picture to be finished.
+        latest = {place: run for place, run in latest.items() if not _overlap(run[0], view)}
+        latest[_place(view)] = below
+    planned: dict[int, CameraView] = {}
+    applied: dict[Hashable, set[Hashable]] = {}  # for a stack that such a camera interrupts
+    for run in runs:
+        done = set() if run[0].clears_color else applied.get(_place(run[0]), set())
+        wanted = [
+            {key: effect for key, effect in _image_effects(view).items() if key not in done} for view in run
+        ]
+        effects = {key: effect for each in wanted for key, effect in each.items()}  # a later camera's wins
+        last = max((index for index, each in enumerate(wanted) if each), default=-1)
+        applied[_place(run[0])] = done | effects.keys()
+        for index, view in enumerate(run):
+            if index <= last:
+                view = replace(
+                    view,
+                    hdr=True,
+                    opens_hdr=index == 0,
+                    closes_hdr=index == last,
+                    image_effects=tuple(effects.values()),
+                )
+            planned[view.entity] = view
+    return [planned[view.entity] for view in views]
+
+
+def _overlap(first: CameraView, second: CameraView) -> bool:
+    return first.camera.target is second.camera.target and min(first.rect.within(second.rect).size) > 0
+
+
+def _place(view: CameraView) -> Hashable:
+    return view.camera.target, view.rect
+
+
+def _image_effects(view: CameraView) -> dict[Hashable, ImageEffect]:
+    """Keyed by kind, and by number within it, since one camera may list a kind twice on purpose."""
+    found: dict[Hashable, ImageEffect] = {}
+    counts: Counter[object] = Counter()
+    for effect in view.camera.effects:
+        if isinstance(effect, ImageEffect):
+            kind: Any = effect.shader if isinstance(effect, CustomEffect) else type(effect)
+            counts[kind] += 1
+            found[kind, counts[kind]] = effect
+    return found

@@ -1,0 +1,179 @@
+"""How a material is drawn into each kind of target: which shader variant, values and state."""
+
+import contextlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from vitrail.components.material import ALPHA_MODES, LAST_OPAQUE_QUEUE, MAP_FORMS, Material
+from vitrail.framework.errors import ArgumentError
+from vitrail.framework.graphics.commands import DrawMesh
+from vitrail.framework.graphics.geometry import Geometry
+from vitrail.framework.graphics.params import for_uniform
+from vitrail.framework.graphics.sampler import Sampler
+from vitrail.framework.graphics.shader import Shader
+from vitrail.framework.graphics.state import Blend, BoundProgram, Cull, State
+from vitrail.framework.graphics.texture import Sampled, Texture
+from vitrail.framework.math.color import linear_color
+from vitrail.systems.render.extract.sky import specular_albedo
+
+SHADERS = Path(__file__).parents[1] / "shaders"
+
+Output: TypeAlias = Literal["color", "gbuffer", "prepass", "shadow", "tint", "weighted", "peel"]
+
+# As numbered in shaders/surface.glsl. 0 marks a G-buffer pixel that nothing covers.
+_SHADING = {"unlit": 1, "phong": 2, "blinn_phong": 3, "pbr": 4}
+
+
+class MeshPass(NamedTuple):
+    output: Output
+    keywords: frozenset[str] = frozenset()
+    lit_keywords: frozenset[str] = frozenset()
+    multisampled: bool = False
+
+
+def is_custom_program(material: Material) -> bool:
+    return material.shader is not None and material.shader._kind == "program"
+
+
+def fits_gbuffer(material: Material) -> bool:
+    solid = material.blend is None and material.depth_write and material.queue <= LAST_OPAQUE_QUEUE
+    return solid and not is_custom_program(material)
+
+
+def tints_light(material: Material) -> bool:
+    """Whether it casts a partial shadow. What only adds light, such as a flame, casts none."""
+    return material.blend is not None and material.blend[1] != "one"
+
+
+def shader_values(shader: Shader | None, params: Mapping[str, Any], sampler: Sampler) -> dict[str, Any]:
+    values = {}
+    for name, value in params.items():
+        # The parameters fitted when they were given, but the file may have been edited since.
+        if shader is not None and name in shader._source.uniforms:
+            with contextlib.suppress(ArgumentError):
+                values[name] = for_uniform(name, shader._source.uniforms[name], value, sampler)
+    return values
+
+
+def material_inputs(material: Material) -> tuple[set[str], dict[str, Any]]:
+    """The keywords and values of a material's colour, maps, alpha and shader."""
+    keywords = set(material.keywords)
+    values = shader_values(material.shader, material.params, material.sampler)
+    values |= {"u_color": linear_color(material.color), "u_cutoff": material.cutoff}
+    uses_alpha = material.alpha != "opaque" or material.blend is not None
+    forms = dict(MAP_FORMS)
+    if material.texture is not None and uses_alpha and material.alpha != "premultiplied":
+        # A render texture needs no such copy: blending into it has weighted its colours already.
+        forms["texture"] = "premultiplied"
+        keywords.add("VT_TEXTURE_PREMULTIPLIED")
+    for name, texture in material._maps.items():
+        sampler = material.samplers.get(name, material.sampler)
+        values[f"u_{name}"] = Sampled(texture, sampler, forms[name])
+        values[f"u_{name}_uv"] = sampler._placement
+        keywords.add(f"VT_{name.upper()}")
+    if material.alpha == "clip":
+        keywords.add("VT_CLIP")
+    if material.blend is not None:
+        standard = [name for name, (blend, _) in ALPHA_MODES.items() if blend == material.blend]
+        keywords |= {"VT_BLENDED", *(f"VT_ALPHA_{name.upper()}" for name in standard)}
+    return keywords, values
+
+
+def blend_of(material: Material) -> Blend | None:
+    if material.blend is None:
+        return None
+    if material.blend[0] == "dst_color" or material.blend[1] == "one":
+        return Blend(*material.blend, "zero", "one")  # it tints or adds light, and covers nothing
+    return Blend(*material.blend)
+
+
+def mesh_program(draw: DrawMesh, material: Material, mesh_pass: MeshPass) -> BoundProgram:
+    # A prepass fills a G-buffer that only effects read.
+    output, geometry = "gbuffer" if mesh_pass.output == "prepass" else mesh_pass.output, draw.mesh._geometry
+    keywords, values = material_inputs(material)
+    keywords |= {
+        f"VT_OUTPUT_{output.upper()}",
+        f"VT_SHADING {_SHADING[material.shading]}",
+        *mesh_pass.keywords,
+    }
+    for feature in material._features:
+        values |= feature.uniforms(material)
+    if material.shading != "unlit":
+        values |= _lit_values(material) | {"u_receive_shadows": draw.receive_shadows}
+        if output in ("color", "weighted"):
+            keywords |= mesh_pass.lit_keywords
+    if material.shading == "pbr":
+        keywords.add("VT_WITH_PBR")
+    keywords |= _geometry_keywords(geometry, material)
+    values["u_frames"] = geometry.frames
+    if geometry.morphs is not None:
+        values |= {"u_morphs": geometry.morphs.table, "u_morph_shape": geometry.morphs.offsets.shape[:3]}
+    if material.alpha == "clip" and mesh_pass.multisampled and output == "color":
+        keywords.add("VT_ALPHA_TO_COVERAGE")
+
+    cull: Cull = material.cull
+    if output in ("shadow", "tint"):
+        cull = "back" if geometry.has_inside else "off"  # a surface stops light from either side
+    elif material.two_pass:
+        cull = "off"
+        keywords.add("VT_TWO_PASS")
+    if cull != "back":
+        keywords.add("VT_BACK_FACES")
+
+    blend, depth_write = blend_of(material), material.depth_write
+    if output == "gbuffer" and blend is not None:
+        blend = Blend("src_alpha", "one_minus_src_alpha", "zero", "one")  # a decal; the alphas hold data
+    elif output in ("shadow", "peel"):
+        blend, depth_write = None, True
+    elif output == "tint":
+        blend, depth_write = Blend("dst_color", "zero", keep_least_alpha=True), False
+    elif output == "weighted":
+        blend, depth_write = Blend("one", "one", "zero", "one_minus_src_alpha"), False
+
+    shader, template = material.shader, "mesh.glsl"
+    if is_custom_program(material):
+        # Only its own main() knows what it draws, so elsewhere the plain mesh stands in.
+        shader, template = (shader, "program.glsl") if output == "color" else (None, template)
+    state, snippets = State(cull, blend, True, depth_write), tuple(each.glsl for each in material._features)
+    return BoundProgram(SHADERS / template, frozenset(keywords), values, state, shader, snippets)
+
+
+def _lit_values(material: Material) -> dict[str, Any]:
+    if material.shading == "pbr":
+        return {"u_gloss": (material.metallic, material.roughness), "u_specular_albedo": specular_albedo()}
+    return {"u_gloss": (material.specular, material.shininess)}
+
+
+def _geometry_keywords(geometry: Geometry, material: Material) -> set[str]:
+    inputs = {
+        "VT_VERTEX_COLORS": geometry.colors,
+        "VT_SECOND_UVS": geometry.second_uvs,
+        "VT_TANGENTS": geometry.tangents if "normal_map" in material._maps else None,
+        "VT_SKIN": geometry.joints,
+        "VT_MORPHS": geometry.morphs,
+        "VT_BILLBOARDS": geometry.frames,
+    }
+    keywords = {keyword for keyword, present in inputs.items() if present is not None}
+    # A material that stands in for a sprite's may have a texture of its own, which has no frames.
+    if material.texture is not None and material.texture is geometry.atlas and material.shader is None:
+        keywords |= atlas_keywords(material.sampler)
+    return keywords
+
+
+def atlas_keywords(sampler: Sampler) -> set[str]:
+    """For shaders/atlas.glsl."""
+    return {"VT_ATLAS", "VT_ATLAS_NEAREST"} if "nearest" in sampler.filter else {"VT_ATLAS"}
+
+
+def blit_program(source: Texture, material: Material | None, into_depth: bool) -> BoundProgram:
+    keywords, values = (set(), {}) if material is None else material_inputs(material)
+    state = State(blend=None if material is None else blend_of(material), depth_write=into_depth)
+    keywords |= {"VT_INTO_DEPTH"} if into_depth else set()
+    shader = None if material is None else material.shader
+    if material is not None and material.blend and material.alpha != "premultiplied" and shader is None:
+        values["source"] = Sampled(source, Sampler(wrap="clamp", mipmaps=False), "premultiplied")
+        keywords.add("VT_SOURCE_PREMULTIPLIED")
+    return BoundProgram(
+        SHADERS / "blit.glsl", frozenset(keywords), {"source": source} | values, state, shader
+    )

@@ -1,0 +1,50 @@
+"""What one App's renderer keeps, and shares among the cameras of a frame."""
+
+from typing import Any
+
+from vitrail.framework.ecs.world import World
+from vitrail.framework.errors import WarnOnce
+from vitrail.framework.frame_cache import FrameCache
+from vitrail.framework.graphics.commands import SetValues
+from vitrail.framework.graphics.shader import Shader
+from vitrail.framework.stopwatch import Stopwatch
+from vitrail.systems.render.extract.scene import Scene
+from vitrail.systems.render.queue.draw_list import DrawLists
+from vitrail.systems.render.record.globals import Globals
+from vitrail.systems.render.record.pool import TexturePool
+from vitrail.systems.render.shadows.maps import ShadowMaps
+
+
+class RenderState:
+    frame_values: SetValues  # what every buffer of this frame starts with
+
+    def __init__(self, world: World) -> None:
+        self.world, self._time = world, world.time
+        self.scene = world.resources.add(Scene(world))
+        self.draw_lists, self.cache = DrawLists(self.scene), FrameCache()
+        self.pool, self.shadow_maps, self.warn = TexturePool(self.cache), ShadowMaps(), WarnOnce()
+        self.globals: dict[str, Any] = {}  # those set by `app.execute`, which last
+        self.stopwatch: Stopwatch | None = None  # for the time that each pass takes
+        self.frame = 0  # counts every recording, of a frame or not
+        self.shaders: set[Shader] = set()  # users', that this frame has drawn with
+
+    def begin(self) -> None:
+        self.frame, self.shaders = self.frame + 1, set()
+        self.scene.update()
+        values = {"u_time": self._time.elapsed, **self.scene.values}
+        if self.globals:
+            values |= Globals(self.globals).values()
+        self.frame_values = SetValues(
+            "time and globals" if self.globals else "time", values, self.scene.table
+        )
+
+    def refresh(self, shader: Shader) -> None:
+        """Look at a shader's files, at most once a frame."""
+        if shader not in self.shaders:
+            self.shaders.add(shader)
+            shader._reload_if_changed()
+
+    def age_caches(self) -> None:
+        self.cache.end_frame()
+        self.scene.cache.end_frame()
+        self.draw_lists.end_frame()

@@ -1,0 +1,51 @@
+"""Who is looking, with the lights, shadows and fog that go with that."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from vitrail.components.environment import Environment
+from vitrail.framework.frame_cache import lazy
+from vitrail.framework.graphics.commands import SetValues
+from vitrail.framework.settings import values_of
+from vitrail.systems.render.cull.lights import Lighting, cull_lights
+from vitrail.systems.render.extract.sky import ambient_light
+from vitrail.systems.render.record.state import RenderState
+from vitrail.systems.render.view import View
+
+
+@dataclass(eq=False)
+class ViewUniforms:
+    """Never changed. Draws depend on its keywords alone, so they stay good as its values differ."""
+
+    name: str
+    view: View
+    layers: Collection[int]
+    lighting: Lighting | None = None
+    keywords: frozenset[str] = frozenset()
+    lit_keywords: frozenset[str] = frozenset()  # left out for unlit materials, to spare variants
+    values: Mapping[str, Any] = field(default_factory=dict)
+    camera: View | None = None  # for a light: the view whose shadows it draws
+    follows_target: int | None = None  # the camera of a set_camera, whose aspect is that of each new target
+
+    @lazy
+    def command(self) -> SetValues:
+        return SetValues(self.name, {**self.view.values, **self.values})
+
+
+def environment_key(environment: Environment) -> object:
+    """Equal for as long as the sky and the ambient light are the same."""
+    return values_of(environment), environment.panorama and environment.panorama._version
+
+
+def lit_uniforms(state: RenderState, entity: int, view: View, layers: Collection[int]) -> ViewUniforms:
+    lights, environment = state.scene.lights, state.world.resources[Environment]
+    key = lights, None if lights.are_directional else view.key
+    lighting = state.cache.get(key, lambda: cull_lights(lights, view, state.warn))
+    keywords, values = state.cache.get(
+        ("ambient", environment_key(environment)), lambda: ambient_light(environment)
+    )
+    name = f"view of camera {entity}, with {lighting.count} light{'s' * (lighting.count != 1)}"
+    return ViewUniforms(
+        name, view, layers, lighting, frozenset(), lighting.keywords | keywords, lighting.values | values
+    )
