@@ -31,7 +31,7 @@ plugins:
             show_source: false
 nav:
   - Vitrail: index.md
-  - Start: [tutorial.md, gallery.md, games.md, unity.md]
+  - Start: [tutorial.md, learn_graphics.md, gallery.md, games.md, unity.md]
   - Gameplay: [world.md, input.md, physics.md, flow.md, checkpoints.md, ui.md, sprites.md, audio.md]
   - Pictures: [rendering.md, models.md, animation.md, transparency.md, shadows.md, effects.md, shaders.md, pipelines.md]
   - Tools: [scenes.md, testing.md, running.md, performance.md]

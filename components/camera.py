@@ -4,6 +4,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import KW_ONLY, field
 from typing import Annotated, Any, Literal, TypeAlias, TypedDict, Unpack
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from vitrail.components.command_buffer import Attached, CommandBuffer, with_buffers
 from vitrail.components.effects import Effect, ImageEffect, SceneEffect
 from vitrail.components.layers import ALL_LAYERS, layer_set
@@ -17,7 +20,7 @@ from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.math.color import ColorLike
 from vitrail.framework.math.rect import viewport_fractions
 from vitrail.framework.reflection.data import field_data
-from vitrail.framework.reflection.registry import register_type
+from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT, register_type
 from vitrail.framework.settings import AnyColor, Settings, a, between, one_of, optional, settings
 
 ClearMode: TypeAlias = Literal["skybox", "color", "depth", "nothing"]
@@ -47,14 +50,46 @@ class _Options(TypedDict, total=False):
     layers: Collection[int]
     target: RenderTexture | None
     effects: Effects
+    shadow_layers: Collection[int] | None
+    projection: ArrayLike | None
+    jitter: Sequence[float]
+    clip_plane: Sequence[float] | None
+    render_scale: float
 
 
 def _effects(name: str, value: Any) -> Effects:
-    if not isinstance(value, list | tuple) or not all(
-        isinstance(each, ImageEffect | SceneEffect) for each in value
-    ):
+    if not isinstance(value, list | tuple) or not all(isinstance(each, Effect) for each in value):
         checks.refuse(name, "a list of effects, such as [Bloom(), ToneMap()]", value)
+    for each in value:
+        if not isinstance(each, ImageEffect | SceneEffect) and type(each).render is Effect.render:
+            raise ArgumentError(
+                f"The effect {type(each).__name__} needs a method render(self, context, source, target)."
+            )
     return tuple(value)
+
+
+def _projection(name: str, value: Any) -> tuple[tuple[float, ...], ...]:
+    matrix = checks.array(name, value).astype(float)
+    if matrix.shape != (4, 4) or not np.isfinite(matrix).all() or np.linalg.matrix_rank(matrix) < 4:
+        checks.refuse(name, "a 4×4 matrix that has an inverse", value)
+    if matrix[3, 3] == 0 and matrix[3, 2] >= 0:
+        checks.refuse(
+            name,
+            "a matrix that looks along −Z and acts on columns, whose last row is like (0, 0, -1, 0)",
+            value,
+        )
+    return tuple(map(tuple, matrix.tolist()))
+
+
+def _plane(name: str, value: Any) -> tuple[float, ...]:
+    plane = checks.numbers(name, value, 4)
+    if not any(plane[:3]):
+        checks.refuse(name, "a normal's x, y and z, not all 0, and an offset", value)
+    return plane
+
+
+def _rare(default: Any) -> Any:
+    return field(default=default, repr=False, metadata=OMITTED_BY_DEFAULT)
 
 
 @register_type(role="component")
@@ -64,6 +99,11 @@ class Camera(Settings):
 
     Cameras run by `order`. A later one with `clear="depth"` keeps the picture so far and draws over
     all of it. `viewport` is (x, y, width, height), as fractions from the bottom left.
+
+    `shadow_layers` cast its shadows, and are by default its `layers`. `projection` is a 4×4 matrix in
+    OpenGL's convention, in place of `fov`, `height`, `near` and `far`. `jitter` moves the picture right and
+    down, in pixels. `clip_plane` is (a, b, c, d) in the world, and keeps what has ax + by + cz + d ≥ 0.
+    It draws `render_scale` times as many pixels each way as its viewport has.
     """
 
     fov: Annotated[float, between(0.001, 179.9)] = 60.0
@@ -78,6 +118,11 @@ class Camera(Settings):
     layers: Annotated[Collection[int], layer_set] = field(default=ALL_LAYERS, repr=False)
     target: Annotated[RenderTexture | None, optional(a(RenderTexture))] = None
     effects: Annotated[Effects, _effects] = ()
+    shadow_layers: Annotated[Collection[int] | None, optional(layer_set)] = _rare(None)
+    projection: Annotated[ArrayLike | None, optional(_projection)] = _rare(None)
+    jitter: Annotated[Sequence[float], lambda name, value: checks.numbers(name, value, 2)] = _rare((0.0, 0.0))
+    clip_plane: Annotated[Sequence[float] | None, optional(_plane)] = _rare(None)
+    render_scale: Annotated[float, between(0.05, 4)] = _rare(1.0)
     _buffers: Attached = field(default=Attached(), init=False, repr=False)
     _needs_transform = True
 

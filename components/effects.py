@@ -1,13 +1,14 @@
 """What a camera can do to its picture: `Camera(effects=[Bloom(), ToneMap()])`."""
 
 from collections.abc import Mapping
-from dataclasses import field
-from typing import Annotated, Any, Literal, TypeAlias
+from dataclasses import KW_ONLY, field
+from typing import Annotated, Any, ClassVar, Literal, TypeAlias
 
+from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics.params import checked_params
 from vitrail.framework.graphics.shader import Shader
-from vitrail.framework.reflection.registry import register_type
+from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT, register_type
 from vitrail.framework.settings import (
     Amount,
     AnyColor,
@@ -24,15 +25,29 @@ Curve: TypeAlias = Literal["aces", "agx", "neutral"]
 
 
 class Effect(Settings):
-    """The base of every effect."""
+    """The base of every effect. A subclass of your own, such as a dataclass, defines `render`.
+
+    The effects of a camera stack run once, after its last camera that has any. One that reads depth, normals
+    or motion sets `per_camera`, so that it runs on its own camera's picture, before the next draws.
+    """
 
     __slots__ = ()
+    per_camera: ClassVar[bool] = False
+
+    def render(self, context: Any, source: str, target: str) -> None:
+        """Fill the target named `target`, given a RenderContext and the name of the HDR picture so far."""
+        raise ArgumentError(f"{type(self).__name__} is drawn by the pipeline. Put it in a camera's effects.")
+
+    def jitter(self, frame: int) -> tuple[float, float]:
+        """How many pixels right and down the camera should draw this frame. Picking is not moved by it."""
+        return 0.0, 0.0
 
 
 class SceneEffect(Effect):
     """Needs depth, so it acts on what its own camera draws, wherever it stands in the list."""
 
     __slots__ = ()
+    _needs_hdr: ClassVar[bool] = False
 
 
 class ImageEffect(Effect):
@@ -40,24 +55,38 @@ class ImageEffect(Effect):
 
     __slots__ = ()
 
+    @property
+    def _dithers(self) -> bool:
+        """Whether the finished picture should be dithered."""
+        return False
+
 
 @register_type
 @settings
 class Fog(SceneEffect):
-    """Beyond `start`, a surface keeps `exp(-density * distance)` of its own colour. The sky is left clear."""
+    """Beyond `start`, a surface keeps `exp(-density * distance)` of its own colour.
+
+    With a `falloff`, the density is that at `height`, and is `e` times less every `1 / falloff` metres up.
+    `sky` is how much it covers the skybox, from 0 to 1.
+    """
 
     color: AnyColor = "#b9cde0"
     density: Amount = 0.02
     start: Amount = 0.0
+    _: KW_ONLY
+    height: Annotated[float, checks.number] = field(default=0.0, metadata=OMITTED_BY_DEFAULT)
+    falloff: Amount = field(default=0.0, metadata=OMITTED_BY_DEFAULT)
+    sky: Fraction = field(default=0.0, metadata=OMITTED_BY_DEFAULT)
 
 
 @register_type
 @settings
 class AmbientOcclusion(SceneEffect):
-    """Darkens lit, opaque surfaces where others crowd within `radius` metres."""
+    """Dims the surrounding light on opaque surfaces where others crowd within `radius` metres."""
 
     radius: Positive = 0.6
     strength: Fraction = 0.9
+    _needs_hdr = True  # to know how much of a pixel that is too bright for the screen is sunlight
 
 
 @register_type
@@ -76,6 +105,11 @@ class Exposure(ImageEffect):
 
     stops: Annotated[float, between(-32, 32)] = 0.0
 
+    @property
+    def _gain(self) -> float:
+        """An effect that has one only multiplies the picture by it, and adds light that is smooth."""
+        return float(2**self.stops)
+
 
 @register_type
 @settings
@@ -84,14 +118,23 @@ class Bloom(ImageEffect):
 
     intensity: Amount = 0.6
     threshold: Amount = 1.0
+    _gain = 1.0
 
 
 @register_type
 @settings
 class ToneMap(ImageEffect):
-    """Rolls bright light off into what a screen can show. "neutral" is Khronos PBR Neutral."""
+    """Rolls bright light off into what a screen can show. "neutral" is Khronos PBR Neutral.
+
+    `dither` hides the bands in slow gradients, by rounding each pixel up or down in a fine pattern.
+    """
 
     curve: Annotated[Curve, one_of(Curve)] = "aces"
+    dither: Annotated[bool, checks.flag] = field(default=True, metadata=OMITTED_BY_DEFAULT)
+
+    @property
+    def _dithers(self) -> bool:
+        return self.dither
 
 
 @register_type

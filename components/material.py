@@ -14,8 +14,9 @@ from vitrail.framework.errors import ArgumentError, UnknownAttributeError
 from vitrail.framework.graphics.params import checked_params
 from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.shader import Shader, identifier
-from vitrail.framework.graphics.state import Cull, Factor
-from vitrail.framework.graphics.texture import Form, Texture
+from vitrail.framework.graphics.state import BlendOp, Cull, Factor
+from vitrail.framework.graphics.stencil import Compare, Stencil
+from vitrail.framework.graphics.texture import Form, Texture, is_cube
 from vitrail.framework.math.color import Color, ColorLike, parse_color
 from vitrail.framework.reflection.data import plain
 from vitrail.framework.reflection.registry import register_type
@@ -53,6 +54,11 @@ class Options(TypedDict, total=False):
     depth_write: bool | None
     queue: int | None
     two_pass: bool
+    depth_test: Compare
+    stencil: Stencil | None
+    color_mask: str
+    blend_op: BlendOp
+    depth_bias: float
     emissive: ColorLike
     emissive_strength: float
     emissive_map: Texture | None
@@ -83,6 +89,12 @@ def _factors(name: str, value: Any) -> tuple[Factor, ...]:
     return tuple(checks.option("A blend factor", factor, Factor) for factor in value)
 
 
+def _channels(name: str, value: Any) -> str:
+    if not isinstance(value, str) or not set(value) <= set("rgba"):
+        checks.refuse(name, 'some letters of "rgba", or "" for none', value)
+    return "".join(letter for letter in "rgba" if letter in value)
+
+
 def _keywords(name: str, value: Any) -> frozenset[str]:
     if isinstance(value, str) or not isinstance(value, Collection):
         checks.refuse(name, 'a set of names, such as {"STRIPED"}', value)
@@ -101,6 +113,11 @@ _COMMON: dict[str, tuple[Any, Rule]] = {  # each option's default and rule
     "depth_write": (None, optional(checks.flag)),
     "queue": (None, optional(whole(-(2**31), 2**31))),
     "two_pass": (False, checks.flag),
+    "depth_test": ("less_equal", one_of(Compare)),
+    "stencil": (None, optional(a(Stencil))),
+    "color_mask": ("rgba", _channels),
+    "blend_op": ("add", one_of(BlendOp)),
+    "depth_bias": (0.0, between(-1e4, 1e4)),
     "shader": (None, optional(a(Shader))),
     "params": ((), lambda _, value: value),  # checked against the shader, below
     "keywords": (frozenset(), _keywords),
@@ -147,6 +164,11 @@ class Material(Shared):
     depth_write: bool
     queue: int
     two_pass: bool
+    depth_test: Compare
+    stencil: Stencil | None
+    color_mask: str
+    blend_op: BlendOp
+    depth_bias: float
     emissive: Color
     emissive_strength: float
     shader: Shader | None
@@ -296,6 +318,17 @@ def _make(shading: Shading, options: Mapping[str, Any]) -> Material:
         )
     blend, queue = ALPHA_MODES[values["alpha"]]
     values["blend"] = values["blend"] or blend
+    if values["blend_op"] != "add" and values["blend"] is None:
+        raise ArgumentError(
+            f'blend_op={values["blend_op"]!r} needs blending. Give alpha="add", or blend=("one", "one").'
+        )
+    if shading == "unlit" and shader is not None and "shade" in shader._source.functions:
+        raise ArgumentError(
+            f"{shader.name} has a `shade` function, which nothing unlit calls. Use Material.phong()."
+        )
+    for name in MAP_FORMS:
+        if is_cube(values.get(name)):
+            raise ArgumentError(f"{name} cannot be a cube. Give that to a shader's samplerCube, in params.")
     if values["queue"] is None:
         values["queue"] = queue if blend or not values["blend"] else ALPHA_MODES["blend"][1]
     if values["depth_write"] is None:
@@ -320,7 +353,14 @@ def mesh_material(material: Material) -> Material:
     return material
 
 
-def override_material(material: Material | None) -> Material | None:
+def override_material(material: Material | None, keep_shape: bool = False) -> Material | None:
+    if checks.flag("keep_shape", keep_shape):
+        if material is None:
+            raise ArgumentError("keep_shape is for a material that stands in for others. Pass material=.")
+        if (shader := mesh_material(material).shader) is not None and shader._kind == "program":
+            raise ArgumentError(
+                f"keep_shape needs a `surface` function, and {shader.name} is a whole program."
+            )
     if material is not None and (shader := mesh_material(material).shader) and shader._properties:
         raise ArgumentError("A material that stands in for others cannot have per-instance properties.")
     return material

@@ -23,14 +23,15 @@ from vitrail.framework.graphics.commands import (
 from vitrail.framework.graphics.instances import own_instances, pack_properties
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.graphics.params import snapshot
-from vitrail.framework.graphics.requests import Request, Target, TemporaryFormat
+from vitrail.framework.graphics.requests import Request, Target
 from vitrail.framework.graphics.shader import identifier
-from vitrail.framework.graphics.texture import RenderTexture, Texture
+from vitrail.framework.graphics.texture import Face, RenderTexture, TargetFormat, Texture, is_cube
 from vitrail.framework.math.color import ColorLike, parse_color
 from vitrail.framework.math.matrices import Floats, frozen
 from vitrail.framework.math.rect import viewport_fractions
 
 ALL_QUEUES = -(2**31), 2**31
+MAX_TARGETS = 8  # that OpenGL 4.1 can draw into at once
 
 
 class Recorder(checks.Strict):
@@ -57,12 +58,28 @@ class Recorder(checks.Strict):
             raise ArgumentError(f"{self._where(command)}: {error}") from None
 
     @checks.keywords
-    def set_target(self, target: Target, depth: Target | None = None) -> None:
-        """Draw into all of `target`. It has a depth buffer of its own unless `depth="camera_depth"`."""
+    def set_target(
+        self, target: Target | Sequence[Target], depth: Target | None = None, face: Face | None = None
+    ) -> None:
+        """Draw into all of `target`, or one `face` of a cube. A list takes a whole program's outputs.
+
+        It has a depth buffer of its own, unless `depth` is "camera_depth" or a target of format "depth".
+        """
         with self._naming("set_target"):
-            if depth is not None:
+            if isinstance(target, list | tuple):
+                checks.integer("The number of targets", len(target), 1, MAX_TARGETS)
+                chosen: Any = tuple(_target("Each target", each, RenderTexture) for each in target)
+            else:
+                chosen = _target("The target", target, RenderTexture)
+            if isinstance(depth, str) and depth in requests.BUILT_IN_TARGETS:
                 checks.option("depth", depth, ["camera_depth"])
-            request = requests.UseTarget(_target("The target", target, RenderTexture), depth)
+            if isinstance(chosen, RenderTexture):
+                chosen._layer_of(face)
+            elif face is not None:
+                raise ArgumentError("Only a RenderTexture with cube=True has a face.")
+            request = requests.UseTarget(
+                chosen, None if depth is None else _target("depth", depth, RenderTexture), face
+            )
         self._submit(request)
 
     def set_viewport(self, viewport: Sequence[float]) -> None:
@@ -124,17 +141,20 @@ class Recorder(checks.Strict):
         layers: Iterable[int] | None = None,
         queues: tuple[int, int] = ALL_QUEUES,
         material: Material | None = None,
+        keep_shape: bool = False,
     ) -> None:
         """Draw the scene's entities that are in view, with `material` in place of their own if it is given.
 
-        `layers` defaults to the camera's, and `queues` is the first and the last queue to include.
+        `layers` defaults to the camera's, and `queues` is the first and the last queue to include. With
+        `keep_shape`, `material` keeps the holes, the `vertex` function and the two sides of each one's own.
         """
         with self._naming("draw_renderers"):
             first, last = map(int, checks.numbers("queues", queues, 2))
             request = requests.DrawRenderers(
                 None if layers is None else layer_set("layers", layers),
                 (first, last),
-                override_material(material),
+                override_material(material, keep_shape),
+                keep_shape,
             )
         self._submit(request)
 
@@ -161,6 +181,8 @@ class Recorder(checks.Strict):
             request = requests.Blit(
                 _target("The source", source, Texture), _target("The target", target, RenderTexture), material
             )
+            if is_cube(source):
+                raise ArgumentError(f"{source!r} is a cube. Give it to the shader's samplerCube, in params.")
             if source == target:
                 raise ArgumentError(f"It reads and writes {source!r} at once. Go by way of a temporary.")
         self._submit(request)
@@ -171,19 +193,29 @@ class Recorder(checks.Strict):
         name: str,
         size: tuple[int, int] | None = None,
         scale: float = 1.0,
-        format: TemporaryFormat = "hdr",
+        format: TargetFormat = "hdr",
+        mipmaps: bool = False,
     ) -> str:
         """Borrow a transparent texture of `scale` times `size`, which defaults to the current viewport's.
 
         It is known by `name`, which is returned, until it is released or the camera is done. "color" holds
-        sRGB bytes and "hdr" half floats; only "depth" is exact enough for a copy of depths.
+        sRGB bytes and "hdr" half floats; only "float32" and "depth" are exact enough for a copy of depths.
         """
         with self._naming("get_temporary"):
-            if checks.instance("The name", name, str) in requests.BUILT_IN_TARGETS:
-                raise ArgumentError(f"{name!r} is a built-in target. Choose another name.")
-            size = None if size is None else checks.pixel_size("size", size)
-            request = requests.GetTemporary(
-                name, size, checks.positive("scale", scale), checks.option("format", format, TemporaryFormat)
+            request = temporary_request(name, size, scale, format, mipmaps)
+        self._submit(request)
+        return name
+
+    @checks.keywords
+    def get_shadow_map(self, name: str, light: SupportsIndex) -> str:
+        """Copy a light's shadow map into a temporary of format "depth", after the pass "shadows".
+
+        It also sets three globals: `sampler2D NAME`; `int NAME_count`, of its cascades or faces; and
+        `mat4 NAME_matrices[6]`, each of which takes a point in the world to a UV and a depth in it.
+        """
+        with self._naming("get_shadow_map"):
+            request = requests.GetShadowMap(
+                identifier("The name", _own_name(name)), checks.integer("The light's entity", light)
             )
         self._submit(request)
         return name
@@ -215,6 +247,27 @@ class Recorder(checks.Strict):
             yield
         finally:
             self._submit(EndGroup())
+
+
+def _own_name(name: str) -> str:
+    if checks.instance("The name", name, str) in requests.BUILT_IN_TARGETS:
+        raise ArgumentError(f"{name!r} is a built-in target. Choose another name.")
+    return name
+
+
+def temporary_request(
+    name: str, size: Any, scale: float, format: TargetFormat, mipmaps: bool
+) -> requests.GetTemporary:
+    if checks.flag("mipmaps", mipmaps) and format == "depth":
+        raise ArgumentError('Depth can have no mipmaps. Blit it to a "float32" temporary that has them.')
+    size = None if size is None else checks.pixel_size("size", size)
+    return requests.GetTemporary(
+        _own_name(name),
+        size,
+        checks.positive("scale", scale),
+        checks.option("format", format, TargetFormat),
+        mipmaps,
+    )
 
 
 def _with_params(material: Any, params: Mapping[str, Any] | None) -> Material:

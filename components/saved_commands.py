@@ -11,17 +11,22 @@ from vitrail.framework.graphics.commands import BeginGroup, Clear, DrawMesh, End
 from vitrail.framework.reflection.data import EntityRef, attributes
 
 _SAME_NAMES = {
-    requests.UseTarget: ("set_target", attributes("target", "depth")),
+    requests.UseTarget: ("set_target", attributes("target", "depth", "face")),
     requests.UseViewport: ("set_viewport", lambda request: {"viewport": list(request.fractions)}),
     requests.UseCamera: ("set_camera", lambda request: {"entity": EntityRef(request.entity)}),
     Clear: ("clear", attributes("color", "depth")),
-    requests.DrawRenderers: ("draw_renderers", attributes("layers", "queues", "material")),
+    requests.DrawRenderers: ("draw_renderers", attributes("layers", "queues", "material", "keep_shape")),
     requests.Blit: ("blit", attributes("source", "target", "material")),
-    requests.GetTemporary: ("get_temporary", attributes("name", "size", "scale", "format")),
+    requests.GetTemporary: ("get_temporary", attributes("name", "size", "scale", "format", "mipmaps")),
+    requests.GetShadowMap: (
+        "get_shadow_map",
+        lambda request: {"name": request.name, "light": EntityRef(request.light)},
+    ),
     requests.ReleaseTemporary: ("release_temporary", attributes("name")),
     requests.SetGlobal: ("set_global", lambda request: {"name": request.name, "value": request.value}),
     requests.SetGlobalTexture: ("set_global_texture", attributes("name", "texture")),
 }
+_RARE = "face", "keep_shape", "mipmaps"  # saved only where they are set
 _CALLS = ["draw_mesh", "group", *(name for name, _ in _SAME_NAMES.values())]
 
 
@@ -55,7 +60,12 @@ def as_calls(commands: list[Any]) -> list[Any]:
             open_groups[-1].append({"call": "draw_mesh", **_draw(command)})
         elif type(command) in _SAME_NAMES:
             call, describe = _SAME_NAMES[type(command)]
-            open_groups[-1].append({"call": call, **describe(command)})
+            open_groups[-1].append(
+                {
+                    "call": call,
+                    **{name: each for name, each in describe(command).items() if each or name not in _RARE},
+                }
+            )
         else:
             raise ValueError("a frame's own buffer cannot be saved")
     return open_groups[0]

@@ -67,7 +67,9 @@ def build(app: App) -> None:
 
     world.spawn(Transform(), Camera(far=300, clear="skybox", layers={WORLD}), parent=player)
     # Clearing only depth keeps the world's picture, and draws the weapon over all of it.
-    world.spawn(Transform(), Camera(fov=65, order=1, clear="depth", layers={WEAPON}), parent=player)
+    # The town still casts its shadows on it.
+    weapon_camera = Camera(fov=65, order=1, clear="depth", layers={WEAPON}, shadow_layers={WORLD})
+    world.spawn(Transform(), weapon_camera, parent=player)
     minimap = Camera.orthographic(48, order=2, viewport=(0.78, 0.64, 0.2, 0.33), layers={WORLD, MAP})
     world.spawn(Transform(position=(0, 40, -12), rotation=Quat.euler(-90)), minimap, parent=player)
 

@@ -1,4 +1,4 @@
-"""Sunlight through coloured panes lays coloured light on a chapel's floor."""
+"""Sunlight through coloured panes colours the air of a chapel, and its floor."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from vitrail import (
     Color,
     Environment,
     Light,
+    LightShafts,
     Material,
     Mesh,
     MeshRenderer,
@@ -68,10 +69,11 @@ def glass(palette: tuple[str, ...], random: np.random.Generator) -> Texture:
 def build_bay(world: World, x: float, masonry: Material, panes: Texture) -> None:
     bay = world.spawn(Transform(position=(x, 0, 0)))
     # Glass that multiplies takes nothing from the light but colour. The wall has two faces, to be thick.
+    # The glass writes depth, so that the sunny air outside does not glow through it.
     for z, material in (
         (0, masonry),
         (-0.3, masonry),
-        (-0.32, Material.unlit(texture=panes, alpha="multiply")),
+        (-0.32, Material.unlit(texture=panes, alpha="multiply", depth_write=True)),
     ):
         place = Transform(position=(0, HEIGHT / 2, z), scale=(BAY, HEIGHT, 1))
         world.spawn(place, MeshRenderer(Mesh.quad()), material, parent=bay)
@@ -110,8 +112,13 @@ def build(app: App) -> None:
     world.resources.add(
         Environment(ambient=0.075, ambient_color="#c9cfff", sky="#e4eeff", horizon="white", ground="white")
     )
-    effects = [Bloom(0.7, threshold=0.5), ToneMap("neutral"), Vignette(0.5)]
-    eye = Transform(position=(-3.2, 4.6, 14.4)).look_at((1.2, 1.3, 2))
+    effects = [
+        LightShafts(0.035, glare=0, steps=48),
+        Bloom(0.7, threshold=0.5),
+        ToneMap("neutral"),
+        Vignette(0.5),
+    ]
+    eye = Transform(position=(-8.5, 3.4, 12.6)).look_at((1.2, 2.2, 2))
     world.spawn(eye, Camera(fov=44, far=60, clear="skybox", effects=effects))
     world.spawn(Transform().look_at((0.35, -0.78, 1)), Light.directional("#fff4e0", 3.6, shadows=True))
     world.spawn(Transform(position=(2, 5.5, 5)), Light.point("#ffe2c4", 7, range=30))  # stands in for bounce

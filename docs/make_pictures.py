@@ -1,6 +1,8 @@
 """Renders the manual's pictures from the demos, and writes the gallery: python docs/make_pictures.py"""
 
+import contextlib
 import importlib
+import re
 from pathlib import Path
 
 from PIL import Image
@@ -51,3 +53,9 @@ tap(inspected, "f12")
 click(inspected, (380, 315))
 inspected.step(3)
 save(inspected, "inspector")
+
+with contextlib.chdir(DOCS / "pictures"):  # the page's own examples save its pictures
+    exec(
+        "\n".join(re.findall(r"```python\n(.*?)```", (DOCS / "learn_graphics.md").read_text("utf-8"), re.S)),
+        {},
+    )

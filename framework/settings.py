@@ -45,7 +45,7 @@ class Settings(checks.Strict):
 
     __slots__ = ()
     _rules: ClassVar[dict[str, Rule]] = {}
-    _values: ClassVar[Callable[[Any], object]]
+    _values: ClassVar[Callable[[Any], object]] = id  # for a user's subclass, whose fields are not known
 
     def __post_init__(self) -> None:
         """Refuse values that do not fit one another. It also runs after each later change."""

@@ -94,6 +94,7 @@ from .framework.graphics.debug import Debug as Debug
 from .framework.graphics.mesh import Mesh as Mesh
 from .framework.graphics.sampler import Sampler as Sampler
 from .framework.graphics.shader import Shader as Shader
+from .framework.graphics.stencil import Stencil as Stencil
 from .framework.graphics.texture import RenderTexture as RenderTexture
 from .framework.graphics.texture import Texture as Texture
 from .framework.input.input import Input as Input
@@ -111,6 +112,10 @@ from .framework.math.vec3 import VectorLike as VectorLike
 from .framework.platform.window import CloseRequested as CloseRequested
 from .framework.platform.window import Window as Window
 from .framework.reflection.registry import register_type as register_type
+from .systems.effects.depth_of_field import DepthOfField as DepthOfField
+from .systems.effects.light_shafts import LightShafts as LightShafts
+from .systems.effects.outline import Outline as Outline
+from .systems.effects.taa import TAA as TAA
 from .systems.models.loading import load_model as load_model
 from .systems.models.model import Model as Model
 from .systems.particles import burst as burst

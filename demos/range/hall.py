@@ -88,9 +88,8 @@ def build_hall(world: World) -> Camera:
 
 def build_weapon(world: World, eye: int) -> Transform:
     """Its own camera clears depth, so it is drawn over the hall and never pokes into a wall."""
-    world.spawn(
-        Transform(), Camera(50, near=0.02, far=5, order=1, clear="depth", layers={WEAPON}), parent=eye
-    )
+    camera = Camera(50, near=0.02, far=5, order=1, clear="depth", layers={WEAPON}, shadow_layers={0})
+    world.spawn(Transform(), camera, parent=eye)
     kick = Transform()
     weapon = world.spawn(kick, parent=world.spawn(Transform(position=(0.26, -0.22, -0.62)), parent=eye))
     steel, barrel = Material.phong(specular=0.4, shininess=30), Mesh.cylinder(segments=12)

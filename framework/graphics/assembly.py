@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from vitrail.framework.ecs.fields import ColorField
-from vitrail.framework.graphics.glsl import Line, Loader, Source
+from vitrail.framework.graphics.glsl import LIBRARIES, LIBRARY, Line, Loader, Source
 from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.graphics.state import Snippet
 
@@ -46,11 +46,24 @@ def stage_lines(
     if shader is not None:
         functions = shader._source.functions
         defines += [f"VT_USER_{name.upper()}" for name in sorted(functions)]
-        user = _made(_properties(stage, shader))
+        defines += [f"VT_USER_{name.upper()}" for name in sorted(shader._source.libraries)]
+        defines += ["VT_USER_FRAG_DEPTH"] * ("gl_FragDepth" in shader._source.text)
+        user = _made(
+            _properties(stage, shader) + ["#define LightSample vt_LightSample"] * ("shade" in functions)
+        )
         if stage == "FRAGMENT" or functions & {"vertex", "main"}:
-            user += shader._source.for_stage(stage)
+            user += [each for line in shader._source.for_stage(stage) for each in _adapted(line)]
     lines = _made(["#version 410 core", *(f"#define {each}" for each in defines)])
     return lines + _spliced(_template(template, snippets), "user_code", user)
+
+
+def _adapted(line: Line) -> list[Line]:
+    """A user's line, with a library's names let in, and with the depth that it has always been promised."""
+    if library := LIBRARY.match(line.text):
+        return [line._replace(text=f"#define {name} vt_{name}") for name in LIBRARIES[library[1]]]
+    return [
+        line._replace(text=re.sub(r"(?<!vec4 )\bgl_FragCoord\b(?!\.[xy]+\b)", "vt_frag_coord", line.text))
+    ]
 
 
 def _made(texts: list[str]) -> list[Line]:

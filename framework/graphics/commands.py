@@ -32,7 +32,7 @@ class SetTarget:
 
     def __str__(self) -> str:
         first = self.textures[0]
-        details = f", layer {self.layer}" if first._layers else ""
+        details = f", layer {self.layer}" if first._layers or first._is_cube else ""
         details += f", {first._samples}× MSAA" if first._samples > 1 else ""
         return f"set target {' + '.join(each.name for each in self.textures)}, {self.rect}{details}"
 

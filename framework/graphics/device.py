@@ -1,8 +1,8 @@
 """What executes command buffers."""
 
 from collections.abc import Iterable
+from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.framework.errors import VitrailError
@@ -12,6 +12,8 @@ from vitrail.framework.graphics.texture import RenderTexture
 
 class Device:
     """The device of `backend="none"`, which draws nothing. The GL device overrides every method."""
+
+    can_reverse_depth = False  # whether a depth buffer may have a DepthStyle that is reversed
 
     def samples(self, wanted: int) -> int:
         """How many MSAA samples a target gets if it asks for `wanted`."""
@@ -23,8 +25,8 @@ class Device:
     def finish(self) -> None:
         """Wait until everything given so far has been drawn."""
 
-    def read(self, texture: RenderTexture, layer: int = 0) -> NDArray[np.uint8]:
-        """sRGB bytes, with the top row first. Depth reads as grey."""
+    def read(self, texture: RenderTexture, layer: int = 0, linear: bool = False) -> NDArray[Any]:
+        """sRGB bytes or else floats, with the top row first. Depth reads as grey."""
         raise VitrailError('The backend "none" draws no pixels. Use App(backend="offscreen") for pictures.')
 
     def end_frame(self, screen: RenderTexture | None) -> None:

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from vitrail.framework.errors import ShaderError
+from vitrail.framework.errors import ShaderError, suggest
 from vitrail.framework.files import file_stamp
 
 MAX_LINES = 50_000
@@ -15,6 +15,11 @@ MAX_INCLUDE_DEPTH = 32
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"\s*$')
+LIBRARY = re.compile(r"\s*#\s*include\s*<\s*([^>\s]*)\s*>\s*$")
+# What each gives. Vitrail's own names have a prefix, so a shader that does not ask may have these for itself.
+LIBRARIES = {"lights": ("LightSample", "sun_count", "light_count", "get_light"), "depth": ("world_position",)}
+_SHADE = re.compile(r"\bvec3\s+shade\s*\([^(),]*\bSurface\b[^(),]*,[^(),]*\bLightSample\b[^(),]*\)")
+_NAME_IN_USE = re.compile(r"\bstruct\s+\w+\s*\{[^}]*\}|\.\w+|(\w+)")
 _UNIFORM = re.compile(r"\buniform\s+(?:(?:low|medium|high)p\s+)?(\w+)\s+([^;{]+);")
 _FUNCTION = re.compile(r"\b(?:(?:low|medium|high)p[ \t]+)?\w+[ \t]+(\w+)\s*\([^(){};#]*\)\s*\{")
 _BRACE = re.compile("[{}]")
@@ -60,7 +65,27 @@ class Source:
     @cached_property
     def functions(self) -> frozenset[str]:
         """Which of the functions that Vitrail calls are defined."""
-        return frozenset(re.findall(r"\b(?:void|vec4)\s+(surface|vertex|effect|main)\s*\(", self.text))
+        found = re.findall(r"\b(?:void|vec4)\s+(surface|vertex|effect|main)\s*\(", self.text)
+        # A function of that name is the user's own affair unless it takes Vitrail's LightSample.
+        shades = _SHADE.search(self.text) and not re.search(r"\bstruct\s+LightSample\b", self.text)
+        return frozenset(found + ["shade"] * bool(shades))
+
+    @cached_property
+    def libraries(self) -> frozenset[str]:
+        """The names in its `#include <name>` lines."""
+        return frozenset(found[1] for line in self.lines if (found := LIBRARY.match(line.text)))
+
+    @cached_property
+    def names(self) -> set[str]:
+        """Of its functions, structs, macros, uniforms and other global variables."""
+        outside = self._keeping(set())
+        found = set(re.findall(r"(?:#\s*define|\bstruct)\s+(\w+)", outside)) | {
+            name for name, _, _ in self.definitions
+        }
+        outside = re.sub(r"#.*|\{[^}]*\}|\[[^]]*\]", "", outside)
+        while _BRACKETED.search(outside):
+            outside = _BRACKETED.sub("", outside)
+        return found.union(re.findall(r"(\w+)\s*[,;]", re.sub(r"=[^,;]*", "", outside)))
 
     @cached_property
     def definitions(self) -> list[tuple[str, int, int]]:
@@ -101,9 +126,16 @@ class Source:
         return needed
 
     def renamed(self, names: set[str], prefix: str) -> "Source":
-        return Source(
-            self._with_text(_WORD.sub(lambda word: prefix * (word[0] in names) + word[0], self.text))
-        )
+        """The members of structs keep their names."""
+
+        def rename(found: re.Match[str]) -> str:
+            return prefix * (found[1] in names) + found[0] if found[1] else found[0]
+
+        if structs := "|".join(names.intersection(re.findall(r"\bstruct\s+(\w+)", self.text))):
+            return Source(self._with_text(re.sub(rf"\b({structs})\b", rename, self.text))).renamed(
+                names - set(structs.split("|")), prefix
+            )
+        return Source(self._with_text(_NAME_IN_USE.sub(rename, self.text)))
 
     def _keeping(self, functions: set[str]) -> str:
         text = self.text
@@ -155,6 +187,10 @@ class Loader:
             )
         for number, line in enumerate(_COMMENT.sub(lambda found: _blank(found[0]), text).split("\n"), 1):
             include = _INCLUDE.match(line)
+            if (library := LIBRARY.match(line)) and library[1] not in LIBRARIES:
+                raise ShaderError(
+                    f"{origin}:{number}: there is no <{library[1]}>. {suggest(library[1], LIBRARIES)}"
+                )
             if include is None:
                 # Vitrail writes the version line itself.
                 self._lines.append(Line("" if line.lstrip().startswith("#version") else line, origin, number))

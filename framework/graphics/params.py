@@ -10,7 +10,7 @@ from vitrail.framework.errors import ArgumentError, suggest
 from vitrail.framework.graphics.glsl import Uniform
 from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.shader import Shader
-from vitrail.framework.graphics.texture import Sampled, Texture
+from vitrail.framework.graphics.texture import Sampled, Texture, is_cube
 from vitrail.framework.math.color import Color, linear_color, parse_color
 
 _SHAPES: dict[str, tuple[int, ...]] = {
@@ -55,10 +55,16 @@ def checked_params(shader: Shader | None, params: Mapping[str, Any]) -> dict[str
 def for_uniform(name: str, uniform: Uniform, value: Any, sampler: Sampler) -> Any:
     """A snapshot as the uniform takes it. Colour names and Colors become linear light."""
     label = f"The parameter {name!r}, declared as {uniform},"
-    if uniform.type == "sampler2D" and not uniform.length:
-        return Sampled(checks.instance(label, value, Texture), sampler)
+    if uniform.type in ("sampler2D", "samplerCube") and not uniform.length:
+        if is_cube(checks.instance(label, value, Texture)) != (uniform.type == "samplerCube"):
+            checks.refuse(
+                label, "a flat texture" if is_cube(value) else "a RenderTexture with cube=True", value
+            )
+        return Sampled(value, sampler)
     if uniform.type not in _SHAPES:
-        raise ArgumentError(f"{label} has a type that cannot be set. Valid: sampler2D, {', '.join(_SHAPES)}.")
+        raise ArgumentError(
+            f"{label} has a type that cannot be set. Valid: sampler2D, samplerCube, {', '.join(_SHAPES)}."
+        )
     shape = _SHAPES[uniform.type]
     if isinstance(value, str | Color) and str(uniform) in ("vec3", "vec4"):
         return linear_color(parse_color(label, value))[: shape[0]]

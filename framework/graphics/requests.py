@@ -1,13 +1,12 @@
 """Commands as users record them. A pipeline turns each into device commands when it knows the camera."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 from vitrail.framework.graphics.commands import BeginGroup, Clear, DrawMesh, EndGroup
-from vitrail.framework.graphics.texture import RenderTexture, Texture
+from vitrail.framework.graphics.texture import Face, RenderTexture, TargetFormat, Texture
 
 Target: TypeAlias = str | RenderTexture
-TemporaryFormat: TypeAlias = Literal["color", "hdr", "depth"]
 
 BUILT_IN_TARGETS = (
     "camera_color",
@@ -21,14 +20,21 @@ BUILT_IN_TARGETS = (
 )
 
 
+# These are drawn when first read. They are not reserved, so a temporary of the same name hides one.
+DRAWN_ON_DEMAND = "camera_normal", "camera_motion"
+
+
 def _name(value: object) -> str:
+    if type(value) is tuple and all(isinstance(each, str | Texture) for each in value):
+        return " + ".join(map(_name, value))
     return value.name if isinstance(value, Texture) else str(value)
 
 
 @dataclass(frozen=True, slots=True)
 class UseTarget:
-    target: Target
+    target: Target | tuple[Target, ...]
     depth: Target | None
+    face: Face | None = None
 
     def __str__(self) -> str:
         return f"set_target {_name(self.target)}" + ("" if self.depth is None else f" + {_name(self.depth)}")
@@ -55,6 +61,7 @@ class DrawRenderers:
     layers: frozenset[int] | None
     queues: tuple[int, int]
     material: Any
+    keep_shape: bool = False
 
     def __str__(self) -> str:
         layers = "the camera's layers" if self.layers is None else f"layers {sorted(self.layers)}"
@@ -78,10 +85,20 @@ class GetTemporary:
     name: str
     size: tuple[int, int] | None
     scale: float
-    format: TemporaryFormat
+    format: TargetFormat
+    mipmaps: bool = False
 
     def __str__(self) -> str:
         return f"get_temporary {self.name}"
+
+
+@dataclass(frozen=True, slots=True)
+class GetShadowMap:
+    name: str
+    light: int
+
+    def __str__(self) -> str:
+        return f"get_shadow_map {self.name} of light {self.light}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +136,7 @@ Request: TypeAlias = (
     | DrawRenderers
     | Blit
     | GetTemporary
+    | GetShadowMap
     | ReleaseTemporary
     | SetGlobal
     | SetGlobalTexture

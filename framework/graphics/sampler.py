@@ -1,11 +1,12 @@
 """How a texture is read."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeAlias
 
 from vitrail.framework import checks
-from vitrail.framework.reflection.registry import register_type
+from vitrail.framework.errors import ArgumentError
+from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT, register_type
 
 Filter: TypeAlias = Literal["linear", "nearest"]
 Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
@@ -19,6 +20,7 @@ class Sampler:
     `filter` may be a pair, for magnifying and for minifying, and `wrap` a pair for U and V. The mesh's
     UVs (its second ones, with `uv_set=1`) are multiplied by `scale`, turned by `rotation` degrees
     about the top left, and moved by `offset`: `scale=8` tiles a texture eight times each way.
+    `anisotropy`, up to 16, keeps a surface sharp where it is seen at a slant.
     """
 
     filter: tuple[Filter, Filter]
@@ -28,6 +30,7 @@ class Sampler:
     rotation: float
     offset: tuple[float, float]
     uv_set: int
+    anisotropy: int = field(default=1, repr=False, metadata=OMITTED_BY_DEFAULT)
 
     @checks.keywords
     def __init__(
@@ -40,6 +43,7 @@ class Sampler:
         rotation: float = 0.0,
         offset: tuple[float, float] = (0.0, 0.0),
         uv_set: int = 0,
+        anisotropy: int = 1,
     ) -> None:
         vars(self).update(
             filter=tuple(checks.option("filter", each, Filter) for each in _pair(filter)),
@@ -49,7 +53,14 @@ class Sampler:
             rotation=checks.number("rotation", rotation),
             offset=checks.numbers("offset", offset, 2),
             uv_set=checks.integer("uv_set", uv_set, 0, 1),
+            anisotropy=checks.integer("anisotropy", anisotropy, 1, 16),
         )
+        if self.anisotropy > 1 and not self.mipmaps:
+            raise ArgumentError("anisotropy chooses among mipmaps, so it needs mipmaps=True.")
+
+    def __repr__(self) -> str:
+        shown = [each.name for each in fields(self) if each.repr or getattr(self, each.name) != each.default]
+        return f"Sampler({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
 
     @property
     def _placement(self) -> tuple[tuple[float, ...], ...]:

@@ -32,6 +32,7 @@ class Shader(checks.Strict):
     """GLSL for a material. What it is depends on the functions that it defines.
 
     - `void surface(inout Surface s)` and/or `void vertex(inout Vertex v)`: Vitrail does the rest.
+    - `vec3 shade(Surface s, LightSample light)`, with or without those: the response to each light.
     - `vec4 effect(vec2 uv)`: an image filter, for blits and camera effects.
     - `void main()`: a whole program, with its stages under `#ifdef VERTEX` and `#ifdef FRAGMENT`.
 
@@ -101,13 +102,17 @@ class Shader(checks.Strict):
             raise ShaderError(
                 f"{self._path or self.name} defines nothing that Vitrail can call. It needs "
                 "`void surface(inout Surface s)`, `void vertex(inout Vertex v)`, "
-                "`vec4 effect(vec2 uv)` or `void main()`."
+                "`vec3 shade(Surface s, LightSample light)`, `vec4 effect(vec2 uv)` or `void main()`."
             )
         return "effect" if "effect" in source.functions else "surface"
 
     @property
     def _margin(self) -> float:
         return self._reach if self._source.functions & {"vertex", "main"} else 0.0
+
+    @property
+    def _reads_lights(self) -> bool:
+        return "lights" in self._source.libraries
 
     def _reload_if_changed(self) -> None:
         if self._path is None or all(file_stamp(path) == stamp for path, stamp in self._files.items()):
@@ -136,3 +141,10 @@ class Shader(checks.Strict):
 
     def __repr__(self) -> str:
         return f"Shader({self.name!r})"
+
+
+def shader_of(source: Source, name: str, properties: Mapping[str, Any]) -> Shader:
+    """One that Vitrail has put together."""
+    shader = object.__new__(Shader)
+    shader._begin(source, Loader(), None, name, dict(properties), 0)
+    return shader

@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from vitrail.framework.graphics.shader import Shader
+from vitrail.framework.graphics.stencil import Compare, Stencil
 from vitrail.framework.graphics.texture import Sampled, Texture
 
 Cull: TypeAlias = Literal["back", "front", "off"]
+BlendOp: TypeAlias = Literal["add", "subtract", "reverse_subtract", "min", "max"]
 Factor: TypeAlias = Literal[
     "zero",
     "one",
@@ -29,7 +31,8 @@ class Blend(NamedTuple):
     # By default alpha records coverage, so what is opaque stays opaque.
     source_alpha: Factor = "one"
     target_alpha: Factor = "one_minus_src_alpha"
-    keep_least_alpha: bool = False
+    op: BlendOp = "add"
+    alpha_op: BlendOp = "add"
 
 
 OVER = Blend("one", "one_minus_src_alpha")  # for premultiplied colour
@@ -38,13 +41,23 @@ OVER = Blend("one", "one_minus_src_alpha")  # for premultiplied colour
 class State(NamedTuple):
     cull: Cull = "off"
     blend: Blend | None = None
-    depth_test: bool = False
+    depth_test: Compare = "always"  # by distance, however the target stores depth
     depth_write: bool = False
+    stencil: Stencil | None = None
+    color_mask: str = "rgba"
+    depth_bias: float = 0.0
 
     def __str__(self) -> str:
         blend = "off" if self.blend is None else f"{self.blend.source}/{self.blend.target}"
-        depth = "+".join(["test"] * self.depth_test + ["write"] * self.depth_write) or "off"
-        return f"cull {self.cull}, blend {blend}, depth {depth}"
+        blend += "" if self.blend is None or self.blend.op == "add" else f" by {self.blend.op}"
+        test = {"always": [], "less_equal": ["test"]}.get(self.depth_test, [f"test {self.depth_test}"])
+        depth = "+".join(test + ["write"] * self.depth_write) or "off"
+        more = [
+            f"{name} {getattr(self, name)!r}"
+            for name in self._fields[4:]
+            if getattr(self, name) != self._field_defaults[name]
+        ]
+        return ", ".join([f"cull {self.cull}, blend {blend}, depth {depth}", *more])
 
 
 class Snippet(NamedTuple):

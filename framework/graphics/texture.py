@@ -3,7 +3,7 @@
 import weakref
 import zlib
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol, TypeAlias
+from typing import Any, Literal, Protocol, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,7 +18,10 @@ from vitrail.framework.loading import LoadContext, cache, load_now, loaded_part,
 from vitrail.framework.math.matrices import frozen
 from vitrail.framework.reflection.registry import register_type
 
-Format: TypeAlias = Literal["color", "hdr", "depth", "fine"]
+TargetFormat: TypeAlias = Literal["color", "hdr", "float32", "depth"]
+Format: TypeAlias = TargetFormat | Literal["fine"]
+Face: TypeAlias = Literal["+x", "-x", "+y", "-y", "+z", "-z"]
+FACES: tuple[Face | None, ...] = get_args(Face)  # in OpenGL's order
 # Filtering straight alpha would mix in the colour of invisible texels, as a fringe, so it is premultiplied.
 # A map of data is never decoded from sRGB, however it was loaded.
 Form: TypeAlias = Literal["plain", "premultiplied", "data"]
@@ -141,38 +144,88 @@ def _rgba(value: ArrayLike, srgb: bool) -> NDArray[Any]:
 
 
 class Reader(Protocol):
-    def read(self, texture: "RenderTexture", layer: int = 0) -> NDArray[np.uint8]: ...
+    def read(self, texture: "RenderTexture", layer: int = 0, linear: bool = False) -> NDArray[Any]: ...
+
+
+@dataclass(eq=False)
+class DepthStyle:
+    """How some depth buffers are stored. Those of one style can be copied to one another."""
+
+    is_reversed: bool = False  # 1 is near, which leaves a float's fine steps near 0 for the distance
+    has_stencil: bool = False  # it is set when a material first needs one, and before anything is drawn
+
+
+PLAIN_DEPTH = DepthStyle()  # of all that users can read, and of shadow maps
 
 
 @register_type(role="asset")
 class RenderTexture(Texture):
-    """A texture that cameras and command buffers draw into. With `hdr` it holds values above 1."""
+    """A texture that cameras and command buffers draw into.
 
-    __slots__ = ("_device", "_format", "_layers", "_samples")
+    `format` is "color" (sRGB bytes), "hdr" (half floats, as `hdr=True` gives), "float32" or "depth".
+    A `cube` has six square faces, for a `samplerCube`. With `mipmaps`, blits and globals read it through
+    mipmaps too, as materials always can; they are made again after each draw into it.
+    """
+
+    __slots__ = ("_depth_style", "_device", "_format", "_is_cube", "_layers", "_mipmaps", "_samples")
 
     @checks.keywords
-    def __init__(self, size: tuple[int, int], hdr: bool = False, name: str = "render texture") -> None:
+    def __init__(
+        self,
+        size: tuple[int, int],
+        hdr: bool = False,
+        name: str = "render texture",
+        *,
+        format: TargetFormat | None = None,
+        cube: bool = False,
+        mipmaps: bool = False,
+    ) -> None:
         self.name, self._size = checks.instance("name", name, str), checks.pixel_size("size", size)
-        self._format: Format = "hdr" if checks.flag("hdr", hdr) else "color"
-        self._samples = 1
+        implied: Format = "hdr" if checks.flag("hdr", hdr) else "color"
+        self._format: Format = implied if format is None else checks.option("format", format, TargetFormat)
+        self._is_cube, self._mipmaps = checks.flag("cube", cube), checks.flag("mipmaps", mipmaps)
+        if hdr and self._format != "hdr":
+            raise ArgumentError(f"hdr=True means format='hdr', and so cannot go with format={format!r}.")
+        if cube and self._size[0] != self._size[1]:
+            checks.refuse("The size of a cube's faces", "square", size)
+        if mipmaps and self._format == "depth":
+            raise ArgumentError('Depth can have no mipmaps. Blit it to a "float32" texture that has them.')
+        self._samples, self._depth_style = 1, PLAIN_DEPTH
         self._layers = 0  # 0 for a plain texture, else the length of an array
         self._device: weakref.ref[Reader] | None = None
 
     def update(self, array: ArrayLike) -> None:
         raise ArgumentError(f"{self!r} is drawn into, not updated. Blit a Texture onto it.")
 
-    def read(self) -> NDArray[np.uint8]:
-        """What was last drawn, as sRGB bytes of shape (height, width, 4)."""
-        device = None if self._device is None else self._device()
+    @checks.keywords
+    def read(self, linear: bool = False, face: Face | None = None) -> NDArray[Any]:
+        """What was last drawn, as sRGB bytes of shape (height, width, 4). A cube needs a `face`.
+
+        With `linear` they are unclipped floats of linear light. Depth is then in all of red, green and blue.
+        """
+        layer, device = self._layer_of(face), None if self._device is None else self._device()
         if device is None:
             raise VitrailError(
                 f"Nothing has drawn into {self!r}. Make it a camera's target and step an App whose backend "
                 "is not 'none', and read it before that App closes."
             )
-        return device.read(self)
+        return device.read(self, layer, checks.flag("linear", linear))
+
+    def _layer_of(self, face: Face | None) -> int:
+        if self._is_cube:
+            return FACES.index(checks.option(f"The face of {self!r}", face, Face))
+        if face is not None:
+            raise ArgumentError(f"{self!r} has no faces. Make it with cube=True.")
+        return 0
 
     def _save_(self) -> dict[str, Any]:
-        return {"size": list(self.size), "hdr": self._format == "hdr", "name": self.name}
+        rare = {
+            "format": self._format not in ("color", "hdr") and self._format,
+            "cube": self._is_cube,
+            "mipmaps": self._mipmaps,
+        }
+        common = {"size": list(self.size), "hdr": self._format == "hdr", "name": self.name}
+        return common | {name: value for name, value in rare.items() if value}
 
     @staticmethod
     def _load_(**options: Any) -> Any:  # type: ignore[override]
@@ -183,12 +236,29 @@ class RenderTexture(Texture):
 
 
 def attachment(
-    name: str, size: tuple[int, int], kind: Format, samples: int = 1, layers: int = 0
+    name: str,
+    size: tuple[int, int],
+    kind: Format | DepthStyle,
+    samples: int = 1,
+    layers: int = 0,
+    mipmaps: bool = False,
 ) -> RenderTexture:
     """A render texture of one of the kinds that only the pipeline needs."""
-    texture = RenderTexture(size, name=name)
-    texture._format, texture._samples, texture._layers = kind, samples, layers
+    texture = RenderTexture(size, name=name, mipmaps=mipmaps)
+    texture._format, texture._depth_style = (
+        ("depth", kind) if isinstance(kind, DepthStyle) else (kind, PLAIN_DEPTH)
+    )
+    texture._samples, texture._layers = samples, layers
     return texture
+
+
+def kind_of(texture: RenderTexture) -> Format | DepthStyle:
+    """For an attachment that it can be copied to."""
+    return texture._depth_style if texture._format == "depth" else texture._format
+
+
+def is_cube(texture: object) -> bool:
+    return isinstance(texture, RenderTexture) and texture._is_cube
 
 
 def lookup_table(rows: NDArray[Any], name: str) -> Texture:
@@ -203,7 +273,7 @@ def lookup_table(rows: NDArray[Any], name: str) -> Texture:
 
 @dataclass(frozen=True)
 class Sampled:
-    """A texture as one shader input. A bare Texture there is read smoothly, clamped, without mipmaps."""
+    """A texture as one shader input. A bare Texture there is read smoothly, and clamped."""
 
     texture: Texture
     sampler: Sampler

@@ -138,7 +138,10 @@ _NORMAL = np.array([[1.0], [1.0], [1.0], [0.0]])
 
 
 def frustum_planes(view_projection: Matrix) -> Floats:
-    """Left, bottom, near, right, top and far, as (normal, offset) with unit normals pointing inwards."""
+    """Left, bottom, near, right, top and far, as (normal, offset) with unit normals pointing inwards.
+
+    A far plane at infinity has no normal, and an offset that lets everything pass.
+    """
     planes = _SIDES @ view_projection
-    normalised: Floats = (planes / np.sqrt((planes * planes) @ _NORMAL)).astype(np.float32)
+    normalised: Floats = (planes / np.sqrt((planes * planes) @ _NORMAL + 1e-30)).astype(np.float32)
     return normalised

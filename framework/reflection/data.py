@@ -41,7 +41,8 @@ def field_data(value: Any, *hidden: str) -> dict[str, Any]:
             is_default = each == _default(column)
         else:
             each, declared = getattr(value, name), getattr(value, "__dataclass_fields__", {}).get(name)
-            is_default = type(each) is frozenset and declared is not None and each == declared.default
+            is_rare = declared is not None and (type(each) is frozenset or "is_omitted" in declared.metadata)
+            is_default = declared is not None and is_rare and each == declared.default
         if not is_default:
             data[name.lstrip("_")] = plain(each)
     return data

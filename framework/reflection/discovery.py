@@ -8,7 +8,12 @@ import pkgutil
 @functools.cache
 def import_built_ins() -> None:
     """For when a file may name any of them. A feature's package imports whatever it must have registered."""
-    for name, find in (("components", pkgutil.walk_packages), ("systems", pkgutil.iter_modules)):
+    shallow = pkgutil.iter_modules
+    for name, find in (
+        ("components", pkgutil.walk_packages),
+        ("systems", shallow),
+        ("systems.effects", shallow),
+    ):
         package = importlib.import_module(f"vitrail.{name}")
         for module in find(package.__path__, f"{package.__name__}."):
             importlib.import_module(module.name)

@@ -18,6 +18,9 @@ T = TypeVar("T", bound=type)
 Role: TypeAlias = Literal["value", "component", "resource", "part", "asset", "transient"]
 Save: TypeAlias = Callable[[Any], Any]
 
+# As a field's metadata: it is saved only where it differs from its default, as few ever set it.
+OMITTED_BY_DEFAULT = {"is_omitted": True}
+
 
 class Transient:
     """A base for caches, devices and immutable results. It gives its subclasses the role "transient"."""

@@ -7,6 +7,11 @@
 #include "../render/shaders/gbuffer.glsl"
 #include "../render/shaders/fog.glsl"
 
+#ifdef VT_SMOOTH
+#include "../render/shaders/lighting.glsl"
+uniform sampler2D u_picture;
+#endif
+
 uniform float u_radius;
 uniform float u_strength;
 
@@ -24,7 +29,11 @@ void main() {
         float same_surface = float(n == 10 || abs(dot(gbuffer_position(at) - here, normal)) < 0.1 * u_radius);
         sum += same_surface * vec2(texelFetch(source, gbuffer_pixel(at), 0).r, 1.0);
     }
-    vt_out.rgb = vec3(mix(1.0, sum.x / sum.y, u_strength * fog_clarity(here)));
+    // Only the share of the pixel's light that came from its surroundings can be taken away.
+    Surface s = gbuffer_surface(uv, here);
+    vec3 surrounding = surrounding_light(s, int(stored.a + 0.5)) * s.occlusion * fog_clarity(here);
+    vec3 share = min(surrounding / max(texelFetch(u_picture, pixel, 0).rgb, 1e-6), 1.0);
+    vt_out.rgb = 1.0 - share * u_strength * (1.0 - sum.x / sum.y);
 #else
     vec2 reach = abs(eye_to_uv(here + vec3(u_radius, u_radius, 0.0)) - uv);
     int variant = (pixel.x % 4 + pixel.y % 4 * 4) * 7 % 16;

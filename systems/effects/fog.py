@@ -7,7 +7,10 @@ from vitrail.framework.math.color import linear_color
 
 
 def fog(effect: Fog) -> tuple[set[str], dict[str, Any]]:
-    return {"VT_FOG"}, {
+    values = {
         "u_fog_color": linear_color(effect.color)[:3],
-        "u_fog": (effect.density, effect.start),
+        "u_fog": (effect.density, effect.start, effect.sky),
+        "u_fog_height": (effect.height, effect.falloff),
     }
+    wanted = {"VT_FOG": True, "VT_FOG_HEIGHT": effect.falloff, "VT_FOG_SKY": effect.sky}
+    return {keyword for keyword, is_on in wanted.items() if is_on}, values

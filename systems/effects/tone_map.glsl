@@ -30,8 +30,31 @@ vec3 tone_map(vec3 color) {
 }
 #endif
 
+vec3 shown(vec3 light) {
+    return clamp(tone_map(max(light, 0.0)), 0.0, 1.0);
+}
+
+#ifdef VT_EACH_SAMPLE
+// A mean of bright and dark samples is still too bright for the screen, so the edge would be jagged again.
+// Each is mapped alone, with what the effects so far have done to the pixel: a gain, and some added light.
+uniform sampler2DMS u_scene;
+uniform ivec3 u_scene_place;  // of the viewport, and the number of samples
+uniform float u_gain;
+
+vec3 shown_smoothly(vec3 light) {
+    ivec2 pixel = ivec2(gl_FragCoord.xy - u_viewport.xy) + u_scene_place.xy;
+    vec3 mean = vec3(0.0), total = vec3(0.0);
+    for (int n = 0; n < u_scene_place.z; n++) mean += texelFetch(u_scene, pixel, n).rgb;
+    vec3 added = max(light - 1.002 * u_gain * mean / float(u_scene_place.z), 0.0);  // less a half float's rounding
+    for (int n = 0; n < u_scene_place.z; n++) total += shown(u_gain * texelFetch(u_scene, pixel, n).rgb + added);
+    return total / float(u_scene_place.z);
+}
+#else
+#define shown_smoothly shown
+#endif
+
 void main() {
     vec4 texel = texture(source, viewport_uv());
-    vt_out = vec4(clamp(tone_map(max(texel.rgb, 0.0)), 0.0, 1.0), texel.a);
+    vt_out = vec4(shown_smoothly(texel.rgb), texel.a);
 }
 #endif

@@ -6,7 +6,7 @@ from typing import TypedDict, Unpack
 from vitrail.components.camera import Camera
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError
-from vitrail.framework.graphics.requests import GetTemporary
+from vitrail.framework.graphics.requests import GetShadowMap, GetTemporary
 from vitrail.systems.render.passes.effects import effects
 from vitrail.systems.render.passes.opaque import gbuffer, lighting, opaque, skybox
 from vitrail.systems.render.passes.render_pass import Pass, Plan, plan_passes
@@ -80,7 +80,7 @@ class Pipeline(PipelineOptions):
     def _plan(self, camera: Camera) -> Plan:
         if camera._buffers.entries:
             commands = (each for _, buffer in camera._buffers.entries for each in buffer._commands)
-            given = [each.name for each in commands if isinstance(each, GetTemporary)]
+            given = [each.name for each in commands if isinstance(each, GetTemporary | GetShadowMap)]
             return plan_passes(self._passes, given)
         if (
             self._planned is None or self._planned[0] is not self._passes

@@ -5,32 +5,38 @@ frame to frame, such as the view, the lights and the instance table, travels in 
 the rest is equal, a frame is the last one with those two replaced.
 """
 
+import weakref
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
+from functools import partial
+from operator import attrgetter
 from time import perf_counter
 from typing import Any, NamedTuple
 
-from vitrail.components.effects import ImageEffect
+from vitrail.components.effects import Effect, SceneEffect
 from vitrail.components.environment import Environment
+from vitrail.framework import checks
 from vitrail.framework.errors import VitrailError
-from vitrail.framework.graphics.commands import Clear, Command, Copy, whole
+from vitrail.framework.graphics.commands import Clear, Command
 from vitrail.framework.graphics.glsl import Source
 from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.color import Color
 from vitrail.framework.settings import values_of
 from vitrail.systems.render.extract.sky import sky_values
-from vitrail.systems.render.passes.effects import leave_hdr
+from vitrail.systems.render.passes.effects import apply_effects
+from vitrail.systems.render.passes.prepass import draw_prepass
 from vitrail.systems.render.passes.render_pass import Pass, Plan
 from vitrail.systems.render.pipeline import Pipeline
 from vitrail.systems.render.record.cameras import CameraView
 from vitrail.systems.render.record.context import RenderContext
 from vitrail.systems.render.record.encoder import Encoder, RenderTarget
 from vitrail.systems.render.record.pass_context import PassContext
-from vitrail.systems.render.record.programs import blit_program
 from vitrail.systems.render.record.state import RenderState
-from vitrail.systems.render.record.targets import Region
+from vitrail.systems.render.record.surfaces import bind_surface, present
 from vitrail.systems.render.record.uniforms import ViewUniforms, environment_key, lit_uniforms
+from vitrail.systems.render.view import View
+
+_version_of = attrgetter("_version")
 
 
 class _Recording(NamedTuple):
@@ -39,6 +45,7 @@ class _Recording(NamedTuple):
     frame_values: list[int]  # the places of the two commands that are replaced
     uniforms: list[int]
     sources: dict[Shader, Source]
+    cutouts: dict[Texture, int]
     entries: dict[Hashable, Any]  # of the cache, such as its textures, which other cameras may share
 
 
@@ -49,6 +56,8 @@ class CameraRecorder:
         self._state = state
         self._recording: _Recording | None = None
         self._uniforms: tuple[object, ViewUniforms] | None = None
+        self._seen: View | None = None  # in the last frame
+        self._frames = 0
 
     def record(
         self, view: CameraView, surface: RenderTarget, pipeline: Pipeline, is_first_on_texture: bool
@@ -56,6 +65,7 @@ class CameraRecorder:
         state, camera = self._state, view.camera
         plan, effects = pipeline._plan(camera), [*map(values_of, (*camera.effects, *view.image_effects))]
         uniforms = self._uniforms_of(view, effects)
+        seen_before, self._seen, self._frames = self._seen or view.view, view.view, self._frames + 1
         assert uniforms.lighting is not None
         start = plan.reusable_from if state.stopwatch is None else None
         if start and not uniforms.lighting.want_shadows:  # the volatile pass has nothing to do
@@ -66,7 +76,8 @@ class CameraRecorder:
             start,
             surface,
             is_first_on_texture,
-            view.rect,
+            view.viewport,
+            view.opens_stack,
             view.hdr,
             view.opens_hdr,
             view.closes_hdr,
@@ -77,6 +88,7 @@ class CameraRecorder:
         state.cache.noted = {}
         try:
             context = _open(state, view, surface, pipeline, uniforms, is_first_on_texture, plan)
+            context.targets.draw_on_demand = partial(draw_prepass, weakref.proxy(context), seen_before)
             encoder, front, first = context.encoder, RenderContext(context), 0
             if start:
                 _run(plan.steps[:start], context, front)
@@ -94,7 +106,13 @@ class CameraRecorder:
                     for one in (state.frame_values, uniforms.command)
                 )
                 self._recording = _Recording(
-                    self._full_key(key, uniforms), commands, times, views, encoder.sources, state.cache.noted
+                    self._full_key(key, uniforms),
+                    commands,
+                    times,
+                    views,
+                    encoder.sources,
+                    encoder.cutouts,
+                    state.cache.noted,
                 )
             return encoder.commands
         finally:
@@ -112,6 +130,8 @@ class CameraRecorder:
             state.refresh(shader)
             if shader._source is not source:
                 return None
+        if [*map(_version_of, recording.cutouts)] != [*recording.cutouts.values()]:
+            return None
         state.cache.keep(recording.entries)
         commands = [*recording.commands]
         for place in recording.frame_values:
@@ -122,36 +142,28 @@ class CameraRecorder:
 
     def _uniforms_of(self, view: CameraView, effects: object) -> ViewUniforms:
         state, camera = self._state, view.camera
-        environment = state.world.resources[Environment]
-        key = (
-            view.view,
-            state.scene.lights,
-            environment_key(environment),
-            effects,
-            camera.layers,
-            camera.clear,
-        )
+        environment, jitter = state.world.resources[Environment], (0.0, 0.0)
+        for effect in camera.effects:
+            if type(effect).jitter is not Effect.jitter:
+                x, y = checks.numbers(
+                    f"The jitter of {type(effect).__name__}", effect.jitter(self._frames), 2
+                )
+                jitter = jitter[0] + x / view.rect.width, jitter[1] + y / view.rect.height
+        sky = environment_key(environment)
+        key = view.view, state.scene.lights, sky, effects, values_of(camera), jitter
         if self._uniforms is None or self._uniforms[0] != key:
-            lit = lit_uniforms(state, view.entity, view.view, camera.layers)
-            keywords, values = set[str](), dict(lit.values)
+            made = lit_uniforms(state, view.entity, view.view, camera.layers)
+            made.shadow_layers, made.jitter = camera.shadow_layers, jitter
             if camera.clear == "skybox":
-                values |= state.cache.get(("sky", key[2]), lambda: sky_values(environment))
+                made.values = {
+                    **made.values,
+                    **state.cache.get(("sky", sky), lambda: sky_values(environment)),
+                }
             for kind, apply in state.scene.hooks.view_effects.items() if camera.effects else ():
                 for effect in [each for each in camera.effects if isinstance(each, kind)][:1]:
-                    more = apply(effect)
-                    keywords, values = keywords | more[0], values | more[1]
-            self._uniforms = (
-                key,
-                ViewUniforms(
-                    lit.name,
-                    lit.view,
-                    lit.layers,
-                    lit.lighting,
-                    frozenset(keywords),
-                    lit.lit_keywords,
-                    values,
-                ),
-            )
+                    keywords, values = apply(effect)
+                    made.keywords, made.values = made.keywords | keywords, {**made.values, **values}
+            self._uniforms = key, made
         return self._uniforms[1]
 
 
@@ -167,32 +179,16 @@ def _open(
     """Bind the camera's targets, and clear as it asks."""
     camera, encoder = view.camera, Encoder(state)
     context = PassContext(encoder, pipeline)
-    context.view, targets = view, context.targets
-    (color,), target = surface.binding.colors, surface.within(view.rect)
-    if is_first_on_texture and camera.target and not (view.clears_color and view.rect == whole(color)):
-        _start_from(encoder, surface, camera.target)
-        encoder.clear(Clear(None, 1.0))
-    if view.hdr:
-        if view.closes_hdr:
-            targets.bound["output"] = target
-        hdr = state.pool.own(color, "HDR picture", color.size, "hdr", color._samples)
-        target = RenderTarget(replace(target.binding, colors=(hdr,)))
-        if view.opens_hdr and not view.clears_color:
-            _start_from(encoder, target, targets.copy_region(Region(color, view.rect)))
-    encoder.target = targets.bound["camera"] = target
+    context.view = view
+    bind_surface(context, surface, is_first_on_texture)
     encoder.uniforms = context.uniforms = uniforms
     for name in plan.kept:
-        targets.keep(name, view.entity)
+        context.targets.keep(name, (view.name, None), view.rect.size)
     if camera.clear != "nothing":
         background: Any = camera.background
         background = background if camera.target else Color.with_alpha(background, 1)
         encoder.clear(Clear(background if view.clears_color else None, 1.0))
     return context
-
-
-def _start_from(encoder: Encoder, target: RenderTarget, picture: Texture) -> None:
-    encoder.target = target
-    encoder.draw_screen("the picture so far", blit_program(picture, None, into_depth=False))
 
 
 def _run(steps: Sequence[tuple[str, Pass]], context: PassContext, front: RenderContext) -> None:
@@ -219,19 +215,16 @@ def _run(steps: Sequence[tuple[str, Pass]], context: PassContext, front: RenderC
 
 def _finish(context: PassContext, surface: RenderTarget, pipeline: Pipeline) -> None:
     view, camera, state = context.view, context.view.camera, context.state
-    leave_hdr(context, ())  # in case the pipeline has no effects pass
+    apply_effects(context, ())  # in case the pipeline has no effects pass
     for effect in camera.effects:
-        stage, needed = ("image", "effects") if isinstance(effect, ImageEffect) else ("scene", "screen_space")
+        stage, needed = ("scene", "screen_space") if isinstance(effect, SceneEffect) else ("image", "effects")
         if stage not in context.applied and not isinstance(effect, tuple(state.scene.hooks.view_effects)):
             state.warn(
                 f"The {type(effect).__name__} of camera {view.entity} does nothing: {pipeline!r} "
                 f"lacks the built-in pass {needed!r}."
             )
     context.reach("after_everything")
-    if camera.target is not None:
-        context.encoder.emit(
-            Copy(surface.binding.colors[0], view.rect, camera.target, (view.rect.x, view.rect.y))
-        )
+    present(context, surface)
     for event, buffer in camera._buffers.entries:
         if event not in context.events:
             state.warn(f"The buffer {buffer.name!r} never runs: {pipeline!r} does not reach {event!r}.")

@@ -1,6 +1,6 @@
 """The render system: records a command buffer for each camera, and gives them to the device."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from time import perf_counter
@@ -17,7 +17,7 @@ from vitrail.framework import checks
 from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
-from vitrail.framework.graphics.commands import BeginGroup, Clear, Command, Copy, EndGroup, SetTarget, whole
+from vitrail.framework.graphics.commands import BeginGroup, Clear, Command, Copy, EndGroup
 from vitrail.framework.graphics.device import Device
 from vitrail.framework.graphics.texture import RenderTexture, attachment
 from vitrail.framework.math.color import Color
@@ -26,7 +26,8 @@ from vitrail.systems.render.pipeline import Pipeline
 from vitrail.systems.render.record.cameras import CameraPlanner
 from vitrail.systems.render.record.encoder import Encoder, RenderTarget
 from vitrail.systems.render.record.pass_context import PassContext
-from vitrail.systems.render.record.state import RenderState
+from vitrail.systems.render.record.state import LastFrame, RenderState
+from vitrail.systems.render.record.surfaces import new_surface
 from vitrail.systems.render.recorder import CameraRecorder
 
 _TO_BLACK = Clear(Color("black"), 1.0)
@@ -53,11 +54,15 @@ OnTop: TypeAlias = Callable[[Encoder, RenderTexture, Frame], None]  # draws over
 
 class Renderer:
     def __init__(self, world: World, device: Device) -> None:
-        self.state, self.device, self._storage = RenderState(world), device, world.resources[Storage]
+        self.state, self.device, self._storage = (
+            RenderState(world, device.can_reverse_depth),
+            device,
+            world.resources[Storage],
+        )
         self.state.scene.hooks.overlays[Text] = draw_texts
         self.screen: RenderTexture | None = None  # the last frame's picture
         self._planner = CameraPlanner(self.state)
-        self._recorders: dict[int, CameraRecorder] = {}
+        self._recorders: dict[tuple[int, int | None], CameraRecorder] = {}
         self._on_screen: tuple[object, RenderTexture, RenderTarget] | None = None
         self._placeless: object = None  # the blocks with no Transform, when they were last looked at
         self._executed = 0
@@ -132,19 +137,21 @@ class Renderer:
         screen, on_screen = self._screen(shown.size, samples)
 
         buffers, recorders = [], {}
-        begun: set[RenderTexture | None] = {None}
+        begun: set[Hashable] = {(None, None)}
         for view in self._planner.plan(shown):
-            target = view.camera.target
-            # A camera draws beside its target and then copies, so it may see that target in the scene.
-            surface = (
-                on_screen
-                if target is None
-                else state.cache.get((target, samples), partial(_surface, target, samples, False))
-            )
-            recorder = recorders[view.entity] = self._recorders.get(view.entity) or CameraRecorder(state)
-            commands = recorder.record(view, surface, pipeline, target not in begun)
+            target, name, surface = view.camera.target, (view.entity, view.face), on_screen
+            if (
+                target is not None
+            ):  # a camera draws beside it and then copies, so it may see that target in the scene
+                surface = state.cache.get(
+                    (target, view.face, samples),
+                    partial(new_surface, target, samples, state.pool.depth, False),
+                )
+            recorder = recorders[name] = self._recorders.get(name) or CameraRecorder(state)
+            commands = recorder.record(view, surface, pipeline, (target, view.face) not in begun)
             buffers += [frame_buffer(f"camera {view.entity}", commands, table, view.entity)]
-            begun |= {target}
+            begun |= {(target, view.face)}
+        state.before = LastFrame(state.scene.renderables, state.frame_values)
         self._recorders = recorders
 
         last: list[Command] = (
@@ -164,7 +171,11 @@ class Renderer:
                 if self.screen and self.screen.size == size
                 else attachment("screen", size, "color")
             )
-            self._on_screen = (size, samples), screen, _surface(screen, samples, direct=samples == 1)
+            self._on_screen = (
+                (size, samples),
+                screen,
+                new_surface(screen, samples, self.state.pool.depth, direct=samples == 1),
+            )
         return self._on_screen[1:]
 
     def _warn_of_idle_components(self, pipeline: Pipeline) -> None:
@@ -184,8 +195,3 @@ class Renderer:
                     f"The buffer {buffer.name!r} never runs: light {lights.columns[ENTITY][row]} does not "
                     f"reach {event!r}, which needs shadows=True and a pipeline with a shadows pass."
                 )
-
-
-def _surface(final: RenderTexture, samples: int, direct: bool) -> RenderTarget:
-    color = final if direct else attachment(f"{final.name} samples", final.size, final._format, samples)
-    return RenderTarget(SetTarget((color,), attachment("depth", final.size, "depth", samples), whole(final)))

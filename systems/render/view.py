@@ -1,7 +1,10 @@
 """What a camera or a light sees, and the way between the world and the screen."""
 
+import functools
+import math
+from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any, SupportsIndex
+from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
 
@@ -21,6 +24,52 @@ from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 _FLIP = np.diag([1.0, -1.0, 1.0, 1.0])
 
 
+_CORNERS = np.array([(x, y, z, 1.0) for z in (-1, 1) for x in (-1, 1) for y in (-1, 1)])  # of clip space
+_ENDLESS = 1e6  # metres, for a projection that has no far plane
+# From a uv and a stored depth to clip space, for depth that is stored as usual and for reversed depth.
+_FROM_STORED = [
+    np.array([[2, 0, 0, -1], [0, 2, 0, -1], [0, 0, 2 * way, -way], [0, 0, 0, 1.0]]) for way in (1, -1)
+]
+
+
+class Lens(NamedTuple):
+    """What follows from a projection alone."""
+
+    inverses: (
+        Matrix  # (3, 4, 4): from clip space, from depth as it is usually stored, and from reversed depth
+    )
+    near: float
+    far: float
+    spread: tuple[float, float]  # half the width and height: in perspective, of what is seen one metre ahead
+    flips: bool  # it shows a mirror image
+
+
+@functools.lru_cache(128)
+def _lens(numbers: bytes) -> Lens:
+    projection = np.frombuffer(numbers).reshape(4, 4)
+    inverse = np.linalg.inv(_FLIP @ projection)
+    corners = _CORNERS @ inverse.T
+    is_finite = corners[:, 3] > 1e-12
+    points = corners[:, :3] / np.where(is_finite, corners[:, 3], 1)[:, None]
+    depths = np.where(is_finite, -points[:, 2], _ENDLESS)
+    near, across = depths[:4].min(), np.abs(points[:4, :2])
+    if projection[3, 3] == 0:
+        near, across = max(near, 1e-4), np.abs(corners[:4, :2] / corners[:4, 2:3])
+    inverses = np.array([inverse, inverse @ _FROM_STORED[0], inverse @ _FROM_STORED[1]])
+    return Lens(
+        inverses,
+        near,
+        min(depths.max(), _ENDLESS),
+        tuple(across.max(axis=0).tolist()),
+        bool(np.linalg.det(projection[:2, :2]) < 0),
+    )
+
+
+def _shifted(projection: Matrix, x: float, y: float) -> Matrix:
+    """With its picture moved right and down, by shares of its width and height."""
+    return projection + np.outer((2 * x, -2 * y, 0, 0), projection[3]) if x or y else projection
+
+
 @dataclass(eq=False)
 class View:
     """Never changed."""
@@ -29,10 +78,16 @@ class View:
     projection: Matrix
     near: float
     far: float
+    clip_plane: tuple[float, ...] | None = None  # with a unit normal
+    jitter: tuple[float, float] = (0.0, 0.0)  # that is in the projection, as `_shifted` takes it
 
     @property
     def is_perspective(self) -> bool:
         return bool(self.projection[3, 3] == 0)
+
+    @lazy
+    def lens(self) -> Lens:
+        return _lens(self.projection.tobytes())
 
     @lazy
     def matrix(self) -> Matrix:
@@ -46,28 +101,66 @@ class View:
         return _FLIP @ self.projection @ self.matrix
 
     @lazy
-    def key(self) -> bytes:
+    def key(self) -> Hashable:
         """Equal for views that see the same."""
-        return self.pose.tobytes() + self.projection.tobytes()
+        return self.pose.tobytes(), self.projection.tobytes(), self.clip_plane
 
     @lazy
     def planes(self) -> Floats:
-        return matrices.frustum_planes(self.view_projection)
+        planes = matrices.frustum_planes(self.view_projection)
+        return planes if self.clip_plane is None else np.vstack([planes, self.clip_plane], dtype=np.float32)
 
     @lazy
-    def values(self) -> dict[str, Any]:
-        """The uniform block of shaders/common.glsl, which has each matrix column by column."""
-        block = np.array([self.matrix, _FLIP @ self.projection, self.view_projection, self.pose], np.float32)
-        return {"vt_View": block.swapaxes(1, 2).tobytes()}
+    def steady(self) -> Matrix:
+        """From the world to clip x, y and w, with no jitter, and the metres ahead."""
+        x, y, _, w = _FLIP @ _shifted(self.projection, -self.jitter[0], -self.jitter[1]) @ self.matrix
+        return np.array([x, y, w, -self.matrix[2]])
+
+    def values(self, is_reversed: bool, jitter: tuple[float, float]) -> dict[str, Any]:
+        """The uniform block of shaders/common.glsl, which has each matrix column by column.
+
+        This further jitter is too small to matter to culling, so all that is cached by view can ignore it.
+        """
+        shifted = _shifted(self.projection, *jitter)
+        lens, projection = _lens(shifted.tobytes()), _FLIP @ shifted
+        both, block = projection @ self.matrix, np.zeros((7, 4, 4), np.float32)
+        block[:6] = (
+            self.matrix.T,
+            projection.T,
+            both.T,
+            self.pose.T,
+            lens.inverses[0].T,
+            lens.inverses[1 + is_reversed].T,
+        )
+        block[6, :2] = (both[3] - both[2]) / 2, self.clip_plane or (0, 0, 0, 1)
+        return {"vt_View": block.tobytes(), "vt_flips": lens.flips}
 
 
-def camera_view(camera: Camera, world_matrix: Matrix, size: tuple[int, int]) -> View:
-    aspect = max(size[0], 1) / max(size[1], 1)
-    if camera.height is None:
-        projection = matrices.perspective(camera.fov, aspect, camera.near, camera.far)
+# Each face's right, up and back. OpenGL's faces are mirror images of what a camera inside the cube sees.
+_FACE_TURNS = np.array([
+    [(0, 0, 1), (0, 1, 0), (-1, 0, 0)], [(0, 0, -1), (0, 1, 0), (1, 0, 0)],
+    [(-1, 0, 0), (0, 0, -1), (0, -1, 0)], [(-1, 0, 0), (0, 0, 1), (0, 1, 0)],
+    [(-1, 0, 0), (0, 1, 0), (0, 0, -1)], [(1, 0, 0), (0, 1, 0), (0, 0, 1)],
+])  # fmt: skip
+
+
+def camera_view(camera: Camera, world_matrix: Matrix, size: tuple[int, int], face: int | None = None) -> View:
+    """A `face` of a cube looks along an axis of the world, whichever way the camera is turned."""
+    width, height, pose = max(size[0], 1), max(size[1], 1), matrices.rigid(world_matrix)
+    near, far = camera.near, camera.far
+    if face is not None:
+        near, pose[:3, :3] = max(near, 1e-3), _FACE_TURNS[face].T
+        projection = matrices.perspective(90, -1, near, far)
+    elif camera.projection is not None:
+        projection = np.array(camera.projection)
+        _, near, far, _, _ = _lens(projection.tobytes())
+    elif camera.height is None:
+        projection = matrices.perspective(camera.fov, width / height, near, far)
     else:
-        projection = matrices.orthographic(camera.height * aspect, camera.height, camera.near, camera.far)
-    return View(matrices.rigid(world_matrix), projection, camera.near, camera.far)
+        projection = matrices.orthographic(camera.height * (width / height), camera.height, near, far)
+    plane, jitter = camera.clip_plane, (camera.jitter[0] / width, camera.jitter[1] / height)
+    unit = None if plane is None else tuple(part / math.hypot(*plane[:3]) for part in plane)
+    return View(pose, _shifted(projection, *jitter), near, far, unit, jitter)
 
 
 def camera_rect(camera: Camera, screen: Screen) -> Rect:

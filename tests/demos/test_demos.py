@@ -1,4 +1,5 @@
 import importlib
+import itertools
 
 import numpy as np
 import pytest
@@ -6,7 +7,7 @@ from processes import ROOT
 from scenes import picture
 from stills import PIXELS, without_words
 
-from vitrail import Camera, DeferredPipeline, ForwardPipeline, Text
+from vitrail import Camera, DeferredPipeline, ForwardPipeline, Quat, Text
 
 NAMES = sorted(path.stem for path in (ROOT / "demos").glob("[a-z]*.py"))
 
@@ -59,3 +60,16 @@ def test_keys_switch_techniques(offscreen_app, name, key, label):
 
     assert (picture(offscreen_app) != before)[60:].any()
     assert any(label in text.text for _, (text,) in offscreen_app.world.query(Text))
+
+
+def test_walking_through_the_portal_changes_place_and_hardly_the_picture(offscreen_app):
+    from vitrail.demos.portal import APART, Gate
+
+    build(offscreen_app, "portal")
+    eye = offscreen_app.world.resources[Gate].eye
+    eye.position, eye.rotation = (0, 1.6, 0.3), Quat()
+    offscreen_app.input.press("physical_w")
+    pictures = [picture(offscreen_app) for _ in range(9)]
+
+    assert (eye.x, eye.z < 0) == (APART, True)
+    assert max(np.abs(after - before).mean() for before, after in itertools.pairwise(pictures)) < 4

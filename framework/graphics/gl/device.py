@@ -6,13 +6,12 @@ ordinary texture. That mirrors the picture as OpenGL sees it, which makes front 
 
 import weakref
 from collections.abc import Iterable
-from typing import Any, Protocol, get_args
+from typing import Any, Protocol
 
-import numpy as np
 from numpy.typing import NDArray
 from pyglet import gl
 
-from vitrail.framework.errors import VitrailError
+from vitrail.framework.errors import ShaderError, VitrailError
 from vitrail.framework.graphics.commands import (
     Clear,
     Command,
@@ -25,17 +24,17 @@ from vitrail.framework.graphics.commands import (
 )
 from vitrail.framework.graphics.device import Device
 from vitrail.framework.graphics.gl.buffers import Buffers
-from vitrail.framework.graphics.gl.names import Trash, empty_trash, get_int
+from vitrail.framework.graphics.gl.fixed_state import USUAL, set_rare, set_state
+from vitrail.framework.graphics.gl.names import Trash, empty_trash, get_int, has_extension
 from vitrail.framework.graphics.gl.programs import Programs, SharedValues
+from vitrail.framework.graphics.gl.reading import read_pixels
 from vitrail.framework.graphics.gl.tables import Tables
 from vitrail.framework.graphics.gl.textures import Textures
 from vitrail.framework.graphics.instances import InstanceTable
 from vitrail.framework.graphics.shader import Shader
-from vitrail.framework.graphics.state import BoundProgram, Factor, State
-from vitrail.framework.graphics.texture import RenderTexture, attachment
-from vitrail.framework.math.color import linear_color, to_srgb
-
-_FACTORS = {name: getattr(gl, f"GL_{name.upper()}") for name in get_args(Factor)}
+from vitrail.framework.graphics.state import BoundProgram, State
+from vitrail.framework.graphics.texture import RenderTexture, attachment, kind_of
+from vitrail.framework.math.color import linear_color
 
 
 class Context(Protocol):
@@ -74,6 +73,11 @@ class GLDevice(Device):
         self._program: BoundProgram | None = None
         self._state: State | None = None
         self._mirrored: bool | None = None
+        self._rare: object = USUAL
+        self._is_reversed = self._is_clipping = False  # between buffers these three are as OpenGL starts
+        self._flips = False  # whether the view is a mirror image
+        self.can_reverse_depth = has_extension("GL_ARB_clip_control")
+        gl.glEnable(gl.GL_TEXTURE_CUBE_MAP_SEAMLESS)
         self._repeat = 1  # how often the program in use draws each instance
 
     def samples(self, wanted: int) -> int:
@@ -87,6 +91,14 @@ class GLDevice(Device):
 
     def execute(self, commands: Iterable[Command]) -> None:
         self._begin()
+        try:
+            self._execute(commands)
+        finally:
+            self._put_back_rare_state()
+            self._reverse_depth(False)
+            self._clip(False)
+
+    def _execute(self, commands: Iterable[Command]) -> None:
         for command in commands:
             if type(command) is DrawMesh:  # there may be thousands, and `match` is slow
                 self._draw_mesh(command)
@@ -94,6 +106,7 @@ class GLDevice(Device):
             match command:
                 case SetValues():
                     self._shared.update(command.values)
+                    self._flips = self._shared.values.get("vt_flips", False)
                     self._scene_table, self._program = command.table or self._scene_table, None
                 case SetTarget():
                     self._set_target(command)
@@ -101,6 +114,7 @@ class GLDevice(Device):
                     self._clear(command)
                 case DrawScreen():
                     self._use(command.program)
+                    self._clip(False)
                     self._buffers.draw_screen()
                 case Copy():
                     self._copy(command)
@@ -108,15 +122,15 @@ class GLDevice(Device):
     def finish(self) -> None:
         gl.glFinish()
 
-    def read(self, texture: RenderTexture, layer: int = 0) -> NDArray[np.uint8]:
+    def read(self, texture: RenderTexture, layer: int = 0, linear: bool = False) -> NDArray[Any]:
         self._current()
         if texture._samples > 1:
-            source, texture = texture, attachment("resolved", texture.size, texture._format)
+            source, texture = texture, attachment("resolved", texture.size, kind_of(texture))
             self._copy(Copy(source, whole(source), texture, (0, 0)))
         self._catch_up()
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._textures.framebuffer((texture,), layer))
         gl.glDisable(gl.GL_FRAMEBUFFER_SRGB)
-        pixels = _read_pixels(texture)
+        pixels = read_pixels(texture, linear)
         self._rebind()
         return pixels
 
@@ -172,14 +186,18 @@ class GLDevice(Device):
     def _forget(self) -> None:
         self._target = self._program = self._state = self._mirrored = None
         self._scene_table = self._bound_table = None
-        self._shared = SharedValues()
+        self._shared, self._flips = SharedValues(), False
 
     def _set_target(self, target: SetTarget) -> None:
         self._target, self._program = target, None
         for texture in target.textures:
             self._mark_drawn(texture)
         rect = target.rect
-        self._shared.update({"u_viewport": tuple(rect), "u_samples": target.textures[0]._samples})
+        self._reverse_depth(target.depth is not None and target.depth._depth_style.is_reversed)
+        samples = target.textures[0]._samples
+        self._shared.update(
+            {"u_viewport": tuple(rect), "u_samples": samples, "u_depth_reversed": self._is_reversed}
+        )
         self._rebind()
 
     def _rebind(self) -> None:
@@ -197,16 +215,35 @@ class GLDevice(Device):
         texture._device = weakref.ref(self)
 
     def _clear(self, command: Clear) -> None:
+        self._put_back_rare_state()
         mask = 0
         if command.color is not None:
             gl.glClearColor(*linear_color(command.color))
             mask |= gl.GL_COLOR_BUFFER_BIT
         if command.depth is not None:
             gl.glDepthMask(True)
-            gl.glClearDepth(command.depth)
-            mask |= gl.GL_DEPTH_BUFFER_BIT
+            gl.glClearDepth(1 - command.depth if self._is_reversed else command.depth)
+            mask |= gl.GL_DEPTH_BUFFER_BIT | gl.GL_STENCIL_BUFFER_BIT
             self._state = self._program = None
         gl.glClear(mask)
+
+    def _put_back_rare_state(self) -> None:
+        """Its masks would hold back a clear, and other devices count on finding it as usual."""
+        if self._rare != USUAL:
+            set_rare(State())
+            self._rare, self._state, self._program = USUAL, None, None
+
+    def _reverse_depth(self, is_reversed: bool) -> None:
+        if is_reversed != self._is_reversed:
+            self._is_reversed, self._state = is_reversed, None
+            gl.glClipControl(
+                gl.GL_LOWER_LEFT, gl.GL_ZERO_TO_ONE if is_reversed else gl.GL_NEGATIVE_ONE_TO_ONE
+            )
+
+    def _clip(self, is_clipping: bool) -> None:
+        if is_clipping != self._is_clipping:
+            self._is_clipping = is_clipping
+            (gl.glEnable if is_clipping else gl.glDisable)(gl.GL_CLIP_DISTANCE0)
 
     def _copy(self, command: Copy) -> None:
         self._catch_up()
@@ -219,6 +256,7 @@ class GLDevice(Device):
         gl.glEnable(gl.GL_FRAMEBUFFER_SRGB)  # so that samples are averaged in linear light
         (x, y, width, height), (left, top) = command.rect, command.to
         mask = gl.GL_DEPTH_BUFFER_BIT if command.source._format == "depth" else gl.GL_COLOR_BUFFER_BIT
+        mask |= gl.GL_STENCIL_BUFFER_BIT * command.source._depth_style.has_stencil
         gl.glBlitFramebuffer(
             x, y, x + width, y + height, left, top, left + width, top + height, mask, gl.GL_NEAREST
         )
@@ -233,10 +271,14 @@ class GLDevice(Device):
             self._bound_table, self._program, self._shared.in_use = table, None, None
         if draw.program is not self._program:
             assert draw.program is not None
-            self._use(draw.program)
-        if draw.mirrored is not self._mirrored:
-            self._mirrored = draw.mirrored
-            gl.glFrontFace(gl.GL_CCW if draw.mirrored else gl.GL_CW)
+            try:
+                self._use(draw.program)
+            except ShaderError as error:
+                raise ShaderError(f"{error}\nIt was to draw {draw.mesh.name} with {draw.material}.") from None
+            self._clip("VT_CLIP_PLANE" in draw.program.keywords)
+        if (mirrored := draw.mirrored != self._flips) is not self._mirrored:
+            self._mirrored = mirrored
+            gl.glFrontFace(gl.GL_CCW if mirrored else gl.GL_CW)
         self._buffers.draw(draw.mesh._geometry, instances, self._repeat)
 
     def _use(self, program: BoundProgram) -> None:
@@ -246,37 +288,4 @@ class GLDevice(Device):
             self._shaders_used.add(program.shader)
         if program.state != self._state:
             self._state = program.state
-            _set_state(program.state)
-
-
-def _set_state(state: State) -> None:
-    (gl.glDisable if state.cull == "off" else gl.glEnable)(gl.GL_CULL_FACE)
-    gl.glCullFace(gl.GL_FRONT if state.cull == "front" else gl.GL_BACK)
-    # With its test switched off OpenGL writes no depth either.
-    gl.glEnable(gl.GL_DEPTH_TEST)
-    gl.glDepthFunc(gl.GL_LEQUAL if state.depth_test else gl.GL_ALWAYS)
-    gl.glDepthMask(state.depth_write)
-    (gl.glDisable if state.blend is None else gl.glEnable)(gl.GL_BLEND)
-    if state.blend is not None:
-        gl.glBlendFuncSeparate(*(_FACTORS[factor] for factor in state.blend[:4]))
-        gl.glBlendEquationSeparate(
-            gl.GL_FUNC_ADD, gl.GL_MIN if state.blend.keep_least_alpha else gl.GL_FUNC_ADD
-        )
-
-
-def _read_pixels(texture: RenderTexture) -> NDArray[np.uint8]:
-    def read(channels: int, kind: int, item: int, dtype: type) -> NDArray[Any]:
-        values: NDArray[Any] = np.empty((*texture.size[::-1], channels), dtype)
-        gl.glReadPixels(0, 0, *texture.size, kind, item, values.ctypes.data)
-        return values
-
-    if texture._format == "color":
-        return read(4, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, np.uint8)
-    if texture._format == "depth":
-        depth = read(1, gl.GL_DEPTH_COMPONENT, gl.GL_FLOAT, np.float32)
-        # Depth crowds near 1, so the nearest pixel is shown black.
-        grey = (255 - (1 - depth) * (255 / max(1 - depth.min(), 1e-9))).clip(0, 255).astype(np.uint8)
-        return np.dstack([grey, grey, grey, np.full_like(grey, 255)])
-    values = read(4, gl.GL_RGBA, gl.GL_FLOAT, np.float32)
-    rounded: NDArray[np.uint8] = np.rint(to_srgb(np.nan_to_num(values).clip(0, 1)) * 255).astype(np.uint8)
-    return rounded
+            self._rare = set_state(program.state, self._is_reversed, self._rare)

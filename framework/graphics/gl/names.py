@@ -40,3 +40,8 @@ def get_int(query: Callable[..., Any], *arguments: int) -> int:
     result = ctypes.c_int()
     query(*arguments, result)
     return result.value
+
+
+def has_extension(name: str) -> bool:
+    """Of the current context."""
+    return bool(gl.current_context.get_info().have_extension(name))

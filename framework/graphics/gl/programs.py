@@ -20,8 +20,10 @@ from vitrail.framework.graphics.glsl import Source
 from vitrail.framework.graphics.sampler_limit import too_many_samplers
 from vitrail.framework.graphics.state import BoundProgram, Snippet, texture_of
 
-_VALID_TYPES = "Use sampler2D, float, int, bool, vec, ivec, mat3 or mat4, outside any uniform block."
-_SAMPLERS = {gl.GL_SAMPLER_2D, gl.GL_SAMPLER_2D_ARRAY, gl.GL_SAMPLER_2D_MULTISAMPLE}
+_VALID_TYPES = (
+    "Use sampler2D, samplerCube, float, int, bool, vec, ivec, mat3 or mat4, outside any uniform block."
+)
+_SAMPLERS = {gl.GL_SAMPLER_2D, gl.GL_SAMPLER_2D_ARRAY, gl.GL_SAMPLER_2D_MULTISAMPLE, gl.GL_SAMPLER_CUBE}
 # For each type: its width, its C type and the call that sets it.
 _SETTERS: dict[int, tuple[int, Any, Any]] = {
     gl.GL_FLOAT: (1, ctypes.c_float, gl.glUniform1fv),

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pyglet import gl
 
 from vitrail.framework.errors import OpenGLError
-from vitrail.framework.graphics.gl.names import Name, Trash, get_int
+from vitrail.framework.graphics.gl.names import Name, Trash, get_int, has_extension
 from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.texture import Form, RenderTexture, Sampled, Texture
 from vitrail.framework.math.color import to_linear, to_srgb
@@ -17,6 +17,7 @@ from vitrail.framework.math.color import to_linear, to_srgb
 _FORMATS = {
     "color": gl.GL_SRGB8_ALPHA8,
     "hdr": gl.GL_RGBA16F,
+    "float32": gl.GL_RGBA32F,
     "fine": gl.GL_RGBA16,
     "depth": gl.GL_DEPTH_COMPONENT32F,
 }
@@ -27,6 +28,8 @@ _FILTERS = {  # without and with mipmaps
 }
 _WRAPS = {"repeat": gl.GL_REPEAT, "clamp": gl.GL_CLAMP_TO_EDGE, "mirror": gl.GL_MIRRORED_REPEAT}
 _PLAIN = Sampler(wrap="clamp", mipmaps=False)
+_THROUGH_MIPMAPS = Sampler(wrap="clamp")
+_MAX_ANISOTROPY = 0x84FE  # of an extension that all desktop drivers have, and of OpenGL 4.6
 _WHITE = Texture([[255]], name="white")
 
 # Uploads bind here, so that they disturb no texture that a draw has bound. OpenGL 4.1 promises 80 units.
@@ -43,6 +46,8 @@ class GpuTexture:
     kind: int
     version: int = 0
     has_mipmaps: bool = False
+    is_depth: bool = False
+    has_stencil: bool = False
 
 
 class Textures:
@@ -50,6 +55,9 @@ class Textures:
         self._trash = trash
         self._textures: weakref.WeakKeyDictionary[Texture, dict[Form, GpuTexture]] = (
             weakref.WeakKeyDictionary()
+        )
+        self._can_slant = any(
+            has_extension(f"GL_{maker}_texture_filter_anisotropic") for maker in ("EXT", "ARB")
         )
         self._samplers: dict[tuple[Any, ...], Name] = {}
         # Keyed by objects, since a driver may give a deleted texture's number to the next one.
@@ -60,7 +68,10 @@ class Textures:
         if isinstance(value, Sampled):
             found, sampler = self.get(value.texture, value.form), value.sampler
         else:
-            found, sampler = self.get(value if isinstance(value, Texture) else _WHITE), _PLAIN
+            found = self.get(value if isinstance(value, Texture) else _WHITE)
+            sampler = _THROUGH_MIPMAPS if isinstance(value, RenderTexture) and value._mipmaps else _PLAIN
+        if found.is_depth:  # whose mipmaps not every driver can make
+            sampler = _PLAIN
         gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
         gl.glBindTexture(found.kind, found.name.id)
         gl.glBindSampler(unit, self._sampler(sampler))
@@ -71,7 +82,7 @@ class Textures:
     def get(self, texture: Texture, form: Form = "plain") -> GpuTexture:
         copies = self._textures.setdefault(texture, {})
         if isinstance(texture, RenderTexture):
-            if not copies:
+            if not copies or copies["plain"].has_stencil != texture._depth_style.has_stencil:
                 copies["plain"] = self._allocate(texture)
             return copies["plain"]
         if form not in copies:
@@ -97,22 +108,37 @@ class Textures:
         }
 
     def _allocate(self, texture: RenderTexture) -> GpuTexture:
-        kind = gl.GL_TEXTURE_2D_ARRAY if texture._layers else gl.GL_TEXTURE_2D
-        found = GpuTexture(
-            Name("Textures", self._trash), gl.GL_TEXTURE_2D_MULTISAMPLE if texture._samples > 1 else kind
+        flat = gl.GL_TEXTURE_2D_MULTISAMPLE if texture._samples > 1 else gl.GL_TEXTURE_2D
+        kind = (
+            gl.GL_TEXTURE_2D_ARRAY
+            if texture._layers
+            else gl.GL_TEXTURE_CUBE_MAP
+            if texture._is_cube
+            else flat
         )
-        stored = _FORMATS[texture._format]
-        given = gl.GL_DEPTH_COMPONENT if texture._format == "depth" else gl.GL_RGBA
+        found = GpuTexture(Name("Textures", self._trash), kind, is_depth=texture._format == "depth")
+        stored, given = (
+            _FORMATS[texture._format],
+            (gl.GL_DEPTH_COMPONENT if found.is_depth else gl.GL_RGBA, gl.GL_UNSIGNED_BYTE),
+        )
+        if texture._depth_style.has_stencil:
+            found.has_stencil = True
+            stored, given = gl.GL_DEPTH32F_STENCIL8, (gl.GL_DEPTH_STENCIL, gl.GL_UNSIGNED_INT_24_8)
         gl.glActiveTexture(UPLOAD_UNIT)
-        gl.glBindTexture(found.kind, found.name.id)
+        gl.glBindTexture(kind, found.name.id)
         if texture._samples > 1:
-            gl.glTexImage2DMultisample(found.kind, texture._samples, stored, *texture.size, True)
+            gl.glTexImage2DMultisample(kind, texture._samples, stored, *texture.size, True)
         elif texture._layers:
-            gl.glTexImage3D(kind, 0, stored, *texture.size, texture._layers, 0, given, gl.GL_FLOAT, None)
+            gl.glTexImage3D(kind, 0, stored, *texture.size, texture._layers, 0, *given, None)
         else:
-            # A material may show it before anything has drawn into it.
-            blank = np.zeros((*texture.size, 4), np.uint8)
-            gl.glTexImage2D(kind, 0, stored, *texture.size, 0, given, gl.GL_UNSIGNED_BYTE, blank.ctypes.data)
+            # A material may show it before anything has drawn into it. Depth starts at the far plane.
+            blank = np.full((*texture.size, 4), 255 * found.is_depth, np.uint8)
+            for face in (
+                range(gl.GL_TEXTURE_CUBE_MAP_POSITIVE_X, gl.GL_TEXTURE_CUBE_MAP_NEGATIVE_Z + 1)
+                if texture._is_cube
+                else [kind]
+            ):
+                gl.glTexImage2D(face, 0, stored, *texture.size, 0, *given, blank.ctypes.data)
         return found
 
     def samples_of(self, texture: RenderTexture) -> int:
@@ -123,7 +149,7 @@ class Textures:
         return get_int(gl.glGetTexLevelParameteriv, found.kind, 0, gl.GL_TEXTURE_SAMPLES)
 
     def _sampler(self, sampler: Sampler) -> int:
-        key = sampler.filter, sampler.wrap, sampler.mipmaps
+        key = sampler.filter, sampler.wrap, sampler.mipmaps, sampler.anisotropy
         if key not in self._samplers:
             self._samplers[key] = name = Name("Samplers", self._trash)
             near, far = (_FILTERS[each] for each in sampler.filter)
@@ -131,6 +157,8 @@ class Textures:
             gl.glSamplerParameteri(name.id, gl.GL_TEXTURE_MIN_FILTER, far[sampler.mipmaps])
             gl.glSamplerParameteri(name.id, gl.GL_TEXTURE_WRAP_S, _WRAPS[sampler.wrap[0]])
             gl.glSamplerParameteri(name.id, gl.GL_TEXTURE_WRAP_T, _WRAPS[sampler.wrap[1]])
+            if sampler.anisotropy > 1 and self._can_slant:  # a driver clamps it to what it has
+                gl.glSamplerParameterf(name.id, _MAX_ANISOTROPY, sampler.anisotropy)
         return self._samplers[key].id
 
 
@@ -138,11 +166,15 @@ def _attach(framebuffer: Name, textures: tuple[RenderTexture, ...], names: list[
     gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, framebuffer.id)
     colors: list[int] = []
     for texture, name in zip(textures, names, strict=True):
-        point = gl.GL_DEPTH_ATTACHMENT
+        point = gl.GL_DEPTH_STENCIL_ATTACHMENT if texture._depth_style.has_stencil else gl.GL_DEPTH_ATTACHMENT
         if texture._format != "depth":
             colors.append(point := gl.GL_COLOR_ATTACHMENT0 + len(colors))
         if texture._layers:
             gl.glFramebufferTextureLayer(gl.GL_FRAMEBUFFER, point, name, 0, layer)
+        elif texture._is_cube:
+            gl.glFramebufferTexture2D(
+                gl.GL_FRAMEBUFFER, point, gl.GL_TEXTURE_CUBE_MAP_POSITIVE_X + layer, name, 0
+            )
         else:
             gl.glFramebufferTexture(gl.GL_FRAMEBUFFER, point, name, 0)
     outputs = colors or [gl.GL_NONE]

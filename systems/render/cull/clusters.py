@@ -14,12 +14,20 @@ _MAX_ENTRIES = 300_000  # beyond this the grid is made coarser
 
 
 def cluster_values(lights: Floats, view: View) -> dict[str, Any]:
-    """`lights` is packed as in `Lights.packed`. shaders/lighting.glsl finds a pixel's cell the same way."""
+    """`lights` is packed as in `Lights.packed`. shaders/lights.glsl finds a pixel's cell the same way."""
     x, y, z = view.matrix[:3, :3] @ lights[:, 0, :3].T + view.matrix[:3, 3:]
     depth, radius = -z, lights[:, 0, 3]
     near = max(view.near, (depth - radius).min())
     span = max(min(view.far, (depth + radius).max()) - near, 1e-6)
-    grid = np.array(_FINEST)
+    lens = view.projection
+    # Tiles need a picture that is upright and square to the view. Any other gets slices alone.
+    is_upright = lens[0, 0] > 0 and lens[1, 1] > 0 and not (lens[0, 1] or lens[1, 0] or lens[3, :2].any())
+    is_upright = is_upright and (
+        not lens[:2, 3].any() if view.is_perspective else not lens[:, 2][[0, 1, 3]].any()
+    )
+    grid = np.array(_FINEST if is_upright else (1, 1, _FINEST[2]))
+    lens = lens / (-lens[3, 2] if view.is_perspective else lens[3, 3])
+    shift = -lens[:2, 2] if view.is_perspective else lens[:2, 3]
     while True:
         # Slices thicken with distance, as tiles widen.
         first, last = (
@@ -32,8 +40,8 @@ def cluster_values(lights: Floats, view: View) -> dict[str, Any]:
         front, back = np.maximum(front, middle - full), np.minimum(back, middle + full)
         reach = np.sqrt(np.maximum(full**2 - (np.clip(middle, front, back) - middle) ** 2, 0))
         distances = np.maximum([front, back], view.near) if view.is_perspective else np.ones((1, 1))
-        left, columns = _tiles(x[light], reach, view.projection[0, 0] / distances, grid[0])
-        top, rows = _tiles(-y[light], reach, view.projection[1, 1] / distances, grid[1])
+        left, columns = _tiles(x[light], reach, lens[0, 0] / distances, shift[0], grid[0])
+        top, rows = _tiles(-y[light], reach, lens[1, 1] / distances, -shift[1], grid[1])
         if (columns * rows).sum() <= _MAX_ENTRIES or grid.max() == 1:
             break
         grid = (grid + 1) // 2
@@ -56,10 +64,12 @@ def _cell(fraction: NDArray[Any], cells: int) -> NDArray[np.intp]:
     return index
 
 
-def _tiles(center: Any, reach: Any, scales: Any, cells: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _tiles(
+    center: Any, reach: Any, scales: Any, shift: float, cells: int
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """The first tile, and how many, that an interval covers at either of two distances."""
-    first = _cell(((center - reach) * scales).min(axis=0) / 2 + 0.5, cells)
-    return first, _cell(((center + reach) * scales).max(axis=0) / 2 + 0.5, cells) - first + 1
+    first = _cell(((center - reach) * scales).min(axis=0) / 2 + (0.5 + shift / 2), cells)
+    return first, _cell(((center + reach) * scales).max(axis=0) / 2 + (0.5 + shift / 2), cells) - first + 1
 
 
 def _expand(counts: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

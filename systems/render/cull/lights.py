@@ -11,7 +11,7 @@ from vitrail.systems.render.cull.clusters import cluster_values
 from vitrail.systems.render.extract.lights import Lights
 from vitrail.systems.render.view import View
 
-# These many travel as uniforms, and only they can cast shadows. The sizes are in shaders/lighting.glsl too.
+# These many travel as uniforms, and only they can cast shadows. The sizes are in shaders/lights.glsl too.
 MAX_DIRECTIONAL = 4
 MAX_LOCAL = 8
 

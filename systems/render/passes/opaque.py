@@ -1,13 +1,13 @@
 """The solid part of a frame: lit as it is drawn, or by way of a G-buffer; and then the sky."""
 
-from vitrail.components.material import ALPHA_MODES, LAST_OPAQUE_QUEUE
+from vitrail.components.material import ALPHA_MODES, LAST_OPAQUE_QUEUE, Material
 from vitrail.components.recorder import ALL_QUEUES
 from vitrail.framework.graphics.commands import DrawMesh
 from vitrail.framework.graphics.state import State
 from vitrail.systems.render.extract.sky import specular_albedo
 from vitrail.systems.render.passes.render_pass import built_in
 from vitrail.systems.render.record.pass_context import PassContext
-from vitrail.systems.render.record.programs import SHADERS, fits_gbuffer
+from vitrail.systems.render.record.programs import SHADERS, fits_gbuffer, shades_itself
 
 _SOLID_QUEUE = ALPHA_MODES["opaque"][1]
 _CAMERA = "camera_color", "camera_depth"
@@ -39,7 +39,7 @@ def lighting(context: PassContext) -> None:
     if "pbr" in encoder.shadings:  # without it there is a cheaper variant
         keywords, values["u_specular_albedo"] = keywords | {"VT_WITH_PBR"}, specular_albedo()
     encoder.run_shader(
-        SHADERS / "deferred_lighting.glsl", values, keywords, State(depth_test=True, depth_write=True)
+        SHADERS / "deferred_lighting.glsl", values, keywords, State(depth_test="less_equal", depth_write=True)
     )
     context.targets.bound.pop("camera_depth", None)
 
@@ -47,15 +47,19 @@ def lighting(context: PassContext) -> None:
 @built_in(writes=_CAMERA)
 def opaque(context: PassContext) -> None:
     """Everything before the sky that a G-buffer has not dealt with."""
+    draws = context.cull().between(ALL_QUEUES[0], LAST_OPAQUE_QUEUE)
     if _DEFERRED in context.targets.written:
-        draws = context.cull().between(_SOLID_QUEUE, LAST_OPAQUE_QUEUE)
-        context.draw([draw for draw in draws if not fits_gbuffer(draw.material)])
-    else:
-        context.draw(context.cull().between(ALL_QUEUES[0], LAST_OPAQUE_QUEUE))
+        draws = [draw for draw in draws if _is_left_to_light(draw.material)]
+    context.draw(draws)
+
+
+def _is_left_to_light(material: Material) -> bool:
+    return shades_itself(material) if fits_gbuffer(material) else material.queue >= _SOLID_QUEUE
 
 
 @built_in(reads=["camera_depth"], writes=["camera_color"])
 def skybox(context: PassContext) -> None:
     """The sky's colours are among the view's uniforms."""
     if context.view.camera.clear == "skybox":
-        context.encoder.run_shader(SHADERS / "sky.glsl", {}, state=State(depth_test=True))
+        fog = context.encoder.current_uniforms().keywords
+        context.encoder.run_shader(SHADERS / "sky.glsl", {}, fog, State(depth_test="less_equal"))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError, suggest
-from vitrail.framework.graphics.requests import BUILT_IN_TARGETS
+from vitrail.framework.graphics.requests import BUILT_IN_TARGETS, DRAWN_ON_DEMAND
 from vitrail.systems.render.record.context import RenderContext
 from vitrail.systems.render.record.pass_context import PassContext
 from vitrail.systems.render.record.targets import Declared, whole_name
@@ -48,8 +48,8 @@ class RenderPass(checks.Strict):
         targets, encoder = inner.targets, inner.encoder
         for name in self._writes:
             if name in self._keeps:
-                targets.keep(name, inner.view.entity)
-            elif name not in (*BUILT_IN_TARGETS, *targets.temporaries):
+                targets.keep(name, (inner.view.name, None), context.size)
+            elif name not in (*BUILT_IN_TARGETS, *DRAWN_ON_DEMAND, *targets.temporaries):
                 targets.get_temporary(name, context.size, "hdr")
             elif whole_name(name) == "gbuffer":
                 targets.open_gbuffer()
@@ -88,7 +88,12 @@ class BuiltInPass(RenderPass):
     def __call__(self, context: RenderContext) -> None:
         inner = context._inner
         outer, inner.targets.declared = inner.targets.declared, None
-        self.run(inner)
+        try:
+            self.run(inner)
+        except ArgumentError as error:
+            if str(error).startswith("In the "):  # a buffer or an effect has said where
+                raise
+            raise ArgumentError(f"{inner.where('draw')}: {error}") from None
         inner.targets.declared = outer
         inner.targets.written.update(self._writes)
 
@@ -114,7 +119,7 @@ def plan_passes(passes: Mapping[str, Pass], given: Collection[str] | None = None
     """
     declared = {name: each for name, each in passes.items() if isinstance(each, RenderPass)}
     kept = {target for each in declared.values() for target in each._keeps}
-    available = {*_CAMERA, *kept, *(given or ())}
+    available = {*_CAMERA, *DRAWN_ON_DEMAND, *kept, *(given or ())}
     for name in passes:
         if name not in declared:
             break

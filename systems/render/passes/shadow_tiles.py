@@ -37,7 +37,7 @@ def draw_shadow_map(
     """Gives the tint texture, if this light uses it."""
     state, encoder, camera = context.state, context.encoder, context.encoder.current_uniforms()
     attached = state.scene.lights.columns[Light._buffers][row]
-    lists = [state.draw_lists.of(view, camera.layers, True, camera.view) for view in layout.views]
+    lists = [state.draw_lists.of(view, camera.casters, True, camera.view) for view in layout.views]
     materials = {draw.material for draw in added_casters(context, row)}.union(
         *[each.bins.materials for each in lists]
     )
@@ -63,10 +63,9 @@ def draw_shadow_map(
     return tint
 
 
-def _clear(context: PassContext, target: RenderTarget, depth: float | None = 1.0) -> None:
+def _clear(context: PassContext, target: RenderTarget) -> None:
     context.encoder.target = target if target.tint is None else target.tinting()
-    if depth is not None or target.tint is not None:
-        context.encoder.clear(Clear(None if target.tint is None else _WHITE, depth))
+    context.encoder.clear(Clear(None if target.tint is None else _WHITE, 1.0))
     context.encoder.target = target
 
 
@@ -85,26 +84,31 @@ def _update_tiles(context: PassContext, target: RenderTarget, slot: Slot, lists:
         if stays and tile.casters == signature:
             continue
         tile.view, tile.casters = views[number], signature
-        # A tile that never has a tint need not have that cleared.
-        was_tinted, tile.is_tinted = tile.is_tinted, True in map(tints_light, found.bins.materials)
-        own = target.within(rect)
-        if not (tile.is_tinted or (was_tinted and not is_cleared)):
-            own = own._replace(tint=None)
         encoder.uniforms = state.cache.get(
-            (view, number, frozenset(camera.layers)),
-            partial(ViewUniforms, f"view {number} of the light", view, camera.layers),
+            (view, number, frozenset(camera.casters)),
+            partial(ViewUniforms, f"view {number} of the light", view, camera.casters),
         )
+        encoder.target = solid = target.within(rect)._replace(tint=None)
+        draws, is_restored = found.draws, False
         if stays:
             moving = history.moving(casters.rows, state.frame)
             still, rest = state.cache.get((casters, moving.tobytes()), partial(casters.split, moving))
-            if still.draws and rest.draws:
-                _bring_back(context, own, slot, tile, still)
-                context.draw(rest.draws)
-                continue
-        tile.stored, encoder.target = None, own
-        if not is_cleared:
-            _clear(context, own)
-        context.draw(found.draws)
+            if is_restored := bool(still.draws and rest.draws):
+                _bring_back(context, solid, slot, tile, still)
+                draws = rest.draws
+        if not is_restored:
+            tile.stored = None
+            if not is_cleared:
+                _clear(context, solid)
+        context.draw(draws)
+        # A tile that never has a tint need not have that cleared. The clear comes just before the draws,
+        # since zink 22.3 loses the clear of a part of a target that is unbound with nothing drawn.
+        was_tinted, tile.is_tinted = tile.is_tinted, True in map(tints_light, found.bins.materials)
+        if tile.is_tinted or was_tinted:
+            encoder.target = target.within(rect).tinting()
+            if not is_cleared:
+                encoder.clear(Clear(_WHITE, None))
+            encoder.draw_meshes([draw for draw in draws if tints_light(draw.material)])
 
 
 def _bring_back(context: PassContext, target: RenderTarget, slot: Slot, tile: Tile, still: Casters) -> None:
@@ -114,7 +118,6 @@ def _bring_back(context: PassContext, target: RenderTarget, slot: Slot, tile: Ti
     slot.still = slot.still or attachment("still shadows", depth.size, "depth")
     if tile.stored == signature:
         context.encoder.emit(Copy(slot.still, rect, depth, (rect.x, rect.y), to_layer=slot.layer))
-        _clear(context, target, depth=None)
     else:
         _clear(context, target)
         context.draw(still.draws)

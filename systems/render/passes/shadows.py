@@ -1,5 +1,6 @@
 """Fits shadow maps to a camera, brings them up to date, and gives them to the passes that follow."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
@@ -7,12 +8,13 @@ import numpy as np
 
 from vitrail.components.light import Light
 from vitrail.framework.ecs.block import ENTITY
-from vitrail.framework.graphics.commands import DrawMesh
+from vitrail.framework.graphics.commands import DrawMesh, whole
 from vitrail.framework.math.matrices import Floats, rigid
 from vitrail.systems.render.cull.lights import MAX_DIRECTIONAL, MAX_LOCAL
 from vitrail.systems.render.passes.render_pass import built_in
 from vitrail.systems.render.passes.shadow_tiles import added_casters, draw_shadow_map
 from vitrail.systems.render.record.pass_context import PassContext
+from vitrail.systems.render.record.targets import Region
 from vitrail.systems.render.shadows.fitting import CASCADES, Layout, fit_directional, fit_local
 
 _FILTERS = "hard", "pcf", "pcss"  # as numbered in shaders/shadows.glsl
@@ -30,14 +32,12 @@ def shadows(context: PassContext) -> None:
             f"More than {MAX_LOCAL} point and spot lights in view cast shadows. "
             "Only the brightest and nearest do."
         )
-    fitted = {row: _fit(context, row) for row in uniforms.lighting.want_shadows if row in slots}
-    layouts = {row: layout for row, layout in fitted.items() if layout is not None}
+    fitted = {row: _fit_or_share(context, row) for row in uniforms.lighting.want_shadows if row in slots}
+    layouts = {row: layout for row, (_, layout) in fitted.items() if layout is not None}
     if not layouts:
         return
 
-    # Cascades follow one camera, but other maps serve every camera with the same layers.
-    owners = {row: context.view.entity if layout.cascades else None for row, layout in layouts.items()}
-    keys: list[Any] = [(column[ENTITY][row], owner, uniforms.layers) for row, owner in owners.items()]
+    keys: list[Any] = [(column[ENTITY][row], fitted[row][0], uniforms.casters) for row in layouts]
     depth, places = state.shadow_maps.reserve(keys, context.options.shadow_resolution)
     state.shadow_maps.casters.update(state.scene, state.frame)
     count = MAX_DIRECTIONAL + MAX_LOCAL
@@ -48,6 +48,11 @@ def shadows(context: PassContext) -> None:
     for (row, layout), place in zip(layouts.items(), places, strict=True):
         slot, filter_name = slots[row], str(column[Light.shadow_filter][row])
         tint = draw_shadow_map(context, row, layout, depth, place)
+        context.shadow_maps[int(column[ENTITY][row])] = region, _ = (
+            Region(depth, whole(depth), place.layer),
+            layout,
+        )
+        context.targets.shadow_map = context.targets.shadow_map or region
         spaces[slot] = layout.to_light
         setups[slot] = place.layer, layout.grid, len(layout.views), _FILTERS.index(filter_name)
         ranges[slot] = layout.near, layout.far, layout.spread, tint is not None
@@ -68,6 +73,33 @@ def shadows(context: PassContext) -> None:
     )
 
 
+def _fit_or_share(context: PassContext, row: int) -> tuple[Hashable, Layout | None]:
+    """The camera whose map it is, and its layout. Only cascades belong to a camera.
+
+    One that draws over another, as a weapon's does, takes that one's if they are sharp where it needs them.
+    """
+    state, uniforms, columns = (
+        context.state,
+        context.encoder.current_uniforms(),
+        context.state.scene.lights.columns,
+    )
+    if columns[Light.kind][row] != "directional":
+        return None, _fit(context, row)
+    key = row, frozenset(uniforms.casters)
+    if not (
+        context.view.clears_color
+        or context.view.camera._buffers.entries
+        or columns[Light._buffers][row].entries
+    ):
+        receivers = state.draw_lists.boxes(uniforms.layers, casters=False)
+        for owner, earlier in reversed(state.shadow_maps.fitted.get(key, [])):
+            if receivers and earlier.is_sharp_over(_union(receivers)):
+                return owner, earlier
+    if (layout := _fit(context, row)) is not None:
+        state.shadow_maps.fitted.setdefault(key, []).append((context.view.name, layout))
+    return context.view.name, layout
+
+
 def _fit(context: PassContext, row: int) -> Layout | None:
     state, uniforms, options = context.state, context.encoder.current_uniforms(), context.options
     lights = state.scene.lights
@@ -79,7 +111,7 @@ def _fit(context: PassContext, row: int) -> Layout | None:
             ("local", matrix.tobytes(), reach, angle), lambda: fit_local(rigid(matrix), reach, angle)
         )
     added = [_box_around(draw) for draw in added_casters(context, row)]
-    casters = state.draw_lists.boxes(uniforms.layers, casters=True) + added
+    casters = state.draw_lists.boxes(uniforms.casters, casters=True) + added
     receivers = state.draw_lists.boxes(uniforms.layers, casters=False)
     receivers += [
         _box_around(draw)

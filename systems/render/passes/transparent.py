@@ -25,7 +25,10 @@ def transparent(context: PassContext) -> None:
     handled: list[DrawMesh] = []
     rest: list[DrawMesh] = []
     for draw in draws:
-        fits = not is_custom_program(draw.material) and (mode == "peeled" or draw.material.blend in _COVERING)
+        own = draw.material
+        covers = own.blend in _COVERING and own.blend_op == "add" and own.color_mask == "rgba"
+        # What a stencil hides must not use up a layer.
+        fits = not is_custom_program(own) and (covers if mode == "weighted" else own.stencil is None)
         (handled if fits else rest).append(draw)
     # Solid ones first, since an average cannot be hidden behind something afterwards.
     context.draw([draw for draw in rest if draw.material.blend is None])
@@ -53,7 +56,9 @@ def _peeled(context: PassContext, draws: list[DrawMesh]) -> None:
 
     layers: list[RenderTexture] = []
     for number in range(1, context.options.peel_layers + 1):
-        depth = encoder.state.pool.borrow(f"layer {number}", color.size, "depth", color._samples)
+        depth = encoder.state.pool.borrow(
+            f"layer {number}", color.size, encoder.state.pool.depth, color._samples
+        )
         with encoder.scope(f"find layer {number}", RenderTarget(SetTarget((), depth, target.rect), "peel")):
             encoder.clear(Clear(None, 1.0))
             if layers:

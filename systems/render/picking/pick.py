@@ -73,6 +73,18 @@ def _nearest(
     scene: Scene, view: View, ray: Ray, mask: int, counts: Callable[[int, Material], bool]
 ) -> Hit | None:
     reach = (view.far - view.near) / -ray.direction.dot(view.pose[:3, 2])
+    start = 0.0
+    if view.clip_plane is not None:
+        height, climb = (
+            ray.origin.dot(view.clip_plane[:3]) + view.clip_plane[3],
+            ray.direction.dot(view.clip_plane[:3]),
+        )
+        if climb > 0:
+            start = max(-height / climb, 0)
+        elif height < 0:
+            return None
+        elif climb < 0:
+            reach = min(reach, -height / climb)
     found: list[tuple[int, Hit]] = []
     for entry, source, row in sorted(
         _candidates(scene.renderables, view, ray, mask), key=lambda each: each[0]
@@ -82,10 +94,16 @@ def _nearest(
         assert source.entities is not None
         key = source.keys.of_row(row)
         geometry = key.mesh._geometry
-        if geometry.triangle_count and counts(int(source.entities[row]), key.material):
+        if (
+            geometry.triangle_count
+            and key.material.color_mask
+            and counts(int(source.entities[row]), key.material)
+        ):
             points, uvs = placed(view, source, row)
             facing = -1 if source.mirrored is not None and source.mirrored[row] else 1
-            if (met := _meet(ray, points, uvs, geometry.indices, key.material, facing)) and met[0] <= reach:
+            if (met := _meet(ray, points, uvs, geometry.indices, key.material, facing, start)) and met[
+                0
+            ] <= reach:
                 hit = Hit(int(source.entities[row]), ray.at(met[0]), met[1], met[0])
                 found.append((key.material.queue, hit))
                 if key.material.depth_write:
@@ -119,9 +137,15 @@ def _candidates(
 
 
 def _meet(
-    ray: Ray, points: NDArray[Any], uvs: Any, triangles: NDArray[Any], material: Material, facing: int
+    ray: Ray,
+    points: NDArray[Any],
+    uvs: Any,
+    triangles: NDArray[Any],
+    material: Material,
+    facing: int,
+    start: float,
 ) -> tuple[float, Vec3] | None:
-    """The distance to the first triangle that shows, and its normal."""
+    """The distance to the first triangle from `start` on that shows, and its normal."""
     a, b, c = (points - ray.origin)[triangles.T]
     shares = np.column_stack(
         [np.cross(b, c) @ ray.direction, np.cross(c, a) @ ray.direction, np.cross(a, b) @ ray.direction]
@@ -136,7 +160,7 @@ def _meet(
     distances = (normals * a[rows]).sum(axis=1) / totals[rows]
     for number in np.argsort(distances).tolist():
         row = rows[number]
-        if distances[number] >= 0 and (
+        if distances[number] >= start and (
             uvs is None or _shows(material, shares[row] / totals[row] @ uvs[triangles[row]])
         ):
             return float(distances[number]), Vec3(*normals[number] * -np.sign(totals[row])).normalized()

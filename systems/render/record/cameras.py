@@ -2,23 +2,28 @@
 
 A stack is a camera that clears colour, and the later ones that draw over it in the same viewport.
 Up to the last of them that has image effects, its cameras draw into one HDR picture. Their effects
-are then applied together, each kind once, and any camera after that draws over the result.
+are then applied together, each kind once, and any camera after that draws over the result. An effect that
+is `per_camera` is applied as soon as its camera has drawn. A change of render scale ends the picture.
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Any
 
 from vitrail.components.camera import Camera, cameras_in_order
-from vitrail.components.effects import CustomEffect, ImageEffect
+from vitrail.components.effects import CustomEffect, Effect, SceneEffect
 from vitrail.components.environment import Screen
 from vitrail.components.transform import Transform
-from vitrail.framework.graphics.texture import RenderTexture, Texture
+from vitrail.framework.graphics.images import MAX_SIDE
+from vitrail.framework.graphics.texture import RenderTexture, Texture, is_cube
 from vitrail.framework.math.rect import Rect
 from vitrail.framework.settings import values_of
 from vitrail.systems.render.record.state import RenderState
 from vitrail.systems.render.view import View, camera_rect, camera_view
+
+_lens_of = attrgetter("fov", "height", "near", "far", "projection", "jitter", "clip_plane")
 
 
 @dataclass(eq=False, slots=True)
@@ -28,21 +33,28 @@ class CameraView:
     entity: int
     camera: Camera
     view: View
-    rect: Rect
+    rect: Rect  # that it draws: its viewport, or with a render scale all of a picture of its own
+    viewport: Rect  # in its target
+    face: int | None = None  # of a cube
+    opens_stack: bool = True
     hdr: bool = False  # it draws into the stack's HDR picture
     opens_hdr: bool = False
     closes_hdr: bool = False
-    image_effects: tuple[ImageEffect, ...] = ()  # to apply on closing
+    image_effects: tuple[Effect, ...] = ()  # to apply now: on closing, the whole stack's
+
+    @property
+    def name(self) -> Hashable:
+        return self.entity, self.face
 
     @property
     def clears_color(self) -> bool:
         return self.camera.clear in ("color", "skybox")
 
 
-def view_of(state: RenderState, entity: int, size: tuple[int, int]) -> View:
+def view_of(state: RenderState, entity: int, size: tuple[int, int], face: int | None = None) -> View:
     camera, matrix = state.world.get(entity, Camera), state.world.get(entity, Transform).world_matrix
-    key = "view", matrix.tobytes(), size, camera.fov, camera.height, camera.near, camera.far
-    return state.cache.get(key, lambda: camera_view(camera, matrix, size))
+    key = "view", matrix.tobytes(), size, face, _lens_of(camera)
+    return state.cache.get(key, lambda: camera_view(camera, matrix, size, face))
 
 
 class CameraPlanner:
@@ -71,7 +83,15 @@ def _plan(state: RenderState, cameras: list[tuple[int, Camera]], screen: Screen)
     for entity, camera in cameras:
         rect = camera_rect(camera, screen)
         if min(rect.size) > 0:  # a small viewport of a tiny window may cover no pixel
-            views.append(CameraView(entity, camera, view_of(state, entity, rect.size), rect))
+            drawn = rect
+            if camera.render_scale != 1:
+                drawn = Rect(
+                    0, 0, *(min(max(round(side * camera.render_scale), 1), MAX_SIDE) for side in rect.size)
+                )
+            for face in range(6) if is_cube(camera.target) else [None]:
+                views += [
+                    CameraView(entity, camera, view_of(state, entity, rect.size, face), drawn, rect, face)
+                ]
     if len(views) == 1 and not views[0].camera.effects:
         return views
     on_screen = [view for view in views if view.camera.target is None]
@@ -97,9 +117,17 @@ def _after_those_seen(
     ] + own
 
 
+def _inputs(effect: Effect) -> Iterable[Any]:
+    return (
+        effect.params.values()
+        if isinstance(effect, CustomEffect)
+        else getattr(effect, "__dict__", {}).values()
+    )
+
+
 def _textures_read(state: RenderState, view: CameraView) -> Iterator[Texture]:
     commands: list[Any] = [each for _, buffer in view.camera._buffers.entries for each in buffer._commands]
-    inputs = [each for effect in view.camera.effects for each in getattr(effect, "params", {}).values()]
+    inputs = [each for effect in view.camera.effects for each in _inputs(effect)]
     for command in commands + state.draw_lists.of(view.view, view.camera.layers).draws:
         inputs += [getattr(command, name, None) for name in ("source", "texture", "value")]
         inputs += getattr(getattr(command, "material", None), "_textures", ())
@@ -117,43 +145,52 @@ def _with_effects(views: list[CameraView]) -> list[CameraView]:
         # A camera that draws over part of a stack needs that stack's picture to be finished.
         latest = {place: run for place, run in latest.items() if not _overlap(run[0], view)}
         latest[_place(view)] = below
-    planned: dict[int, CameraView] = {}
+    planned: dict[CameraView, CameraView] = {}
     applied: dict[Hashable, set[Hashable]] = {}  # for a stack that such a camera interrupts
     for run in runs:
-        done = set() if run[0].clears_color else applied.get(_place(run[0]), set())
+        done = set() if run[0].clears_color else applied.get(_place(run[0])[1:], set())
         wanted = [
             {key: effect for key, effect in _image_effects(view).items() if key not in done} for view in run
         ]
         effects = {key: effect for each in wanted for key, effect in each.items()}  # a later camera's wins
         last = max((index for index, each in enumerate(wanted) if each), default=-1)
-        applied[_place(run[0])] = done | effects.keys()
+        applied[_place(run[0])[1:]] = done | effects.keys()
         for index, view in enumerate(run):
-            if index <= last:
-                view = replace(
-                    view,
-                    hdr=True,
-                    opens_hdr=index == 0,
-                    closes_hdr=index == last,
-                    image_effects=tuple(effects.values()),
-                )
-            planned[view.entity] = view
-    return [planned[view.entity] for view in views]
+            own = [each for each in view.camera.effects if each.per_camera]
+            if index == last:  # a camera that is alone keeps the order of its list
+                alone = [each for each in view.camera.effects if not isinstance(each, SceneEffect)]
+                own = alone if last == 0 and not done else [*own, *effects.values()]
+            hdr = (
+                index <= last
+                or bool(own)
+                or any(getattr(each, "_needs_hdr", False) for each in view.camera.effects)
+            )
+            planned[view] = replace(
+                view,
+                opens_stack=index == 0,
+                hdr=hdr,
+                opens_hdr=hdr and (index == 0 or index > last),
+                closes_hdr=hdr and index >= last,
+                image_effects=tuple(own),
+            )
+    return [planned[view] for view in views]
 
 
 def _overlap(first: CameraView, second: CameraView) -> bool:
-    return first.camera.target is second.camera.target and min(first.rect.within(second.rect).size) > 0
+    is_same = first.camera.target is second.camera.target and first.face == second.face
+    return is_same and min(first.viewport.within(second.viewport).size) > 0
 
 
-def _place(view: CameraView) -> Hashable:
-    return view.camera.target, view.rect
+def _place(view: CameraView) -> tuple[Hashable, ...]:
+    return view.rect, view.camera.target, view.face, view.viewport
 
 
-def _image_effects(view: CameraView) -> dict[Hashable, ImageEffect]:
-    """Keyed by kind, and by number within it, since one camera may list a kind twice on purpose."""
-    found: dict[Hashable, ImageEffect] = {}
+def _image_effects(view: CameraView) -> dict[Hashable, Effect]:
+    """Those for the whole stack, by kind and by number within it, since a camera may list a kind twice."""
+    found: dict[Hashable, Effect] = {}
     counts: Counter[object] = Counter()
     for effect in view.camera.effects:
-        if isinstance(effect, ImageEffect):
+        if not (isinstance(effect, SceneEffect) or effect.per_camera):
             kind: Any = effect.shader if isinstance(effect, CustomEffect) else type(effect)
             counts[kind] += 1
             found[kind, counts[kind]] = effect

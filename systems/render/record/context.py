@@ -6,12 +6,13 @@ from vitrail.components.camera import Camera
 from vitrail.components.command_buffer import CommandBuffer
 from vitrail.components.layers import layer_set
 from vitrail.components.material import Material, override_material
-from vitrail.components.recorder import ALL_QUEUES, Recorder
+from vitrail.components.recorder import ALL_QUEUES, Recorder, temporary_request
 from vitrail.framework import checks
 from vitrail.framework.ecs.world import World
 from vitrail.framework.graphics.commands import DrawMesh
 from vitrail.framework.graphics.instances import InstanceTable
 from vitrail.framework.graphics.requests import Request
+from vitrail.framework.graphics.texture import TargetFormat
 from vitrail.systems.render.queue.draw_list import DrawList
 from vitrail.systems.render.record.pass_context import PassContext
 
@@ -49,7 +50,7 @@ class RenderContext(Recorder):
 
     @property
     def size(self) -> tuple[int, int]:
-        """Of the camera's viewport, in pixels."""
+        """Of the camera's picture, in pixels: its viewport's, times its `render_scale`."""
         return self._inner.view.rect.size
 
     @checks.keywords
@@ -62,12 +63,35 @@ class RenderContext(Recorder):
         return state.cache.get(found, lambda: Visible(found, state.scene.table))
 
     @checks.keywords
-    def draw(self, draws: Sequence[DrawMesh], material: Material | None = None) -> None:
+    def draw(
+        self, draws: Sequence[DrawMesh], material: Material | None = None, keep_shape: bool = False
+    ) -> None:
         """Draw into the current target, in the order given, with `material` in place of their own."""
         with self._naming("draw"):
             for each in checks.instance("The draws", draws, Sequence)[:1]:
                 checks.instance("Each draw", each, DrawMesh)
-            self._inner.draw(draws, override_material(material))
+            self._inner.draw(draws, override_material(material, keep_shape), keep_shape)
+
+    @checks.keywords
+    def get_history(
+        self,
+        name: str,
+        size: tuple[int, int] | None = None,
+        scale: float = 1.0,
+        format: TargetFormat = "hdr",
+        mipmaps: bool = False,
+    ) -> str:
+        """Like `get_temporary`, but the texture is as this camera left it in its last frame.
+
+        It is transparent at first, after its size changes, and after a frame that did not ask for it.
+        """
+        inner = self._inner
+        with self._naming("get_history"):
+            request = temporary_request(name, size, scale, format, mipmaps)
+            inner.targets.keep(
+                name, (inner.view.name, inner.history_owner), inner.size_for(request), format, mipmaps
+            )
+        return name
 
     def execute(self, buffer: CommandBuffer) -> None:
         """Run a recorded buffer. The target, viewport and camera that it sets end with it."""

@@ -1,9 +1,10 @@
 """Writes device commands into one list, setting the target and the view only when they change."""
 
 import contextlib
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,10 +24,11 @@ from vitrail.framework.graphics.commands import (
 from vitrail.framework.graphics.glsl import Source
 from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.graphics.state import BoundProgram, State, texture_of
-from vitrail.framework.graphics.texture import RenderTexture
+from vitrail.framework.graphics.texture import PLAIN_DEPTH, RenderTexture, Texture
 from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.record.globals import Globals
-from vitrail.systems.render.record.programs import MeshPass, Output, mesh_program
+from vitrail.systems.render.record.kept_shape import shaped_program
+from vitrail.systems.render.record.programs import MeshPass, Output, is_custom_program, mesh_program
 from vitrail.systems.render.record.state import RenderState
 from vitrail.systems.render.record.uniforms import ViewUniforms
 from vitrail.systems.render.view import View
@@ -41,6 +43,7 @@ class RenderTarget(NamedTuple):
     output: Output = "color"
     tint: RenderTexture | None = None  # for a shadow map: where casters that blend go
     tiles: Sequence[tuple[Rect, View]] = ()  # for a shadow map: its cascades or faces
+    dithers: bool = False  # what covers it is rounded to bytes in a pattern
 
     def within(self, rect: Rect) -> "RenderTarget":
         own = self.binding
@@ -65,6 +68,7 @@ class Encoder:
         self.uniforms: ViewUniforms | None = None
         self.shadings: set[str] = set()  # of the materials drawn so far
         self.sources: dict[Shader, Source] = {}  # users' shaders that were drawn with, as they were then
+        self.cutouts: dict[Texture, int] = {}  # and the textures of cut-outs, with their versions
         self.is_reusable = True
         self._bound: SetTarget | None = None
         self._looking: ViewUniforms | None = None
@@ -131,7 +135,11 @@ class Encoder:
         self.emit(clear)
 
     def draw_meshes(
-        self, draws: Sequence[DrawMesh], material: Material | None = None, keywords: Collection[str] = ()
+        self,
+        draws: Sequence[DrawMesh],
+        material: Material | None = None,
+        keywords: Collection[str] = (),
+        keep_shape: bool = False,
     ) -> None:
         """Draw in the way that the target needs, with `material` in place of each draw's own."""
         if not draws:
@@ -139,27 +147,47 @@ class Encoder:
         target, uniforms = self.current_target(), self.current_uniforms()
         multisampled = target.binding.textures[0]._samples > 1
         mesh_pass = MeshPass(
-            target.output, uniforms.keywords.union(keywords), uniforms.lit_keywords, multisampled
+            target.output, uniforms.keywords.union(keywords), uniforms.lit_keywords, multisampled, keep_shape
         )
         listed, cache = tuple(draws), self.state.cache
-        special, shadings = cache.get((listed, material), lambda: _survey(listed, material))
-        self.shadings |= shadings
-        for each in special:
+        survey = cache.get((listed, material, keep_shape), lambda: _survey(listed, material, keep_shape))
+        self.shadings |= survey.shadings
+        for each in survey.special:
             if each.shader is not None:
                 self.refresh(each.shader)
             self._check_inputs(
-                each.shader, {**{f"u_{name}": map for name, map in each._maps.items()}, **each.params}
+                each, each.shader, {**{f"u_{name}": map for name, map in each._maps.items()}, **each.params}
             )
-        sources = tuple([each.shader._source for each in special if each.shader is not None])
+            if each.stencil is not None and target.output not in ("shadow", "tint", "peel"):
+                self._need_stencil(each)
+        if target.output == "color" and len(target.binding.colors) > 1:
+            for each in filterfalse(
+                is_custom_program, [material] if material else [draw.material for draw in draws]
+            ):
+                raise ArgumentError(
+                    f"{each} has one output, and cannot fill several targets. Give it a whole program."
+                )
+        cutouts = {texture: texture._version for texture in survey.cutouts}
+        self.cutouts |= cutouts
+        versions = (
+            *[each.shader._source for each in survey.special if each.shader is not None],
+            *cutouts.values(),
+        )
         self._prepare()
         commands, programs = cache.get(
-            (listed, material, mesh_pass, sources), lambda: self._bind(listed, material, mesh_pass)
+            (listed, material, mesh_pass, versions), lambda: self._bind(listed, material, mesh_pass)
         )
         cache.keep(programs)
         self.commands += commands
 
     def draw_screen(self, what: str, program: BoundProgram) -> None:
-        self._check_inputs(program.shader, program.values)
+        self._check_inputs(None, program.shader, program.values)
+        if program.state.stencil is not None:
+            self._need_stencil("Its material")
+        if program.shader is not None and program.shader._reads_lights and self.uniforms is not None:
+            program = replace(program, keywords=program.keywords | self.uniforms.lit_keywords)
+        if self.current_target().dithers and program.state.blend is None:
+            program = replace(program, keywords=program.keywords | {"VT_DITHER"})
         self._prepare()
         self.emit(DrawScreen(what, program))
 
@@ -180,15 +208,19 @@ class Encoder:
     ) -> tuple[list[DrawMesh], dict[Any, BoundProgram]]:
         """The draws with their programs; and those as cache entries, for the next list to find."""
         bound, programs = [], dict[Any, BoundProgram]()
-        auxiliary = mesh_pass.output in ("shadow", "tint", "peel", "prepass")
+        auxiliary = mesh_pass.output in ("shadow", "tint", "peel", "prepass", "normal", "motion")
+        make = shaped_program if mesh_pass.keeps_shape else mesh_program
         for draw in draws:
             material = override or draw.material
-            source = material.shader and material.shader._source
-            key = material, source, mesh_pass, draw.receive_shadows, draw.mesh._geometry.features
+            key = (
+                _state_of(material),
+                mesh_pass,
+                draw.receive_shadows,
+                draw.mesh._geometry.features,
+                mesh_pass.keeps_shape and _state_of(draw.material),
+            )
             if (program := programs.get(key)) is None:
-                program = programs[key] = self.state.cache.get(
-                    key, partial(mesh_program, draw, material, mesh_pass)
-                )
+                program = programs[key] = self.state.cache.get(key, partial(make, draw, material, mesh_pass))
             bound.append(
                 DrawMesh(
                     draw.mesh,
@@ -202,14 +234,27 @@ class Encoder:
             )
         return bound, programs
 
-    def _check_inputs(self, shader: Shader | None, own: Mapping[str, Any]) -> None:
+    def _check_inputs(self, reader: Material | None, shader: Shader | None, own: Mapping[str, Any]) -> None:
         inputs = [*own.values(), *([] if shader is None else self.globals.read_by(shader, own))]
         written = self.current_target().binding.textures
         for texture in map(texture_of, inputs):
             if texture in written:
+                whose = "" if reader is None else f", with {reader}"
                 raise ArgumentError(
-                    f"It reads and writes {texture!r} in one draw. Blit it to a temporary and read that."
+                    f"It reads and writes {texture!r} in one draw{whose}. "
+                    "Blit it to a temporary and read that."
                 )
+
+    def _need_stencil(self, user: object) -> None:
+        """Nothing has been drawn yet, so every depth buffer of the camera's kind can still gain one."""
+        binding = self.current_target().binding
+        if binding.depth is None or binding.depth._depth_style is PLAIN_DEPTH:
+            raise ArgumentError(
+                f"{user} has a stencil, and the target {binding.textures[0].name!r} has no stencil "
+                'buffer. Draw into "camera_color", or into a colour target that has its own depth or '
+                'depth="camera_depth".'
+            )
+        binding.depth._depth_style.has_stencil = True
 
     def _begin(self) -> None:
         if not self._has_begun:
@@ -227,8 +272,28 @@ class Encoder:
             self.emit(self.uniforms.command)
 
 
-def _survey(draws: Sequence[DrawMesh], override: Material | None) -> tuple[list[Material], set[str]]:
-    """The materials whose inputs must be checked each time, and the shadings of all."""
-    materials = [override] if override is not None else list(dict.fromkeys([draw.material for draw in draws]))
-    special = [each for each in materials if each.shader or RenderTexture in map(type, each._textures)]
-    return special, {each.shading for each in materials}
+def _state_of(material: Material) -> Hashable:
+    """A material, with what may change under it and decides its program."""
+    source = material.shader and material.shader._source
+    return material, source, getattr(material.texture, "_version", 0) * (material.alpha == "clip")
+
+
+class _Survey(NamedTuple):
+    special: list[Material]  # whose inputs must be checked each time
+    shadings: set[str]
+    cutouts: list[Texture]
+
+
+def _survey(draws: Sequence[DrawMesh], override: Material | None, keep_shape: bool) -> _Survey:
+    own = list(dict.fromkeys([draw.material for draw in draws])) if override is None or keep_shape else []
+    drawn = own if override is None else [override]
+    kept = [each.replace(stencil=None) for each in own if keep_shape]
+    special = [
+        each
+        for each in drawn + kept
+        if each.shader or each.stencil or RenderTexture in map(type, each._textures)
+    ]
+    cutouts = [
+        each.texture for each in drawn + kept if each.alpha == "clip" and type(each.texture) is Texture
+    ]
+    return _Survey(special, {each.shading for each in drawn}, cutouts)

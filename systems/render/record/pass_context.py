@@ -4,14 +4,18 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from vitrail.components.camera import Camera
 from vitrail.components.command_buffer import CommandBuffer
+from vitrail.components.light import Light
 from vitrail.components.material import Material
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError, MissingError
 from vitrail.framework.graphics import requests
 from vitrail.framework.graphics.commands import BeginGroup, Clear, DrawMesh, EndGroup
 from vitrail.framework.graphics.requests import Request
+from vitrail.framework.graphics.texture import FACES, is_cube
 from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.queue.batching import split_mirrored
 from vitrail.systems.render.queue.draw_list import DrawList
@@ -19,8 +23,9 @@ from vitrail.systems.render.record.cameras import CameraView, view_of
 from vitrail.systems.render.record.encoder import Encoder, RenderTarget
 from vitrail.systems.render.record.options import PipelineOptions
 from vitrail.systems.render.record.programs import blit_program, tints_light
-from vitrail.systems.render.record.targets import Targets
+from vitrail.systems.render.record.targets import Region, Targets
 from vitrail.systems.render.record.uniforms import ViewUniforms, lit_uniforms
+from vitrail.systems.render.shadows.fitting import Layout
 
 
 class PassContext:
@@ -35,6 +40,10 @@ class PassContext:
         self.events: set[str] = set()  # those of the camera's buffers that the pipeline has reached
         self.applied: set[str] = set()  # "scene" and "image", once a pass has applied such effects
         self.place = "In the pipeline"
+        self.history_owner: object = None  # the effect that is running, whose history is its own
+        self.shadow_maps: dict[int, tuple[Region, Layout]] = {}  # by the entity of each light
+        # The picture with its MSAA samples, and the gain since, while effects have only added light to it.
+        self.samples: tuple[Region, float] | None = None
         self._full: tuple[RenderTarget, Rect] | None = (
             None  # a target that set_viewport made, and its whole area
         )
@@ -75,7 +84,7 @@ class PassContext:
         encoder, targets = self.encoder, self.targets
         match request:
             case requests.UseTarget():
-                encoder.target = targets.mesh_target(request.target, request.depth)
+                encoder.target = targets.mesh_target(request.target, request.depth, request.face)
             case requests.UseViewport():
                 target = encoder.current_target()
                 full = self._full[1] if self._full and self._full[0] is target else target.binding.rect
@@ -93,13 +102,17 @@ class PassContext:
                     self.draw(draws)
             case requests.DrawRenderers():
                 for _ in self._each_tile():
-                    self.draw(self.cull(request.layers).between(*request.queues), request.material)
+                    self.draw(
+                        self.cull(request.layers).between(*request.queues),
+                        request.material,
+                        request.keep_shape,
+                    )
             case requests.Blit():
                 self._blit(request)
             case requests.GetTemporary():
-                sides = request.size or encoder.current_target().binding.rect.size
-                size = checks.pixel_size("size", [max(round(side * request.scale), 1) for side in sides])
-                targets.get_temporary(request.name, size, request.format)
+                targets.get_temporary(request.name, self.size_for(request), request.format, request.mipmaps)
+            case requests.GetShadowMap():
+                self._get_shadow_map(request)
             case requests.ReleaseTemporary():
                 targets.release_temporary(request.name)
             case requests.SetGlobal():
@@ -121,6 +134,35 @@ class PassContext:
         ):
             self._look_through(encoder.uniforms.follows_target)
 
+    def size_for(self, request: requests.GetTemporary) -> tuple[int, int]:
+        has_no_target = self.encoder.target is None and self.targets.declared is not None
+        sides = (
+            request.size
+            or (self.view.rect if has_no_target else self.encoder.current_target().binding.rect).size
+        )
+        return checks.pixel_size("size", [max(round(side * request.scale), 1) for side in sides])
+
+    def _get_shadow_map(self, request: requests.GetShadowMap) -> None:
+        """A light that has nothing to shadow in this view has no map, and gives one of a single far texel."""
+        name, where, placed = request.name, self.where("get_shadow_map"), np.zeros((6, 4, 4))
+        if not self.world.get(request.light, Light).shadows:
+            raise ArgumentError(
+                f"The Light of entity {request.light} has no shadow map. Give it shadows=True."
+            )
+        if "shadow_map" not in self.targets.written:
+            raise ArgumentError(
+                'There are no shadow maps until a camera has run the built-in pass "shadows".'
+            )
+        count = 0
+        if request.light in self.shadow_maps:
+            region, layout = self.shadow_maps[request.light]
+            self.targets.name(name, self.targets.copy_region(region, name))
+            placed[: (count := len(layout.views))] = layout.matrices(region.rect.width)
+        else:
+            self.targets.get_temporary(name, (1, 1), "depth")
+        for suffix, value in (("", self.targets.temporaries[name]), ("_count", count), ("_matrices", placed)):
+            self.encoder.set_global(name + suffix, value, where)
+
     def _look_through(self, entity: int) -> None:
         encoder = self.encoder
         view = view_of(
@@ -141,34 +183,57 @@ class PassContext:
             with encoder.scope(target=target.within(rect)):
                 uniforms = encoder.current_uniforms()
                 encoder.uniforms = ViewUniforms(
-                    f"view {number} of the light", view, uniforms.layers, camera=uniforms.view
+                    f"view {number} of the light", view, uniforms.casters, camera=uniforms.view
                 )
                 yield
 
-    def draw(self, draws: Sequence[DrawMesh], material: Material | None = None) -> None:
+    def draw(
+        self, draws: Sequence[DrawMesh], material: Material | None = None, keep_shape: bool = False
+    ) -> None:
         encoder = self.encoder
         target = encoder.current_target()
         if target.output != "shadow":
-            encoder.draw_meshes(draws, material)
+            encoder.draw_meshes(draws, material, (), keep_shape)
             return
-        encoder.draw_meshes([draw for draw in draws if (material or draw.material).blend is None], material)
+        encoder.draw_meshes(
+            [draw for draw in draws if (material or draw.material).blend is None], material, (), keep_shape
+        )
         if target.tint is not None:
             with encoder.scope(target=target.tinting()):
                 encoder.draw_meshes(
-                    [draw for draw in draws if tints_light(material or draw.material)], material
+                    [draw for draw in draws if tints_light(material or draw.material)],
+                    material,
+                    (),
+                    keep_shape,
                 )
 
     def _blit(self, request: requests.Blit) -> None:
-        source, target = self.targets.readable(request.source), self.targets.flat_target(request.target)
-        current = self.encoder.target
-        if self._full and self._full[0] is current and target.binding.textures[0] in current.binding.textures:
+        source, current, material = (
+            self.targets.readable(request.source),
+            self.encoder.target,
+            request.material,
+        )
+        face = None
+        if is_cube(request.target) and current is not None and request.target in current.binding.textures:
+            face = FACES[current.binding.layer]
+        target = self.targets.flat_target(request.target, face)
+        (texture,) = target.binding.textures
+        is_current = current is not None and texture in current.binding.colors
+        if material is not None and (material.stencil is not None or material.depth_test != "less_equal"):
+            if request.target == "camera_color":
+                target = self.targets.bound["camera"]
+            elif current is not None and is_current:
+                target = RenderTarget(replace(target.binding, depth=current.binding.depth))
+            elif material.stencil is None:
+                raise ArgumentError(
+                    "Its material has a depth_test, so call set_target() with the same target first."
+                )
+        if self._full and self._full[0] is current and texture in current.binding.textures:
             target = target.within(current.binding.rect)  # as set_viewport asked
-        if request.material is not None and request.material.shader is not None:
-            self.encoder.refresh(request.material.shader)
+        if material is not None and material.shader is not None:
+            self.encoder.refresh(material.shader)
         with self.encoder.scope(target=target):
-            self.encoder.draw_screen(
-                str(request), blit_program(source, request.material, target.binding.depth is not None)
-            )
+            self.encoder.draw_screen(str(request), blit_program(source, material, texture._format == "depth"))
 
 
 def _called(request: object) -> str:

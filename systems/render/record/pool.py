@@ -4,27 +4,42 @@ import itertools
 from collections.abc import Hashable
 
 from vitrail.framework.frame_cache import FrameCache
-from vitrail.framework.graphics.texture import Format, RenderTexture, attachment
+from vitrail.framework.graphics.texture import DepthStyle, Format, RenderTexture, attachment
 
 
 class TexturePool:
     """A texture that no frame asks for any more is dropped, and the device then frees it."""
 
-    def __init__(self, cache: FrameCache) -> None:
+    def __init__(self, cache: FrameCache, reverses_depth: bool) -> None:
         self._cache = cache
+        self.depth = DepthStyle(reverses_depth)  # of the depth buffers that users never read as they are
         self._lent: set[RenderTexture] = set()
 
     def own(
-        self, owner: Hashable, name: str, size: tuple[int, int], kind: Format, samples: int = 1
+        self,
+        owner: Hashable,
+        name: str,
+        size: tuple[int, int],
+        kind: Format | DepthStyle,
+        samples: int = 1,
+        mipmaps: bool = False,
     ) -> RenderTexture:
         """The same texture whenever the same owner asks for it."""
         return self._cache.get(
-            (owner, name, size, kind, samples), lambda: attachment(name, size, kind, samples)
+            (owner, name, size, kind, samples, mipmaps),
+            lambda: attachment(name, size, kind, samples, mipmaps=mipmaps),
         )
 
-    def borrow(self, name: str, size: tuple[int, int], kind: Format, samples: int = 1) -> RenderTexture:
+    def borrow(
+        self,
+        name: str,
+        size: tuple[int, int],
+        kind: Format | DepthStyle,
+        samples: int = 1,
+        mipmaps: bool = False,
+    ) -> RenderTexture:
         """A texture that nobody else has now. It may hold anything."""
-        candidates = (self.own(number, name, size, kind, samples) for number in itertools.count())
+        candidates = (self.own(number, name, size, kind, samples, mipmaps) for number in itertools.count())
         texture = next(each for each in candidates if each not in self._lent)
         self._lent.add(texture)
         return texture

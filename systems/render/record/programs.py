@@ -1,6 +1,7 @@
 """How a material is drawn into each kind of target: which shader variant, values and state."""
 
 import contextlib
+import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -8,18 +9,21 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from vitrail.components.material import ALPHA_MODES, LAST_OPAQUE_QUEUE, MAP_FORMS, Material
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics.commands import DrawMesh
+from vitrail.framework.graphics.coverage import last_true_level
 from vitrail.framework.graphics.geometry import Geometry
 from vitrail.framework.graphics.params import for_uniform
 from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.graphics.state import Blend, BoundProgram, Cull, State
-from vitrail.framework.graphics.texture import Sampled, Texture
+from vitrail.framework.graphics.texture import RenderTexture, Sampled, Texture
 from vitrail.framework.math.color import linear_color
 from vitrail.systems.render.extract.sky import specular_albedo
 
 SHADERS = Path(__file__).parents[1] / "shaders"
 
-Output: TypeAlias = Literal["color", "gbuffer", "prepass", "shadow", "tint", "weighted", "peel"]
+Output: TypeAlias = Literal[
+    "color", "gbuffer", "prepass", "shadow", "tint", "weighted", "peel", "normal", "motion"
+]
 
 # As numbered in shaders/surface.glsl. 0 marks a G-buffer pixel that nothing covers.
 _SHADING = {"unlit": 1, "phong": 2, "blinn_phong": 3, "pbr": 4}
@@ -30,6 +34,9 @@ class MeshPass(NamedTuple):
     keywords: frozenset[str] = frozenset()
     lit_keywords: frozenset[str] = frozenset()
     multisampled: bool = False
+    keeps_shape: bool = (
+        False  # an override keeps the holes and the vertex function of each draw's own material
+    )
 
 
 def is_custom_program(material: Material) -> bool:
@@ -38,7 +45,26 @@ def is_custom_program(material: Material) -> bool:
 
 def fits_gbuffer(material: Material) -> bool:
     solid = material.blend is None and material.depth_write and material.queue <= LAST_OPAQUE_QUEUE
-    return solid and not is_custom_program(material)
+    is_usual = (
+        material.stencil is None and material.depth_test == "less_equal" and material.color_mask == "rgba"
+    )
+    return solid and is_usual and not is_custom_program(material)
+
+
+def shades_itself(material: Material) -> bool:
+    """One that fits the G-buffer is drawn there for effects to read, and then again, forward, to be lit."""
+    return material.shader is not None and "shade" in material.shader._source.functions
+
+
+def cutout_level(material: Material) -> float:
+    """The mipmap past which its holes must be found in the full-size texture; or infinity."""
+    if (
+        material.alpha != "clip"
+        or material.texture is None
+        or not material.samplers.get("texture", material.sampler).mipmaps
+    ):
+        return math.inf
+    return last_true_level(material.texture, min(material.cutoff / max(material.color.a, 1e-6), 1.01))
 
 
 def tints_light(material: Material) -> bool:
@@ -84,8 +110,10 @@ def blend_of(material: Material) -> Blend | None:
     if material.blend is None:
         return None
     if material.blend[0] == "dst_color" or material.blend[1] == "one":
-        return Blend(*material.blend, "zero", "one")  # it tints or adds light, and covers nothing
-    return Blend(*material.blend)
+        return Blend(
+            *material.blend, "zero", "one", material.blend_op
+        )  # it tints or adds light, and covers nothing
+    return Blend(*material.blend, op=material.blend_op)
 
 
 def mesh_program(draw: DrawMesh, material: Material, mesh_pass: MeshPass) -> BoundProgram:
@@ -103,8 +131,14 @@ def mesh_program(draw: DrawMesh, material: Material, mesh_pass: MeshPass) -> Bou
         values |= _lit_values(material) | {"u_receive_shadows": draw.receive_shadows}
         if output in ("color", "weighted"):
             keywords |= mesh_pass.lit_keywords
+    if material.shader is not None and material.shader._reads_lights:
+        keywords |= mesh_pass.lit_keywords
+        values["u_receive_shadows"] = draw.receive_shadows
     if material.shading == "pbr":
         keywords.add("VT_WITH_PBR")
+    if (level := cutout_level(material)) < math.inf:
+        keywords.add("VT_FAR_CUTOUT")
+        values["u_cutout_level"] = level
     keywords |= _geometry_keywords(geometry, material)
     values["u_frames"] = geometry.frames
     if geometry.morphs is not None:
@@ -127,7 +161,7 @@ def mesh_program(draw: DrawMesh, material: Material, mesh_pass: MeshPass) -> Bou
     elif output in ("shadow", "peel"):
         blend, depth_write = None, True
     elif output == "tint":
-        blend, depth_write = Blend("dst_color", "zero", keep_least_alpha=True), False
+        blend, depth_write = Blend("dst_color", "zero", alpha_op="min"), False
     elif output == "weighted":
         blend, depth_write = Blend("one", "one", "zero", "one_minus_src_alpha"), False
 
@@ -135,7 +169,18 @@ def mesh_program(draw: DrawMesh, material: Material, mesh_pass: MeshPass) -> Bou
     if is_custom_program(material):
         # Only its own main() knows what it draws, so elsewhere the plain mesh stands in.
         shader, template = (shader, "program.glsl") if output == "color" else (None, template)
-    state, snippets = State(cull, blend, True, depth_write), tuple(each.glsl for each in material._features)
+    state = State(
+        cull,
+        blend,
+        "less_equal",
+        depth_write,
+        depth_bias=0 if output in ("shadow", "tint") else material.depth_bias,
+    )
+    if output not in ("shadow", "tint", "peel"):
+        # Normals and motion fill every channel of what shows at all.
+        mask = "rgba" if material.color_mask and output in ("normal", "motion") else material.color_mask
+        state = state._replace(depth_test=material.depth_test, stencil=material.stencil, color_mask=mask)
+    snippets = tuple(each.glsl for each in material._features)
     return BoundProgram(SHADERS / template, frozenset(keywords), values, state, shader, snippets)
 
 
@@ -169,10 +214,18 @@ def atlas_keywords(sampler: Sampler) -> set[str]:
 def blit_program(source: Texture, material: Material | None, into_depth: bool) -> BoundProgram:
     keywords, values = (set(), {}) if material is None else material_inputs(material)
     state = State(blend=None if material is None else blend_of(material), depth_write=into_depth)
+    if material is not None:
+        state = state._replace(stencil=material.stencil, color_mask=material.color_mask)
+        state = state._replace(
+            depth_test="always" if material.depth_test == "less_equal" else material.depth_test
+        )
+    if isinstance(source, RenderTexture) and source._depth_style.is_reversed:
+        keywords.add("VT_SOURCE_REVERSED")
     keywords |= {"VT_INTO_DEPTH"} if into_depth else set()
     shader = None if material is None else material.shader
     if material is not None and material.blend and material.alpha != "premultiplied" and shader is None:
-        values["source"] = Sampled(source, Sampler(wrap="clamp", mipmaps=False), "premultiplied")
+        has_mipmaps = isinstance(source, RenderTexture) and source._mipmaps
+        values["source"] = Sampled(source, Sampler(wrap="clamp", mipmaps=has_mipmaps), "premultiplied")
         keywords.add("VT_SOURCE_PREMULTIPLIED")
     return BoundProgram(
         SHADERS / "blit.glsl", frozenset(keywords), {"source": source} | values, state, shader

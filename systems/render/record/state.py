@@ -1,6 +1,6 @@
 """What one App's renderer keeps, and shares among the cameras of a frame."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import WarnOnce
@@ -8,6 +8,7 @@ from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.graphics.commands import SetValues
 from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.stopwatch import Stopwatch
+from vitrail.systems.render.extract.renderables import Renderables
 from vitrail.systems.render.extract.scene import Scene
 from vitrail.systems.render.queue.draw_list import DrawLists
 from vitrail.systems.render.record.globals import Globals
@@ -15,16 +16,28 @@ from vitrail.systems.render.record.pool import TexturePool
 from vitrail.systems.render.shadows.maps import ShadowMaps
 
 
+class LastFrame(NamedTuple):
+    """For motion vectors."""
+
+    renderables: list[Renderables]
+    values: SetValues
+
+
 class RenderState:
     frame_values: SetValues  # what every buffer of this frame starts with
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, reverses_depth: bool) -> None:
         self.world, self._time = world, world.time
         self.scene = world.resources.add(Scene(world))
         self.draw_lists, self.cache = DrawLists(self.scene), FrameCache()
-        self.pool, self.shadow_maps, self.warn = TexturePool(self.cache), ShadowMaps(), WarnOnce()
+        self.pool, self.shadow_maps, self.warn = (
+            TexturePool(self.cache, reverses_depth),
+            ShadowMaps(),
+            WarnOnce(),
+        )
         self.globals: dict[str, Any] = {}  # those set by `app.execute`, which last
         self.stopwatch: Stopwatch | None = None  # for the time that each pass takes
+        self.before: LastFrame | None = None
         self.frame = 0  # counts every recording, of a frame or not
         self.shaders: set[Shader] = set()  # users', that this frame has drawn with
 

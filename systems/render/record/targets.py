@@ -1,14 +1,16 @@
 """Finds the textures behind the names that commands use."""
 
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from vitrail.framework.errors import ArgumentError, suggest
 from vitrail.framework.graphics.commands import Clear, Copy, SetTarget, whole
-from vitrail.framework.graphics.requests import BUILT_IN_TARGETS, Target
-from vitrail.framework.graphics.texture import Format, RenderTexture, Texture
+from vitrail.framework.graphics.requests import BUILT_IN_TARGETS, DRAWN_ON_DEMAND, Target
+from vitrail.framework.graphics.texture import PLAIN_DEPTH, Face, Format, RenderTexture, Texture, kind_of
 from vitrail.framework.math.color import Color
 from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.record.encoder import Encoder, RenderTarget
+from vitrail.systems.render.record.programs import blit_program
 
 TRANSPARENT = Color("transparent")
 
@@ -22,7 +24,7 @@ _GBUFFER: dict[str, Format] = {
 _WHEN = {
     "camera": "a buffer that a camera or light runs. Outside a frame, draw into a RenderTexture",
     "gbuffer": "a DeferredPipeline's frame, from before_gbuffer on",
-    "shadow": "a buffer at a light's event",
+    "shadow": "a buffer at a light's event. A camera's buffer can only read it, once a light has drawn one",
 }
 
 
@@ -50,8 +52,11 @@ class Targets:
         self.written: set[str] = set()  # all that the passes so far declare
         self.declared: Declared | None = None  # by the user's pass that is running
         self.temporaries: dict[str, RenderTexture] = {}
+        self.draw_on_demand: Callable[[str], RenderTexture] | None = None
+        self.shadow_map: Region | None = None  # of the most important light that has one, for reading
+        self._drawn: dict[str, RenderTexture] = {}
         self._released: set[str] = set()
-        self._own_depths: dict[RenderTexture, RenderTexture] = {}
+        self._own_depths: dict[tuple[RenderTexture, int], RenderTexture] = {}
 
     def open_gbuffer(self, holds_depth: bool = True) -> RenderTarget:
         """The G-buffer, cleared when first asked for. It is as large as the camera's viewport.
@@ -61,7 +66,7 @@ class Targets:
         if "gbuffer" not in self.bound:
             size = self.bound["camera"].binding.rect.size
             colors = tuple(self._pool.borrow(name, size, kind) for name, kind in _GBUFFER.items())
-            depth = self._pool.borrow("gbuffer_depth", size, "depth")
+            depth = self._pool.borrow("gbuffer_depth", size, self._pool.depth)
             self.bound["gbuffer"] = opened = RenderTarget(SetTarget(colors, depth, whole(depth)), "gbuffer")
             self._clear(opened, Clear(TRANSPARENT, 1.0))
             if holds_depth:
@@ -71,75 +76,110 @@ class Targets:
     def gbuffer_inputs(self) -> dict[str, RenderTexture]:
         return {f"u_{texture.name}": texture for texture in self.open_gbuffer().binding.textures}
 
-    def get_temporary(self, name: str, size: tuple[int, int], kind: Format) -> None:
+    def get_temporary(self, name: str, size: tuple[int, int], kind: Format, mipmaps: bool = False) -> None:
+        self.name(name, self._pool.borrow(name, size, kind, mipmaps=mipmaps))
+        self._clear(self.flat_target(name), Clear(None, 1.0) if kind == "depth" else Clear(TRANSPARENT, None))
+
+    def keep(
+        self, name: str, owner: Hashable, size: tuple[int, int], kind: Format = "hdr", mipmaps: bool = False
+    ) -> None:
+        """Give the name a texture that this owner gets again in each frame, as it was left."""
+        texture = self._pool.own(("kept", owner), name, size, kind, mipmaps=mipmaps)
+        if self.temporaries.get(name) is not texture:
+            self.name(name, texture)
+
+    def name(self, name: str, texture: RenderTexture) -> None:
         if name in self.temporaries:
             self.release_temporary(name)
-        elif self.declared is not None and name not in self.declared.writes:
+        elif self.declared is not None:
             self.declared = self.declared._replace(
                 writes=self.declared.writes | {name}
             )  # it is the pass's own
-        self.temporaries[name] = self._pool.borrow(name, size, kind)
-        self._clear(self.flat_target(name), Clear(None, 1.0) if kind == "depth" else Clear(TRANSPARENT, None))
-
-    def keep(self, name: str, camera: int) -> None:
-        """Give the name a texture that this camera gets again in each frame, as it was left."""
-        self.temporaries[name] = self._pool.own(
-            ("kept", camera), name, self.bound["camera"].binding.rect.size, "hdr"
-        )
+        self.temporaries[name] = texture
 
     def release_temporary(self, name: str) -> None:
-        if name in BUILT_IN_TARGETS:
+        if name in BUILT_IN_TARGETS or (name in DRAWN_ON_DEMAND and name not in self.temporaries):
             raise ArgumentError(f"{name!r} is built in, and only a temporary can be released.")
         texture = self.region(name).texture
         del self.temporaries[name]
         self._released.add(name)
         self._encoder.globals.release(texture)
         self._pool.give_back(texture)
-        if texture in self._own_depths:
-            self._pool.give_back(self._own_depths.pop(texture))
+        if (texture, 0) in self._own_depths:
+            self._pool.give_back(self._own_depths.pop((texture, 0)))
         if self._encoder.target is not None and texture in self._encoder.target.binding.textures:
             self._encoder.target, self._encoder.no_target = None, f"The target, {name!r}, was released."
 
-    def region(self, target: Target) -> Region:
+    def region(self, target: Target, face: Face | None = None) -> Region:
         if isinstance(target, RenderTexture):
-            return Region(target, whole(target))
+            return Region(target, whole(target), target._layer_of(face))
         self._check(target, writing=False)
         if target in self.temporaries:
             return self.region(self.temporaries[target])
         if target in self._released:
             raise ArgumentError(f"The temporary {target!r} was released. Get it again, or release it later.")
+        if target in DRAWN_ON_DEMAND:
+            if self.draw_on_demand is None or "shadow" in self.bound:
+                raise ArgumentError(f"{target!r} exists only in a camera's own passes, buffers and effects.")
+            if target not in self._drawn:
+                self._drawn[target] = self.draw_on_demand(target)
+            return self.region(self._drawn[target])
+        if target == "shadow_map" and "shadow" not in self.bound and self.shadow_map is not None:
+            return self.shadow_map
         bound = self._built_in(target).binding
         if target == "gbuffer":
             raise ArgumentError(f"'gbuffer' is several textures. Name one of: {', '.join(_GBUFFER)}.")
         index = list(_GBUFFER).index(target) if target in _GBUFFER else 0 if target == "camera_color" else -1
         return Region(bound.textures[index], bound.rect, bound.layer)
 
-    def mesh_target(self, target: Target, depth: Target | None = None) -> RenderTarget:
+    def mesh_target(
+        self, target: Target | tuple[Target, ...], depth: Target | None = None, face: Face | None = None
+    ) -> RenderTarget:
         """Where to draw meshes for a target: with a depth buffer, in the way that the target needs."""
-        self._check(target, writing=True)
-        if target in ("camera_color", "gbuffer", "shadow_map"):
-            return self._built_in(target)
-        flat = self.flat_target(target)
-        if flat.binding.depth is not None:
-            return flat
-        (texture,) = flat.binding.colors
-        if depth is not None:
-            own = self.copy_of(depth)
-            if own.size != texture.size:
-                raise ArgumentError(
-                    f"{texture!r} cannot use the camera's depth, which is {own.size[0]}×{own.size[1]}."
-                )
-        elif texture in self._own_depths:
-            own = self._own_depths[texture]
-        else:
-            own = self._own_depths[texture] = self._pool.borrow("depth", texture.size, "depth")
-            self._clear(RenderTarget(SetTarget((), own, whole(own))), Clear(None, 1.0))
-        return RenderTarget(SetTarget((texture,), own, flat.binding.rect))
+        if target in ("camera_color", "gbuffer", "shadow_map") and depth in (None, "camera_depth"):
+            self._check(target, writing=True)
+            return self._built_in(str(target))
+        flats = [
+            self.flat_target(each, face).binding
+            for each in (target if isinstance(target, tuple) else [target])
+        ]
+        first, colors = flats[0], tuple(color for each in flats for color in each.colors)
+        if len(flats) == 1 and first.depth is not None:
+            return RenderTarget(first)
+        if len(set(colors)) < len(flats) or len({(each.size, each._samples) for each in colors}) > 1:
+            raise ArgumentError("Several targets must be different colour textures of one size.")
+        return RenderTarget(
+            SetTarget(colors, self._depth_for(colors[0], first.layer, depth), first.rect, first.layer)
+        )
 
-    def flat_target(self, target: Target) -> RenderTarget:
+    def _depth_for(self, texture: RenderTexture, layer: int, depth: Target | None) -> RenderTexture:
+        if depth is None:
+            if (texture, layer) not in self._own_depths:
+                own = self._own_depths[texture, layer] = self._pool.borrow(
+                    "depth", texture.size, self._pool.depth, texture._samples
+                )
+                self._clear(RenderTarget(SetTarget((), own, whole(own))), Clear(None, 1.0))
+            return self._own_depths[texture, layer]
+        own = (
+            self.copy_region(self.region(depth))
+            if depth == "camera_depth"
+            else self.flat_target(depth).binding.textures[0]
+        )
+        if own._format != "depth":
+            raise ArgumentError(f'The depth, {own!r}, must be "camera_depth" or have the format "depth".')
+        if (own.size, own._samples) != (texture.size, texture._samples):
+            whose = "the camera's depth" if depth == "camera_depth" else f"the depth {own.name!r}"
+            raise ArgumentError(
+                f"{texture!r} cannot use {whose}, which is {own.size[0]}×{own.size[1]}, with no MSAA."
+            )
+        return own
+
+    def flat_target(self, target: Target, face: Face | None = None) -> RenderTarget:
         """A target's one texture alone."""
         self._check(target, writing=True)
-        texture, rect, layer = self.region(target)
+        if target == "shadow_map":
+            self._built_in(target)  # which raises where it can only be read
+        texture, rect, layer = self.region(target, face)
         is_depth = texture._format == "depth"
         return RenderTarget(
             SetTarget(() if is_depth else (texture,), texture if is_depth else None, rect, layer)
@@ -149,20 +189,33 @@ class Targets:
         """A plain texture that holds exactly the source: the source itself if it is one."""
         if not isinstance(source, str):
             return source
-        texture, rect, _ = self.region(source)
-        is_plain = texture._samples == 1 and not texture._layers and rect == whole(texture)
-        return texture if is_plain else self.copy_of(source)
+        region = self.region(source)
+        return (
+            region.texture
+            if _is_plain(region) and region.texture._depth_style is PLAIN_DEPTH
+            else self.copy_of(source)
+        )
 
     def copy_of(self, source: Target) -> RenderTexture:
-        return self.copy_region(self.region(source))
+        """Depth in the copy runs from 0 at the near plane, however the source stores it."""
+        region = self.region(source)
+        if not region.texture._depth_style.is_reversed:
+            return self.copy_region(region)
+        stored = region.texture if _is_plain(region) else self.copy_region(region)
+        copy = self._pool.borrow(f"copy of {region.texture.name}", region.rect.size, "depth")
+        with self._encoder.scope(target=RenderTarget(SetTarget((), copy, whole(copy)))):
+            self._encoder.draw_screen("depth from near to far", blit_program(stored, None, into_depth=True))
+        return copy
 
-    def copy_region(self, region: Region) -> RenderTexture:
+    def copy_region(self, region: Region, name: str = "", mipmaps: bool = False) -> RenderTexture:
         texture, rect, layer = region
-        copy = self._pool.borrow(f"copy of {texture.name}", rect.size, texture._format)
+        copy = self._pool.borrow(
+            name or f"copy of {texture.name}", rect.size, kind_of(texture), mipmaps=mipmaps
+        )
         self._encoder.emit(Copy(texture, rect, copy, (0, 0), layer))
         return copy
 
-    def _check(self, target: Target, writing: bool) -> None:
+    def _check(self, target: object, writing: bool) -> None:
         declared = self.declared
         if (
             declared is None
@@ -177,7 +230,7 @@ class Targets:
 
     def _built_in(self, name: Target) -> RenderTarget:
         if name not in BUILT_IN_TARGETS:
-            valid = suggest(name, [*self.temporaries, *BUILT_IN_TARGETS])
+            valid = suggest(name, [*self.temporaries, *BUILT_IN_TARGETS, *DRAWN_ON_DEMAND])
             raise ArgumentError(
                 f"There is no target {name!r}; a temporary needs get_temporary() first. {valid}"
             )
@@ -187,6 +240,12 @@ class Targets:
             raise ArgumentError(f"{name!r} exists only in {_WHEN[family]}.")
         return found
 
-    def _clear(self, found: RenderTarget, clear: Clear) -> None:
-        with self._encoder.scope(target=found):
+    def _clear(self, target: RenderTarget, clear: Clear) -> None:
+        with self._encoder.scope(target=target):
             self._encoder.clear(clear)
+
+
+def _is_plain(region: Region) -> bool:
+    return (
+        region.texture._samples == 1 and not region.texture._layers and region.rect == whole(region.texture)
+    )

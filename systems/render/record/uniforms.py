@@ -27,10 +27,17 @@ class ViewUniforms:
     values: Mapping[str, Any] = field(default_factory=dict)
     camera: View | None = None  # for a light: the view whose shadows it draws
     follows_target: int | None = None  # the camera of a set_camera, whose aspect is that of each new target
+    shadow_layers: Collection[int] | None = None  # by default, the same as `layers`
+    is_reversed: bool = False  # whether cameras store depth so
+    jitter: tuple[float, float] = (0.0, 0.0)  # that effects ask for, as shares of the viewport
+
+    @property
+    def casters(self) -> Collection[int]:
+        return self.layers if self.shadow_layers is None else self.shadow_layers
 
     @lazy
     def command(self) -> SetValues:
-        return SetValues(self.name, {**self.view.values, **self.values})
+        return SetValues(self.name, {**self.view.values(self.is_reversed, self.jitter), **self.values})
 
 
 def environment_key(environment: Environment) -> object:
@@ -46,6 +53,14 @@ def lit_uniforms(state: RenderState, entity: int, view: View, layers: Collection
         ("ambient", environment_key(environment)), lambda: ambient_light(environment)
     )
     name = f"view of camera {entity}, with {lighting.count} light{'s' * (lighting.count != 1)}"
+    clipping = frozenset(["VT_CLIP_PLANE"] if view.clip_plane else [])
     return ViewUniforms(
-        name, view, layers, lighting, frozenset(), lighting.keywords | keywords, lighting.values | values
+        name,
+        view,
+        layers,
+        lighting,
+        clipping,
+        lighting.keywords | keywords,
+        lighting.values | values,
+        is_reversed=state.pool.depth.is_reversed,
     )

@@ -2,6 +2,9 @@
 #include "material.glsl"
 
 #ifdef FRAGMENT
+#ifdef VT_USER_LIGHTS
+#include "lights.glsl"
+#endif
 #pragma user_code
 
 void main() {
@@ -10,6 +13,9 @@ void main() {
     vec4 color = effect(uv) * material_color(uv);
 #else
     vec4 color = texture(source, uv);
+#ifdef VT_SOURCE_REVERSED
+    color.r = 1.0 - color.r;
+#endif
 #ifdef VT_SOURCE_PREMULTIPLIED
     color.rgb /= max(color.a, 1e-6);
 #endif
@@ -19,7 +25,7 @@ void main() {
     if (color.a < u_cutoff) discard;
 #endif
 #ifdef VT_INTO_DEPTH
-    gl_FragDepth = color.r;
+    gl_FragDepth = vt_flipped(color.r);
 #endif
     vt_out = for_blending(color);
 }

@@ -4,9 +4,24 @@ layout(std140) uniform vt_View {  // one buffer for every program, which view.py
     mat4 u_projection;
     mat4 u_view_projection;
     mat4 u_camera_pose;  // the inverse of u_view
+    mat4 u_inverse_projection;
+    mat4 u_depth_to_eye;  // the same, from a uv and a depth as cameras store it
+    vec4 u_reversed_z;    // the row of u_view_projection for reversed depth, worked out in double precision
+    vec4 u_clip_plane;
 };
+uniform bool u_depth_reversed;  // of the target: its depth is 1 at the near plane and 0 at the far one
 uniform vec4 u_viewport;  // x, y, width and height in pixels, from the top left
 uniform float u_time;     // game seconds
+
+#ifdef VT_OUTPUT_MOTION
+bool vt_before = false;  // set while a vertex is placed as it was in the last frame
+uniform float u_previous_time;
+#define u_time (vt_before ? u_previous_time : u_time)
+#endif
+
+// Users' shaders see depth that runs from 0 at the near plane, however the target stores it.
+#define vt_flipped(depth) (u_depth_reversed ? 1.0 - (depth) : (depth))
+#define vt_frag_coord vec4(gl_FragCoord.xy, vt_flipped(gl_FragCoord.z), gl_FragCoord.w)
 
 #define VT_TABLE_WIDTH 1024
 #define VT_LUMINANCE vec3(0.2126, 0.7152, 0.0722)
@@ -46,8 +61,24 @@ float eye_depth(float depth) {
 
 // The point in the camera's space that is seen at uv, this many metres ahead.
 vec3 eye_position(vec2 uv, float ahead) {
-    vec2 across = (uv * 2.0 - 1.0) / vec2(u_projection[0][0], u_projection[1][1]);
-    return vec3(camera_is_perspective() ? across * ahead : across, -ahead);
+    vec3 row_w = vec3(u_projection[0].w, u_projection[1].w, u_projection[3].w - ahead * u_projection[2].w);
+    vec2 ndc = uv * 2.0 - 1.0, rest = ndc * row_w.z + ahead * u_projection[2].xy - u_projection[3].xy;
+    return vec3(inverse(mat2(u_projection[0].xy - ndc * row_w.x, u_projection[1].xy - ndc * row_w.y)) * rest, -ahead);
+}
+
+// The point in the world that a depth buffer's value at uv stands for.
+vec3 world_position(vec2 uv, float depth) {
+    vec4 seen = u_inverse_projection * vec4(vec3(uv, depth) * 2.0 - 1.0, 1.0);
+    return (u_camera_pose * vec4(seen.xyz / max(seen.w, 1e-12), 1.0)).xyz;
+}
+
+// Three numbers from 0 to 1 that look random, by Jarzynski and Olano's pcg3d.
+vec3 pixel_noise(vec2 pixel) {
+    uvec3 v = uvec3(pixel, 0u) * 1664525u + 1013904223u;
+    v.x += v.y * v.z; v.y += v.z * v.x; v.z += v.x * v.y;
+    v ^= v >> 16u;
+    v.x += v.y * v.z; v.y += v.z * v.x; v.z += v.x * v.y;
+    return vec3(v >> 8u) / 16777216.0;
 }
 
 // The uv at which a point in the camera's space is seen.

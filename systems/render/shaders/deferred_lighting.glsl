@@ -13,15 +13,11 @@ void main() {
     int shading = int(normal.a + 0.5);
     if (shading == 0) discard;
     vec4 material = texelFetch(u_gbuffer_material, pixel, 0), emission = texelFetch(u_gbuffer_emission, pixel, 0);
-    vec3 seen = gbuffer_position(uv), position = (u_camera_pose * vec4(seen, 1.0)).xyz;
-    vec4 base = texelFetch(u_gbuffer_color, pixel, 0);
-    Surface s = Surface(
-        vec4(base.rgb, 1.0), normalize(normal.xyz), emission.rgb,
-        material.x, material.y, min(material.x, 1.0), stored_roughness(material.y), base.a,
-        position, direction_to_eye(position), uv, uv, vec4(0.0)
-    );
+    vec3 seen = gbuffer_position(uv);
+    Surface s = gbuffer_surface(uv, seen);
+    float bend = max(max(material.z - 1.0, -material.z), 0.0);
     vec3 color = s.color.rgb + s.emission;
-    if (shading != VT_UNLIT) color = lit_color(s, shading, unfold_normal(vec2(material.a, emission.a)), material.z > 0.5);
+    if (shading != VT_UNLIT) color = lit_color(s, shading, s.position, unfold_normal(vec2(material.a, emission.a)), bend, material.z > 0.5);
     vt_out = vec4(storable(mix(u_fog_color, color, fog_clarity(seen))), 1.0);
     gl_FragDepth = texelFetch(u_gbuffer_depth, pixel, 0).r;
 }

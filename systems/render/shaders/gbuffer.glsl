@@ -1,7 +1,7 @@
 // The G-buffer. A decal blends the first three channels of each texture and leaves the alphas.
 //   color:    base colour, occlusion
 //   normal:   world normal, shading model (0 where nothing was drawn)
-//   material: specular or metallic, gloss, whether it receives shadows, folded mesh normal x
+//   material: specular or metallic, gloss, 1 + bend if it receives shadows or else -bend, folded mesh normal x
 //   emission: emission, folded mesh normal y
 uniform sampler2D u_gbuffer_color;
 uniform sampler2D u_gbuffer_normal;
@@ -43,5 +43,17 @@ ivec2 gbuffer_pixel(vec2 uv) {
 vec3 gbuffer_position(vec2 uv) {
     ivec2 pixel = gbuffer_pixel(uv);
     vec2 centre = (vec2(pixel) + 0.5) / vec2(textureSize(u_gbuffer_depth, 0));
-    return eye_position(centre, eye_depth(texelFetch(u_gbuffer_depth, pixel, 0).r));
+    vec4 seen = u_depth_to_eye * vec4(centre, texelFetch(u_gbuffer_depth, pixel, 0).r, 1.0);
+    return seen.xyz / max(seen.w, 1e-12);
+}
+
+Surface gbuffer_surface(vec2 uv, vec3 seen) {
+    ivec2 pixel = gbuffer_pixel(uv);
+    vec4 base = texelFetch(u_gbuffer_color, pixel, 0), material = texelFetch(u_gbuffer_material, pixel, 0);
+    vec3 position = (u_camera_pose * vec4(seen, 1.0)).xyz;
+    return Surface(
+        vec4(base.rgb, 1.0), normalize(texelFetch(u_gbuffer_normal, pixel, 0).xyz), texelFetch(u_gbuffer_emission, pixel, 0).rgb,
+        material.x, material.y, min(material.x, 1.0), stored_roughness(material.y), base.a,
+        position, direction_to_eye(position), uv, uv, vec4(0.0)
+    );
 }

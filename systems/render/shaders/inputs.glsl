@@ -14,11 +14,23 @@ uniform samplerBuffer u_instance_colors;
 uniform samplerBuffer u_instance_properties;
 uniform samplerBuffer u_instance_inputs;
 
-#define a_model_rows mat3x4(texelFetch(u_instance_matrices, 3 * a_row), texelFetch(u_instance_matrices, 3 * a_row + 1), texelFetch(u_instance_matrices, 3 * a_row + 2))
-#define a_instance_color texelFetch(u_instance_colors, a_row)
-#define a_pose texelFetch(u_instance_inputs, a_row)  // see animation/skinning.py and render/extract/billboards.py
-
 uniform sampler2D u_poses;
+
+#ifdef VT_HAS_MOVED
+uniform sampler2D u_previous_rows;  // each row's matrix and inputs in the last frame
+uniform sampler2D u_previous_poses;
+#define vt_either(before, now) (vt_before ? before : now)
+#else
+#define vt_either(before, now) now
+#endif
+
+#define vt_matrix_row(n) vt_either(table_row(u_previous_rows, 4 * a_row + n), texelFetch(u_instance_matrices, 3 * a_row + n))
+#define vt_pose_row(index) vt_either(table_row(u_previous_poses, index), table_row(u_poses, index))
+#define a_model_rows mat3x4(vt_matrix_row(0), vt_matrix_row(1), vt_matrix_row(2))
+#define a_instance_color texelFetch(u_instance_colors, a_row)
+// See animation/skinning.py and render/extract/billboards.py.
+#define a_pose vt_either(table_row(u_previous_rows, 4 * a_row + 3), texelFetch(u_instance_inputs, a_row))
+
 uniform sampler2D u_morphs;
 uniform ivec3 u_morph_shape;  // targets, planes and vertices
 
@@ -27,7 +39,7 @@ vec3 morphed(vec3 rest, int plane) {
 #ifdef VT_MORPHS
     int targets = a_pose.w > 0.0 && plane < u_morph_shape.y ? u_morph_shape.x : 0;
     for (int n = 0; n < targets; n++) {
-        float weight = table_row(u_poses, int(a_pose.z) + n / 4)[n % 4];
+        float weight = vt_pose_row(int(a_pose.z) + n / 4)[n % 4];
         if (weight != 0.0) rest += weight * table_row(u_morphs, (n * u_morph_shape.y + plane) * u_morph_shape.z + gl_VertexID).xyz;
     }
 #endif
@@ -63,7 +75,7 @@ mat4 model_matrix() {
         rows = mat3x4(0.0);
         for (int n = 0; n < 4; n++) {
             int first = int(a_pose.x) + 3 * stride * int(a_joints[n]);
-            rows += a_weights[n] * mat3x4(table_row(u_poses, first), table_row(u_poses, first + stride), table_row(u_poses, first + 2 * stride));
+            rows += a_weights[n] * mat3x4(vt_pose_row(first), vt_pose_row(first + stride), vt_pose_row(first + 2 * stride));
         }
     }
 #endif

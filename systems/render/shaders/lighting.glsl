@@ -1,14 +1,7 @@
 // All lighting, for the forward passes and for deferred alike.
-#define VT_MAX_SUNS 4
-#define VT_MAX_LIGHTS 12
-
 uniform vec3 u_ambient;
-// Three to a light, directional ones first: position and range; colour and cone scale;
-// the way to the light and cone offset.
-uniform vec4 u_lights[3 * VT_MAX_LIGHTS];
-uniform int u_local_lights;
 
-#include "shadows.glsl"
+#include "lights.glsl"
 #include "panorama.glsl"
 #ifdef VT_WITH_PBR
 #include "pbr.glsl"
@@ -43,62 +36,47 @@ vec3 reflected_light(Surface s, int shading, vec3 to_light) {
     return facing > 0.0 ? facing * s.color.rgb + s.specular * pow(clamp(aligned, 0.0, 1.0), s.shininess) : vec3(0.0);
 }
 
-vec3 local_light(Surface s, int shading, vec4 place, vec4 color, vec4 aim) {
-    vec3 offset = place.xyz - s.position;
-    float squared = max(dot(offset, offset), 1e-6);
-    vec3 to_light = offset * inversesqrt(squared);
-    float ratio = squared / (place.w * place.w);
-    float cone = clamp(dot(to_light, aim.xyz) * color.w + aim.w, 0.0, 1.0);
-    return color.rgb * (max(1.0 - ratio * ratio, 0.0) * cone * cone / squared) * reflected_light(s, shading, to_light);
-}
-
-#ifdef VT_CLUSTERS
-uniform sampler2D u_cluster_lights;
-uniform sampler2D u_cluster_lists;
-uniform ivec3 u_cluster_grid;
-uniform vec2 u_cluster_depth;  // where the first slice starts, and how deep they all are
-
-vec3 clustered_lights(Surface s, int shading) {
-    vec3 seen = (u_view * vec4(s.position, 1.0)).xyz;
-    vec3 fraction = vec3(eye_to_uv(seen), sqrt(max(-seen.z - u_cluster_depth.x, 0.0) / u_cluster_depth.y));
-    ivec3 at = clamp(ivec3(fraction * vec3(u_cluster_grid)), ivec3(0), u_cluster_grid - 1);
-    int cell = (at.z * u_cluster_grid.y + at.y) * u_cluster_grid.x + at.x;
-    int end = int(table_row(u_cluster_lists, cell + 1).r);
-    vec3 total = vec3(0.0);
-    for (int entry = int(table_row(u_cluster_lists, cell).r); entry < end; entry++) {
-        int row = 3 * int(table_row(u_cluster_lists, entry).r);
-#ifdef VT_CLUSTER_CONES
-        vec4 aim = table_row(u_cluster_lights, row + 2);
+#ifdef VT_USER_SHADE
+// A light that does not reach is left out, or a response that ignores its colour would show the clusters.
+#define VT_ADD_LIGHT(found, shadowed) { LightSample light = found; if (light.color != vec3(0.0)) { if (receives_shadows) light.shadow = shadowed; total += shade(s, light); } }
 #else
-        vec4 aim = vec4(0.0, 0.0, 0.0, 1.0);
-#endif
-        total += local_light(s, shading, table_row(u_cluster_lights, row), table_row(u_cluster_lights, row + 1), aim);
-    }
-    return total;
-}
+#define VT_ADD_LIGHT(found, shadowed) { LightSample light = found; vec3 added = light.color * reflected_light(s, shading, light.direction); if (receives_shadows && added != vec3(0.0)) added *= shadowed; total += added; }
 #endif
 
-// `mesh_normal` is the normal before a shader bent it, which is what shadow maps were drawn with.
-vec3 lit_color(Surface s, int shading, vec3 mesh_normal, bool receives_shadows) {
+// A highlight that is narrower than a pixel is hit or missed by chance, and flickers. This widens it, with the
+// same energy, to what the normal turns through in one pixel, after Tokuyoshi and Kaplanyan. `bend` is that
+// as GGX's alpha. Wider highlights stay as they are.
+Surface widened(Surface s, int shading, float bend) {
+    float sharpest = (shading == VT_PHONG ? 0.5 : 2.0) / max(bend * bend, 1e-12);
+    s.roughness = max(s.roughness, sqrt(1.6 * bend));  // GGX has a sharper peak for its width
+    s.specular *= min((sharpest + 2.0) / (s.shininess + 2.0), 1.0);
+    s.shininess = min(s.shininess, sharpest);
+    return s;
+}
+
+// Shadows are looked up at `on_mesh`, with the normal from before a shader bent it, as their maps were drawn.
+vec3 lit_color(Surface s, int shading, vec3 on_mesh, vec3 mesh_normal, float bend, bool receives_shadows) {
     vec3 total = surrounding_light(s, shading) * s.occlusion + s.emission;
+    s = widened(s, shading, bend);
     for (int i = 0; i < VT_SUNS; i++) {
-        vec3 light = u_lights[3 * i + 1].rgb * reflected_light(s, shading, u_lights[3 * i + 2].xyz);
 #ifdef VT_SHADOWS
-        if (receives_shadows && light != vec3(0.0)) light *= directional_shadow(i, s.position, mesh_normal);
+        VT_ADD_LIGHT(sun_sample(i), directional_shadow(i, on_mesh, mesh_normal))
+#else
+        VT_ADD_LIGHT(sun_sample(i), vec3(1.0))
 #endif
-        total += light;
     }
 #ifdef VT_LOCAL_LIGHTS
     for (int i = VT_MAX_SUNS; i < VT_MAX_SUNS + u_local_lights; i++) {
-        vec3 light = local_light(s, shading, u_lights[3 * i], u_lights[3 * i + 1], u_lights[3 * i + 2]);
 #ifdef VT_LOCAL_SHADOWS
-        if (receives_shadows && light != vec3(0.0)) light *= local_shadow(i, s.position, mesh_normal);
+        VT_ADD_LIGHT(slot_sample(i, s.position), local_shadow(i, on_mesh, mesh_normal))
+#else
+        VT_ADD_LIGHT(slot_sample(i, s.position), vec3(1.0))
 #endif
-        total += light;
     }
 #endif
 #ifdef VT_CLUSTERS
-    total += clustered_lights(s, shading);
+    ivec2 entries = cluster_entries(s.position);
+    for (int entry = entries.x; entry < entries.y; entry++) VT_ADD_LIGHT(cluster_sample(entry, s.position), vec3(1.0))
 #endif
     return total;
 }

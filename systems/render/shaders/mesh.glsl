@@ -11,6 +11,10 @@
 #endif
 VT_VARYING vec3 v_position;
 VT_VARYING vec3 v_normal;
+#ifdef VT_OUTPUT_MOTION
+VT_VARYING vec4 v_seen_before;  // clip x, y and w, and the metres ahead
+VT_VARYING vec4 v_seen_now;
+#endif
 #if defined(VT_BILLBOARDS) && !defined(VT_ATLAS)  // atlas_color keeps within the frame, and needs true derivatives
 centroid VT_VARYING vec2 v_uv;  // or, with MSAA, a pixel on the edge would read past the frame
 #else
@@ -38,6 +42,12 @@ VT_VARYING vec4 v_custom;
 flat VT_VARYING int v_front_pass;
 #endif
 
+#if defined(VT_USER_LIGHTS) || defined(VT_USER_SHADE)
+#include "lights.glsl"
+#endif
+#if defined(VT_KEPT_CUTOUT) && defined(FRAGMENT)
+#include "kept_shape.glsl"
+#endif
 #pragma user_code
 
 #ifdef VERTEX
@@ -45,13 +55,23 @@ invariant gl_Position;  // passes compare their depths exactly
 #ifdef VT_ATLAS
 flat out vec4 v_frame;
 #endif
+uniform mat4 u_seen_before, u_seen_now;
 
 void main() {
-    mat4 model = model_matrix();
-    Vertex v = Vertex(a_position, a_normal, a_uv, mesh_color(), vec4(0.0), model);
-#if defined(VT_USER_VERTEX) || defined(VT_USER_SURFACE)
+#if defined(VT_USER_VERTEX) || defined(VT_USER_SURFACE) || defined(VT_USER_SHADE)
     load_properties();
 #endif
+#ifdef VT_OUTPUT_MOTION
+    vt_before = true;
+    Vertex before = Vertex(a_position, a_normal, a_uv, mesh_color(), vec4(0.0), model_matrix());
+#ifdef VT_USER_VERTEX
+    vertex(before);
+#endif
+    v_seen_before = u_seen_before * (model_matrix() * vec4(before.position, 1.0));
+    vt_before = false;
+#endif
+    mat4 model = model_matrix();
+    Vertex v = Vertex(a_position, a_normal, a_uv, mesh_color(), vec4(0.0), model);
 #ifdef VT_USER_VERTEX
     vertex(v);
     v_custom = v.custom;
@@ -72,13 +92,23 @@ void main() {
 #ifdef VT_TWO_PASS
     v_front_pass = gl_InstanceID & 1;  // each instance is drawn twice in a row
 #endif
-    gl_Position = u_view_projection * vec4(v_position, 1.0);
+    vec4 position = vec4(v_position, 1.0);
+    gl_Position = u_view_projection * position;
+    if (u_depth_reversed) gl_Position.z = dot(u_reversed_z, position);
+#ifdef VT_CLIP_PLANE
+    gl_ClipDistance[0] = dot(u_clip_plane, position);
+#endif
+#ifdef VT_OUTPUT_MOTION
+    v_seen_now = u_seen_now * position;
+#endif
 }
 #else
 uniform vec2 u_gloss;  // specular and shininess, or metallic and roughness
-uniform bool u_receive_shadows;
 uniform int u_samples;
+uniform float u_cutout_level;
+vec3 to_near_corner;
 
+#include "lights.glsl"
 #include "fog.glsl"
 #include "peel.glsl"
 #pragma material_features
@@ -97,11 +127,11 @@ layout(location = 0) out vec4 vt_out[1];
 #include "lighting.glsl"
 #endif
 
-vec4 shaded_color(Surface s, vec3 mesh_normal) {
+vec4 shaded_color(Surface s, vec3 mesh_normal, float bend) {
 #if VT_SHADING == VT_UNLIT
     vec4 color = vec4(s.color.rgb + s.emission, s.color.a);
 #else
-    vec4 color = vec4(lit_color(s, VT_SHADING, mesh_normal, u_receive_shadows), s.color.a);
+    vec4 color = vec4(lit_color(s, VT_SHADING, s.position + to_near_corner, mesh_normal, bend, u_receive_shadows), s.color.a);
 #endif
 #ifdef VT_FOG
     float clarity = fog_clarity((u_view * vec4(s.position, 1.0)).xyz);
@@ -117,11 +147,11 @@ vec4 shaded_color(Surface s, vec3 mesh_normal) {
 }
 #endif
 
-void write_outputs(Surface s, vec3 mesh_normal) {
+void write_outputs(Surface s, vec3 mesh_normal, float bend) {
 #if defined(VT_OUTPUT_COLOR)
-    vt_out[0] = for_blending(shaded_color(s, mesh_normal));
+    vt_out[0] = for_blending(shaded_color(s, mesh_normal, bend));
 #elif defined(VT_OUTPUT_WEIGHTED)
-    vec4 color = shaded_color(s, mesh_normal);
+    vec4 color = shaded_color(s, mesh_normal, bend);
 #ifndef VT_ALPHA_PREMULTIPLIED
     color.rgb *= color.a;
 #endif
@@ -138,8 +168,13 @@ void write_outputs(Surface s, vec3 mesh_normal) {
 #endif
     vt_out[0] = vec4(s.color.rgb, alphas.x);
     vt_out[1] = vec4(s.normal, alphas.y);
-    vt_out[2] = vec4(stored_gloss(s, VT_SHADING), u_receive_shadows, alphas.z);
+    vt_out[2] = vec4(stored_gloss(s, VT_SHADING), u_receive_shadows ? 1.0 + bend : -bend, alphas.z);
     vt_out[3] = vec4(s.emission, alphas.w);
+#elif defined(VT_OUTPUT_NORMAL)
+    vt_out[0] = vec4(s.normal, 1.0);
+#elif defined(VT_OUTPUT_MOTION)
+    vec2 moved = v_seen_now.xy / v_seen_now.z - v_seen_before.xy / max(v_seen_before.z, 1e-6);
+    vt_out[0] = clamp(vec4(0.5 * moved, v_seen_before.w, v_seen_now.w), -6e4, 6e4);
 #elif defined(VT_OUTPUT_TINT)
 #ifdef VT_ALPHA_PREMULTIPLIED
     vec3 dye = s.color.rgb + 1.0 - s.color.a;
@@ -161,16 +196,41 @@ void main() {
 #endif
     vec3 mesh_normal = unit_or_zero(v_normal) * side;
     vec3 to_eye = direction_to_eye(v_position);
+    // With MSAA, a pixel of which one sample shows is shaded at its centre, which may be through a wall and in
+    // the sun. So where a pixel spans much depth, shadows are looked up at its corner that is nearest the eye.
+    // A centroid input would not help where surfaces overlap, and llvmpipe 22.3 gets those wrong in perspective.
+    mat2x3 steps = mat2x3(dFdx(v_position), dFdy(v_position));
+    vec2 nearing = to_eye * steps;
+    to_near_corner = steps * (sign(nearing) * smoothstep(0.02, 0.1, abs(nearing))) * (u_samples > 1 ? 0.5 : 0.0);
     vec2 screen_uv = (gl_FragCoord.xy - u_viewport.xy) / u_viewport.zw;
     vec4 uvs = vec4(v_uv, v_second_uv);
     Surface s = Surface(
         v_color * material_color(uvs), mesh_normal, vec3(0.0), u_gloss.x, u_gloss.y, u_gloss.x, u_gloss.y, 1.0,
         v_position, to_eye, v_uv, screen_uv, v_custom
     );
+    vec2 far = vec2(0.0, -1.0);
+#ifdef VT_FAR_CUTOUT
+#ifdef VT_ALPHA_TO_COVERAGE
+    int taps = u_samples;
+#else
+    int taps = 1;
+#endif
+    float untextured = u_color.a * v_color.a;
+    far = far_cutout(u_texture, placed_uv(uvs, u_texture_uv), u_cutout_level, u_cutoff / max(untextured, 1e-6), taps);
+    if (far.y >= 0.0) s.color.a = far.x * untextured;
+#endif
     apply_features(s, uvs, side);
-#ifdef VT_USER_SURFACE
+#if defined(VT_USER_SURFACE) || defined(VT_USER_SHADE)
     load_properties();
+#endif
+#ifdef VT_USER_SURFACE
+#ifdef VT_USER_FRAG_DEPTH
+    gl_FragDepth = vt_flipped(gl_FragCoord.z);
     surface(s);
+    gl_FragDepth = vt_flipped(gl_FragDepth);
+#else
+    surface(s);
+#endif
     s.color = vec4(max(s.color.rgb, 0.0), clamp(s.color.a, 0.0, 1.0));
     s.normal = normalize(s.normal);
     s.metallic = clamp(s.metallic, 0.0, 1.0);
@@ -179,11 +239,14 @@ void main() {
     s.position = v_position;
     s.to_eye = to_eye;
 #endif
+    vec3 across = dFdx(s.normal), down = dFdy(s.normal);
+    float bend = min(sqrt(0.4 * (dot(across, across) + dot(down, down))), 0.42);  // see `widened` in lighting.glsl
 
 #if defined(VT_ALPHA_TO_COVERAGE)
     // Sharpened to one pixel around the cutoff, so the edge is smooth and the rest is solid or gone.
     float change = fwidth(s.color.a);
     float coverage = change > 1e-5 ? (s.color.a - u_cutoff) / change + 0.5 : step(u_cutoff, s.color.a);
+    if (far.y >= 0.0) coverage = step(u_cutoff, s.color.a) * (far.y > 0.0 ? far.y : 1.0);
     int covered = int(clamp(coverage, 0.0, 1.0) * float(u_samples) + 0.5);
     samples = covered == u_samples ? -1 : (1 << covered) - 1;
     if (samples == 0) discard;
@@ -210,6 +273,6 @@ void main() {
 #ifndef VT_BLENDED
     s.color.a = 1.0;
 #endif
-    write_outputs(s, mesh_normal);
+    write_outputs(s, mesh_normal, bend);
 }
 #endif

@@ -9,10 +9,11 @@ uniform ivec2 u_peel_limits;  // whether there is a front and a back
 
 int samples_in_slab(float depth) {
     int mask = 0;
+    float away = u_depth_reversed ? -1.0 : 1.0;
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     for (int n = 0; n < u_samples; n++) {  // with one sample, n is the mipmap level
-        bool behind_front = u_peel_limits.x == 0 || depth > texelFetch(u_peel_front, pixel, n).r;
-        bool before_back = u_peel_limits.y == 0 || depth <= texelFetch(u_peel_back, pixel, n).r;
+        bool behind_front = u_peel_limits.x == 0 || away * depth > away * texelFetch(u_peel_front, pixel, n).r;
+        bool before_back = u_peel_limits.y == 0 || away * depth <= away * texelFetch(u_peel_back, pixel, n).r;
         if (behind_front && before_back) mask |= 1 << n;
     }
     return mask;

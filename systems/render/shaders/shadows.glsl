@@ -19,13 +19,16 @@ struct ShadowReceiver {
     float depth;
     vec2 slope;    // of depth, for each pixel
     vec2 bias;     // at the centre, and more for each pixel from it, since surfaces curve
+    float room;    // how far the surface's own plane lies behind the point, which has been lifted off it
 };
 
 // The depth that a caster must be nearer than, at these texel centres.
 vec4 shadow_limits(ShadowReceiver r, vec4 x, vec4 y) {
     x -= r.pixel.x;
     y -= r.pixel.y;
-    return min(r.depth + x * r.slope.x + y * r.slope.y - r.bias.x - r.bias.y * (abs(x) + abs(y)), 1.0);
+    // Following the plane towards the light may lead through a roof, so it is followed no sooner than it must be.
+    vec4 rise = x * r.slope.x + y * r.slope.y;
+    return min(r.depth + max(rise, min(rise + r.room, 0.0)) - r.bias.x - r.bias.y * (abs(x) + abs(y)), 1.0);
 }
 
 // Four texels around a corner of the grid, in textureGather's order.
@@ -116,9 +119,12 @@ vec3 shadow_in_view(int light, int view, vec3 point, vec3 normal, float half_sid
     vec4 range = u_shadow_range[light];
     bool perspective = range.z > 0.0;
     float side = float(textureSize(u_shadow_depth, 0).x / setup.y), texel = 2.0 * half_side / side;
+    if (normal == vec3(0.0)) normal = vec3(0.0, 0.0, 1.0);  // a point in mid-air faces the light
     float facing = perspective ? dot(normal, point) / point.z : normal.z;
     normal *= facing < 0.0 ? -1.0 : 1.0;
-    point += normal * (texel + slack);
+    // The more steeply the light grazes, the more of the filter is kept off the surface by lifting the point.
+    float lift = texel * mix(2.5, 1.0, smoothstep(0.15, 0.6, abs(facing)));
+    point += normal * (lift + slack);
     float ahead = -point.z;
     float scale = range.y / (range.y - range.x);
     float per_metre = perspective ? scale * range.x / (ahead * ahead) : 1.0 / (range.y - range.x);
@@ -131,6 +137,7 @@ vec3 shadow_in_view(int light, int view, vec3 point, vec3 normal, float half_sid
     r.layer = float(setup.x);
     r.tinted = range.w > 0.0;
     r.depth = perspective ? scale * (1.0 - range.x / ahead) : (ahead - range.x) * per_metre;
+    r.room = (lift - 0.5 * texel) / max(abs(facing), 0.08) * per_metre;
     r.slope = tilt * texel * per_metre;
     r.bias = vec2(0.25, 0.06 * (1.0 + length(tilt))) * texel * per_metre + vec2(3e-7, 0.0);
 

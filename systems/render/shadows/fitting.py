@@ -28,6 +28,22 @@ class Layout:
     spread: float = 0.0  # the tangent of half a perspective view's angle
     cascades: list[tuple[float, float, float]] = field(default_factory=list)  # x, y and half the side
 
+    def is_sharp_over(self, box: Floats) -> bool:
+        """Whether one of its two finest cascades holds all of a box."""
+        corners = np.where(_CORNERS, box[1], box[0]) @ self.to_light[:2, :3].T
+        return any(np.abs(corners - (x, y)).max() * _MARGIN <= half for x, y, half in self.cascades[:2])
+
+    def matrices(self, resolution: int) -> Matrix:
+        """For each tile: from the world to a UV in the whole map, and a depth."""
+        found = []
+        for (x, y, side, _), view in self.tiles(resolution):
+            half, middle = side / 2 / resolution, np.add((x, y), side / 2) / resolution
+            found.append(
+                np.array([[half, 0, 0, middle[0]], [0, half, 0, middle[1]], [0, 0, 0.5, 0.5], [0, 0, 0, 1]])
+                @ view.view_projection
+            )
+        return np.array(found)
+
     def tiles(self, resolution: int) -> list[tuple[Rect, View]]:
         side = resolution // self.grid
         return [
@@ -83,7 +99,7 @@ def fit_directional(
     edges = _splits(view, first, last)
     if distance is not None:
         edges = [*(edge for edge in edges[:-1] if edge < distance), min(edges[-1], distance)]
-    lens = view.is_perspective, math.hypot(1 / view.projection[0, 0], 1 / view.projection[1, 1])
+    lens = view.is_perspective, math.hypot(*view.lens.spread)
     (back_x, back_y), (eye_x, eye_y) = (view.pose[:3, 2:].T @ pose[:3, :2]).tolist()
     squares = []
     for start, end in itertools.pairwise(edges):
@@ -136,7 +152,7 @@ def _ladder(size: float) -> float:
 def _depth_range(view: View, box: Floats) -> tuple[float, float]:
     """The distances from the eye between which its frustum can touch a box."""
     right, up, back, eye = view.pose[:3].T
-    sideways = np.abs(right) / view.projection[0, 0] + np.abs(up) / view.projection[1, 1]
+    sideways = np.abs(right) * view.lens.spread[0] + np.abs(up) * view.lens.spread[1]
     widening, width = (sideways, 0) if view.is_perspective else (0, sideways)
     depths = (eye - np.where(_CORNERS, box[1], box[0])) @ back
     # On each axis the frustum's slice at depth t must reach the box from both sides: rate × t ≥ gap.

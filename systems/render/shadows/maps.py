@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from vitrail.framework.graphics.texture import RenderTexture, attachment
 from vitrail.systems.render.shadows.casters import CasterHistory
+from vitrail.systems.render.shadows.fitting import Layout
 
 MAX_LAYERS = 16  # more than one camera can use; past it, cameras take turns and redraw
 
@@ -34,6 +35,8 @@ class ShadowMaps:
         self._depth: RenderTexture | None = None
         self._tint: RenderTexture | None = None
         self.casters = CasterHistory()
+        # In this frame, for each directional light and set of casters: each camera, and its cascades.
+        self.fitted: dict[Hashable, list[tuple[Hashable, Layout]]] = {}
 
     def reserve(self, keys: list[Hashable], resolution: int) -> tuple[RenderTexture, list[Slot]]:
         wanted = min(len(self._slots.keys() | keys), MAX_LAYERS)
@@ -60,12 +63,14 @@ class ShadowMaps:
         return self._tint
 
     def forget_contents(self) -> None:
+        self.fitted = {}
         for slot in self._slots.values():
             slot.tiles = []
 
     def end_frame(self) -> None:
         if not self._slots:
             return
+        self.fitted = {}
         self._slots = {key: slot for key, slot in self._slots.items() if slot.used}
         for slot in self._slots.values():
             slot.used = False

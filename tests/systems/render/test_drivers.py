@@ -1,6 +1,7 @@
 """What other drivers lack, as far as this one can stand in for them."""
 
 import ctypes
+import re
 
 import numpy as np
 import pytest
@@ -81,10 +82,13 @@ def test_every_built_in_variant_fits_in_16_samplers(stage):
         # Only the stage is settled. The G-buffer's textures are read by screen passes, and never by a mesh.
         kept = [each for each in lines if not (path.stem == "mesh" and "u_gbuffer" in each.text)]
         names = {name for name, each in Source(tuple(kept)).uniforms.items() if "sampler" in each.type}
-        of_vertices = {"u_poses", "u_morphs", "u_frames", *(name for name in names if "_instance_" in name)}
+        of_vertices = {
+            name for name in names if re.match("u_(poses|morphs|frames|instance_|previous_)", name)
+        }
+        names.discard("u_kept_texture")  # only an override with keep_shape has it, and that is never peeled
         counts[path.stem] = len(names & of_vertices if stage == "VERTEX" else names - of_vertices)
 
-    assert max(counts.values()) == counts["mesh"] == (7 if stage == "VERTEX" else 14)
+    assert max(counts.values()) == counts["mesh"] == (9 if stage == "VERTEX" else 14)
 
 
 def reading(count, more=""):
@@ -140,7 +144,7 @@ def test_the_textures_of_a_material_and_its_lights_count_too(gl):
     sun(gl.world, shadows=True)
     gl.world.spawn(*quad(material=Material.pbr(normal_map=Texture(np.ones((1, 1))), **reading(14))))
 
-    with complaint("reads 17 textures.*u_normal_map, u_shadow_depth, u_specular_albedo"):
+    with complaint("reads 17 textures.*u_shadow_depth, u_normal_map, u_specular_albedo"):
         gl.step()
 
 

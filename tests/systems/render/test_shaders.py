@@ -207,7 +207,7 @@ def test_a_color_and_the_same_numbers_are_different_parameters():
     ("source", "message"),
     [
         ("void surface(Surface s) {}", "`inout`"),
-        (surface("s.color = texture(box, s.normal);", "uniform samplerCube box;"), "'box' has a type"),
+        (surface("s.color = texture(box, s.normal);", "uniform sampler3D box;"), "'box' has a type"),
         (surface("nonsense;"), r"string at .*test_shaders\.py:\d+\):3"),
     ],
 )

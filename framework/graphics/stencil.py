@@ -1,0 +1,48 @@
+"""The stencil test, by which some draws mark pixels and others keep to the marks."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal, TypeAlias
+
+from vitrail.framework import checks
+from vitrail.framework.reflection.registry import register_type
+
+Compare: TypeAlias = Literal[
+    "never", "less", "less_equal", "equal", "not_equal", "greater_equal", "greater", "always"
+]
+StencilOp: TypeAlias = Literal[
+    "keep", "zero", "replace", "increment", "decrement", "increment_wrap", "decrement_wrap", "invert"
+]
+
+
+@register_type
+@dataclass(frozen=True)
+class Stencil:
+    """Each pixel has a mark from 0 to 255, which is 0 whenever depth is cleared.
+
+    A pixel is drawn if `value` is `test` its mark: "less" draws where `value` is less than the mark. The mark
+    then changes by `on_pass`, or by `on_fail` if that test failed, or by `on_depth_fail` if the pixel was
+    hidden. So `Stencil(1, on_pass="replace")` writes, and `Stencil(1, test="equal")` tests.
+    """
+
+    value: int
+    test: Compare = "always"
+    on_pass: StencilOp = "keep"
+    _: KW_ONLY
+    on_fail: StencilOp = "keep"
+    on_depth_fail: StencilOp = "keep"
+    read_mask: int = 255  # the bits that are compared
+    write_mask: int = 255  # and those that may change
+
+    def __post_init__(self) -> None:
+        for name in ("value", "read_mask", "write_mask"):
+            vars(self)[name] = checks.integer(f"Stencil.{name}", getattr(self, name), 0, 255)
+        for name, valid in (
+            ("test", Compare),
+            ("on_pass", StencilOp),
+            ("on_fail", StencilOp),
+            ("on_depth_fail", StencilOp),
+        ):
+            checks.option(f"Stencil.{name}", getattr(self, name), valid)
+
+
+Stencil.__init__ = checks.keywords(Stencil.__init__)  # type: ignore[method-assign]
