@@ -51,7 +51,7 @@ def look_through(world: World, dt: float) -> None:
     here, side = APART * (gate.eye.x > APART / 2), 1 if gate.eye.z > 0 else -1
     gate.far_eye.position = gate.eye.position + Vec3(APART - 2 * here, 0, 0)
     gate.far_eye.rotation = gate.eye.rotation
-    gate.far_camera.clip_plane = 0, 0, -side, 0  # what stands between that camera and its gate must not show
+    gate.far_camera.clip_plane = 0, 0, -side, 0.05  # hides what stands between that camera and its gate
     # The opening is the inside of a box behind the gate, so that the near plane cannot cut it as you step in.
     world.get(gate.opening, Transform).position = here, HEIGHT / 2, -side * DEPTH / 2
     size = world.resources[Screen].size

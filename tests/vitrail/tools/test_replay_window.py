@@ -36,7 +36,7 @@ def test_a_replay_sees_what_the_game_saw(tmp_path, monkeypatch):
 
 
 def test_the_stored_recording_of_version_2_plays_whole():
-    with replay(STORED, typist.build, check=False) as app:
+    with replay(STORED, typist.build) as app:
         assert seen(app) == SEEN
 
 
