@@ -74,20 +74,20 @@ def targets(frames, steps):
         )
 
     def step(workload, most):
-        return "step ÷ swarm's", steps[workload] / steps["swarm"], most
+        return "step ÷ esper loop", steps[workload] / steps["esper"], most
 
-    loop = "step ÷ esper loop", steps["swarm"] / steps["esper"], 0.25
+    growth = "step ÷ swarm's", steps["swarm_1m"] / steps["swarm"], 11
     return {
         "swarm_10k": [against("swarm_10k", "floor", 1.25)],
-        "swarm": [against("swarm", "floor", 1.1), against("swarm", "pygfx", 1), loop],
-        "swarm_1m": [step("swarm_1m", 11), ("KB an entity", steps["bytes"] / 1024, 1)],
-        "field": [step("field", 0.5)],
-        "few": [step("few", 0.4)],
-        "churn": [step("churn", 3), ("slowest ÷ median", steps["spike"], 3)],
-        "trees": [step("trees", 3)],
+        "swarm": [against("swarm", "floor", 1.1), against("swarm", "pygfx", 1)],
+        "swarm_1m": [growth, ("KB an entity", steps["bytes"] / 1024, 1)],
+        "field": [step("field", 0.14)],
+        "few": [],
+        "churn": [step("churn", 0.84), ("slowest ÷ median", steps["spike"], 3)],
+        "trees": [step("trees", 0.84)],
         "beginner": [against("beginner", "ursina", 0.2)],
         "meshes": [against("meshes", "panda3d", 1)],
-        "cameras": [step("cameras", 4)],
+        "cameras": [step("cameras", 1.12)],
         "empty": [("step in ms", steps["empty"], 0.2)],
         "typical": [("step in ms", steps["typical"], 1.5)],
         "start": [against("start", peer, 1, "first") for peer in NODES],

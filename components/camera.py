@@ -61,6 +61,10 @@ def _effects(name: str, value: Any) -> Effects:
     if not isinstance(value, list | tuple) or not all(isinstance(each, Effect) for each in value):
         checks.refuse(name, "a list of effects, such as [Bloom(), ToneMap()]", value)
     for each in value:
+        if not callable(each.jitter):
+            raise ArgumentError(
+                f"{type(each).__name__}.jitter must be a method. Give that field another name."
+            )
         if not isinstance(each, ImageEffect | SceneEffect) and type(each).render is Effect.render:
             raise ArgumentError(
                 f"The effect {type(each).__name__} needs a method render(self, context, source, target)."
@@ -117,7 +121,7 @@ class Camera(Settings):
     viewport: Annotated[Sequence[float], viewport_fractions] = (0.0, 0.0, 1.0, 1.0)
     layers: Annotated[Collection[int], layer_set] = field(default=ALL_LAYERS, repr=False)
     target: Annotated[RenderTexture | None, optional(a(RenderTexture))] = None
-    effects: Annotated[Effects, _effects] = ()
+    effects: Annotated[Effects, _effects] = field(default=(), compare=False)
     shadow_layers: Annotated[Collection[int] | None, optional(layer_set)] = _rare(None)
     projection: Annotated[ArrayLike | None, optional(_projection)] = _rare(None)
     jitter: Annotated[Sequence[float], lambda name, value: checks.numbers(name, value, 2)] = _rare((0.0, 0.0))

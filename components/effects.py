@@ -33,6 +33,17 @@ class Effect(Settings):
 
     __slots__ = ()
     per_camera: ClassVar[bool] = False
+    _needs_hdr: ClassVar[bool] = False
+
+    @property
+    def _gain(self) -> float | None:
+        """If it only multiplies the picture and adds smooth light: by how much it multiplies."""
+        return None
+
+    @property
+    def _dithers(self) -> bool:
+        """Whether the finished picture should be dithered."""
+        return False
 
     def render(self, context: Any, source: str, target: str) -> None:
         """Fill the target named `target`, given a RenderContext and the name of the HDR picture so far."""
@@ -47,18 +58,12 @@ class SceneEffect(Effect):
     """Needs depth, so it acts on what its own camera draws, wherever it stands in the list."""
 
     __slots__ = ()
-    _needs_hdr: ClassVar[bool] = False
 
 
 class ImageEffect(Effect):
     """Acts on the finished picture, in the order of the list."""
 
     __slots__ = ()
-
-    @property
-    def _dithers(self) -> bool:
-        """Whether the finished picture should be dithered."""
-        return False
 
 
 @register_type
@@ -107,7 +112,6 @@ class Exposure(ImageEffect):
 
     @property
     def _gain(self) -> float:
-        """An effect that has one only multiplies the picture by it, and adds light that is smooth."""
         return float(2**self.stops)
 
 
@@ -167,7 +171,7 @@ class CustomEffect(ImageEffect):
     """Runs a shader's `vec4 effect(vec2 uv)`, which reads the picture from `source`."""
 
     shader: Annotated[Shader, a(Shader)]
-    params: Annotated[dict[str, Any], a(Mapping)] = field(default_factory=dict)
+    params: Annotated[dict[str, Any], a(Mapping)] = field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
         if self.shader._kind != "effect":

@@ -44,11 +44,6 @@ class FrameCache(Transient):
         if self.noted is not None:
             self.noted |= entries
 
-    def take_unused(self, fits: Callable[[Any], bool]) -> Any:
-        """Remove and give a result of the last frame that fits and is not yet asked for; or None."""
-        key = next((key for key, value in self._previous.items() if fits(value)), None)
-        return self._previous.pop(key, None)
-
     def end_frame(self) -> list[Any]:
         """Drop what this frame did not ask for, and return it."""
         dropped = list(self._previous.values())

@@ -80,11 +80,14 @@ def settings(plain: type[S]) -> type[S]:
     kind._rules = {  # noqa: SLF001  (this decorator completes a subclass of Settings)
         name: hint.__metadata__[0] for name, hint in hints.items() if hasattr(hint, "__metadata__")
     }
-    kind._values = attrgetter("__class__", *(each.name for each in dataclasses.fields(kind)))  # noqa: SLF001
+    kind._values = attrgetter("__class__", *(each.name for each in dataclasses.fields(kind) if each.compare))  # noqa: SLF001
     kind.__init__ = checks.keywords(kind.__init__)
     return typing.cast(type[S], kind)
 
 
 def values_of(settings: Settings) -> object:
-    """Equal for as long as no field is given another value."""
+    """Equal for as long as no field is given another value.
+
+    A field that may hold a user's objects, whose `==` may do anything, has `compare=False` and is left out.
+    """
     return type(settings)._values(settings)  # noqa: SLF001

@@ -33,7 +33,7 @@ class Poses:
     """Where some entities are in the world. Never changed: a new one takes its place."""
 
     matrices: Matrices
-    origins: Floats  # (3, rows); it may be a view of the block, and so is good until that is next written
+    origins: Floats  # (3, rows)
     stretch: Floats  # the most that each matrix lengthens a vector, or a little more
     mirrored: NDArray[np.bool_] | None  # None if no row is
 
@@ -133,7 +133,9 @@ class _RootPoses:
                 matrices = Matrices(Uncomposed(np.concatenate([position.T, rotation.T, self._scale.T])))
             else:
                 matrices = Matrices(compose_many(position, rotation, self._scale))
-            self._poses, self._stamp = Poses(matrices, position.T, self._stretch, self._mirrored), stamp
+            is_copied = isinstance(matrices.base, Uncomposed) and not matrices.edits
+            origins = matrices.base[0][:3] if is_copied else position.T.copy()
+            self._poses, self._stamp = Poses(matrices, origins, self._stretch, self._mirrored), stamp
         return self._poses
 
 

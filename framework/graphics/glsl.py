@@ -148,6 +148,24 @@ class Source:
         return tuple(line._replace(text=new) for line, new in zip(self.lines, text.split("\n"), strict=True))
 
 
+def library_hints(source: Source) -> list[str]:
+    """For a shader that does not compile: the names that it uses, and has neither defined nor included."""
+    unknown = (
+        set(_WORD.findall(source.text))
+        - source.names
+        - ({"LightSample"} if "shade" in source.functions else set())
+    )
+    hints = [
+        f"`{name}` needs the line `#include <{library}>`."
+        for library, names in LIBRARIES.items()
+        for name in names
+        if name in unknown and library not in source.libraries
+    ]
+    if "LightSample" in unknown and "shade" in source.names:
+        hints.append("Vitrail calls only `vec3 shade(Surface s, LightSample light)`.")
+    return hints
+
+
 def _blank(text: str) -> str:
     return " " + "\n" * text.count("\n")
 

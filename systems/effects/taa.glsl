@@ -66,6 +66,8 @@ vec4 effect(vec2 uv) {
 
     // Nor can it hold a colour that is no longer anywhere near, as after a shadow has passed.
     vec3 before = max(TO_RGB * clamp(TO_YCOCG * history.rgb, least, greatest), 0.0);
+    // But the grain of a far cut-out misses these nine pixels in some frames, and must not be lost each time.
+    if (there.depths.x < 0.9 * here.depths.x) before = max(history.rgb, 0.0);
     float ours = weight_of(now), theirs = weight_of(before) * count;
     return vec4((now * ours + before * theirs) / (ours + theirs), count + 1.0);
 }

@@ -84,6 +84,7 @@ class Renderer:
         except BaseException:
             state.scene.is_being_recorded = False
             state.shadow_maps.forget_contents()  # they were planned, and may not have been drawn
+            state.age_caches()
             raise
         self.screen, self._executed = screen, 0
         state.shadow_maps.end_frame()

@@ -42,6 +42,7 @@ class Lens(NamedTuple):
     far: float
     spread: tuple[float, float]  # half the width and height: in perspective, of what is seen one metre ahead
     flips: bool  # it shows a mirror image
+    z_from_w: tuple[float, ...]  # as shaders/common.glsl has it, or zeros
 
 
 @functools.lru_cache(128)
@@ -55,6 +56,10 @@ def _lens(numbers: bytes) -> Lens:
     near, across = depths[:4].min(), np.abs(points[:4, :2])
     if projection[3, 3] == 0:
         near, across = max(near, 1e-4), np.abs(corners[:4, :2] / corners[:4, 2:3])
+    z_from_w: tuple[float, ...] = 0, 0, 0, 0
+    if projection[3, 3] == 0 and not projection[2:, :2].any():
+        factor, offset = projection[2, 2] / projection[3, 2], projection[2, 3]
+        z_from_w = factor, offset, (1 - factor) / 2, -offset / 2
     inverses = np.array([inverse, inverse @ _FROM_STORED[0], inverse @ _FROM_STORED[1]])
     return Lens(
         inverses,
@@ -62,6 +67,7 @@ def _lens(numbers: bytes) -> Lens:
         min(depths.max(), _ENDLESS),
         tuple(across.max(axis=0).tolist()),
         bool(np.linalg.det(projection[:2, :2]) < 0),
+        z_from_w,
     )
 
 
@@ -132,7 +138,7 @@ class View:
             lens.inverses[0].T,
             lens.inverses[1 + is_reversed].T,
         )
-        block[6, :2] = (both[3] - both[2]) / 2, self.clip_plane or (0, 0, 0, 1)
+        block[6, :2] = lens.z_from_w, self.clip_plane or (0, 0, 0, 1)
         return {"vt_View": block.tobytes(), "vt_flips": lens.flips}
 
 
@@ -153,7 +159,7 @@ def camera_view(camera: Camera, world_matrix: Matrix, size: tuple[int, int], fac
         projection = matrices.perspective(90, -1, near, far)
     elif camera.projection is not None:
         projection = np.array(camera.projection)
-        _, near, far, _, _ = _lens(projection.tobytes())
+        near, far = _lens(projection.tobytes())[1:3]
     elif camera.height is None:
         projection = matrices.perspective(camera.fov, width / height, near, far)
     else:

@@ -16,7 +16,7 @@ from vitrail.framework.graphics.assembly import stage_lines, translate_log
 from vitrail.framework.graphics.gl.names import Name, Trash, get_int
 from vitrail.framework.graphics.gl.textures import TABLE_UNITS, Textures
 from vitrail.framework.graphics.gl.uniform_buffers import UniformBuffers
-from vitrail.framework.graphics.glsl import Source
+from vitrail.framework.graphics.glsl import Source, library_hints
 from vitrail.framework.graphics.sampler_limit import too_many_samplers
 from vitrail.framework.graphics.state import BoundProgram, Snippet, texture_of
 
@@ -128,7 +128,8 @@ class Program:
                 message = (
                     f"The {stage.lower()} stage of {title} does not compile:\n{translate_log(log, lines)}"
                 )
-                raise ShaderError("\n".join([message, *excesses]))
+                hints = library_hints(bound.shader._source) if bound.shader else []
+                raise ShaderError("\n".join([message, *hints, *excesses]))
         if (log := _link(program)) is not None:
             raise ShaderError("\n".join([f"{title} does not link:\n{log}", *excesses]))
         for excess in excesses:  # this driver has room, so the game carries on

@@ -50,10 +50,12 @@ class _Column:
 class _GpuTable:
     def __init__(self) -> None:
         self.columns: dict[str, _Column] = {}
-        self.series: object = None
+        self.held: InstanceTable | None = None
 
 
 class Tables:
+    """The tables of one series take turns in the same buffers. OpenGL keeps uploads and draws in order."""
+
     def __init__(self, trash: Trash) -> None:
         self._trash, self._tables = trash, FrameCache()
         self._spare: list[_GpuTable] = []
@@ -61,19 +63,20 @@ class Tables:
 
     def bind(self, table: InstanceTable) -> None:
         """It may change the program in use."""
-        for name, column in self._tables.get(table, lambda: self._upload(table)).columns.items():
+        found = self._tables.get(
+            table.series or table, lambda: self._spare.pop() if self._spare else _GpuTable()
+        )
+        if found.held is not table:
+            self._upload(table, found)
+            found.held = table
+        for name, column in found.columns.items():
             gl.glActiveTexture(gl.GL_TEXTURE0 + TABLE_UNITS[f"u_instance_{name}"])
             gl.glBindTexture(gl.GL_TEXTURE_BUFFER, column.texture.id)
 
     def end_frame(self) -> None:
-        self._spare = [each for each in self._tables.end_frame() if each.series is None]
+        self._spare = [each for each in self._tables.end_frame() if each.held and each.held.series is None]
 
-    def _upload(self, table: InstanceTable) -> _GpuTable:
-        if table.series is None:
-            found = self._spare.pop() if self._spare else _GpuTable()
-        else:
-            found = self._tables.take_unused(lambda each: each.series is table.series) or _GpuTable()
-        found.series = table.series
+    def _upload(self, table: InstanceTable, found: _GpuTable) -> None:
         for number, (name, texels) in enumerate(_TEXELS.items(), 1):
             if pages := [page for page in table.pages if page[number] is not None]:
                 column, last = found.columns.get(name), pages[-1]
@@ -83,7 +86,6 @@ class Tables:
                 self._update(column, pages, number)
             else:
                 found.columns.pop(name, None)
-        return found
 
     def _update(self, column: _Column, pages: list[Page], number: int) -> None:
         held, column.held = column.held, {page.start: page[number] for page in pages}

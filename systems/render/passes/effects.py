@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from vitrail.components.effects import Effect, ImageEffect
+from vitrail.components.effects import Effect
 from vitrail.framework.errors import VitrailError
 from vitrail.framework.graphics.commands import Clear
 from vitrail.framework.graphics.texture import RenderTexture
@@ -31,9 +31,7 @@ def apply_effects(context: PassContext, chain: Sequence[Effect]) -> None:
     context.samples = (region, 1.0) if region.texture._samples > 1 else None
     output = targets.bound.pop("output", targets.bound["camera"])
     is_bytes = output.binding.colors[0]._format == "color"
-    last = output._replace(
-        dithers=is_bytes and any(isinstance(each, ImageEffect) and each._dithers for each in chain)
-    )
+    last = output._replace(dithers=is_bytes and any(each._dithers for each in chain))
     is_done = False
     for number, effect in enumerate(chain, 1):
         is_own = type(effect).render is not Effect.render
@@ -56,7 +54,7 @@ def apply_effects(context: PassContext, chain: Sequence[Effect]) -> None:
                 )
             else:
                 next(known[kind] for kind in type(effect).__mro__ if kind in known)(context, effect, picture)
-        picture, gain = result, getattr(effect, "_gain", None)
+        picture, gain = result, effect._gain
         context.samples = (
             None if context.samples is None or gain is None else (region, context.samples[1] * gain)
         )

@@ -75,7 +75,11 @@ class CameraPlanner:
         return self._views
 
     def _current_key(self, screen: Screen) -> object:
-        return self._state.scene.version, screen.size, [values_of(camera) for _, camera in self._cameras]
+        """The views hold the effects that they apply, so no other can take the id of one."""
+        cameras = [
+            (values_of(each), *map(id, each.effects), *map(type, each.effects)) for _, each in self._cameras
+        ]
+        return self._state.scene.version, screen.size, cameras
 
 
 def _plan(state: RenderState, cameras: list[tuple[int, Camera]], screen: Screen) -> list[CameraView]:
@@ -160,11 +164,7 @@ def _with_effects(views: list[CameraView]) -> list[CameraView]:
             if index == last:  # a camera that is alone keeps the order of its list
                 alone = [each for each in view.camera.effects if not isinstance(each, SceneEffect)]
                 own = alone if last == 0 and not done else [*own, *effects.values()]
-            hdr = (
-                index <= last
-                or bool(own)
-                or any(getattr(each, "_needs_hdr", False) for each in view.camera.effects)
-            )
+            hdr = index <= last or bool(own) or any(each._needs_hdr for each in view.camera.effects)
             planned[view] = replace(
                 view,
                 opens_stack=index == 0,

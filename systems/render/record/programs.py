@@ -177,8 +177,12 @@ def mesh_program(draw: DrawMesh, material: Material, mesh_pass: MeshPass) -> Bou
         depth_bias=0 if output in ("shadow", "tint") else material.depth_bias,
     )
     if output not in ("shadow", "tint", "peel"):
-        # Normals and motion fill every channel of what shows at all.
-        mask = "rgba" if material.color_mask and output in ("normal", "motion") else material.color_mask
+        mask = material.color_mask
+        if output in (
+            "normal",
+            "motion",
+        ):  # which are those of the surfaces that show, and are in the depth buffer
+            mask = "rgba" if mask and material.depth_write else ""
         state = state._replace(depth_test=material.depth_test, stencil=material.stencil, color_mask=mask)
     snippets = tuple(each.glsl for each in material._features)
     return BoundProgram(SHADERS / template, frozenset(keywords), values, state, shader, snippets)

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from vitrail.framework.errors import ArgumentError, suggest
 from vitrail.framework.graphics.commands import Clear, Copy, SetTarget, whole
 from vitrail.framework.graphics.requests import BUILT_IN_TARGETS, DRAWN_ON_DEMAND, Target
+from vitrail.framework.graphics.state import State
 from vitrail.framework.graphics.texture import PLAIN_DEPTH, Face, Format, RenderTexture, Texture, kind_of
 from vitrail.framework.math.color import Color
 from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.record.encoder import Encoder, RenderTarget
-from vitrail.systems.render.record.programs import blit_program
+from vitrail.systems.render.record.programs import SHADERS, blit_program
 
 TRANSPARENT = Color("transparent")
 
@@ -160,11 +161,12 @@ class Targets:
                 )
                 self._clear(RenderTarget(SetTarget((), own, whole(own))), Clear(None, 1.0))
             return self._own_depths[texture, layer]
-        own = (
-            self.copy_region(self.region(depth))
-            if depth == "camera_depth"
-            else self.flat_target(depth).binding.textures[0]
-        )
+        if depth == "camera_depth":
+            own = self.copy_region(region := self.region(depth))  # which brings the stencil too
+            if region.texture._samples > 1:
+                self._resolve_depth(region, own, "VT_FARTHEST")
+        else:
+            own = self.flat_target(depth).binding.textures[0]
         if own._format != "depth":
             raise ArgumentError(f'The depth, {own!r}, must be "camera_depth" or have the format "depth".')
         if (own.size, own._samples) != (texture.size, texture._samples):
@@ -198,13 +200,32 @@ class Targets:
 
     def copy_of(self, source: Target) -> RenderTexture:
         """Depth in the copy runs from 0 at the near plane, however the source stores it."""
-        region = self.region(source)
-        if not region.texture._depth_style.is_reversed:
+        region = texture, rect, _ = self.region(source)
+        if texture._format != "depth" or not (texture._depth_style.is_reversed or texture._samples > 1):
             return self.copy_region(region)
-        stored = region.texture if _is_plain(region) else self.copy_region(region)
-        copy = self._pool.borrow(f"copy of {region.texture.name}", region.rect.size, "depth")
+        copy = self._pool.borrow(f"copy of {texture.name}", rect.size, "depth")
+        if texture._samples > 1:
+            return self._resolve_depth(region, copy)
+        stored = texture if _is_plain(region) else self.copy_region(region)
         with self._encoder.scope(target=RenderTarget(SetTarget((), copy, whole(copy)))):
             self._encoder.draw_screen("depth from near to far", blit_program(stored, None, into_depth=True))
+        return copy
+
+    def _resolve_depth(self, region: Region, copy: RenderTexture, *keywords: str) -> RenderTexture:
+        texture, rect, _ = region
+        values = {
+            "u_depths": texture,
+            "u_depths_place": (rect.x, rect.y, texture._samples),
+            "u_depths_reversed": texture._depth_style.is_reversed,
+        }
+        with self._encoder.scope(target=RenderTarget(SetTarget((), copy, whole(copy)))):
+            self._encoder.run_shader(
+                SHADERS / "resolve_depth.glsl",
+                values,
+                keywords,
+                State(depth_write=True),
+                "one depth for each pixel",
+            )
         return copy
 
     def copy_region(self, region: Region, name: str = "", mipmaps: bool = False) -> RenderTexture:

@@ -6,7 +6,7 @@ layout(std140) uniform vt_View {  // one buffer for every program, which view.py
     mat4 u_camera_pose;  // the inverse of u_view
     mat4 u_inverse_projection;
     mat4 u_depth_to_eye;  // the same, from a uv and a depth as cameras store it
-    vec4 u_reversed_z;    // the row of u_view_projection for reversed depth, worked out in double precision
+    vec4 u_z_from_w;      // where clip z follows from w: a factor and an offset, and the same for reversed depth
     vec4 u_clip_plane;
 };
 uniform bool u_depth_reversed;  // of the target: its depth is 1 at the near plane and 0 at the far one
@@ -55,7 +55,7 @@ vec3 direction_to_eye(vec3 position) {
 // Metres in front of the camera, from a value in a depth buffer.
 float eye_depth(float depth) {
     float z = depth * 2.0 - 1.0;
-    return camera_is_perspective() ? u_projection[3][2] / (z + u_projection[2][2])
+    return camera_is_perspective() ? u_projection[3][2] / min(z + u_projection[2][2], -1e-9)
                                    : (u_projection[3][2] - z) / u_projection[2][2];
 }
 
@@ -70,6 +70,14 @@ vec3 eye_position(vec2 uv, float ahead) {
 vec3 world_position(vec2 uv, float depth) {
     vec4 seen = u_inverse_projection * vec4(vec3(uv, depth) * 2.0 - 1.0, 1.0);
     return (u_camera_pose * vec4(seen.xyz / max(seen.w, 1e-12), 1.0)).xyz;
+}
+
+// Clip z for a target whose depth is reversed. Subtracting z from w would lose all the precision that is to be
+// gained, so it is worked out from w alone, unless a whole program has given z a value of its own.
+float reversed_z(vec4 clip) {
+    float slack = 4e-6 * (abs(clip.w) + dot(abs(u_camera_pose[3].xyz), vec3(1.0)));
+    bool is_usual = u_z_from_w.x != 0.0 && abs(u_z_from_w.x * clip.w + u_z_from_w.y - clip.z) < slack;
+    return is_usual ? u_z_from_w.z * clip.w + u_z_from_w.w : 0.5 * (clip.w - clip.z);
 }
 
 // Three numbers from 0 to 1 that look random, by Jarzynski and Olano's pcg3d.

@@ -35,6 +35,7 @@ vec4 material_color(vec2 uv) {
     return material_color(uv.xyxy);
 }
 
+#if (defined(VT_FAR_CUTOUT) || defined(VT_KEPT_CUTOUT)) && !defined(VT_USER_MAIN)
 // A mipmap averages thin things away, whatever the cutoff. So past `level`, where that starts to show, this
 // tries the full-size texture at random places under the pixel, which on average pass as often as they should.
 // It gives the highest alpha that it found and the share that passed; or, up to that level, -1 for the share.
@@ -54,6 +55,7 @@ vec2 far_cutout(sampler2D map, vec2 uv, float level, float cutoff, int taps) {
     }
     return found;
 }
+#endif
 
 // A colour as the material's blend factors expect it.
 vec4 for_blending(vec4 color) {

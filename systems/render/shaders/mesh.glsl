@@ -94,7 +94,7 @@ void main() {
 #endif
     vec4 position = vec4(v_position, 1.0);
     gl_Position = u_view_projection * position;
-    if (u_depth_reversed) gl_Position.z = dot(u_reversed_z, position);
+    if (u_depth_reversed) gl_Position.z = reversed_z(gl_Position);
 #ifdef VT_CLIP_PLANE
     gl_ClipDistance[0] = dot(u_clip_plane, position);
 #endif
@@ -165,6 +165,9 @@ void write_outputs(Surface s, vec3 mesh_normal, float bend) {
     vec4 alphas = vec4(s.color.a);
 #else
     vec4 alphas = vec4(s.occlusion, VT_SHADING, fold_normal(mesh_normal));
+#endif
+#if VT_SHADING == VT_UNLIT
+    s.emission += max(s.color.rgb - 1.0, 0.0);  // the base colour is stored in bytes
 #endif
     vt_out[0] = vec4(s.color.rgb, alphas.x);
     vt_out[1] = vec4(s.normal, alphas.y);

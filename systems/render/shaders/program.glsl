@@ -16,7 +16,7 @@ void main() {
 #ifdef VT_CLIP_PLANE
     gl_ClipDistance[0] = dot(u_clip_plane, u_camera_pose * (u_inverse_projection * gl_Position));
 #endif
-    if (u_depth_reversed) gl_Position.z = 0.5 * (gl_Position.w - gl_Position.z);
+    if (u_depth_reversed) gl_Position.z = reversed_z(gl_Position);
 #elif defined(VT_USER_FRAG_DEPTH)
     gl_FragDepth = vt_flipped(gl_FragCoord.z);
     vt_main();

@@ -209,3 +209,20 @@ def test_shafts_take_the_colour_of_the_glass(either):
     pixels, light = picture(either), 1 - np.exp(-0.05 * 10)
 
     assert near([at(pixels, x, 0) for x in (-2, 0, 2)], encode([[light, 0, 0], [light] * 3, BLACK]), 2)
+
+
+def test_taa_keeps_the_coverage_of_a_far_cut_out(gl):
+    flat_camera(gl.world, effects=[TAA()])
+    wires = Texture(np.dstack([np.ones((64, 64)), np.tile(np.arange(64) % 8 < 2, (64, 1))]))
+    gl.world.spawn(
+        *quad(size=8, material=Material.unlit(texture=wires, alpha="clip", sampler=Sampler(scale=301)))
+    )
+    gl.step(24)
+    assert decode(picture(gl) / 255).mean() == pytest.approx(0.25, rel=0.2)
+
+
+@pytest.mark.parametrize("kind", [TAA, DepthOfField, Outline, LightShafts])
+def test_each_leaves_the_sky_of_a_projection_with_no_far_plane(gl, kind):
+    endless = [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, -1, -0.2], [0, 0, -1, 0]]
+    gl.world.spawn(Transform(), Camera(projection=endless, background="#808080", effects=[kind()]))
+    assert near(picture(gl), 128)

@@ -184,3 +184,11 @@ def test_ambient_occlusion_dims_the_surrounding_light_alone(either, material):
 
     assert taken(0, sunlight=1, emissive="#444") < 0.01 and taken(0.2, sunlight=3) < 0.15
     assert taken(0.3) > 0.08 and taken(0.3, sunlight=0.5) == pytest.approx(taken(0.3), abs=0.02)
+
+
+def test_a_forgotten_include_is_named(gl):
+    flat_camera(gl.world)
+    forgetful = Shader("void surface(inout Surface s) { s.emission = get_light(0, s.position).color; }")
+    gl.world.spawn(*quad(material=Material.unlit(shader=forgetful)))
+    with pytest.raises(ShaderError, match="`get_light` needs the line `#include <lights>`"):
+        gl.step()

@@ -12,7 +12,9 @@ from vitrail import (
     App,
     Bloom,
     Camera,
+    CustomEffect,
     DeferredPipeline,
+    Effect,
     Environment,
     Exposure,
     Fog,
@@ -213,3 +215,27 @@ def test_a_camera_on_a_texture_and_moving_text_follow_changes(gl):
     pixels = picture(gl)
 
     assert (feed.read()[0, 0].tolist(), pixels[105, 103, 0], pixels[5, 3, 0]) == ([0, 0, 255, 255], 255, 0)
+
+
+def test_effects_that_hold_arrays_or_are_equal_can_be_replaced(gl):
+    @dataclass
+    class Flash(Effect):
+        unused: np.ndarray
+        color: str = field(default="red", compare=False)
+
+        def render(self, context, source, target):
+            context.clear(self.color)
+
+    tint = CustomEffect(Shader("uniform vec4 k; vec4 effect(vec2 uv) { return texture(source, uv) * k; }"))
+    gl.world.spawn(Transform(), camera := Camera())
+    for color, share, expected in (("red", 1, [255, 0, 0]), ("blue", 1, [0, 0, 255]), ("blue", 0, [0, 0, 0])):
+        camera.effects, tint.params = [Flash(np.zeros(3), color), tint], {"k": np.full(4, share)}
+        assert picture(gl)[0, 0].tolist() == expected
+
+
+def test_what_a_pass_moves_is_culled_and_drawn_where_it_was_until_the_next_frame(gl):
+    gl.world.spawn(Transform((0, 0, 10)), Camera.orthographic(4))
+    place, *looks = quad("red")
+    gl.world.spawn(place, *looks)
+    gl.pipeline.insert("jump", lambda context: setattr(place, "x", 90 - place.x), before="opaque")
+    assert [picture(gl)[120, 160, 0] for _ in range(4)] == [255, 0, 255, 0]

@@ -163,6 +163,12 @@ WRITING = """
             0.125,
         ),
         (WRITING.replace("WRITE", ""), 0.25),
+        (
+            WRITING.replace("WRITE", "").replace(
+                "out ", "layout(pixel_center_integer) in vec4 gl_FragCoord; out "
+            ),
+            0.25,
+        ),
         (WRITING.replace("WRITE", "gl_FragDepth = gl_FragCoord.z / 2.0;"), 0.125),
     ],
 )
@@ -288,3 +294,52 @@ def test_all_of_it_is_saved(world, tmp_path):
     assert [repr(each) for each in loaded._buffers.entries[0][1].commands] == [
         repr(each) for each in buffer.commands
     ]
+
+
+@pytest.mark.parametrize("msaa", [1, 4])
+def test_the_cameras_depth_is_that_of_each_pixels_centre(offscreen_app, msaa):
+    app, buffer, heights, mask = (
+        offscreen_app,
+        CommandBuffer(),
+        RenderTexture((320, 240), format="float32"),
+        RenderTexture((320, 240)),
+    )
+    app.pipeline.msaa = msaa
+    app.world.spawn(Transform((0, 3, 6)).look_at((0, 0, 3)), camera := Camera())
+    app.world.spawn(Transform(), MeshRenderer(Mesh.plane(90)))
+    place = Shader(
+        "#include <depth>\nvec4 effect(vec2 uv) { return world_position(uv, texture(source, uv).r).yyyy; }"
+    )
+    buffer.blit("camera_depth", heights, Material.unlit(shader=place))
+    buffer.set_target(mask, depth="camera_depth")
+    buffer.draw_renderers(material=Material.unlit("red"))
+    camera.add_command_buffer("after_opaque", buffer)
+    app.step()
+    assert np.abs(heights.read(linear=True)[..., 0]).max() < 1e-3 and (mask.read()[..., :3] == RED).all()
+
+
+def test_a_whole_program_that_places_a_mesh_as_vitrail_does_has_the_same_depth(app_of_each_depth):
+    app = app_of_each_depth
+    same = WRITING.replace(
+        "model_matrix() * vec4(a_position, 1.0)", "vec4((model_matrix() * vec4(a_position, 1.0)).xyz, 1.0)"
+    )
+    app.world.spawn(Transform((0, 3, 6)).look_at((0, 0, 3)), Camera())
+    for material in (
+        Material.unlit("blue"),
+        late("red", shader=Shader(same.replace("WRITE", "result.gb = vec2(0.0);"))),
+    ):
+        app.world.spawn(Transform(), MeshRenderer(Mesh.plane(90)), material)
+    assert not picture(app)[..., 2].any()
+
+
+def test_an_unlit_shader_may_be_brighter_than_white(either):
+    flat_camera(either.world, target=(target := RenderTexture((8, 8), hdr=True)))
+    either.world.spawn(
+        *quad(
+            material=Material.unlit(
+                shader=Shader("void surface(inout Surface s) { s.color.rgb = vec3(8.0); }")
+            )
+        )
+    )
+    either.step()
+    assert target.read(linear=True)[4, 4, 0] == 8

@@ -147,6 +147,9 @@ def test_normals_are_drawn_only_when_read_and_have_holes(either):
     flat_camera(either.world)
     either.world.spawn(Transform(scale=2), MeshRenderer(Mesh.sphere()))
     either.world.spawn(*quad(z=3, material=Material.unlit(texture=Texture([[(255, 0)]]), alpha="clip")))
+    either.world.spawn(
+        *quad(z=-3, material=Material.unlit(depth_test="greater", depth_write=False, queue=2100))
+    )
     either.step()
     assert "camera_normal" not in str(either.frame)
     normals = floats(either, "camera_normal")()
