@@ -204,7 +204,7 @@ void main() {
     // A centroid input would not help where surfaces overlap, and llvmpipe 22.3 gets those wrong in perspective.
     mat2x3 steps = mat2x3(dFdx(v_position), dFdy(v_position));
     vec2 nearing = to_eye * steps;
-    to_near_corner = steps * (sign(nearing) * smoothstep(0.02, 0.1, abs(nearing))) * (u_samples > 1 ? 0.5 : 0.0);
+    to_near_corner = steps * (sign(nearing) * smoothstep(0.1, 0.25, abs(nearing))) * (u_samples > 1 ? 0.5 : 0.0);
     vec2 screen_uv = (gl_FragCoord.xy - u_viewport.xy) / u_viewport.zw;
     vec4 uvs = vec4(v_uv, v_second_uv);
     Surface s = Surface(

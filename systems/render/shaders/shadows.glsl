@@ -123,7 +123,7 @@ vec3 shadow_in_view(int light, int view, vec3 point, vec3 normal, float half_sid
     float facing = perspective ? dot(normal, point) / point.z : normal.z;
     normal *= facing < 0.0 ? -1.0 : 1.0;
     // The more steeply the light grazes, the more of the filter is kept off the surface by lifting the point.
-    float lift = texel * mix(2.5, 1.0, smoothstep(0.15, 0.6, abs(facing)));
+    float lift = texel * mix(2.5, 1.0, smoothstep(0.35, 0.75, abs(facing)));
     point += normal * (lift + slack);
     float ahead = -point.z;
     float scale = range.y / (range.y - range.x);

@@ -4,7 +4,7 @@ from PIL import Image
 from processes import python
 from scenes import sun
 
-from vitrail import App, Camera, DeferredPipeline, Light, Mesh, MeshRenderer, Name, Transform
+from vitrail import App, Camera, DeferredPipeline, Light, Material, Mesh, MeshRenderer, Name, Transform
 from vitrail.testing.pictures import Snapshot
 
 TESTS = """
@@ -26,9 +26,9 @@ def matches(tmp_path, offscreen_app):
     world.spawn(Transform((0, 3, 6)).look_at((0, 0, 0)), Camera(clear="skybox"))
     world.add(sun(world, (-1, -2, 1), shadows=True), Name("sun"))
     world.spawn(Transform(), MeshRenderer(Mesh.plane(10), "tan"))
-    world.spawn(
-        Transform((0, 0.7, 0)).rotate((1, 1, 0), 30), MeshRenderer(Mesh.torus(), "teal"), Name("ring")
-    )
+    # Matte, because a highlight beside the rim leaves a line one pixel wide, which only MSAA blends away.
+    ring = MeshRenderer(Mesh.torus(), "teal"), Material.blinn_phong(specular=0)
+    world.spawn(Transform((0, 0.7, 0)).rotate((1, 1, 0), 30), *ring, Name("ring"))
     world.spawn(Transform((2, 0.1, 1), scale=0.15), MeshRenderer(Mesh.cube(), "gray"), Name("pebble"))
     offscreen_app.step()
     Snapshot(tmp_path, tmp_path, "scene", is_updating=True)(offscreen_app)
