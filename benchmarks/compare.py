@@ -1,4 +1,4 @@
-"""Every workload, against every peer that can do it: xvfb-run python benchmarks/compare.py [FOLDER]
+"""Every workload, against every peer that can do it: xvfb-run python benchmarks/compare.py [FOLDER [ROUNDS]]
 
 It writes table.md, chart.png and each contender's picture of each workload.
 """
@@ -14,7 +14,6 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from timing import run
 
-ROUNDS = 3
 PATIENCE = 15  # seconds: a run that takes longer is not repeated
 CONTENDERS = {
     "vitrail": "Vitrail",
@@ -44,13 +43,13 @@ ROWS = {
 }
 
 
-def measure(folder):
+def measure(folder, rounds):
     """{(workload, contender, mode): milliseconds}"""
     times, slow = defaultdict(list), set()
     for workload, (_, *peers) in ROWS.items():
         modes = {"start": ["first"], "typical": []}.get(workload, ["whole", "engine"])
         turns = [(workload, contender, mode) for mode in modes for contender in ("vitrail", *peers)]
-        for key in turns * ROUNDS:
+        for key in turns * rounds:
             if key not in slow:
                 _, contender, mode = key
                 picture, start = [folder / f"{workload}-{contender}.png"] * (mode == "whole"), time.time()
@@ -146,7 +145,8 @@ if __name__ == "__main__":
     folder.mkdir(parents=True, exist_ok=True)
     for package in ("vitrail", "systems", "components", "framework"):  # as pip has done for the peers
         compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
-    steps, frames = json.loads(run("steps.py")), measure(folder)
+    rounds = int(sys.argv[2]) if sys.argv[2:] else 3
+    steps, frames = json.loads(run("steps.py")), measure(folder, rounds)
     (folder / "table.md").write_text(table(frames, steps), encoding="utf-8")
     chart(frames, folder / "chart.png")
     print(table(frames, steps))

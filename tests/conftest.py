@@ -5,10 +5,14 @@ import time
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 from processes import environment, missing
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+# Hypothesis also draws the constants of whichever modules are imported, and has no setting to stop it.
+# The examples would then change with the order of the tests, whatever the seed.
+providers._get_local_constants = providers.Constants
 
 # Any OpenGL error fails its test, and so does anything newer than the OpenGL that macOS has.
 os.environ.setdefault("VITRAIL_GL_DEBUG", "1")

@@ -2,7 +2,7 @@
 
 import pytest
 from bodies import ball, block, slab
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
@@ -18,6 +18,7 @@ SLIDERS = {  # with the height of the centre
 
 
 @settings(max_examples=30)
+@example("box", "box", 0, 10.0, 0, False)  # a step ends exactly at a seam, so it dips, as the manual says
 @given(
     st.sampled_from(sorted(SLIDERS)),
     st.sampled_from(["box", "convex", "mesh"]),
@@ -40,7 +41,7 @@ def test_a_frictionless_body_keeps_its_speed_over_tiles(shape, kind, heading, sp
         heights = [app.step() or place.y for _ in range(min(round(480 / speed), 150))]
 
         assert body.velocity == approx(velocity, abs=0.02 * speed + 0.05)
-        assert heights == approx([height] * len(heights), abs=0.01)
+        assert height - 0.02 < min(heights) <= max(heights) < height + 0.01
 
 
 @pytest.mark.parametrize("kind", ["box", "mesh"])
