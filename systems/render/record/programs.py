@@ -34,9 +34,7 @@ class MeshPass(NamedTuple):
     keywords: frozenset[str] = frozenset()
     lit_keywords: frozenset[str] = frozenset()
     multisampled: bool = False
-    keeps_shape: bool = (
-        False  # an override keeps the holes and the vertex function of each draw's own material
-    )
+    keeps_shape: bool = False  # an override keeps each draw's own holes and vertex function
 
 
 def is_custom_program(material: Material) -> bool:
@@ -110,9 +108,8 @@ def blend_of(material: Material) -> Blend | None:
     if material.blend is None:
         return None
     if material.blend[0] == "dst_color" or material.blend[1] == "one":
-        return Blend(
-            *material.blend, "zero", "one", material.blend_op
-        )  # it tints or adds light, and covers nothing
+        # It tints or adds light, and covers nothing.
+        return Blend(*material.blend, "zero", "one", material.blend_op)
     return Blend(*material.blend, op=material.blend_op)
 
 
@@ -178,10 +175,7 @@ def mesh_program(draw: DrawMesh, material: Material, mesh_pass: MeshPass) -> Bou
     )
     if output not in ("shadow", "tint", "peel"):
         mask = material.color_mask
-        if output in (
-            "normal",
-            "motion",
-        ):  # which are those of the surfaces that show, and are in the depth buffer
+        if output in ("normal", "motion"):  # only of surfaces that show, and are in the depth buffer
             mask = "rgba" if mask and material.depth_write else ""
         state = state._replace(depth_test=material.depth_test, stencil=material.stencil, color_mask=mask)
     snippets = tuple(each.glsl for each in material._features)
@@ -219,9 +213,10 @@ def blit_program(source: Texture, material: Material | None, into_depth: bool) -
     keywords, values = (set(), {}) if material is None else material_inputs(material)
     state = State(blend=None if material is None else blend_of(material), depth_write=into_depth)
     if material is not None:
-        state = state._replace(stencil=material.stencil, color_mask=material.color_mask)
         state = state._replace(
-            depth_test="always" if material.depth_test == "less_equal" else material.depth_test
+            depth_test="always" if material.depth_test == "less_equal" else material.depth_test,
+            stencil=material.stencil,
+            color_mask=material.color_mask,
         )
     if isinstance(source, RenderTexture) and source._depth_style.is_reversed:
         keywords.add("VT_SOURCE_REVERSED")
