@@ -1,148 +1,37 @@
 """How a surface looks."""
 
 import zlib
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from vitrail.components.material_features import MATERIAL_FEATURES
 from vitrail.components.material_features.feature import MaterialFeature
+from vitrail.components.material_options import (
+    ALPHA_MODES,
+    DEFAULTS,
+    MAP_FORMS,
+    OPTIONS,
+    Alpha,
+    LitOptions,
+    Map,
+    Options,
+    PbrOptions,
+    Shading,
+)
 from vitrail.framework import checks
 from vitrail.framework.ecs.columnar import Shared
 from vitrail.framework.errors import ArgumentError, UnknownAttributeError
 from vitrail.framework.graphics.params import checked_params
 from vitrail.framework.graphics.sampler import Sampler
-from vitrail.framework.graphics.shader import Shader, identifier
+from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.graphics.state import BlendOp, Cull, Factor
 from vitrail.framework.graphics.stencil import Compare, Stencil
-from vitrail.framework.graphics.texture import Form, Texture, is_cube
-from vitrail.framework.math.color import Color, ColorLike, parse_color
+from vitrail.framework.graphics.texture import Texture, is_cube
+from vitrail.framework.math.color import Color, ColorLike
 from vitrail.framework.reflection.data import plain
 from vitrail.framework.reflection.registry import register_type
-from vitrail.framework.settings import Rule, a, between, one_of, optional, whole
-
-Shading: TypeAlias = Literal["unlit", "phong", "blinn_phong", "pbr"]
-Map: TypeAlias = Literal["texture", "emissive_map", "normal_map", "occlusion_map", "metallic_roughness_map"]
-Alpha: TypeAlias = Literal["opaque", "clip", "blend", "premultiplied", "add", "multiply"]
-
-LAST_OPAQUE_QUEUE = 2500  # the sky is drawn after this one
-MAP_FORMS: dict[str, Form] = {"texture": "plain"}
-MAP_FORMS |= {name: form for each in MATERIAL_FEATURES for name, form in each.maps.items()}
-
-# The blend factors and the queue that each `alpha` stands for.
-ALPHA_MODES: dict[Alpha, tuple[tuple[Factor, Factor] | None, int]] = {
-    "opaque": (None, 2000),
-    "clip": (None, 2450),
-    "blend": (("src_alpha", "one_minus_src_alpha"), 3000),
-    "premultiplied": (("one", "one_minus_src_alpha"), 3000),
-    "add": (("src_alpha", "one"), 3000),
-    "multiply": (("dst_color", "one_minus_src_alpha"), 3000),
-}
-
-
-class Options(TypedDict, total=False):
-    """What every material takes, besides its colour."""
-
-    texture: Texture | None
-    sampler: Sampler
-    samplers: Mapping[Map, Sampler]
-    cull: Cull
-    alpha: Alpha
-    cutoff: float
-    blend: tuple[Factor, Factor] | None
-    depth_write: bool | None
-    queue: int | None
-    two_pass: bool
-    depth_test: Compare
-    stencil: Stencil | None
-    color_mask: str
-    blend_op: BlendOp
-    depth_bias: float
-    emissive: ColorLike
-    emissive_strength: float
-    emissive_map: Texture | None
-    shader: Shader | None
-    params: Mapping[str, Any]
-    keywords: Collection[str]
-
-
-class LitOptions(Options, total=False):
-    normal_map: Texture | None
-    normal_scale: float
-    occlusion_map: Texture | None
-    occlusion_strength: float
-
-
-def _samplers(name: str, value: Any) -> dict[Map, Sampler]:
-    return {
-        checks.option(f"A key of {name}", key, MAP_FORMS): checks.instance(
-            f"Each of {name}", value[key], Sampler
-        )
-        for key in sorted(checks.instance(name, value, Mapping), key=str)
-    }
-
-
-def _factors(name: str, value: Any) -> tuple[Factor, ...]:
-    if not isinstance(value, tuple | list) or len(value) != 2:
-        checks.refuse(name, 'a source and a target factor, such as ("src_alpha", "one")', value)
-    return tuple(checks.option("A blend factor", factor, Factor) for factor in value)
-
-
-def _channels(name: str, value: Any) -> str:
-    if not isinstance(value, str) or not set(value) <= set("rgba"):
-        checks.refuse(name, 'some letters of "rgba", or "" for none', value)
-    return "".join(letter for letter in "rgba" if letter in value)
-
-
-def _keywords(name: str, value: Any) -> frozenset[str]:
-    if isinstance(value, str) or not isinstance(value, Collection):
-        checks.refuse(name, 'a set of names, such as {"STRIPED"}', value)
-    return frozenset(identifier("A keyword", each) for each in value)
-
-
-_COMMON: dict[str, tuple[Any, Rule]] = {  # each option's default and rule
-    "color": (Color("white"), parse_color),
-    "texture": (None, optional(a(Texture))),
-    "sampler": (Sampler(), a(Sampler)),
-    "samplers": ({}, _samplers),
-    "cull": ("back", one_of(Cull)),
-    "alpha": ("opaque", one_of(Alpha)),
-    "cutoff": (0.5, between(0, 1)),
-    "blend": (None, optional(_factors)),
-    "depth_write": (None, optional(checks.flag)),
-    "queue": (None, optional(whole(-(2**31), 2**31))),
-    "two_pass": (False, checks.flag),
-    "depth_test": ("less_equal", one_of(Compare)),
-    "stencil": (None, optional(a(Stencil))),
-    "color_mask": ("rgba", _channels),
-    "blend_op": ("add", one_of(BlendOp)),
-    "depth_bias": (0.0, between(-1e4, 1e4)),
-    "shader": (None, optional(a(Shader))),
-    "params": ((), lambda _, value: value),  # checked against the shader, below
-    "keywords": (frozenset(), _keywords),
-}
-_GLOSSY = {"specular": (0.5, between(0)), "shininess": (60.0, between(1e-3, 60_000))}
-_BY_SHADING: dict[Shading, dict[str, tuple[Any, Rule]]] = {
-    "unlit": {},
-    "phong": _GLOSSY,
-    "blinn_phong": _GLOSSY,
-    "pbr": {"metallic": (0.0, between(0, 1)), "roughness": (0.5, between(0, 1))},
-}
-_OPTIONS = {
-    shading: _COMMON
-    | {
-        name: option
-        for each in MATERIAL_FEATURES
-        if shading in each.shadings
-        for name, option in each.options.items()
-    }
-    | own
-    for shading, own in _BY_SHADING.items()
-}
-_DEFAULTS = {
-    shading: {name: each[0] for name, each in options.items()} for shading, options in _OPTIONS.items()
-}
 
 
 @register_type(role="asset")
@@ -185,13 +74,44 @@ class Material(Shared):
     occlusion_map: Texture | None
     occlusion_strength: float
     metallic_roughness_map: Texture | None
+    anisotropy: float
+    anisotropy_map: Texture | None
+    anisotropy_rotation: float
+    attenuation_color: Color
+    attenuation_distance: float | None
+    clearcoat: float
+    clearcoat_map: Texture | None
+    clearcoat_normal_map: Texture | None
+    clearcoat_normal_scale: float
+    clearcoat_roughness: float
+    clearcoat_roughness_map: Texture | None
+    dispersion: float
+    ior: float
+    iridescence: float
+    iridescence_ior: float
+    iridescence_map: Texture | None
+    iridescence_thickness: tuple[float, float]
+    iridescence_thickness_map: Texture | None
+    multiple_scattering: bool
+    sheen_color: Color
+    sheen_color_map: Texture | None
+    sheen_roughness: float
+    sheen_roughness_map: Texture | None
+    specular_color: Color
+    specular_color_map: Texture | None
+    specular_color_strength: float
+    specular_map: Texture | None
+    thickness: float
+    thickness_map: Texture | None
+    transmission: float
+    transmission_map: Texture | None
     _given: dict[str, Any]
     _key: tuple[Any, ...]
     _hash: int
 
     def __init__(self, *_: Any, **__: Any) -> None:
         raise ArgumentError(
-            f"Make a Material with one of: {', '.join(f'Material.{each}()' for each in _OPTIONS)}."
+            f"Make a Material with one of: {', '.join(f'Material.{each}()' for each in OPTIONS)}."
         )
 
     @staticmethod
@@ -228,7 +148,7 @@ class Material(Shared):
         metallic: float = 0.0,
         roughness: float = 0.5,
         metallic_roughness_map: Texture | None = None,
-        **options: Unpack[LitOptions],
+        **options: Unpack[PbrOptions],
     ) -> "Material":
         """Physically based, as in glTF. The map's green multiplies `roughness`, and its blue `metallic`."""
         own = {"metallic": metallic, "roughness": roughness, "metallic_roughness_map": metallic_roughness_map}
@@ -242,7 +162,16 @@ class Material(Shared):
 
     @cached_property
     def _maps(self) -> dict[Any, Texture]:
-        return {name: vars(self)[name] for name in MAP_FORMS if vars(self).get(name) is not None}
+        return {name: self._given[name] for name in MAP_FORMS if self._given.get(name) is not None}
+
+    @cached_property
+    def _is_glass(self) -> bool:
+        return self.shading == "pbr" and self.transmission > 0
+
+    @cached_property
+    def _uses_alpha(self) -> bool:
+        """Whether the alpha of its colour matters."""
+        return self.alpha != "opaque" or (self.blend is not None and not self._is_glass)
 
     @cached_property
     def _features(self) -> list[MaterialFeature]:
@@ -282,7 +211,7 @@ class Material(Shared):
         return _make, (self.shading, self._given)
 
     def __repr__(self) -> str:
-        shown = {name: value for name, value in self._given.items() if value != _DEFAULTS[self.shading][name]}
+        shown = {name: value for name, value in self._given.items() if value != DEFAULTS[self.shading][name]}
         if "keywords" in shown:
             shown["keywords"] = sorted(shown["keywords"])
         return f"Material.{self.shading}({', '.join(f'{name}={shown[name]!r}' for name in sorted(shown))})"
@@ -297,13 +226,15 @@ class Material(Shared):
 
 
 def _make(shading: Shading, options: Mapping[str, Any]) -> Material:
-    valid = _OPTIONS[shading]
+    valid = OPTIONS[shading]
     checks.known_keywords(f"Material.{shading}()", options, valid)
     given = {name: valid[name][1](name, value) for name, value in options.items()}
-    values = dict(_DEFAULTS[shading])
-    for feature in MATERIAL_FEATURES:
-        values |= feature.implied(given)
+    values = dict(DEFAULTS[shading])
     values |= given
+    for feature in MATERIAL_FEATURES:
+        if not given.keys().isdisjoint(feature.options):
+            implied = feature.implied(given)
+            values |= {name: value for name, value in implied.items() if given.get(name) is None}
     shader = values["shader"]
     params = {}
     if "params" in given:
@@ -326,8 +257,8 @@ def _make(shading: Shading, options: Mapping[str, Any]) -> Material:
         raise ArgumentError(
             f"{shader.name} has a `shade` function, which nothing unlit calls. Use Material.phong()."
         )
-    for name in MAP_FORMS:
-        if is_cube(values.get(name)):
+    for name in given:
+        if is_cube(given[name]):
             raise ArgumentError(f"{name} cannot be a cube. Give that to a shader's samplerCube, in params.")
     if values["queue"] is None:
         values["queue"] = queue if blend or not values["blend"] else ALPHA_MODES["blend"][1]

@@ -71,6 +71,21 @@ class _Player:
         )
 
 
+@dataclass
+class _Wardrobe:
+    model: Model
+    root: int
+    caption: Text
+    choice: int = 0
+
+    def __call__(self, world: World, dt: float) -> None:
+        choices = None, *self.model.variants
+        if world.input.just_pressed("v"):
+            self.choice = (self.choice + 1) % len(choices)
+            self.model.set_variant(world, self.root, choices[self.choice])
+        self.caption.text = f"{choices[self.choice] or 'Usual materials'}    V: variants"
+
+
 def build(app: App, model: Model, panorama: Texture | None = None) -> None:
     world, (low, high) = app.world, model.bounds.astype(float)
     world.resources[Environment].panorama = panorama or studio()
@@ -90,6 +105,9 @@ def build(app: App, model: Model, panorama: Texture | None = None) -> None:
     world.spawn(Text(f"{model._path.name}    {model.triangle_count:,} triangles", size=15, offset=(4, 4)))
     app.add_system(partial(_keep_in_range, radius), "late")
     app.add_system(_leave)
+    if model.variants:
+        world.spawn(label := Text(anchor="top_right", size=15, offset=(-4, 4)))
+        app.add_system(_Wardrobe(model, root, label))
     if model.clips:
         caption = Text(anchor="bottom_left", size=15, offset=(4, -4))
         world.spawn(caption)

@@ -7,14 +7,9 @@ from vitrail.framework.settings import between
 
 _GLSL = """
 uniform vec3 u_emission;
-uniform sampler2D u_emissive_map;
-uniform vec4 u_emissive_map_uv[3];
 
 void apply_emission(inout Surface s, vec4 uvs, float side) {
-    s.emission = u_emission;
-#ifdef VT_EMISSIVE_MAP
-    s.emission *= texture(u_emissive_map, placed_uv(uvs, u_emissive_map_uv)).rgb;
-#endif
+    s.emission = u_emission * emissive_map(uvs).rgb;
 }
 """
 

@@ -4,11 +4,8 @@ from vitrail.components.material_features.feature import MAP_OPTION, MaterialFea
 from vitrail.framework.graphics.state import Snippet
 
 _GLSL = """
-uniform sampler2D u_metallic_roughness_map;
-uniform vec4 u_metallic_roughness_map_uv[3];
-
 void apply_metallic_roughness(inout Surface s, vec4 uvs, float side) {
-    vec4 texel = texture(u_metallic_roughness_map, placed_uv(uvs, u_metallic_roughness_map_uv));
+    vec4 texel = metallic_roughness_map(uvs);
     s.roughness *= texel.g;
     s.metallic *= texel.b;
 }

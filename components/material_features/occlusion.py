@@ -5,13 +5,10 @@ from vitrail.framework.graphics.state import Snippet
 from vitrail.framework.settings import between
 
 _GLSL = """
-uniform sampler2D u_occlusion_map;
-uniform vec4 u_occlusion_map_uv[3];
 uniform float u_occlusion_strength;
 
 void apply_occlusion(inout Surface s, vec4 uvs, float side) {
-    float reaching = texture(u_occlusion_map, placed_uv(uvs, u_occlusion_map_uv)).r;
-    s.occlusion = mix(1.0, reaching, u_occlusion_strength);
+    s.occlusion = mix(1.0, occlusion_map(uvs).r, u_occlusion_strength);
 }
 """
 

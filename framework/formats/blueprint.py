@@ -29,6 +29,14 @@ class Surface:
 class Part(NamedTuple):
     mesh: Mesh
     surface: Surface
+    variants: tuple[tuple[str, Surface], ...] = ()  # what it has instead, in some of its model's variants
+
+    @property
+    def surfaces(self) -> list[Surface]:
+        return [self.surface, *(each for _, each in self.variants)]
+
+    def surface_in(self, variant: str | None) -> Surface:
+        return next((each for name, each in self.variants if name == variant), self.surface)
 
 
 class Rig(NamedTuple):
@@ -52,6 +60,7 @@ class Node:
 class Blueprint(NamedTuple):
     nodes: list[Node]
     clips: tuple[Clip, ...] = ()
+    variants: tuple[str, ...] = ()
 
 
 def within_limit(count: int, what: str, limit: int = MAX_ELEMENTS) -> int:

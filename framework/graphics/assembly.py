@@ -12,6 +12,8 @@ from vitrail.framework.graphics.state import Snippet
 # Mesa writes 0:12(3), NVIDIA 0(12), and AMD and Apple 0:12.
 _LOCATION = re.compile(r"\b0(?::(\d+)(?:\(\d+\))?|\((\d+)\))")
 
+_HOOK = re.compile(r"#pragma hook (\w+)(\(.*\))")
+
 # What the manual offers to users' shaders.
 _PUBLIC = {"main", "Vertex", "Surface", "eye_depth", "spiral_point", "source_texel"}
 _PUBLIC |= {"model_matrix", "normal_to_world", "mesh_color", "material_color"}
@@ -21,11 +23,18 @@ _PUBLIC |= {"model_matrix", "normal_to_world", "mesh_color", "material_color"}
 def _template(path: Path, snippets: tuple[Snippet, ...]) -> Source:
     """Its own functions and structs get a prefix, so that a new one cannot clash with a user's name."""
     added = [line for name, text in snippets for line in Loader().from_text(text, name, path.parent).lines]
-    calls = "".join(f"apply_{name}(s, uvs, side); " for name, _ in snippets)
-    added += _made([f"void apply_features(inout Surface s, vec4 uvs, float side) {{ {calls}}}"])
-    source = Source(tuple(_spliced(Loader().from_file(path), "material_features", added)))
+    lines = _spliced(Loader().from_file(path), "material_features", added)
+    source = Source(tuple(_with_calls(line, snippets) for line in lines))
     names = {name for name, _, _ in source.definitions}.union(re.findall(r"\bstruct (\w+)", source.text))
     return source.renamed(names - _PUBLIC, "vt_")
+
+
+def _with_calls(line: Line, snippets: tuple[Snippet, ...]) -> Line:
+    if not (hook := _HOOK.match(line.text)):
+        return line
+    return line._replace(
+        text="".join(f"{hook[1]}_{each.name}{hook[2]};" for each in snippets if hook[1] in each.hooks)
+    )
 
 
 def _spliced(source: Source, pragma: str, added: list[Line]) -> list[Line]:

@@ -80,6 +80,16 @@ class Geometry:
         return *centre.tolist(), float(np.linalg.norm(self.positions - centre, axis=1).max(initial=0))
 
     @cached_property
+    def is_closed(self) -> bool:
+        """Whether it is the skin of a solid, facing out. Its triangles' areas, as vectors, then cancel."""
+        if not self.triangle_count or self.has_inside:
+            return False
+        a, b, c = (self.positions - self.bounds.mean(axis=0))[self.indices.T]
+        areas = np.cross(b - a, c - a).astype(float)
+        whole = np.abs(areas).sum()
+        return bool(np.abs(areas.sum(axis=0)).sum() < 1e-3 * whole and (a * areas).sum() > 1e-6 * whole**1.5)
+
+    @cached_property
     def joint_boxes(self) -> Floats:
         """(joints, 2, 3): the box around the vertices that each joint moves; inside out if it moves none."""
         assert self.joints is not None and self.weights is not None

@@ -17,7 +17,11 @@ _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"\s*$')
 LIBRARY = re.compile(r"\s*#\s*include\s*<\s*([^>\s]*)\s*>\s*$")
 # What each gives. Vitrail's own names have a prefix, so a shader that does not ask may have these for itself.
-LIBRARIES = {"lights": ("LightSample", "sun_count", "light_count", "get_light"), "depth": ("world_position",)}
+LIBRARIES = {
+    "lights": ("LightSample", "sun_count", "light_count", "get_light"),
+    "depth": ("world_position",),
+    "surroundings": ("surrounding_light",),
+}
 _SHADE = re.compile(r"\bvec3\s+shade\s*\([^(),]*\bSurface\b[^(),]*,[^(),]*\bLightSample\b[^(),]*\)")
 _NAME_IN_USE = re.compile(r"\bstruct\s+\w+\s*\{[^}]*\}|\.\w+|(\w+)")
 _UNIFORM = re.compile(r"\buniform\s+(?:(?:low|medium|high)p\s+)?(\w+)\s+([^;{]+);")

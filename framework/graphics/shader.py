@@ -112,7 +112,7 @@ class Shader(checks.Strict):
 
     @property
     def _reads_lights(self) -> bool:
-        return "lights" in self._source.libraries
+        return not self._source.libraries.isdisjoint(("lights", "surroundings"))
 
     def _reload_if_changed(self) -> None:
         if self._path is None or all(file_stamp(path) == stamp for path, stamp in self._files.items()):

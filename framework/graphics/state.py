@@ -1,5 +1,6 @@
 """What a draw needs besides its geometry: fixed-function state, keywords and values."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,7 +28,7 @@ Factor: TypeAlias = Literal[
 
 class Blend(NamedTuple):
     source: Factor
-    target: Factor
+    target: Factor | Literal["src1_color"]  # which is the shader's second output
     # By default alpha records coverage, so what is opaque stays opaque.
     source_alpha: Factor = "one"
     target_alpha: Factor = "one_minus_src_alpha"
@@ -61,10 +62,14 @@ class State(NamedTuple):
 
 
 class Snippet(NamedTuple):
-    """GLSL that defines `void apply_NAME(inout Surface s, vec4 uvs, float side)`, for a template to call."""
+    """GLSL for a template. Where that has `#pragma hook HOOK(...)`, it calls the snippet's `HOOK_NAME`."""
 
     name: str
     text: str
+
+    @property
+    def hooks(self) -> list[str]:
+        return re.findall(rf"\bvoid (\w+)_{self.name}\(", self.text)
 
 
 @dataclass(eq=False, slots=True)

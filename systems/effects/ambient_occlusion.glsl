@@ -31,7 +31,7 @@ void main() {
     }
     // Only the share of the pixel's light that came from its surroundings can be taken away.
     Surface s = gbuffer_surface(uv, here);
-    vec3 surrounding = surrounding_light(s, int(stored.a + 0.5)) * s.occlusion * fog_clarity(here);
+    vec3 surrounding = surrounding_response(s, int(stored.a + 0.5)) * s.occlusion * fog_clarity(here);
     vec3 share = min(surrounding / max(texelFetch(u_picture, pixel, 0).rgb, 1e-6), 1.0);
     vt_out.rgb = 1.0 - share * u_strength * (1.0 - sum.x / sum.y);
 #else

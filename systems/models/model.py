@@ -1,6 +1,7 @@
 """A loaded model, and the entities that it becomes."""
 
 import copy
+import operator
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -55,10 +56,11 @@ class Model:
     def __init__(self, path: Path, blueprint: Blueprint) -> None:
         """Each component is made once here, so that spawning cannot fail half way."""
         self._path, self._nodes, self._clips = path, blueprint.nodes, blueprint.clips
+        self._variants = blueprint.variants
         within_limit(
             sum(1 + len(node.parts) * copies_of(node) for node in self._nodes), "entities", MAX_ENTITIES
         )
-        surfaces = {part.surface for node in self._nodes for part in node.parts}
+        surfaces = {each for node in self._nodes for part in node.parts for each in part.surfaces}
         self._materials = {each: getattr(Material, each.shading)(**each.options) for each in surfaces}
         self._components = []
         for node in self._nodes:
@@ -70,6 +72,11 @@ class Model:
     @property
     def clips(self) -> tuple[Clip, ...]:
         return self._clips
+
+    @property
+    def variants(self) -> tuple[str, ...]:
+        """The names of its other sets of materials, such as the colours that a sofa comes in."""
+        return self._variants
 
     @property
     def cameras(self) -> tuple[str, ...]:
@@ -96,12 +103,13 @@ class Model:
         layer: int = 0,
         lights: bool = True,
         camera: bool | str = False,
+        variant: str | None = None,
     ) -> int:
         """Spawn a copy as a tree of named entities, and return its root, which gets `components`.
 
         A Material among them replaces the model's own, and `color` and `layer` go to every MeshRenderer.
         With clips, the root has an Animator. `camera` names a camera of the model, or with True the
-        first, to be drawn after all others.
+        first, to be drawn after all others. `variant` is one of `variants`.
         """
         checks.instance("world", world, World)
         renderer: dict[str, Any] = {
@@ -109,6 +117,7 @@ class Model:
             "layer": MeshRenderer.layer.parse(layer),
         }
         lights, eye = checks.flag("lights", lights), self._camera_named(camera)
+        self._check_variant(variant)
         material = next((each for each in components if isinstance(each, Material)), None)
         given = set(map(type, components))
         own = (
@@ -121,7 +130,36 @@ class Model:
         is_merged = self._populate(world, root, renderer, material, lights, eye)
         if is_merged and Name not in given:
             world.add(root, Name(self._nodes[0].name))
+        if variant is not None:
+            self.set_variant(world, root, variant)
         return root
+
+    @checks.keywords
+    def set_variant(self, world: World, root: SupportsIndex, variant: str | None) -> None:
+        """Give a spawned copy the materials of one of `variants`, or with None its usual ones.
+
+        A part that the game has given a material of its own keeps that.
+        """
+        self._check_variant(variant)
+        swaps = {
+            (part.mesh, self._materials[each]): self._materials[part.surface_in(variant)]
+            for node in self._nodes
+            for part in node.parts
+            for each in part.surfaces
+        }
+        family = [operator.index(root)]
+        for entity in family:
+            family += [each for each in world.children(entity) if not world.has(each, Origin)]
+            if world.has(entity, MeshRenderer) and world.has(entity, Material):
+                material = world.get(entity, Material)
+                if (new := swaps.get((world.get(entity, MeshRenderer).mesh, material), material)) != material:
+                    world.add(entity, new)
+
+    def _check_variant(self, variant: str | None) -> None:
+        if variant is not None:
+            if not self._variants:
+                raise ArgumentError(f"{self._path.name} has no variants.")
+            checks.option("variant", variant, self._variants)
 
     def _populate(
         self,
@@ -175,6 +213,9 @@ class Model:
             for number, part in enumerate(node.parts):
                 material, name = self._materials[part.surface], f"{node.name}/{number}"
                 own = {"mesh": part.mesh, "material": material, **material._maps}
+                for variant, surface in part.variants:
+                    other = {"material": self._materials[surface], **self._materials[surface]._maps}
+                    own |= {f"{variant} {what}": asset for what, asset in other.items()}
                 found += [(f"{what} {name}", asset) for what, asset in own.items()]
         by_name = dict(zip(unique_names(name for name, _ in found), (each for _, each in found), strict=True))
         return Parts(by_name, {asset: name for name, asset in reversed(by_name.items())})

@@ -11,12 +11,18 @@ from vitrail.framework.errors import AssetError
 from vitrail.framework.formats.blueprint import Surface
 from vitrail.framework.formats.gltf import schema
 from vitrail.framework.formats.gltf.container import Container, embedded, file_name
+from vitrail.framework.formats.gltf.layers import (
+    MIRROR_IOR,
+    layer_options,
+    shown_color,
+    specular_options,
+    within,
+)
 from vitrail.framework.formats.gltf.schema import item
 from vitrail.framework.formats.textures import texture_file
 from vitrail.framework.graphics.images import decode_image
 from vitrail.framework.graphics.sampler import Sampler, Wrap
 from vitrail.framework.graphics.texture import Texture
-from vitrail.framework.math.color import to_srgb
 
 _WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
 _NEAREST, _LINEAR = 9728, 9729
@@ -61,10 +67,6 @@ def read_surfaces(container: Container, indices: Iterable[int | None]) -> dict[i
     return {index: _surface(document, material, textures) for index, material in materials.items()}
 
 
-def shown_color(linear: Iterable[float]) -> list[float]:
-    return list(to_srgb(np.clip(list(linear), 0, 1)).clip(0, 1).round(6).tolist())
-
-
 def _uses(material: schema.Material) -> dict[str, schema.TextureUse]:
     """The maps that read the first two UV sets to be named, so the colour's is always among them."""
     uses = _all_uses(material)
@@ -73,15 +75,20 @@ def _uses(material: schema.Material) -> dict[str, schema.TextureUse]:
 
 
 def _all_uses(material: schema.Material) -> dict[str, schema.TextureUse]:
-    uses = {"texture": material.pbr_metallic_roughness.base_color_texture}
+    base, glossy = material.pbr_metallic_roughness, material.extensions.glossy
+    uses = {"texture": glossy.diffuse_texture if glossy else base.base_color_texture}
     if material.extensions.unlit is None:
         uses |= {
-            "metallic_roughness_map": material.pbr_metallic_roughness.metallic_roughness_texture,
+            "metallic_roughness_map": glossy.specular_glossiness_texture
+            if glossy
+            else base.metallic_roughness_texture,
             "normal_map": material.normal_texture,
             "occlusion_map": material.occlusion_texture,
             "emissive_map": material.emissive_texture,
+            "specular_color_map": glossy.specular_glossiness_texture if glossy else None,
         }
-    return {name: use for name, use in uses.items() if use is not None}
+        uses |= layer_options(material.extensions)
+    return {name: use for name, use in uses.items() if isinstance(use, schema.TextureUse)}
 
 
 def _uv_set(use: schema.TextureUse) -> int:
@@ -130,8 +137,9 @@ def _sampler(document: schema.Document, use: schema.TextureUse, sets: list[int])
 def _surface(
     document: schema.Document, material: schema.Material, textures: dict[int | None, Texture | None]
 ) -> Surface:
-    base = material.pbr_metallic_roughness
-    options: dict[str, Any] = {"color": shown_color(base.base_color_factor), "samplers": {}}
+    base, glossy = material.pbr_metallic_roughness, material.extensions.glossy
+    color = glossy.diffuse_factor if glossy else base.base_color_factor
+    options: dict[str, Any] = {"color": shown_color(color), "samplers": {}}
     for name, use in _uses(material).items():
         if (texture := textures[_source(document, use)]) is not None:
             options[name], options["samplers"][name] = texture, _sampler(document, use, uv_sets(material))
@@ -140,7 +148,7 @@ def _surface(
     if material.alpha_mode == "BLEND":
         options["alpha"] = "blend"
     elif material.alpha_mode == "MASK":
-        options |= {"alpha": "clip", "cutoff": _fraction(material.alpha_cutoff)}
+        options |= {"alpha": "clip", "cutoff": within(material.alpha_cutoff)}
         options["color"][3] *= material.alpha_cutoff <= 1  # no alpha reaches a higher one
     if material.extensions.unlit is not None:
         return Surface(material.name or "material", "unlit", options)
@@ -148,17 +156,30 @@ def _surface(
     glows = material.emissive_texture is None or "emissive_map" in options
     peak = max(1, *material.emissive_factor)
     options |= {
-        "metallic": _fraction(base.metallic_factor),
-        "roughness": _fraction(base.roughness_factor),
+        "metallic": within(base.metallic_factor),
+        "roughness": within(base.roughness_factor),
         "emissive": shown_color(part / peak * glows for part in material.emissive_factor),
         "emissive_strength": max(material.extensions.strength.emissive_strength, 0) * peak,
         "normal_scale": material.normal_texture.scale if material.normal_texture else 1,
-        "occlusion_strength": _fraction(material.occlusion_texture.strength)
+        "occlusion_strength": within(material.occlusion_texture.strength)
         if material.occlusion_texture
         else 1,
     }
+    layers = layer_options(material.extensions)
+    options |= {name: value for name, value in layers.items() if not isinstance(value, schema.TextureUse)}
+    if material.double_sided and "transmission" in options:  # which a solid of glass ignores
+        options |= {"cull": "back", "two_pass": False} if "thickness" in options else {"two_pass": True}
+    if glossy:
+        options |= _from_glossiness(glossy, options.get("metallic_roughness_map"))
     return Surface(material.name or "material", "pbr", options)
 
 
-def _fraction(value: float) -> float:
-    return min(max(value, 0), 1)
+def _from_glossiness(glossy: schema.SpecularGlossiness, texture: Texture | None) -> dict[str, Any]:
+    """The old model is exactly a surface of no metal whose specular colour is all that it mirrors."""
+    options = specular_options(glossy.specular_factor) | {"metallic": 0, "ior": MIRROR_IOR}
+    factor = within(glossy.glossiness_factor)
+    if texture is None:
+        return options | {"roughness": 1 - factor}
+    alpha = texture._pixels[..., 3] / np.float32(255 if texture._pixels.dtype == np.uint8 else 1)
+    rough = Texture((1 - factor * alpha).clip(0, 1), name=f"roughness of {texture.name}")
+    return options | {"roughness": 1, "metallic_roughness_map": rough}

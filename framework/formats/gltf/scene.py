@@ -11,17 +11,18 @@ from vitrail.framework.formats.blueprint import (
     Node,
     Part,
     Rig,
+    Surface,
     unique_names,
     within_limit,
 )
 from vitrail.framework.formats.gltf import schema
 from vitrail.framework.formats.gltf.animations import read_clips
 from vitrail.framework.formats.gltf.container import Container
+from vitrail.framework.formats.gltf.layers import shown_color
 from vitrail.framework.formats.gltf.materials import (
     maps_left_out,
     material_at,
     read_surfaces,
-    shown_color,
     uv_sets,
 )
 from vitrail.framework.formats.gltf.meshes import read_geometry
@@ -74,26 +75,33 @@ def read_gltf(context: LoadContext, data: bytes) -> Blueprint:
     clips = read_clips(container, nodes)
 
     # Images take longest, so they come last, when all else is known to be sound.
-    surfaces = read_surfaces(
-        container, {primitive.material for each in meshes.values() for _, primitive in each}
-    )
-    parts = {
-        index: [
-            Part(
-                mesh,
-                surfaces[source.material]
-                if source.mode >= 4 or "NORMAL" in source.attributes
-                else surfaces[source.material].unlit(),
-            )
-            for mesh, source in primitives
-        ]
-        for index, primitives in meshes.items()
-    }
+    primitives = [primitive for each in meshes.values() for _, primitive in each]
+    choices = [*primitives, *(choice for each in primitives for choice in each.extensions.variants.mappings)]
+    surfaces = read_surfaces(container, {each.material for each in choices})
+    listed = document.extensions.variants.variants
+    variants = tuple(unique_names(each.name or f"variant {n}" for n, each in enumerate(listed)))
+    parts = {index: [_part(*each, surfaces, variants) for each in own] for index, own in meshes.items()}
     for index, mesh in shown.items():
         nodes[index].parts = parts[mesh]
     if left_out := list(dict.fromkeys(container.left_out)):
         context.warn(f"it is loaded without what Vitrail does not support: {'; '.join(left_out)}.")
-    return Blueprint(list(nodes.values()), clips)
+    return Blueprint(list(nodes.values()), clips, variants)
+
+
+def _part(
+    mesh: Mesh, source: schema.Primitive, surfaces: dict[int | None, Surface], variants: tuple[str, ...]
+) -> Part:
+    def surface(index: int | None) -> Surface:
+        return (
+            surfaces[index] if source.mode >= 4 or "NORMAL" in source.attributes else surfaces[index].unlit()
+        )
+
+    choices = [
+        (item(variants, number, "variant"), surface(each.material))
+        for each in source.extensions.variants.mappings
+        for number in each.variants
+    ]
+    return Part(mesh, surface(source.material), tuple(choices))
 
 
 def _scene_nodes(document: schema.Document, nodes: tuple[schema.Node, ...]) -> dict[int, int | None]:

@@ -132,7 +132,82 @@ class Strength(Object, frozen=True):
     emissive_strength: Number = 1
 
 
+class Transmission(Object, frozen=True):
+    transmission_factor: Number = 0
+    transmission_texture: TextureUse | None = None
+
+
+class Volume(Object, frozen=True):
+    thickness_factor: Number = 0
+    thickness_texture: TextureUse | None = None
+    attenuation_distance: float | None = None
+    attenuation_color: Vec3 = (1, 1, 1)
+
+
+class Ior(Object, frozen=True):
+    ior: Number = 1.5
+
+
+class Dispersion(Object, frozen=True):
+    dispersion: Number = 0
+
+
+class Specular(Object, frozen=True):
+    specular_factor: Number = 1
+    specular_texture: TextureUse | None = None
+    specular_color_factor: Vec3 = (1, 1, 1)
+    specular_color_texture: TextureUse | None = None
+
+
+class Clearcoat(Object, frozen=True):
+    clearcoat_factor: Number = 0
+    clearcoat_texture: TextureUse | None = None
+    clearcoat_roughness_factor: Number = 0
+    clearcoat_roughness_texture: TextureUse | None = None
+    clearcoat_normal_texture: TextureUse | None = None
+
+
+class Sheen(Object, frozen=True):
+    sheen_color_factor: Vec3 = (0, 0, 0)
+    sheen_color_texture: TextureUse | None = None
+    sheen_roughness_factor: Number = 0
+    sheen_roughness_texture: TextureUse | None = None
+
+
+class Iridescence(Object, frozen=True):
+    iridescence_factor: Number = 0
+    iridescence_texture: TextureUse | None = None
+    iridescence_ior: Number = 1.3
+    iridescence_thickness_minimum: Number = 100
+    iridescence_thickness_maximum: Number = 400
+    iridescence_thickness_texture: TextureUse | None = None
+
+
+class Anisotropy(Object, frozen=True):
+    anisotropy_strength: Number = 0
+    anisotropy_rotation: Number = 0
+    anisotropy_texture: TextureUse | None = None
+
+
+class SpecularGlossiness(Object, frozen=True):
+    diffuse_factor: Vec4 = (1, 1, 1, 1)
+    diffuse_texture: TextureUse | None = None
+    specular_factor: Vec3 = (1, 1, 1)
+    glossiness_factor: Number = 1
+    specular_glossiness_texture: TextureUse | None = None
+
+
 class MaterialExtensions(Object, frozen=True):
+    transmission: Transmission = field(name="KHR_materials_transmission", default=Transmission())
+    volume: Volume = field(name="KHR_materials_volume", default=Volume())
+    ior: Ior = field(name="KHR_materials_ior", default=Ior())
+    dispersion: Dispersion = field(name="KHR_materials_dispersion", default=Dispersion())
+    specular: Specular = field(name="KHR_materials_specular", default=Specular())
+    clearcoat: Clearcoat = field(name="KHR_materials_clearcoat", default=Clearcoat())
+    sheen: Sheen = field(name="KHR_materials_sheen", default=Sheen())
+    iridescence: Iridescence = field(name="KHR_materials_iridescence", default=Iridescence())
+    anisotropy: Anisotropy = field(name="KHR_materials_anisotropy", default=Anisotropy())
+    glossy: SpecularGlossiness | None = field(name="KHR_materials_pbrSpecularGlossiness", default=None)
     unlit: Object | None = field(name="KHR_materials_unlit", default=None)
     strength: Strength = field(name="KHR_materials_emissive_strength", default=Strength())
 
@@ -154,7 +229,17 @@ class Draco(Object, frozen=True):
     attributes: dict[str, Index]
 
 
+class VariantMapping(Object, frozen=True):
+    material: Index
+    variants: tuple[Index, ...]
+
+
+class VariantMappings(Object, frozen=True):
+    mappings: tuple[VariantMapping, ...] = ()
+
+
 class PrimitiveExtensions(Object, frozen=True):
+    variants: VariantMappings = field(name="KHR_materials_variants", default=VariantMappings())
     draco: Draco | None = field(name="KHR_draco_mesh_compression", default=None)
 
 
@@ -259,7 +344,12 @@ class Lights(Object, frozen=True):
     lights: tuple[Light, ...] = ()
 
 
+class Variants(Object, frozen=True):
+    variants: tuple[Object, ...] = ()
+
+
 class Extensions(Object, frozen=True):
+    variants: Variants = field(name="KHR_materials_variants", default=Variants())
     lights: Lights = field(name="KHR_lights_punctual", default=Lights())
 
 

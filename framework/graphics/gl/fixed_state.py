@@ -7,7 +7,7 @@ from pyglet import gl
 from vitrail.framework.graphics.state import BlendOp, Factor, State
 from vitrail.framework.graphics.stencil import Compare, StencilOp
 
-_FACTORS = {name: getattr(gl, f"GL_{name.upper()}") for name in get_args(Factor)}
+_FACTORS = {name: getattr(gl, f"GL_{name.upper()}") for name in (*get_args(Factor), "src1_color")}
 _BLEND_OPS = dict(
     zip(
         get_args(BlendOp),

@@ -121,8 +121,13 @@ class Program:
         excesses = []
         for stage, kind in (("VERTEX", gl.GL_VERTEX_SHADER), ("FRAGMENT", gl.GL_FRAGMENT_SHADER)):
             lines = stage_lines(stage, bound.template, bound.shader, bound.keywords, bound.snippets)
-            # A test holds Vitrail's own shaders to the limit.
-            if bound.shader and (excess := too_many_samplers(f"The {stage.lower()} stage of {title}", lines)):
+            # A test holds Vitrail's own shaders to the limit, for materials with a few maps.
+            may_exceed = (
+                bound.shader
+                or sum(name.endswith("_map") for name in bound.values) > 2
+                or len(bound.snippets) > 5
+            )
+            if may_exceed and (excess := too_many_samplers(f"The {stage.lower()} stage of {title}", lines)):
                 excesses.append(excess)
             if (log := _compile(program, kind, "\n".join(line.text for line in lines))) is not None:
                 message = (

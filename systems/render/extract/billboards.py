@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vitrail.components.material import ALPHA_MODES, Material
+from vitrail.components.material import Material
+from vitrail.components.material_options import ALPHA_MODES
 from vitrail.framework.graphics.atlas import Atlas
 from vitrail.framework.graphics.debug import Lines
 from vitrail.framework.graphics.geometry import Geometry, make_geometry

@@ -1,6 +1,7 @@
 """The solid part of a frame: lit as it is drawn, or by way of a G-buffer; and then the sky."""
 
-from vitrail.components.material import ALPHA_MODES, LAST_OPAQUE_QUEUE, Material
+from vitrail.components.material import Material
+from vitrail.components.material_options import ALPHA_MODES, LAST_OPAQUE_QUEUE
 from vitrail.components.recorder import ALL_QUEUES
 from vitrail.framework.graphics.commands import DrawMesh
 from vitrail.framework.graphics.state import State

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from vitrail.components.material import LAST_OPAQUE_QUEUE
+from vitrail.components.material_options import LAST_OPAQUE_QUEUE
 from vitrail.components.recorder import ALL_QUEUES
 from vitrail.framework.graphics.commands import Clear, SetTarget, SetValues, whole
 from vitrail.framework.graphics.texture import RenderTexture

@@ -1,6 +1,9 @@
 """Everything after the sky: sorted by object, or in one of two ways that need no order."""
 
-from vitrail.components.material import ALPHA_MODES, LAST_OPAQUE_QUEUE
+from operator import attrgetter
+
+from vitrail.components.material_features.transmission import refracts
+from vitrail.components.material_options import ALPHA_MODES, LAST_OPAQUE_QUEUE
 from vitrail.components.recorder import ALL_QUEUES
 from vitrail.framework.graphics.commands import Clear, DrawMesh, SetTarget, SetValues
 from vitrail.framework.graphics.state import OVER, State
@@ -18,10 +21,20 @@ _COVERING = ALPHA_MODES["blend"][0], ALPHA_MODES["premultiplied"][0]
 @built_in(reads=["camera_depth"], writes=["camera_color"])
 def transparent(context: PassContext) -> None:
     draws = context.cull().between(LAST_OPAQUE_QUEUE + 1, ALL_QUEUES[1])
-    mode = context.options.transparency
-    if mode == "sorted":
+    if context.options.transparency == "sorted":
         context.draw(draws)
         return
+    # Glass needs what is behind it to be finished, so from the farthest to the nearest all is sorted.
+    needs_order = refracts if context.options.transparency == "peeled" else attrgetter("_is_glass")
+    glass = [number for number, draw in enumerate(draws) if needs_order(draw.material)]
+    if glass:
+        _in_any_order(context, draws[: glass[0]])
+        context.draw(draws[glass[0] : glass[-1] + 1])
+    _in_any_order(context, draws[glass[-1] + 1 :] if glass else draws)
+
+
+def _in_any_order(context: PassContext, draws: list[DrawMesh]) -> None:
+    mode = context.options.transparency
     handled: list[DrawMesh] = []
     rest: list[DrawMesh] = []
     for draw in draws:

@@ -13,7 +13,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from vitrail.components.material import LAST_OPAQUE_QUEUE, Material
+from vitrail.components.material import Material
+from vitrail.components.material_options import LAST_OPAQUE_QUEUE
 from vitrail.framework.graphics.commands import DrawMesh
 from vitrail.framework.graphics.instances import Instances, RowList
 from vitrail.framework.math.matrices import frozen

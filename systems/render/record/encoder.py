@@ -217,6 +217,7 @@ class Encoder:
                 mesh_pass,
                 draw.receive_shadows,
                 draw.mesh._geometry.features,
+                material._is_glass and draw.mesh._geometry.is_closed,
                 mesh_pass.keeps_shape and _state_of(draw.material),
             )
             if (program := programs.get(key)) is None:

@@ -10,6 +10,7 @@ from vitrail.components.camera import Camera
 from vitrail.components.command_buffer import CommandBuffer
 from vitrail.components.light import Light
 from vitrail.components.material import Material
+from vitrail.components.material_features.transmission import refracts
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError, MissingError
 from vitrail.framework.graphics import requests
@@ -19,6 +20,7 @@ from vitrail.framework.graphics.texture import FACES, is_cube
 from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.queue.batching import split_mirrored
 from vitrail.systems.render.queue.draw_list import DrawList
+from vitrail.systems.render.record.backdrop import draw_with_backdrops
 from vitrail.systems.render.record.cameras import CameraView, view_of
 from vitrail.systems.render.record.encoder import Encoder, RenderTarget
 from vitrail.systems.render.record.options import PipelineOptions
@@ -192,6 +194,9 @@ class PassContext:
     ) -> None:
         encoder = self.encoder
         target = encoder.current_target()
+        if target.output == "color" and material is None and any(refracts(draw.material) for draw in draws):
+            draw_with_backdrops(encoder, self.targets, draws)
+            return
         if target.output != "shadow":
             encoder.draw_meshes(draws, material, (), keep_shape)
             return

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from vitrail.components.material import ALPHA_MODES, LAST_OPAQUE_QUEUE, MAP_FORMS, Material
+from vitrail.components.material import Material
+from vitrail.components.material_options import ALPHA_MODES, LAST_OPAQUE_QUEUE, MAP_FORMS
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics.commands import DrawMesh
 from vitrail.framework.graphics.coverage import last_true_level
@@ -51,6 +52,8 @@ def fits_gbuffer(material: Material) -> bool:
 
 def shades_itself(material: Material) -> bool:
     """One that fits the G-buffer is drawn there for effects to read, and then again, forward, to be lit."""
+    if any(hook != "apply" for each in material._features for hook in each.glsl.hooks):
+        return True
     return material.shader is not None and "shade" in material.shader._source.functions
 
 
@@ -85,9 +88,8 @@ def material_inputs(material: Material) -> tuple[set[str], dict[str, Any]]:
     keywords = set(material.keywords)
     values = shader_values(material.shader, material.params, material.sampler)
     values |= {"u_color": linear_color(material.color), "u_cutoff": material.cutoff}
-    uses_alpha = material.alpha != "opaque" or material.blend is not None
     forms = dict(MAP_FORMS)
-    if material.texture is not None and uses_alpha and material.alpha != "premultiplied":
+    if material.texture is not None and material._uses_alpha and material.alpha != "premultiplied":
         # A render texture needs no such copy: blending into it has weighted its colours already.
         forms["texture"] = "premultiplied"
         keywords.add("VT_TEXTURE_PREMULTIPLIED")
@@ -98,7 +100,7 @@ def material_inputs(material: Material) -> tuple[set[str], dict[str, Any]]:
         keywords.add(f"VT_{name.upper()}")
     if material.alpha == "clip":
         keywords.add("VT_CLIP")
-    if material.blend is not None:
+    if material.blend is not None and (material.alpha == "blend" or not material._is_glass):
         standard = [name for name, (blend, _) in ALPHA_MODES.items() if blend == material.blend]
         keywords |= {"VT_BLENDED", *(f"VT_ALPHA_{name.upper()}" for name in standard)}
     return keywords, values
@@ -115,15 +117,27 @@ def blend_of(material: Material) -> Blend | None:
 
 def mesh_program(draw: DrawMesh, material: Material, mesh_pass: MeshPass) -> BoundProgram:
     # A prepass fills a G-buffer that only effects read.
-    output, geometry = "gbuffer" if mesh_pass.output == "prepass" else mesh_pass.output, draw.mesh._geometry
+    output = "gbuffer" if mesh_pass.output == "prepass" else mesh_pass.output
+    state = _mesh_state(material, draw.mesh._geometry, output)
+    keywords, values = _mesh_inputs(draw, material, mesh_pass._replace(output=output))
+    if state.cull != "back":
+        keywords.add("VT_BACK_FACES")
+    shader, template = material.shader, "mesh.glsl"
+    if is_custom_program(material):
+        # Only its own main() knows what it draws, so elsewhere the plain mesh stands in.
+        shader, template = (shader, "program.glsl") if output == "color" else (None, template)
+    snippets = tuple(each.snippet for each in material._features)
+    return BoundProgram(SHADERS / template, frozenset(keywords), values, state, shader, snippets)
+
+
+def _mesh_inputs(draw: DrawMesh, material: Material, mesh_pass: MeshPass) -> tuple[set[str], dict[str, Any]]:
+    output, geometry = mesh_pass.output, draw.mesh._geometry
     keywords, values = material_inputs(material)
-    keywords |= {
-        f"VT_OUTPUT_{output.upper()}",
-        f"VT_SHADING {_SHADING[material.shading]}",
-        *mesh_pass.keywords,
-    }
+    keywords |= {f"VT_OUTPUT_{output.upper()}", f"VT_SHADING {_SHADING[material.shading]}"}
+    keywords |= mesh_pass.keywords | _geometry_keywords(geometry, material)
     for feature in material._features:
         values |= feature.uniforms(material)
+        keywords.update(feature.keywords(material))
     if material.shading != "unlit":
         values |= _lit_values(material) | {"u_receive_shadows": draw.receive_shadows}
         if output in ("color", "weighted"):
@@ -136,50 +150,39 @@ def mesh_program(draw: DrawMesh, material: Material, mesh_pass: MeshPass) -> Bou
     if (level := cutout_level(material)) < math.inf:
         keywords.add("VT_FAR_CUTOUT")
         values["u_cutout_level"] = level
-    keywords |= _geometry_keywords(geometry, material)
     values["u_frames"] = geometry.frames
     if geometry.morphs is not None:
         values |= {"u_morphs": geometry.morphs.table, "u_morph_shape": geometry.morphs.offsets.shape[:3]}
     if material.alpha == "clip" and mesh_pass.multisampled and output == "color":
         keywords.add("VT_ALPHA_TO_COVERAGE")
-
-    cull: Cull = material.cull
-    if output in ("shadow", "tint"):
-        cull = "back" if geometry.has_inside else "off"  # a surface stops light from either side
-    elif material.two_pass:
-        cull = "off"
+    if material.two_pass and output not in ("shadow", "tint"):
         keywords.add("VT_TWO_PASS")
-    if cull != "back":
-        keywords.add("VT_BACK_FACES")
+    return keywords, values
 
-    blend, depth_write = blend_of(material), material.depth_write
+
+def is_one_sided_glass(material: Material, geometry: Geometry) -> bool:
+    """A glass solid tints light once, as it does the view through it, and not again at its far side."""
+    return material._is_glass and material.cull == "back" and not material.two_pass and geometry.is_closed
+
+
+def _mesh_state(material: Material, geometry: Geometry, output: Output) -> State:
+    if output in ("shadow", "tint"):  # a surface stops light from either side
+        sides: Cull = "back" if geometry.has_inside or is_one_sided_glass(material, geometry) else "off"
+        tinting = Blend("dst_color", "zero", alpha_op="min") if output == "tint" else None
+        return State(sides, tinting, "less_equal", output == "shadow")
+    cull: Cull = "off" if material.two_pass else material.cull
+    if output == "peel":
+        return State(cull, None, "less_equal", True, depth_bias=material.depth_bias)
+    blend, depth_write, mask = blend_of(material), material.depth_write, material.color_mask
     if output == "gbuffer" and blend is not None:
         blend = Blend("src_alpha", "one_minus_src_alpha", "zero", "one")  # a decal; the alphas hold data
-    elif output in ("shadow", "peel"):
-        blend, depth_write = None, True
-    elif output == "tint":
-        blend, depth_write = Blend("dst_color", "zero", alpha_op="min"), False
     elif output == "weighted":
         blend, depth_write = Blend("one", "one", "zero", "one_minus_src_alpha"), False
-
-    shader, template = material.shader, "mesh.glsl"
-    if is_custom_program(material):
-        # Only its own main() knows what it draws, so elsewhere the plain mesh stands in.
-        shader, template = (shader, "program.glsl") if output == "color" else (None, template)
-    state = State(
-        cull,
-        blend,
-        "less_equal",
-        depth_write,
-        depth_bias=0 if output in ("shadow", "tint") else material.depth_bias,
-    )
-    if output not in ("shadow", "tint", "peel"):
-        mask = material.color_mask
-        if output in ("normal", "motion"):  # only of surfaces that show, and are in the depth buffer
-            mask = "rgba" if mask and material.depth_write else ""
-        state = state._replace(depth_test=material.depth_test, stencil=material.stencil, color_mask=mask)
-    snippets = tuple(each.glsl for each in material._features)
-    return BoundProgram(SHADERS / template, frozenset(keywords), values, state, shader, snippets)
+    elif output in ("normal", "motion"):  # only of surfaces that show, and are in the depth buffer
+        mask = "rgba" if mask and material.depth_write else ""
+    elif material._is_glass and not is_custom_program(material):
+        blend = Blend("one", "src1_color", op=material.blend_op)
+    return State(cull, blend, material.depth_test, depth_write, material.stencil, mask, material.depth_bias)
 
 
 def _lit_values(material: Material) -> dict[str, Any]:
@@ -192,7 +195,7 @@ def _geometry_keywords(geometry: Geometry, material: Material) -> set[str]:
     inputs = {
         "VT_VERTEX_COLORS": geometry.colors,
         "VT_SECOND_UVS": geometry.second_uvs,
-        "VT_TANGENTS": geometry.tangents if "normal_map" in material._maps else None,
+        "VT_TANGENTS": geometry.tangents if any(each.needs_tangents for each in material._features) else None,
         "VT_SKIN": geometry.joints,
         "VT_MORPHS": geometry.morphs,
         "VT_BILLBOARDS": geometry.frames,

@@ -199,8 +199,11 @@ class Targets:
         )
 
     def copy_of(self, source: Target) -> RenderTexture:
+        return self.plain_copy(self.region(source))
+
+    def plain_copy(self, region: Region) -> RenderTexture:
         """Depth in the copy runs from 0 at the near plane, however the source stores it."""
-        region = texture, rect, _ = self.region(source)
+        texture, rect, _ = region
         if texture._format != "depth" or not (texture._depth_style.is_reversed or texture._samples > 1):
             return self.copy_region(region)
         copy = self._pool.borrow(f"copy of {texture.name}", rect.size, "depth")

@@ -5,6 +5,9 @@
 #ifdef VT_USER_LIGHTS
 #include "lights.glsl"
 #endif
+#ifdef VT_USER_SURROUNDINGS
+#include "surroundings.glsl"
+#endif
 #pragma user_code
 
 void main() {

@@ -1,34 +1,31 @@
 // All lighting, for the forward passes and for deferred alike.
-uniform vec3 u_ambient;
-
 #include "lights.glsl"
-#include "panorama.glsl"
+#include "surroundings.glsl"
 #ifdef VT_WITH_PBR
 #include "pbr.glsl"
+Reflectance vt_base;  // of the surface that is being lit
 #endif
 
-// What goes to the eye of the light that comes from everywhere.
-vec3 surrounding_light(Surface s, int shading) {
-#ifdef VT_SKY_LIGHT
-    vec3 diffuse = diffuse_sky(s.normal);
-#else
-    vec3 diffuse = u_ambient;
-#endif
+// What goes to the eye of the light that comes from everywhere. It is called before `reflected_light`.
+vec3 surrounding_response(Surface s, int shading) {
 #ifdef VT_WITH_PBR
-    vec3 mirrored = diffuse;
-#ifdef VT_SKY_LIGHT
-    // A rough lobe leans from the mirror direction towards the normal.
-    mirrored = mirrored_sky(normalize(mix(reflect(-s.to_eye, s.normal), s.normal, pow(s.roughness, 4.0))), s.roughness);
+    vt_base = reflectance_of(s);
+    // A G-buffer has several shadings, and one look at the surroundings serves them all.
+    if (shading != VT_PBR) {
+        vt_base = Reflectance(vec3(0.0), 0.0, s.color.rgb, vec3(0.0), vec3(0.0), 0.0, s.normal);
+        s.metallic = 0.0;
+        s.roughness = 1.0;
+    }
+    return pbr_surroundings(s, vt_base);
+#else
+    return surrounding_light(s.position, s.normal) * s.color.rgb;
 #endif
-    if (shading == VT_PBR) return pbr_surroundings(s, mirrored, diffuse);
-#endif
-    return diffuse * s.color.rgb;
 }
 
 // What goes to the eye of white light that arrives from one direction.
 vec3 reflected_light(Surface s, int shading, vec3 to_light) {
 #ifdef VT_WITH_PBR
-    if (shading == VT_PBR) return pbr_direct(s, to_light);
+    if (shading == VT_PBR) return pbr_direct(s, vt_base, to_light);
 #endif
     float facing = dot(s.normal, to_light);
     float aligned = shading == VT_PHONG ? dot(s.to_eye, reflect(-to_light, s.normal))
@@ -56,7 +53,9 @@ Surface widened(Surface s, int shading, float bend) {
 
 // Shadows are looked up at `on_mesh`, with the normal from before a shader bent it, as their maps were drawn.
 vec3 lit_color(Surface s, int shading, vec3 on_mesh, vec3 mesh_normal, float bend, bool receives_shadows) {
-    vec3 total = surrounding_light(s, shading) * s.occlusion + s.emission;
+    vec3 total = s.emission;
+#pragma hook covered(total)
+    total += surrounding_response(s, shading) * s.occlusion;
     s = widened(s, shading, bend);
     for (int i = 0; i < VT_SUNS; i++) {
 #ifdef VT_SHADOWS

@@ -41,9 +41,15 @@ VT_VARYING vec4 v_custom;
 #ifdef VT_TWO_PASS
 flat VT_VARYING int v_front_pass;
 #endif
+#ifdef VT_GLASS
+VT_VARYING float v_stretch;  // metres for each unit of the mesh, along its normal
+#endif
 
 #if defined(VT_USER_LIGHTS) || defined(VT_USER_SHADE)
 #include "lights.glsl"
+#endif
+#ifdef VT_USER_SURROUNDINGS
+#include "surroundings.glsl"
 #endif
 #if defined(VT_KEPT_CUTOUT) && defined(FRAGMENT)
 #include "kept_shape.glsl"
@@ -89,6 +95,9 @@ void main() {
     v_tangent = vec4(mat3(model) * morphed(a_rest_tangent.xyz, 2), a_rest_tangent.w * sign(determinant(mat3(model))));
 #endif
     v_color = v.color;
+#ifdef VT_GLASS
+    v_stretch = length(mat3(model) * unit_or_zero(v.normal));
+#endif
 #ifdef VT_TWO_PASS
     v_front_pass = gl_InstanceID & 1;  // each instance is drawn twice in a row
 #endif
@@ -111,13 +120,31 @@ vec3 to_near_corner;
 #include "lights.glsl"
 #include "fog.glsl"
 #include "peel.glsl"
+#include "tangents.glsl"
+#ifdef VT_WITH_PBR
+#include "microfacets.glsl"
+#include "surroundings.glsl"
+#endif
+
+// How far a normal turns within one pixel: see `widened` in lighting.glsl.
+float bend_of(vec3 normal) {
+    vec3 across = dFdx(normal), down = dFdy(normal);
+    return min(sqrt(0.4 * (dot(across, across) + dot(down, down))), 0.42);
+}
+
 #pragma material_features
+#ifdef VT_WITH_PBR
+#include "pbr.glsl"
+#endif
 
 #ifdef VT_OUTPUT_GBUFFER
 #include "gbuffer.glsl"
 layout(location = 0) out vec4 vt_out[4];
 #elif defined(VT_OUTPUT_WEIGHTED)
 layout(location = 0) out vec4 vt_out[2];
+#elif defined(VT_OUTPUT_COLOR) && defined(VT_GLASS)
+layout(location = 0, index = 0) out vec4 vt_added;
+layout(location = 0, index = 1) out vec4 vt_kept;  // of what is in the picture already
 #else
 layout(location = 0) out vec4 vt_out[1];
 #endif
@@ -139,6 +166,8 @@ vec4 shaded_color(Surface s, vec3 mesh_normal, float bend) {
     color.a *= clarity;
 #elif defined(VT_ALPHA_PREMULTIPLIED)
     color.rgb = mix(u_fog_color * color.a, color.rgb, clarity);
+#elif defined(VT_GLASS)  // what shows through has its fog already
+    color.rgb = mix(u_fog_color * (1.0 - pbr_passing(s)), color.rgb, clarity);
 #else
     color.rgb = mix(u_fog_color, color.rgb, clarity);
 #endif
@@ -147,8 +176,36 @@ vec4 shaded_color(Surface s, vec3 mesh_normal, float bend) {
 }
 #endif
 
+// The light that gets past a surface that blends.
+vec3 passed_light(Surface s) {
+#if defined(VT_GLASS)
+    return mix(vec3(1.0), pbr_passing(s), s.color.a);
+#else
+#ifdef VT_ALPHA_PREMULTIPLIED
+    vec3 dye = s.color.rgb + 1.0 - s.color.a;
+#else
+    vec3 dye = mix(vec3(1.0), s.color.rgb, s.color.a);
+#endif
+#ifndef VT_ALPHA_MULTIPLY
+    dye *= 1.0 - s.color.a;
+#endif
+    return dye;
+#endif
+}
+
 void write_outputs(Surface s, vec3 mesh_normal, float bend) {
-#if defined(VT_OUTPUT_COLOR)
+#if defined(VT_OUTPUT_COLOR) && defined(VT_GLASS)
+    vec3 color = shaded_color(s, mesh_normal, bend).rgb, passing = pbr_passing(s);
+    vt_added.a = s.color.a * (1.0 - dot(passing, VT_LUMINANCE));
+#ifdef VT_BACKDROP
+    vec3 backdrop;
+#pragma hook behind(backdrop, s)
+    color += passing * backdrop;
+    passing = vec3(0.0);
+#endif
+    vt_added.rgb = color * s.color.a;
+    vt_kept = vec4(mix(vec3(1.0), passing, s.color.a), 1.0);
+#elif defined(VT_OUTPUT_COLOR)
     vt_out[0] = for_blending(shaded_color(s, mesh_normal, bend));
 #elif defined(VT_OUTPUT_WEIGHTED)
     vec4 color = shaded_color(s, mesh_normal, bend);
@@ -179,15 +236,7 @@ void write_outputs(Surface s, vec3 mesh_normal, float bend) {
     vec2 moved = v_seen_now.xy / v_seen_now.z - v_seen_before.xy / max(v_seen_before.z, 1e-6);
     vt_out[0] = clamp(vec4(0.5 * moved, v_seen_before.w, v_seen_now.w), -6e4, 6e4);
 #elif defined(VT_OUTPUT_TINT)
-#ifdef VT_ALPHA_PREMULTIPLIED
-    vec3 dye = s.color.rgb + 1.0 - s.color.a;
-#else
-    vec3 dye = mix(vec3(1.0), s.color.rgb, s.color.a);
-#endif
-#ifndef VT_ALPHA_MULTIPLY
-    dye *= 1.0 - s.color.a;
-#endif
-    vt_out[0] = vec4(dye, gl_FragCoord.z);
+    vt_out[0] = vec4(passed_light(s), gl_FragCoord.z);
 #endif
 }
 
@@ -222,7 +271,7 @@ void main() {
     far = far_cutout(u_texture, placed_uv(uvs, u_texture_uv), u_cutout_level, u_cutoff / max(untextured, 1e-6), taps);
     if (far.y >= 0.0) s.color.a = far.x * untextured;
 #endif
-    apply_features(s, uvs, side);
+#pragma hook apply(s, uvs, side)
 #if defined(VT_USER_SURFACE) || defined(VT_USER_SHADE)
     load_properties();
 #endif
@@ -242,8 +291,7 @@ void main() {
     s.position = v_position;
     s.to_eye = to_eye;
 #endif
-    vec3 across = dFdx(s.normal), down = dFdy(s.normal);
-    float bend = min(sqrt(0.4 * (dot(across, across) + dot(down, down))), 0.42);  // see `widened` in lighting.glsl
+    float bend = bend_of(s.normal);
 
 #if defined(VT_ALPHA_TO_COVERAGE)
     // Sharpened to one pixel around the cutoff, so the edge is smooth and the rest is solid or gone.
@@ -256,7 +304,10 @@ void main() {
 #elif defined(VT_CLIP)
     if (s.color.a < u_cutoff) discard;
 #endif
-#if (defined(VT_OUTPUT_PEEL) || defined(VT_OUTPUT_TINT)) && defined(VT_BLENDED) && !defined(VT_ALPHA_PREMULTIPLIED)
+#ifndef VT_BLENDED
+    s.color.a = 1.0;
+#endif
+#if (defined(VT_OUTPUT_PEEL) || defined(VT_OUTPUT_TINT)) && !defined(VT_ALPHA_PREMULTIPLIED)
     if (s.color.a == 0.0) discard;  // what cannot be seen must not use up a layer
 #endif
 #ifdef VT_TWO_PASS
@@ -272,9 +323,6 @@ void main() {
 #endif
 #if defined(VT_ALPHA_TO_COVERAGE) || defined(VT_PEEL_SAMPLES)
     gl_SampleMask[0] = samples;
-#endif
-#ifndef VT_BLENDED
-    s.color.a = 1.0;
 #endif
     write_outputs(s, mesh_normal, bend);
 }

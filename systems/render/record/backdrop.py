@@ -1,0 +1,88 @@
+"""Draws glass that bends or blurs light, with a copy of the picture behind it.
+
+A copy is dear, so pieces share one unless the nearer may cover something that was drawn since it was taken.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise, product
+
+import numpy as np
+
+from vitrail.components.material_features.transmission import is_frosted, refracts
+from vitrail.framework.graphics.commands import DrawMesh, SetValues
+from vitrail.framework.math.matrices import Floats
+from vitrail.systems.render.queue.batching import part_of
+from vitrail.systems.render.record.encoder import Encoder
+from vitrail.systems.render.record.targets import Region, Targets
+
+MAX_COPIES = 8  # for one list of draws; the farthest glass shares the first
+_NEAREST = 64  # of a draw's instances, whose places on the screen are worked out
+_CORNERS = np.array(list(product([False, True], repeat=3)))
+_EVERYWHERE = (-np.inf, -np.inf, np.inf, np.inf)
+
+
+def draw_with_backdrops(encoder: Encoder, targets: Targets, draws: Sequence[DrawMesh]) -> None:
+    """`draws` run from back to front."""
+    encoder.never_reuse()
+    first = next(number for number, draw in enumerate(draws) if refracts(draw.material))
+    encoder.draw_meshes(draws[:first])
+    binding, pool = encoder.current_target().binding, encoder.state.pool
+    depth = binding.depth and targets.plain_copy(Region(binding.depth, binding.rect, binding.layer))
+    blurs = any(is_frosted(draw.material) for draw in draws if draw.material._is_glass)
+    for layer in _layers(encoder, draws[first:]):
+        picture = targets.copy_region(
+            Region(binding.colors[0], binding.rect, binding.layer), "backdrop", blurs
+        )
+        encoder.emit(SetValues("the backdrop", {"u_backdrop": picture, "u_backdrop_depth": depth}))
+        for draw in layer:
+            encoder.draw_meshes([draw], keywords=["VT_BACKDROP"] * refracts(draw.material))
+        pool.give_back(picture)
+    if depth is not None:
+        pool.give_back(depth)
+
+
+def _layers(encoder: Encoder, draws: Sequence[DrawMesh]) -> list[list[DrawMesh]]:
+    """Runs of instances that share a copy. Each but the first starts with glass."""
+    ends = np.cumsum([draw.count for draw in draws]).tolist()
+    cuts: list[int] = []  # the instances, counted through all the draws, before which a copy is taken
+    waiting = np.empty((0, 4))  # the rectangles of the glass since the last cut, going backwards
+    latest, examined = 0, 0  # the instance of the farthest of those; and how many have been looked at
+    for draw, end in zip(reversed(draws), reversed(ends), strict=True):
+        if len(cuts) == MAX_COPIES - 1 or examined > 4 * _NEAREST:
+            break
+        is_glass = refracts(draw.material)
+        for back, rect in enumerate(_rectangles(encoder, draw)[::-1], 1) if is_glass or len(waiting) else ():
+            if ((rect[:2] < waiting[:, 2:]) & (waiting[:, :2] < rect[2:])).all(axis=1).any():
+                cuts, waiting = [*cuts, latest], waiting[:0]
+            if is_glass:
+                waiting, latest = np.vstack([waiting, rect]), max(end - back, end - draw.count)
+            examined += 1
+    if len(waiting):
+        cuts.append(latest)
+    edges = sorted({0, *cuts[: MAX_COPIES - 1], ends[-1]})
+    return [
+        [
+            part_of(draw, max(start - end + draw.count, 0), min(stop - end, 0) + draw.count)
+            for draw, end in zip(draws, ends, strict=True)
+            if end > start and end - draw.count < stop
+        ]
+        for start, stop in pairwise(edges)
+    ]
+
+
+def _rectangles(encoder: Encoder, draw: DrawMesh) -> Floats:
+    """In clip space, around each of the nearest instances. The whole screen where that is not known."""
+    geometry, (low, high) = draw.mesh._geometry, draw.mesh.bounds
+    moves = draw.material.shader is not None and draw.material.shader._margin > 0
+    rects = np.full((min(draw.count, _NEAREST), 4), _EVERYWHERE, np.float32)
+    if moves or any(each is not None for each in (geometry.frames, geometry.joints, geometry.morphs)):
+        return rects
+    matrices = part_of(draw, draw.count - len(rects), draw.count).reading(encoder.state.scene.table).matrices
+    corners = matrices[:, :, :3] @ np.where(_CORNERS, high, low).T + matrices[:, :, 3:]
+    to_clip = encoder.current_uniforms().view.view_projection
+    clip = to_clip[:, :3] @ corners + to_clip[:, 3:]
+    is_known = (clip[:, 3] > 1e-6).all(axis=1)
+    is_known[:1] &= draw.count <= _NEAREST  # the first stands for all that are farther
+    flat = clip[is_known, :2] / clip[is_known, 3:]
+    rects[is_known] = np.hstack([flat.min(axis=2), flat.max(axis=2)])
+    return rects
