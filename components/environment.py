@@ -1,12 +1,12 @@
 """Resources that every App's world starts with."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Annotated, Any
 
 from vitrail.framework import checks
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.vec3 import VectorLike, vector
-from vitrail.framework.reflection.registry import Transient, register_type
+from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT, Transient, register_type
 from vitrail.framework.settings import Amount, AnyColor, Settings, optional, settings
 
 
@@ -23,6 +23,7 @@ class Environment(Settings):
 
     The sky is a gradient, or an equirectangular `panorama` whose middle lies along −Z. With `sky_light`
     it lights the scene in place of `ambient`; by default a panorama does and the gradient does not.
+    With `bounce_light`, walls keep that light out, and all light bounces from surface to surface.
     """
 
     _: KW_ONLY
@@ -36,6 +37,7 @@ class Environment(Settings):
     sky_intensity: Amount = 1.0
     sky_rotation: Annotated[float, checks.number] = 0.0  # degrees about +Y
     gravity: Annotated[VectorLike, vector] = (0.0, -9.81, 0.0)
+    bounce_light: Annotated[bool, checks.flag] = field(default=False, metadata=OMITTED_BY_DEFAULT)
 
 
 @dataclass(frozen=True)

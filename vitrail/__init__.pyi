@@ -4,6 +4,7 @@ from .app import Quit as Quit
 from .components.animation import Animator as Animator
 from .components.animation import ClipFinished as ClipFinished
 from .components.audio import Listener as Listener
+from .components.bounce_light import LightVolume as LightVolume
 from .components.camera import Camera as Camera
 from .components.command_buffer import CommandBuffer as CommandBuffer
 from .components.controllers import FirstPersonController as FirstPersonController
@@ -112,6 +113,7 @@ from .framework.math.vec3 import VectorLike as VectorLike
 from .framework.platform.window import CloseRequested as CloseRequested
 from .framework.platform.window import Window as Window
 from .framework.reflection.registry import register_type as register_type
+from .systems.bounce_light import settle_light as settle_light
 from .systems.effects.depth_of_field import DepthOfField as DepthOfField
 from .systems.effects.light_shafts import LightShafts as LightShafts
 from .systems.effects.outline import Outline as Outline

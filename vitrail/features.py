@@ -1,6 +1,16 @@
 """The one list of built-in features. Every App installs them in this order, which breaks ties in a stage."""
 
-from vitrail.systems import animation, audio, controllers, effects, particles, physics, sprites, ui
+from vitrail.systems import (
+    animation,
+    audio,
+    bounce_light,
+    controllers,
+    effects,
+    particles,
+    physics,
+    sprites,
+    ui,
+)
 
 FEATURES = (
     ui.install,
@@ -11,4 +21,5 @@ FEATURES = (
     particles.install,
     audio.install,
     effects.install,
+    bounce_light.install,
 )

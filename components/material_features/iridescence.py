@@ -30,8 +30,8 @@ vec3 film_reflectance(vec3 base, float seen) {
     vec3 returned = (1.0 - top) * (1.0 - top) * bottom / (1.0 - round_trip);
 
     float path = 2.0 * ior * vt_film.y * inside;
-    // A wave that is mirrored by something of a lower index is turned by half its length.
-    vec3 turns = path / vec3(612.0, 545.0, 455.0) + 0.5 * vec3(lessThan(base_ior, vec3(ior)));
+    // A wave that is mirrored by something of a higher index is turned by half its length.
+    vec3 turns = path / vec3(612.0, 545.0, 455.0) + 0.5 * vec3(greaterThan(base_ior, vec3(ior)));
     vec3 blur = path * vec3(4.2e-4, 5.2e-4, 5.0e-4), total = top + returned, term = returned - (1.0 - top);
     for (float trips = 1.0; trips <= 2.0; trips++) {
         term *= sqrt(round_trip);

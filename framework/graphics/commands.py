@@ -120,6 +120,7 @@ class DrawScreen:
 
     what: str
     program: BoundProgram
+    tiles: int = 0  # if any, it draws so many quads instead, which the shader places
 
     def __str__(self) -> str:
         return f"draw {self.what}"

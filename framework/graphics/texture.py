@@ -19,7 +19,7 @@ from vitrail.framework.math.matrices import frozen
 from vitrail.framework.reflection.registry import register_type
 
 TargetFormat: TypeAlias = Literal["color", "hdr", "float32", "depth"]
-Format: TypeAlias = TargetFormat | Literal["fine"]
+Format: TypeAlias = TargetFormat | Literal["fine", "bits"]  # 16-bit fractions, and 32-bit whole numbers
 Face: TypeAlias = Literal["+x", "-x", "+y", "-y", "+z", "-z"]
 FACES: tuple[Face | None, ...] = get_args(Face)  # in OpenGL's order
 # Filtering straight alpha would mix in the colour of invisible texels, as a fringe, so it is premultiplied.

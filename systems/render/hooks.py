@@ -1,6 +1,7 @@
 """The doors through which a feature gets what it has onto the screen."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from vitrail.framework.ecs.block_group import BlockGroup
@@ -18,6 +19,12 @@ if TYPE_CHECKING:
     Deformer = Callable[[World, Scene, Mapping[BlockGroup, BatchKeys]], Mapping[BlockGroup, Deformation]]
 
 
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    keywords: frozenset[str]
+    values: Mapping[str, Any]
+
+
 class RenderHooks(Transient):
     """A resource. Each function is called only while there is something of the class that is its key."""
 
@@ -26,6 +33,8 @@ class RenderHooks(Transient):
         self.extractors: dict[type, Callable[[World, Scene], Iterable[Renderables]]] = {}
         # For any of some components: how they bend the meshes of each group of blocks.
         self.deformers: dict[tuple[type, ...], Deformer] = {}
+        # Before any camera: it gives keywords and values for all that is lit, as one object while they last.
+        self.surroundings: Callable[[Encoder], Surroundings | None] | None = None
         # For a component: what to draw over the finished cameras.
         self.overlays: dict[type, Callable[[Encoder, RenderTexture], None]] = {}
         # For an effect. What these record is reused until its fields change, unless they call `never_reuse`.

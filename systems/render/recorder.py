@@ -150,7 +150,7 @@ class CameraRecorder:
                 )
                 jitter = jitter[0] + x / view.rect.width, jitter[1] + y / view.rect.height
         sky = environment_key(environment)
-        key = view.view, state.scene.lights, sky, effects, values_of(camera), jitter
+        key = view.view, state.scene.lights, sky, effects, values_of(camera), jitter, state.surroundings
         if self._uniforms is None or self._uniforms[0] != key:
             made = lit_uniforms(state, view.entity, view.view, camera.layers)
             made.shadow_layers, made.jitter = camera.shadow_layers, jitter

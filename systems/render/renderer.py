@@ -1,5 +1,6 @@
 """The render system: records a command buffer for each camera, and gives them to the device."""
 
+import weakref
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -21,6 +22,7 @@ from vitrail.framework.graphics.commands import BeginGroup, Clear, Command, Copy
 from vitrail.framework.graphics.device import Device
 from vitrail.framework.graphics.texture import RenderTexture, attachment
 from vitrail.framework.math.color import Color
+from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.render.passes.text import draw_texts
 from vitrail.systems.render.pipeline import Pipeline
 from vitrail.systems.render.record.cameras import CameraPlanner
@@ -37,7 +39,7 @@ _TO_BLACK = Clear(Color("black"), 1.0)
 class Frame:
     """What one frame did. Nothing in it changes afterwards. Print it to read all of its commands."""
 
-    setup: CommandBuffer  # clears the screen
+    setup: CommandBuffer  # updates bounced light, and clears the screen
     buffers: list[CommandBuffer]  # one for each camera, in the order run
     overlay: CommandBuffer  # merges MSAA samples and draws text and the UI
 
@@ -50,6 +52,19 @@ class Frame:
 
 
 OnTop: TypeAlias = Callable[[Encoder, RenderTexture, Frame], None]  # draws over a finished frame
+
+
+class BetweenFrames(Transient):
+    """A resource, through which a feature uses the GPU when no frame is being drawn."""
+
+    def __init__(self, renderer: "Renderer") -> None:
+        self._renderer = weakref.ref(renderer)  # which holds the world
+
+    def run(self, record: Callable[[Encoder], None]) -> None:
+        """It returns when the work is done. On the backend "none" it calls nothing."""
+        if (renderer := self._renderer()) is not None and renderer.has_pixels:
+            renderer.run(record)
+            renderer.device.finish()
 
 
 class Renderer:
@@ -66,6 +81,8 @@ class Renderer:
         self._on_screen: tuple[object, RenderTexture, RenderTarget] | None = None
         self._placeless: object = None  # the blocks with no Transform, when they were last looked at
         self._executed = 0
+        self.has_pixels = type(device) is not Device
+        world.resources.add(BetweenFrames(self))
 
     def render(self, pipeline: Pipeline, redraw_shadows: bool = False, on_top: Sequence[OnTop] = ()) -> Frame:
         state = self.state
@@ -93,12 +110,19 @@ class Renderer:
         return frame
 
     def execute(self, buffer: CommandBuffer, pipeline: Pipeline) -> None:
+        def record(encoder: Encoder) -> None:
+            context = PassContext(encoder, pipeline)
+            context.execute(checks.instance("The buffer", buffer, CommandBuffer))
+            for name in list(context.targets.temporaries):
+                context.targets.release_temporary(name)
+
+        self.run(record)
+
+    def run(self, record: Callable[[Encoder], None]) -> None:
+        """Carry out what a function records, outside any frame."""
         state = self.state
         state.begin()
-        context = PassContext(encoder := Encoder(state), pipeline)
-        context.execute(checks.instance("The buffer", buffer, CommandBuffer))
-        for name in list(context.targets.temporaries):
-            context.targets.release_temporary(name)
+        record(encoder := Encoder(state))
         self.device.execute(encoder.commands)
         state.globals = encoder.globals.entries
         self._executed += 1
@@ -137,6 +161,11 @@ class Renderer:
             state.warn(f"This driver has no {pipeline.msaa}× MSAA, so Vitrail uses {samples}×.")
         screen, on_screen = self._screen(shown.size, samples)
 
+        first: list[Command] = [on_screen.binding, _TO_BLACK]
+        if state.scene.hooks.surroundings is not None and self.has_pixels:
+            state.surroundings = state.scene.hooks.surroundings(encoder := Encoder(state))
+            first = encoder.commands + first
+
         buffers, recorders = [], {}
         begun: set[Hashable] = {(None, None)}
         for view in self._planner.plan(shown):
@@ -162,7 +191,7 @@ class Renderer:
             if kind in self._storage.database.classes:
                 draw(encoder := Encoder(state), screen)
                 last += encoder.commands
-        setup = frame_buffer("setup", [on_screen.binding, _TO_BLACK], table)
+        setup = frame_buffer("setup", first, table)
         return Frame(setup, buffers, frame_buffer("overlay", last, table)), screen
 
     def _screen(self, size: tuple[int, int], samples: int) -> tuple[RenderTexture, RenderTarget]:

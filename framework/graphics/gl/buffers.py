@@ -20,6 +20,7 @@ _POINT_SIZE = 2.0
 # gl_VertexID could make these corners, but in a compatibility profile it is attribute 0 that issues a
 # vertex, and some drivers then draw nothing without an array for it.
 _SCREEN_TRIANGLE = np.array([(-1, -1), (3, -1), (-1, 3)], np.float32)
+_TILE = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)], np.float32)
 
 
 def fill(name: Name, array: NDArray[Any], usage: int, kind: int = gl.GL_ARRAY_BUFFER) -> Name:
@@ -54,14 +55,17 @@ class Buffers:
         self._spare: list[Name] = []
         self._screen = Name("VertexArrays", trash)
         gl.glBindVertexArray(self._screen.id)
-        self._screen_corners = self._upload(_SCREEN_TRIANGLE)
+        self._screen_corners = self._upload(np.vstack([_SCREEN_TRIANGLE, _TILE]))
         gl.glEnableVertexAttribArray(0)
         gl.glVertexAttribPointer(0, 2, gl.GL_FLOAT, False, 0, 0)
         gl.glPointSize(_POINT_SIZE)
 
-    def draw_screen(self) -> None:
+    def draw_screen(self, tiles: int) -> None:
         gl.glBindVertexArray(self._screen.id)
-        gl.glDrawArrays(gl.GL_TRIANGLES, 0, 3)
+        if tiles:
+            gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 3, 4, tiles)
+        else:
+            gl.glDrawArrays(gl.GL_TRIANGLES, 0, 3)
 
     def draw(self, geometry: Geometry, instances: Instances, repeat: int) -> None:
         """Draw each instance `repeat` times in a row."""

@@ -115,7 +115,7 @@ class GLDevice(Device):
                 case DrawScreen():
                     self._use(command.program)
                     self._clip(False)
-                    self._buffers.draw_screen()
+                    self._buffers.draw_screen(command.tiles)
                 case Copy():
                     self._copy(command)
 

@@ -24,6 +24,7 @@ _VALID_TYPES = (
     "Use sampler2D, samplerCube, float, int, bool, vec, ivec, mat3 or mat4, outside any uniform block."
 )
 _SAMPLERS = {gl.GL_SAMPLER_2D, gl.GL_SAMPLER_2D_ARRAY, gl.GL_SAMPLER_2D_MULTISAMPLE, gl.GL_SAMPLER_CUBE}
+_OWN_SAMPLERS = {*_SAMPLERS, gl.GL_UNSIGNED_INT_SAMPLER_2D}  # users have no textures of whole numbers
 # For each type: its width, its C type and the call that sets it.
 _SETTERS: dict[int, tuple[int, Any, Any]] = {
     gl.GL_FLOAT: (1, ctypes.c_float, gl.glUniform1fv),
@@ -157,7 +158,7 @@ class Program:
             return
         if name in TABLE_UNITS:
             gl.glUniform1i(location, TABLE_UNITS[name])
-        elif kind.value in _SAMPLERS:
+        elif kind.value in (_OWN_SAMPLERS if name.startswith("u_") else _SAMPLERS):
             gl.glUniform1i(location, len(self._samplers))
             self._samplers.append(name)
         elif kind.value in _SETTERS and location >= 0:

@@ -19,6 +19,7 @@ _FORMATS = {
     "hdr": gl.GL_RGBA16F,
     "float32": gl.GL_RGBA32F,
     "fine": gl.GL_RGBA16,
+    "bits": gl.GL_RGBA32UI,
     "depth": gl.GL_DEPTH_COMPONENT32F,
 }
 _FLOAT_FORMATS = {1: (gl.GL_RED, gl.GL_R32F), 3: (gl.GL_RGB, gl.GL_RGB32F), 4: (gl.GL_RGBA, gl.GL_RGBA32F)}
@@ -28,6 +29,7 @@ _FILTERS = {  # without and with mipmaps
 }
 _WRAPS = {"repeat": gl.GL_REPEAT, "clamp": gl.GL_CLAMP_TO_EDGE, "mirror": gl.GL_MIRRORED_REPEAT}
 _PLAIN = Sampler(wrap="clamp", mipmaps=False)
+_UNFILTERED = Sampler("nearest", mipmaps=False)
 _THROUGH_MIPMAPS = Sampler(wrap="clamp")
 _MAX_ANISOTROPY = 0x84FE  # of an extension that all desktop drivers have, and of OpenGL 4.6
 _WHITE = Texture([[255]], name="white")
@@ -48,6 +50,7 @@ class GpuTexture:
     has_mipmaps: bool = False
     is_depth: bool = False
     has_stencil: bool = False
+    is_integer: bool = False
 
 
 class Textures:
@@ -72,6 +75,8 @@ class Textures:
             sampler = _THROUGH_MIPMAPS if isinstance(value, RenderTexture) and value._mipmaps else _PLAIN
         if found.is_depth:  # whose mipmaps not every driver can make
             sampler = _PLAIN
+        elif found.is_integer:  # which reads as zeros through a sampler that filters
+            sampler = _UNFILTERED
         gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
         gl.glBindTexture(found.kind, found.name.id)
         gl.glBindSampler(unit, self._sampler(sampler))
@@ -121,6 +126,8 @@ class Textures:
             _FORMATS[texture._format],
             (gl.GL_DEPTH_COMPONENT if found.is_depth else gl.GL_RGBA, gl.GL_UNSIGNED_BYTE),
         )
+        if texture._format == "bits":
+            found.is_integer, given = True, (gl.GL_RGBA_INTEGER, gl.GL_UNSIGNED_BYTE)
         if texture._depth_style.has_stencil:
             found.has_stencil = True
             stored, given = gl.GL_DEPTH32F_STENCIL8, (gl.GL_DEPTH_STENCIL, gl.GL_UNSIGNED_INT_24_8)

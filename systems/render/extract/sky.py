@@ -42,12 +42,25 @@ def ambient_light(environment: Environment) -> tuple[set[str], dict[str, Any]]:
     """The keywords and values of the light that comes from everywhere."""
     if environment.sky_light is False or (environment.sky_light is None and environment.panorama is None):
         color = linear_color(environment.ambient_color)[:3]
-        return set(), {"u_ambient": [part * environment.ambient for part in color]}
+        even = np.multiply(color, environment.ambient)
+        return set(), {"u_ambient": even, "u_sky_faces": np.tile(even[:, None], (2, 1, 3))}
     panorama = environment.panorama or _gradient()
     if panorama not in _blurs or _blurs[panorama][0] != panorama._version:
         _blurs[panorama] = panorama._version, _blurred(panorama)
     blurs = Sampled(_blurs[panorama][1], _AROUND_FLAT)
-    return {"VT_SKY_LIGHT"}, sky_values(environment) | {"u_sky_blurs": blurs}
+    values = sky_values(environment) | {"u_sky_blurs": blurs}
+    if environment.bounce_light:
+        values["u_sky_faces"] = values["u_sky_colors"] @ _on_faces(blurs.texture, values["u_sky_turn"])
+    return {"VT_SKY_LIGHT"}, values
+
+
+def _on_faces(blurs: Texture, turn: float) -> NDArray[Any]:
+    """The roughest blur along +X, +Y and +Z as the columns of a matrix, and along their opposites."""
+    diffuse = blurs._pixels[-_BLUR_ROWS:, :, :3]
+    rows = np.array([(0.5, 0, 0.5), (0.5, 0.999, 0.5)]) * _BLUR_ROWS
+    columns = (np.array([(0.75, 0, 0), (0.25, 0, 0.5)]) + turn) % 1 * diffuse.shape[1]
+    faces: NDArray[Any] = diffuse[rows.astype(int), columns.astype(int) % diffuse.shape[1]].swapaxes(1, 2)
+    return faces
 
 
 @functools.cache

@@ -158,7 +158,7 @@ class Encoder:
             self._check_inputs(
                 each, each.shader, {**{f"u_{name}": map for name, map in each._maps.items()}, **each.params}
             )
-            if each.stencil is not None and target.output not in ("shadow", "tint", "peel"):
+            if each.stencil is not None and target.output not in ("shadow", "tint", "peel", "swatch"):
                 self._need_stencil(each)
         if target.output == "color" and len(target.binding.colors) > 1:
             for each in filterfalse(
@@ -180,7 +180,7 @@ class Encoder:
         cache.keep(programs)
         self.commands += commands
 
-    def draw_screen(self, what: str, program: BoundProgram) -> None:
+    def draw_screen(self, what: str, program: BoundProgram, tiles: int = 0) -> None:
         self._check_inputs(None, program.shader, program.values)
         if program.state.stencil is not None:
             self._need_stencil("Its material")
@@ -189,7 +189,7 @@ class Encoder:
         if self.current_target().dithers and program.state.blend is None:
             program = replace(program, keywords=program.keywords | {"VT_DITHER"})
         self._prepare()
-        self.emit(DrawScreen(what, program))
+        self.emit(DrawScreen(what, program, tiles))
 
     def run_shader(
         self,
@@ -208,7 +208,7 @@ class Encoder:
     ) -> tuple[list[DrawMesh], dict[Any, BoundProgram]]:
         """The draws with their programs; and those as cache entries, for the next list to find."""
         bound, programs = [], dict[Any, BoundProgram]()
-        auxiliary = mesh_pass.output in ("shadow", "tint", "peel", "prepass", "normal", "motion")
+        auxiliary = mesh_pass.output not in ("color", "gbuffer", "weighted")
         make = shaped_program if mesh_pass.keeps_shape else mesh_program
         for draw in draws:
             material = override or draw.material

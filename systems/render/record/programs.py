@@ -23,7 +23,7 @@ from vitrail.systems.render.extract.sky import specular_albedo
 SHADERS = Path(__file__).parents[1] / "shaders"
 
 Output: TypeAlias = Literal[
-    "color", "gbuffer", "prepass", "shadow", "tint", "weighted", "peel", "normal", "motion"
+    "color", "gbuffer", "prepass", "shadow", "tint", "weighted", "peel", "normal", "motion", "swatch"
 ]
 
 # As numbered in shaders/surface.glsl. 0 marks a G-buffer pixel that nothing covers.
@@ -155,7 +155,7 @@ def _mesh_inputs(draw: DrawMesh, material: Material, mesh_pass: MeshPass) -> tup
         values |= {"u_morphs": geometry.morphs.table, "u_morph_shape": geometry.morphs.offsets.shape[:3]}
     if material.alpha == "clip" and mesh_pass.multisampled and output == "color":
         keywords.add("VT_ALPHA_TO_COVERAGE")
-    if material.two_pass and output not in ("shadow", "tint"):
+    if material.two_pass and output not in ("shadow", "tint", "swatch"):
         keywords.add("VT_TWO_PASS")
     return keywords, values
 
@@ -170,6 +170,8 @@ def _mesh_state(material: Material, geometry: Geometry, output: Output) -> State
         sides: Cull = "back" if geometry.has_inside or is_one_sided_glass(material, geometry) else "off"
         tinting = Blend("dst_color", "zero", alpha_op="min") if output == "tint" else None
         return State(sides, tinting, "less_equal", output == "shadow")
+    if output == "swatch":
+        return State()
     cull: Cull = "off" if material.two_pass else material.cull
     if output == "peel":
         return State(cull, None, "less_equal", True, depth_bias=material.depth_bias)

@@ -10,6 +10,7 @@ from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.stopwatch import Stopwatch
 from vitrail.systems.render.extract.renderables import Renderables
 from vitrail.systems.render.extract.scene import Scene
+from vitrail.systems.render.hooks import Surroundings
 from vitrail.systems.render.queue.draw_list import DrawLists
 from vitrail.systems.render.record.globals import Globals
 from vitrail.systems.render.record.pool import TexturePool
@@ -38,6 +39,7 @@ class RenderState:
         self.globals: dict[str, Any] = {}  # those set by `app.execute`, which last
         self.stopwatch: Stopwatch | None = None  # for the time that each pass takes
         self.before: LastFrame | None = None
+        self.surroundings: Surroundings | None = None  # what the hook of that name gave for this frame
         self.frame = 0  # counts every recording, of a frame or not
         self.shaders: set[Shader] = set()  # users', that this frame has drawn with
 

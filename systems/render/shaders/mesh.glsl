@@ -104,6 +104,9 @@ void main() {
     vec4 position = vec4(v_position, 1.0);
     gl_Position = u_view_projection * position;
     if (u_depth_reversed) gl_Position.z = reversed_z(gl_Position);
+#ifdef VT_OUTPUT_SWATCH
+    gl_Position = vec4(a_uv * 2.0 - 1.0, 0.0, 1.0);
+#endif
 #ifdef VT_CLIP_PLANE
     gl_ClipDistance[0] = dot(u_clip_plane, position);
 #endif
@@ -142,6 +145,8 @@ float bend_of(vec3 normal) {
 layout(location = 0) out vec4 vt_out[4];
 #elif defined(VT_OUTPUT_WEIGHTED)
 layout(location = 0) out vec4 vt_out[2];
+#elif defined(VT_OUTPUT_SWATCH)
+layout(location = 0) out vec4 vt_out[3];
 #elif defined(VT_OUTPUT_COLOR) && defined(VT_GLASS)
 layout(location = 0, index = 0) out vec4 vt_added;
 layout(location = 0, index = 1) out vec4 vt_kept;  // of what is in the picture already
@@ -237,6 +242,25 @@ void write_outputs(Surface s, vec3 mesh_normal, float bend) {
     vt_out[0] = clamp(vec4(0.5 * moved, v_seen_before.w, v_seen_now.w), -6e4, 6e4);
 #elif defined(VT_OUTPUT_TINT)
     vt_out[0] = vec4(passed_light(s), gl_FragCoord.z);
+#elif defined(VT_OUTPUT_SWATCH)
+    // What it scatters, gives off and stops, all over its UVs. A hole leaves zeros.
+    s.to_eye = s.normal;
+#ifndef VT_GLASS
+    float glowing = s.color.a;
+#else
+    float glowing = 1.0;
+#endif
+    vec3 scattered = s.color.rgb, stopped = 1.0 - passed_light(s);
+#if VT_SHADING == VT_UNLIT
+    s.emission += scattered;
+    scattered = vec3(0.0);
+#endif
+#if defined(VT_ALPHA_MULTIPLY)
+    glowing = 0.0;
+#elif defined(VT_ALPHA_ADD)
+    stopped = vec3(0.0);
+#endif
+    vt_out = vec4[](vec4(storable(scattered), 1.0), vec4(storable(s.emission * glowing), 1.0), vec4(stopped, 1.0));
 #endif
 }
 

@@ -1,0 +1,117 @@
+"""Where the probes are: one grid for a room, or for a large level several that follow the camera."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+MAX_PROBES = 6144
+MAX_GRIDS = 8  # as in render/shaders/probes.glsl
+_USUAL_PROBES = 1000  # for a space that is small enough to have them closer than the next
+_USUAL_SPACING = 1.0  # metres
+_MAX_CASCADES, _CASCADE_RATIO = 4, 3.5
+_ENDLESS = 1e9
+
+
+class Volume(NamedTuple):
+    low: tuple[float, ...]
+    high: tuple[float, ...]
+    spacing: float | None = None
+    is_endless: bool = False  # what lies outside it is lit as its rim is, and not by the open sky
+
+    @property
+    def size(self) -> NDArray[Any]:
+        return np.subtract(self.high, self.low)
+
+    def nodes(self, spacing: float) -> NDArray[np.int64]:
+        """How many span it on each axis, with a layer outside it on every side."""
+        counts: NDArray[np.int64] = np.ceil(np.minimum(self.size / spacing, 1e5) + 0.3).astype(np.int64) + 1
+        return counts
+
+    def spacing_for(self, probes: int) -> float:
+        """The finest that needs no more than so many."""
+        spacing = max(float(self.size.max()), 1e-6) / probes
+        while self.nodes(spacing).prod() > probes:
+            spacing *= 1.02
+        return spacing
+
+
+@dataclass(eq=False)
+class Grid:
+    """A window onto the nodes that span a volume. As it slides, the slots that it leaves serve new nodes."""
+
+    volume: Volume
+    spacing: float
+    shape: NDArray[np.int64]
+    first_slot: int = 0
+    start: NDArray[np.int64] | None = None  # the window's first node
+
+    @property
+    def count(self) -> int:
+        return int(self.shape.prod())
+
+    @property
+    def origin(self) -> NDArray[Any]:
+        """Where the node (0, 0, 0) is."""
+        middle = np.add(self.volume.low, self.volume.high) / 2
+        origin: NDArray[Any] = middle - (self.volume.nodes(self.spacing) - 1) * self.spacing / 2
+        return origin
+
+    def follow(self, eye: NDArray[Any]) -> bool:
+        """Whether it slid. It lets the eye stray a little, so that pacing to and fro costs nothing."""
+        most = self.volume.nodes(self.spacing) - self.shape
+        wanted = ((eye - self.origin) / self.spacing - (self.shape - 1) / 2).clip(0, most)
+        before, start = self.start, wanted.round().astype(np.int64)
+        self.start = start if before is None else np.where(np.abs(wanted - before) > 0.95, start, before)
+        return before is None or bool((self.start != before).any())
+
+    def positions(self) -> NDArray[Any]:
+        """Of the node that each of its slots serves."""
+        wrapped = np.indices(self.shape[::-1].tolist()).reshape(3, -1)[::-1].T
+        nodes: NDArray[Any] = self.start + (wrapped - self.start) % self.shape
+        return self.origin + nodes * self.spacing  # type: ignore[no-any-return]
+
+    def uniforms(self) -> list[list[float]]:
+        """As `Grid` in render/shaders/probes.glsl. The last two are where its share falls to nothing."""
+        assert self.start is not None
+        most, rim = self.volume.nodes(self.spacing) - self.shape, _ENDLESS if self.volume.is_endless else 1.5
+        return [
+            [*(self.origin + self.start * self.spacing), self.spacing],
+            [*self.shape, self.first_slot],
+            [*(self.start % self.shape), 0],
+            [*np.where(self.start > 0, 0, -rim), 0],
+            [*(self.shape - 1 + np.where(self.start < most, 0, rim)), 0],
+        ]
+
+
+def plan_grids(volumes: Sequence[Volume]) -> list[Grid]:
+    """Finest first."""
+    share, most = MAX_PROBES // len(volumes), min(MAX_GRIDS // len(volumes), _MAX_CASCADES)
+    grids = sorted(
+        (grid for each in volumes for grid in _cascades(each, share, most)), key=lambda each: each.spacing
+    )
+    for grid, first in zip(grids, np.cumsum([0, *(each.count for each in grids)]).tolist(), strict=False):
+        grid.first_slot = first
+    return grids
+
+
+def _cascades(volume: Volume, probes: int, most: int) -> list[Grid]:
+    finest = volume.spacing or min(volume.spacing_for(min(_USUAL_PROBES, probes)), _USUAL_SPACING)
+    if volume.nodes(finest).prod() <= probes or most == 1:
+        spacing = finest if volume.nodes(finest).prod() <= probes else volume.spacing_for(probes)
+        return [Grid(volume, spacing, volume.nodes(spacing))]
+    for count in range(2, most + 1):
+        ratio = (volume.spacing_for(probes // count) / finest) ** (1 / (count - 1))
+        if ratio <= _CASCADE_RATIO:
+            break
+    grids = []
+    for level in range(count):
+        spacing = finest * ratio**level * (1.0001 if level == count - 1 else 1)
+        nodes, side = volume.nodes(spacing), math.floor((probes // count) ** (1 / 3))
+        while side < nodes.max() and np.minimum(nodes, side + 1).prod() <= probes // count:
+            side += 1
+        grids.append(Grid(volume, spacing, np.minimum(nodes, side)))
+    return grids

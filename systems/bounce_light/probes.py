@@ -1,0 +1,150 @@
+"""The textures of a set of probes, and the passes that fill them.
+
+Each probe has a slot, and a tile for that slot in every texture. The shader of each pass says what its
+tile holds.
+"""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.framework.graphics.commands import SetTarget, whole
+from vitrail.framework.graphics.state import BoundProgram
+from vitrail.framework.graphics.texture import Format, RenderTexture, attachment
+from vitrail.framework.math.rect import Rect
+from vitrail.systems.bounce_light.grids import Grid
+from vitrail.systems.render.hooks import Surroundings
+from vitrail.systems.render.record.encoder import Encoder, RenderTarget
+
+ROW = 64  # slots side by side, and the most that one pass is given by number
+_SHADERS = Path(__file__).with_name("shaders")
+_TRACING = "place", "snap", "trace", "look"
+# Each one's tile and format.
+_TEXTURES: dict[str, tuple[int, int, Format]] = {
+    "places": (4, 2, "bits"),
+    "hits": (24, 16, "bits"),
+    "faces": (4, 2, "hdr"),
+    "eased": (4, 2, "hdr"),
+    "eased before": (4, 2, "hdr"),
+    "latest": (10, 1, "bits"),
+    "shown": (10, 1, "bits"),
+    "mirrors": (48, 32, "hdr"),
+}
+_SCRATCH: dict[str, tuple[tuple[int, int], Format]] = {
+    "positions": ((8, 8), "bits"),
+    "planes": ((8, 8), "bits"),
+    "seen": ((256, 256), "hdr"),
+    "distances": ((256, 256), "hdr"),
+}
+
+
+class Probes:
+    def __init__(self, grids: list[Grid]) -> None:
+        self.grids, self.count = grids, sum(each.count for each in grids)
+        self.rows = -(-self.count // ROW)
+        self._textures: dict[str, RenderTexture] = {}
+        self._keywords = frozenset(["VT_BOUNCE_LIGHT", *["VT_ONE_GRID"] * (len(grids) == 1)])
+        self._grid_values: dict[str, Any] = {}
+        self._surroundings: Surroundings | None = None
+        self.inputs: tuple[Collection[str], Mapping[str, Any]] = (), {}  # the scenery, the lights and the sky
+
+    def follow(self, eye: NDArray[Any]) -> NDArray[Any] | None:
+        """Where each slot's node is, if any grid has slid."""
+        if not any([each.follow(eye) for each in self.grids]):  # noqa: C419  (each must be called)
+            return None
+        self._grid_values = {
+            "u_grids": np.array([each.uniforms() for each in self.grids], np.float32),
+            "u_grid_count": len(self.grids),
+        }
+        self._surroundings = None
+        return np.concatenate([each.positions() for each in self.grids])
+
+    @property
+    def surroundings(self) -> Surroundings:
+        """What lit shaders need."""
+        if self._surroundings is None:
+            textures = {"u_probes": self._texture("shown"), "u_probe_mirrors": self._textures.get("mirrors")}
+            self._surroundings = Surroundings(self._keywords, self._grid_values | textures)
+        return self._surroundings
+
+    def place(self, encoder: Encoder, slots: NDArray[Any]) -> None:
+        self._run(encoder, "place", ["positions", "planes"], {}, slots, is_tiled=False)
+        self._run(encoder, "snap", ["places"], {"u_positions": "positions", "u_planes": "planes"}, slots)
+
+    def trace(self, encoder: Encoder, slots: NDArray[Any]) -> None:
+        self._run(encoder, "trace", ["hits"], {"u_places": "places"}, slots)
+
+    def gather(self, encoder: Encoder, slots: NDArray[Any] | range) -> None:
+        """One more bounce, for some slots or for a range of whole rows."""
+        self._run(
+            encoder,
+            "gather",
+            ["faces"],
+            {"u_places": "places", "u_hits": "hits", "u_probes": "latest"},
+            slots,
+        )
+        self._pack(encoder, "faces", "latest", slots)
+
+    def mirror(self, encoder: Encoder, slots: NDArray[Any]) -> None:
+        if "mirrors" not in self._textures:
+            self._surroundings = None
+        self._run(encoder, "look", ["seen", "distances"], {"u_places": "places", "u_probes": "latest"}, slots)
+        reads = {"u_seen": "seen", "u_distances": "distances", "u_faces": "faces"}
+        self._run(encoder, "mirror", ["mirrors"], reads, slots)
+
+    def show(self, encoder: Encoder, share: float) -> None:
+        """Move what is shown this share of the way to the latest light."""
+        names = "eased", "eased before"
+        self._textures |= dict(zip(names, [*map(self._texture, names[::-1])], strict=True))
+        reads = {"u_places": "places", "u_faces": "faces", "u_before": "eased before"}
+        self._run(encoder, "ease", ["eased"], reads, range(self.rows), u_share=share)
+        self._pack(encoder, "eased", "shown", range(self.rows))
+
+    def _pack(self, encoder: Encoder, faces: str, packed: str, slots: NDArray[Any] | range) -> None:
+        reads = {"u_places": "places", "u_faces": faces}
+        self._run(encoder, "pack", [packed], reads, slots, u_probe_mirrors=self._textures.get("mirrors"))
+
+    def _texture(self, name: str) -> RenderTexture:
+        if name not in self._textures:
+            if name in _SCRATCH:
+                size, kind = _SCRATCH[name]
+            else:
+                width, height, kind = _TEXTURES[name]
+                size = width * ROW, height * self.rows
+            self._textures[name] = attachment(f"probes' {name}", size, kind)
+        return self._textures[name]
+
+    def _run(
+        self,
+        encoder: Encoder,
+        shader: str,
+        writes: list[str],
+        reads: Mapping[str, str],
+        slots: NDArray[Any] | range,
+        is_tiled: bool = True,
+        **more: Any,
+    ) -> None:
+        targets = tuple(map(self._texture, writes))
+        rect, tiles = whole(targets[0]), 0
+        values = {
+            **self.inputs[1],
+            **self._grid_values,
+            **more,
+            "u_probe_count": self.count,
+            "u_job_count": 0,
+        }
+        values |= {uniform: self._texture(name) for uniform, name in reads.items()}
+        if isinstance(slots, range):
+            height = rect.height // self.rows
+            rect = Rect(0, slots.start * height, rect.width, len(slots) * height)
+        else:
+            tiles = len(slots) * is_tiled
+            values |= {"u_jobs": np.pad(slots, (0, ROW - len(slots))), "u_job_count": len(slots)}
+        encoder.target = RenderTarget(SetTarget(targets, None, rect))
+        keywords = self._keywords.union(self.inputs[0]) if shader in _TRACING else self._keywords
+        encoder.draw_screen(
+            f"probes: {shader}", BoundProgram(_SHADERS / f"{shader}.glsl", keywords, values), tiles
+        )
