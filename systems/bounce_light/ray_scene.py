@@ -21,7 +21,7 @@ from vitrail.systems.render.record.programs import is_one_sided_glass
 MAX_TRIANGLES = 1_000_000  # in all the different meshes
 _MAX_EMITTERS = 64  # that rays are aimed at; any others are only found by chance
 _TRIANGLE_ROWS, _ENTITY_ROWS = 5, 6
-_PRESENT, _CASTS, _OPAQUE, _CLOSED, _BOX, _UNLIT, _FRONT_ONLY = (1 << bit for bit in range(7))
+_PRESENT, _CASTS, _OPAQUE, _CLOSED, _BOX, _UNLIT, _EXIT_ONLY, _ONE_SIDED = (1 << bit for bit in range(8))
 
 
 class _Shape(NamedTuple):
@@ -96,19 +96,20 @@ class RaySceneBuilder:
         if geometry not in self._shapes:
             return 0
         is_opaque = material.blend is None and material.alpha == "opaque" and material.shader is None
-        is_closed = (
-            geometry.is_closed
-            and material.cull == "back"
+        is_one_sided = (
+            material.cull == "back"
             and material.blend is None
             and material.alpha == "opaque"
+            and not geometry.has_inside
         )
         return (
             _PRESENT
             + _OPAQUE * is_opaque
-            + _CLOSED * is_closed
+            + _ONE_SIDED * is_one_sided
+            + _CLOSED * (is_one_sided and geometry.is_closed)
             + _BOX * self._shapes[geometry].is_box
             + _UNLIT * (material.shading == "unlit")
-            + _FRONT_ONLY * is_one_sided_glass(material, geometry)
+            + _EXIT_ONLY * is_one_sided_glass(material, geometry)
         )
 
 

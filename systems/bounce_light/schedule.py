@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from vitrail.systems.bounce_light.probes import ROW, Probes
 from vitrail.systems.render.record.encoder import Encoder
 
-_FRAMES_TO_TRACE = 48  # for all the probes, unless that would be over a ROW of them in each
+_FRAMES_TO_TRACE = 64  # for all the probes, unless that would be over a ROW of them in each
 _FRAMES_TO_BOUNCE, _MAX_BOUNCE_ROWS = 3, 12
 _BOUNCES = 30  # after the last change. Walls that give back 90% are then within 4% of their final light
 _BOUNCES_BEFORE_MIRRORS = 8

@@ -192,6 +192,9 @@ class GLDevice(Device):
         self._target, self._program = target, None
         for texture in target.textures:
             self._mark_drawn(texture)
+        if len(target.colors) > 1:  # with which the blending of glass is an error, even while it is off
+            gl.glBlendFunc(gl.GL_ONE, gl.GL_ZERO)
+            self._state = None
         rect = target.rect
         self._reverse_depth(target.depth is not None and target.depth._depth_style.is_reversed)
         samples = target.textures[0]._samples

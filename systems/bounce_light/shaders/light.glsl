@@ -43,9 +43,11 @@ Path follow_ray(vec3 from, vec3 way, float reach, int wanted, int aim, float ray
             path.glow += path.through * tint * texelFetch(u_swatch_gives, path.end.texel, 0).rgb;
         }
         goes_on = !path.is_open && max(max(passing.r, passing.g), passing.b) > 0.02 && ++layer < VT_LAYERS;
-        if (goes_on) path.through *= passing;
-        from = path.end.position - path.end.normal * clearance(path.end.position);
-        reach -= hit.distance;
+        if (goes_on) {
+            path.through *= passing;
+            from = path.end.position - path.end.normal * clearance(path.end.position);
+            reach -= hit.distance;
+        }
     } while (goes_on);
     return path;
 }
@@ -62,20 +64,22 @@ vec3 direct_light(vec3 position, vec3 normal, bool is_wanted) {
     do {
         LightSample light;
         vec4 place, facts;
-        bool needs_ray;
+        bool needs_ray, goes_on;
         do {  // up to the next light that needs a ray
             place = table_row(u_ray_lights, 4 * next);
             vec4 color = table_row(u_ray_lights, 4 * next + 1), aim = table_row(u_ray_lights, 4 * next + 2);
             facts = table_row(u_ray_lights, 4 * next + 3);
             light = facts.x > 0.0 ? LightSample(aim.xyz, color.rgb, vec3(1.0)) : local_sample(position, place, color, aim);
-            light.color = next++ < u_ray_light_count ? light.color * max(dot(normal, light.direction), 0.0) : vec3(0.0);
+            light.color = next < u_ray_light_count ? light.color * max(dot(normal, light.direction), 0.0) : vec3(0.0);
             total += light.color * (1.0 - facts.y);
             needs_ray = facts.y > 0.0 && light.color != vec3(0.0);
-        } while (!needs_ray && next < u_ray_light_count);
+            goes_on = !needs_ray && next + 1 < u_ray_light_count;
+            next += int(goes_on);
+        } while (goes_on);
         // As in a shadow map, what is within a hand's breadth of a lamp does not shade it.
         float reach = facts.x > 0.0 ? VT_FAR : distance(place.xyz, from) - min(place.w / 200.0, 0.1);
         Path path = follow_ray(from, light.direction, needs_ray ? reach : -1.0, VT_CASTS, -1, 0.0);
         if (needs_ray && path.is_open) total += light.color * facts.y * path.through;
-    } while (next < u_ray_light_count);
+    } while (++next < u_ray_light_count);
     return total;
 }

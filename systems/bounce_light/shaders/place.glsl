@@ -39,20 +39,20 @@ void main() {
             Hit hit = nearest_hit(position + vec3(1.1e-3, 1.7e-3, 1.3e-3) * cell, way, VT_FAR, VT_PRESENT);
             Landing at = landing_of(hit, position, way);
             float gap = hit.distance / cell, depth = gap * abs(dot(way, at.normal));
-            if (hit.entity >= 0 && at.is_inside) {
-                backs++;
+            if (hit.entity >= 0 && at.is_back) {
+                backs += at.is_inside ? 5 : 2;  // a mesh with open ends may be a solid, or only a sheet
                 if (gap < way_out.w) way_out = vec4(way * (gap + VT_NEAREST), gap);
             } else if (hit.entity >= 0 && gap < 2.0 * VT_NEAREST && VT_NEAREST - depth > push.w + 0.01) {
                 push = vec4(at.normal, 1.0) * (VT_NEAREST - depth);
             }
         } while (++n < 16);
-        is_buried = backs > 4;
+        is_buried = backs > 22;
         vec3 shift = is_buried ? way_out.xyz : push.xyz;
         has_moved = shift != vec3(0.0) && ++tries < 4 && all(lessThan(abs(position + shift * cell - node.xyz), vec3(VT_STRAY * cell)));
         if (has_moved) position += shift * cell;
     } while (has_moved);
 
-    // Each is in cells from the node: a point and how much it matters, and a normal.
+    // Each is in cells from the node: a point and how much it matters, and a normal and the widest fade there.
     vec4 points[VT_FEELERS], normals[VT_FEELERS];
     vec3 own = (position - node.xyz) / cell;
     int count = 0, n = 0;
@@ -62,7 +62,10 @@ void main() {
         Landing at = landing_of(hit, position, way);
         // Walls have large triangles and clutter has small ones, so walls get the few fences first.
         points[count] = vec4((at.position - node.xyz) / cell, min(at.size / cell, 2.0) / (hit.distance / cell + 0.3));
-        normals[count] = vec4(at.normal, 0.0);
+        vec3 from = at.position - at.normal * (clearance(at.position) + 1e-3 * cell);
+        Hit far_side = nearest_hit(from, -at.normal, hit.entity >= 0 ? 0.6 * cell : -1.0, VT_PRESENT);
+        bool is_solid = (at.flags & VT_CLOSED) != 0 || (far_side.entity >= 0 && !at.is_back && landing_of(far_side, from, -at.normal).is_back);
+        normals[count] = vec4(at.normal, is_solid ? 0.7 * far_side.distance / cell : 0.0);
         count += int(hit.entity >= 0);
     } while (++n < VT_FEELERS && !is_buried);
 
@@ -77,10 +80,11 @@ void main() {
                 normal = normals[n];
             }
         }
-        vec3 on = node.xyz + point.xyz * cell, from = on - normal.xyz * (clearance(on) + 1e-3 * cell);
-        Hit far_side = nearest_hit(from, -normal.xyz, point.w > 0.0 ? VT_FAR : -1.0, VT_PRESENT);
-        bool is_solid = far_side.entity >= 0 && landing_of(far_side, from, -normal.xyz).is_inside;
-        float fade = is_solid ? min(0.7 * far_side.distance / cell, 0.4) : 0.0;
+        float fade = normal.w;
+        for (n = 0; n < count; n++) {  // a wall may have a window or a door in it, which is thinner
+            float depth = dot(point.xyz - points[n].xyz, normal.xyz);
+            if (dot(normals[n].xyz, normal.xyz) > 0.98 && depth > -0.02) fade = min(fade, max(depth, 0.0) + normals[n].w);
+        }
         // The slope is rounded first, so that the offset can make up for that at the point.
         vec3 slope = round(normal.xyz * 127.0 / max(fade * VT_FENCE_GAIN, 1.0)) / 127.0;
         vec4 fence = vec4(slope, (min(fade, 1.0 / VT_FENCE_GAIN) - dot(slope, point.xyz)) / 2.0);

@@ -2,6 +2,10 @@
 //
 // Loops test at their end, and there is no stack: llvmpipe runs a loop's body once more after a test at its
 // start has failed, and reads an array one pixel at a time.
+//
+// In Mesa 22.3, a pixel that has left a loop goes on working out the loop's values while its neighbours finish.
+// So what is read after a loop must either be carried from turn to turn, or follow from variables that the
+// pixel's last turn did not change.
 uniform sampler2D u_ray_entities, u_ray_meshes;
 uniform sampler2D u_swatch_scatters, u_swatch_gives, u_swatch_stops;
 uniform ivec2 u_swatches;  // how many lie side by side, and the side of one
@@ -12,7 +16,8 @@ uniform ivec2 u_swatches;  // how many lie side by side, and the side of one
 #define VT_CLOSED 8
 #define VT_BOX 16
 #define VT_EMITS_COLOR 32
-#define VT_FRONT_ONLY 64
+#define VT_EXIT_ONLY 64  // a solid of glass, which tints a ray once, where it leaves
+#define VT_ONE_SIDED 128
 #define VT_FAR 1e7
 
 struct Hit {
@@ -31,12 +36,12 @@ mat3x4 entity_inverse(int entity) {
 
 // Walks on from `node` to the next leaf that the ray enters. Gives its first item, or -1 at the end of the tree.
 int next_leaf(sampler2D table, inout int node, vec3 from, vec3 steps, float reach) {
-    int item;
+    int item = -1;
     do {
         vec4 low = table_row(table, max(node, 0)), high = table_row(table, max(node, 0) + 1);
         vec3 a = (low.xyz - from) * steps, b = (high.xyz - from) * steps, ins = min(a, b), outs = max(a, b);
         bool enters = node >= 0 && max(max(ins.x, ins.y), max(ins.z, 0.0)) <= min(min(outs.x, outs.y), min(outs.z, reach));
-        item = enters ? -1 - int(high.w) : -1;
+        item = max(item, enters ? -1 - int(high.w) : -1);
         node = enters && high.w >= 0.0 ? int(high.w) : node < 0 ? -1 : int(low.w);
     } while (item < 0 && node >= 0);
     return item;
@@ -51,7 +56,7 @@ float triangle_distance(int row, vec3 from, vec3 way, int flags) {
     vec3 offset = from - table_row(u_ray_meshes, row).xyz, p = cross(way, c), q = cross(offset, b);
     float facing = dot(b, p);
     vec3 found = vec3(dot(offset, p), dot(way, q), dot(c, q)) / facing;
-    bool counts = facing > 0.0 || (facing < 0.0 && (flags & VT_FRONT_ONLY) == 0);
+    bool counts = facing < 0.0 || (facing > 0.0 && (flags & VT_EXIT_ONLY) == 0);
     bool is_within = min(found.x, found.y) > -1e-4 && found.x + found.y < 1.0001 && found.z > 0.0;
     return counts && is_within ? found.z * (facing < 0.0 && (flags & VT_CLOSED) != 0 ? VT_BACKS_FIRST : 1.0) : VT_FAR;
 }
@@ -70,9 +75,9 @@ Hit nearest_hit(vec3 from, vec3 way, float reach, int wanted) {
 
         vec3 ins = -own_from * own_steps - 0.5 * abs(own_steps), outs = ins + abs(own_steps);
         float enters = max(max(ins.x, ins.y), ins.z), leaves = min(min(outs.x, outs.y), outs.z);
-        bool is_inside = enters <= 0.0;
+        bool is_inside = enters <= 0.0 || (flags & VT_EXIT_ONLY) != 0;
         float far = is_inside ? leaves * ((flags & VT_CLOSED) != 0 ? VT_BACKS_FIRST : 1.0) : enters;
-        if ((flags & VT_BOX) != 0 && enters <= leaves && far > 0.0 && far < hit.distance && !(is_inside && (flags & VT_FRONT_ONLY) != 0)) {
+        if ((flags & VT_BOX) != 0 && enters <= leaves && far > 0.0 && far < hit.distance) {
             bvec3 on = is_inside ? equal(outs, vec3(leaves)) : equal(ins, vec3(enters));
             int face = on.x ? 0 : on.y ? 2 : 4;
             face += int(((on.x ? own_way.x : on.y ? own_way.y : own_way.z) > 0.0) != is_inside);
@@ -94,7 +99,8 @@ Hit nearest_hit(vec3 from, vec3 way, float reach, int wanted) {
 struct Landing {  // where a ray has met something
     vec3 position;
     vec3 normal;     // on the side of the ray
-    bool is_inside;  // of a solid
+    bool is_back;    // of something that is never seen from behind
+    bool is_inside;  // the same, of a solid
     float size;      // of the triangle, as the side of a square
     int flags;
     vec3 color;      // of the entity and its vertices
@@ -114,7 +120,8 @@ Landing landing_of(Hit hit, vec3 from, vec3 way) {
     ivec2 texel = ivec2(facts.z % u_swatches.x, facts.z / u_swatches.x) * u_swatches.y;
     bool is_behind = dot(normal, way) > 0.0;
     return Landing(
-        position, unit_or_zero(is_behind ? -normal : normal), is_behind && (facts.y & VT_CLOSED) != 0,
+        position, unit_or_zero(is_behind ? -normal : normal),
+        is_behind && (facts.y & VT_ONE_SIDED) != 0, is_behind && (facts.y & VT_CLOSED) != 0,
         sqrt(length(normal) / abs(determinant(mat3(inverse)))), facts.y,
         table_row(u_ray_entities, entity + 4).rgb * vec3(a.w, b.w, c.w),
         texel + clamp(ivec2(fract(uv) * float(u_swatches.y)), 0, u_swatches.y - 1)

@@ -7,7 +7,7 @@
 #ifdef FRAGMENT
 #include "light.glsl"
 
-#define VT_RAYS_ON_SURFACES 12  // for each texel
+#define VT_RAYS_ON_SURFACES 18  // for each texel
 #define VT_RAYS_IN_AIR 2
 #define VT_AIMED_RAYS 24
 #define VT_SKY_BLUR 0.4  // so that no ray meets a panorama's sun by chance

@@ -7,6 +7,7 @@
 #define VT_PROBE_ROW 64
 #define VT_PROBE_LIFT 0.08  // cells that a point is lifted off its surface
 #define VT_FENCE_GAIN 32.0  // the steepest fade, for each cell
+#define VT_BURIED_FENCE -63.0  // only a probe that is inside a solid is fenced off further
 
 uniform usampler2D u_probes;  // see bounce_light/shaders/pack.glsl
 uniform sampler2D u_probe_mirrors;  // and mirror.glsl
@@ -89,12 +90,13 @@ Blend blend_probes(Grid grid, vec3 position, vec3 normal) {
         vec4 sides = mat4(unpacked_bytes(fence.x), unpacked_bytes(fence.y), unpacked_bytes(fence.z), unpacked_bytes(fence.w)) * vec4(offset, 2.0); \
         float inside = min(min(sides.x, sides.y), min(sides.z, sides.w)) * (VT_FENCE_GAIN / 127.0); \
         float share = nearness.x * nearness.y * nearness.z * float(int(light.w & 255u)), open = clamp(inside, 0.0, 1.0); \
-        float weight = share * (open * open + 1e-6 / (1.0 + inside * inside)); \
-        sum += vec4(unpacked_light(light.x, weight * faces.x) + unpacked_light(light.y, weight * faces.y) + unpacked_light(light.z, weight * faces.z), weight); \
+        vec3 own = unpacked_light(light.x, faces.x) + unpacked_light(light.y, faces.y) + unpacked_light(light.z, faces.z); \
+        float weight = share * (open * open + (inside > VT_BURIED_FENCE ? 1e-9 : 0.0) / (own.r + own.g + own.b + 1e-4)); \
+        sum += weight * vec4(own, 1.0); \
         blend.weights[k >> 2][k & 3] = weight; \
         blend.presence += share / 255.0; \
     }
-    // If all are fenced off, as in a crack, the small term lets the least so light the point.
+    // If all are fenced off, as in a crack, the small term lets the darkest light the point.
     VT_BLEND_CORNER(0) VT_BLEND_CORNER(1) VT_BLEND_CORNER(2) VT_BLEND_CORNER(3)
     VT_BLEND_CORNER(4) VT_BLEND_CORNER(5) VT_BLEND_CORNER(6) VT_BLEND_CORNER(7)
     blend.diffuse = sum.rgb / max(sum.a, 1e-30);
@@ -136,8 +138,13 @@ Blend next_blend(vec3 position, vec3 normal, inout int next, inout float left, o
     const int number = 0;
     share = grid_share(0, position);
 #else
-    int number;
-    do share = grid_share(number = next++, position); while (share == 0.0 && next < u_grid_count);
+    bool goes_on;
+    do {  // in the way that bounce_light/shaders/rays.glsl explains
+        share = grid_share(next, position);
+        goes_on = share == 0.0 && next + 1 < u_grid_count;
+        next += int(goes_on);
+    } while (goes_on);
+    int number = next++;
 #endif
     Blend blend = blend_probes(grid_at(number), position, normal);
     share *= left * min(blend.presence * 1.0001, 1.0);

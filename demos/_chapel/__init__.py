@@ -1,0 +1,1 @@
+"""The masonry and the glass of the `stained_glass` demo, all made in code."""
