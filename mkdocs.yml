@@ -33,6 +33,6 @@ nav:
   - Vitrail: index.md
   - Start: [tutorial.md, learn_graphics.md, gallery.md, games.md, unity.md]
   - Gameplay: [world.md, input.md, physics.md, flow.md, checkpoints.md, ui.md, sprites.md, audio.md]
-  - Pictures: [rendering.md, models.md, animation.md, transparency.md, shadows.md, effects.md, shaders.md, pipelines.md]
+  - Pictures: [rendering.md, glass.md, bounced_light.md, models.md, animation.md, transparency.md, shadows.md, effects.md, shaders.md, pipelines.md]
   - Tools: [scenes.md, testing.md, running.md, performance.md]
   - Inside: [plugins.md, architecture.md, reference.md]

@@ -48,15 +48,15 @@ def play(world: World, dt: float) -> None:
 
 def build(app: App) -> None:
     world = app.world
-    sky = Environment(sky="#c4dcff", horizon="#fff6ea", ground="#b9b08e", sky_light=True, sky_intensity=1.5)
+    sky = Environment(sky="#bcd8ff", horizon="#f4f6ff", ground="#c9c4ae", sky_light=True, sky_intensity=1.8)
     world.resources.add(sky).bounce_light = True
-    world.spawn(Transform().look_at(Sun().direction), Sun(), Light.directional("#fff1dc", 9, shadows=True))
+    world.spawn(Transform().look_at(Sun().direction), Sun(), Light.directional("#fff8ee", 14, shadows=True))
     build_shell(world)
     furnish(world)
     effects = [
         Reflections(),
-        LightShafts(0.008, glare=0.25, steps=48),
-        Bloom(0.25),
+        LightShafts(0.0042, glare=0.25, steps=32),
+        Bloom(0.12),
         ToneMap("neutral"),
         Vignette(0.35),
     ]

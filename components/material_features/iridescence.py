@@ -26,7 +26,7 @@ vec3 film_reflectance(vec3 base, float seen) {
     vec3 step_down = (base_ior - ior) / (base_ior + ior);
     float step_in = (ior - 1.0) / (ior + 1.0), top = mix(step_in * step_in, 1.0, schlick(seen));
     vec3 bottom = mix(step_down * step_down, vec3(1.0), schlick(inside));
-    vec3 round_trip = clamp(top * bottom, 1e-5, 0.9999);
+    vec3 round_trip = clamp(top * bottom, 1e-12, 0.9999);
     vec3 returned = (1.0 - top) * (1.0 - top) * bottom / (1.0 - round_trip);
 
     float path = 2.0 * ior * vt_film.y * inside;

@@ -10,12 +10,12 @@ from vitrail.demos._chapel import paint, shapes
 BAY, BAYS, HALF_WIDTH, SPRING, WALL = 3.2, 5, 3.8, 6.6, 0.5
 LENGTH, TOP = BAY * BAYS, 12.0
 PALETTES = (
-    ("#2a55e8", "#4aa5ff", "#ffd84a", "#ee2f48", "#2fcbb8", "#fff3d0"),
-    ("#ee3440", "#ff8a2a", "#ffe66e", "#3c78ff", "#b84ae6", "#fff3d0"),
-    ("#22b25c", "#b4e650", "#ffd84a", "#e83a6a", "#3ca5ff", "#fff3d0"),
+    ("#3f6df5", "#9fd4ff", "#ffdf5e", "#f43b55", "#49dcc8", "#fffaf0"),
+    ("#f7515a", "#fff0d2", "#ffe66e", "#4f8cff", "#c468f0", "#fffaf0"),
+    ("#3cc482", "#e2f7d4", "#ffdf5e", "#f24f80", "#55b4ff", "#fffaf0"),
 )
-TRIM = Material.blinn_phong("#bdb6aa", specular=0)
-OAK = Material.pbr("#6a4126", roughness=0.45)
+TRIM = Material.blinn_phong("#d2cdc4", specular=0)
+OAK = Material.pbr("#8a5a36", roughness=0.45)
 BRASS = Material.pbr("#e8bc66", metallic=1, roughness=0.25, multiple_scattering=True)
 VELVET = Material.pbr("#6e0f1c", roughness=0.9, sheen_color="#e0606a", sheen_roughness=0.5)
 
@@ -78,6 +78,9 @@ def build_shell(world: World) -> None:
         4.1,
     )
     put(world, Mesh.plane((width, LENGTH + 1)), paint.marble(random, (width, LENGTH + 1)), (0, 0, LENGTH / 2))
+    put(
+        world, cube, TRIM, (0, -0.301, LENGTH / 2), (width, 0.6, LENGTH + 1)
+    )  # or daylight gets under the floor
 
 
 def furnish(world: World) -> None:
@@ -132,7 +135,7 @@ def furnish(world: World) -> None:
         (0.36, 0.92),
         (0, 0.92),
     ]
-    put(world, shapes.turned(font, 24), TRIM, (2.0, 0, 10.6))
-    put(world, Mesh.torus(0.17, 0.03), BRASS, (2.0, 0.945, 10.6))
+    put(world, shapes.turned(font, 24), TRIM, (1.75, 0, 12.0))
+    put(world, Mesh.torus(0.17, 0.03), BRASS, (1.75, 0.945, 12.0))
     crystal = Material.pbr(transmission=1, roughness=0, thickness=0.4, dispersion=0.6)
-    put(world, Mesh.sphere(), crystal, (2.0, 1.22, 10.6), 0.6)
+    put(world, Mesh.sphere(), crystal, (1.75, 1.15, 12.0), 0.5)

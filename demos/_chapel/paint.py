@@ -32,7 +32,7 @@ def ashlar(random: np.random.Generator) -> Material:
     joint = np.clip(np.minimum(from_line(row) * 0.4, from_line(along) * 0.8) * 70, 0, 1)
     grain = clouds(random, 512, 1.1)
     shade = (random.uniform(0.86, 1, (8, 4))[block] + 0.022 * grain) * (0.68 + 0.32 * joint)
-    tones = (0.72, 0.69, 0.645) + random.uniform(-1, 1, (8, 4, 1))[block] * (0.012, 0, -0.018)
+    tones = (0.80, 0.78, 0.745) + random.uniform(-1, 1, (8, 4, 1))[block] * (0.012, 0, -0.018)
     down, right = np.gradient(joint + 0.22 * grain)
     normals = np.dstack([0.5 - 0.4 * right, 0.5 + 0.4 * down, np.ones_like(joint)]).clip(0, 1)
     return Material.blinn_phong(

@@ -38,6 +38,17 @@ class Score:
 
 
 def fill(world):
+    fill_as_first_stored(world)
+    layers = {"clearcoat": 1, "sheen_color": "pink", "iridescence": 0.5, "anisotropy": 0.5, "ior": 1.7}
+    gem = v.Material.pbr(transmission=1, thickness=1, attenuation_distance=2, dispersion=1, **layers)
+    world.spawn(
+        v.Transform((2, 0, 3)), v.MeshRenderer(v.Mesh.cone()), gem, v.LightVolume((8, 4, 8), spacing=2)
+    )
+
+
+def fill_as_first_stored(world):
+    """What tests/stored/scene-v1.json was saved from."""
+
     def thing(name, position, *components, parent=None):
         return world.spawn(v.Name(name), v.Transform(position), *components, parent=parent)
 

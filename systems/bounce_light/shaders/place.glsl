@@ -63,9 +63,12 @@ void main() {
         // Walls have large triangles and clutter has small ones, so walls get the few fences first.
         points[count] = vec4((at.position - node.xyz) / cell, min(at.size / cell, 2.0) / (hit.distance / cell + 0.3));
         vec3 from = at.position - at.normal * (clearance(at.position) + 1e-3 * cell);
-        Hit far_side = nearest_hit(from, -at.normal, hit.entity >= 0 ? 0.6 * cell : -1.0, VT_PRESENT);
-        bool is_solid = (at.flags & VT_CLOSED) != 0 || (far_side.entity >= 0 && !at.is_back && landing_of(far_side, from, -at.normal).is_back);
-        normals[count] = vec4(at.normal, is_solid ? 0.7 * far_side.distance / cell : 0.0);
+        bool is_closed = (at.flags & VT_CLOSED) != 0;
+        Hit far_side = nearest_hit(from, -at.normal, hit.entity < 0 ? -1.0 : is_closed ? VT_FAR : 0.6 * cell, VT_PRESENT);
+        // A sheet may be so thin that this ray starts beyond it, so a solid must show a way out, or one within it.
+        bool has_way_out = !at.is_back && landing_of(far_side, from, -at.normal).is_back;
+        bool is_solid = far_side.entity >= 0 && (has_way_out || (is_closed && far_side.distance < 0.6 * cell));
+        normals[count] = vec4(at.normal, is_solid ? 0.7 * min(far_side.distance / cell, 0.6) : 0.0);
         count += int(hit.entity >= 0);
     } while (++n < VT_FEELERS && !is_buried);
 

@@ -114,10 +114,11 @@ def _convolved(light: NDArray[Any], roughness: float) -> NDArray[Any]:
 def specular_albedo() -> Texture:
     """How much of a uniform light the GGX lobe reflects: red × the head-on reflectance + green.
 
-    The cosine of the viewing angle runs across, and roughness down.
+    The cosine of the viewing angle runs across, and roughness down, from 0 in the first row to 1 in the last.
     """
     steps, samples = (np.arange(32, dtype=np.float32) + 0.5) / 32, np.arange(128, dtype=np.float32)
-    seen, a2, share = steps[:, None], steps[:, None, None] ** 4, (samples + 0.5) / len(samples)
+    a2 = np.linspace(0, 1, 32, dtype=np.float32).clip(0.01)[:, None, None] ** 4
+    seen, share = steps[:, None], (samples + 0.5) / len(samples)
     up = np.sqrt((1 - share) / (1 + (a2 - 1) * share))  # of each facet's normal, drawn from the lobe
     facing = seen * up + np.sqrt((1 - seen**2) * (1 - up**2).clip(0)) * np.cos(samples * 2.39996323)
     lit = (2 * facing * up - seen).clip(0)

@@ -43,5 +43,5 @@ float ggx(vec3 normal, vec3 to_eye, vec3 to_light, float roughness) {
 
 // The lobe mirrors x times its reflectance head on, and y times that at the rim, of an even light.
 vec2 specular_albedo(vec3 normal, vec3 to_eye, float roughness) {
-    return textureLod(u_specular_albedo, vec2(seen_cosine(normal, to_eye), roughness), 0.0).xy;
+    return textureLod(u_specular_albedo, vec2(seen_cosine(normal, to_eye), (roughness * 31.0 + 0.5) / 32.0), 0.0).xy;
 }

@@ -329,13 +329,13 @@ def test_a_tiny_file_cannot_declare_millions_of_absent_vertices(file, load):
 
 def test_what_is_left_out_is_named_in_one_warning_and_only_once(file, load, tmp_path):
     file.show(file.square())
-    file.json["extensionsUsed"] = ["KHR_materials_sheen", "KHR_materials_unlit", "ACME_fur"]
+    file.json["extensionsUsed"] = ["KHR_node_hoverability", "KHR_materials_unlit", "ACME_fur"]
 
     with pytest.warns(VitrailWarning) as caught:
         assert load(file) is load_model(tmp_path / "model.glb")
 
     (message,) = (str(each.message) for each in caught)
-    assert message.endswith(": the extension KHR_materials_sheen; the extension ACME_fur.")
+    assert message.endswith(": the extension KHR_node_hoverability; the extension ACME_fur.")
 
 
 def test_a_map_on_a_third_uv_set_is_left_out_and_not_misplaced(file, load, world):

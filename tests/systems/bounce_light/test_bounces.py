@@ -38,7 +38,7 @@ def box(world, middle, size, material, mesh=None):
 
 
 def room(world, material, mesh=None, wall=0.2, x=0, spacing=0.75, **sides):
-    """3 m each way about (x, 0, 0), seen from near its front wall. A side may have another material, or None."""
+    """3 m each way about (x, 0, 0). A side may have another material, or None."""
     made = {}
     for number, name in enumerate(("right", "left", "ceiling", "floor", "front", "back")):
         axis = np.eye(3)[number // 2]

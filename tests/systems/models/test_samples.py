@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scenes import picture
 
-from vitrail import Camera, Environment, Light, MeshRenderer, Texture, Transform, load_model
+from vitrail import Camera, DeferredPipeline, Environment, Light, MeshRenderer, Texture, Transform, load_model
 
 FOLDER = Path(os.environ.get("VITRAIL_SAMPLES", "")).absolute()
 if not (FOLDER / "manifest.json").exists():
@@ -119,3 +119,19 @@ def test_orientation_test_has_each_arrow_at_its_target(either):
     assert has(patch(pixels, 294, 135, 1), 2)
     for side in ("X1", "X2", "Y1", "Y2", "Z1", "Z2"):
         assert np.linalg.norm(points(f"Arrow{side}")[:, None] - points(f"Target{side}"), axis=2).min() < 0.1
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("materials/**/*.gl[bt]*")), ids=lambda path: path.stem)
+def test_each_material_sample_loads_whole_and_looks_alike_in_both_pipelines(gl, path):
+    model = load_model(path)  # an extension that was left out would warn
+    model.spawn(gl.world, variant=model.variants[-1] if model.variants else None)
+    middle, size = model.bounds.mean(axis=0), np.ptp(model.bounds, axis=0).max()
+    gl.world.spawn(
+        Transform(position=middle + np.array([0, 0, 1.2 * size])), Camera(near=size / 50, clear="skybox")
+    )
+    gl.world.resources[Environment].sky_light = True
+    forward = picture(gl)
+
+    gl.pipeline = DeferredPipeline()
+
+    assert forward.std() > 10 and (np.abs(picture(gl) - forward).max(axis=2) > 4).mean() < 0.01

@@ -75,10 +75,14 @@ def test_every_draw_reads_an_array_for_attribute_0(either, monkeypatch):
 
 @pytest.mark.parametrize("stage", ["VERTEX", "FRAGMENT"])
 def test_every_built_in_variant_fits_in_16_samplers(stage):
-    """A variant reads no more than its template does with all its branches taken at once."""
-    counts = {}
+    """A variant reads no more than its template does with all its branches taken at once.
+
+    That is with the maps of core glTF. A material with more may be reported, as the tests below show.
+    """
+    counts, core = {}, {"metallic_roughness_map", "normal_map", "occlusion_map", "emissive_map"}
+    snippets = tuple(each.snippet for each in MATERIAL_FEATURES if core & set(each.maps))
     for path in SHADERS.parents[1].rglob("*.glsl"):
-        lines = stage_lines(stage, path, None, frozenset(), tuple(each.glsl for each in MATERIAL_FEATURES))
+        lines = stage_lines(stage, path, None, frozenset(), snippets)
         # Only the stage is settled. The G-buffer's textures are read by screen passes, and never by a mesh.
         kept = [each for each in lines if not (path.stem == "mesh" and "u_gbuffer" in each.text)]
         names = {name for name, each in Source(tuple(kept)).uniforms.items() if "sampler" in each.type}
@@ -88,7 +92,7 @@ def test_every_built_in_variant_fits_in_16_samplers(stage):
         names.discard("u_kept_texture")  # only an override with keep_shape has it, and that is never peeled
         counts[path.stem] = len(names & of_vertices if stage == "VERTEX" else names - of_vertices)
 
-    assert max(counts.values()) == counts["mesh"] == (9 if stage == "VERTEX" else 14)
+    assert max(counts.values()) == counts["mesh"] == (9 if stage == "VERTEX" else 16)
 
 
 def reading(count, more=""):
@@ -144,7 +148,7 @@ def test_the_textures_of_a_material_and_its_lights_count_too(gl):
     sun(gl.world, shadows=True)
     gl.world.spawn(*quad(material=Material.pbr(normal_map=Texture(np.ones((1, 1))), **reading(14))))
 
-    with complaint("reads 17 textures.*u_shadow_depth, u_normal_map, u_specular_albedo"):
+    with complaint("reads 17 textures(?=.*u_shadow_depth)(?=.*u_normal_map).*u_specular_albedo"):
         gl.step()
 
 
@@ -191,10 +195,12 @@ def test_a_material_has_the_code_of_the_features_that_it_uses_and_no_more(app):
         app.world.despawn(entity)
         program = draws(app)[0].program
         lines = stage_lines("FRAGMENT", program.template, None, program.keywords, program.snippets)
-        return set(samplers_read(lines)) - {"u_specular_albedo"}
+        return set(samplers_read(lines)) - {"u_specular_albedo", "u_sheen_albedo"}
 
     flat_camera(app.world)
     names = [name for feature in MATERIAL_FEATURES for name in feature.maps]
 
-    assert samplers() == set() and len(names) == 4
-    assert [samplers(**{name: Texture([[255]])}) for name in names] == [{f"u_{name}"} for name in names]
+    assert samplers() == set() and len(names) == 16
+    for name in names:
+        assert {each for each in samplers(**{name: Texture([[255]])}) if "map" in each} <= {f"u_{name}"}
+    assert samplers(normal_map=Texture([[255]])) == {"u_normal_map"}

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, NewType
 
 import numpy as np
 import pytest
-from everything import Drift, Hunter, Mood, Score, Tag, fill
+from everything import Drift, Hunter, Mood, Score, Tag, fill, fill_as_first_stored
 from gltf import character
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -124,7 +124,7 @@ def test_the_stored_file_of_version_1_opens_whole(offscreen_app):
     assert_is_the_test_scene(offscreen_app.world)
 
     with App(size=(320, 240), backend="offscreen") as fresh:
-        fill(fresh.world)
+        fill_as_first_stored(fresh.world)
         fresh.step(10)
         offscreen_app.step(10)
         assert np.array_equal(picture(offscreen_app), picture(fresh))
