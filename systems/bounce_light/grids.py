@@ -70,6 +70,7 @@ class Grid:
 
     def positions(self) -> NDArray[Any]:
         """Of the node that each of its slots serves."""
+        assert self.start is not None
         wrapped = np.indices(self.shape[::-1].tolist()).reshape(3, -1)[::-1].T
         nodes: NDArray[Any] = self.start + (wrapped - self.start) % self.shape
         return self.origin + nodes * self.spacing  # type: ignore[no-any-return]

@@ -102,7 +102,7 @@ class RaySceneBuilder:
             and material.alpha == "opaque"
             and not geometry.has_inside
         )
-        return (
+        return int(
             _PRESENT
             + _OPAQUE * is_opaque
             + _ONE_SIDED * is_one_sided

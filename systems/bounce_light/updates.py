@@ -55,7 +55,7 @@ class BounceLight(Transient):
                 self._schedule.advance(encoder)
                 if self._shown is None or self._schedule.is_presentable:
                     self._shown = self._schedule.probes
-        return self._shown and self._shown.surroundings
+        return None if self._shown is None else self._shown.surroundings
 
     def settle(self, encoder: Encoder) -> None:
         if self._building is not None:

@@ -76,8 +76,8 @@ def read_gltf(context: LoadContext, data: bytes) -> Blueprint:
 
     # Images take longest, so they come last, when all else is known to be sound.
     primitives = [primitive for each in meshes.values() for _, primitive in each]
-    choices = [*primitives, *(choice for each in primitives for choice in each.extensions.variants.mappings)]
-    surfaces = read_surfaces(container, {each.material for each in choices})
+    others = {choice.material for each in primitives for choice in each.extensions.variants.mappings}
+    surfaces = read_surfaces(container, {each.material for each in primitives} | others)
     listed = document.extensions.variants.variants
     variants = tuple(unique_names(each.name or f"variant {n}" for n, each in enumerate(listed)))
     parts = {index: [_part(*each, surfaces, variants) for each in own] for index, own in meshes.items()}

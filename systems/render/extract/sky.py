@@ -48,7 +48,7 @@ def ambient_light(environment: Environment) -> tuple[set[str], dict[str, Any]]:
     if panorama not in _blurs or _blurs[panorama][0] != panorama._version:
         _blurs[panorama] = panorama._version, _blurred(panorama)
     blurs = Sampled(_blurs[panorama][1], _AROUND_FLAT)
-    values = sky_values(environment) | {"u_sky_blurs": blurs}
+    values: dict[str, Any] = sky_values(environment) | {"u_sky_blurs": blurs}
     if environment.bounce_light:
         values["u_sky_faces"] = values["u_sky_colors"] @ _on_faces(blurs.texture, values["u_sky_turn"])
     return {"VT_SKY_LIGHT"}, values
