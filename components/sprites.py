@@ -7,9 +7,9 @@ from vitrail.framework import checks
 from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.fields import BoolField, ColorField, FloatField, IntField, ObjectField
 from vitrail.framework.graphics.atlas import Atlas, whole_atlas
-from vitrail.framework.graphics.font import font_file
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.reflection.registry import register_type
+from vitrail.framework.text.font_files import font_file
 
 
 class _AtlasField(ObjectField[Atlas]):
@@ -67,7 +67,7 @@ class Flipbook(Columnar):
 
 
 class _FontField(ObjectField[Any]):
-    def parse(self, value: Any) -> Path | str:
+    def parse(self, value: Any) -> Any:
         return font_file(self.label, value or None) or ""
 
 

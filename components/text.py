@@ -4,9 +4,9 @@ from dataclasses import KW_ONLY
 from typing import Annotated, Literal, TypeAlias
 
 from vitrail.framework import checks
-from vitrail.framework.graphics.font import FontFile
 from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import AnyColor, Settings, a, between, one_of, settings
+from vitrail.framework.text.font_files import FontFile
 
 Anchor: TypeAlias = Literal[
     "top_left", "top", "top_right", "left", "center", "right", "bottom_left", "bottom", "bottom_right"

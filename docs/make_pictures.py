@@ -24,6 +24,9 @@ def started(name, size, **options):
     if name in GAMES:
         app.world.states.switch("play")
         app.step(14, dt=0.2)
+    if name == "interface":
+        tap(app, "i", "down", "right")
+        app.step(4, dt=0.2)
     app.step()
     return app
 

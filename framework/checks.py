@@ -117,12 +117,16 @@ def instance(name: str, value: T, kind: Any) -> T:
     return value
 
 
-def function(name: str, value: T, *parameters: str) -> T:
-    """Something that can be called with as many arguments as are named."""
+def function(name: str, value: T, *parameters: str, and_keywords: bool = False) -> T:
+    """Something that can be called with as many arguments as are named, and perhaps with more by keyword."""
     if inspect.isgeneratorfunction(value) or inspect.iscoroutinefunction(value):
         raise ArgumentError(f"{name} cannot yield or be async. Give a generator to world.tasks.start().")
     try:
-        inspect.signature(value).bind(*parameters)  # type: ignore[arg-type]
+        signature = inspect.signature(value)  # type: ignore[arg-type]
+        is_open = (
+            and_keywords and "dt" not in signature.parameters
+        )  # with that, it is a system in the wrong place
+        (signature.bind_partial if is_open else signature.bind)(*parameters)
     except TypeError:
         refuse(name, f"a function that takes ({', '.join(parameters)})", value)
     except ValueError:  # some built-ins do not say what they take

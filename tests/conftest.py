@@ -29,6 +29,14 @@ def pytest_collection_modifyitems(items):
             item.add_marker("picture")
 
 
+@pytest.fixture(autouse=True)
+def players_folder(tmp_path, monkeypatch):
+    """No test may read or write a real player's saves and options."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setattr("platformdirs.user_data_path", lambda name, **_: tmp_path / "data" / name)
+    return tmp_path / "data"
+
+
 @pytest.fixture
 def world(app):
     return app.world

@@ -1,10 +1,33 @@
-"""The screens around a game: its title, a pause, and the end. The game itself is the state "play"."""
+"""The screens around a game: title, pause, options, saves and the end. The game is the state "play"."""
 
 import argparse
+import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
-from vitrail import UI, App, Button, Checkbox, Label, Panel, Quit, Row, Slider, Sound, Theme, Widget, World
+from vitrail import (
+    UI,
+    App,
+    AssetError,
+    Button,
+    Checkbox,
+    Label,
+    Panel,
+    Quit,
+    Row,
+    Sound,
+    Theme,
+    VitrailError,
+    Widget,
+    World,
+    load_options,
+    load_scene,
+    options_screen,
+    save_scene,
+    slots_screen,
+)
 from vitrail.demos._arcade.synth import LOSE, WIN
 
 
@@ -19,23 +42,44 @@ class Result:
     message: str
 
 
+@dataclass
+class Progress:
+    """All that a saved game holds. The state "play" is given the `facts`, to start from."""
+
+    summary: str
+    facts: dict[str, Any]
+
+
 def finish(world: World, has_won: bool, message: str) -> None:
-    world.resources.add(Result(has_won, message))
-    world.states.push("over")
+    world.states.push("over", result=world.resources.add(Result(has_won, message)))
+
+
+def bind_walking(app: App) -> None:
+    """Through actions, so that the player can choose other keys."""
+    for action, key, way in (
+        ("forward", "w", "up"),
+        ("backward", "s", "down"),
+        ("go_left", "a", "left"),
+        ("go_right", "d", "right"),
+    ):
+        app.input.bind(action, f"physical_{key}", way, f"pad_left_stick_{way}")
+    app.input.bind_axis("move_right", "go_left", "go_right")
+    app.input.bind_axis("move_forward", "backward", "forward")
 
 
 def walking_keys(app: App) -> str:
-    """What the keys at the places of W, A, S and D say on the player's keyboard."""
-    return " ".join(app.input.label(f"physical_{key}") for key in "wasd")
+    """What the keys for walking say on the player's keyboard."""
+    return " ".join(map(app.input.label, ("forward", "go_left", "backward", "go_right")))
 
 
 def add_menus(
     app: App,
     name: str,
     story: str,
-    controls: str,
+    controls: Callable[[], str],
     music: Sound,
     backdrop: Callable[[World], object],
+    remember: Callable[[World], Progress],
     high: bool,
 ) -> None:
     world, states, audio = app.world, app.world.states, app.world.audio
@@ -53,9 +97,37 @@ def add_menus(
     def note(text: str, size: float = 16) -> Label:
         return Label(text, size=size, align="center", width=340, color="#c3c9da")
 
-    def volume(group: str) -> Row:
-        slider = Slider(audio.volume(group), on_change=lambda value: audio.set_volume(group, value))
-        return Row(Label(group.title(), grow=True), slider)
+    def extras(saves: str, **arguments: Any) -> Row:
+        return Row(
+            Button(saves, lambda: states.push("slots", **arguments), grow=True),
+            Button("Options", lambda: states.push("options"), grow=True),
+        )
+
+    def cover(screen: Widget) -> None:
+        """Shows it in place of the menu beneath, which `uncover` brings back."""
+        for _, (ui,) in world.query(UI):
+            ui.visible &= not ui.modal
+        world.spawn(UI(screen, modal=True))
+
+    def uncover(world: World) -> None:
+        for _, (ui,) in world.query(UI):
+            ui.visible |= ui.modal
+
+    def slots(world: World, can_save: bool = False, picture: Any = None) -> None:
+        def save(path: Path) -> None:
+            progress = world.resources.add(remember(world))
+            save_scene(
+                world, path, entities=False, resources=Progress, name=progress.summary, picture=picture
+            )
+
+        def load(path: Path) -> None:
+            world.resources.add(Progress("", {}))
+            load_scene(world, path)
+            if not (facts := world.resources[Progress].facts):
+                raise AssetError(f"{path} is not a saved game of {name}.")
+            states.switch("play", **facts)
+
+        cover(slots_screen(name, on_save=save if can_save else None, on_load=load, on_close=states.pop))
 
     def title(world: World) -> None:
         app.pipeline.msaa = 4 if quality.high else 1
@@ -64,7 +136,7 @@ def add_menus(
         fine = Checkbox("High quality", quality.high, set_quality)
         play = Button("Play", lambda: states.switch("play"))
         leave = Button("Quit", lambda: world.events.emit(Quit()))
-        menu(name, note(story), play, fine, leave, note(controls, 14), dims=False)
+        menu(name, note(story), play, extras("Load"), fine, leave, note(controls(), 14), dims=False)
 
     def set_quality(is_high: bool) -> None:
         quality.high = is_high
@@ -76,31 +148,38 @@ def add_menus(
         )
 
     def pause(world: World) -> None:
+        picture = None
+        with contextlib.suppress(VitrailError):  # a test may have no picture
+            picture = app.screenshot()
         menu(
             "Paused",
             Button("Resume", states.pop),
-            volume("music"),
-            volume("effects"),
+            extras("Save or load", can_save=True, picture=picture),
             *again("Restart"),
-            note(controls, 14),
+            note(controls(), 14),
         )
 
-    def over(world: World) -> None:
-        result = world.resources[Result]
+    def over(world: World, result: Result) -> None:
         audio.play(WIN if result.has_won else LOSE)
         menu("You win!" if result.has_won else "Game over", note(result.message), *again("Play again"))
 
     app.add_state("title", title)
     app.add_state("pause", pause, pauses=True)
     app.add_state("over", over, pauses=True)
+    app.add_state("slots", slots, uncover)
+    app.add_state("options", lambda world: cover(options_screen(app, name, on_close=states.pop)), uncover)
 
     @app.add_system
     def toggle_pause(world: World, dt: float) -> None:
-        if world.input.just_pressed("pause"):
-            if states.current == "play":
-                states.push("pause")
-            elif states.current == "pause":
-                states.pop()
+        is_pressed = world.input.just_pressed("pause")
+        if is_pressed and states.current == "play":
+            states.push("pause")
+        elif (is_pressed or world.input.just_pressed("pad_b")) and states.current in (
+            "pause",
+            "slots",
+            "options",
+        ):
+            states.pop()
 
     states.switch("title")
 
@@ -113,4 +192,5 @@ def main(title: str, build: Callable[[App, bool], None]) -> None:
     is_high = parser.parse_args().quality == "high"
     app = App(size=(960, 540), title=title)
     build(app, is_high)
+    load_options(app, title)
     app.run()

@@ -1,7 +1,8 @@
 """Horde: a top-down survival game against 20,000 enemies at once."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from vitrail import (
     Vec3,
     World,
 )
-from vitrail.demos._arcade.menus import Quality, add_menus, walking_keys
+from vitrail.demos._arcade.menus import Progress, Quality, add_menus, bind_walking, walking_keys
 from vitrail.demos._arcade.synth import tune
 from vitrail.demos.horde import art, rules
 from vitrail.demos.horde.rules import GIFTS, NIGHT, Night
@@ -69,9 +70,15 @@ def scene(world: World, height: float) -> tuple[int, Camera]:
     return hero, camera
 
 
-def start(world: World) -> None:
+def remember(world: World) -> Progress:
+    night = world.resources[Night]
+    facts = {name: value for name, value in asdict(night).items() if name != "hero"}
+    return Progress(f"Dawn in {NIGHT - night.seconds:.0f} seconds", facts)
+
+
+def start(world: World, **saved: Any) -> None:
     hero, camera = scene(world, 40)
-    world.resources.add(Night(hero))
+    world.resources.add(Night(hero, **saved))
     world.tasks.every(rules.VOLLEY_SECONDS, partial(rules.shoot, world))
     hud = world.resources.add(
         Hud(Label(), Bar(color="#ff6b6b"), Bar(color="#ffd98a"), Bar(color="#8fe3ff"), camera)
@@ -103,16 +110,7 @@ def show_progress(world: World, dt: float) -> None:
 def build(app: App, high_quality: bool = True) -> None:
     keys = app.input
     app.world.resources[Theme].accent = "#8fe3ff"
-    keys.bind_axis(
-        "move_right",
-        ("physical_a", "left", "pad_left_stick_left"),
-        ("physical_d", "right", "pad_left_stick_right"),
-    )
-    keys.bind_axis(
-        "move_forward",
-        ("physical_s", "down", "pad_left_stick_down"),
-        ("physical_w", "up", "pad_left_stick_up"),
-    )
+    bind_walking(app)
     keys.bind("flare", "mouse_left", "physical_f", "pad_right_trigger")
     app.add_state("play", start)
     app.add_state("gift", offer_gift, pauses=True)
@@ -120,7 +118,10 @@ def build(app: App, high_quality: bool = True) -> None:
         app.add_system(system, state="play")
     app.add_system(show_progress, "late", "play")
     story = "Twenty thousand shades circle your lantern, and the red ones charge. Last until dawn."
-    controls = f"{walking_keys(app)}: walk     Click or {keys.label('physical_f')}: flare"
-    controls += "\nWheel: zoom     Esc: pause"
-    add_menus(app, "Horde", story, controls, MUSIC, lambda world: scene(world, 70), high_quality)
+
+    def controls() -> str:
+        flare, pause = map(keys.label, ("flare", "pause"))
+        return f"{walking_keys(app)}: walk     {flare}: flare\nWheel: zoom     {pause}: pause"
+
+    add_menus(app, "Horde", story, controls, MUSIC, lambda world: scene(world, 70), remember, high_quality)
     app.add_system(lambda world, dt: swarm(world, np.zeros(3), dt), state="title")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from vitrail import (
     UI,
@@ -18,7 +19,7 @@ from vitrail import (
     Transform,
     World,
 )
-from vitrail.demos._arcade.menus import add_menus, walking_keys
+from vitrail.demos._arcade.menus import Progress, add_menus, bind_walking, walking_keys
 from vitrail.demos._arcade.synth import tune
 from vitrail.demos.range import rules
 from vitrail.demos.range.hall import build_hall, build_weapon
@@ -48,14 +49,21 @@ def backdrop(world: World) -> None:
     world.tasks.tween(orbit, "yaw", -10, 40, "out")
 
 
-def start(world: World) -> None:
+def remember(world: World) -> Progress:
+    """A saved game starts its round afresh, with the time that was left."""
+    match = world.resources[Match]
+    facts = {"round": match.round - 1, "seconds": match.seconds, "shots": match.shots}
+    return Progress(f"Round {match.round} of {ROUNDS}", facts)
+
+
+def start(world: World, **saved: Any) -> None:
     shape = Collider.capsule(0.4, 1.8, offset=(0, 0.9, 0), collides_with={0})
     player = world.spawn(Transform(position=(0, 0.05, 4)), Character(gravity_scale=1.6), shape)
     eye = Transform(position=(0, 1.65, 0))
     head = world.spawn(
         eye, build_hall(world), FirstPersonController(speed=6.5, sensitivity=0.12), parent=player
     )
-    match = world.resources.add(Match(player, eye, build_weapon(world, head)))
+    match = world.resources.add(Match(player, eye, build_weapon(world, head), **saved))
     rules.start_round(world, match)
     world.tasks.every(1 / 60, partial(rules.check_round, world, match))  # after each fixed step
 
@@ -82,6 +90,8 @@ def show_progress(world: World, dt: float) -> None:
 
 def build(app: App, high_quality: bool = True) -> None:
     app.world.resources[Theme].accent = "#ffb23e"
+    bind_walking(app)
+    app.input.bind("jump", "space", "pad_a")
     app.input.bind("fire", "mouse_left", "pad_right_trigger")
     app.input.bind("reload", "physical_r", "pad_x")
     app.add_state("play", start)
@@ -90,7 +100,9 @@ def build(app: App, high_quality: bool = True) -> None:
         app.add_system(system, state="play")
     app.add_system(show_progress, "late", "play")
     story = "Break every pane and knock every crate off its plinth, before the clock runs out."
-    controls = (
-        f"{walking_keys(app)}: walk     Click: fire\n{app.input.label('reload')}: reload     Esc: pause"
-    )
-    add_menus(app, "Range", story, controls, MUSIC, backdrop, high_quality)
+
+    def controls() -> str:
+        fire, reload, pause = map(app.input.label, ("fire", "reload", "pause"))
+        return f"{walking_keys(app)}: walk     {fire}: fire\n{reload}: reload     {pause}: pause"
+
+    add_menus(app, "Range", story, controls, MUSIC, backdrop, remember, high_quality)

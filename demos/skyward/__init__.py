@@ -1,6 +1,8 @@
 """Skyward: a third-person platformer."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -29,10 +31,10 @@ from vitrail import (
     World,
     raycast,
 )
-from vitrail.demos._arcade.menus import Quality, add_menus, walking_keys
+from vitrail.demos._arcade.menus import Progress, Quality, add_menus, bind_walking, walking_keys
 from vitrail.demos._arcade.synth import tune
 from vitrail.demos.skyward import art, rules
-from vitrail.demos.skyward.level import Course, lay_course
+from vitrail.demos.skyward.level import Course, Gem, lay_course
 from vitrail.demos.skyward.rules import Run
 
 MAP_ONLY, SCENERY = 1, 2  # layers
@@ -74,15 +76,26 @@ def backdrop(world: World) -> None:
     world.tasks.tween(orbit, "yaw", 110, 60, "out")
 
 
-def start(world: World) -> None:
+def remember(world: World) -> Progress:
+    """A saved game goes on from the last flag."""
+    run = world.resources[Run]
+    taken = [number for number, gem in enumerate(run.all_gems) if gem not in world]
+    facts = {"taken": taken, "checkpoint": run.checkpoint, "lives": run.lives, "seconds": run.seconds}
+    return Progress(f"{run.gems} gems, {run.lives} lives", facts)
+
+
+def start(world: World, taken: Sequence[int] = (), checkpoint: Vec3 | None = None, **saved: Any) -> None:
     course, camera = scenery(world)
     shape = Collider.capsule(0.4, 1.2, offset=(0, 0.6, 0))
-    hero = world.spawn(Transform(position=(0, 0.1, 1)), Character(gravity_scale=2.5, step_height=0.25), shape)
+    place = Transform(position=(0, 0.1, 1) if checkpoint is None else checkpoint + Vec3(0, 1, 0))
+    hero = world.spawn(place, Character(gravity_scale=2.5, step_height=0.25), shape)
     art.dress_hero(world, hero)
     follow = FollowController(hero, 8.5, pitch=-24)
     world.spawn(Transform(), camera, follow)
     world.input.mouse_captured = True
-    world.resources.add(Run(hero, follow, course, Vec3()))
+    gems = sorted(gem for gem, _ in world.query(Gem))
+    world.despawn_many([gems[number] for number in taken])
+    world.resources.add(Run(hero, follow, course, checkpoint or Vec3(), gems, gems=len(taken), **saved))
 
     arrow = Transform((0, 9, 0), Quat.euler(x=-90), (3, 4, 3))
     world.spawn(
@@ -119,6 +132,8 @@ def show_progress(world: World, dt: float) -> None:
 
 def build(app: App, high_quality: bool = True) -> None:
     app.world.resources[Theme].accent = "#ffc94a"
+    bind_walking(app)
+    app.input.bind("jump", "space", "pad_a")
     app.add_state("play", start)
     for system in (rules.move_platforms, rules.steer, rules.catch_falls):
         app.add_system(system, "fixed", "play")
@@ -126,5 +141,9 @@ def build(app: App, high_quality: bool = True) -> None:
     app.add_system(rules.spin_gems)
     app.add_system(show_progress, "late", "play")
     story = "Gather the gems, then climb to the beacon. Glass does not hold for long."
-    controls = f"{walking_keys(app)}: run     Space: jump\nMouse: look     Esc: pause"
-    add_menus(app, "Skyward", story, controls, MUSIC, backdrop, high_quality)
+
+    def controls() -> str:
+        jump, pause = map(app.input.label, ("jump", "pause"))
+        return f"{walking_keys(app)}: run     {jump}: jump\nMouse: look     {pause}: pause"
+
+    add_menus(app, "Skyward", story, controls, MUSIC, backdrop, remember, high_quality)

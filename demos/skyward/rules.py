@@ -45,6 +45,7 @@ class Run:
     camera: FollowController
     course: Course
     checkpoint: Vec3
+    all_gems: list[int]
     lives: int = LIVES
     gems: int = 0
     seconds: float = 0.0

@@ -102,13 +102,17 @@ class BaseApp(checks.Strict, Transient):
     def add_state(
         self,
         name: str,
-        enter: Callable[[World], object] | None = None,
+        enter: Callable[..., object] | None = None,
         leave: Callable[[World], object] | None = None,
         pauses: bool = False,
     ) -> None:
-        """Define a state for `world.states`. With `pauses`, game time stands still while it is entered."""
+        """Define a state for `world.states`. With `pauses`, game time stands still while it is entered.
+
+        `enter` takes the world, and then any arguments that `switch` or `push` is given.
+        """
         for function in filter(None, (enter, leave)):
-            checks.function(f"What enters or leaves the state {name!r}", function, "world")
+            label = f"What enters or leaves the state {name!r}"
+            checks.function(label, function, "world", and_keywords=function is not leave)
         definition = StateDefinition(enter, leave, checks.flag("pauses", pauses))
         self._world.resources[StateStack].defined[checks.instance("A state's name", name, str)] = definition
 

@@ -1,9 +1,11 @@
 """Game states, such as a menu, play and a pause, kept on a stack."""
 
+import functools
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import Any, SupportsIndex
+from typing import Any, SupportsIndex, TypeVar, cast
 
 from vitrail.framework import checks
 from vitrail.framework.ecs.events import EventLog
@@ -11,12 +13,14 @@ from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.errors import ArgumentError, VitrailError, suggest
 from vitrail.framework.reflection.registry import Transient
 
+F = TypeVar("F", bound=Callable[..., Any])
+
 _MAX_CHANGES = 100
 
 
 @dataclass(frozen=True)
 class StateDefinition:
-    enter: Callable[[Any], object] | None
+    enter: Callable[..., object] | None
     leave: Callable[[Any], object] | None
     pauses: bool
 
@@ -39,7 +43,8 @@ class StateStack:
     def __init__(self, storage: Storage) -> None:
         self.storage, self.defined = storage, _Definitions()
         self.entered: list[EnteredState] = []
-        self.requests: list[tuple[int | None, str | None]] = []  # how many to leave (None: all); where to
+        # How many to leave (None: all); where to; and, if there are any, the arguments for entering that.
+        self.requests: list[tuple[Any, ...]] = []
         self.kept: dict[int, EnteredState | None] = {}  # and the state that each then belongs to
         self.switches = 0
 
@@ -64,13 +69,30 @@ class StateStack:
             )
         return name
 
+    def request(self, leaving: int | None, name: str, arguments: dict[str, Any]) -> None:
+        enter = self.defined[self.known(name)].enter
+        if enter is None and arguments:
+            raise ArgumentError(
+                f"The state {name!r} has no enter function to give {', '.join(arguments)} to."
+            )
+        try:
+            if enter is not None:
+                inspect.signature(enter).bind("world", **arguments)
+        except TypeError as error:
+            raise ArgumentError(
+                f"The function that enters the state {name!r} cannot be called: {error}."
+            ) from None
+        except ValueError:  # some built-ins do not say what they take
+            pass
+        self.requests.append((leaving, name, *[arguments] * bool(arguments)))
+
     def apply(self, world: Any, dt: float) -> None:
         """Carry out the requests. It is given the world as a system is."""
         restores = self.storage.restores
         for _ in range(_MAX_CHANGES):
             if not self.requests:
                 return
-            count, name = self.requests.pop(0)
+            count, name, *arguments = self.requests.pop(0)
             self.switches += count is None
             for _state in self.entered[:count]:
                 if (leave := self.defined[self.entered[-1].name].leave) is not None:
@@ -79,16 +101,16 @@ class StateStack:
                     return
                 self._leave(world)
             if name is not None:
-                self._enter(world, name)
+                self._enter(world, name, dict(*arguments))
         self.requests.clear()
         raise VitrailError(f"The states changed {_MAX_CHANGES} times in a frame. Does {name!r} loop?")
 
-    def _enter(self, world: Any, name: str) -> None:
+    def _enter(self, world: Any, name: str, arguments: dict[str, Any]) -> None:
         definition, last = self.defined[name], next(reversed(self.storage.database.entities), 0)
         self.entered.append(EnteredState(name, last, world.time.paused, world.resources[EventLog].end))
         world.time.paused |= definition.pauses
         if definition.enter is not None:
-            definition.enter(world)
+            definition.enter(world, **arguments)
 
     def _leave(self, world: Any) -> None:
         state, storage = self.entered.pop(), self.storage
@@ -103,6 +125,16 @@ class StateStack:
             if storage.hierarchy.parents.get(entity) in owned:
                 storage.link(entity, None)
         storage.delete(sorted(owned))
+
+
+def _name_may_be_an_argument(method: F) -> F:
+    """In `push("talk", name="Ada")` it is one, and in `push(name="talk")` it is the state's."""
+
+    @functools.wraps(method)
+    def call(self: Any, /, *given: Any, **arguments: Any) -> Any:
+        return method(self, *(given or ([arguments.pop("name")] if "name" in arguments else ())), **arguments)
+
+    return cast(F, call)
 
 
 class States(checks.Strict, Transient):
@@ -121,13 +153,18 @@ class States(checks.Strict, Transient):
     def current(self) -> str | None:
         return self._stack.entered[-1].name if self._stack.entered else None
 
-    def switch(self, name: str) -> None:
-        """Leave every state, and enter this one. Switching to the current one restarts it."""
-        self._stack.requests.append((None, self._stack.known(name)))
+    @_name_may_be_an_argument
+    def switch(self, name: str, /, **arguments: Any) -> None:
+        """Leave every state, and enter this one. Switching to the current one restarts it.
 
-    def push(self, name: str) -> None:
+        The arguments go to its `enter`, after the world.
+        """
+        self._stack.request(None, name, arguments)
+
+    @_name_may_be_an_argument
+    def push(self, name: str, /, **arguments: Any) -> None:
         """Enter a state over the current one, which keeps its entities and waits."""
-        self._stack.requests.append((0, self._stack.known(name)))
+        self._stack.request(0, name, arguments)
 
     def pop(self) -> None:
         """Leave the state on top."""

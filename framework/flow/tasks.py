@@ -120,6 +120,9 @@ class Tasks(checks.Strict, Transient):
             checks.refuse("The target", "a component, such as world.get(entity, Transform)", target)
         curve = ease if callable(ease) else EASES[checks.option("ease", ease, Ease)]
         seconds, start = checks.number("seconds", seconds, 0), getattr(target, attribute)
+        if start is None and hasattr(target, "_tween_start_"):  # a widget's None stands for the theme's value
+            setattr(target, attribute, target._tween_start_(attribute))
+            start = getattr(target, attribute)
         setattr(target, attribute, to)  # the target knows best what is valid, and what a colour's name means
         end = getattr(target, attribute)
         setattr(target, attribute, start)

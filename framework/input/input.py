@@ -1,6 +1,7 @@
 """What the player is doing, as a game sees it."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Literal, TypeAlias
 
@@ -14,6 +15,9 @@ from vitrail.framework.reflection.registry import Transient
 
 Keys: TypeAlias = str | Iterable[str]
 Side: TypeAlias = Literal["left", "right"]
+
+# `str.isprintable` would also drop joiners and wide spaces, which Persian and Japanese need.
+_UNTYPABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 class Input(checks.Strict, Transient):
@@ -172,7 +176,7 @@ class Input(checks.Strict, Transient):
             self._state.send("scroll", notches)
 
     def type_text(self, text: str) -> None:
-        self._state.send("text", "".join(filter(str.isprintable, checks.instance("The text", text, str))))
+        self._state.send("text", _UNTYPABLE.sub("", checks.instance("The text", text, str)))
 
     @checks.keywords
     def move_stick(self, side: Side, position: tuple[float, float], pad: int = 1) -> None:

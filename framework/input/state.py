@@ -39,6 +39,8 @@ class Stroke(NamedTuple):
     kind: Literal["press", "release", "text"]
     value: str
     mouse: tuple[float, float]
+    held: frozenset[str] = frozenset()  # at that moment, since a modifier may be up again by the next frame
+    notches: float = 0.0
 
 
 class InputState:
@@ -88,7 +90,7 @@ class InputState:
                 for changes in self.unseen.values():
                     changes.scroll += notches
                 for strength in (1, 0):
-                    self._set("wheel_up" if notches > 0 else "wheel_down", strength)
+                    self._set("wheel_up" if notches > 0 else "wheel_down", strength, notches)
             case "text", text:
                 self.strokes.append(Stroke("text", text, self.mouse))
                 for changes in self.unseen.values():
@@ -119,13 +121,13 @@ class InputState:
             return float(key in self.seen.pressed)
         return 0.0 if key in self.swallowed else self.strengths.get(key, 0.0)
 
-    def _set(self, key: str, strength: float) -> None:
+    def _set(self, key: str, strength: float, notches: float = 0.0) -> None:
         self.strengths[key] = strength
         if not strength:
             del self.strengths[key]
         if strength >= _DOWN and key not in self.held:
             self.held.add(key)
-            self.strokes.append(Stroke("press", key, self.mouse))
+            self.strokes.append(Stroke("press", key, self.mouse, frozenset(self.held), notches))
             for changes in self.unseen.values():
                 changes.pressed[key] = None
         elif strength < _UP and key in self.held:
@@ -144,7 +146,7 @@ class InputState:
         for changes in (self.seen, *self.unseen.values()):
             if stroke.kind == "text":
                 changes.typed = ""
-            elif stroke.value.startswith("wheel"):  # which `capture_key` can take
+            elif stroke.value.startswith("wheel"):
                 changes.scroll = 0.0
             changes.pressed.pop(stroke.value, None)
             changes.released.discard(stroke.value)

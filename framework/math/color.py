@@ -29,6 +29,11 @@ class Color(Value):
     def with_alpha(self, alpha: float) -> "Color":
         return Color(self.r, self.g, self.b, alpha)
 
+    def lerp(self, other: ColorLike, share: float) -> "Color":
+        """This share of the way to another colour, in sRGB."""
+        parts = zip(self, other if isinstance(other, Color) else Color(other), strict=True)
+        return tuple.__new__(Color, [min(max(a + (b - a) * share, 0.0), 1.0) for a, b in parts])
+
 
 def parse_color(name: str, value: Any) -> Color:
     """A user's colour, validated."""

@@ -31,6 +31,10 @@ class Rect(NamedTuple):
         bottom = min(self.y + self.height, other.y + other.height)
         return Rect(x, y, right - x, bottom - y)
 
+    def grown(self, by: int) -> "Rect":
+        """Larger by so much on every side, or with a negative number smaller."""
+        return Rect(self.x - by, self.y - by, self.width + 2 * by, self.height + 2 * by)
+
     def holds(self, point: tuple[float, float]) -> bool:
         return 0 <= point[0] - self.x < self.width and 0 <= point[1] - self.y < self.height
 

@@ -65,7 +65,7 @@ class InputEvents:
             self._input.release(key)
 
     def on_text(self, text: str) -> None:
-        if any(map(str.isprintable, text)):
+        if any(each >= " " and each != "\x7f" for each in text):
             self._input.type_text(text)
 
     def on_mouse_enter(self, x: float, y: float) -> None:

@@ -21,4 +21,4 @@ def install(app: BaseApp) -> None:
 def _renderer(world: World, scene: Any) -> Any:
     from vitrail.systems.sprites.drawing import SpriteRenderer
 
-    return resource_or_new(world.resources, SpriteRenderer, scene)
+    return resource_or_new(world.resources, SpriteRenderer, scene, world.resources)

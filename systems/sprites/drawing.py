@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +12,10 @@ from vitrail.components.sprites import Sprite, WorldLabel
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.block import ENTITY, AnyField, Block
 from vitrail.framework.ecs.fields import identities
+from vitrail.framework.ecs.resources import Resources, resource_or_new
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.errors import WarnOnce
 from vitrail.framework.graphics.atlas import Atlas
-from vitrail.framework.graphics.glyphs import Glyphs
 from vitrail.framework.graphics.instances import Matrices
 from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.math.matrices import Floats, frozen
@@ -33,15 +33,19 @@ from vitrail.systems.render.extract.renderables import Renderables, layers_of
 from vitrail.systems.render.extract.scene import Scene
 from vitrail.systems.transforms import Poses
 
+if TYPE_CHECKING:
+    from vitrail.framework.text.outlined import OutlinedGlyphs
+
 _SHAPING: tuple[AnyField, ...] = Sprite.atlas, Sprite.frame, Sprite.flip, Sprite.billboard, Sprite.upright
 _WORDING: tuple[AnyField, ...] = WorldLabel.text, WorldLabel.font
 _LABELLING: tuple[AnyField, ...] = tuple(describe(WorldLabel).columns.values())
 
 
 class SpriteRenderer(Transient):
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, resources: Resources) -> None:
+        self._resources = resources
         self._matrices, self._cache, self._warn = scene.matrices, scene.cache, WarnOnce()
-        self._glyphs: dict[Any, Glyphs] = {}
+        self._glyphs: dict[Any, OutlinedGlyphs] = {}
 
     def sprites(self, storage: Storage) -> Iterator[Renderables]:
         blocks = storage.blocks(Transform, Sprite)
@@ -85,13 +89,17 @@ class SpriteRenderer(Transient):
 
     def _letters(
         self, block: Block
-    ) -> tuple[NDArray[np.intp], Floats, list[Glyphs], NDArray[np.intp] | None]:
+    ) -> tuple[NDArray[np.intp], Floats, list["OutlinedGlyphs"], NDArray[np.intp] | None]:
         """Each letter's row of the block, and its frame and place; the fonts, and each row's."""
+        from vitrail.framework.text.layout import MissingGlyphs
+        from vitrail.framework.text.outlined import OutlinedGlyphs
+
         texts, fonts = map(block.read, _WORDING)
-        names, which = np.unique(fonts.astype(str), return_inverse=True)
-        for name in set(names.tolist()) - self._glyphs.keys():
-            self._glyphs[name] = Glyphs(name or None)
-        glyphs = [self._glyphs[name] for name in names.tolist()]
+        numbers = {font: number for number, font in enumerate(dict.fromkeys(fonts))}
+        for font in numbers.keys() - self._glyphs.keys():
+            self._glyphs[font] = OutlinedGlyphs(font or None, resource_or_new(self._resources, MissingGlyphs))
+        glyphs = [self._glyphs[font] for font in numbers]
+        which = np.fromiter(map(numbers.__getitem__, fonts), np.intp, len(fonts))
         layout = functools.cache(lambda text, font: glyphs[font].layout(text))
         laid = list(map(layout, texts, which.tolist()))
         for each in glyphs:
@@ -126,7 +134,7 @@ def _sprite_shapes(
     return frozen(inputs), keys.per_row(list(map(billboard_reach, atlases)))
 
 
-def _font_keys(fonts: list[Glyphs], index: NDArray[np.intp] | None) -> BatchKeys:
+def _font_keys(fonts: list["OutlinedGlyphs"], index: NDArray[np.intp] | None) -> BatchKeys:
     sampler = Sampler(wrap="clamp")
     materials = (
         Material.unlit(texture=each.texture, sampler=sampler, alpha="blend", cull="off") for each in fonts

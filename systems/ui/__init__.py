@@ -1,8 +1,19 @@
-"""The user interface: laying it out, working it and drawing it."""
+"""The user interface.
+
+nodes:       a node for each widget that shows, which remembers its layout
+painting:    a node's quads
+searching:   the nodes under a point, and those that can have the focus
+layers:      one UI's tree of nodes, and its place on the screen
+interface:   all the layers, and what floats over them
+following:   where the UIs that follow entities are
+interaction: gives the player's input to pointer and keyboard, which send widgets their events
+drawing:     all the quads, in as few draws as may be
+"""
 
 from typing import Any
 
-from vitrail.components.ui import UI, Theme, UIInput
+from vitrail.components.ui.root import UI, UIInput
+from vitrail.components.ui.theme import Theme
 from vitrail.framework.ecs.app import BaseApp
 from vitrail.framework.ecs.world import World
 from vitrail.systems.render.hooks import RenderHooks

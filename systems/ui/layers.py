@@ -1,52 +1,188 @@
-"""Each UI as it now stands on the screen. One that has not changed is not laid out or painted again."""
+"""A tree of nodes, and the place of one UI's tree on the screen."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
-from vitrail.components.environment import Screen
-from vitrail.components.ui import UI, Theme
-from vitrail.components.widgets import Control, Picture, Widget
-from vitrail.framework.ecs.queries import each_entity
-from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.components.text import anchor_shares
+from vitrail.components.ui.event import Kind, UIEvent
+from vitrail.components.ui.root import UI
+from vitrail.components.ui.style import Style
+from vitrail.components.ui.widget import Control, Widget
+from vitrail.framework.graphics.texture import Texture
+from vitrail.framework.math.rect import Rect
 from vitrail.framework.reflection.registry import Transient
-from vitrail.systems.ui.boxes import Box, Style
-from vitrail.systems.ui.layout import lay_out
-from vitrail.systems.ui.painting import boxes_of
+from vitrail.systems.ui.nodes import Node
+from vitrail.systems.ui.searching import stops_in
+
+if TYPE_CHECKING:
+    from vitrail.systems.ui.interface import Interface
+
+_FITTINGS = 3  # sizes are rounded to pixels, so the first try may fall short
 
 
-@dataclass(frozen=True, eq=False)
-class Layer(Transient):
-    ui: UI
-    style: Style
-    widgets: list[Widget]  # from the back
-    controls: list[Control]  # those that are enabled
-    boxes: list[Box]
-    tree: list[Widget]  # the hidden ones too
-    key: tuple[Any, ...]
+class Tree(Transient):
+    def __init__(self, interface: "Interface", widget: Widget) -> None:
+        self.interface, self.is_alive, self.is_marked = interface, True, True
+        self.to_show: list[Node] = []
+        self.corner = 0, 0
+        self.root = Node(widget, None, self)
+
+    @property
+    def origin(self) -> tuple[int, int]:
+        return self.corner
+
+    @property
+    def focus(self) -> Widget | None:
+        return None
+
+    def mark(self) -> None:
+        self.is_marked = True
+
+    def states(self, widget: Widget) -> tuple[bool, bool, bool]:
+        hovered, pressed = self.interface.pointed
+        return widget is hovered, widget is pressed, widget is self.focus
+
+    def collect(self, node: Node) -> list[Any]:
+        """What its widget has just asked of its style."""
+        used = self.interface.used.copy()
+        self.interface.used.clear()
+        for each in used:
+            if isinstance(each, Texture):
+                self.interface.watch_size(each, node)
+            elif hasattr(each, "caret"):
+                self.interface.check_glyphs(each)
+        return used
+
+    def node_of(self, widget: Widget | None) -> Node | None:
+        """If it is shown in this tree."""
+        nodes = () if widget is None else widget._watchers
+        return next((each for each in nodes if each.owner is self and each.is_shown), None)
+
+    def send(self, node: Node, kind: Kind, at: tuple[float, float] | None = None, **details: Any) -> bool:
+        """`at` is the mouse's place on the screen."""
+        if at is not None:
+            details["position"] = at[0] - (rect := node.rect).x, at[1] - rect.y
+        world, focused = self.interface.world(), node.widget is self.focus
+        return bool(
+            node.widget.handle(UIEvent(kind, world, node.style, node.size, focused=focused, **details))
+        )
+
+    def bubble(
+        self, node: Node, kind: Kind, at: tuple[float, float] | None = None, **details: Any
+    ) -> Node | None:
+        """The first, from this node upwards, that uses the event."""
+        return next(
+            (each for each in node.upwards() if each.is_enabled and self.send(each, kind, at, **details)),
+            None,
+        )
+
+    def lay_out(self, style: Style, least_width: int = 0) -> None:
+        self._arrange(style, least_width)
+        while self.to_show:
+            node = self.to_show.pop()
+            for around in node.upwards() if node.is_shown else ():
+                if around.viewport is not None and around is not node:
+                    rect, corner = node.rect, around.rect
+                    self.send(around, "show", rect=Rect(rect.x - corner.x, rect.y - corner.y, *rect.size))
+                    self._arrange(style, least_width)
+        self.is_marked = False
+
+    def _arrange(self, style: Style, least_width: int) -> None:
+        self.root.measure(style)
+        self.root.arrange((max(self.root.facts[0], least_width), self.root.facts[1]))
 
 
-def ui_layers(world: World) -> list[Layer]:
-    """From the back."""
-    found = each_entity(world.resources[Storage], (UI,), ())
-    shown = sorted([(ui.order, entity, ui) for entity, (ui,) in found if ui.visible and ui.root.visible])
-    return [_layer(ui, world.resources[Theme], world.resources[Screen]) for _, _, ui in shown]
+class Layer(Tree):
+    def __init__(self, interface: "Interface", ui: UI) -> None:
+        super().__init__(interface, ui.root)
+        self.ui, self.number = ui, 0  # from the back, among those that are shown
+        self._focus: Widget | None = None
+        self._fitted: tuple[object, Style] | None = None
+        self._options = _OptionWatcher(self)
+        ui._watchers.add(self._options)
+
+    @property
+    def origin(self) -> tuple[int, int]:
+        if self.ui.follow is None:
+            return self.corner
+        x, y = (
+            self.interface.origins[self.number].tolist()
+            if self.number < len(self.interface.origins)
+            else (0, 0)
+        )
+        return x, y
+
+    @property
+    def focus(self) -> Widget | None:
+        return self.ui.focus
+
+    def mark(self) -> None:
+        self.is_marked, self.interface.marked[self] = True, None
+
+    def refresh(self) -> None:
+        style, ui = self.interface.style, self.ui
+        self.lay_out(style)
+        node = self.node_of(ui.focus)
+        if node is None or not node.is_enabled:
+            node = self._successor() if ui.modal else None
+            ui.focus = None if node is None else node.widget  # type: ignore[assignment]
+        if ui.focus is not self._focus:
+            for each in filter(None, (self.node_of(self._focus), node)):
+                each.repaint()
+            self._focus = ui.focus
+            if node is not None and self.interface.follows_focus:
+                self.to_show.append(node)
+                self.lay_out(style)
+
+    def _successor(self) -> Node | None:
+        """When a tab is turned or a list refilled, the focus stays within the control that was around it."""
+        lost = [each for each in (self._focus._watchers if self._focus else ()) if each.owner is self]
+        around = [
+            each for node in lost for each in list(node.upwards())[1:] if isinstance(each.widget, Control)
+        ]
+        for scope in around:
+            if scope.is_shown and len(inner := stops_in(scope).nodes):
+                return next(
+                    (each for each in inner if getattr(each.widget, "selected", False)), cast(Node, inner[0])
+                )
+        return next(iter(stops_in(self.root).nodes), None)
+
+    def _arrange(self, style: Style, least_width: int) -> None:
+        ui, root = self.ui, self.root
+        area = self.interface.screen.part(tuple(ui.viewport))
+        root.measure(self._fitted[1] if self._fitted else style)
+        if self._fitted and self._fitted[0] != (style, area, ui.modal, root.facts):
+            self._fitted = None
+            root.measure(style)
+        fitted = style
+        for _ in range(_FITTINGS if ui.modal and not self._fitted else 0):  # a menu shrinks to fit the screen
+            if (
+                share := min(room / max(own, 1) for room, own in zip(area.size, root.facts, strict=False))
+            ) < 1:
+                root.measure(fitted := Style(fitted.theme, fitted._ratio * share * 0.97, fitted._used))
+                self._fitted = (style, area, True, root.facts), fitted
+        size = area.size if ui.root.grow else (root.facts[0], root.facts[1])
+        root.arrange(size)
+        if ui.follow is not None:
+            area = Rect(0, 0, 0, 0)
+        x, y = (
+            start + round((room - own) * share) + root.style.px(offset) + shift
+            for start, room, own, share, offset, shift in zip(
+                area[:2], area.size, size, anchor_shares(ui.anchor), ui.offset, root.facts[5:], strict=True
+            )
+        )
+        self.corner = x, y
 
 
-def _layer(ui: UI, theme: Theme, screen: Screen) -> Layer:
-    layer: Layer | None = ui._layer
-    if layer is None or layer.key != _key(ui, layer.tree, theme, screen):
-        widgets, tree = list(ui.root._shown()), list(ui.root._tree())
-        controls = [each for each in widgets if isinstance(each, Control) and each.enabled]
-        if ui.focus not in controls:
-            ui.focus = controls[0] if ui.modal and controls else None
-        style = lay_out(ui, Style(theme, screen.pixel_ratio), screen.size)
-        boxes = boxes_of(ui, style, screen.size)
-        layer = ui._layer = Layer(ui, style, widgets, controls, boxes, tree, _key(ui, tree, theme, screen))
-    return layer
+class _OptionWatcher(Transient):
+    """A change to the UI's own options may also change which layers there are, and their order."""
 
+    def __init__(self, layer: Layer) -> None:
+        self._layer = layer
 
-def _key(ui: UI, tree: list[Widget], theme: Theme, screen: Screen) -> tuple[Any, ...]:
-    changes = [each._changes for each in (ui, theme, *tree)]
-    sizes = [each._size for each in tree if isinstance(each, Picture)]
-    return ui, ui._hovered, ui._pressed, theme, screen, changes, sizes
+    @property
+    def is_alive(self) -> bool:
+        return self._layer.is_alive
+
+    def mark(self) -> None:
+        self._layer.mark()
+        self._layer.interface.is_listed = False

@@ -58,3 +58,40 @@ def test_the_title_and_the_game_are_drawn_and_heard(offscreen_app, snapshot, gam
     assert game.MUSIC in [each.sound for each in app.world.audio.played]
     app.resize(320, 240)
     snapshot(without_words(app), pixels=PIXELS)
+
+
+@each_game
+def test_a_saved_game_is_loaded_from_the_title(start, game):
+    app = start(game)
+    app.step(30)
+    if game is skyward:
+        run = app.world.resources[skyward.Run]
+        app.world.despawn(run.all_gems[2])
+        run.gems += 1
+    tap(app, "escape")
+    saved = game.remember(app.world)
+    click(app, "Save or load")
+    tap(app, "enter", "escape")
+    click(app, "Title screen")
+
+    click(app, "Load")
+    tap(app, "enter")
+
+    loaded = game.remember(app.world)
+    assert loaded.facts.pop("seconds") == pytest.approx(saved.facts.pop("seconds"), abs=0.05)
+    assert loaded.facts.keys() == saved.facts.keys() and loaded.summary == saved.summary
+    assert app.world.states.current == "play" and loaded.facts.get("taken", [2]) == [2]
+
+
+@each_game
+def test_a_key_for_walking_can_be_changed(start, game):
+    app = start(game)
+    tap(app, "escape")
+    for target in ("Options", "Controls", "W"):
+        click(app, target)
+    tap(app, "i", "escape", "escape")
+
+    app.input.press("i")
+    app.step()
+
+    assert (app.world.states.current, app.input.axis("move_forward")) == ("play", 1)

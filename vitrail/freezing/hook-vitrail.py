@@ -18,5 +18,7 @@ hiddenimports = [
 datas = [
     *collect_data_files("vitrail", includes=["__init__.pyi"]),
     *collect_data_files("vitrail.systems"),
-    *collect_data_files("font_roboto", includes=["**/Roboto-Medium.ttf", "**/LICENSE*"]),
+    *collect_data_files(
+        "font_roboto", includes=["**/Roboto-Medium*.ttf", "**/Roboto-Black*.ttf", "**/LICENSE*"]
+    ),
 ]

@@ -18,5 +18,9 @@ class Gem:
 class Score:
     """A resource: the world has just one."""
 
-    label: Label
     gems: int = 0
+
+
+@dataclass
+class Hud:
+    score: Label

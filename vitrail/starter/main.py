@@ -1,7 +1,9 @@
-"""Gather gems with WASD, the arrows or a gamepad."""
+"""Gather gems with WASD, the arrows or a gamepad. Escape opens the menu."""
+
+from menus import NAME, add_menus
 
 import vitrail as v
-from components import Gem, Player, Score
+from components import Gem, Hud, Player, Score
 from systems import spin_gems, take_gems, walk
 
 
@@ -17,22 +19,23 @@ def build(app: v.App) -> None:
         place = v.Transform((x, 0.6, z), v.Quat.euler(35, 0, 45), scale=0.5)
         world.spawn(place, v.MeshRenderer(v.Mesh.cube(), "gold"), Gem())
 
-    score = world.resources.add(Score(v.Label(size=24)))
-    world.spawn(v.UI(v.Panel(score.label), anchor="top_left", offset=(12, 12)))
+    world.resources.add(Score())
+    hud = world.resources.add(Hud(v.Label(size=24)))
+    world.spawn(v.UI(v.Panel(hud.score), anchor="top_left", offset=(12, 12)))
 
-    app.input.bind_axis(
-        "across",
-        ("physical_a", "left", "pad_left_stick_left"),
-        ("physical_d", "right", "pad_left_stick_right"),
-    )
-    app.input.bind_axis(
-        "ahead", ("physical_s", "down", "pad_left_stick_down"), ("physical_w", "up", "pad_left_stick_up")
-    )
+    app.input.bind("go_up", "physical_w", "up", "pad_left_stick_up")
+    app.input.bind("go_down", "physical_s", "down", "pad_left_stick_down")
+    app.input.bind("go_left", "physical_a", "left", "pad_left_stick_left")
+    app.input.bind("go_right", "physical_d", "right", "pad_left_stick_right")
+    app.input.bind_axis("across", "go_left", "go_right")
+    app.input.bind_axis("ahead", "go_down", "go_up")
+    add_menus(app)
     for system in (walk, spin_gems, take_gems):
         app.add_system(system)
 
 
 if __name__ == "__main__":
-    app = v.App(title="Gems")
+    app = v.App(title=NAME)
     build(app)
+    v.load_options(app, NAME)
     app.run()

@@ -1,6 +1,6 @@
 """The game's rules. Change one while `vitrail run main.py --watch` is running."""
 
-from components import Gem, Player, Score
+from components import Gem, Hud, Player, Score
 from vitrail import Transform, Vec3, World
 
 EDGE = 5.5  # metres from the middle of the floor
@@ -27,4 +27,4 @@ def take_gems(world: World, dt: float) -> None:
             if (gem.position - player.position).length < REACH:
                 gem.x, gem.z = world.random.uniform(-EDGE, EDGE, 2)
                 score.gems += 1
-    score.label.text = f"Gems: {score.gems}"
+    world.resources[Hud].score.text = f"Gems: {score.gems}"

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import reprlib
 import textwrap
 from collections.abc import Callable
 from pathlib import Path
@@ -9,7 +10,8 @@ from typing import Any, Literal, SupportsIndex, TypeVar
 
 from vitrail.app import App
 from vitrail.components.environment import Screen
-from vitrail.components.widgets import Control, Widget
+from vitrail.components.ui.span import plain_text
+from vitrail.components.ui.widget import Control, Widget
 from vitrail.framework import checks
 from vitrail.framework.ecs.time import FIXED_DT
 from vitrail.framework.ecs.world import World
@@ -18,12 +20,13 @@ from vitrail.framework.files import PathLike, find_asset
 from vitrail.framework.flow.states import StateStack
 from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.picking.visibility import pixels_showing
-from vitrail.systems.ui.interaction import live_layers, under_point
-from vitrail.systems.ui.layers import ui_layers
+from vitrail.systems.ui.interaction import live_interface
+from vitrail.systems.ui.nodes import Node
 from vitrail.tools.replaying import Playback, replay_tools
 
 T = TypeVar("T")
 Button = Literal["left", "middle", "right"]
+Target = str | Widget | SupportsIndex | tuple[float, ...]
 
 
 class NeverHappened(VitrailError, AssertionError):
@@ -68,15 +71,35 @@ def tap(app: App, *keys: str) -> None:
 
 
 @checks.keywords
-def click(
-    app: App, target: str | Widget | SupportsIndex | tuple[float, ...], button: Button = "left"
-) -> None:
+def click(app: App, target: Target, button: Button = "left") -> None:
     """Move the mouse to a widget, the widget with this text, an entity or a pixel, and tap a button there.
 
-    If a player could not click the widget or the entity, this raises and says why.
+    A widget is scrolled into view first. If a player could not click the target, this raises and says why.
     """
     __tracebackhide__ = True
     key = f"mouse_{checks.option('button', button, Button)}"
+    app.input.move_mouse(_pixel(app, target))
+    tap(app, key)
+
+
+@checks.keywords
+def drag(app: App, start: Target, end: Target, button: Button = "left") -> None:
+    """Press a button on one target, as `click` takes them, move to another over a few frames, and let go."""
+    __tracebackhide__ = True
+    key = f"mouse_{checks.option('button', button, Button)}"
+    app.input.move_mouse(first := _pixel(app, start))
+    app.input.press(key)
+    app.step()
+    for share in (0.25, 0.5, 0.75, 1):
+        last = _pixel(app, end)
+        app.input.move_mouse([a + (b - a) * share for a, b in zip(first, last, strict=True)])
+        app.step()
+    app.input.release(key)
+    app.step()
+
+
+def _pixel(app: App, target: Target) -> tuple[float, float]:
+    __tracebackhide__ = True
     if app.world.resources[StateStack].requests:  # a player would see that state first
         app.step()
     if isinstance(target, str | Widget):
@@ -84,44 +107,62 @@ def click(
     elif not isinstance(target, tuple | list):
         target = _on_entity(app.world, target)
     x, y = checks.numbers("The pixel", target, 2, 3)[:2]
-    app.input.move_mouse((x, y))
-    tap(app, key)
+    return x, y
 
 
 def _with_text(world: World, text: str) -> Widget:
     """Of several, the one that can be worked."""
-    shown = [each for layer in ui_layers(world) for each in layer.widgets]
-    texts = {each: {getattr(each, "text", ""), getattr(each, "placeholder", "")} - {""} for each in shown}
-    found = [each for each in shown if text in texts[each]]
+    interface, known, found = live_interface(world), set(), []
+    popups = [interface.floats.popup] if interface.floats.popup else []
+    for tree in (*interface.layers, *popups):
+        for node in tree.root.downwards():
+            said = (getattr(node.widget, name, "") for name in ("text", "placeholder"))
+            known |= (own := {plain_text(each) for each in said if isinstance(each, str | tuple)} - {""})
+            found += [node] * (text in own)
     if not found:
-        known = sorted(set().union(*texts.values()))
-        raise MissingError(f"Nothing on the screen says {text!r}. {suggest(text, known)}")
-    live = [each for layer in live_layers(world) for each in layer.controls]
-    found = [each for each in found if each in live] or found[-1:]
-    if len(found) > 1:
-        raise VitrailError(f"{len(found)} controls say {text!r}. Click the widget itself.")
-    return found[0]
+        raise MissingError(f"Nothing on the screen says {text!r}. {suggest(text, sorted(known)[:200])}")
+    for trees in (popups, interface.live_layers()):
+        live = [each for each in found if each.owner in trees and each.is_enabled and _is_in_control(each)]
+        if len(live) > 1:
+            raise VitrailError(f"{len(live)} controls say {text!r}. Click the widget itself.")
+        if live:
+            return live[0].widget
+    return found[-1].widget
+
+
+def _is_in_control(node: Node) -> bool:
+    return any(
+        isinstance(each.widget, Control) and not each.viewport and each.widget.focusable
+        for each in node.upwards()
+    )
 
 
 def _on_widget(world: World, widget: Widget) -> tuple[float, float]:
-    own = next((layer for layer in ui_layers(world) if widget in layer.widgets), None)
-    if own is None:
-        raise VitrailError(f"{widget!r} cannot be clicked: it is not on the screen.")
-    if not Rect(0, 0, *world.resources[Screen].size).holds(widget.rect.center):
-        raise VitrailError(f"{widget!r} cannot be clicked: it is past the screen's edge, at {widget.rect}.")
-    if isinstance(widget, Control) and not widget.enabled:
-        raise VitrailError(f"{widget!r} cannot be clicked: it is disabled.")
-    if world.input.mouse_captured and not any(layer.ui.modal for layer in live_layers(world)):
-        raise VitrailError(f"{widget!r} cannot be clicked: the mouse is captured.")
-    if under_point(live_layers(world), widget.rect.center)[0] not in (own, None):
-        raise VitrailError(f"{widget!r} cannot be clicked: another UI covers it.")
-    return widget.rect.center
+    name = reprlib.Repr()
+    name.maxother = 200
+    refusal = f"{name.repr(widget)} cannot be clicked:"
+    if (node := live_interface(world).node_of(widget)) is None:
+        raise VitrailError(f"{refusal} it is not on the screen.")
+    widget.scroll_into_view()
+    interface, rect = live_interface(world), node.rect
+    for around in node.upwards():
+        if around.viewport is not None:
+            rect = rect.within(around.viewport._replace(x=around.rect.x, y=around.rect.y))
+    if not Rect(0, 0, *world.resources[Screen].size).holds(rect.center):
+        raise VitrailError(f"{refusal} it is past the screen's edge, at {rect}.")
+    if not node.is_enabled:
+        raise VitrailError(f"{refusal} it is disabled.")
+    if world.input.mouse_captured:
+        raise VitrailError(f"{refusal} the mouse is captured.")
+    if interface.under(rect.center)[0] not in (node.owner, None):
+        raise VitrailError(f"{refusal} another UI covers it.")
+    return rect.center
 
 
 def _on_entity(world: World, entity: SupportsIndex) -> tuple[float, float]:
     why = "it is hidden, off the screen or not drawn"
     for pixel in pixels_showing(world, entity, through_glass=False):
-        if under_point(live_layers(world), pixel)[0] is None:
+        if live_interface(world).under(pixel)[0] is None:
             return pixel
         why = "a UI covers it"
     raise VitrailError(f"Entity {entity} cannot be clicked: {why}.")

@@ -172,3 +172,22 @@ def test_a_function_of_the_wrong_kind_is_refused_at_once(app):
         app.add_state("race", lambda world, dt: None)
     with pytest.raises(VitrailError, match=r"takes \(\)"):
         app.world.tasks.after(1, lambda world: None)
+
+
+def test_arguments_go_to_enter_and_wrong_ones_raise_at_the_call(app):
+    log, states = [], app.world.states
+    app.add_state("talk", lambda world, name="nobody", *, mood: log.append((name, mood)))
+    app.add_state("bare")
+
+    states.switch("talk", name="Ada", mood=1)
+    states.push(name="talk", mood=2)
+    app.step()
+
+    assert log == [("Ada", 1), ("nobody", 2)]
+    for state, arguments, message in (
+        ("talk", {}, "'mood'"),
+        ("talk", {"mood": 1, "mod": 2}, "'mod'"),
+        ("bare", {"a": 1}, "no enter"),
+    ):
+        with pytest.raises(VitrailError, match=message):
+            states.push(state, **arguments)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scenes import RED, flat_camera, picture
 
-from vitrail import Text
+from vitrail import Text, VitrailWarning
 
 
 def ink(app):
@@ -35,7 +35,8 @@ def test_the_font_has_accents_greek_and_cyrillic(gl):
     text, seen = Text(), set()
     gl.world.spawn(text)
 
-    for text.text in ("é", "Ω", "Ж", "\U0010fffd", ""):
-        seen.add(picture(gl).tobytes())
+    with pytest.warns(VitrailWarning, match="U.10FFFD"):
+        for text.text in ("é", "Ω", "Ж", "\U0010fffd", ""):
+            seen.add(picture(gl).tobytes())
 
     assert len(seen) == 5

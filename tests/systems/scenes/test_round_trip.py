@@ -61,6 +61,12 @@ def test_every_built_in_component_is_in_the_test_scene(world):
     in_components = {name for name in v.__all__ if ".components." in getattr(v, name).__module__}
     parts = (
         v.Widget,
+        v.Canvas,
+        v.NineSlice,
+        v.PartSizes,
+        v.Span,
+        v.Style,
+        v.UIEvent,
         v.Effect,
         v.CommandBuffer,
         v.Particles,

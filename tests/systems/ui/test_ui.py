@@ -2,9 +2,9 @@ import font_roboto
 import numpy as np
 import pytest
 from scenes import BLACK, GREEN, RED, near, picture
+from ui import show
 
 from vitrail import (
-    UI,
     AssetError,
     Atlas,
     Bar,
@@ -25,13 +25,6 @@ from vitrail import (
     click,
     tap,
 )
-from vitrail.systems.ui import layers
-
-
-def show(app, root, **options):
-    app.world.spawn(ui := UI(root, **options))
-    app.step()
-    return ui
 
 
 @pytest.fixture
@@ -82,16 +75,16 @@ def test_a_label_wraps_to_its_width(app):
 
 
 def test_what_does_not_change_is_not_laid_out_again(app, monkeypatch):
-    score, laid = Label("0"), []
-    hud = show(app, Panel(Row(score)))
-    show(app, Button("Other"), anchor="top")
-    lay_out = layers.lay_out
-    monkeypatch.setattr(layers, "lay_out", lambda ui, *rest: laid.append(ui) or lay_out(ui, *rest))
+    score, measured = Label("0"), []
+    show(app, Panel(Row(score), Label("Score")))
+    show(app, Label("Other"), anchor="top")
+    measure = Label.measure
+    monkeypatch.setattr(Label, "measure", lambda self, *rest: measured.append(self) or measure(self, *rest))
     app.add_system(lambda world, dt: setattr(score, "text", str(world.time.frame // 10)))
 
     app.step(15)
 
-    assert laid == [hud]
+    assert measured == [score]
 
 
 def test_a_click_on_the_ui_works_it_and_never_reaches_the_game(app, game):

@@ -1,0 +1,1 @@
+"""What every user interface is made of. The widgets themselves are in `components/widgets/`."""

@@ -1,0 +1,43 @@
+"""The kinds of options that widgets have."""
+
+from collections.abc import Callable
+from dataclasses import field
+from typing import Annotated, Any, TypeAlias
+
+from vitrail.framework import checks
+from vitrail.framework.graphics.atlas import Atlas
+from vitrail.framework.graphics.texture import Texture
+from vitrail.framework.math.color import ColorLike, parse_color
+from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT
+from vitrail.framework.settings import Rule, a, between, optional, whole
+
+Image: TypeAlias = Texture | Atlas
+
+
+def image(name: str, value: Any) -> Image:
+    return value if isinstance(value, Atlas) else checks.instance(name, value, Texture)
+
+
+def frame_size(source: Image, frame: int, name: str = "The frame") -> tuple[float, float]:
+    """In texels. It refuses a frame that is not there."""
+    checks.integer(name, frame, 0, len(source) - 1 if isinstance(source, Atlas) else 0)
+    return tuple(source._rects[frame, 2:].tolist()) if isinstance(source, Atlas) else source.size
+
+
+def callback(*parameters: str) -> Rule:
+    return optional(lambda name, value: checks.function(name, value, *parameters))
+
+
+def rare(default: Any) -> Any:
+    """The default of a field that a saved scene leaves out unless it is changed."""
+    return field(default=default, metadata=OMITTED_BY_DEFAULT)
+
+
+Length: TypeAlias = Annotated[float | None, optional(between(0, 16384))]
+Size: TypeAlias = Annotated[float | None, optional(between(1, 1000))]
+Tint: TypeAlias = Annotated[ColorLike | None, optional(parse_color)]  # None takes the theme's
+Flag: TypeAlias = Annotated[bool, checks.flag]
+Words: TypeAlias = Annotated[str, a(str)]
+FrameNumber: TypeAlias = Annotated[int, whole(0, 65535)]
+Notice: TypeAlias = Annotated[Callable[[], object] | None, callback()]
+Report: TypeAlias = Annotated[Callable[[Any], object] | None, callback("value")]

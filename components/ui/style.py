@@ -1,0 +1,83 @@
+"""The theme as it applies to one widget, at the screen's own scale."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, cast
+
+from vitrail.components.ui.options import Image, frame_size
+from vitrail.components.ui.span import RichText, Span
+from vitrail.components.ui.theme import Theme
+from vitrail.framework.reflection.registry import Transient
+from vitrail.framework.text.font_files import Align, FontFile, Fonts
+
+if TYPE_CHECKING:
+    from vitrail.framework.text.layout import TextLayout
+
+
+class Style(Transient):
+    """A widget's methods are given one. Its `theme` has every `style` above that widget worked in."""
+
+    def __init__(self, theme: Theme, ratio: float, used: list[Any]) -> None:
+        self._theme, self._ratio, self._factor = theme, ratio, ratio * theme.scale
+        self._used = used  # the layouts and pictures asked about lately, for the widget's node to collect
+
+    @property
+    def theme(self) -> Theme:
+        return self._theme
+
+    @property
+    def factor(self) -> float:
+        """The screen's pixels for each nominal one."""
+        return self._factor
+
+    @property
+    def line(self) -> int:
+        """The height of a line of text, in pixels."""
+        return round(self._size(None) * 1.25)
+
+    def px(self, nominal: float) -> int:
+        """Whole pixels, so that edges and letters are sharp at any ratio."""
+        return round(nominal * self._factor)
+
+    def size_of(self, source: Image, frame: int = 0) -> tuple[float, float]:
+        """Of a Texture or a frame of an Atlas, in texels. The widget is measured again if that changes."""
+        self._used.append(source)
+        return frame_size(source, frame)
+
+    def layout(
+        self,
+        text: RichText,
+        size: float | None = None,
+        width: float | None = None,
+        align: Align = "left",
+        font: FontFile = None,
+    ) -> "TextLayout":
+        """Set text in lines of at most `width` pixels. Asking again costs little."""
+        from vitrail.framework.text.layout import lay_out
+        from vitrail.framework.text.shaping import ICON, TextStyle
+
+        usual = TextStyle(self._size(size), cast(Fonts, font or self._theme.font))
+        pieces = []
+        for part in [text] if isinstance(text, str | Span) else text or [""]:
+            if isinstance(part, str):
+                pieces.append((part, usual))
+                continue
+            own = self._size(part.size or size), part.font or usual.font, part.bold, part.italic
+            style = TextStyle(*own, part.color)  # type: ignore[arg-type]
+            if part.icon is not None:
+                across, down = frame_size(part.icon, part.frame)
+                shown = style._replace(
+                    icon=(part.icon, part.frame), icon_width=1.15 * style.size * across / down
+                )
+                pieces.append((ICON, shown))
+            pieces.append((part.text, style))
+        self._used.append(layout := lay_out(tuple(pieces), width, align))
+        return layout
+
+    def _size(self, size: float | None) -> float:
+        return min(max((size or self._theme.size) * self._factor, 1), 2000)
+
+    def _changed(self, changes: Mapping[str, Any] | None) -> "Style":
+        return (
+            Style(dataclasses.replace(self._theme, **changes), self._ratio, self._used) if changes else self
+        )

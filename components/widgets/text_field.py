@@ -1,0 +1,189 @@
+from dataclasses import KW_ONLY, field
+from typing import TYPE_CHECKING, Annotated
+
+from vitrail.components.ui.canvas import Canvas
+from vitrail.components.ui.event import UIEvent
+from vitrail.components.ui.options import Report, Words, rare
+from vitrail.components.ui.style import Style
+from vitrail.components.ui.widget import Control, PartSizes
+from vitrail.components.widgets.faces import face_color, ring_width
+from vitrail.framework import checks
+from vitrail.framework.math.color import Color
+from vitrail.framework.math.rect import Rect
+from vitrail.framework.reflection.registry import register_type
+from vitrail.framework.settings import settings, whole
+from vitrail.framework.text.editing import Editor
+
+if TYPE_CHECKING:
+    from vitrail.framework.text.layout import TextLayout
+
+_PADDING = 10
+
+
+@register_type(role="part")
+@settings
+class TextField(Control):
+    """While it has the focus, the game gets no keys. Enter calls `on_submit`.
+
+    With several `lines` its text wraps and scrolls, Enter starts a new line, and Ctrl+Enter submits.
+    """
+
+    text: Words = ""
+    placeholder: Words = ""
+    max_length: Annotated[int, whole(1, 100_000)] = 200
+    on_change: Report = None
+    on_submit: Report = None
+    _: KW_ONLY
+    lines: Annotated[int, whole(1, 200)] = rare(1)
+    _editor: Editor = field(default_factory=Editor, init=False, repr=False)
+    _scroll: tuple[float, float] = field(
+        default=(0, 0), init=False, repr=False
+    )  # pixels of text that are hidden
+    _shows_caret: bool = field(default=True, init=False, repr=False)  # not after a turn of the wheel
+
+    def __post_init__(self) -> None:
+        self._editor.follow(self.text)
+
+    @property
+    def selection(self) -> tuple[int, int]:
+        """Where it starts and ends in `text`. With nothing selected, both are the caret."""
+        return self._editor.selection
+
+    @selection.setter
+    def selection(self, value: tuple[int, int]) -> None:
+        for selects, place in enumerate(checks.numbers("TextField.selection", value, 2)):
+            self._editor.move(int(place), bool(selects))
+
+    @property
+    def keeps_focus(self) -> bool:
+        return True
+
+    def measure(self, style: Style, parts: PartSizes) -> tuple[int, int]:
+        return style.px(220), style.line * self.lines + style.px(16)
+
+    def paint(self, canvas: Canvas) -> None:
+        style, theme, rect = canvas.style, canvas.style.theme, canvas.rect
+        edge = (
+            (ring_width(canvas), theme.accent)
+            if canvas.focused
+            else (max(style.px(1), 1), face_color(canvas))
+        )
+        canvas.box(rect, theme.field or Color(theme.panel).lerp("black", 0.35), style.px(theme.radius), *edge)
+        layout, (x, y) = self._placed(style, rect.size, canvas.focused)
+        clip = self._room(style, rect.size).grown(style.px(3))
+        for each in layout.rects(*self.selection) if canvas.focused else ():
+            canvas.box((x + each.x, y + each.y, *each.size), Color(theme.accent).with_alpha(0.35), clip=clip)
+        canvas.text(layout, (x, y), theme.text, clip=clip)
+        if not self.text:
+            hint, room = style.layout(self.placeholder), self._room(style, rect.size)
+            place = room.x + (room.width - hint.size[0]) * hint.is_right_to_left(), y
+            canvas.text(hint, place, Color(theme.text).lerp(theme.panel, 0.55), clip=clip)
+        if canvas.focused:
+            caret = layout.caret(self._editor.caret)
+            canvas.box(
+                (x + caret.x, y + caret.y, max(style.px(1.5), 1), caret.height), theme.accent, clip=clip
+            )
+
+    def handle(self, event: UIEvent) -> bool:
+        editor, (layout, (x, y)) = self._editor, self._placed(event.style, event.size, event.focused)
+        self._scroll, before = self._hidden(layout, event.style, event.size, event.focused), self._scroll
+        match event.kind:
+            case "press" if event.count > 2:
+                editor.anchor, editor.caret = 0, len(self.text)
+            case "press" if event.count == 2:
+                editor.select_word(layout.index_at((event.position[0] - x, event.position[1] - y)))
+            case "press" | "drag":
+                place = layout.index_at((event.position[0] - x, event.position[1] - y))
+                editor.move(place, event.shift or event.kind == "drag")
+            case "wheel" if layout.size[1] > self._room(event.style, event.size).height:
+                self._scroll = self._scroll[0], self._scroll[1] + 2 * event.style.line * event.motion[1]
+            case "focus":
+                editor.move(len(self.text))
+            case "text":
+                editor.replace(event.text, self.max_length, self.lines > 1, is_typed=True)
+            case "key" if self._key(event, layout):
+                pass
+            case _:
+                self._scroll = before
+                return False
+        self._shows_caret = event.kind != "wheel"
+        self.refresh()
+        self.change("text", editor.text)
+        return True
+
+    def _key(self, event: UIEvent, layout: "TextLayout") -> bool:
+        editor, key = self._editor, event.key
+        if key == "enter" and self.lines > 1 and not event.ctrl:
+            editor.replace("\n", self.max_length, True)
+        elif key in ("enter", "confirm"):
+            if self.on_submit is not None:
+                self.on_submit(self.text)
+        elif event.gamepad or key in ("tab", "escape"):
+            return False
+        elif key in ("backspace", "delete"):
+            if editor.anchor == editor.caret:
+                editor.caret = editor.beside(1 if key == "delete" else -1, event.ctrl)
+            editor.replace("", self.max_length, False)
+        elif key in ("left", "right", "up", "down", "home", "end"):
+            return self._move(event, layout)
+        elif event.ctrl:
+            self._shortcut(event)
+        return True
+
+    def _move(self, event: UIEvent, layout: "TextLayout") -> bool:
+        editor, key = self._editor, event.key
+        caret, is_turned = layout.caret(editor.caret), layout.is_right_to_left(editor.caret)
+        if key in ("up", "down"):
+            y = caret.y - 1 if key == "up" else caret.y + caret.height
+            if not 0 <= y < layout.size[1]:  # so the focus moves
+                return False
+            place = layout.index_at((caret.x, y))
+        elif key in ("home", "end"):
+            place = (
+                len(self.text) * (key == "end")
+                if event.ctrl
+                else layout.line_span(editor.caret)[key == "end"]
+            )
+        elif editor.anchor != editor.caret and not event.shift:
+            place = editor.selection[(key == "right") != is_turned]
+        else:
+            place = editor.beside(1 if (key == "right") != is_turned else -1, event.ctrl)
+        editor.move(place, event.shift)
+        return True
+
+    def _shortcut(self, event: UIEvent) -> None:
+        editor, (start, end) = self._editor, self.selection
+        if event.key == "a":
+            editor.anchor, editor.caret = 0, len(self.text)
+        elif event.key in ("c", "x") and start < end:
+            event.world.window.clipboard = self.text[start:end]
+            if event.key == "x":
+                editor.replace("", self.max_length, False)
+        elif event.key == "v" and (pasted := event.world.window.clipboard):
+            editor.replace(pasted, self.max_length, self.lines > 1)
+        elif event.key in ("y", "z"):
+            editor.undo(forwards=event.key == "y" or event.shift)
+
+    def _room(self, style: Style, size: tuple[int, int]) -> Rect:
+        top = (size[1] - style.line) // 2 if self.lines == 1 else style.px(8)
+        return Rect(style.px(_PADDING), top, size[0] - 2 * style.px(_PADDING), size[1] - 2 * top)
+
+    def _hidden(
+        self, layout: "TextLayout", style: Style, size: tuple[int, int], is_focused: bool
+    ) -> tuple[float, float]:
+        """The scroll, kept within the text and moved as little as shows the caret."""
+        room, caret, hidden = self._room(style, size), layout.caret(self._editor.caret * is_focused), []
+        for axis, place in enumerate(self._scroll):
+            if self._shows_caret and (is_focused or self.lines == 1):
+                place = min(max(place, caret[axis] + caret.size[axis] - room.size[axis]), caret[axis])
+            hidden.append(max(min(place, layout.size[axis] - room.size[axis]), 0))
+        return hidden[0], hidden[1]
+
+    def _placed(
+        self, style: Style, size: tuple[int, int], is_focused: bool
+    ) -> tuple["TextLayout", tuple[int, int]]:
+        room = self._room(style, size)
+        layout = style.layout(self.text, width=max(room.width, 1) if self.lines > 1 else None, align="start")
+        left, top = self._hidden(layout, style, size, is_focused)
+        spare = max(room.width - layout.size[0], 0) * layout.is_right_to_left()
+        return layout, (round(room.x + spare - left), round(room.y - top))

@@ -1,0 +1,1 @@
+"""The screens, the words and the art of the `interface` demo."""

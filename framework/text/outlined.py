@@ -1,0 +1,85 @@
+"""The outlined glyphs of one font in one texture, so that any number of labels in the world are one draw."""
+
+import math
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.framework.errors import WarnOnce
+from vitrail.framework.graphics.atlas import card_mesh
+from vitrail.framework.graphics.texture import Texture
+from vitrail.framework.math.matrices import Floats
+from vitrail.framework.text.font_files import Fonts
+from vitrail.framework.text.fonts import Face, face_for
+from vitrail.framework.text.layout import MissingGlyphs, lay_out_plain
+from vitrail.framework.text.shaping import TextStyle
+
+_SIZE, _CELL, _ACROSS, _OUTLINE = 56, 96, 32, 4  # in pixels, but for the cells in a row
+_LARGEST = _CELL - 4 * _OUTLINE
+_DARK = np.array([16, 16, 24])
+MAX_GLYPHS = 4096
+# Accents, and the scripts whose letters join or stack. One glyph's outline would cut into the next.
+_TOUCHING = re.compile("[\u0300-\u036f\u0590-\u1cff\ufb1d-\ufeff]")
+
+
+class OutlinedGlyphs:
+    """White, with a dark outline. A line of text is one unit tall."""
+
+    def __init__(self, font: Fonts, missing: MissingGlyphs) -> None:
+        self._style, self._missing, self._warn = TextStyle(_SIZE, font), missing, WarnOnce()
+        self._numbers = {(face_for(" ", font, False, False), 0, True): 0}
+        self._pixels, self._quads = np.zeros((0, _ACROSS * _CELL, 4), np.uint8), list[tuple[float, ...]]()
+        self.publish()
+
+    def layout(self, text: str) -> Floats:
+        """(glyphs, 3): each one's frame, and where it stands from the middle of the text. Then `publish`."""
+        lines, rows = self._missing.check(lay_out_plain(text, self._style, "left"))._lines, []
+        for is_outlined in (True, False) if _TOUCHING.search(text) else (True,):
+            for number, (line, *_) in enumerate(lines):
+                up = 1.2 * ((len(lines) - 1) / 2 - number) - 0.35
+                rows += [
+                    (self._number(face, glyph, is_outlined), (x - line.width / 2) / _SIZE, up - y / _SIZE)
+                    for face, glyph, _, x, y, _, index, _ in line.glyphs
+                    if face is not None and not line.text[index].isspace()
+                ]
+        return np.array(rows, np.float32).reshape(-1, 3)
+
+    def publish(self) -> None:
+        """Draw the glyphs that are new. They get a new texture and mesh, since past frames hold the old."""
+        if len(self._quads) == len(self._numbers):
+            return
+        size = _ACROSS * _CELL, -(-len(self._numbers) // _ACROSS) * _CELL
+        self._pixels = np.pad(self._pixels, ((0, size[1] - len(self._pixels)), (0, 0), (0, 0)))
+        corners = np.column_stack(np.divmod(np.arange(len(self._numbers)), _ACROSS)[::-1]) * _CELL
+        for glyph, (x, y) in list(zip(self._numbers, corners.tolist(), strict=True))[len(self._quads) :]:
+            self._pixels[y : y + _CELL, x : x + _CELL], quad = _cell(*glyph)
+            self._quads.append(quad)
+        self.texture = Texture(self._pixels, name="letters")
+        uvs = np.hstack([corners, np.full_like(corners, _CELL)]) / np.tile(size, 2)
+        self.mesh = card_mesh(uvs, np.array(self._quads), "letters", self.texture)
+
+    def _number(self, face: Face, glyph: int, is_outlined: bool) -> int:
+        if (key := (face, glyph, is_outlined)) not in self._numbers and len(self._numbers) >= MAX_GLYPHS:
+            self._warn(f"The WorldLabels of one font have used {MAX_GLYPHS:,} glyphs, so new ones are boxes.")
+            return 0
+        return self._numbers.setdefault(key, len(self._numbers))
+
+
+def _cell(face: Face, glyph: int, is_outlined: bool) -> tuple[NDArray[np.uint8], tuple[float, ...]]:
+    """Its pixels, and its size and middle in units. A glyph that would not fit is drawn smaller."""
+    size, ink = float(_SIZE), face.ink(glyph, _SIZE)
+    if (side := max(ink.coverage.shape)) > _LARGEST:
+        ink = face.ink(glyph, size := size * (_LARGEST - 2) / side)
+    (height, width), fill = ink.coverage.shape, np.zeros((_CELL, _CELL), np.float32)
+    x, y = (_CELL - width) // 2, (_CELL - height) // 2
+    fill[y : y + height, x : x + width] = ink.coverage / 255
+    alpha, reach = fill.copy(), _OUTLINE * size / _SIZE
+    for down in range(-_OUTLINE, _OUTLINE + 1) if is_outlined else ():
+        for right in range(-_OUTLINE, _OUTLINE + 1):
+            if (share := min(reach + 1 - math.hypot(right, down), 1)) > 0:
+                np.maximum(alpha, share * np.roll(fill, (down, right), (0, 1)), out=alpha)
+    white = (fill if is_outlined else np.ones_like(fill))[..., None]
+    pixels = np.dstack([_DARK + (255 - _DARK) * white, 255 * alpha]).round().astype(np.uint8)
+    middle = ink.left - x + _CELL / 2, -(ink.top - y + _CELL / 2)
+    return pixels, tuple(each / size for each in (_CELL, _CELL, *middle))

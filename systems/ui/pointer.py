@@ -1,0 +1,124 @@
+"""The mouse: hovering, pressing, dragging and the wheel."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from vitrail.components.ui.root import UIInput
+from vitrail.components.ui.widget import Control, Widget
+from vitrail.framework.input.state import Stroke
+from vitrail.systems.ui.interface import Interface
+from vitrail.systems.ui.keyboard import drop, give_focus, modifiers
+from vitrail.systems.ui.layers import Layer, Tree
+from vitrail.systems.ui.nodes import Node
+from vitrail.systems.ui.searching import is_stop
+
+_DRAG_DISTANCE, _DOUBLE_CLICK = 6, 0.35  # nominal pixels, and seconds
+
+
+def _deepest(path: list[Node], test: Callable[[Widget], object]) -> Node | None:
+    return next((each for each in reversed(path) if test(each.widget) and each.is_enabled), None)
+
+
+def control_in(path: list[Node]) -> Node | None:
+    return _deepest(path, lambda widget: isinstance(widget, Control))
+
+
+def _tree(node: Node) -> Tree:
+    assert isinstance(node.owner, Tree)
+    return node.owner
+
+
+def hover(interface: Interface, state: UIInput, point: tuple[float, float]) -> Widget | None:
+    """Gives the widget there that has a tooltip. A disabled one may have one too, to say why."""
+    path = interface.under(point)[1]
+    control, target = control_in(path), _deepest(path, lambda widget: widget.on_drop)
+    state.hovered = None if control is None or state.carried is not None else control.widget
+    if state.carried is not None and not state.uses_keys:
+        state.drop_target = None if target is None or target.widget is state.carried else target.widget
+    for each in [path] if path else (path for _, path in interface.paths_at(point)):
+        for node in reversed(each):
+            if node.widget.tooltip is not None:
+                return node.widget
+    return None
+
+
+def move(interface: Interface, state: UIInput, point: tuple[float, float]) -> None:
+    """A drag is for the pressed control; or else it picks up what can be carried; or else it scrolls."""
+    before, state.mouse = state.mouse, point
+    if point == before:
+        return
+    state.uses_keys = False
+    pressed, grabbed = interface.node_of(state.pressed), interface.node_of(state.grabbed)
+    if state.carried is not None or (node := pressed or grabbed) is None:
+        return
+    tree, motion = _tree(node), (point[0] - before[0], point[1] - before[1])
+    is_first = pressed is not None and (grabbed is None or pressed.depth > grabbed.depth)
+    if is_first and tree.send(node, "drag", point, motion=motion):
+        return
+    if math.dist(point, state.pressed_at) > node.style.px(_DRAG_DISTANCE):
+        motion = point[0] - state.pressed_at[0], point[1] - state.pressed_at[1]
+        if grabbed is not None:
+            state.carried, state.pressed = grabbed.widget, None
+        elif node.parent is not None and (taker := tree.bubble(node.parent, "drag", point, motion=motion)):
+            state.pressed = taker.widget
+
+
+def turn_wheel(interface: Interface, stroke: Stroke) -> bool:
+    tree, path = interface.under(stroke.mouse)
+    if tree is None or not path:
+        return False
+    taker = tree.bubble(
+        path[-1], "wheel", stroke.mouse, motion=(0, -stroke.notches), **modifiers(stroke.held)
+    )
+    # At the end of a list the camera must not start to zoom.
+    return taker is not None or any(
+        each.viewport and getattr(each.widget, "focusable", False) for each in path
+    )
+
+
+def press(interface: Interface, state: UIInput, stroke: Stroke) -> bool:
+    point, (tree, path) = stroke.mouse, interface.under(stroke.mouse)
+    if (opener := interface.floats.opener) is not None and tree is not interface.floats.popup:
+        _tree(opener).send(opener, "blur")
+        if isinstance(opener.owner, Layer) and not opener.owner.ui.modal:
+            opener.owner.ui.focus = None
+        return True
+    if stroke.value != "mouse_left":
+        return tree is not None
+    control, grabbed = control_in(path), _deepest(path, lambda widget: widget.drag is not None)
+    is_again = state.since_press < _DOUBLE_CLICK and math.dist(point, state.pressed_at) < 4
+    state.presses, state.since_press, state.pressed_at = state.presses * is_again + 1, 0, point
+    state.pressed, state.grabbed = (None if each is None else each.widget for each in (control, grabbed))
+    state.carried, state.drop_target, state.uses_keys, interface.follows_focus = None, None, False, False
+    own: Any = control and control.widget
+    for layer in interface.focused.copy() if tree is not interface.floats.popup or tree is None else ():
+        if layer is not tree and not layer.ui.modal:
+            give_focus(layer, None)
+    # Outside a menu a clicked button keeps no focus, or the game's keys would work it again.
+    if isinstance(tree, Layer) and not tree.ui.modal:
+        give_focus(tree, control if own is not None and own.keeps_focus else None)
+    elif isinstance(tree, Layer) and control is not None and is_stop(control):
+        give_focus(tree, control)
+    if tree is not None and control is not None:
+        tree.send(control, "press", point, count=state.presses, **modifiers(stroke.held))
+    return tree is not None
+
+
+def release(interface: Interface, state: UIInput, stroke: Stroke) -> None:
+    point, pressed, opener = stroke.mouse, interface.node_of(state.pressed), interface.floats.opener
+    if state.carried is not None and not state.uses_keys:
+        hover(interface, state, point)
+        drop(state)
+    state.pressed = state.grabbed = None
+    if pressed is None:
+        return
+    is_click = control_in(interface.under(point)[1]) is pressed
+    _tree(pressed).send(pressed, "release", point)
+    if is_click:
+        _tree(pressed).send(pressed, "click", point, count=state.presses)
+    if isinstance(layer := (node := opener or pressed).owner, Layer) and not layer.ui.modal:
+        if getattr(node.widget, "keeps_focus", False):
+            give_focus(layer, node)
+        elif layer.ui.focus is node.widget:
+            give_focus(layer, None)

@@ -1,0 +1,160 @@
+import json
+
+import numpy as np
+import pytest
+from processes import ROOT
+from ui import show
+
+from vitrail import (
+    App,
+    AssetError,
+    Label,
+    Slider,
+    Transform,
+    VitrailError,
+    VitrailWarning,
+    click,
+    load_options,
+    load_scene,
+    options_screen,
+    save_scene,
+    slots_screen,
+    tap,
+    user_folder,
+)
+from vitrail.components.ui.span import plain_text
+from vitrail.components.ui.widget import family
+
+STORED = (ROOT / "tests/stored/options-v1.json").read_text("utf-8")
+
+
+def game():
+    app = App((960, 540), backend="none")
+    app.input.bind("jump", "space", "up", "pad_a")
+    app.input.bind("use_item", "physical_e")
+    return app
+
+
+@pytest.fixture
+def app():
+    with game() as app:
+        yield app
+
+
+def words(root):
+    return " | ".join(
+        plain_text(each.text) for each in family(root) if isinstance(each, Label) and each.visible
+    )
+
+
+def test_options_apply_at_once_and_are_there_in_the_next_run(app):
+    ui = show(app, options_screen(app, "Test"), modal=True)
+    for target in ("Full screen", "960 × 540", "1280 × 720", "Sound"):
+        click(app, target)
+        app.step()
+    click(app, [each for each in family(ui.root) if isinstance(each, Slider)][1])
+    for target, key in (("Controls", None), ("Space", "j"), ("A", "pad2_y")):
+        click(app, target)
+        tap(app, *filter(None, [key]))
+
+    with game() as later:
+        load_options(later, "Test")
+        for each in (app, later):
+            assert (each.world.window.fullscreen, each.world.window.size) == (True, (1280, 720))
+            assert (each.world.audio.volume("music"), each.input.actions["jump"]) == (
+                0.5,
+                ("j", "up", "pad_y"),
+            )
+    assert json.loads((user_folder("Test") / "options.json").read_bytes()) == json.loads(STORED)
+
+
+def test_a_conflict_is_shown_and_reset_undoes_it(app):
+    ui = show(app, options_screen(app, "Test"), modal=True)
+    click(app, "Controls")
+    click(app, "Space")
+    tap(app, "escape")
+    click(app, "Space")
+
+    tap(app, "e")
+    assert "One key does two things: E (Jump, Use item)" in words(ui.root)
+    click(app, "Reset")
+    assert "two things" not in words(ui.root) and app.input.actions["jump"] == ("space", "up", "pad_a")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_the_stored_options_of_version_1_open_however_an_editor_saved_them(app, encoding):
+    (user_folder("Test") / "options.json").write_text(STORED, encoding, newline="\r\n")
+
+    load_options(app, "Test")
+
+    assert (app.input.actions["jump"][0], app.world.audio.volume("music")) == ("j", 0.5)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (STORED[:40], "line"),
+        (STORED.replace('"j"', '"jj"'), "no key.*'jj'"),
+        (STORED.replace("0.5", "50"), "volumes"),
+        (STORED.replace('"version": 1', '"version": 2'), "version"),
+        ("[" * 100_000, "recursion"),
+        (" " * 2_000_000, "limit of 1 MiB"),
+    ],
+    ids=["cut", "key", "volume", "version", "deep", "large"],
+)
+def test_damaged_options_are_set_aside_with_the_cause_and_change_nothing(app, text, cause):
+    (user_folder("Test") / "options.json").write_text(text)
+
+    with pytest.warns(VitrailWarning, match=f"options.json cannot be read.*{cause}"):
+        load_options(app, "Test")
+
+    assert (user_folder("Test") / "options.damaged.json").read_text() == text
+    assert not app.world.window.fullscreen
+
+
+def test_an_unknown_action_is_refused(app):
+    with pytest.raises(VitrailError, match="no action 'jmp'"):
+        options_screen(app, "Test", actions={"jmp": "Jump"})
+
+
+def test_slots_save_ask_before_replacing_and_load(app):
+    hero, loaded = app.world.spawn(Transform()), []
+
+    def save(path):
+        save_scene(
+            app.world,
+            path,
+            root=hero,
+            name=f"<b>At {app.world.get(hero, Transform).x:g}",
+            picture=np.zeros((9, 16, 3), "u1"),
+        )
+
+    ui = show(
+        app,
+        slots_screen(
+            "Test", on_save=save, on_load=lambda path: loaded.extend(load_scene(app.world, path)), count=1
+        ),
+        modal=True,
+    )
+    with pytest.raises(VitrailError, match="disabled"):
+        click(app, "Load")
+    click(app, "Save")
+    app.world.get(hero, Transform).x = 5
+    click(app, "Save")
+    assert "<b>At 0" in words(ui.root)
+    click(app, "Replace?")
+    click(app, "Load")
+
+    assert "<b>At 5" in words(ui.root) and app.world.get(loaded[0], Transform).x == 5
+
+
+def test_a_damaged_slot_and_a_failed_save_are_shown(app):
+    def save(path):
+        raise AssetError("The disk is full.")
+
+    (user_folder("Test") / "slot1.json").write_text("{")
+    ui = show(app, slots_screen("Test", on_save=save, count=1), modal=True)
+
+    tap(app, "enter", "enter")
+
+    assert "Damaged" in words(ui.root) and "The disk is full." in words(ui.root)

@@ -1,0 +1,192 @@
+"""The player's choice of window, volumes and keys, kept in their own folder."""
+
+import json
+import re
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+import vitrail as v
+
+SIZES = (960, 540), (1280, 720), (1600, 900), (1920, 1080), (2560, 1440)
+GROUPS = {"master": "All sound", "music": "Music", "effects": "Effects"}
+CLASH = "#ff7676"
+Side = Annotated[int, Meta(ge=160, le=16384)]
+
+
+class Chosen(msgspec.Struct, omit_defaults=True):
+    """The file. It holds only what the player has changed, so the game's other defaults may still change."""
+
+    format: Literal["vitrail-options"]
+    version: Literal[1]
+    fullscreen: bool | None = None
+    vsync: bool | None = None
+    size: tuple[Side, Side] | None = None
+    volumes: dict[str, Annotated[float, Meta(ge=0, le=1)]] = {}
+    keys: dict[str, list[str]] = {}
+
+
+@dataclass
+class UsualKeys:
+    """A resource: the actions as the game bound them."""
+
+    actions: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+def _read(app: v.App, game: str) -> Chosen:
+    """A damaged file is set aside, since it must not keep the player from the game."""
+    path = v.user_folder(game) / "options.json"
+    try:
+        if path.stat().st_size > 1 << 20:
+            raise ValueError("it is larger than the limit of 1 MiB")
+        chosen = msgspec.convert(json.loads(path.read_bytes()), Chosen)
+        for key in (key for keys in chosen.keys.values() for key in keys):
+            app.input.label(key)
+        return chosen
+    except FileNotFoundError:
+        pass
+    except (OSError, ValueError, RecursionError) as error:
+        kept = path.replace(path.with_name("options.damaged.json"))
+        warnings.warn(
+            f"{path} cannot be read, and is now {kept.name}: {error}", v.VitrailWarning, stacklevel=3
+        )
+    return Chosen("vitrail-options", 1)
+
+
+def _write(game: str, chosen: Chosen) -> None:
+    draft = v.user_folder(game) / "options.new"
+    draft.write_bytes(msgspec.json.format(msgspec.json.encode(chosen)))
+    draft.replace(draft.with_suffix(".json"))
+
+
+def _usual_keys(app: v.App) -> dict[str, tuple[str, ...]]:
+    usual = app.world.resources.get(UsualKeys) or app.world.resources.add(UsualKeys())
+    usual.actions = app.input.actions | usual.actions
+    return usual.actions
+
+
+def load_options(app: v.App, game: str) -> None:
+    """Apply what the player chose on the `options_screen` of this game. Call it after binding the keys."""
+    usual, chosen = _usual_keys(app), _read(app, game)
+    for name in ("size", "vsync", "fullscreen"):
+        if (value := getattr(chosen, name)) is not None:
+            setattr(app.world.window, name, value)
+    for group, volume in chosen.volumes.items():
+        app.world.audio.set_volume(group, volume)
+    for action in chosen.keys.keys() & usual.keys():
+        app.input.bind(action, chosen.keys[action])
+
+
+def options_screen(
+    app: v.App,
+    game: str,
+    *,
+    actions: Mapping[str, str] | None = None,
+    on_close: Callable[[], object] | None = None,
+    translate: Callable[[str], str] = str,
+) -> v.Panel:
+    """A panel for a modal UI. Each change applies at once, and is kept in `user_folder(game)`.
+
+    `actions` maps those that may be rebound to their titles; by default it is all of them.
+    `translate` is given each English word or phrase, and gives what to show.
+    """
+    window, audio, chosen, say = app.world.window, app.world.audio, _read(app, game), translate
+
+    def set_window(name: str, value: Any) -> None:
+        setattr(window, name, value)
+        setattr(chosen, name, value)
+        _write(game, chosen)
+
+    def set_volume(group: str, volume: float) -> None:
+        audio.set_volume(group, volume)
+        chosen.volumes[group] = volume
+        _write(game, chosen)
+
+    def row(title: str, control: v.Widget) -> v.Row:
+        return v.Row(v.Label(say(title), grow=True), control)
+
+    sizes = {f"{width} × {height}": (width, height) for width, height in sorted({*SIZES, window.size})}
+    size = v.Choice(
+        list(sizes), lambda name: set_window("size", sizes[name]), value="{} × {}".format(*window.size)
+    )
+    fullscreen = v.Checkbox(say("Full screen"), window.fullscreen, partial(set_window, "fullscreen"))
+    vsync = v.Checkbox(say("Vertical sync"), window.vsync, partial(set_window, "vsync"))
+    volumes = (
+        row(title, v.Slider(audio.volume(group), step=0.05, on_change=partial(set_volume, group), width=240))
+        for group, title in GROUPS.items()
+    )
+    pages = {say("Window"): v.Column(row("Size", size), fullscreen, vsync), say("Sound"): v.Column(*volumes)}
+    titles = (
+        {each: each.replace("_", " ").capitalize() for each in app.input.actions}
+        if actions is None
+        else actions
+    )
+    if titles:
+        pages[say("Controls")] = _controls(app, titles, chosen.keys, partial(_write, game, chosen), say)
+    heading, back = (
+        v.Label(say("Options"), 28, align="center"),
+        v.Button(say("Back"), on_close, visible=bool(on_close)),
+    )
+    return v.Panel(heading, v.Tabs(pages), back, width=560)
+
+
+def _controls(
+    app: v.App,
+    titles: Mapping[str, str],
+    changed: dict[str, list[str]],
+    write: Callable[[], None],
+    say: Callable[[str], str],
+) -> v.Column:
+    """Each action has a button for its first key, and one for its first on a gamepad."""
+    keys, usual, note = app.input, _usual_keys(app), v.Label(size=15, color=CLASH, width=360)
+    for action in titles.keys() - usual.keys():
+        raise v.ArgumentError(f"There is no action {action!r} to rebind. Valid: {', '.join(usual)}.")
+
+    def bound(action: str, on_pad: bool) -> list[str]:
+        return [key for key in keys.actions[action] if key.startswith("pad") == on_pad]
+
+    def show() -> None:
+        note.text = ""
+        for (action, on_pad), button in buttons.items():
+            button.text = cap = "".join(map(keys.label, bound(action, on_pad)[:1]))
+            rivals = [say(titles[each]) for each in titles if cap in map(keys.label, keys.actions[each])]
+            button.text_color = CLASH if len(rivals) > 1 else None
+            if len(rivals) > 1:
+                note.text = f"{say('One key does two things')}: {cap} ({', '.join(rivals)})"
+            button.text = cap.removeprefix("Pad ") or "—"
+
+    def rebind(action: str, on_pad: bool, key: str) -> None:
+        if key.startswith("pad") == on_pad:
+            own = dict.fromkeys([re.sub(r"^pad\d", "pad", key), *bound(action, on_pad)[1:]])
+            rest = bound(action, not on_pad)
+            changed[action] = [*rest, *own] if on_pad else [*own, *rest]
+            keys.bind(action, changed[action])
+            write()
+        show()
+
+    def ask(action: str, on_pad: bool) -> None:
+        buttons[action, on_pad].text = say("Press…")
+        keys.capture_key(partial(rebind, action, on_pad), cancel="escape", on_cancel=show)
+
+    def reset() -> None:
+        for action in titles:
+            keys.bind(action, usual[action])
+            changed.pop(action, None)
+        write()
+        show()
+
+    buttons = {
+        (action, on_pad): v.Button("", partial(ask, action, on_pad), width=160, style={"size": 15})
+        for action in titles
+        for on_pad in (False, True)
+    }
+    show()
+    rows = (v.Row(v.Label(say(titles[a]), grow=True), buttons[a, False], buttons[a, True]) for a in titles)
+    return v.Column(
+        v.Scroll(v.Column(*rows, gap=6), height=210), v.Row(note, v.Button(say("Reset"), reset, grow=True))
+    )
