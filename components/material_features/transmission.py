@@ -51,7 +51,14 @@ vec3 backdrop_color(Surface s, float ior) {
     vec2 uv = eye_to_uv((u_view * vec4(leaving, 1.0)).xyz);
     // The picture also has what stands before the glass, which must not show in it.
     float nearest = vt_flipped(gl_FragCoord.z);
-    if (textureLod(u_backdrop_depth, uv, 0.0).r < nearest) uv = s.screen_uv;
+    vec2 bent = uv;
+    bool is_hidden;
+    float back = 1.0 / 32.0;
+    do {  // towards this pixel, ever faster, until it is clear of that
+        is_hidden = any(lessThan(textureGather(u_backdrop_depth, uv), vec4(nearest)));
+        back *= 2.0;
+        if (is_hidden) uv = mix(bent, s.screen_uv, back);
+    } while (is_hidden && back < 1.0);
 #ifdef VT_FROSTED
     float rough = glass_roughness(s), lens = camera_is_perspective() ? abs(u_projection[1][1]) : 2.0;
     float radius = 0.2 * rough * rough * lens * u_viewport.w;
@@ -99,7 +106,7 @@ def _uniforms(material: Any) -> dict[str, Any]:
 
 def _distance(name: str, value: Any) -> float | None:
     is_endless = value is None or (isinstance(value, float) and value == math.inf)
-    return None if is_endless else checks.number(name, value, 1e-30)
+    return None if is_endless else max(checks.positive(name, value), 1e-30)
 
 
 def _implied(given: Mapping[str, Any]) -> dict[str, Any]:

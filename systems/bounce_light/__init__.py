@@ -8,14 +8,18 @@ schedule:  which probes each frame brings up to date
 updates:   sees what has changed, and tells the schedule
 """
 
+from typing import TYPE_CHECKING
+
 from vitrail.components.environment import Environment
-from vitrail.framework import checks
 from vitrail.framework.ecs.app import BaseApp
-from vitrail.framework.ecs.resources import by_class, resource_or_new
+from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.errors import ArgumentError
 from vitrail.systems.render.hooks import RenderHooks, Surroundings
 from vitrail.systems.render.record.encoder import Encoder
 from vitrail.systems.render.renderer import BetweenFrames
+
+if TYPE_CHECKING:
+    from vitrail.systems.bounce_light.updates import BounceLight
 
 
 def install(app: BaseApp) -> None:
@@ -24,23 +28,30 @@ def install(app: BaseApp) -> None:
 
 def settle_light(app: BaseApp) -> None:
     """Finish now what `Environment.bounce_light` would do over the next seconds. No system runs."""
-    resources = checks.instance("app", app, BaseApp).world.resources
+    if not isinstance(app, BaseApp):
+        raise ArgumentError(f"settle_light takes the App, not a {type(app).__name__}.")
+    resources = app.world.resources
     if not resources[Environment].bounce_light:
         raise ArgumentError(
             "There is no light to settle. Set world.resources[Environment].bounce_light = True."
         )
-    from vitrail.systems.bounce_light.updates import BounceLight
-
-    resources[BetweenFrames].run(lambda encoder: resource_or_new(resources, BounceLight).settle(encoder))
+    resources[BetweenFrames].run(lambda encoder: _light(encoder).settle(encoder))
 
 
 def _update(encoder: Encoder) -> Surroundings | None:
     resources = encoder.state.world.resources
-    if not (is_on := resources[Environment].bounce_light) and encoder.state.surroundings is None:
-        return None
+    if resources[Environment].bounce_light:
+        return _light(encoder).update(encoder)
+    if encoder.state.surroundings is not None:
+        resources.remove(type(_light(encoder)))
+    return None
+
+
+def _light(encoder: Encoder) -> "BounceLight":
     from vitrail.systems.bounce_light.updates import BounceLight
 
-    if is_on:
-        return resource_or_new(resources, BounceLight).update(encoder)
-    by_class(resources).pop(BounceLight, None)
-    return None
+    state = encoder.state
+    if state.has_failed:  # work that it counts as done may never have been drawn
+        state.has_failed = False
+        return state.world.resources.add(BounceLight())
+    return resource_or_new(state.world.resources, BounceLight)

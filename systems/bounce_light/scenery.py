@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from vitrail.components.material import Material
 from vitrail.framework.errors import WarnOnce
 from vitrail.framework.graphics.geometry import Geometry
+from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.math.color import linear_color
 from vitrail.framework.math.matrices import Floats
 from vitrail.systems.render.extract.renderables import Renderables
@@ -20,6 +21,7 @@ from vitrail.systems.render.extract.renderables import Renderables
 MAX_ENTITIES = 32_768
 _LOOKS_AT_REST = 2  # after which a thing that had moved counts as still
 _TRAVELLED = 4  # times its radius, from where it was first seen
+_LARGEST_TRAVELLER = 1.5  # metres of radius. A larger thing, such as a wall, counts wherever it rests
 
 
 class Rows(NamedTuple):
@@ -63,6 +65,8 @@ class SceneryWatch:
     def forget_motion(self) -> None:
         """At the next look everything counts as having always been where it is."""
         self._rows, self._is_calm = None, False
+        if any(each.shader or RenderTexture in map(type, each._textures) for each in self._materials):
+            self._signature = None  # there is no telling whether those look the same
 
     def look(
         self, sources: Sequence[Renderables], layers: int, spacing: float, warn: WarnOnce
@@ -77,7 +81,7 @@ class SceneryWatch:
         rows, kinds = _gather(meshes, layers, warn)
         self._follow(rows)
         glows = np.array([glow_of(material) > 0 for _, material in kinds], bool)[rows.kinds]
-        is_restless = self._has_travelled | (self._has_moved & (rows.radii < spacing))
+        is_restless = self._has_travelled | (self._has_moved & (2 * rows.radii < spacing))
         kept = glows | ((self._rests >= _LOOKS_AT_REST) & ~is_restless)
         rows = rows.taking(kept)
         # Numbered by their first entity, so that the order of the blocks does not show.
@@ -108,6 +112,7 @@ class SceneryWatch:
                 before.radii[then[~moves]],
             )
             is_far = np.linalg.norm(homes[now] - self._homes[then], axis=1) > _TRAVELLED * rows.radii[now]
+            is_far &= rows.radii[now] < _LARGEST_TRAVELLER
             homes[now], rests[now] = self._homes[then], np.where(moves, 0, self._rests[then] + 1)
             has_moved[now], has_travelled[now] = (
                 self._has_moved[then] | moves,
@@ -124,7 +129,8 @@ class SceneryWatch:
 
 def _versions(material: Material) -> Hashable:
     return material.shader and material.shader._source, *(
-        getattr(each, "_version", 0) for each in material._textures
+        getattr(each, "_version", 0) or getattr(each, "_device", None) is not None
+        for each in material._textures
     )
 
 

@@ -1,5 +1,6 @@
 """Sees what has changed in the scenery, the lights and the sky, and has the probes brought up to date."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from vitrail.components.camera import cameras_in_order
 from vitrail.components.environment import Environment
 from vitrail.components.light import Light
 from vitrail.components.transform import Transform
+from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.frame_cache import Latest
 from vitrail.framework.graphics.texture import lookup_table
 from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.bounce_light.bvh import Work
@@ -44,7 +47,8 @@ class BounceLight(Transient):
         self._keywords: set[str] = set()
         self._lights = np.empty((0, 4, 4), np.float32)
         self._sky: object = None
-        self._eye, self._frames = np.zeros(3), 0
+        self._eye, self._frames, self._restores, self._layers = np.zeros(3), 0, 0, frozenset[int]()
+        self._latest = Latest()
 
     def update(self, encoder: Encoder) -> Surroundings | None:
         with encoder.scope("bounced light"):
@@ -55,7 +59,10 @@ class BounceLight(Transient):
                 self._schedule.advance(encoder)
                 if self._shown is None or self._schedule.is_presentable:
                     self._shown = self._schedule.probes
-        return None if self._shown is None else self._shown.surroundings
+        if self._shown is None:
+            return None
+        key = shown, layers = self._shown.surroundings, self._layers
+        return self._latest.get("surroundings", key, lambda: replace(shown, layers=layers))
 
     def settle(self, encoder: Encoder) -> None:
         if self._building is not None:
@@ -68,7 +75,11 @@ class BounceLight(Transient):
 
     def _catch_up(self, encoder: Encoder, budget: float) -> None:
         state = encoder.state
-        layers = self._look_at_cameras(state)
+        self._layers = self._look_at_cameras(state)
+        layers = sum(1 << layer for layer in self._layers)
+        if self._restores != (restores := state.world.resources[Storage].restores):
+            self._restores = restores
+            self._watch.forget_motion()
         if self._building is None:
             spacing = self._schedule.probes.grids[0].spacing if self._schedule else 0
             if (
@@ -81,7 +92,10 @@ class BounceLight(Transient):
         has_new_scenery = self._build(encoder, budget)
         if not self._scenery:
             return
-        if (volumes := self._wanted_volumes(state)) != self._volumes:
+        volumes = self._wanted_volumes(state)
+        # New grids start in the dark, so those of a volume that keeps moving get time to be shown.
+        is_early = budget < np.inf and self._schedule is not None and not self._schedule.is_presentable
+        if not is_early and not _are_near(volumes, self._volumes):
             self._volumes, self._schedule = volumes, Schedule(Probes(plan_grids(volumes)))
         assert self._schedule is not None
         self._schedule.follow(self._eye, self._watch.has_gloss)
@@ -134,15 +148,14 @@ class BounceLight(Transient):
         assert self._bounds is not None
         return found[:MAX_GRIDS] or [self._bounds]
 
-    def _look_at_cameras(self, state: RenderState) -> int:
+    def _look_at_cameras(self, state: RenderState) -> frozenset[int]:
         """The layers that shade what is on the screen. The first camera there is the one to follow."""
         cameras = cameras_in_order(state.world)
         cameras = [each for each in cameras if each[1].target is None] or cameras
         if not cameras:
-            return 2**32 - 1
+            return frozenset(range(32))
         self._eye = np.array(state.world.get(cameras[0][0], Transform).world_position)
-        layers = {layer for _, each in cameras for layer in (*each.layers, *(each.shadow_layers or ()))}
-        return sum(1 << layer for layer in layers)
+        return frozenset(n for _, each in cameras for n in (*each.layers, *(each.shadow_layers or ())))
 
     def _look_at_lights(self, state: RenderState) -> bool:
         """Whether they or the sky have changed enough to show."""
@@ -169,3 +182,10 @@ class BounceLight(Transient):
 def _are_alike(now: NDArray[Any], before: NDArray[Any]) -> bool:
     is_as_bright = np.allclose(now[:, 1], before[:, 1], rtol=0.005, atol=0)
     return is_as_bright and np.allclose(now[:, [0, 2, 3]], before[:, [0, 2, 3]], rtol=0, atol=0.003)
+
+
+def _are_near(now: list[Volume], before: list[Volume]) -> bool:
+    return len(now) == len(before) and all(
+        a[2:] == b[2:] and np.abs(np.subtract(a[:2], b[:2])).max() <= 0.01 * min(a.size.min(), 10)
+        for a, b in zip(now, before, strict=True)
+    )

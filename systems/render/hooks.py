@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 class Surroundings:
     keywords: frozenset[str]
     values: Mapping[str, Any]
+    layers: frozenset[int] = frozenset(range(32))  # a camera that draws none of these is elsewhere
 
 
 class RenderHooks(Transient):

@@ -99,11 +99,11 @@ class Renderer:
                 draw(encoder := Encoder(state), screen, frame)
                 self.device.execute(encoder.commands)
         except BaseException:
-            state.scene.is_being_recorded = False
+            state.scene.is_being_recorded, state.has_failed = False, True
             state.shadow_maps.forget_contents()  # they were planned, and may not have been drawn
             state.age_caches()
             raise
-        self.screen, self._executed = screen, 0
+        self.screen, self._executed, state.has_failed = screen, 0, False
         state.shadow_maps.end_frame()
         state.age_caches()
         self.device.end_frame(screen)

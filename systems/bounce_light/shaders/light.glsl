@@ -43,6 +43,12 @@ Path follow_ray(vec3 from, vec3 way, float reach, int wanted, int aim, float ray
             path.glow += path.through * tint * texelFetch(u_swatch_gives, path.end.texel, 0).rgb;
         }
         goes_on = !path.is_open && max(max(passing.r, passing.g), passing.b) > 0.02 && ++layer < VT_LAYERS;
+        // What both scatters light and lets it pass, as a curtain does, ends its share of the rays.
+        float scattered = dot(path.end.color * texelFetch(u_swatch_scatters, path.end.texel, 0).rgb, vec3(1.0));
+        float ending = goes_on && wanted == VT_PRESENT && aim < 0 ? scattered / (scattered + dot(passing, vec3(1.0))) : 0.0;
+        bool ends = fract(dot(way, vec3(917.3, 1291.7, 733.1)) + 0.618034 * float(layer)) < ending;
+        path.through /= ends ? ending : 1.0 - ending;
+        goes_on = goes_on && !ends;
         if (goes_on) {
             path.through *= passing;
             from = path.end.position - path.end.normal * clearance(path.end.position);

@@ -52,9 +52,10 @@ void main() {
         if (has_moved) position += shift * cell;
     } while (has_moved);
 
-    // Each is in cells from the node: a point and how much it matters, and a normal and the widest fade there.
+    // Each is in cells from the node: where a feeler ends and how much that matters, and a normal and the widest fade there.
     vec4 points[VT_FEELERS], normals[VT_FEELERS];
     vec3 own = (position - node.xyz) / cell;
+    float sizes[VT_FEELERS];
     int count = 0, n = 0;
     do {
         vec3 way = feeler(n, VT_FEELERS), ends = (VT_REACH * sign(way + 1e-9) - own) * reciprocal(way);
@@ -69,25 +70,39 @@ void main() {
         bool has_way_out = !at.is_back && landing_of(far_side, from, -at.normal).is_back;
         bool is_solid = far_side.entity >= 0 && (has_way_out || (is_closed && far_side.distance < 0.6 * cell));
         normals[count] = vec4(at.normal, is_solid ? 0.7 * min(far_side.distance / cell, 0.6) : 0.0);
-        count += int(hit.entity >= 0);
+        sizes[count] = at.size / cell;
+        if (hit.entity < 0) points[count].w = 0.0;
+        if (hit.entity < 0) normals[count] = vec4(0.0);
+        count++;
     } while (++n < VT_FEELERS && !is_buried);
 
     mat4 fences = mat4(vec4(0, 0, 0, 1), vec4(0, 0, 0, 1), vec4(0, 0, 0, 1), vec4(0, 0, 0, 1));
     int made = 0;
     do {
         vec4 point = vec4(0.0), normal = vec4(0.0);
+        float size = 0.0;
         for (n = 0; n < count; n++) {
             if (is_fenced_off(normals[n], fences[0], points[n].xyz)) points[n].w = 0.0;
             if (points[n].w > point.w) {
                 point = points[n];
                 normal = normals[n];
+                size = sizes[n];
             }
         }
         float fade = normal.w;
+        vec4 past = vec4(0.0);  // the feeler that ends farthest beyond the plane, and how far
         for (n = 0; n < count; n++) {  // a wall may have a window or a door in it, which is thinner
             float depth = dot(point.xyz - points[n].xyz, normal.xyz);
             if (dot(normals[n].xyz, normal.xyz) > 0.98 && depth > -0.02) fade = min(fade, max(depth, 0.0) + normals[n].w);
+            if (depth > past.w) past = vec4(points[n].xyz, depth);
         }
+        // The plane of a table or of a ball's facet goes on where they do not, and would draw a line on the walls.
+        // Unlike a roof, they have a way round to their other side.
+        bool may_be_loose = point.w > 0.0 && past.w > normal.w / 0.7 + 0.03 && (abs(normal.y) > 0.7 || size < 0.2);
+        vec3 from = node.xyz + mix(own, past.xyz, 0.97) * cell;
+        vec3 to = node.xyz + (point.xyz - normal.xyz * (normal.w / 0.7 + 0.1)) * cell;
+        Hit between = nearest_hit(from, unit_or_zero(to - from), may_be_loose ? distance(from, to) : -1.0, VT_PRESENT);
+        if (may_be_loose && between.entity < 0) fade = 1.0;
         // The slope is rounded first, so that the offset can make up for that at the point.
         vec3 slope = round(normal.xyz * 127.0 / max(fade * VT_FENCE_GAIN, 1.0)) / 127.0;
         vec4 fence = vec4(slope, (min(fade, 1.0 / VT_FENCE_GAIN) - dot(slope, point.xyz)) / 2.0);

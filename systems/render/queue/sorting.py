@@ -82,6 +82,13 @@ def _centers(source: Renderables, batch: Batch) -> Floats:
     return source.spheres.centers if batch.own is None else source.spheres.centers.take(batch.own, axis=1)
 
 
+def _depths(batch: Batch, table: InstanceTable, backwards: Floats) -> Floats:
+    """How far each box reaches towards the eye. Solid glass counts from there, to cover what it holds."""
+    low, high = batch.bin[0].mesh.bounds
+    along = (table.matrices(batch.rows)[:, :, :3] * backwards[:3, None]).sum(axis=1)
+    return np.asarray((np.abs(along) * (high - low) / 2).sum(axis=1), np.float32)
+
+
 def _ranks(centers: Floats, ties: NDArray[np.int64] | None, backwards: Floats) -> NDArray[np.int64]:
     """Integers that rise with nearness, which is in their high half, and then with `ties`."""
     # Not a matrix product, whose rounding could depend on where in the array a row stands.
@@ -99,6 +106,8 @@ def _sorted(
     for number, batch in loose.batches:
         ties = sources[number].ties
         centers.append(_centers(sources[number], batch))
+        if (material := batch.bin[0].material)._is_glass and material.thickness > 0:
+            centers[-1] = centers[-1] + backwards[:3, None] * _depths(batch, table, backwards)
         parts.append(
             _ranks(centers[-1], ties if ties is None or batch.own is None else ties[batch.own], backwards)
         )

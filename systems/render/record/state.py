@@ -39,6 +39,9 @@ class RenderState:
         self.globals: dict[str, Any] = {}  # those set by `app.execute`, which last
         self.stopwatch: Stopwatch | None = None  # for the time that each pass takes
         self.before: LastFrame | None = None
+        self.has_failed = (
+            False  # whether the last frame raised, so that what it recorded may not have been drawn
+        )
         self.surroundings: Surroundings | None = None  # what the hook of that name gave for this frame
         self.frame = 0  # counts every recording, of a frame or not
         self.shaders: set[Shader] = set()  # users', that this frame has drawn with

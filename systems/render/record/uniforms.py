@@ -52,7 +52,7 @@ def lit_uniforms(state: RenderState, entity: int, view: View, layers: Collection
     keywords, values = state.cache.get(
         ("ambient", environment_key(environment)), lambda: ambient_light(environment)
     )
-    if state.surroundings is not None:
+    if state.surroundings is not None and not state.surroundings.layers.isdisjoint(layers):
         keywords, values = keywords | state.surroundings.keywords, {**values, **state.surroundings.values}
     name = f"view of camera {entity}, with {lighting.count} light{'s' * (lighting.count != 1)}"
     clipping = frozenset(["VT_CLIP_PLANE"] if view.clip_plane else [])

@@ -247,18 +247,21 @@ void write_outputs(Surface s, vec3 mesh_normal, float bend) {
     s.to_eye = s.normal;
 #ifndef VT_GLASS
     float glowing = s.color.a;
+    vec3 scattered = s.color.rgb * s.color.a;
 #else
     float glowing = 1.0;
+    vec3 scattered = mix(reflectance_of(s).diffuse, s.color.rgb, s.metallic) * s.color.a;
 #endif
-    vec3 scattered = s.color.rgb, stopped = 1.0 - passed_light(s);
+    vec3 stopped = 1.0 - passed_light(s);
 #if VT_SHADING == VT_UNLIT
-    s.emission += scattered;
+    s.emission += s.color.rgb;
     scattered = vec3(0.0);
 #endif
 #if defined(VT_ALPHA_MULTIPLY)
     glowing = 0.0;
+    scattered = vec3(0.0);
 #elif defined(VT_ALPHA_ADD)
-    stopped = vec3(0.0);
+    stopped = scattered = vec3(0.0);
 #endif
     vt_out = vec4[](vec4(storable(scattered), 1.0), vec4(storable(s.emission * glowing), 1.0), vec4(stopped, 1.0));
 #endif

@@ -70,6 +70,23 @@ int corner_slot(Blend blend, ivec3 corner) {
     return parts.x + parts.y + parts.z;
 }
 
+// Gives its weight.
+float add_corner(int k, int octant, vec3 within, vec3 faces, inout Blend blend, inout vec4 sum) {
+    ivec3 corner = ivec3(k, k >> 1, k >> 2) & 1;
+    ivec2 tile = probe_tile(corner_slot(blend, corner)) * ivec2(10, 1);
+    uvec4 fence = texelFetch(u_probes, tile + ivec2(8, 0), 0), light = texelFetch(u_probes, tile + ivec2(octant, 0), 0);
+    vec3 offset = within - vec3(corner), nearness = 1.0 - abs(offset);
+    vec4 sides = mat4(unpacked_bytes(fence.x), unpacked_bytes(fence.y), unpacked_bytes(fence.z), unpacked_bytes(fence.w)) * vec4(offset, 2.0);
+    float inside = min(min(sides.x, sides.y), min(sides.z, sides.w)) * (VT_FENCE_GAIN / 127.0);
+    float share = nearness.x * nearness.y * nearness.z * float(int(light.w & 255u)), open = clamp(inside, 0.0, 1.0);
+    vec3 own = unpacked_light(light.x, faces.x) + unpacked_light(light.y, faces.y) + unpacked_light(light.z, faces.z);
+    // If all are fenced off, as in a crack, the small term lets the darkest light the point.
+    float weight = share * (open * open + (inside > VT_BURIED_FENCE ? 1e-9 : 0.0) / (own.r + own.g + own.b + 1e-4));
+    sum += weight * vec4(own, 1.0);
+    blend.presence += share / 255.0;
+    return weight;
+}
+
 Blend blend_probes(Grid grid, vec3 position, vec3 normal) {
     vec3 at = clamp((position - grid.corner) / grid.spacing + normal * VT_PROBE_LIFT, vec3(0.0), vec3(grid.shape) - 1.001);
     vec3 within = fract(at), faces = normal * normal;
@@ -82,23 +99,9 @@ Blend blend_probes(Grid grid, vec3 position, vec3 normal) {
     int octant = int(normal.x < 0.0) + 2 * int(normal.y < 0.0) + 4 * int(normal.z < 0.0);
     vec4 sum = vec4(0.0);
     blend.presence = 0.0;
-#define VT_BLEND_CORNER(k) { \
-        const ivec3 corner = ivec3(k, k >> 1, k >> 2) & 1; \
-        ivec2 tile = probe_tile(corner_slot(blend, corner)) * ivec2(10, 1); \
-        uvec4 fence = texelFetch(u_probes, tile + ivec2(8, 0), 0), light = texelFetch(u_probes, tile + ivec2(octant, 0), 0); \
-        vec3 offset = within - vec3(corner), nearness = 1.0 - abs(offset); \
-        vec4 sides = mat4(unpacked_bytes(fence.x), unpacked_bytes(fence.y), unpacked_bytes(fence.z), unpacked_bytes(fence.w)) * vec4(offset, 2.0); \
-        float inside = min(min(sides.x, sides.y), min(sides.z, sides.w)) * (VT_FENCE_GAIN / 127.0); \
-        float share = nearness.x * nearness.y * nearness.z * float(int(light.w & 255u)), open = clamp(inside, 0.0, 1.0); \
-        vec3 own = unpacked_light(light.x, faces.x) + unpacked_light(light.y, faces.y) + unpacked_light(light.z, faces.z); \
-        float weight = share * (open * open + (inside > VT_BURIED_FENCE ? 1e-9 : 0.0) / (own.r + own.g + own.b + 1e-4)); \
-        sum += weight * vec4(own, 1.0); \
-        blend.weights[k >> 2][k & 3] = weight; \
-        blend.presence += share / 255.0; \
-    }
-    // If all are fenced off, as in a crack, the small term lets the darkest light the point.
-    VT_BLEND_CORNER(0) VT_BLEND_CORNER(1) VT_BLEND_CORNER(2) VT_BLEND_CORNER(3)
-    VT_BLEND_CORNER(4) VT_BLEND_CORNER(5) VT_BLEND_CORNER(6) VT_BLEND_CORNER(7)
+#define VT_CORNER(k) add_corner(k, octant, within, faces, blend, sum)
+    blend.weights[0] = vec4(VT_CORNER(0), VT_CORNER(1), VT_CORNER(2), VT_CORNER(3));
+    blend.weights[1] = vec4(VT_CORNER(4), VT_CORNER(5), VT_CORNER(6), VT_CORNER(7));
     blend.diffuse = sum.rgb / max(sum.a, 1e-30);
     blend.weights /= max(sum.a, 1e-30);
     return blend;

@@ -15,6 +15,7 @@ from vitrail import (
     Material,
     Mesh,
     MeshRenderer,
+    RenderTexture,
     Shader,
     Texture,
     Transform,
@@ -272,6 +273,73 @@ def test_outside_a_light_volume_the_sky_lights_as_before(lit):
     lit.world.get(volume, Transform).x = 0
 
     assert light(lit).max() < 0.01
+
+
+def test_walls_that_let_some_light_through_bounce_the_rest(lit):
+    room(lit.world, matt(0.8, 0.1), wall=0.02)
+    solid = light(lit).mean()
+    for entity, (_, _) in lit.world.query(MeshRenderer, Material):
+        lit.world.add(entity, matt(0.8, 0.1, alpha="blend"))
+        lit.world.get(entity, MeshRenderer).color = 1, 1, 1, 0.96
+
+    assert light(lit).mean() == pytest.approx(solid, rel=0.15) and solid > 0.3  # with no bounce it is 0.1
+
+
+def test_a_window_of_clear_glass_lets_in_no_more_than_the_hole(lit):
+    lit.world.resources[Environment].ambient = 0.5
+    room(lit.world, matt(0.7), front=None)
+    open_air = light(lit).mean()
+
+    box(lit.world, (0, 0, 1.6), (3.4, 3.4, 0.01), Material.pbr(transmission=1, roughness=0))
+
+    assert light(lit).mean() == pytest.approx(0.96 * open_air, rel=0.04)
+
+
+def test_a_room_that_is_moved_far_keeps_the_sky_out_again(lit):
+    lit.world.resources[Environment].ambient = 1
+    room(lit.world, matt(0.5))
+    assert light(lit).max() < 0.01
+
+    for (places,) in lit.world.columns(Transform):
+        places.position[:, 0] += 50
+    lit.step(150)
+
+    assert light(lit, settle=False).max() < 0.01
+
+
+def test_a_trembling_volume_still_settles(lit):
+    room(lit.world, matt(0.5, 0.25))
+    ((_, (place, _)),) = lit.world.query(Transform, LightVolume)
+    lit.add_system(lambda world, dt: setattr(place, "x", place.x + 1e-4))
+
+    lit.step(150)
+
+    assert np.abs(light(lit, settle=False) - 0.5).max() < 0.02
+
+
+def test_a_camera_that_sees_only_other_layers_is_not_in_the_room(lit):
+    lit.world.resources[Environment].ambient = 1
+    room(lit.world, matt(0.5))
+    next(lit.world.query(Camera))[1][0].layers = {0}
+    lit.world.spawn(Transform(), Camera(layers={5}, target=(portrait := RenderTexture((8, 8)))))
+    lit.world.spawn(Transform(position=(0, 0, -1)), MeshRenderer(Mesh.quad(), layer=5), matt(0.5))
+
+    assert light(lit).max() < 0.01 and near(centre(portrait.read()), encode(0.5))
+
+
+def test_a_frame_that_raises_loses_no_light(lit):
+    room(lit.world, matt(0.5, 0.25))
+    faults = [ZeroDivisionError]
+
+    def fail_once(context):
+        if faults:
+            raise faults.pop()
+
+    lit.pipeline.insert("fail", fail_once)
+    with pytest.raises(ZeroDivisionError):
+        lit.step()
+
+    assert np.abs(light(lit) - 0.5).max() < 0.02
 
 
 def test_odd_scenery_gives_no_error_and_the_last_of_it_may_go(lit):

@@ -204,3 +204,10 @@ def test_a_material_has_the_code_of_the_features_that_it_uses_and_no_more(app):
     for name in names:
         assert {each for each in samplers(**{name: Texture([[255]])}) if "map" in each} <= {f"u_{name}"}
     assert samplers(normal_map=Texture([[255]])) == {"u_normal_map"}
+
+
+def test_no_shader_continues_a_line_as_only_glsl_4_2_may():
+    sources = [path.read_text("utf-8") for path in SHADERS.parents[1].rglob("*.glsl")]
+    sources += [each.snippet.text for each in MATERIAL_FEATURES]
+
+    assert [line for text in sources for line in text.splitlines() if line.endswith("\\")] == []

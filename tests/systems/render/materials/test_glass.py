@@ -88,6 +88,14 @@ def test_transparent_things_show_behind_it_and_before_it(gl, kind, mode):
     assert near(centre(picture(gl)), encode([0.25 * 0.96 * decode(0.5), 0, 0.5]), 2)
 
 
+@pytest.mark.parametrize("z", [-1, 1])
+def test_a_transparent_thing_shows_in_either_half_of_a_block_of_glass(dark, z):
+    dark.world.spawn(Transform(scale=3), MeshRenderer(Mesh.cube()), glass(thickness=1))
+    dark.world.spawn(*quad((1.0, 0, 0, 0.5), z=z, material=Material.unlit(alpha="blend")))
+
+    assert near(centre(picture(dark)), encode([0.96, 0.48, 0.48]))
+
+
 def edge(pixels, channel=1):
     """The x at which the middle row turns from black to bright."""
     row = decode(pixels[len(pixels) // 2, :, channel] / 255)

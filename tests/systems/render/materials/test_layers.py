@@ -115,4 +115,4 @@ def test_a_feature_that_is_not_used_adds_no_code(app):
 
     app.step()
 
-    assert len({each.program for each in app.frame.buffers[0].draws}) == 1
+    assert len({(each.program.keywords, each.program.snippets) for each in app.frame.buffers[0].draws}) == 1
