@@ -89,6 +89,8 @@ class Canvas(Transient):
         clip: Sequence[float] | None = None,
     ) -> None:
         """`position` is its top left. With `reveal`, only so many of its letters are painted."""
+        if not hasattr(layout, "caret"):
+            checks.refuse("The text", "what canvas.style.layout(text) gives", layout)
         edges, fill, under, parts = _edges(clip), linear_color(color), linear_color(shadow), []
         end = None if reveal is None else layout._graphemes[min(int(reveal), len(layout._graphemes) - 1)]
         for line, start, x, top, baseline, height in layout._lines:

@@ -1,8 +1,8 @@
 """The kinds of options that widgets have."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import field
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 from vitrail.framework import checks
 from vitrail.framework.graphics.atlas import Atlas
@@ -12,6 +12,26 @@ from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT
 from vitrail.framework.settings import Rule, a, between, optional, whole
 
 Image: TypeAlias = Texture | Atlas
+V = TypeVar("V")
+
+
+class FrozenDict(Mapping[str, V]):
+    """A change inside it would not be noticed, so none is allowed. A MappingProxyType cannot be copied."""
+
+    def __init__(self, items: Mapping[str, V]) -> None:
+        self._items = dict(items)
+
+    def __getitem__(self, key: str) -> V:
+        return self._items[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._items)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __repr__(self) -> str:
+        return repr(self._items)
 
 
 def image(name: str, value: Any) -> Image:

@@ -1,7 +1,7 @@
 """What puts widgets on the screen."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Annotated, Any, SupportsIndex
 
@@ -45,9 +45,14 @@ class UI(Watched):
     )
     camera: _Entity = rare(None)
     _watchers: Watchers = field(default_factory=Watchers, init=False, repr=False, compare=False)
+    # These two decide what happens next, so they are here, where a checkpoint keeps them.
+    _scrolled_to: Widget | None = field(default=None, init=False, repr=False, compare=False)
+    _focus_place: tuple[float, float] | None = field(default=None, init=False, repr=False, compare=False)
 
     def _save_(self) -> dict[str, Any]:
         data = field_data(self)
+        if self.focus is not None and not _is_saved_with(self.root, self.focus):
+            data["focus"] = None
         if self.follow is not None:  # so that one whose entity is gone stays hidden
             data["follow"] = EntityRef(operator.index(self.follow))
         if self.camera is not None:
@@ -56,7 +61,22 @@ class UI(Watched):
 
     @staticmethod
     def _load_(**fields: Any) -> Any:
-        return UI(**fields)
+        ui = UI(**fields)
+        ui._scrolled_to = ui.focus
+        return ui
+
+
+def _is_saved_with(root: Widget, widget: Widget) -> bool:
+    """Not if another widget made it for its own use, as Tabs does its titles."""
+    waiting: list[object] = [root]
+    while waiting:
+        if (each := waiting.pop()) is widget:
+            return True
+        if isinstance(each, Widget):
+            waiting += field_data(each).values() if each.parts() else ()
+        elif isinstance(each, Mapping | tuple | list):
+            waiting += each.values() if isinstance(each, Mapping) else each
+    return False
 
 
 @dataclass

@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
-from types import MappingProxyType
 from typing import Annotated, Any, TypeAlias
 
-from vitrail.components.ui.options import Image, Tint, frame_size, image, rare
+from vitrail.components.ui.options import FrozenDict, Image, Tint, frame_size, image, rare
 from vitrail.framework import checks
 from vitrail.framework.math.color import Color
 from vitrail.framework.reflection.registry import register_type
@@ -79,4 +78,4 @@ def theme_changes(name: str, value: Any) -> Mapping[str, Any] | None:
     if not isinstance(value, Mapping):
         checks.refuse(name, 'a Theme, or a dictionary such as {"accent": "gold"}', value)
     checks.known_keywords(name, value, Theme._rules)
-    return MappingProxyType({key: Theme._rules[key](f"{name}[{key!r}]", each) for key, each in value.items()})
+    return FrozenDict({key: Theme._rules[key](f"{name}[{key!r}]", each) for key, each in value.items()})

@@ -28,8 +28,6 @@ _SIMPLE = str, float, int, bool, tuple
 class Watchers(list[Any]):
     """The nodes that show a widget, or the layers that show a UI. Each has `mark()` and `is_alive`."""
 
-    wants_view = False  # a widget may ask to be scrolled to before it has a node
-
     def add(self, watcher: object) -> None:
         self[:] = *(each for each in self if each.is_alive), watcher
 
@@ -50,15 +48,15 @@ class Watched(Settings):
                 return
             before = getattr(self, name, self)
             super().__setattr__(name, value)
-            if not _is_same(before, getattr(self, name)):
+            if not is_same(before, getattr(self, name)):
                 for each in self._watchers:
                     each.mark()
 
 
-def _is_same(before: Any, now: Any) -> bool:
+def is_same(before: Any, now: Any) -> bool:
     """A user's objects may do anything in `==`, and a list may have been changed in place."""
     if isinstance(now, tuple) and isinstance(before, tuple):
-        return before is now or (len(before) == len(now) and all(map(_is_same, before, now)))
+        return before is now or (len(before) == len(now) and all(map(is_same, before, now)))
     if isinstance(now, _SIMPLE):
         return type(before) is type(now) and before == now
     return before is now and not isinstance(now, list | dict | set | np.ndarray)
@@ -109,6 +107,7 @@ class Widget(Watched):
     drag: object = rare(None)
     on_drop: Annotated[Callable[[Any], object] | None, callback("dropped")] = rare(None)
     _watchers: Watchers = field(default_factory=Watchers, init=False, repr=False, compare=False)
+    _wants_view: bool = field(default_factory=bool, init=False, repr=False, compare=False)
     _instead_of_spawning = "Spawn UI(widget)."
     stretches: ClassVar[bool] = True  # across a row or a column
 
@@ -124,7 +123,7 @@ class Widget(Watched):
 
     def scroll_into_view(self) -> None:
         """Have every Scroll around it show it, when it is next laid out."""
-        self._watchers.wants_view = True
+        self._wants_view = True
         self.refresh()
 
     def parts(self) -> Sequence["Widget"]:

@@ -64,6 +64,8 @@ class Button(Control):
             place = round(x - room / 2), (rect.height - height) // 2, width, height
             canvas.picture(self.icon, place, frame=self.frame)
             x += room / 2
+        if x < 0:  # it does not fit, and its start says more than its middle
+            x = style.px(4) if not layout.is_right_to_left() else 2 * x - style.px(4)
         canvas.text(
             layout, (x, (rect.height - layout.size[1]) // 2), self.text_color or style.theme.text, clip=rect
         )

@@ -13,7 +13,7 @@ from vitrail.framework.math.rect import Rect
 from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import Amount, a, settings
 
-_GUTTER, _BAR, _NOTCH, _TALLEST = 14, 8, 54, 300  # nominal pixels
+NOTCH, _GUTTER, _BAR, _TALLEST = 54, 14, 8, 300  # nominal pixels
 _STEPS = {"left": (0, -1), "right": (0, 1), "up": (1, -1), "down": (1, 1)}
 _PLACES = "left", "top"
 
@@ -33,9 +33,7 @@ class Scroll(Control):
     # As it was last arranged, in pixels: the window's size, and how far the child can move.
     _room: tuple[int, int] = field(default=(0, 0), init=False, repr=False)
     _most: tuple[int, int] = field(default=(0, 0), init=False, repr=False)
-    _grip: tuple[int, float] | None = field(
-        default=None, init=False, repr=False
-    )  # a bar, and where on its thumb
+    _grip: tuple[int, float] | None = field(default=None, init=False, repr=False)  # a bar, and where on it
     _checked: object = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -95,7 +93,7 @@ class Scroll(Control):
         match event.kind:
             case "wheel":
                 axis = int(self._most[1] > 0 and not event.shift)
-                return self._move(style, axis, event.motion[1] * style.px(_NOTCH))
+                return self._move(style, axis, event.motion[1] * style.px(NOTCH))
             case "press":
                 self._take_bar(event)
             case "drag" if self._grip is not None:
@@ -126,7 +124,7 @@ class Scroll(Control):
             return self._move(event.style, 1, self._room[1] * (0.9 if event.key == "page_down" else -0.9))
         if way in _STEPS and (way != event.key or event.focused):  # else the arrows move the focus inside it
             axis, sign = _STEPS[way]
-            return self._move(event.style, axis, sign * event.style.px(_NOTCH))
+            return self._move(event.style, axis, sign * event.style.px(NOTCH))
         return False
 
     def _scrolled(self, style: Style, axis: int) -> int:

@@ -1,14 +1,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import field
 from functools import partial
-from types import MappingProxyType
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from vitrail.components.ui.event import UIEvent
-from vitrail.components.ui.options import Report
+from vitrail.components.ui.options import FrozenDict, Report
 from vitrail.components.ui.style import Style
 from vitrail.components.ui.widget import Control, PartSizes, Widget, refuse_loop
 from vitrail.components.widgets.button import Button
@@ -26,7 +25,7 @@ def _pages(name: str, value: Any) -> Mapping[str, Widget]:
         checks.refuse(name, 'a dictionary such as {"Items": widget}', value)
     for title, page in value.items():
         checks.instance(f"The page {checks.instance('A title', title, str)!r}", page, Widget)
-    return MappingProxyType(dict(value))
+    return FrozenDict(value)
 
 
 @register_type(role="part")

@@ -150,6 +150,9 @@ class Block(Transient):
         result: T = self._copies[what][1]
         return result
 
+    def forget_copies(self) -> None:
+        self._copies.clear()
+
     def rows_written(self, field: AnyField, since: int) -> list[int] | None:
         """Those of a vector field, since its `writes` had that value. None if they are not known."""
         count = self.writes[field] - since

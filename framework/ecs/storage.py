@@ -224,6 +224,8 @@ class Storage(Transient):
         """After this the collector can free everything."""
         self.database.retire()
         self._is_released = True
+        for block in self.tables.matching(()):
+            block.forget_copies()  # the collector does not look into an array of objects
         if self._is_large:
             held = self.database.entities.values()
             handles = (each for row in held for each in row.values() if isinstance(each, Columnar))

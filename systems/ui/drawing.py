@@ -64,6 +64,7 @@ class UIDrawing(Transient):
         if len(layers) == 1 and layers[0].ui.follow is None:
             return quads.shift(self._joined.copy(), interface.origins[0])
         kept = np.flatnonzero(interface.is_seen[self._owners])
+        kept = kept[interface.stacking.argsort()[self._owners[kept]].argsort(kind="stable")]
         rows, owners = self._joined.take(kept, axis=0), self._owners[kept]
         quads.shift(rows, interface.origins.astype(np.float32).take(owners, axis=0))
         quads.clip(rows, interface.clips.astype(np.float32).take(owners, axis=0))

@@ -34,11 +34,15 @@ class Followers:
             for n, each in chosen
         ]
         self.numbers, self._entities, self._cameras = np.array(facts, np.int64).reshape(-1, 3).T
+        self._orders = np.array([each.order for _, each in chosen], float)
         self._lifts = np.array([each.world_offset for _, each in chosen]).reshape(-1, 3).T
         self._latest = Latest()
 
-    def places(self, world: World) -> tuple[NDArray[Any], NDArray[np.bool_], NDArray[Any]]:
-        """Each one's pixel; whether its entity is there and before its camera; and that camera's edges."""
+    def places(self, world: World) -> tuple[NDArray[Any], NDArray[np.bool_], NDArray[Any], NDArray[Any]]:
+        """Each one's pixel; whether its entity is there and before its camera; and that camera's edges.
+
+        Last come their `numbers` again, with the farther first among those of one order.
+        """
         self._rows = rows = self._rows.refitted(self._storage.blocks(Transform))
         points, is_seen = self._lifts.copy(), np.zeros(len(self.numbers), bool)
         parts = self._latest.get("parts", rows, lambda: rows.split(rows.find(self._entities)))
@@ -46,7 +50,11 @@ class Followers:
         for (_, own, here), poses in zip(parts, self._matrices.of([each[0] for each in parts]), strict=True):
             points[:, here] += poses.origins[:, own]
             is_seen[here] = True
-        pixels, edges = np.zeros((len(is_seen), 2)), np.zeros((len(is_seen), 4))
+        pixels, edges, depths = (
+            np.zeros((len(is_seen), 2)),
+            np.zeros((len(is_seen), 4)),
+            np.zeros(len(is_seen)),
+        )
         for entity in self._latest.get("cameras", None, lambda: np.unique(self._cameras).tolist()):
             here, camera = self._cameras == entity, self._camera(world, entity)
             if camera is None:
@@ -59,8 +67,10 @@ class Followers:
             clip = matrix[:, :3] @ points[:, here] + matrix[:, 3:]
             is_seen[here] &= np.abs(clip[2]) <= clip[3]
             pixels[here] = (clip[:2] / np.maximum(clip[3], 1e-9) + 1).T / 2 * rect.size + rect[:2]
+            depths[here] = clip[2] / np.maximum(clip[3], 1e-9)
             edges[here] = rect.x, rect.y, rect.x + rect.width, rect.y + rect.height
-        return np.nan_to_num(pixels).clip(-_FAR_OFF, _FAR_OFF).round().astype(np.int64), is_seen, edges
+        pixels = np.nan_to_num(pixels).clip(-_FAR_OFF, _FAR_OFF).round().astype(np.int64)
+        return pixels, is_seen, edges, self.numbers[np.lexsort((-depths, self._orders))]
 
     def _camera(self, world: World, entity: int) -> tuple[int, Camera] | None:
         """By default, the first that draws to the screen."""

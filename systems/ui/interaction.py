@@ -25,8 +25,7 @@ def interact(world: World, dt: float) -> None:
         keys.swallowed = {key for key in keys.swallowed if keyboard.meaning(key) not in keyboard.WAYS}
     if "mouse_left" not in keys.held:
         state.pressed = state.grabbed = None
-    if state.carried is not None and interface.node_of(state.carried) is None:
-        state.carried = state.drop_target = None
+    pointer.keep_hold(interface, state)
     _point(world, interface, state, dt)
     if not interface.layers and UIInput in world.resources:  # a callback may have restored one without it
         world.resources.remove(UIInput)
@@ -72,6 +71,7 @@ def _handle(world: World, state: UIInput, stroke: Stroke) -> bool:
         return is_used
     if world.input.mouse_captured:
         return False
+    pointer.keep_hold(interface, state)
     pointer.move(interface, state, stroke.mouse)
     if stroke.value.startswith("wheel"):
         return pointer.turn_wheel(interface, stroke)

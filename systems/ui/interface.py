@@ -54,18 +54,18 @@ class Interface(Transient):
         self.origins, self._corners = np.empty((2, 0, 2), np.int64)
         self.clips, self._extents = np.empty((2, 0, 4))
         self.is_seen = np.empty(0, bool)
+        self.stacking = np.empty(0, np.intp)  # the layers' numbers, from the back, with near followers on top
         self.screen, self.style = Rect(0, 0, 0, 0), Style(Theme(), 1, self.used)
         self.pointed: tuple[Widget | None, Widget | None] = None, None  # hovered and pressed
-        self.is_listed, self.follows_focus, self.version, self.listing = False, True, 0, 0
-        self.looked_at: tuple[object, Widget | None] = (
-            None,
-            None,
-        )  # when the mouse last did, and the tooltip there
+        self.is_listed, self.version, self.listing = False, 0, 0
+        # When the mouse last looked, and the widget there with a tooltip.
+        self.looked_at: tuple[object, Widget | None] = None, None
         self.floats, self._followers = Floats(self), Followers(self._storage)
         self._all: dict[tuple[int, int], Layer] = {}
         self._sizes: weakref.WeakKeyDictionary[Texture, tuple[object, weakref.WeakSet[Node]]] = (
             weakref.WeakKeyDictionary()
         )
+        self._takers: list[Layer] = []  # of the keys
         self._setting: object = None
         self._entities: object = None
         self._restores = self._storage.restores
@@ -104,12 +104,7 @@ class Interface(Transient):
         if self._restores != self._storage.restores:  # which writes into widgets with no word to their nodes
             for each in self._all.values():
                 each.is_alive = False
-            self._all, self._restores, self.is_listed, self.follows_focus = (
-                {},
-                self._storage.restores,
-                False,
-                False,
-            )
+            self._all, self._restores, self.is_listed = {}, self._storage.restores, False
             self.floats.close()
         if (setting := (values_of(theme), screen)) != self._setting:
             self._setting, self.screen = setting, Rect(0, 0, *screen.size)
@@ -129,15 +124,12 @@ class Interface(Transient):
                 shown.append((ui.order, entity, layer))
         for each in filter(None, before.values()):
             each.is_alive = False
-        self.layers, self.modal, self.focused = [each[2] for each in sorted(shown)], None, []
+        self.layers = [each[2] for each in sorted(shown)]
         for number, layer in enumerate(self.layers):
             layer.number = number
             if layer.is_marked:
                 self.marked[layer] = None
-            if layer.ui.modal:
-                self.modal, self.focused = layer, []
-            if layer.ui.focus is not None:
-                self.focused.insert(0, layer)
+        self._takers = [each for each in self.layers if each.ui.modal or each.ui.focus is not None]
         self._corners = np.array([each.corner for each in self.layers], np.int64).reshape(-1, 2)
         self._extents = np.array([each.root.extent for each in self.layers], float).reshape(-1, 4)
         self._followers.choose([each.ui for each in self.layers])
@@ -158,13 +150,22 @@ class Interface(Transient):
         """Whether any follower has moved."""
         if not (has_changed or len(numbers := self._followers.numbers)):
             return False
-        before, numbers = (self.origins, self.is_seen, self.clips), self._followers.numbers
+        before, numbers = (self.origins, self.is_seen, self.clips, self.stacking), self._followers.numbers
         self.origins, self.is_seen = self._corners.copy(), np.ones(len(self.layers), bool)
-        self.clips, self.follows_focus = np.full((len(self.layers), 4), UNCLIPPED), True
+        self.clips, self.stacking = np.full((len(self.layers), 4), UNCLIPPED), np.arange(len(self.layers))
         if len(numbers):
-            pixels, self.is_seen[numbers], self.clips[numbers] = self._followers.places(world)
+            pixels, self.is_seen[numbers], self.clips[numbers], self.stacking[numbers] = (
+                self._followers.places(world)
+            )
             self.origins[numbers] += pixels
-        return has_changed or not all(map(np.array_equal, before, (self.origins, self.is_seen, self.clips)))
+        self.modal, self.focused = None, []
+        for layer in self._takers:
+            if self.is_seen[layer.number] and layer.ui.modal:
+                self.modal, self.focused = layer, []
+            if self.is_seen[layer.number] and layer.ui.focus is not None:
+                self.focused.insert(0, layer)
+        now = self.origins, self.is_seen, self.clips, self.stacking
+        return has_changed or not all(map(np.array_equal, before, now))
 
     def watch_size(self, texture: Texture, node: Node) -> None:
         self._sizes.setdefault(texture, (texture.size, weakref.WeakSet()))[1].add(node)
@@ -196,7 +197,7 @@ class Interface(Transient):
         is_near = ((self._extents[:, :2] <= local) & (local < self._extents[:, 2:])).all(
             axis=1
         ) & self.is_seen
-        for number in np.flatnonzero(is_near)[::-1].tolist():
+        for number in self.stacking[is_near[self.stacking]][::-1].tolist():
             if number >= first:
                 yield self.layers[number], path_at(self.layers[number].root, *local[number].tolist())
         if self.modal is not None:

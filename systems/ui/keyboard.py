@@ -77,11 +77,13 @@ def press_key(interface: Interface, state: UIInput, name: str, held: Collection[
                 state.uses_keys = True
                 return True
         return False
-    state.uses_keys = interface.follows_focus = True
+    state.uses_keys, was_selected = True, getattr(focus.widget, "selected", False)
     if state.carried is not None and key in (*_CONFIRMING, *_CARRYING):
         drop(state)
     elif state.carried is None and layer.bubble(focus, "key", **details):
-        pass
+        if was_selected and not getattr(focus.widget, "selected", False) and focus.parent is not None:
+            chosen = (each for each in focus.parent.shown if getattr(each.widget, "selected", False))
+            give_focus(layer, next(chosen, focus))  # so it stays on the title of a turned page
     elif key in _CARRYING and focus.widget.drag is not None:
         state.carried = focus.widget
     elif key in _CONFIRMING:
@@ -92,7 +94,7 @@ def press_key(interface: Interface, state: UIInput, name: str, held: Collection[
     elif key in WAYS:
         give_focus(layer, _beside(focus, *WAYS[key]))
     elif key == "tab" and not details["ctrl"] and len(stops := stops_in(layer.root).nodes):
-        place = int((stops == focus).argmax()) + (-1 if details["shift"] else 1)
+        place = (stops.index(focus) if focus in stops else 0) + (-1 if details["shift"] else 1)
         give_focus(layer, stops[place % len(stops)])
     else:
         others = (each for each in layer.root.downwards(lambda node: node.viewport is None) if each.shown)
@@ -110,9 +112,9 @@ def _beside(focus: Node, right: int, down: int) -> Node:
         return rows[slot]  # with no search, however long the list
     for scope in focus.upwards():
         nodes, centers = stops_in(scope)
-        if len(nodes) < 2 or not len(own := np.flatnonzero(nodes == focus)):
+        if len(nodes) < 2 or focus not in nodes:
             continue
-        x, y = (centers - centers[own[0]]).T
+        x, y = (centers - centers[nodes.index(focus)]).T
         along, aside, is_level = (
             x * right + y * down,
             np.abs(x * down + y * right),
@@ -121,9 +123,9 @@ def _beside(focus: Node, right: int, down: int) -> Node:
         is_ahead = (along >= 1) & (is_level == bool(right))
         if right and not is_ahead.any():  # a taller one may be beside it all the same
             beside = np.flatnonzero(along >= focus.size[0] / 2)
-            is_ahead[beside] = np.abs(y[beside]) < [each.size[1] / 2 for each in nodes[beside]]
+            is_ahead[beside] = np.abs(y[beside]) < [nodes[each].size[1] / 2 for each in beside]
         if down and not is_ahead.any() and scope.parent is None:
             is_ahead = ~is_level
         if is_ahead.any():
-            return nodes[np.where(is_ahead, along + aside / 100, np.inf).argmin()]  # type: ignore[no-any-return]
+            return nodes[np.where(is_ahead, along + aside / 100, np.inf).argmin()]
     return focus

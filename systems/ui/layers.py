@@ -1,6 +1,8 @@
 """A tree of nodes, and the place of one UI's tree on the screen."""
 
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from vitrail.components.text import anchor_shares
 from vitrail.components.ui.event import Kind, UIEvent
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from vitrail.systems.ui.interface import Interface
 
 _FITTINGS = 3  # sizes are rounded to pixels, so the first try may fall short
+_PASSES = 4  # a widget may change its parts as it arranges them
 
 
 class Tree(Transient):
@@ -76,7 +79,15 @@ class Tree(Transient):
         )
 
     def lay_out(self, style: Style, least_width: int = 0) -> None:
-        self._arrange(style, least_width)
+        for _ in range(_PASSES):
+            self.is_marked = False
+            try:
+                self._arrange(style, least_width)
+            except BaseException:
+                self.is_marked = True
+                raise
+            if not self.is_marked:
+                break
         while self.to_show:
             node = self.to_show.pop()
             for around in node.upwards() if node.is_shown else ():
@@ -124,27 +135,36 @@ class Layer(Tree):
         node = self.node_of(ui.focus)
         if node is None or not node.is_enabled:
             node = self._successor() if ui.modal else None
-            ui.focus = None if node is None else node.widget  # type: ignore[assignment]
+            ui.focus = ui._scrolled_to = None if node is None else node.widget  # type: ignore[assignment]
         if ui.focus is not self._focus:
             for each in filter(None, (self.node_of(self._focus), node)):
                 each.repaint()
             self._focus = ui.focus
-            if node is not None and self.interface.follows_focus:
-                self.to_show.append(node)
-                self.lay_out(style)
+        if node is not None and ui.focus is not ui._scrolled_to:
+            self.to_show.append(node)
+            self.lay_out(style)
+        ui._scrolled_to = ui.focus
+        if node is not None:
+            (x, y), (left, top) = node.rect.center, self.origin
+            ui._focus_place = x - left, y - top
 
     def _successor(self) -> Node | None:
-        """When a tab is turned or a list refilled, the focus stays within the control that was around it."""
-        lost = [each for each in (self._focus._watchers if self._focus else ()) if each.owner is self]
-        around = [
-            each for node in lost for each in list(node.upwards())[1:] if isinstance(each.widget, Control)
-        ]
-        for scope in around:
-            if scope.is_shown and len(inner := stops_in(scope).nodes):
-                return next(
-                    (each for each in inner if getattr(each.widget, "selected", False)), cast(Node, inner[0])
-                )
-        return next(iter(stops_in(self.root).nodes), None)
+        """In a refilled list, the control that now has its place. On a turned page, the selected title."""
+        lost = next(
+            (each for each in (self._focus._watchers if self._focus else ()) if each.owner is self), None
+        )
+        around = [] if lost is None else list(lost.upwards())[1:]
+        scopes = (each for each in around if each.is_shown and len(stops_in(each).nodes))
+        scope = next((each for each in scopes if isinstance(each.widget, Control)), self.root)
+        nodes, centers = stops_in(scope)
+        if not len(nodes):
+            return None
+        if any(each.is_alive and each.slot is not None and not each.is_shown for each in around):
+            return next((each for each in nodes if getattr(each.widget, "selected", False)), nodes[0])
+        if (place := self.ui._focus_place) is None:
+            return nodes[0]
+        away = centers + scope.rect[:2] - self.origin - place
+        return nodes[int(np.hypot(*away.T).argmin())]
 
     def _arrange(self, style: Style, least_width: int) -> None:
         ui, root = self.ui, self.root

@@ -41,7 +41,7 @@ class Owner(Protocol):
 class Stops(NamedTuple):
     """The controls that can have the focus, in order, and their middles."""
 
-    nodes: NDArray[Any]
+    nodes: list["Node"]  # not an array, in which the collector would not see a cycle
     centers: NDArray[Any]
 
 
@@ -51,6 +51,8 @@ class Node(Transient):
         self.depth: int = 0 if parent is None else parent.depth + 1
         if self.depth > MAX_DEPTH:
             raise VitrailError(f"A {type(widget).__name__} is inside itself, or more than {MAX_DEPTH} deep.")
+        if not hasattr(widget, "_watchers"):
+            raise VitrailError(f"{type(widget).__name__}.__init__ must call super().__init__().")
         self.style: Any = None
         self.slot: int | None = None if parent else 0  # among its parent's visible parts
         self.size = 0, 0
@@ -148,8 +150,8 @@ class Node(Transient):
             )
             stretch = (widget.stretches and side is None for side in given)
             self.facts = *wanted, widget.grow, *stretch, *map(style.px, widget.offset)
-        if widget._watchers.wants_view:
-            widget._watchers.wants_view = False
+        if widget._wants_view:
+            widget._wants_view = False
             self.owner.to_show.append(self)
         self._is_marked, self._marked, self.whole_quads, self.windowed_quads, self.stops = (
             False,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from vitrail.components.ui.root import UIInput
-from vitrail.components.ui.widget import Control, Widget
+from vitrail.components.ui.widget import Control, Widget, is_same
 from vitrail.framework.input.state import Stroke
 from vitrail.systems.ui.interface import Interface
 from vitrail.systems.ui.keyboard import drop, give_focus, modifiers
@@ -64,6 +64,21 @@ def move(interface: Interface, state: UIInput, point: tuple[float, float]) -> No
             state.pressed = taker.widget
 
 
+def keep_hold(interface: Interface, state: UIInput) -> None:
+    """A game may refill a list while the button is down. The hold then passes to the like widget there."""
+    for name in ("pressed", "grabbed", "carried"):
+        if (held := getattr(state, name)) is not None and interface.node_of(held) is None:
+            path = () if state.uses_keys else interface.under(state.pressed_at)[1]
+            setattr(state, name, next((each.widget for each in path if _is_like(each, held)), None))
+    if state.carried is None:
+        state.drop_target = None
+
+
+def _is_like(node: Node, held: Widget) -> bool:
+    alike = (is_same(getattr(node.widget, name, ""), getattr(held, name, "")) for name in ("text", "drag"))
+    return type(node.widget) is type(held) and node.is_enabled and all(alike)
+
+
 def turn_wheel(interface: Interface, stroke: Stroke) -> bool:
     tree, path = interface.under(stroke.mouse)
     if tree is None or not path:
@@ -90,7 +105,7 @@ def press(interface: Interface, state: UIInput, stroke: Stroke) -> bool:
     is_again = state.since_press < _DOUBLE_CLICK and math.dist(point, state.pressed_at) < 4
     state.presses, state.since_press, state.pressed_at = state.presses * is_again + 1, 0, point
     state.pressed, state.grabbed = (None if each is None else each.widget for each in (control, grabbed))
-    state.carried, state.drop_target, state.uses_keys, interface.follows_focus = None, None, False, False
+    state.carried, state.drop_target, state.uses_keys = None, None, False
     own: Any = control and control.widget
     for layer in interface.focused.copy() if tree is not interface.floats.popup or tree is None else ():
         if layer is not tree and not layer.ui.modal:
@@ -100,6 +115,8 @@ def press(interface: Interface, state: UIInput, stroke: Stroke) -> bool:
         give_focus(tree, control if own is not None and own.keeps_focus else None)
     elif isinstance(tree, Layer) and control is not None and is_stop(control):
         give_focus(tree, control)
+    if isinstance(tree, Layer):  # scrolling to it would move it from under the mouse
+        tree.ui._scrolled_to = tree.ui.focus
     if tree is not None and control is not None:
         tree.send(control, "press", point, count=state.presses, **modifiers(stroke.held))
     return tree is not None

@@ -5,7 +5,7 @@ import numpy as np
 from vitrail.components.ui.widget import Control
 from vitrail.systems.ui.nodes import Node, Stops
 
-_NO_STOPS = Stops(np.empty(0, object), np.empty((0, 2)))
+_NO_STOPS = Stops([], np.empty((0, 2)))
 
 
 def path_at(node: Node, x: float, y: float) -> list[Node]:
@@ -34,8 +34,9 @@ def _find_stops(node: Node) -> Stops:
     inner = {slot: stops_in(part) for slot, part in enumerate(node.shown) if node.shows(slot)}
     if not any(counts := [len(each.nodes) for each in inner.values()]):
         is_focusable = isinstance(widget, Control) and widget.focusable
-        return Stops(np.array([node]), np.array([node.size]) / 2) if is_focusable else _NO_STOPS
-    nodes, centers = map(np.concatenate, zip(*inner.values(), strict=True))
+        return Stops([node], np.array([node.size]) / 2) if is_focusable else _NO_STOPS
+    nodes = [stop for each in inner.values() for stop in each.nodes]
+    centers = np.concatenate([each.centers for each in inner.values()])
     centers += node.rects[list(inner), :2].repeat(counts, axis=0)
     if (view := node.viewport) is not None:  # those out of view wait at its edge, still in order
         centers += 0.9999 * (centers.clip(view[:2], np.add(view[:2], view.size) - 1) - centers)

@@ -28,7 +28,7 @@ def test_no_public_class_blames_its_base(kind):
 @pytest.mark.parametrize("keyword", ["texture", "children"])
 def test_a_group_lists_the_keywords_that_it_really_takes(kind, keyword):
     with pytest.raises(
-        TypeError, match=rf"^{kind.__name__}\(\) has no keyword '{keyword}'.*Valid: gap, padding"
+        TypeError, match=rf"^{kind.__name__}\(\) has no keyword '{keyword}'.*Valid: width, .*gap, padding"
     ):
         kind(**{keyword: ()})
 

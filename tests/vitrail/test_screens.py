@@ -95,12 +95,13 @@ def test_the_stored_options_of_version_1_open_however_an_editor_saved_them(app, 
     [
         (STORED[:40], "line"),
         (STORED.replace('"j"', '"jj"'), "no key.*'jj'"),
+        (STORED.replace('"j"', '"jump"'), "an action, and not a key"),
         (STORED.replace("0.5", "50"), "volumes"),
         (STORED.replace('"version": 1', '"version": 2'), "version"),
         ("[" * 100_000, "recursion"),
         (" " * 2_000_000, "limit of 1 MiB"),
     ],
-    ids=["cut", "key", "volume", "version", "deep", "large"],
+    ids=["cut", "key", "action", "volume", "version", "deep", "large"],
 )
 def test_damaged_options_are_set_aside_with_the_cause_and_change_nothing(app, text, cause):
     (user_folder("Test") / "options.json").write_text(text)
@@ -142,6 +143,9 @@ def test_slots_save_ask_before_replacing_and_load(app):
     app.world.get(hero, Transform).x = 5
     click(app, "Save")
     assert "<b>At 0" in words(ui.root)
+    tap(app, "right")
+    assert "Replace?" not in words(ui.root)
+    click(app, "Save")
     click(app, "Replace?")
     click(app, "Load")
 

@@ -23,7 +23,7 @@ SAVING = """
 def test_a_new_game_passes_its_tests(tmp_path):
     output(vitrail("new", "my gäme", cwd=tmp_path))
 
-    assert "3 passed" in output(python("-m", "pytest", cwd=tmp_path / "my gäme"))
+    assert "4 passed" in output(python("-m", "pytest", cwd=tmp_path / "my gäme"))
     assert {path.name for path in (tmp_path / "my gäme").glob("*.py")} == {
         "main.py",
         "components.py",

@@ -15,7 +15,6 @@ import vitrail as v
 
 SIZES = (960, 540), (1280, 720), (1600, 900), (1920, 1080), (2560, 1440)
 GROUPS = {"master": "All sound", "music": "Music", "effects": "Effects"}
-CLASH = "#ff7676"
 Side = Annotated[int, Meta(ge=160, le=16384)]
 
 
@@ -46,7 +45,8 @@ def _read(app: v.App, game: str) -> Chosen:
             raise ValueError("it is larger than the limit of 1 MiB")
         chosen = msgspec.convert(json.loads(path.read_bytes()), Chosen)
         for key in (key for keys in chosen.keys.values() for key in keys):
-            app.input.label(key)
+            if app.input.label(key) and key in app.input.actions:
+                raise ValueError(f"{key!r} is an action, and not a key")
         return chosen
     except FileNotFoundError:
         pass
@@ -143,7 +143,8 @@ def _controls(
     say: Callable[[str], str],
 ) -> v.Column:
     """Each action has a button for its first key, and one for its first on a gamepad."""
-    keys, usual, note = app.input, _usual_keys(app), v.Label(size=15, color=CLASH, width=360)
+    red = v.Color("#ff2a2a").lerp(app.world.resources[v.Theme].text, 0.25)
+    keys, usual, note = app.input, _usual_keys(app), v.Label(size=15, color=red, width=360)
     for action in titles.keys() - usual.keys():
         raise v.ArgumentError(f"There is no action {action!r} to rebind. Valid: {', '.join(usual)}.")
 
@@ -155,7 +156,7 @@ def _controls(
         for (action, on_pad), button in buttons.items():
             button.text = cap = "".join(map(keys.label, bound(action, on_pad)[:1]))
             rivals = [say(titles[each]) for each in titles if cap in map(keys.label, keys.actions[each])]
-            button.text_color = CLASH if len(rivals) > 1 else None
+            button.text_color = red if len(rivals) > 1 else None
             if len(rivals) > 1:
                 note.text = f"{say('One key does two things')}: {cap} ({', '.join(rivals)})"
             button.text = cap.removeprefix("Pad ") or "—"

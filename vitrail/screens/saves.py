@@ -6,7 +6,19 @@ from pathlib import Path
 
 import vitrail as v
 
-FAULT = "#ff7676"
+FAULT = "#ee5252"
+
+
+class _SaveButton(v.Button):
+    """It stops asking whether to replace a game once the player turns to something else."""
+
+    __slots__ = ("usual_text",)
+    usual_text: str
+
+    def handle(self, event: v.UIEvent) -> bool:
+        if event.kind == "blur":
+            self.text = self.usual_text
+        return super().handle(event)
 
 
 def slots_screen(
@@ -38,7 +50,8 @@ def slots_screen(
                 if path.exists():
                     info, load.enabled = v.read_save_info(path), True
                     date = v.Span(f"{info.date:%Y-%m-%d  %H:%M}", size=13)
-                    words = [(info.name.splitlines() or [""])[0][:60] or say("Saved game"), "\n", date]  # type: ignore[list-item]
+                    name = (info.name.splitlines() or [say("Saved game")])[0]
+                    words = [name[:60] + "…" * (len(name) > 60), "\n", date]  # type: ignore[list-item]
                     picture.children = [v.Picture(info.picture, width=96, height=54)] if info.picture else ()
             except v.AssetError:
                 words = [say("Damaged")]
@@ -59,9 +72,9 @@ def slots_screen(
             else:
                 call(on_save)
 
-        save = v.Button("", ask_to_save, visible=on_save is not None, grow=True)
+        save = _SaveButton("", ask_to_save, visible=on_save is not None, grow=True)
         load = v.Button(say("Load"), partial(call, on_load), visible=on_load is not None, grow=True)
-        picture.color = "#00000050"
+        picture.color, save.usual_text = "#00000050", say("Save")
         show()
         return v.Row(picture, about, save, load)
 

@@ -12,6 +12,7 @@ from vitrail.app import App
 from vitrail.components.environment import Screen
 from vitrail.components.ui.span import plain_text
 from vitrail.components.ui.widget import Control, Widget
+from vitrail.components.widgets.scroll import NOTCH, Scroll
 from vitrail.framework import checks
 from vitrail.framework.ecs.time import FIXED_DT
 from vitrail.framework.ecs.world import World
@@ -103,7 +104,7 @@ def _pixel(app: App, target: Target) -> tuple[float, float]:
     if app.world.resources[StateStack].requests:  # a player would see that state first
         app.step()
     if isinstance(target, str | Widget):
-        target = _on_widget(app.world, _with_text(app.world, target) if isinstance(target, str) else target)
+        target = _on_widget(app, _with_text(app.world, target) if isinstance(target, str) else target)
     elif not isinstance(target, tuple | list):
         target = _on_entity(app.world, target)
     x, y = checks.numbers("The pixel", target, 2, 3)[:2]
@@ -137,13 +138,33 @@ def _is_in_control(node: Node) -> bool:
     )
 
 
-def _on_widget(world: World, widget: Widget) -> tuple[float, float]:
-    name = reprlib.Repr()
+def _wheel_to(app: App, node: Node) -> None:
+    """Scrolls by input, so that a recording has it. The mouse goes to each bar, from the outermost."""
+    scrolls = [each for each in node.upwards() if each is not node and isinstance(each.widget, Scroll)]
+    for scroll, inner in reversed(list(zip(scrolls, (node, *scrolls), strict=False))):
+        assert scroll.viewport is not None
+        around, axis = scroll.rect, int(scroll.viewport.width < scroll.size[0])
+        start = inner.rect[axis] - around[axis]
+        pixels = min(start, max(start + inner.size[axis] - scroll.viewport.size[axis], 0))
+        bar = around.x + around.width - 1, around.y + around.height - 1
+        if pixels and live_interface(app.world).under(bar)[1][-1:] == [scroll]:
+            app.input.move_mouse(bar)
+            app.input.scroll(-pixels / scroll.style.px(NOTCH))
+            app.step()
+            live_interface(app.world)
+
+
+def _on_widget(app: App, widget: Widget) -> tuple[float, float]:
+    world, name = app.world, reprlib.Repr()
     name.maxother = 200
     refusal = f"{name.repr(widget)} cannot be clicked:"
     if (node := live_interface(world).node_of(widget)) is None:
         raise VitrailError(f"{refusal} it is not on the screen.")
-    widget.scroll_into_view()
+    floats = live_interface(world).floats
+    if floats.popup not in (None, node.owner) and node is not floats.opener:
+        raise VitrailError(f"{refusal} a list is open, and a click would only close that.")
+    _wheel_to(app, node)
+    widget.scroll_into_view()  # whatever the wheel cannot reach
     interface, rect = live_interface(world), node.rect
     for around in node.upwards():
         if around.viewport is not None:
