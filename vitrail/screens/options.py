@@ -43,7 +43,7 @@ def _read(app: v.App, game: str) -> Chosen:
     try:
         if path.stat().st_size > 1 << 20:
             raise ValueError("it is larger than the limit of 1 MiB")
-        chosen = msgspec.convert(json.loads(path.read_bytes()), Chosen)
+        chosen = msgspec.convert(json.loads(path.read_bytes()), Chosen, strict=False)
         for key in (key for keys in chosen.keys.values() for key in keys):
             if app.input.label(key) and key in app.input.actions:
                 raise ValueError(f"{key!r} is an action, and not a key")
