@@ -1,8 +1,11 @@
 # lazy_loader reads this file too, and takes only relative imports.
 from .app import App as App
 from .app import Quit as Quit
-from .components.animation import Animator as Animator
-from .components.animation import ClipFinished as ClipFinished
+from .components.animation.animator import Animator as Animator
+from .components.animation.animator import ClipEvent as ClipEvent
+from .components.animation.animator import ClipFinished as ClipFinished
+from .components.animation.constraints import LookAt as LookAt
+from .components.animation.constraints import Reach as Reach
 from .components.audio import Listener as Listener
 from .components.bounce_light import LightVolume as LightVolume
 from .components.camera import Camera as Camera
@@ -126,6 +129,9 @@ from .framework.reflection.registry import register_type as register_type
 from .screens.options import load_options as load_options
 from .screens.options import options_screen as options_screen
 from .screens.saves import slots_screen as slots_screen
+from .systems.animation.looks import flash as flash
+from .systems.animation.looks import set_visible as set_visible
+from .systems.animation.looks import tint as tint
 from .systems.bounce_light import settle_light as settle_light
 from .systems.effects.depth_of_field import DepthOfField as DepthOfField
 from .systems.effects.light_shafts import LightShafts as LightShafts

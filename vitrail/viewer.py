@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from vitrail.app import App, Quit
-from vitrail.components.animation import Animator
+from vitrail.components.animation.animator import Animator
 from vitrail.components.camera import Camera
 from vitrail.components.controllers import OrbitController
 from vitrail.components.effects import ToneMap

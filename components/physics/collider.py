@@ -1,6 +1,6 @@
 """The shapes that physics sees."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict, Unpack
 
@@ -13,9 +13,10 @@ from vitrail.framework.ecs.columnar import Shared
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics.geometry import Geometry, make_geometry
 from vitrail.framework.graphics.mesh import Mesh
+from vitrail.framework.math.height_field import HeightField
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 from vitrail.framework.reflection.data import attributes
-from vitrail.framework.reflection.registry import register_type
+from vitrail.framework.reflection.registry import Transient, register_type
 
 LAST_LAYER = 30  # rapier has 32, and queries take one
 _SMALLEST, _LARGEST = 1e-5, 1e7
@@ -28,6 +29,7 @@ class Options(TypedDict, total=False):
     collides_with: Collection[int]
     friction: float
     bounce: float
+    one_way: bool
 
 
 @register_type(role="asset")
@@ -36,10 +38,10 @@ class Collider(Shared):
     """An immutable shape, scaled by its entity's Transform. With no RigidBody at or above it, it is static.
 
     A `trigger` stops nothing, and only reports what enters it. Two colliders meet if each one's
-    `layer` is in the other's `collides_with`.
+    `layer` is in the other's `collides_with`. One that is `one_way` stops only what comes from above.
     """
 
-    shape: Literal["box", "sphere", "capsule", "convex", "mesh"]
+    shape: Literal["box", "sphere", "capsule", "convex", "mesh", "terrain"]
     size: Vec3
     offset: Vec3
     trigger: bool
@@ -47,7 +49,9 @@ class Collider(Shared):
     collides_with: frozenset[int]
     friction: float
     bounce: float
+    one_way: bool
     _geometry: Geometry | None
+    _height_field: HeightField | None
     _needs_transform = True
 
     def __init__(self, *_: Any, **__: Any) -> None:
@@ -108,13 +112,20 @@ class Collider(Shared):
         if (geometry := self._geometry) is not None:
             sizes["convex"] = {"points": geometry.positions}
             sizes["mesh"] = {"points": geometry.positions, "indices": geometry.indices}
+        sizes["terrain"] = {"field": self._height_field}
         options = attributes(*Options.__annotations__)(self)
+        if not self.one_way:
+            del options["one_way"]
         if self.collides_with == set(range(LAST_LAYER + 1)):
             del options["collides_with"]
         return {"shape": self.shape, **sizes[self.shape], **options}
 
     @staticmethod
     def _load_(shape: Any, indices: Any = None, **options: Any) -> Any:
+        if shape == "terrain":
+            return terrain_collider(
+                checks.instance("field", options.pop("field", None), HeightField), options
+            )
         if checks.option("shape", shape, ("box", "sphere", "capsule", "convex", "mesh")) == "mesh":
             options["mesh"] = Mesh(options.pop("points", None), indices)
         return getattr(Collider, shape)(**options)
@@ -159,6 +170,34 @@ def geometry_of(source: Any) -> Geometry | None:
     return geometry
 
 
+def height_field_of(collider: Collider) -> HeightField | None:
+    field: HeightField | None = vars(collider)["_height_field"]
+    return field
+
+
+def terrain_collider(heights: HeightField, options: Any) -> Collider:
+    collider = _make("terrain", (heights.size[0], 1, heights.size[1]), None, options)
+    vars(collider)["_height_field"] = heights
+    return collider
+
+
+def options_of(collider: Collider | None) -> Any:
+    """For another shape in its place."""
+    return {} if collider is None else {name: getattr(collider, name) for name in Options.__annotations__}
+
+
+class ColliderSources(dict[type, Callable[[Any], None]], Transient):
+    """A resource. For a component whose Collider is made from it, a function of the world that makes those.
+
+    Whoever is about to look at colliders calls `update_all`, and so sees what has just been edited.
+    """
+
+    def update_all(self, world: Any, present: Collection[type]) -> None:
+        for kind, update in self.items():
+            if kind in present:
+                update(world)
+
+
 def _make(shape: str, size: Any, geometry: Geometry | None, options: Options) -> Collider:
     checks.known_keywords(f"Collider.{shape}()", options, Options.__annotations__)
     collider = object.__new__(Collider)
@@ -171,6 +210,8 @@ def _make(shape: str, size: Any, geometry: Geometry | None, options: Options) ->
         collides_with=layer_set("collides_with", options.get("collides_with", range(LAST_LAYER + 1))),
         friction=checks.number("friction", options.get("friction", 0.5), 0, 1e6),
         bounce=checks.number("bounce", options.get("bounce", 0.0), 0, 1),
+        one_way=checks.flag("one_way", options.get("one_way", False)),
         _geometry=geometry,
+        _height_field=None,
     )
     return collider

@@ -1,19 +1,21 @@
 """What physics moves."""
 
 import math
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.ecs.columnar import Columnar, with_values
-from vitrail.framework.ecs.fields import BoolField, ChoiceField, FloatField, Vec3Field
+from vitrail.framework.ecs.fields import BoolField, ChoiceField, FloatField, IntField, Vec3Field
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 from vitrail.framework.reflection.data import field_data, tidy
 from vitrail.framework.reflection.registry import register_type
 
 BodyKind: TypeAlias = Literal["dynamic", "kinematic", "static"]
+Axis: TypeAlias = Literal["x", "y", "z", "rotate_x", "rotate_y", "rotate_z"]
 
 _ZERO = Vec3()
 _PUSHES = "_force", "_torque", "_impulse", "_twist"
@@ -28,6 +30,18 @@ def bounded(name: str, value: Any) -> Vec3:
     if result.length > 1e12:
         checks.refuse(name, "no longer than 1e12", value)
     return result
+
+
+def unlocked(speeds: Iterable[float], lock: int) -> tuple[float, ...]:
+    """Without the parts whose bits are set, since rapier's locks do not hold against a speed that is set."""
+    return tuple(0.0 if lock >> axis & 1 else part for axis, part in enumerate(speeds))
+
+
+def _lock_bits(axes: Any) -> int:
+    """In rapier's order."""
+    if isinstance(axes, str) or not isinstance(axes, Collection):
+        checks.refuse("RigidBody.lock", 'a set of axes, such as {"z", "rotate_x"}', axes)
+    return sum({1 << get_args(Axis).index(checks.option("An axis to lock", each, Axis)) for each in axes})
 
 
 @register_type(role="component")
@@ -54,6 +68,7 @@ class RigidBody(Columnar):
     _torque = Vec3Field(_ZERO)
     _impulse = Vec3Field(_ZERO)
     _twist = Vec3Field(_ZERO)
+    _lock = IntField(0, 0, 63)
     _needs_transform = True
 
     if TYPE_CHECKING:
@@ -70,17 +85,29 @@ class RigidBody(Columnar):
             *,
             velocity: VectorLike = _ZERO,
             angular_velocity: VectorLike = _ZERO,
+            lock: Collection[Axis] = (),
         ) -> None: ...
 
     @classmethod
     def _named(cls, values: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
-        stored = {"velocity": "_velocity", "angular_velocity": "_angular_velocity"}
+        stored = {"velocity": "_velocity", "angular_velocity": "_angular_velocity", "lock": "_lock"}
         checks.known_keywords("RigidBody()", named, [*cls._public, *stored])
+        if "lock" in named:
+            named = named | {"lock": _lock_bits(named["lock"])}
         return super()._named(values, {stored.get(name, name): value for name, value in named.items()})
 
     def _values(self) -> dict[str, Any]:
         speeds = {"_velocity": self.velocity, "_angular_velocity": self.angular_velocity}
         return super()._values() | speeds | {"_is_new": True}
+
+    @property
+    def lock(self) -> frozenset[Axis]:
+        """The world's axes along which it cannot move, or about which it cannot turn."""
+        return frozenset(axis for bit, axis in enumerate(get_args(Axis)) if self._lock >> bit & 1)
+
+    @lock.setter
+    def lock(self, axes: Collection[Axis]) -> None:
+        self._lock = _lock_bits(axes)
 
     @property
     def velocity(self) -> Vec3:
@@ -93,7 +120,7 @@ class RigidBody(Columnar):
         if (body := self._simulated()) is None:
             self._velocity = bounded("RigidBody.velocity", value)
         else:
-            body.linvel = tuple(bounded("RigidBody.velocity", value))
+            body.linvel = unlocked(bounded("RigidBody.velocity", value), self._lock)
 
     @property
     def angular_velocity(self) -> Vec3:
@@ -106,7 +133,9 @@ class RigidBody(Columnar):
         if (body := self._simulated()) is None:
             self._angular_velocity = bounded("RigidBody.angular_velocity", value)
         else:
-            body.angvel = tuple(map(math.radians, bounded("RigidBody.angular_velocity", value)))
+            body.angvel = unlocked(
+                map(math.radians, bounded("RigidBody.angular_velocity", value)), self._lock >> 3
+            )
 
     @property
     def sleeping(self) -> bool:
@@ -132,6 +161,8 @@ class RigidBody(Columnar):
 
     def _save_(self) -> dict[str, Any]:
         data = field_data(self, *_PUSHES)
+        if not self._lock:
+            del data["lock"]
         speeds = {name: data.pop(name) for name in ("velocity", "angular_velocity")}
         return data | {name: tidy(np.array(each, np.float32)) for name, each in speeds.items() if any(each)}
 

@@ -1,6 +1,6 @@
 """Clips: values over time, for entities that are known by name."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -16,6 +16,7 @@ from vitrail.framework.reflection.registry import register_type
 
 Animated: TypeAlias = Literal["position", "rotation", "scale", "weights"]
 Interpolation: TypeAlias = Literal["step", "linear", "cubic"]
+Marks: TypeAlias = Mapping[str, float | Iterable[float]]
 
 WIDTHS: dict[Animated, int] = {"position": 3, "rotation": 4, "scale": 3}
 
@@ -68,22 +69,40 @@ class Track:
 @register_type(role="asset")
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Clip:
-    """Tracks that play together. It lasts until their last key."""
+    """Tracks that play together. It lasts until their last key.
+
+    `marks` gives names to moments, each one time in seconds or several. Passing one is a ClipEvent.
+    """
 
     name: str
     tracks: tuple[Track, ...]
     duration: float
+    marks: Mapping[str, tuple[float, ...]]
 
     @checks.keywords
-    def __init__(self, name: str, tracks: Iterable[Track]) -> None:
+    def __init__(self, name: str, tracks: Iterable[Track], marks: Marks | None = None) -> None:
         listed = tuple(
             checks.instance("A track", each, Track) for each in checks.instance("tracks", tracks, Iterable)
         )
         duration = max([0.0, *(float(track.times[-1]) for track in listed)])
         vars(self).update(name=checks.instance("A clip's name", name, str), tracks=listed, duration=duration)
+        timed = {
+            checks.instance("A mark's name", mark, str): tuple(
+                checks.number(f"The time of the mark {mark!r}", each, 0, duration + 1e-6)
+                for each in (times if isinstance(times, Iterable) else [times])
+            )
+            for mark, times in checks.instance("marks", marks or {}, Mapping).items()
+        }
+        vars(self).update(marks=timed)
+
+    @checks.keywords
+    def replace(self, name: str | None = None, marks: Marks | None = None) -> "Clip":
+        """The same tracks under another name, or with other marks."""
+        return Clip(self.name if name is None else name, self.tracks, self.marks if marks is None else marks)
 
     def _save_(self) -> dict[str, Any]:
-        return saved_part(self) or {"name": self.name, "tracks": list(self.tracks)}
+        marks = {"marks": {name: list(times) for name, times in self.marks.items()}} if self.marks else {}
+        return saved_part(self) or {"name": self.name, "tracks": list(self.tracks), **marks}
 
     @staticmethod
     def _load_(model: Any = None, part: Any = None, **options: Any) -> "Clip":

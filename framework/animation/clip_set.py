@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.framework import checks
+from vitrail.framework.animation.blends import Blend, Places
 from vitrail.framework.animation.clip import Animated, Clip, Track
 from vitrail.framework.animation.curves import Curves, unit
 from vitrail.framework.errors import ArgumentError
@@ -22,10 +23,10 @@ _clip_sets: "weakref.WeakValueDictionary[tuple[Clip, ...], ClipSet]" = weakref.W
 class ClipSet(Transient):
     def __init__(self, clips: tuple[Clip, ...]) -> None:
         self.clips = clips
-        # By number: the clips, and any combinations of them that were asked for.
-        self.playable = dict(enumerate(clips))
+        # By number: the clips, and any combinations or blends of them that were asked for.
+        self.playable: dict[int, Clip | Blend] = dict(enumerate(clips))
         self.names: dict[int, tuple[str, ...]] = {n: (clip.name,) for n, clip in enumerate(clips)}
-        self._numbers: dict[tuple[str, ...], int] = {names: n for n, names in self.names.items()}
+        self._numbers: dict[tuple[Any, ...], int] = {names: n for n, names in self.names.items()}
         if len(self._numbers) < len(clips):
             raise ArgumentError(
                 f"An Animator's clips need different names, not {[clip.name for clip in clips]}."
@@ -37,6 +38,7 @@ class ClipSet(Transient):
             numbers.setdefault(track.target, len(numbers))
             self.widths[track.field] = max(self.widths.get(track.field, 0), track.values.shape[-1])
         self._curves: dict[int, list[tuple[Animated, list[int], Curves]]] = {}
+        self._paths: dict[tuple[int, str], Curves | None] = {}
 
     @staticmethod
     def of(clips: tuple[Clip, ...]) -> "ClipSet":
@@ -55,8 +57,47 @@ class ClipSet(Transient):
         if tuple(checks.option("The clip", name, valid) for name in names) not in self._numbers:
             tracks = [track for name in names for track in self.clips[valid.index(name)].tracks]
             self._numbers[names] = number = len(valid) + zlib.crc32(repr(names).encode()) // 4
-            self.playable[number], self.names[number] = Clip(" + ".join(names), tracks), names
+            marks: dict[str, tuple[float, ...]] = {}
+            for mark, times in (
+                each for name in names for each in self.clips[valid.index(name)].marks.items()
+            ):
+                marks[mark] = marks.get(mark, ()) + times
+            self.playable[number], self.names[number] = Clip(" + ".join(names), tracks, marks), names
         return self._numbers[names]
+
+    def blend_number(self, places: Places) -> int:
+        if places not in self._numbers:
+            mixed = Blend(places, tuple(self.number((name,)) for name, _ in places))
+            self._numbers[places] = number = len(self.clips) + zlib.crc32(repr(places).encode()) // 4
+            self.playable[number] = mixed
+        return self._numbers[places]
+
+    def clip(self, number: int) -> Clip:
+        """One that is no blend."""
+        found = self.playable[number]
+        assert isinstance(found, Clip)
+        return found
+
+    def moved(self, number: int, field: Animated) -> set[int]:
+        """The targets that a clip or a blend moves."""
+        playable = self.playable[number]
+        clips = playable.clips if isinstance(playable, Blend) else (number,)
+        return {
+            each
+            for clip in clips
+            for own, targets, _ in self._curves_of(clip)
+            if own == field
+            for each in targets
+        }
+
+    def path(self, number: int, target: str) -> Curves | None:
+        """One target's position in a clip."""
+        if (number, target) not in self._paths:
+            tracks = [
+                each for each in self.clip(number).tracks if (each.target, each.field) == (target, "position")
+            ]
+            self._paths[number, target] = Curves(tracks[-1:]) if tracks else None
+        return self._paths[number, target]
 
     def sample(self, number: int, times: NDArray[Any], rest: Pose) -> Pose:
         """What the clip does not move stays as in `rest`."""
@@ -73,7 +114,7 @@ class ClipSet(Transient):
     def _curves_of(self, number: int) -> list[tuple[Animated, list[int], Curves]]:
         if number not in self._curves:
             groups: dict[tuple[Any, ...], dict[int, Track]] = {}
-            for track in self.playable[number].tracks:
+            for track in self.clip(number).tracks:
                 key = track.field, track.interpolation, track.values.shape, track.times.tobytes()
                 groups.setdefault(key, {})[self.targets[track.field][track.target]] = track
             self._curves[number] = [

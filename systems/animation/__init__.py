@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from vitrail.components.animation import Animator
+from vitrail.components.animation.animator import Animator
+from vitrail.components.animation.constraints import LookAt, Reach
+from vitrail.components.animation.flash import Flashing
 from vitrail.components.morph import Morph
 from vitrail.components.skin import Skin
 from vitrail.framework.ecs.app import BaseApp
@@ -14,6 +16,8 @@ from vitrail.systems.render.hooks import RenderHooks
 
 def install(app: BaseApp) -> None:
     app.add_system(animate, after="game", needs=Animator, name="animation")
+    app.add_system(constrain, after=("game", "animation"), needs=(Reach, LookAt), name="constraints")
+    app.add_system(end_flashes, "last", after="game", needs=Flashing, name="flashes")
     app.world.resources[RenderHooks].deformers[Skin, Morph] = _deform
 
 
@@ -21,6 +25,18 @@ def animate(world: World, dt: float) -> None:
     from vitrail.systems.animation.playing import AnimationState
 
     resource_or_new(world.resources, AnimationState, world).advance(world, dt)
+
+
+def constrain(world: World, dt: float) -> None:
+    from vitrail.systems.animation.constraining import Constraints
+
+    resource_or_new(world.resources, Constraints, world.resources[Storage]).solve(world)
+
+
+def end_flashes(world: World, dt: float) -> None:
+    from vitrail.systems.animation.looks import count_down_flashes
+
+    count_down_flashes(world, dt)
 
 
 def _deform(world: World, scene: Any, keys: Any) -> Any:

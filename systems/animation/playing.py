@@ -1,7 +1,7 @@
 """Advances every Animator, and writes the poses into Transforms and Morphs.
 
 Characters that play the same clips are sampled together. Python meets a single character only to bind
-it to its targets, once, and to announce that its clip has ended.
+it to its targets, once, and to announce a mark or the end of its clip.
 """
 
 import copy
@@ -12,22 +12,28 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vitrail.components.animation import NO_CLIP, Animator, ClipFinished
+from vitrail.components.animation.animator import Animator
+from vitrail.components.animation.layers import LayerSetup, Setup
+from vitrail.components.animation.playhead import NO_CLIP
 from vitrail.components.models import Origin
 from vitrail.components.morph import Morph
+from vitrail.components.physics.character import Character
 from vitrail.components.transform import Transform
 from vitrail.framework.animation.clip import Animated
-from vitrail.framework.animation.clip_set import ClipSet, Pose, blend
+from vitrail.framework.animation.clip_set import ClipSet, Pose
 from vitrail.framework.ecs.block import ENTITY, AnyField, Block
 from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.rows import Rows, RowSelection, equal_runs
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
-from vitrail.framework.errors import WarnOnce
+from vitrail.framework.errors import WarnOnce, suggest
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.reflection.data import SaveHooks
 from vitrail.framework.reflection.registry import Transient, describe
+from vitrail.systems.animation import root_motion
+from vitrail.systems.animation.mixing import Batch, Mask, Roots, play
+from vitrail.systems.transforms import WorldMatrices
 
 _HIDDEN = hidden_fields(Animator)
 _FIELDS: dict[Animated, AnyField] = {
@@ -36,7 +42,7 @@ _FIELDS: dict[Animated, AnyField] = {
     "scale": Transform.scale,
     "weights": hidden_fields(Morph).weights,
 }
-_CHOICES: tuple[AnyField, ...] = _HIDDEN.clip_set, _HIDDEN.clip, _HIDDEN.former, Animator.playing
+_CHOICES: tuple[AnyField, ...] = Animator.playing, _HIDDEN.clip, _HIDDEN.former, _HIDDEN.layer_choices
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,30 +57,25 @@ class _Binding(Transient):
 
 @dataclass(frozen=True, eq=False)
 class _Group:
-    """The characters of one block that have the same clips."""
+    """The characters of one block that have the same clips and layers."""
 
     clip_set: ClipSet
+    setup: Setup
     rows: NDArray[np.intp]
     targets: dict[Animated, NDArray[np.intp]]  # (targets, characters), as numbered rows
     rest: Pose
-
-
-@dataclass(frozen=True, eq=False)
-class _Batch:
-    """Those of a group that play the same clip, and fade from the same one."""
-
-    clip_set: ClipSet
-    rows: NDArray[np.intp]
-    targets: dict[Animated, RowSelection]
-    rest: Pose
+    masks: list[Mask]
+    roots: Roots | None
 
 
 class AnimationState:
     def __init__(self, world: World) -> None:
         self.bindings: dict[int, _Binding] = {}
         world.resources[SaveHooks][Animator] = _with_rest_pose
-        self._rows: dict[Any, Rows] = {Transform: Rows([]), Morph: Rows([]), Animator: Rows([])}
+        self._rows: dict[Any, Rows] = {kind: Rows([]) for kind in (Transform, Morph, Animator, Character)}
         self._cache = FrameCache()
+        self._matrices = WorldMatrices(world.resources[Storage])
+        self._steered = np.empty(0, np.int64)  # the Characters that root motion moved in the last frame
         self._stamp: object = None
         self._warn = WarnOnce()
 
@@ -92,9 +93,18 @@ class AnimationState:
             self._rows[Morph] = self._rows[Morph].refitted(storage.blocks(Morph))
         batches = [(block, batch) for block in blocks for batch in self._batches(world, block)]
         # While the game is paused and nobody touches them, nothing is made to look changed.
+        if dt and len(self._steered):  # so that one whose clip has ended stands still
+            self._rows[Character] = rows = self._rows[Character].refitted(storage.blocks(Character))
+            root_motion.steer(world, self._steered[rows.find(self._steered) >= 0], 0)
+            self._steered = self._steered[:0]
         if batches and (dt or self._stamp != self._current_stamp()):
             for block, batch in batches:
-                _play(world, block, batch, dt)
+                if (steps := play(world.events, block, batch, dt)) is not None and batch.roots and dt:
+                    movers = batch.roots.movers
+                    root_motion.travel(
+                        world, self._matrices, block.read(ENTITY)[batch.rows], movers, steps, dt
+                    )
+                    self._steered = np.concatenate([self._steered, movers[movers > 0]])
             self._stamp = None if dt else self._current_stamp()
         self._cache.end_frame()
 
@@ -104,9 +114,9 @@ class AnimationState:
             for kind, rows in self._rows.items()
         ]
 
-    def _batches(self, world: World, block: Block) -> list[_Batch]:
+    def _batches(self, world: World, block: Block) -> list[Batch]:
         places = self._rows[Transform], self._rows[Morph]
-        key = block, block.stamp(_HIDDEN.clip_set), places
+        key = block, block.stamp(_HIDDEN.clip_set, _HIDDEN.setup), places
         groups = self._cache.get(key, partial(self._groups_of, world, block))
         return self._cache.get(
             (key, block.stamp(*_CHOICES)),
@@ -114,34 +124,63 @@ class AnimationState:
         )
 
     def _groups_of(self, world: World, block: Block) -> list[_Group]:
-        clip_sets, groups = block.read(_HIDDEN.clip_set), []
-        for rows in equal_runs(identities(clip_sets)):
-            clip_set = clip_sets[rows[0]]
-            bindings = [self._binding(world, each, clip_set) for each in block.read(ENTITY)[rows].tolist()]
-            targets, rest = {}, {}
+        clip_sets, setups, groups = block.read(_HIDDEN.clip_set), block.read(_HIDDEN.setup), []
+        storage = world.resources[Storage]
+        for rows in _equal_rows([identities(clip_sets), identities(setups)]):
+            clip_set, setup, owners = clip_sets[rows[0]], setups[rows[0]], block.read(ENTITY)[rows].tolist()
+            bindings = [self._binding(world, each, clip_set) for each in owners]
+            targets, rest, roots = {}, {}, None
             for name in clip_set.targets:
                 entities = np.array([binding.entities[name] for binding in bindings]).T
                 targets[name] = self._rows[_FIELDS[name].owner].find(entities)
                 rest[name] = np.array([binding.rest[name] for binding in bindings]).transpose(1, 2, 0)
-            groups.append(_Group(clip_set, rows, targets, rest))
+            if setup.root is not None:
+                place = clip_set.targets["position"][setup.root]
+                roots = root_motion.find_roots(
+                    storage, owners, [each.entities["position"][place] for each in bindings]
+                )
+            masks = [self._mask(storage, owners[0], bindings[0], each) for each in setup.layers]
+            groups.append(_Group(clip_set, setup, rows, targets, rest, masks, roots))
         return groups
 
-    def _split(self, block: Block, group: _Group) -> list[_Batch]:
-        clip, former, playing = (block.read(field)[group.rows] for field in _CHOICES[1:])
-        codes = np.where(playing & (clip != NO_CLIP), (clip << 32) + former + 1, -1)
+    def _mask(self, storage: Storage, owner: int, binding: _Binding, layer: LayerSetup) -> Mask:
+        """Characters that have the same clips are taken to have the same skeleton."""
+        named = dict(reversed(list(storage.named(owner, fences=(Animator, Origin))))) if layer.mask else {}
+        for joint in set(layer.mask or ()) - named.keys():
+            self._warn(
+                f"The layer {layer.name!r} masks {joint!r}, which its Animator lacks. {suggest(joint, named)}"
+            )
+        within = {
+            each
+            for joint in layer.mask or ()
+            if joint in named
+            for each in storage.hierarchy.family(named[joint])
+        }
+        return {
+            name: {place for place, entity in enumerate(entities) if layer.mask is None or entity in within}
+            for name, entities in binding.entities.items()
+        }
+
+    def _split(self, block: Block, group: _Group) -> list[Batch]:
+        playing, clip, former, layers = (block.read(field)[group.rows] for field in _CHOICES)
+        layers = layers[:, : 2 * len(group.setup.layers)]
+        is_active = (playing & (clip != NO_CLIP)) | (layers != NO_CLIP).any(axis=1)
         return [
-            _Batch(
+            Batch(
                 group.clip_set,
+                group.setup,
                 group.rows[members],
                 {name: self._selection(name, each[:, members]) for name, each in group.targets.items()},
                 {name: each.take(members, axis=2) for name, each in group.rest.items()},
+                group.masks,
+                group.roots and Roots(*(each[..., members] for each in group.roots)),
             )
-            for members in equal_runs(codes)
-            if codes[members[0]] >= 0
+            for members in _equal_rows([playing, clip, former, *layers.T])
+            if is_active[members[0]]
         ]
 
-    def _selection(self, name: Animated, numbers: NDArray[np.intp]) -> RowSelection:
-        return RowSelection(self._rows[_FIELDS[name].owner], numbers.ravel())
+    def _selection(self, name: Animated, numbers: NDArray[np.intp]) -> tuple[AnyField, RowSelection]:
+        return _FIELDS[name], RowSelection(self._rows[_FIELDS[name].owner], numbers.ravel())
 
     def _binding(self, world: World, entity: int, clip_set: ClipSet) -> _Binding:
         known = self.bindings.get(entity)
@@ -194,42 +233,11 @@ def _with_rest_pose(world: World, entity: int, animator: Animator) -> Animator:
     return saved
 
 
-def _play(world: World, block: Block, batch: _Batch, dt: float) -> None:
-    column, rows, clip_set = block.columns, batch.rows, batch.clip_set
-
-    def advance(clip: AnyField, time: AnyField, speed: AnyField, loop: AnyField) -> tuple[Pose, NDArray[Any]]:
-        """The pose, and who has reached the end."""
-        number, speeds, loops = int(column[clip][rows[0]]), column[speed][rows], column[loop][rows]
-        end, times = clip_set.playable[number].duration, column[time][rows] + speeds * dt
-        # The slack lets 60 steps of 1/60 s reach an end at 1 s, despite rounding.
-        ended = ~loops & np.where(speeds < 0, times <= 1e-6, (times >= end - 1e-6) & (speeds > 0))
-        held = np.where(ended, end * (speeds > 0), times.clip(0, end))
-        _set(block, time, rows, times := np.where(loops, times % (end or np.inf), held))
-        return clip_set.sample(number, times, batch.rest), ended
-
-    pose, ended = advance(_HIDDEN.clip, Animator.time, Animator.speed, Animator.loop)
-    before = column[_HIDDEN.fade_left][rows]
-    if before.any():
-        _set(block, _HIDDEN.fade_left, rows, left := np.where(before - dt > 1e-9, before - dt, 0))
-        if column[_HIDDEN.former][rows[0]] == NO_CLIP:
-            start = {
-                name: batch.targets[name].read(_FIELDS[name], len(each)).reshape(each.shape)
-                for name, each in pose.items()
-            }
-        else:
-            start = advance(_HIDDEN.former, _HIDDEN.former_time, _HIDDEN.former_speed, _HIDDEN.former_loop)[0]
-            before = column[_HIDDEN.fade][rows]
-        pose = blend(start, pose, (1 - left / np.maximum(before, 1e-30)).astype(np.float32))
-        _set(block, _HIDDEN.former, rows[(left == 0) & (column[_HIDDEN.former][rows] != NO_CLIP)], NO_CLIP)
-        ended &= left == 0
-    for name, values in pose.items():
-        batch.targets[name].write(_FIELDS[name], values.reshape(len(values), -1))
-    _set(block, Animator.playing, rows[ended], False)
-    for entity in column[ENTITY][rows[ended]].tolist():
-        world.events.emit(ClipFinished(entity, clip_set.playable[int(column[_HIDDEN.clip][rows[0]])].name))
-
-
-def _set(block: Block, field: AnyField, rows: NDArray[np.intp], value: object) -> None:
-    if len(rows):
-        block.columns[field][rows] = value
-        block.mark_written(field)
+def _equal_rows(columns: list[NDArray[Any]]) -> list[NDArray[np.intp]]:
+    codes = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        if (column != column[0]).any():
+            codes = np.unique(
+                codes * len(column) + np.unique(column, return_inverse=True)[1], return_inverse=True
+            )[1]
+    return equal_runs(codes)

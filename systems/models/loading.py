@@ -7,6 +7,7 @@ import numpy as np
 from vitrail.framework.assets import readers_of, register_reader
 from vitrail.framework.files import PathLike, find_asset
 from vitrail.framework.formats.blueprint import Blueprint
+from vitrail.framework.formats.fbx.scene import read_fbx
 from vitrail.framework.formats.gltf.scene import read_gltf
 from vitrail.framework.formats.obj import read_obj
 from vitrail.framework.formats.ply import read_ply
@@ -16,7 +17,7 @@ from vitrail.systems.models.model import Model
 
 
 def load_model(path: PathLike) -> Model:
-    """Read a glTF, OBJ, PLY or STL file. A relative path starts beside the file that makes this call.
+    """Read a glTF, FBX, OBJ, PLY or STL file. A relative path starts beside the file that makes this call.
 
     A file gives the same Model each time, until it changes. A bad one raises AssetError.
     """
@@ -25,7 +26,7 @@ def load_model(path: PathLike) -> Model:
         if _read_model in reader:
             return load_now(found, _read_model, *reader[1:])
     raise LoadContext(found).error(
-        "a model's name must end in one of .gltf, .glb, .obj, .ply, .stl. Export it as glTF"
+        "a model's name must end in one of .gltf, .glb, .fbx, .obj, .ply, .stl. Export it as glTF"
     )
 
 
@@ -37,6 +38,7 @@ def _read_model(context: LoadContext, read_format: Callable[[LoadContext, bytes]
 
 
 register_reader(_read_model, ".gltf", ".glb", options=(read_gltf,))
+register_reader(_read_model, ".fbx", options=(read_fbx,))
 register_reader(_read_model, ".obj", options=(read_obj,))
 register_reader(_read_model, ".ply", options=(read_ply,))
 register_reader(_read_model, ".stl", options=(read_stl,))

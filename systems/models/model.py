@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
 
-from vitrail.components.animation import Animator
+from vitrail.components.animation.animator import Animator
 from vitrail.components.camera import Camera
 from vitrail.components.light import Light
 from vitrail.components.material import Material

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from vitrail.components.animation import Animator
+from vitrail.components.animation.animator import Animator
 from vitrail.components.light import Light
 from vitrail.components.material import Material
 from vitrail.components.mesh_renderer import MeshRenderer

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from vitrail.components.physics.character import Character
-from vitrail.components.physics.collider import Collider
+from vitrail.components.physics.collider import Collider, ColliderSources
 from vitrail.components.physics.joint import Joint
 from vitrail.components.physics.rigid_body import Bodies, RigidBody
 from vitrail.framework.ecs.app import BaseApp
@@ -24,6 +24,7 @@ def install(app: BaseApp) -> None:
     # A change of state can put some of a frame's steps off until after "late", so "last" must look again.
     for stage in ("update", "last"):
         app.add_system(interpolate, stage, before="game", needs=Bodies, name="physics_interpolation")
+    app.world.resources.add(ColliderSources())
     app.world.resources[SaveHooks][Joint] = _joint_as_it_stands
 
 

@@ -11,6 +11,7 @@ from vitrail.components.physics.joint import Joint
 from vitrail.components.physics.rigid_body import RigidBody
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.block import ENTITY, PARENT, AnyField, Block
+from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
@@ -27,6 +28,7 @@ SETTINGS: tuple[AnyField, ...] = (
     RigidBody.gravity_scale,
     RigidBody.lock_rotation,
     RigidBody.bullet,
+    hidden_fields(RigidBody).lock,
 )
 
 

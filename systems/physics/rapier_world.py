@@ -1,6 +1,8 @@
 """rapier's bodies, colliders and joints, one for each of ours."""
 
+import functools
 import math
+import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -8,13 +10,15 @@ from typing import Any, NamedTuple
 import rapier3d as rapier
 
 from vitrail.components.physics.collider import Collider
-from vitrail.components.physics.joint import Joint, resting_at
-from vitrail.components.physics.rigid_body import Bodies
+from vitrail.components.physics.joint import Joint, changed
+from vitrail.components.physics.rigid_body import Bodies, unlocked
 from vitrail.framework.math.matrices import Floats
 from vitrail.framework.math.quat import Quat, from_axes
 from vitrail.framework.math.vec3 import Vec3
 from vitrail.framework.reflection.registry import register_type
 from vitrail.systems.physics.body_table import CHARACTER, DYNAMIC, KINEMATIC, STATIC
+from vitrail.systems.physics.joints import built_joint
+from vitrail.systems.physics.one_way import OneWayContacts
 from vitrail.systems.physics.seams import FLUSH, Seams
 from vitrail.systems.physics.shapes import QUERY_BIT, groups, grown, isometry, pose_of, shape_of
 
@@ -24,11 +28,11 @@ _TYPES = {
     STATIC: rapier.RigidBodyType.FIXED,
     CHARACTER: rapier.RigidBodyType.KINEMATIC_POSITION_BASED,
 }
-_LOCKED = {
-    "fixed": rapier.JointAxesMask.LOCKED_FIXED_AXES,
-    "hinge": rapier.JointAxesMask.LOCKED_REVOLUTE_AXES,
-    "ball": rapier.JointAxesMask.LOCKED_SPHERICAL_AXES,
-}
+_AXIS_LOCKS = [
+    getattr(rapier.LockedAxes, f"{way}_LOCKED_{axis}")
+    for way in ("TRANSLATION", "ROTATION")
+    for axis in "XYZ"
+]
 _FASTEST = 1e13  # more than a RigidBody accepts. rapier's own cap is 400 m/s
 # rapier puts a body to sleep once no point of it has moved at twice such a speed for half a second. A pile
 # trembles in proportion to its weight, so the speed is in proportion to gravity, between these two.
@@ -51,6 +55,7 @@ class ColliderRecord:
     fine_shape: Any = (
         None  # for a mesh or a hull: what Characters meet, made from its shape when it is first needed
     )
+    tops: Any = None  # the same for a one-way collider: the triangles that face up
 
 
 class _JointRecord(NamedTuple):
@@ -58,11 +63,13 @@ class _JointRecord(NamedTuple):
     joint: Joint
     own: Any  # each end's place on its body
     theirs: Any
+    length: float | None  # of a spring or a rope
 
 
 class RapierWorld:
     def __init__(self, bodies: Bodies) -> None:
         self._seams, self.bodies = Seams(), bodies
+        self._hooks = OneWayContacts(self._seams)
         self._attach(rapier.PhysicsWorld())
         self.world.integration_parameters.normalized_max_linear_velocity = _FASTEST
         self.handles: dict[int, Any] = {}
@@ -86,7 +93,7 @@ class RapierWorld:
         self.world = world
         world.set_num_threads(1)  # as fast as more, and it repeats exactly
         world.event_handler = self.events = rapier.ChannelEventCollector()
-        world.physics_hooks = self._seams
+        world.physics_hooks = self._hooks
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"world": bytes(self.world.snapshot()), "events": None}
@@ -164,7 +171,11 @@ class RapierWorld:
 
         def is_scenery(solid: ColliderRecord) -> bool:
             is_flat = solid.collider.shape in ("box", "convex", "mesh")
-            return is_flat and not solid.collider.trigger and not self.is_dynamic(solid.entity)
+            return (
+                is_flat
+                and not (solid.collider.trigger or solid.collider.one_way)
+                and not self.is_dynamic(solid.entity)
+            )
 
         among = rapier.QueryFilter.new().exclude_dynamic()
         for solid in [self.solids[each] for each in sorted(self._unsealed)]:
@@ -217,9 +228,14 @@ class RapierWorld:
             body.gravity_scale,
             locked,
             bullet,
+            axes,
         ) = settings
         body.body_type, body.ccd_enabled = _TYPES[kind], bool(bullet)
-        body.locked_axes = rapier.LockedAxes.ROTATION_LOCKED if locked else rapier.LockedAxes.empty()
+        locks = [each for bit, each in enumerate(_AXIS_LOCKS) if int(axes) >> bit & 1 or (locked and bit > 2)]
+        body.locked_axes = functools.reduce(operator.or_, locks, rapier.LockedAxes.empty())
+        if axes:
+            body.linvel = unlocked(body.linvel.to_tuple(), int(axes))
+            body.angvel = unlocked(body.angvel.to_tuple(), int(axes) >> 3)
         body.allow_fast_rotation = True  # or else rapier caps its spin at 2,700 degrees a second
         self._set_sleep_speed(entity)
         body.wake_up(True)
@@ -255,6 +271,9 @@ class RapierWorld:
         live.is_sensor, live.friction, live.restitution = collider.trigger, collider.friction, collider.bounce
         live.restitution_combine_rule = rapier.CoefficientCombineRule.MAX  # so a ball bounces on any floor
         live.collision_groups = groups(1 << collider.layer, collider.collides_with, QUERY_BIT)
+        if collider.one_way:
+            self._seams.drop(solid)
+        self._hooks.choose(solid, collider.one_way)
         types = rapier.ActiveCollisionTypes
         live.active_collision_types = (
             types.all() - types.FIXED_FIXED if collider.trigger else types.default_types()
@@ -273,6 +292,7 @@ class RapierWorld:
             solid = self.solids[entity]
         if is_resized:
             solid.live.shape, solid.scale, solid.fine_shape = shape_of(solid.collider, scale), scale, None
+            solid.tops = None
         if is_resized or solid.owner != entity:
             pose = rapier.Isometry3.from_translation(*solid.collider.offset * scale)
             pose = pose if solid.owner == entity else isometry(place[:7]) * pose
@@ -300,6 +320,7 @@ class RapierWorld:
     def remove_collider(self, entity: int) -> None:
         if (solid := self.solids.pop(entity, None)) is not None:
             self._seams.drop(solid)
+            self._hooks.choose(solid, False)
             for pending in (self._disturbed, self._unsealed, self._steered):
                 pending.discard(entity)
             self.world.remove_collider(solid.handle)
@@ -339,14 +360,18 @@ class RapierWorld:
         theirs = self.world.rigid_bodies[other].position.inverse() * self.bodies[entity].position * own
         if (rest := joint._rest) is not None:  # noqa: SLF001  (it comes from a save, and games never set it)
             theirs *= isometry(rest)
-        builder = rapier.GenericJointBuilder(_LOCKED[joint.kind]).local_frame1(theirs).local_frame2(own)
-        if joint.limits is not None:
-            builder = builder.limits(rapier.JointAxis.ANG_X, *map(math.radians, joint.limits))
-        if joint.motor is not None:
-            builder = builder.motor_velocity(rapier.JointAxis.ANG_X, math.radians(joint.motor), 1e5)
-        built = builder.contacts_enabled(False).build()
+        length = joint.length
+        if joint.other_anchor is not None:
+            place = joint.other_anchor * Vec3(
+                *(self.solids[joint.other].scale if joint.other in self.solids else (1, 1, 1))
+            )
+            theirs = isometry((*place, 0, 0, 0, 1))
+            if joint.length is None:  # as long as the gap is now
+                ends = self.world.rigid_bodies[other].position * theirs, self.bodies[entity].position * own
+                length = math.dist(*(each.translation.to_tuple() for each in ends))
+        built = built_joint(joint, theirs, own, length)
         handle = self.world.impulse_joints.insert(other, self.handles[entity], built, True)
-        self._joints[entity] = _JointRecord(handle, joint, own, theirs)
+        self._joints[entity] = _JointRecord(handle, joint, own, theirs, length)
         self._tied_to.setdefault(joint.other, set()).add(entity)
         self._set_sleep_speed(entity)
 
@@ -355,9 +380,11 @@ class RapierWorld:
         tie, other = self._joints.get(entity), self.handles.get(joint.other or 0, self._ground)
         if tie is None or tie.joint != joint or entity not in self.bodies:
             return joint
+        if tie.length is not None:
+            return changed(joint, length=tie.length)
         rest = (
             (self.bodies[entity].position * tie.own).inverse()
             * self.world.rigid_bodies[other].position
             * tie.theirs
         )
-        return resting_at(joint, pose_of(rest))
+        return changed(joint, _rest=pose_of(rest))

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import rapier3d as rapier
 
-from vitrail.components.physics.collider import LAST_LAYER, Collider, geometry_of
-from vitrail.framework.math.matrices import Floats
+from vitrail.components.physics.collider import LAST_LAYER, Collider, geometry_of, height_field_of
+from vitrail.framework.math.matrices import Floats, frozen
 from vitrail.framework.math.vec3 import Vec3
 
 QUERY_BIT = 1 << (LAST_LAYER + 1)
@@ -52,10 +52,14 @@ def shape_of(collider: Collider, scale: Iterable[float] = (1, 1, 1)) -> Any:
     """A sphere or a capsule stays round, and takes the largest scale across it."""
     factors = np.array([each if abs(each) > _THINNEST else _THINNEST for each in scale], np.float32)
     x, y, z = np.abs(factors * collider.size / 2).tolist()
+    if (field := height_field_of(collider)) is not None:
+        return rapier.SharedShape.heightfield(
+            field.heights.copy(), (factors * (field.size[0], 1, field.size[1])).tolist()
+        )
     if (geometry := geometry_of(collider)) is not None:
         points = np.ascontiguousarray(geometry.positions * factors, np.float32)
         if collider.shape == "mesh":
-            return _trimesh(points, geometry.indices.copy())
+            return triangle_mesh(points, geometry.indices.copy())
         try:
             return rapier.SharedShape.convex_hull(points)
         except rapier.MeshConversionError:  # scaled flat, so its box will do
@@ -67,7 +71,7 @@ def shape_of(collider: Collider, scale: Iterable[float] = (1, 1, 1)) -> Any:
     return rapier.SharedShape.cuboid(x, y, z)
 
 
-def _trimesh(points: Floats, indices: Any) -> Any:
+def triangle_mesh(points: Floats, indices: Any) -> Any:
     flags = rapier.TriMeshFlags.DELETE_DEGENERATE_TRIANGLES | rapier.TriMeshFlags.FIX_INTERNAL_EDGES_TWO_SIDED
     return rapier.SharedShape.trimesh(points, indices, flags)
 
@@ -106,7 +110,22 @@ def finely_cut(shape: Any) -> Any:
         )
         lengths = _edge_lengths(triangles)
     points = np.concatenate(done).reshape(-1, 3)
-    return _trimesh(points, np.arange(len(points), dtype=np.uint32).reshape(-1, 3))
+    return triangle_mesh(points, np.arange(len(points), dtype=np.uint32).reshape(-1, 3))
+
+
+def upward_triangles(shape: Any) -> Floats:
+    """(count, 3, 3), each wound anticlockwise from above. Of a round shape, the top of its box."""
+    mesh, hull = shape.as_trimesh(), shape.as_convex_polyhedron()
+    if mesh is None and hull is None:
+        box = shape.compute_aabb(rapier.Isometry3.identity())
+        (left, _, back), (right, top, front) = vec(box.mins), vec(box.maxs)
+        corners = [(left, top, back), (left, top, front), (right, top, front), (right, top, back)]
+        shape = triangle_mesh(np.array(corners, np.float32), np.array([(0, 1, 2), (0, 2, 3)], np.uint32))
+    fine = finely_cut(shape).as_trimesh()
+    points, indices = hull.to_trimesh() if fine is None else (fine.vertices, fine.indices)
+    triangles = np.asarray(points, np.float32)[np.asarray(indices)]
+    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    return frozen(triangles[normals[:, 1] > 0.5 * np.linalg.norm(normals, axis=1)])
 
 
 def _edge_lengths(triangles: Floats) -> Any:

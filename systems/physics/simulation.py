@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from vitrail.components.environment import Environment
 from vitrail.components.physics.character import Character
 from vitrail.components.physics.collider import CollisionEnter, CollisionExit
-from vitrail.components.physics.rigid_body import Bodies, RigidBody
+from vitrail.components.physics.rigid_body import Bodies, RigidBody, unlocked
 from vitrail.components.transform import Transform, matrix_above
 from vitrail.framework.ecs.block import ENTITY, PARENT, AnyField
 from vitrail.framework.ecs.columnar import hidden_fields
@@ -173,8 +173,9 @@ class Simulation:
             if (body := physics.bodies[entity]).is_dynamic:
                 body.linvel = body.angvel = 0, 0, 0
         for entity, speeds in self._taken(_SPEEDS, only="dynamic"):
-            physics.bodies[entity].linvel = speeds[:3]
-            physics.bodies[entity].angvel = np.radians(speeds[3:]).tolist()
+            lock = _BODY.lock.stored(world.get(entity, RigidBody))
+            physics.bodies[entity].linvel = unlocked(speeds[:3], lock)
+            physics.bodies[entity].angvel = unlocked(np.radians(speeds[3:]).tolist(), lock >> 3)
 
     def _join(self, world: World, row: int) -> None:
         entity, joint = int(self._table.entities[row]), self._table.joints[row]

@@ -9,12 +9,23 @@ import math
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
+import numpy as np
 import rapier3d as rapier
 
 from vitrail.framework.ecs.time import FIXED_DT
+from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.vec3 import Vec3
 from vitrail.systems.physics.rapier_world import ColliderRecord, RapierWorld
-from vitrail.systems.physics.shapes import cropped_box, finely_cut, grown, ray, vec
+from vitrail.systems.physics.shapes import (
+    cropped_box,
+    finely_cut,
+    grown,
+    isometry,
+    ray,
+    triangle_mesh,
+    upward_triangles,
+    vec,
+)
 
 SKIN = 0.01  # the gap that it keeps from the ground
 LEVEL, UP, DOWN = Vec3(1, 0, 1), Vec3(0, 1, 0), Vec3(0, -1, 0)
@@ -67,9 +78,27 @@ class Surroundings:
         bodies, colliders = rapier.RigidBodySet(), rapier.ColliderSet()
         self._entities: dict[Any, int] = {}
         for each in physics.solids_in(bounds, self._among):
-            self._entities[colliders.insert(_stand_in(each, bounds))] = each.entity
+            stand_in = (
+                self._top_beneath(each, pose, bounds) if each.collider.one_way else _stand_in(each, bounds)
+            )
+            if stand_in is not None:
+                self._entities[colliders.insert(stand_in)] = each.entity
         self._queries = rapier.QueryPipeline(rapier.BroadPhaseBvh(), rapier.NarrowPhase(), bodies, colliders)
         self._queries.update(bodies, colliders)
+
+    def _top_beneath(self, solid: ColliderRecord, pose: Any, bounds: Any) -> Any:
+        """Of a one-way collider, the nearby triangles that face up and that the shape is wholly above."""
+        if (triangles := solid.tops) is None:
+            triangles = solid.tops = upward_triangles(solid.live.shape)
+        local = solid.live.position.inverse()
+        centre, radius = vec(local.transform_point(bounds.center)), vec(bounds.half_extents).length
+        away = triangles - np.array(centre)
+        near = triangles[((away.min(axis=1) < radius) & (away.max(axis=1) > -radius)).all(axis=1)]
+        kept = [each for each in near if _is_above(self._shape, local * pose, each)]
+        if not kept:
+            return None
+        shape = triangle_mesh(np.concatenate(kept), np.arange(3 * len(kept), dtype=np.uint32).reshape(-1, 3))
+        return rapier.Collider.new(shape).position(solid.live.position).build()
 
     def is_steep(self, normal: Vec3) -> bool:
         return normal.y < self._least_level
@@ -200,6 +229,14 @@ class Surroundings:
 def along(motion: Vec3, normal: Vec3) -> Vec3:
     """Without the part that goes into a face."""
     return motion - normal * min(motion.dot(normal), 0.0)
+
+
+def _is_above(shape: Any, pose: Any, triangle: Any) -> bool:
+    """Whether all of a shape is on the upper side of a triangle's plane, or all but a hair."""
+    a, b, c = (Vec3(*each) for each in triangle.tolist())
+    turn = Quat.looking((b - a).cross(c - a))  # whose -Z is the normal
+    seen = shape.compute_aabb(isometry((*a, *turn)).inverse() * pose)
+    return bool(vec(seen.maxs).z < SKIN)
 
 
 def _stand_in(solid: ColliderRecord, bounds: Any) -> Any:

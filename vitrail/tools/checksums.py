@@ -53,6 +53,8 @@ def checksums(world: World, version: int = 2) -> dict[str, int]:
             continue
         objects = np.concatenate([storage.objects(block, kind) for block in holders])
         for name in descriptor.properties:
+            if isinstance(getattr(objects[0], name), frozenset):  # it has no order, and a column holds it
+                continue
             add(f"{kind.__name__}.{name}", repr(list(map(attrgetter(name), objects[order]))).encode())
         if version == 1 and descriptor.is_record and not descriptor.columns:
             add(

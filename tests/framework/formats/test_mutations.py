@@ -3,6 +3,7 @@
 import itertools
 
 import pytest
+from fbx import arm
 from gltf import character, image_bytes
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -19,6 +20,7 @@ MTL = b"newmtl a\nKd 1 0 0\nKs 1 1 1\nNs 9\nKe 0 0 1\nd .5\n"
 MTL += b"map_Kd -s 1 2 -o 0 1 a.png\nbump -bm 1 a.png\nmap_d a.png\nPr 1"
 FILES = {
     "a.glb": character().bytes(),
+    "a.fbx": arm(picture=image_bytes([[1, 2], [3, 4]])),
     "a.obj": OBJ,
     "a.mtl": MTL,
     "text.ply": ply("ascii"),

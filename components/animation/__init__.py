@@ -1,0 +1,1 @@
+"""What plays clips, and what bends the pose afterwards."""

@@ -1,0 +1,1 @@
+"""Binary FBX, versions 7.1 and later: `records` is the container, and `scene` the front."""

@@ -1,0 +1,57 @@
+"""Changes how a whole model looks: an entity, and all that is below it."""
+
+from typing import Any, SupportsIndex
+
+from vitrail.components.animation.flash import Flashing
+from vitrail.components.material import Material
+from vitrail.components.mesh_renderer import MeshRenderer
+from vitrail.components.sprites import Sprite, WorldLabel
+from vitrail.framework import checks
+from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.ecs.world import World
+from vitrail.framework.math.color import ColorLike, parse_color
+
+
+def _drawn(world: World, root: SupportsIndex, *kinds: type) -> list[tuple[int, Any]]:
+    storage = checks.instance("world", world, World).resources[Storage]
+    family = [(each, storage.components(each)) for each in storage.hierarchy.family(storage.alive(root))]
+    return [(entity, held[kind]) for entity, held in family for kind in kinds if kind in held]
+
+
+def set_visible(world: World, root: SupportsIndex, visible: bool) -> None:
+    """Show or hide every mesh, sprite and label at or below an entity."""
+    for _, each in _drawn(world, root, MeshRenderer, Sprite, WorldLabel):
+        each.visible = visible
+
+
+def tint(world: World, root: SupportsIndex, color: ColorLike) -> None:
+    """Set the `color` of every mesh and sprite at or below an entity."""
+    for _, each in _drawn(world, root, MeshRenderer, Sprite):
+        each.color = color
+
+
+@checks.keywords
+def flash(world: World, root: SupportsIndex, color: ColorLike = "white", seconds: float = 0.1) -> None:
+    """Make every mesh at or below an entity glow for a moment, as when it is hit."""
+    glow: Any = {"emissive": parse_color("color", color), "emissive_strength": 1, "emissive_map": None}
+    seconds = checks.number("seconds", seconds, 0)
+    for entity, _ in _drawn(world, root, MeshRenderer):
+        _end_flash(world, entity)
+        usual = world.get(entity, Material) if world.has(entity, Material) else Material.phong()
+        world.add(entity, glowing := usual.replace(**glow), Flashing(usual, glowing, seconds))
+
+
+def count_down_flashes(world: World, dt: float) -> None:
+    over: list[int] = []
+    for (flashes,) in world.columns(Flashing):
+        over += flashes.entities[flashes.seconds <= 1e-9].tolist()  # first, so that each shows in some frame
+        flashes.seconds -= dt
+    for entity in over:
+        _end_flash(world, entity)
+
+
+def _end_flash(world: World, entity: int) -> None:
+    if world.has(entity, Flashing):
+        flashing = world.remove(entity, Flashing)
+        if world.has(entity, Material) and world.get(entity, Material) == flashing.glowing:
+            world.add(entity, flashing.usual)

@@ -1,0 +1,55 @@
+"""Gives the travel that was taken out of a clip to the entity, or to its Character."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.components.physics.character import Character
+from vitrail.components.transform import Transform, local_matrix
+from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.ecs.world import World
+from vitrail.framework.frame_cache import FrameCache
+from vitrail.framework.math.matrices import compose_entries
+from vitrail.systems.animation.mixing import Roots
+from vitrail.systems.transforms import WorldMatrices
+
+Array = NDArray[Any]
+
+
+def find_roots(storage: Storage, entities: list[int], joints: list[int]) -> Roots:
+    """It is worked out from local matrices, so it does not depend on where the character stands."""
+    spaces, movers = [], []
+    for entity, joint in zip(entities, joints, strict=True):
+        space = np.eye(4)
+        for each in storage.hierarchy.ancestors(joint) if joint != entity else ():
+            if each == entity:
+                break
+            space = local_matrix(storage.components(each).get(Transform) or Transform()) @ space
+        spaces.append(space[:3, :3])
+        holders = (entity, *storage.hierarchy.ancestors(entity))
+        movers.append(next((each for each in holders if Character in storage.components(each)), 0))
+    matrices = np.array(spaces)
+    return Roots(matrices.transpose(1, 2, 0), np.linalg.pinv(matrices).transpose(1, 2, 0), np.array(movers))
+
+
+def travel(
+    world: World, matrices: WorldMatrices, entities: Array, movers: Array, steps: Array, dt: float
+) -> None:
+    """`steps` is (3, count), in each entity's own space."""
+    if (is_free := movers == 0).any():
+        free = entities[is_free]
+        position, rotation, scale = (
+            world.gather(free, each) for each in (Transform.position, Transform.rotation, Transform.scale)
+        )
+        moves = (compose_entries(position, rotation, scale)[:, :3] * steps[:, is_free]).sum(axis=1)
+        world.scatter(free, Transform.position, position + moves.T)
+    if not is_free.all():
+        moves = (matrices.at(entities[~is_free], FrameCache())[:, :3] * steps[:, ~is_free]).sum(axis=1)
+        steer(world, movers[~is_free], moves[::2].T / dt)
+
+
+def steer(world: World, characters: Array, level_velocity: Any) -> None:
+    velocity = world.gather(characters, Character.velocity)
+    velocity[:, ::2] = level_velocity
+    world.scatter(characters, Character.velocity, velocity)
