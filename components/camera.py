@@ -55,6 +55,7 @@ class _Options(TypedDict, total=False):
     jitter: Sequence[float]
     clip_plane: Sequence[float] | None
     render_scale: float
+    pixels_per_unit: float | None
 
 
 def _effects(name: str, value: Any) -> Effects:
@@ -108,6 +109,9 @@ class Camera(Settings):
     OpenGL's convention, in place of `fov`, `height`, `near` and `far`. `jitter` moves the picture right and
     down, in pixels. `clip_plane` is (a, b, c, d) in the world, and keeps what has ax + by + cz + d ≥ 0.
     It draws `render_scale` times as many pixels each way as its viewport has.
+
+    With `pixels_per_unit`, an orthographic one shows pixel art exactly: it zooms by a whole number, to see at
+    least its `height` if the picture is large enough, and moves by whole pixels.
     """
 
     fov: Annotated[float, between(0.001, 179.9)] = 60.0
@@ -127,6 +131,7 @@ class Camera(Settings):
     jitter: Annotated[Sequence[float], lambda name, value: checks.numbers(name, value, 2)] = _rare((0.0, 0.0))
     clip_plane: Annotated[Sequence[float] | None, optional(_plane)] = _rare(None)
     render_scale: Annotated[float, between(0.05, 4)] = _rare(1.0)
+    pixels_per_unit: Annotated[float | None, optional(checks.positive)] = _rare(None)
     _buffers: Attached = field(default=Attached(), init=False, repr=False)
     _needs_transform = True
 
@@ -135,6 +140,8 @@ class Camera(Settings):
             raise ArgumentError(f"A camera's near ({self.near:g}) must be less than its far ({self.far:g}).")
         if self.height is None and self.near <= 0:
             checks.refuse("A perspective camera's near", "above 0", self.near)
+        if self.pixels_per_unit is not None and (self.height is None or self.projection is not None):
+            raise ArgumentError("Only Camera.orthographic() takes pixels_per_unit, and then no projection.")
 
     @staticmethod
     def orthographic(

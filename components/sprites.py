@@ -1,9 +1,11 @@
 """Flat pictures and text in the world."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vitrail.framework import checks
+from vitrail.framework.animation.timeline import NO_TIMELINE, Timeline
 from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.fields import BoolField, ColorField, FloatField, IntField, ObjectField
 from vitrail.framework.graphics.atlas import Atlas, whole_atlas
@@ -29,8 +31,9 @@ class _AtlasField(ObjectField[Atlas]):
 class Sprite(Columnar):
     """An unlit picture in its entity's XY plane. Those of one atlas and one `order` are one draw.
 
-    A higher `order` is drawn over a lower one; then the nearer over the farther; then the newer.
-    A `billboard` faces the camera, and if it is `upright` it turns only about Y. `flip` swaps left and right.
+    A higher `order` is drawn over a lower one; then the nearer over the farther; then the newer,
+    or with `y_sort` the lower. `flip` swaps left and right, and `flip_y` top and bottom.
+    A `billboard` faces the camera, and if it is `upright` it turns only about Y.
     """
 
     atlas: _AtlasField = _AtlasField(Atlas)
@@ -42,6 +45,8 @@ class Sprite(Columnar):
     upright: BoolField = BoolField(False)
     layer: IntField = IntField(0, 0, 31)
     visible: BoolField = BoolField(True)
+    flip_y: BoolField = BoolField(False)
+    y_sort: BoolField = BoolField(False)
     _needs_transform = True
 
     if not TYPE_CHECKING:
@@ -51,19 +56,33 @@ class Sprite(Columnar):
             checks.integer("Sprite.frame, for its atlas,", self.frame, 0, len(self.atlas) - 1)
 
 
+class _TimelineField(ObjectField[Timeline]):
+    if TYPE_CHECKING:
+
+        def __set__(self, handle: Any, value: Timeline | Sequence[tuple[int, float]]) -> None: ...
+
+    def parse(self, value: Any) -> Timeline:
+        return value if isinstance(value, Timeline) else Timeline(value)
+
+
 @register_type(role="component")
 class Flipbook(Columnar):
-    """Runs its entity's Sprite through `count` frames from `first`. Without `loop` it stays on the last."""
+    """Runs its entity's Sprite through `count` frames from `first`. Without `loop` it stays on the last.
+
+    `frames` may list each frame's number and its seconds instead.
+    """
 
     first: IntField = IntField(0, 0, 65535)
     count: IntField = IntField(1, 1, 65536)
     fps: FloatField = FloatField(12.0, 0, 1e6)
     loop: BoolField = BoolField(True)
     time: FloatField = FloatField(0.0, 0, 1e12)
+    frames: _TimelineField = _TimelineField(Timeline, NO_TIMELINE)
 
     @property
     def finished(self) -> bool:
-        return not self.loop and self.time * self.fps >= self.count - 1e-6
+        left = self.frames.seconds - self.time if self.frames.steps else self.count - self.time * self.fps
+        return not self.loop and left <= 1e-6
 
 
 class _FontField(ObjectField[Any]):

@@ -29,9 +29,13 @@ from .components.environment import Environment as Environment
 from .components.environment import Screen as Screen
 from .components.levels_of_detail import LevelsOfDetail as LevelsOfDetail
 from .components.light import Light as Light
+from .components.maps.map_object import MapObject as MapObject
+from .components.maps.parallax import Parallax as Parallax
+from .components.maps.tile_layer import TileLayer as TileLayer
 from .components.material import Material as Material
 from .components.mesh_renderer import MeshRenderer as MeshRenderer
 from .components.morph import Morph as Morph
+from .components.navigation import Agent as Agent
 from .components.particles import Emitter as Emitter
 from .components.particles import Particles as Particles
 from .components.physics.character import Character as Character
@@ -44,6 +48,7 @@ from .components.skin import Skin as Skin
 from .components.sprites import Flipbook as Flipbook
 from .components.sprites import Sprite as Sprite
 from .components.sprites import WorldLabel as WorldLabel
+from .components.terrain import Terrain as Terrain
 from .components.text import Anchor as Anchor
 from .components.text import Text as Text
 from .components.transform import Transform as Transform
@@ -137,8 +142,11 @@ from .systems.effects.depth_of_field import DepthOfField as DepthOfField
 from .systems.effects.light_shafts import LightShafts as LightShafts
 from .systems.effects.outline import Outline as Outline
 from .systems.effects.taa import TAA as TAA
+from .systems.maps.tile_map import TileMap as TileMap
+from .systems.maps.tile_map import load_map as load_map
 from .systems.models.loading import load_model as load_model
 from .systems.models.model import Model as Model
+from .systems.navigation.nav_mesh import NavMesh as NavMesh
 from .systems.particles import burst as burst
 from .systems.physics.queries import overlap as overlap
 from .systems.physics.queries import raycast as raycast
@@ -159,6 +167,8 @@ from .systems.scenes.loading import Prefab as Prefab
 from .systems.scenes.loading import load_prefab as load_prefab
 from .systems.scenes.loading import load_scene as load_scene
 from .systems.scenes.saving import save_scene as save_scene
+from .systems.sprites.sheets import SpriteSheet as SpriteSheet
+from .systems.sprites.sheets import load_aseprite as load_aseprite
 from .testing.driving import click as click
 from .testing.driving import drag as drag
 from .testing.driving import replay as replay

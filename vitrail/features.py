@@ -6,9 +6,12 @@ from vitrail.systems import (
     bounce_light,
     controllers,
     effects,
+    maps,
+    navigation,
     particles,
     physics,
     sprites,
+    terrain,
     ui,
 )
 
@@ -17,6 +20,9 @@ FEATURES = (
     animation.install,
     controllers.install,
     physics.install,
+    terrain.install,
+    maps.install,
+    navigation.install,
     sprites.install,
     particles.install,
     audio.install,

@@ -14,6 +14,8 @@ class Playhead:
     __slots__ = ()
 
     if TYPE_CHECKING:  # an Animator has these as columns
+        _clip: Any
+        playing: Any
 
         def __getattr__(self, name: str) -> Any: ...
         def __setattr__(self, name: str, value: Any) -> None: ...

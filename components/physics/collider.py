@@ -186,7 +186,7 @@ def options_of(collider: Collider | None) -> Any:
     return {} if collider is None else {name: getattr(collider, name) for name in Options.__annotations__}
 
 
-class ColliderSources(dict[type, Callable[[Any], None]], Transient):
+class ColliderSources(dict[type, Callable[..., None]], Transient):
     """A resource. For a component whose Collider is made from it, a function of the world that makes those.
 
     Whoever is about to look at colliders calls `update_all`, and so sees what has just been edited.

@@ -28,7 +28,8 @@ class Atlas(checks.Strict):
     """Frames on a `grid` of (columns, rows), numbered along each row; or as (x, y, width, height) in pixels.
 
     A frame is one unit tall, unless `pixels_per_unit` says otherwise. `pivot` is the point of it that
-    stands on the entity, as fractions from its top left. Use `filter="nearest"` for pixel art.
+    stands on the entity, as fractions from its top left, or one for each frame.
+    Use `filter="nearest"` for pixel art.
     """
 
     __slots__ = (
@@ -50,7 +51,7 @@ class Atlas(checks.Strict):
         grid: tuple[int, int] | None = None,
         frames: Sequence[Sequence[float]] | None = None,
         pixels_per_unit: float | None = None,
-        pivot: tuple[float, float] = (0.5, 0.5),
+        pivot: tuple[float, float] | Sequence[tuple[float, float]] = (0.5, 0.5),
         filter: Filter = "linear",
         alpha: Blending = "blend",
     ) -> None:
@@ -61,14 +62,16 @@ class Atlas(checks.Strict):
         sizes = rects[:, 2:] / (
             rects[:, 3:] if pixels_per_unit is None else checks.positive("pixels_per_unit", pixels_per_unit)
         )
-        across, down = checks.numbers("pivot", pivot, 2)
-        self._quads = np.hstack([sizes, sizes * (0.5 - across, down - 0.5)])
+        pivots = checks.array("pivot", pivot).astype(float)
+        if pivots.shape != (len(rects), 2) or not np.isfinite(pivots).all():
+            pivots = np.array(checks.numbers("pivot", pivot, 2))
+        self._quads = np.hstack([sizes, sizes * (pivots - 0.5) * (-1, 1)])
         cut = {"grid": checks.pixel_size("grid", grid or (1, 1))} if frames is None else {"frames": rects}
         scale = None if pixels_per_unit is None else float(pixels_per_unit)
         self._options = {
             **cut,
             "pixels_per_unit": scale,
-            "pivot": (across, down),
+            "pivot": pivots.tolist(),
             "filter": filter,
             "alpha": alpha,
         }

@@ -17,3 +17,4 @@ def import_built_ins() -> None:
         package = importlib.import_module(f"vitrail.{name}")
         for module in find(package.__path__, f"{package.__name__}."):
             importlib.import_module(module.name)
+    importlib.import_module("vitrail.systems.navigation.nav_mesh")  # too slow to import at every start

@@ -94,7 +94,7 @@ def passed_marks(
 ) -> list[ClipEvent]:
     """In the order in which they were passed. Of a blend, only those of its heaviest clip that has any."""
     marked = [each for each in strides if clip_set.clip(each.clip).marks]
-    heaviest = np.argmax([each.weights for each in marked], axis=0) if len(marked) > 1 else 0
+    heaviest = np.array([each.weights for each in marked]).argmax(axis=0) if len(marked) > 1 else 0
     found = []
     for place, (number, weights, before, after, wraps) in enumerate(marked):
         clip, is_heard = (

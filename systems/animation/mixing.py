@@ -168,7 +168,7 @@ def _mixed(poses: list[Pose], strides: list[Stride]) -> Pose:
     for other, stride in zip(poses[1:], strides[1:], strict=True):
         assert total is not None and stride.weights is not None
         total = total + stride.weights
-        pose = blend(pose, other, stride.weights / np.maximum(total, 1e-30))
+        pose = blend(pose, other, np.asarray(stride.weights / np.maximum(total, 1e-30), np.float32))
     return pose
 
 

@@ -72,7 +72,9 @@ class SceneryWatch:
         self, sources: Sequence[Renderables], layers: int, spacing: float, warn: WarnOnce
     ) -> Scenery | None:
         """The scenery, if it is not as it was at the last look."""
-        meshes = [each for each in sources if each.entities is not None and not each.is_billboard]
+        meshes = [
+            each.stand_in or each for each in sources if each.entities is not None and not each.is_billboard
+        ]
         looked_at = meshes, layers, [*map(_versions, self._materials)]
         if looked_at == self._looked_at and self._is_calm:
             return None

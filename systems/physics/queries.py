@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypedDict, Unpack
 
 from vitrail.components.layers import layer_set
-from vitrail.components.physics.collider import LAST_LAYER, Collider
+from vitrail.components.physics.collider import LAST_LAYER, Collider, ColliderSources
 from vitrail.components.physics.rigid_body import Bodies
 from vitrail.framework import checks
 from vitrail.framework.ecs.storage import Storage
@@ -110,6 +110,8 @@ def _prepared(world: World, name: str, among: Among) -> "tuple[RapierWorld | Non
     }
     triggers = checks.flag("triggers", among.get("triggers", False))
     storage = checks.instance("world", world, World).resources[Storage]
+    if ColliderSources in world.resources:
+        world.resources[ColliderSources].update_all(world, storage.database.classes)
     if not storage.database.classes & NEEDS and Bodies not in world.resources:
         return None, None
     simulation = simulation_of(world)

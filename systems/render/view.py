@@ -4,6 +4,7 @@ import functools
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
@@ -22,6 +23,7 @@ from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 
 # Pictures are drawn with their top row first, so Y points down in clip space.
 _FLIP = np.diag([1.0, -1.0, 1.0, 1.0])
+lens_of = attrgetter("fov", "height", "near", "far", "projection", "jitter", "clip_plane", "pixels_per_unit")
 
 
 _CORNERS = np.array([(x, y, z, 1.0) for z in (-1, 1) for x in (-1, 1) for y in (-1, 1)])  # of clip space
@@ -162,6 +164,14 @@ def camera_view(camera: Camera, world_matrix: Matrix, size: tuple[int, int], fac
         near, far = _lens(projection.tobytes())[1:3]
     elif camera.height is None:
         projection = matrices.perspective(camera.fov, width / height, near, far)
+    elif camera.pixels_per_unit is not None:
+        pixels = (
+            max(int(height / (camera.height * camera.pixels_per_unit) + 1e-6), 1) * camera.pixels_per_unit
+        )
+        projection = matrices.orthographic(width / pixels, height / pixels, near, far)
+        # The picture's corner, and not its middle, goes on the grid, since a side may have an odd length.
+        corner = pose[:3, 3] @ pose[:3, :2] * pixels - (width / 2, height / 2)
+        pose[:3, 3] += pose[:3, :2] @ (np.floor(corner + 0.5) - corner) / pixels
     else:
         projection = matrices.orthographic(camera.height * (width / height), camera.height, near, far)
     plane, jitter = camera.clip_plane, (camera.jitter[0] / width, camera.jitter[1] / height)

@@ -24,10 +24,12 @@ from vitrail.systems.render.extract.batch_keys import BatchKey, BatchKeys, disti
 from vitrail.systems.render.extract.billboards import (
     BILLBOARD,
     FLIP,
+    FLIP_Y,
     UPRIGHT,
     billboard_key,
     billboard_reach,
     billboards,
+    lower_is_later,
 )
 from vitrail.systems.render.extract.renderables import Renderables, layers_of
 from vitrail.systems.render.extract.scene import Scene
@@ -36,7 +38,14 @@ from vitrail.systems.transforms import Poses
 if TYPE_CHECKING:
     from vitrail.framework.text.outlined import OutlinedGlyphs
 
-_SHAPING: tuple[AnyField, ...] = Sprite.atlas, Sprite.frame, Sprite.flip, Sprite.billboard, Sprite.upright
+_SHAPING: tuple[AnyField, ...] = (
+    Sprite.atlas,
+    Sprite.frame,
+    Sprite.flip,
+    Sprite.billboard,
+    Sprite.upright,
+    Sprite.flip_y,
+)
 _WORDING: tuple[AnyField, ...] = WorldLabel.text, WorldLabel.font
 _LABELLING: tuple[AnyField, ...] = tuple(describe(WorldLabel).columns.values())
 
@@ -81,11 +90,13 @@ class SpriteRenderer(Transient):
             Sprite.visible,
         )
         ids = part("ids", lambda: block.read(ENTITY).copy())
-        key = poses, keys, id(inputs), id(colors), shown
-        return self._cache.get(
-            key,
-            lambda: billboards(keys, poses, colors, shown, reach, inputs=inputs, entities=ids, ties=ids),
-        )
+
+        def made() -> Renderables:
+            by_y = block.read(Sprite.y_sort)
+            ties = np.where(by_y, lower_is_later(poses.origins[1]), ids) if by_y.any() else ids
+            return billboards(keys, poses, colors, shown, reach, inputs=inputs, entities=ids, ties=ties)
+
+        return self._cache.get((poses, keys, id(inputs), id(colors), shown, block.stamp(Sprite.y_sort)), made)
 
     def _letters(
         self, block: Block
@@ -119,7 +130,7 @@ def _sprite_keys(block: Block) -> tuple[BatchKeys, list[Atlas]]:
 def _sprite_shapes(
     block: Block, keys: BatchKeys, atlases: list[Atlas], warn: WarnOnce
 ) -> tuple[Floats, NDArray[Any]]:
-    _, frames, flip, billboard, upright = map(block.read, _SHAPING)
+    _, frames, *switches = map(block.read, _SHAPING)
     last = keys.per_row([len(each) - 1 for each in atlases])
     for row in np.flatnonzero(frames > last)[:1]:
         warn(
@@ -128,8 +139,9 @@ def _sprite_shapes(
         )
     inputs = np.zeros((len(block), 4), np.float32)
     inputs[:, 0] = np.minimum(frames, last)
-    inputs[:, 3] = (
-        flip.view(np.uint8) * FLIP + billboard.view(np.uint8) * BILLBOARD + upright.view(np.uint8) * UPRIGHT
+    inputs[:, 3] = sum(
+        each.view(np.uint8) * flag
+        for each, flag in zip(switches, (FLIP, BILLBOARD, UPRIGHT, FLIP_Y), strict=True)
     )
     return frozen(inputs), keys.per_row(list(map(billboard_reach, atlases)))
 

@@ -1,8 +1,15 @@
 """Turns the pages of every Flipbook."""
 
+from functools import partial
+
 import numpy as np
+from numpy.typing import NDArray
 
 from vitrail.components.sprites import Flipbook, Sprite
+from vitrail.framework.animation.timeline import Timeline
+from vitrail.framework.ecs.block import Block
+from vitrail.framework.ecs.fields import identities
+from vitrail.framework.ecs.rows import equal_runs
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 
@@ -17,6 +24,19 @@ def turn_flipbooks(world: World, dt: float) -> None:
         frames = block.read(Flipbook.first) + np.where(
             block.read(Flipbook.loop), pages % count, np.minimum(pages, count - 1)
         )
+        for timeline, rows in block.copy_of(Timeline, block.stamp(Flipbook.frames), partial(_timed, block)):
+            steps = timeline.step_at(time[rows], block.read(Flipbook.loop)[rows])
+            frames[rows] = timeline.frames[steps]
+            if len(timeline.atlases) and (block.read(Sprite.atlas)[rows] != timeline.atlases[steps]).any():
+                block.read(Sprite.atlas)[rows] = timeline.atlases[steps]
+                block.mark_written(Sprite.atlas)
         if not np.array_equal(frames, block.read(Sprite.frame)):
             block.read(Sprite.frame)[:] = frames
             block.mark_written(Sprite.frame)
+
+
+def _timed(block: Block) -> list[tuple[Timeline, NDArray[np.intp]]]:
+    timelines = block.read(Flipbook.frames)
+    return [
+        (timelines[rows[0]], rows) for rows in equal_runs(identities(timelines)) if timelines[rows[0]].steps
+    ]

@@ -97,11 +97,8 @@ def _tracks(
             for field, values in local_transform(document, node, read).items():
                 if field in moved or len(values) > 1:
                     is_still = np.abs(values - values[:1]).max() < 1e-7
-                    yield Track(
-                        name,
-                        field,
-                        *(([0.0, stop - start], values[[0, 0]]) if is_still else (times - start, values)),
-                    )  # type: ignore[arg-type]
+                    keyed = ([0.0, stop - start], values[[0, 0]]) if is_still else (times - start, values)
+                    yield Track(name, field, *keyed)  # type: ignore[arg-type]
         if any((each, "DeformPercent") in curves for each in morphs.get(node, ())):
             percents = [
                 _sampled(next(iter(curves[key].values())), times)

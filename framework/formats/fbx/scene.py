@@ -35,7 +35,7 @@ def _blueprint(context: LoadContext, document: Document) -> Blueprint:
     names = dict(
         zip(named, unique_names(each.name or f"node {numbers[each]}" for each in named), strict=True)
     )
-    materials, nodes, morphs = Materials(context, document), [], {}
+    materials, nodes, morphs = Materials(context, document), list[Node](), {}
     shapes: dict[tuple[Element, bytes], tuple[Shape, dict[int, Mesh]]] = {}
     for model in models:
         context.progress = 0.8 * len(nodes) / len(models)

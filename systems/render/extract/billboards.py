@@ -21,7 +21,8 @@ from vitrail.systems.render.extract.renderables import ALL_IN_LAYER_0, Layers, R
 from vitrail.systems.render.view import View
 from vitrail.systems.transforms import Poses
 
-FLIP, BILLBOARD, UPRIGHT = 1, 2, 4
+FLIP, BILLBOARD, UPRIGHT, FLIP_Y = 1, 2, 4, 8
+TILE_TURNS = 16  # times a number whose bits are the diagonal, the vertical and the horizontal flip
 
 _LINE = shared_mesh(make_geometry([(-0.5, 0, 0), (0.5, 0, 0)], corners=2), "debug line")
 _LINES = BatchKeys([BatchKey(_LINE, Material.unlit(), False)], None)
@@ -36,6 +37,12 @@ def billboards(
     return Renderables(poses, keys, colors, spheres, shown, place=_corners, is_billboard=True, **more)
 
 
+def lower_is_later(heights: NDArray[Any]) -> NDArray[np.int64]:
+    """As ties, which have 32 bits."""
+    bits = np.subtract(0, heights, dtype=np.float32).view(np.int32)
+    return np.asarray((bits ^ ((bits >> 31) & 0x7FFFFFFF)).astype(np.int64) + 2**31)
+
+
 def _corners(renderables: Renderables, row: int, geometry: Geometry, view: View) -> tuple[NDArray[Any], Any]:
     """As shaders/inputs.glsl places them."""
     assert renderables.inputs is not None and geometry.frames is not None and geometry.uvs is not None
@@ -46,7 +53,9 @@ def _corners(renderables: Renderables, row: int, geometry: Geometry, view: View)
     if flags & BILLBOARD:
         up = (0, 1, 0) if flags & UPRIGHT else view.pose[:3, 1]
         axes = np.column_stack([view.pose[:3, 0], up]) * np.linalg.norm(axes, axis=0)
-    corners = (geometry.positions[:, :2] * quad[:2] + quad[2:]) * (-1 if flags & FLIP else 1, 1)
+    corners = (geometry.positions[:, :2] * quad[:2] + quad[2:]) * [
+        -1 if flags & each else 1 for each in (FLIP, FLIP_Y)
+    ]
     return corners @ axes.T + matrix[:, 3], rect[:2] + geometry.uvs * rect[2:]
 
 

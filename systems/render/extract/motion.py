@@ -22,7 +22,7 @@ def previous_rows(scene: Scene, before: list[Renderables]) -> Texture:
             for old in same_rows.values():
                 if old.is_billboard == now.is_billboard and old not in scene.renderables:
                     assert old.entities is not None
-                    _, here, there = np.intersect1d(now.entities, old.entities, True, return_indices=True)
+                    _, here, there = np.intersect1d(now.entities, old.entities, return_indices=True)
                     _fill(own, here, old, there)
     return lookup_table(rows.reshape(-1, 4), "previous rows")
 

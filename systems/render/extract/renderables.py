@@ -75,6 +75,7 @@ class Renderables:
     is_billboard: bool = False  # it is unlit, and so receives no shadows
     ties: NDArray[np.int64] | None = None  # of rows at one depth, the higher is drawn later
     as_one: bool = False  # its rows are sorted as one thing, and not among themselves
+    stand_in: "Renderables | None" = None  # for bounced light, if these rows change as a camera moves
 
 
 def layers_of(layer: NDArray[Any], included: NDArray[Any]) -> Layers:

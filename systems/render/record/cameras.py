@@ -9,7 +9,6 @@ is `per_camera` is applied as soon as its camera has drawn. A change of render s
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from operator import attrgetter
 from typing import Any
 
 from vitrail.components.camera import Camera, cameras_in_order
@@ -21,9 +20,7 @@ from vitrail.framework.graphics.texture import RenderTexture, Texture, is_cube
 from vitrail.framework.math.rect import Rect
 from vitrail.framework.settings import values_of
 from vitrail.systems.render.record.state import RenderState
-from vitrail.systems.render.view import View, camera_rect, camera_view
-
-_lens_of = attrgetter("fov", "height", "near", "far", "projection", "jitter", "clip_plane")
+from vitrail.systems.render.view import View, camera_rect, camera_view, lens_of
 
 
 @dataclass(eq=False, slots=True)
@@ -53,7 +50,7 @@ class CameraView:
 
 def view_of(state: RenderState, entity: int, size: tuple[int, int], face: int | None = None) -> View:
     camera, matrix = state.world.get(entity, Camera), state.world.get(entity, Transform).world_matrix
-    key = "view", matrix.tobytes(), size, face, _lens_of(camera)
+    key = "view", matrix.tobytes(), size, face, lens_of(camera)
     return state.cache.get(key, lambda: camera_view(camera, matrix, size, face))
 
 

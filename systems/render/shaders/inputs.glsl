@@ -52,15 +52,31 @@ vec3 morphed(vec3 rest, int plane) {
 #define VT_FLIP 1
 #define VT_BILLBOARD 2
 #define VT_UPRIGHT 4
+#define VT_FLIP_Y 8
+// A tile turns its picture within its own place: over its diagonal first, as Tiled has it.
+#define VT_TILE_DIAGONAL 16
+#define VT_TILE_FLIP_Y 32
+#define VT_TILE_FLIP_X 64
 uniform sampler2D u_frames;
 
-vec2 within_frame(vec2 corner, int row) {
-    vec4 frame = table_row(u_frames, 2 * int(a_pose.x) + row);
-    return row == 0 ? frame.xy + corner * frame.zw : corner * frame.xy + frame.zw + a_pose.yz;
+bool vt_has_flag(int flag) {
+    return (int(a_pose.w) & flag) != 0;
 }
 
-#define a_position vec3(within_frame(a_rest_position.xy, 1) * vec2((int(a_pose.w) & VT_FLIP) == 0 ? 1.0 : -1.0, 1.0), 0.0)
-#define a_uv within_frame(a_uvs.xy, 0)
+vec2 vt_billboard_corner() {
+    vec4 quad = table_row(u_frames, 2 * int(a_pose.x) + 1);
+    vec2 corner = a_rest_position.xy * (vt_has_flag(VT_TILE_DIAGONAL) ? quad.yx : quad.xy) + quad.zw + a_pose.yz;
+    return corner * vec2(vt_has_flag(VT_FLIP) ? -1.0 : 1.0, vt_has_flag(VT_FLIP_Y) ? -1.0 : 1.0);
+}
+
+vec2 vt_billboard_uv() {
+    vec4 frame = table_row(u_frames, 2 * int(a_pose.x));
+    vec2 uv = mix(a_uvs.xy, 1.0 - a_uvs.xy, bvec2(vt_has_flag(VT_TILE_FLIP_X), vt_has_flag(VT_TILE_FLIP_Y)));
+    return frame.xy + (vt_has_flag(VT_TILE_DIAGONAL) ? uv.yx : uv) * frame.zw;
+}
+
+#define a_position vec3(vt_billboard_corner(), 0.0)
+#define a_uv vt_billboard_uv()
 #else
 #define a_position morphed(a_rest_position, 0)
 #define a_uv a_uvs.xy

@@ -1,16 +1,18 @@
 """Whatever is done to a file, it either loads and draws, or raises an AssetError that names it."""
 
 import itertools
+import json
 
 import pytest
 from fbx import arm
 from gltf import character, image_bytes
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from mapfiles import SHEET, aseprite, layer, ldtk, tileset, tmj, tmx
 from meshfiles import ply, radiance, stl
 from scenes import flat_camera
 
-from vitrail import Animator, App, AssetError, Texture, load_model
+from vitrail import Animator, App, AssetError, Texture, TileMap, load_aseprite, load_asset
 
 pytestmark = pytest.mark.filterwarnings("ignore::vitrail.VitrailWarning")
 
@@ -18,9 +20,17 @@ OBJ = b"mtllib a.mtl\nv 0 0 0 1 0 0\nv 1 0 0\nv 1 1 0\nv .4 .2 0\nvt 0 1\nvn 0 0
 OBJ += b"s 1\nusemtl a\nf 1/1 2//1 -2 4\nl 1 2\np 3"
 MTL = b"newmtl a\nKd 1 0 0\nKs 1 1 1\nNs 9\nKe 0 0 1\nd .5\n"
 MTL += b"map_Kd -s 1 2 -o 0 1 a.png\nbump -bm 1 a.png\nmap_d a.png\nPr 1"
+THINGS = '<object gid="1" x="1" width="2"/><object><polygon points="0,0 1,2 3,0"/></object>'
+THINGS = f"<objectgroup>{THINGS}</objectgroup>"
+TILE = f'<tile id="0">{THINGS}<animation><frame tileid="1" duration="5"/></animation></tile>'
 FILES = {
     "a.glb": character().bytes(),
     "a.fbx": arm(picture=image_bytes([[1, 2], [3, 4]])),
+    "a.tmx": tmx(layer([[1, 2]]), THINGS, tiles=tileset(TILE)).encode(),
+    "a.tmj": tmj({"type": "tilelayer", "width": 2, "height": 1, "data": [1, 2]}).encode(),
+    "a.ldtk": ldtk().encode(),
+    "a.json": aseprite().encode(),
+    "sheet.png": SHEET,
     "a.obj": OBJ,
     "a.mtl": MTL,
     "text.ply": ply("ascii"),
@@ -53,11 +63,17 @@ def survives(folder, files, name):
     try:
         if name.endswith(("hdr", "png")):
             return Texture.load(folder / name).read().ndim == 3
-        model = load_model(folder / name)
+        if name.endswith("json"):
+            return len(load_aseprite(folder / name).atlas) > 0
+        model = load_asset(folder / name)
     except AssetError as error:
         return name in str(error)
     with App(size=(8, 8), backend="none") as app:
         flat_camera(app.world)
+        if isinstance(model, TileMap):
+            model.spawn(app.world)
+            app.step()
+            return True
         root = model.spawn(app.world, camera=bool(model.cameras))
         for clip in model.clips:
             app.world.get(root, Animator).play(clip.name, fade=0.1)
@@ -99,3 +115,14 @@ def test_changed_json(folder, data):
         del owner[key]
 
     assert survives(folder, {"a.glb": file.bytes()}, "a.glb")
+
+
+@pytest.mark.parametrize("name", ["a.tmj", "a.ldtk", "a.json"])
+@settings(max_examples=80)
+@given(data=st.data())
+def test_changed_values_in_maps_and_sheets(folder, name, data):
+    listed = list(places(tree := json.loads(FILES[name])))
+    owner, key = listed[data.draw(st.integers(0, len(listed) - 1))]
+    owner[key] = data.draw(VALUES)
+
+    assert survives(folder, {name: json.dumps(tree).encode(), "sheet.png": SHEET}, name)

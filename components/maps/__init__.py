@@ -1,0 +1,1 @@
+"""What a spawned map is made of."""

@@ -1,0 +1,65 @@
+"""What finds its own way."""
+
+from typing import TYPE_CHECKING, Any
+
+from vitrail.framework.ecs.columnar import Columnar
+from vitrail.framework.ecs.fields import BoolField, FloatField, IntField, ObjectField, Vec3Field
+from vitrail.framework.math.vec3 import Vec3, VectorLike
+from vitrail.framework.reflection.registry import register_type
+
+NOWHERE = Vec3(0, -(2.0**100), 0)  # how a column holds None
+
+
+class _TargetField(Vec3Field):
+    def parse(self, value: Any) -> Vec3:
+        return NOWHERE if value is None else super().parse(value)
+
+    def _as_array(self, values: Any) -> Any:
+        return super()._as_array(NOWHERE if values is None else values)
+
+    if TYPE_CHECKING:
+
+        def __set__(self, handle: Any, value: VectorLike | None) -> None: ...
+
+    else:
+
+        def __get__(self, handle, owner):
+            value = super().__get__(handle, owner)
+            return None if handle is not None and value == NOWHERE else value
+
+    def stored(self, handle: Any) -> Any:
+        value = super().stored(handle)
+        return NOWHERE if value is None else value
+
+
+@register_type(role="component")
+class Agent(Columnar):
+    """Walks to its `target` on the world's NavMesh, and keeps `radius` clear of others. With None it stands.
+
+    It stops within `stop_distance`, and turns to face its way at `turn_speed` degrees a second. Its Transform
+    is `base_offset` above the ground. `velocity`, `arrived` and `jumping` are for reading.
+    """
+
+    speed: FloatField = FloatField(3.0, 0, 1e4)
+    target: _TargetField = _TargetField(NOWHERE)
+    radius: FloatField = FloatField(0.3, 0, 1e3)
+    stop_distance: FloatField = FloatField(0.05, 0, 1e6)
+    turn_speed: FloatField = FloatField(720.0, 0, 1e9)
+    base_offset: FloatField = FloatField(0.0, -1e3, 1e3)
+    velocity: Vec3Field = Vec3Field((0, 0, 0))
+    arrived: BoolField = BoolField(False)
+    jumping: BoolField = BoolField(False)
+    # Where it was left, on which triangle of which mesh. It is looked for again only if those have changed.
+    _left_at = Vec3Field(NOWHERE)
+    _triangle = IntField(-1)
+    _mesh = IntField(0)
+    _jump_from = Vec3Field(NOWHERE)
+    _jump_to = Vec3Field(NOWHERE)
+    _jumped = FloatField(0.0)  # the share of the way
+    # For one with a target of its own: the rest of its way, with the next stop apart from those after it.
+    _planned_for = Vec3Field(NOWHERE)
+    _next = Vec3Field(NOWHERE)
+    _landing = Vec3Field(NOWHERE)  # if it jumps from the next stop
+    _later: ObjectField[tuple[Any, ...]] = ObjectField(tuple, ())
+    _waited = FloatField(0.0)  # seconds for which it has needed a new way, or been held up
+    _needs_transform = True

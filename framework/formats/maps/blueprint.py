@@ -1,0 +1,135 @@
+"""A map as its file describes it, in units and with Y up, and what its readers share."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+import msgspec
+from msgspec import Meta
+
+from vitrail.framework.animation.timeline import NO_TIMELINE, Timeline
+from vitrail.framework.files import file_stamp
+from vitrail.framework.formats.blueprint import within_limit
+from vitrail.framework.formats.textures import texture_file
+from vitrail.framework.graphics.atlas import Atlas
+from vitrail.framework.graphics.texture import Texture
+from vitrail.framework.loading import LoadContext
+from vitrail.framework.maps.grid import TileGrid
+from vitrail.framework.maps.tileset import Tileset
+from vitrail.framework.math.color import Color
+from vitrail.framework.math.outlines import Outline
+
+T = TypeVar("T")
+Pair = tuple[float, float]
+Pixels = Annotated[float, Meta(ge=-1e9, le=1e9)]
+Side = Annotated[int, Meta(ge=1, le=16384)]
+Count = Annotated[int, Meta(ge=0, le=2**31 - 1)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+MAX_FILE_BYTES, MAX_CELLS, MAX_OBJECTS, MAX_LAYERS, MAX_DEPTH = 2**26, 2**23, 100_000, 400, 32
+
+
+class Picture(NamedTuple):
+    atlas: Atlas
+    frame: int = 0
+    flip_x: bool = False
+    flip_y: bool = False
+    timeline: Timeline = NO_TIMELINE
+
+
+@dataclass
+class Thing:
+    """An object. Its `outlines` are before its `scale`, and it always collides if they came with its tile."""
+
+    name: str
+    position: Pair
+    facts: dict[str, Any] | None = None  # a MapObject's
+    degrees: float = 0.0
+    scale: Pair = 1.0, 1.0
+    picture: Picture | None = None
+    outlines: list[Outline] = field(default_factory=list)
+    visible: bool = True
+
+
+@dataclass
+class Layer:
+    name: str
+    position: Pair
+    order: int
+    color: Color
+    visible: bool
+    properties: dict[str, Any] = field(default_factory=dict)
+    parallax: Pair = 1.0, 1.0
+    tiles: tuple[Tileset, TileGrid, Pair] | None = None  # with the size of a cell
+    things: list[Thing] = field(default_factory=list)
+
+
+@dataclass
+class Level:
+    name: str
+    position: Pair
+    size: Pair
+    layers: list[Layer]
+    parallax_origin: Pair
+    properties: dict[str, Any] = field(default_factory=dict)
+
+
+class MapBlueprint(NamedTuple):
+    levels: list[Level]
+    pixels_per_unit: int
+    background: Color | None
+    properties: dict[str, Any]
+
+
+class Budget:
+    """Counts what a map declares, before any of that is made."""
+
+    def __init__(self) -> None:
+        self._cells = self._objects = 0
+
+    def take(self, cells: int = 0, objects: int = 0) -> None:
+        self._cells = within_limit(self._cells + cells, "or more cells", MAX_CELLS)
+        self._objects = within_limit(self._objects + objects, "or more objects", MAX_OBJECTS)
+
+
+def read_text_file(context: LoadContext, path: Path) -> bytes:
+    if (file_stamp(path) or (0, 0))[1] > MAX_FILE_BYTES:
+        raise ValueError(f"{path.name} is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+    return context.read(path)
+
+
+def converted(tree: Any, kind: type[T]) -> T:
+    try:
+        return msgspec.convert(tree, kind, strict=False)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+
+
+def within_depth(depth: int) -> int:
+    if depth > MAX_DEPTH:
+        raise ValueError(f"it is nested deeper than the limit of {MAX_DEPTH}")
+    return depth
+
+
+def named_file(context: LoadContext, name: str, folder: Path) -> Path:
+    try:
+        return context.find(name, folder).resolve()
+    except FileNotFoundError as where:
+        raise ValueError(f"it needs {name[:200]!r}, which is missing. {where}") from None
+
+
+def named_image(context: LoadContext, name: str, folder: Path) -> Texture:
+    path = named_file(context, name, folder)
+    texture = texture_file(context, path.name, path.parent)
+    assert texture is not None
+    return texture
+
+
+def cut(texture: Texture, size: tuple[int, int], margin: int, spacing: int) -> list[tuple[int, ...]]:
+    """The rectangles of a sheet's tiles, along each row."""
+    across, down = (
+        range(margin, whole - own + 1, own + spacing) for whole, own in zip(texture.size, size, strict=True)
+    )
+    if not within_limit(len(across) * len(down), "tiles in one image", 65536):
+        raise ValueError(f"{texture.name} is smaller than one of its tiles")
+    return [(x, y, *size) for y in down for x in across]

@@ -1,0 +1,1 @@
+"""Tiles, and which of them is where."""

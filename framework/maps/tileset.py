@@ -1,0 +1,88 @@
+"""All the tiles of a map, by their numbers."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.framework import checks
+from vitrail.framework.animation.timeline import NO_TIMELINE, Timeline
+from vitrail.framework.graphics.atlas import Atlas
+from vitrail.framework.math.matrices import frozen
+from vitrail.framework.math.outlines import Outline
+from vitrail.framework.reflection.registry import register_type
+
+MAX_TILES = 2**20
+
+
+@register_type
+@dataclass(frozen=True)
+class TileFacts:
+    """`shapes` are in units from the middle of its picture, with Y up. `animation` names other tiles."""
+
+    type: str = ""
+    properties: dict[str, Any] = field(default_factory=dict)
+    shapes: Sequence[Outline] = ()
+    animation: Timeline = NO_TIMELINE
+
+    def is_any_of(self, names: Collection[str]) -> bool:
+        return any(each == self.type or self.properties.get(each) is True for each in names)
+
+
+@register_type(role="asset")
+class Tileset:
+    """A tile's `pictures` are the number of its atlas, or -1, and its frame there.
+
+    Its picture stands on the bottom left of its cell, moved by its `offsets`.
+    """
+
+    def __init__(
+        self, atlases: Sequence[Atlas], pictures: Any, offsets: Any, facts: dict[int, TileFacts]
+    ) -> None:
+        self.atlases = [checks.instance("An atlas", each, Atlas) for each in atlases]
+        self.pictures: NDArray[np.int32] = frozen(
+            checks.array("pictures", pictures).astype(np.int32).reshape(-1, 2)
+        )
+        self.offsets = frozen(
+            checks.array("offsets", offsets).astype(np.float32).reshape(self.pictures.shape)
+        )
+        self.facts = {
+            checks.integer("A tile", number, 0, len(self) - 1): checks.instance(
+                "A tile's facts", each, TileFacts
+            )
+            for number, each in facts.items()
+        }
+        starts = np.cumsum([0, *map(len, self.atlases)])
+        (which, frames), counts = self.pictures.T, np.append(np.diff(starts), 1)
+        if ((which < -1) | (which >= len(self.atlases))).any() or (
+            (frames < 0) | (frames >= counts[which])
+        ).any():
+            raise ValueError("a tile's picture is in none of its atlases")
+        self.sizes = np.concatenate([*(each._quads[:, :2] for each in self.atlases), [(0, 0)]])[
+            starts[which] + frames
+        ]
+        self.reach = float((self.sizes + np.abs(self.offsets)).max(initial=0))
+        self.animations = {number: each.animation for number, each in facts.items() if each.animation.steps}
+        if any(each.frames.max() >= len(self) for each in self.animations.values()):
+            raise ValueError("an animation shows a tile that does not exist")
+
+    @staticmethod
+    def of_atlas(atlas: Atlas) -> "Tileset":
+        frames = np.arange(len(atlas))
+        return Tileset([atlas], np.column_stack([0 * frames, frames]), -atlas._quads[:, 2:], {})
+
+    def __len__(self) -> int:
+        return len(self.pictures)
+
+    def _save_(self) -> dict[str, Any]:
+        facts = list(map(list, self.facts.items()))
+        return {"atlases": self.atlases, "pictures": self.pictures, "offsets": self.offsets, "facts": facts}
+
+    @staticmethod
+    def _load_(atlases: Any, pictures: Any, offsets: Any, facts: Any) -> "Tileset":
+        return Tileset(atlases, pictures, offsets, dict(facts))
+
+    def __repr__(self) -> str:
+        return f"Tileset({len(self)} tiles)"

@@ -1,0 +1,169 @@
+"""The tiles of the chunks that some camera sees, as billboards. The rest of a map costs nothing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.components.maps.tile_layer import TileLayer
+from vitrail.components.transform import Transform
+from vitrail.framework.ecs.block import Block
+from vitrail.framework.ecs.columnar import hidden_fields
+from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.ecs.world import World
+from vitrail.framework.graphics.instances import Matrices
+from vitrail.framework.maps.grid import (
+    CHUNK,
+    CLEAR,
+    COLUMN,
+    DIAGONAL,
+    DOWN,
+    FINE,
+    NUMBER,
+    RIGHT,
+    ROW,
+    TURNS,
+    TileGrid,
+)
+from vitrail.framework.maps.tileset import Tileset
+from vitrail.framework.math.matrices import frozen
+from vitrail.framework.reflection.registry import describe
+from vitrail.systems.render.extract.batch_keys import BatchKeys
+from vitrail.systems.render.extract.billboards import TILE_TURNS, billboard_key, billboards, lower_is_later
+from vitrail.systems.render.extract.renderables import Renderables, layers_of
+from vitrail.systems.render.extract.scene import Scene
+from vitrail.systems.render.extract.viewers import camera_views
+from vitrail.systems.render.view import View
+from vitrail.systems.transforms import Poses
+
+Array = NDArray[Any]
+
+_HIDDEN = hidden_fields(TileLayer)
+_FIELDS = tuple(describe(TileLayer).columns.values())
+_LAYOUT = _HIDDEN.grid, _HIDDEN.tileset, _HIDDEN.cell_width, _HIDDEN.cell_height
+_LOOK = TileLayer.order, TileLayer.y_sort, TileLayer.layer
+
+
+@dataclass(frozen=True, eq=False)
+class _Chunks:
+    """Of all the visible layers of a block, each with a box around it."""
+
+    rows: Array
+    keys: Array
+    middles: Array
+    halves: Array
+
+
+@dataclass(frozen=True, eq=False)
+class _Tiles:
+    records: Array
+    animated: list[int]
+    overlaps: bool
+
+
+def visible_tiles(world: World, scene: Scene) -> Iterator[Renderables]:
+    cache, blocks = scene.cache, world.resources[Storage].blocks(Transform, TileLayer)
+    views = tuple(camera_views(world, cache))
+    for block, poses in zip(blocks, scene.matrices.of(blocks), strict=True):
+        stamp = block, block.stamp(*_FIELDS)
+        chunks = cache.get((stamp, "chunks"), partial(_chunks, block))
+        boxes = cache.get((chunks, poses), partial(_placed, chunks, poses))
+        for row, keys in cache.get((boxes, views), partial(_in_view, block, boxes, views)):
+            grid, tileset, *cell = (block.read(each).item(row) for each in _LAYOUT)
+            tiles = cache.get((grid, keys, tileset), partial(_tiles, grid, keys, tileset, cell))
+            timelines = map(tileset.animations.get, tiles.animated)
+            shown = tuple(each.frames[each.step_at(world.time.elapsed)] for each in timelines)
+            if len(tiles.records):
+                matrix = poses.matrices.array[row]
+                key = stamp, row, tiles, shown, matrix.tobytes()
+                yield cache.get(key, partial(_renderables, block, row, tiles, shown, matrix))
+
+
+def _chunks(block: Block) -> _Chunks:
+    parts = [(np.empty(0, int), np.empty((0, 2), int), np.empty((0, 3)), np.empty((0, 3)))]
+    for row in np.flatnonzero(block.read(TileLayer.visible)).tolist():
+        grid, tileset, width, height = (block.read(each).item(row) for each in _LAYOUT)
+        keys, size = np.array(list(grid.chunks), int).reshape(-1, 2), np.array([width, height, 0]) * CHUNK
+        middles = np.column_stack([keys + 0.5, np.zeros(len(keys))]) * size * (1, -1, 1)
+        halves = np.broadcast_to(
+            size / 2 + np.array([1, 1, 0]) * (tileset.reach + grid.largest_shift), middles.shape
+        )
+        parts += [(np.full(len(keys), row), keys, middles, halves)] if tileset.atlases else []
+    return _Chunks(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _placed(chunks: _Chunks, poses: Poses) -> _Chunks:
+    matrices = poses.matrices.array[chunks.rows]
+    middles = np.einsum("nij,nj->ni", matrices[:, :, :3], chunks.middles) + matrices[:, :, 3]
+    return _Chunks(
+        chunks.rows, chunks.keys, middles, np.einsum("nij,nj->ni", np.abs(matrices[:, :, :3]), chunks.halves)
+    )
+
+
+def _in_view(
+    block: Block, boxes: _Chunks, views: tuple[tuple[View, frozenset[int]], ...]
+) -> list[tuple[int, Any]]:
+    """Each layer's row, and the keys of its chunks."""
+    is_seen, layers = np.zeros(len(boxes.rows), bool), block.read(TileLayer.layer)[boxes.rows]
+    for view, drawn in views:
+        normals, mask = view.planes[:, :3], sum(1 << each for each in drawn)
+        reaches = (normals @ boxes.middles.T + np.abs(normals) @ boxes.halves.T >= -view.planes[:, 3:]).all(
+            axis=0
+        )
+        is_seen |= reaches & (np.int64(mask) >> layers & 1 > 0)
+    found: dict[int, list[tuple[int, ...]]] = {}
+    for row, key in zip(boxes.rows[is_seen].tolist(), boxes.keys[is_seen].tolist(), strict=True):
+        found.setdefault(row, []).append(tuple(key))
+    return [(row, tuple(keys)) for row, keys in found.items()]
+
+
+def _tiles(grid: TileGrid, keys: Any, tileset: Tileset, cell: list[float]) -> _Tiles:
+    tiles = np.concatenate([grid.chunks[each].tiles for each in keys])
+    tiles = tiles[tileset.pictures[tiles[:, NUMBER], 0] >= 0]
+    used = np.unique(tiles[:, NUMBER])
+    overlaps = bool((tileset.sizes[used] > cell).any() or tileset.offsets[used].any() or grid.largest_shift)
+    if overlaps:
+        tiles = tiles[np.lexsort((tiles[:, COLUMN], tiles[:, ROW]))]
+    return _Tiles(tiles, [each for each in used.tolist() if each in tileset.animations], overlaps)
+
+
+def _renderables(block: Block, row: int, tiles: _Tiles, shown: tuple[int, ...], matrix: Array) -> Renderables:
+    _, tileset, width, height, order, y_sort, layer = (
+        block.read(each).item(row) for each in (*_LAYOUT, *_LOOK)
+    )
+    records, count = tiles.records, len(tiles.records)
+    numbers = records[:, NUMBER].copy()
+    for number, now in zip(tiles.animated, shown, strict=True):
+        numbers[records[:, NUMBER] == number] = now
+    (atlases, frames), sizes = tileset.pictures[numbers].T, tileset.sizes[numbers]
+    corners = np.column_stack([records[:, COLUMN] * width, (records[:, ROW] + 1) * -height])
+    middles = corners + np.where(records[:, TURNS, None] & DIAGONAL, sizes[:, ::-1], sizes) / 2
+    middles += tileset.offsets[numbers] + records[:, RIGHT : DOWN + 1] * (1 / FINE, -1 / FINE)
+    used, index = np.unique(atlases, return_inverse=True)
+    colors = np.tile(block.read(TileLayer.color)[row], (count, 1))
+    colors[:, 3] *= 1 - records[:, CLEAR] / FINE
+    # All rows have the layer's own matrix, so that two tiles' vertices come out exactly the same.
+    centers, stretch = (
+        (matrix[:, :2] @ middles.T + matrix[:, 3:]).astype(np.float32),
+        np.linalg.norm(matrix[:, :2]),
+    )
+    return billboards(
+        BatchKeys(
+            [billboard_key(tileset.atlases[each], order) for each in used], index if len(used) > 1 else None
+        ),
+        Poses(
+            Matrices(np.repeat(matrix[None], count, axis=0)),
+            centers,
+            np.full(count, stretch, np.float32),
+            None,
+        ),
+        frozen(colors),
+        layers_of(np.full(count, layer), np.ones(count, bool)),
+        sizes.max(axis=1).astype(np.float32),
+        inputs=frozen(np.column_stack([frames, middles, records[:, TURNS] * TILE_TURNS]).astype(np.float32)),
+        ties=lower_is_later(corners @ matrix[1, :2] + matrix[1, 3]) if y_sort else np.arange(count),
+        as_one=not (y_sort or (tiles.overlaps and len(used) > 1)),
+    )

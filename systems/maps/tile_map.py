@@ -1,0 +1,214 @@
+"""A map from a file, and the entities that it becomes."""
+
+import copy
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any, NamedTuple, SupportsIndex
+
+from vitrail.components.maps.map_object import MapObject
+from vitrail.components.maps.parallax import Parallax
+from vitrail.components.maps.tile_layer import TileLayer
+from vitrail.components.physics.collider import Collider
+from vitrail.components.sprites import Flipbook, Sprite
+from vitrail.components.transform import Transform
+from vitrail.framework import checks
+from vitrail.framework.ecs.columnar import handle_with, with_values
+from vitrail.framework.ecs.name import Name
+from vitrail.framework.ecs.world import World
+from vitrail.framework.files import PathLike, find_asset
+from vitrail.framework.formats.maps.blueprint import Layer, Level, MapBlueprint, Thing
+from vitrail.framework.graphics.sampler import Filter
+from vitrail.framework.loading import LoadContext, load_now
+from vitrail.framework.maps.tileset import TileFacts
+from vitrail.framework.math.color import Color
+from vitrail.framework.math.outlines import DEPTH, edges_and_triangles
+from vitrail.framework.math.quat import Quat
+from vitrail.framework.reflection.registry import Transient
+from vitrail.systems.maps import read_map
+from vitrail.systems.maps.colliders import outline_collider
+
+_PASSED_ON = "order", "y_sort", "collides", "friction", "collider_layer"  # from a layer's properties
+
+
+@checks.keywords
+def load_map(path: PathLike, filter: Filter = "nearest") -> "TileMap":
+    """Read a map from Tiled or LDtk. A relative path starts beside the file that makes this call.
+
+    A file gives the same TileMap each time, until it changes. A bad one raises AssetError.
+    """
+    found = find_asset(path)
+    if found.suffix.lower() not in (".tmx", ".tmj", ".json", ".ldtk"):
+        raise LoadContext(found).error("a map's name must end in one of .tmx, .tmj, .json, .ldtk")
+    tile_map: TileMap = load_now(found, read_map, checks.option("filter", filter, Filter))
+    return tile_map
+
+
+class _Names(NamedTuple):
+    """Of the layers, types and true properties that collide."""
+
+    solid: frozenset[str]
+    one_way: frozenset[str]
+
+
+class TileMap(checks.Strict, Transient):
+    """What `load_map` gives. One tile is one unit tall, and Y is up, so the map lies below its origin."""
+
+    __slots__ = ("__weakref__", "_blueprint", "_name")
+
+    def __init__(self, path: Path, blueprint: MapBlueprint) -> None:
+        self._name, self._blueprint = path.stem, blueprint
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """From the origin to its bottom right, in units."""
+        corners = [
+            (each.position[0] + each.size[0], each.size[1] - each.position[1])
+            for each in self._blueprint.levels
+        ]
+        width, height = map(max, zip((0.0, 0.0), *corners, strict=True))
+        return width, height
+
+    @property
+    def pixels_per_unit(self) -> int:
+        return self._blueprint.pixels_per_unit
+
+    @property
+    def background(self) -> Color | None:
+        return self._blueprint.background
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        """The names of an LDtk project's."""
+        return tuple(each.name for each in self._blueprint.levels if each.name)
+
+    def properties(self, of: str | None = None) -> dict[str, Any]:
+        """The map's own, or those of the layer or the level with this name."""
+        parts: list[Any] = [each for level in self._blueprint.levels for each in (*level.layers, level)]
+        named = {each.name: each.properties for each in parts if each.name}
+        return copy.deepcopy(
+            self._blueprint.properties if of is None else named[checks.option("of", of, named)]
+        )
+
+    @checks.keywords
+    def spawn(
+        self,
+        world: World,
+        *components: object,
+        solid: str | Collection[str] = (),
+        one_way: str | Collection[str] = (),
+        level: str | None = None,
+        parent: SupportsIndex | None = None,
+    ) -> int:
+        """Make an entity for each layer and each object, and return their root, which gets the `components`.
+
+        `solid` and `one_way` name what collides besides the tiles with collision shapes: layers, types of
+        tiles or objects, or properties that are true. With a `level`, only that one is made, at the origin.
+        """
+        levels = self._blueprint.levels
+        if level is not None:
+            levels = [levels[self.levels.index(checks.option("level", level, self.levels))]]
+        names = _Names(self._known("solid", solid), self._known("one_way", one_way))
+        made = [
+            [
+                (_layer(each, own, names), [_thing(thing, each, names) for thing in each.things])
+                for each in own.layers
+            ]
+            for own in levels
+        ]
+        root = checks.instance("world", world, World).spawn(
+            *{type(each): each for each in (Transform(), Name(self._name), *components)}.values(),
+            parent=parent,
+        )
+        for own, layers in zip(levels, made, strict=True):
+            holder = (
+                world.spawn(
+                    Transform((0, 0, 0) if level else (*own.position, 0)), Name(own.name), parent=root
+                )
+                if own.name
+                else root
+            )
+            for layer, things in layers:
+                entity = world.spawn(*layer, parent=holder)
+                for thing in things:
+                    world.spawn(*thing, parent=entity)
+        return root
+
+    def _known(self, option: str, given: str | Collection[str]) -> frozenset[str]:
+        layers = [each for level in self._blueprint.levels for each in level.layers]
+        tilesets = {each.tiles[0] for each in layers if each.tiles}
+        facts = [each for tileset in tilesets for each in tileset.facts.values()]
+        facts += [TileFacts(each.name, each.properties) for each in layers] + [
+            _facts(thing) for each in layers for thing in each.things
+        ]
+        valid = sorted(
+            {
+                name
+                for each in facts
+                for name in (each.type, *each.properties)
+                if name and each.is_any_of([name])
+            }
+        )
+        listed = [given] if isinstance(given, str) else checks.instance(option, given, Collection)
+        return frozenset([option, *(checks.option(f"Each of {option}", each, valid) for each in listed)])
+
+    def __repr__(self) -> str:
+        return f"TileMap({self._name!r}, {self.size[0]:g}×{self.size[1]:g})"
+
+
+def _facts(thing: Thing) -> TileFacts:
+    return TileFacts() if thing.facts is None else TileFacts(thing.facts["type"], thing.facts["properties"])
+
+
+def _layer(layer: Layer, level: Level, names: _Names) -> list[object]:
+    components: list[object] = [Transform((*layer.position, 0)), Name(layer.name)]
+    if layer.parallax != (1, 1):
+        components.append(Parallax(*layer.parallax, (*level.parallax_origin, 0)))
+    if layer.tiles is not None:
+        (tileset, grid, (width, height)), own = layer.tiles, TileFacts(layer.name, layer.properties)
+        options = {
+            "color": layer.color,
+            "order": layer.order,
+            "visible": layer.visible,
+            "collides": layer.parallax == (1, 1),
+        }
+        options |= {
+            option: own.is_any_of(each) or each - {option} for option, each in names._asdict().items()
+        }
+        options |= {name: layer.properties[name] for name in _PASSED_ON if name in layer.properties}
+        hidden = {"_tileset": tileset, "_grid": grid, "_cell_width": width, "_cell_height": height}
+        components.append(with_values(handle_with(TileLayer, hidden), options))
+    return components
+
+
+def _thing(thing: Thing, layer: Layer, names: _Names) -> list[object]:
+    components: list[object] = [
+        Transform((*thing.position, 0), Quat.euler(z=thing.degrees), (*thing.scale, 1))
+    ]
+    components += [Name(thing.name)] if thing.name else []
+    components += [] if thing.facts is None else [MapObject(**copy.deepcopy(thing.facts))]
+    options, outlines = layer.properties | _facts(thing).properties, thing.outlines
+    if (picture := thing.picture) is not None:
+        order, is_shown = layer.properties.get("order", layer.order), layer.visible and thing.visible
+        sprite = Sprite(picture.atlas, picture.frame, layer.color, order, picture.flip_x, visible=is_shown)
+        sprite.flip_y, sprite.y_sort = picture.flip_y, layer.properties.get("y_sort", False)
+        components += [sprite, Flipbook(frames=picture.timeline)] if picture.timeline.steps else [sprite]
+    is_solid, is_one_way = (
+        _facts(thing).is_any_of(each) or TileFacts(layer.name, layer.properties).is_any_of(each)
+        for each in names
+    )
+    if not (is_solid or is_one_way or (picture and outlines and layer.parallax == (1, 1))) or not options.get(
+        "collides", True
+    ):
+        return components
+    surface: Any = {
+        "one_way": is_one_way,
+        "friction": options.get("friction", 0.5),
+        "layer": options.get("collider_layer", 0),
+    }
+    if thing.facts is not None and not (picture and outlines):
+        width, height = (
+            abs(side / scale) for side, scale in zip(thing.facts["size"], thing.scale, strict=True)
+        )
+        if thing.facts["shape"] in ("rectangle", "tile") and min(width, height) > 1e-4:
+            return [*components, Collider.box((width, height, DEPTH), **surface)]
+    return [*components, *filter(None, [outline_collider(*edges_and_triangles(outlines), surface)])]

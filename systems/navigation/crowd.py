@@ -1,0 +1,47 @@
+"""Every Agent's columns as one set of arrays, with places on the ground as complex numbers."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.components.navigation import Agent
+from vitrail.components.transform import Transform
+from vitrail.framework.ecs.block import ENTITY, Block
+from vitrail.framework.reflection.registry import describe
+
+Array = NDArray[Any]
+
+_FIELDS = {name.lstrip("_"): each for name, each in describe(Agent).columns.items()}
+_FIELDS |= {"position": Transform.position, "rotation": Transform.rotation, "entity": ENTITY}
+
+
+class Crowd:
+    """`crowd[name]` reads a field. Write one only with `set`."""
+
+    def __init__(self, blocks: list[Block]) -> None:
+        self._blocks, self._columns = blocks, dict[str, Array]()
+
+    def __getitem__(self, name: str) -> Array:
+        if name not in self._columns:
+            parts = [each.read(_FIELDS[name]) for each in self._blocks]
+            self._columns[name] = parts[0] if len(parts) == 1 else np.concatenate(parts)
+        return self._columns[name]
+
+    def set(self, name: str, rows: Any, values: Any) -> None:
+        column, field, start = self[name], _FIELDS[name], 0
+        column[rows] = values
+        for block in self._blocks:
+            if len(self._blocks) > 1:
+                block.read(field)[:] = column[start : (start := start + len(block))]
+            block.mark_written(field)
+
+
+def on_ground(points: Array) -> Array:
+    places = np.empty(len(points), complex)
+    places.real, places.imag = points[:, 0], points[:, 2]
+    return places
+
+
+def is_somewhere(points: Array) -> Array:
+    return np.asarray(points[:, 1] > -1e29)

@@ -1,0 +1,89 @@
+"""The way from every triangle to one, for a crowd with one target.
+
+A wave spreads from the target. Each triangle learns the edge to leave by, and the last corner that the wave
+came round, which is what to aim at. A target that moves needs a new wave only near itself: farther off,
+agents follow one from the middle of its piece of ground.
+"""
+
+import functools
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.framework.math.runs import least_of_each
+from vitrail.systems.navigation.ways import Ways
+
+Array = NDArray[Any]
+
+THERE, NO_WAY, BY_LINK = -1, -2, -3  # in place of an edge. Link n is BY_LINK - n
+_NEAR = 20.0  # metres
+
+
+class Flow(NamedTuple):
+    exits: Array
+    aims: Array  # NaN for the target itself
+
+
+@functools.lru_cache(64)
+def flow_to(ways: Ways, triangle: int) -> Flow:
+    piece = int(ways.pieces[triangle])
+    allowed = (np.abs(ways.surface.middles - ways.surface.middles[triangle]) < _NEAR) | (ways.pieces == piece)
+    near, far = _wave(ways, triangle, allowed), _far_flow(ways, piece)
+    return Flow(*(np.where(near.exits != NO_WAY, *each) for each in zip(near, far, strict=True)))
+
+
+@functools.lru_cache(32)
+def _far_flow(ways: Ways, piece: int) -> Flow:
+    middles = ways.surface.middles[own := np.flatnonzero(ways.pieces == piece)]
+    return _wave(ways, int(own[np.abs(middles - middles.mean()).argmin()]), ways.is_open)
+
+
+def _wave(ways: Ways, source: int, allowed: Array) -> Flow:
+    surface, count = ways.surface, len(allowed)
+    starts, ends, middle = surface.starts.ravel(), surface.ends.ravel(), surface.middles[source]
+    passes = np.where(allowed[ways.passes // 3], ways.passes, -1).reshape(-1, 3)
+    costs, behind, exits = np.full(count, np.inf), np.zeros(count), np.full(count, NO_WAY)
+    # The corner, how far that is from the source, and the two vertices that bound the view from it.
+    roots, lefts, rights = np.full((3, count), middle)
+    costs[source], exits[source], front = 0, THERE, np.array([source])
+    while len(front):
+        rows, sides = np.nonzero(passes[front] >= 0)
+        here, entries = front[rows], passes[front[rows], sides]
+        a, b, root, left, right = starts[entries], ends[entries], roots[here], lefts[here], rights[here]
+        to_left, to_right, to_a, to_b = (left - root).conj(), (right - root).conj(), a - root, b - root
+        turns_left, turns_right = (to_left * (to_a + to_b)).imag > 0, (to_right * (to_a + to_b)).imag < 0
+        new = np.where(turns_left, left, np.where(turns_right, right, root))
+        turns, gone, there = turns_left | turns_right, behind[here] + np.abs(new - root), entries // 3
+        left = np.where(turns | ((to_left * to_a).imag <= 0), a, left)
+        right = np.where(turns | ((to_right * to_b).imag >= 0), b, right)
+        cost = gone + np.abs((a + b) / 2 - new) + np.abs(surface.middles[there] - (a + b) / 2)
+        offers = [here, there, entries, cost, gone, new, left, right]
+        if len(ways.link_lengths) and len(
+            links := np.flatnonzero(
+                np.isin(ways.link_triangles[:, 1], front) & allowed[ways.link_triangles[:, 0]]
+            )
+        ):
+            (there, here), (start, end) = ways.link_triangles[links].T, ways.link_places[links].T
+            gone = behind[here] + np.abs(end - roots[here]) + ways.link_lengths[links]
+            jumps = (
+                here,
+                there,
+                BY_LINK - links,
+                gone + np.abs(surface.middles[there] - start),
+                gone,
+                start,
+                start,
+                start,
+            )
+            offers = list(map(np.concatenate, zip(offers, jumps, strict=True)))
+        # Costs must rise along the wave, or following it back could go round in a circle.
+        there, cost = offers[1], np.maximum(offers[3], costs[offers[0]] + 1e-3)
+        better = np.flatnonzero(cost < costs[there] * 0.995)
+        better = better[least_of_each(there[better], cost[better])]
+        front = there[better]
+        costs[front] = cost[better]
+        exits[front], behind[front], roots[front], lefts[front], rights[front] = (
+            offers[n][better] for n in (2, 4, 5, 6, 7)
+        )
+    return Flow(exits, np.where(behind == 0, np.nan, roots))

@@ -1,0 +1,88 @@
+"""The colliders that never move, as triangles in the world."""
+
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.components.navigation import Agent
+from vitrail.components.physics.character import Character
+from vitrail.components.physics.collider import Collider, ColliderSources, geometry_of, height_field_of
+from vitrail.components.physics.rigid_body import RigidBody
+from vitrail.components.transform import Transform
+from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.ecs.world import World
+from vitrail.framework.graphics.mesh import Mesh
+from vitrail.framework.math.height_field import grid_triangles
+from vitrail.framework.math.matrices import rigid
+
+_MOST_CELLS = 1024  # along a side of a terrain
+
+
+class Shape(NamedTuple):
+    triangles: NDArray[Any]  # (count, 3, 3)
+    is_solid: bool  # it is convex, and has an inside
+
+
+def still_shapes(
+    world: World, layers: Collection[int], doors: Collection[int]
+) -> tuple[list[Shape], dict[int, list[Shape]]]:
+    """Those at or below each door are given apart."""
+    storage, shapes, by_door = (
+        world.resources[Storage],
+        list[Shape](),
+        {each: list[Shape]() for each in doors},
+    )
+    if ColliderSources in world.resources:
+        world.resources[ColliderSources].update_all(world, storage.database.classes)
+    for entity, (place, collider) in sorted(world.query(Transform, Collider)):
+        line = [entity, *storage.hierarchy.ancestors(entity)]
+        if (door := next((each for each in line if each in by_door), None)) is not None:
+            by_door[door].append(_shape(collider, place.world_matrix))
+        elif (
+            collider.layer in layers
+            and not collider.trigger
+            and not any(_moves(storage.components(each)) for each in line)
+        ):
+            shapes.append(_shape(collider, place.world_matrix))
+    return shapes, by_door
+
+
+def _moves(components: dict[type, Any]) -> bool:
+    return (
+        Character in components
+        or Agent in components
+        or (RigidBody in components and components[RigidBody].kind != "static")
+    )
+
+
+def _shape(collider: Collider, matrix: NDArray[Any]) -> Shape:
+    linear, field, geometry = matrix[:3, :3], height_field_of(collider), geometry_of(collider)
+    origin, size = linear @ collider.offset + matrix[:3, 3], np.array(collider.size)
+    if field is not None:
+        rows, columns = field.every(_MOST_CELLS)
+        points, indices = (
+            field.points(rows, columns),
+            grid_triangles(np.arange(len(rows) * len(columns)).reshape(len(rows), -1)),
+        )
+    elif geometry is not None and collider.shape == "mesh":
+        points, indices = geometry.positions, geometry.indices
+    elif geometry is not None:
+        import rapier3d
+
+        points, indices = map(
+            np.asarray,
+            rapier3d.SharedShape.convex_hull(geometry.positions.copy()).as_convex_polyhedron().to_trimesh(),
+        )
+    elif collider.shape == "box":
+        points, indices = Mesh.cube().positions * size, Mesh.cube().indices
+    else:  # it stays round, as in physics
+        size, linear = size * np.linalg.norm(linear, axis=0), rigid(matrix)[:3, :3]
+        width = size.max() if collider.shape == "sphere" else size[::2].max()
+        ball = Mesh.sphere(segments=24)
+        points, indices = (
+            ball.positions * width * 1.01 + np.sign(ball.positions) * (0, max(size[1] - width, 0) / 2, 0),
+            ball.indices,
+        )
+    return Shape((points @ linear.T + origin)[indices], collider.shape not in ("mesh", "terrain"))

@@ -1,0 +1,129 @@
+"""What each agent should head for. Many with one target share a flow, and the rest each follow a path."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.components.navigation import NOWHERE
+from vitrail.framework.ecs.rows import equal_runs
+from vitrail.systems.navigation.crowd import Crowd, is_somewhere, on_ground
+from vitrail.systems.navigation.flow import BY_LINK, NO_WAY, THERE, flow_to
+from vitrail.systems.navigation.nav_mesh import corners_of
+from vitrail.systems.navigation.search import shortest_path
+from vitrail.systems.navigation.ways import Spot, Ways
+
+Array = NDArray[Any]
+
+_MANY = 12
+_PATHS = 8  # in one step. The rest keep their old ways for a little longer
+_PATIENCE = 1.0  # seconds
+_INSET = 0.1  # metres from the ends of an edge that is to be crossed
+
+
+class Headings(NamedTuple):
+    aims: Array  # one with nowhere to go aims at itself
+    is_last: Array  # it aims at its target
+    landings: Array  # NOWHERE, unless it jumps from where it aims
+
+
+def headings(crowd: Crowd, ways: Ways, places: Array, dt: float) -> Headings:
+    found = Headings(
+        places.copy(), np.zeros(len(places), bool), np.full((len(places), 3), NOWHERE, np.float32, order="F")
+    )
+    targets = crowd["target"]
+    (going,) = np.nonzero(is_somewhere(targets) & ~crowd["jumping"] & (crowd["triangle"] >= 0))
+    codes = sum(
+        targets[:, axis].take(going).astype(float) * factor
+        for axis, factor in enumerate((1, np.e * 1e3, np.pi * 1e6))
+    )
+    _, which, counts = (
+        np.unique(codes, return_inverse=True, return_counts=True)
+        if len(going) and np.ptp(codes)
+        else (0, 0 * going, np.array([len(going)]))
+    )
+    is_shared = counts[which] >= _MANY
+    for rows in equal_runs(which[is_shared]) if is_shared.any() else ():
+        _follow_flow(crowd, ways, places, going[is_shared][rows], found)
+    if len(alone := going[~is_shared]):
+        _plan(crowd, ways, places, alone, dt)
+        _follow_paths(crowd, places, alone, found, dt)
+    return found
+
+
+def _follow_flow(crowd: Crowd, ways: Ways, places: Array, rows: Array, found: Headings) -> None:
+    surface, own, here = ways.surface, crowd["triangle"].take(rows), places.take(rows)
+    (triangle,), (target,) = surface.nearest(crowd["target"][rows[:1]].astype(float), ways.is_open)
+    flow = flow_to(ways, int(triangle))
+    exits, aims = flow.exits.take(own), flow.aims.take(own)
+    is_direct = np.isnan(aims.real)
+    aims[is_direct] = target
+    # It must leave by its edge, so it aims at the nearer end of that if it would pass beside it.
+    starts, ends = surface.starts.take(exits), surface.ends.take(exits)
+    inset = surface.inwards.take(exits) * (-1j * np.minimum(np.abs(ends - starts) / 4, _INSET))
+    right, left, way = starts + inset - here, ends - inset - here, aims - here
+    past_right, past_left = (right.conj() * way).imag < 0, (left.conj() * way).imag > 0
+    is_beside = (past_right | past_left) & (exits >= 0)
+    is_right = np.where(past_right & past_left, np.abs(right - way) < np.abs(left - way), past_right)
+    through = np.where(is_right, right, left) - surface.inwards.take(exits) * 1e-3
+    found.aims[rows] = here + np.where(exits == NO_WAY, 0, np.where(is_beside, through, way))
+    found.is_last[rows] = (exits == THERE) | (is_direct & (exits >= 0) & ~is_beside)
+    if (by_link := exits <= BY_LINK).any():
+        links = BY_LINK - exits[by_link]
+        found.landings[rows[by_link]] = np.column_stack(
+            [ways.link_places[links, 1].real, ways.link_heights[links, 1], ways.link_places[links, 1].imag]
+        )
+    if is_somewhere(crowd["planned_for"]).take(rows).any():
+        crowd.set("planned_for", rows, NOWHERE)
+
+
+def _plan(crowd: Crowd, ways: Ways, places: Array, rows: Array, dt: float) -> None:
+    """For those whose target has moved, or who are getting nowhere; the longest waiting first."""
+    targets, waited = crowd["target"][rows], crowd["waited"][rows]
+    slack = 0.05 * np.abs(on_ground(targets) - places[rows]) * is_somewhere(crowd["next"][rows])
+    has_moved = np.abs(targets.astype(float) - crowd["planned_for"][rows]).max(axis=1) > slack
+    is_held = np.abs(on_ground(crowd["velocity"][rows])) < 0.3 * crowd["speed"][rows]
+    waited = (waited + dt) * (
+        has_moved | (is_held & ~crowd["arrived"][rows] & is_somewhere(crowd["next"][rows]))
+    )
+    (needy,) = np.nonzero(has_moved | (waited > _PATIENCE))
+    needy = needy[np.lexsort((crowd["entity"][rows[needy]], -waited[needy]))[:_PATHS]]
+    waited[needy] = 0
+    crowd.set("waited", rows, waited)
+    if not len(needy):
+        return
+    crowd.set("planned_for", rows[needy], targets[needy])
+    goals = map(
+        Spot, *(each.tolist() for each in ways.surface.nearest(targets[needy].astype(float), ways.is_open))
+    )
+    for row, goal in zip(rows[needy].tolist(), goals, strict=True):
+        roots = shortest_path(ways, Spot(int(crowd["triangle"][row]), complex(places[row])), goal) or []
+        corners = list(map(tuple, corners_of(ways.surface, roots).tolist())) if roots else []
+        landings = [corner if root[6] else NOWHERE for root, corner in zip(roots, corners, strict=True)] + [
+            NOWHERE
+        ]
+        _take_next(
+            crowd, row, tuple((corners[n], landings[n + 1]) for n in range(1, len(roots)) if not roots[n][6])
+        )
+
+
+def _take_next(crowd: Crowd, row: int, stops: tuple[Any, ...]) -> None:
+    stop, landing = stops[0] if stops else (NOWHERE, NOWHERE)
+    for name, value in (("next", stop), ("landing", landing), ("later", stops[1:])):
+        crowd.set(name, row, value)
+
+
+def _follow_paths(crowd: Crowd, places: Array, rows: Array, found: Headings, dt: float) -> None:
+    rows = rows[is_somewhere(crowd["next"][rows])]
+    near = np.maximum(crowd["speed"][rows] * dt, crowd["radius"][rows] / 2)
+    has_more, jumps = np.not_equal(crowd["later"][rows], _NO_STOPS), is_somewhere(crowd["landing"][rows])
+    for row in rows[
+        (np.abs(on_ground(crowd["next"][rows]) - places[rows]) <= near) & has_more & ~jumps
+    ].tolist():
+        _take_next(crowd, row, crowd["later"][row])
+    found.aims[rows], found.landings[rows] = on_ground(crowd["next"][rows]), crowd["landing"][rows]
+    found.is_last[rows] = ~np.not_equal(crowd["later"][rows], _NO_STOPS)
+
+
+_NO_STOPS = np.empty((), object)
+_NO_STOPS[()] = ()

@@ -1,0 +1,50 @@
+"""A surface with some doors closed and some links laid: all that a search may cross."""
+
+import functools
+import zlib
+from typing import NamedTuple
+
+import numpy as np
+
+from vitrail.framework.math.runs import components
+from vitrail.framework.reflection.registry import Transient
+from vitrail.systems.navigation.surface import Surface
+
+
+class Spot(NamedTuple):
+    triangle: int
+    place: complex  # x and z
+
+
+class Ways(Transient):
+    def __init__(
+        self, surface: Surface, closed: frozenset[int], links: tuple[tuple[float, ...], ...]
+    ) -> None:
+        self.surface, twins = surface, surface.twins
+        self.checksum = zlib.crc32(repr((sorted(closed), links)).encode(), surface.checksum) >> 1
+        self.is_open = np.ones(len(surface.corners), bool)
+        self.is_open[surface.doorways[np.isin(surface.doorways[:, 0], list(closed)), 1]] = False
+        self.passes = np.where((twins >= 0) & self.is_open[twins // 3], twins, -1)
+        # Each link's start and end, unless a closed door stands on one of them.
+        triangles, places = surface.nearest(np.reshape(links, (-1, 3)), np.ones_like(self.is_open))
+        usable = self.is_open[triangles].reshape(-1, 2).all(axis=1)
+        self.link_triangles, self.link_places = (
+            triangles.reshape(-1, 2)[usable],
+            places.reshape(-1, 2)[usable],
+        )
+        self.link_heights = surface.height(triangles, places).reshape(-1, 2)[usable]
+        self.link_lengths = np.hypot(np.abs(np.diff(self.link_places)), np.diff(self.link_heights))[:, 0]
+        self.links_from: dict[int, list[int]] = {}
+        for number, triangle in enumerate(self.link_triangles[:, 0].tolist()):
+            self.links_from.setdefault(triangle, []).append(number)
+
+        (edges,) = np.nonzero((self.passes >= 0) & self.is_open.repeat(3))
+        pairs = np.stack([edges, self.passes[edges]]) // 3
+        self.islands = components(len(self.is_open), *np.hstack([pairs, self.link_triangles.T]))
+        self.pieces = components(
+            len(self.is_open), *pairs[:, np.equal(*surface.regions[pairs])]
+        )  # of regions
+        self.blocked: bytes = (~self.is_open).tobytes()
+
+
+ways_of = functools.lru_cache(8)(Ways)
