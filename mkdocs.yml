@@ -33,6 +33,7 @@ nav:
   - Vitrail: index.md
   - Start: [tutorial.md, learn_graphics.md, gallery.md, games.md, unity.md]
   - Gameplay: [world.md, input.md, physics.md, flow.md, checkpoints.md, sprites.md, audio.md]
+  - Worlds: [maps.md, terrain.md, navigation.md]
   - Interface: [ui.md, text.md, screens.md, own_widgets.md]
   - Pictures: [rendering.md, glass.md, bounced_light.md, models.md, animation.md, transparency.md, shadows.md, effects.md, shaders.md, pipelines.md]
   - Tools: [scenes.md, testing.md, running.md, performance.md]

@@ -1,15 +1,16 @@
-"""Renders the manual's pictures from the demos, and writes the gallery: python docs/make_pictures.py"""
+"""Renders the manual's pictures, and writes the gallery: python docs/make_pictures.py [DEMO...]"""
 
 import contextlib
 import importlib
 import re
+import sys
 from pathlib import Path
 
 from PIL import Image
 
 from vitrail import App, ForwardPipeline, click, tap
 
-DOCS = Path(__file__).parent
+DOCS, CHOSEN = Path(__file__).parent, sys.argv[1:]
 GAMES = sorted(path.parent.name for path in DOCS.parent.glob("demos/*/__main__.py"))
 SCENES = sorted(path.stem for path in DOCS.parent.glob("demos/[a-z]*.py"))
 
@@ -27,6 +28,8 @@ def started(name, size, **options):
     if name == "interface":
         tap(app, "i", "down", "right")
         app.step(4, dt=0.2)
+    if name == "navigation":
+        app.step(110, dt=0.07)
     app.step()
     return app
 
@@ -42,11 +45,14 @@ gallery = (
 )
 for name in SCENES + GAMES:
     shrink = 2 if name == "stained_glass" else 1
-    save(started(name, (960 * shrink, 540 * shrink)), name, shrink)
+    if name in (CHOSEN or [name]):
+        save(started(name, (960 * shrink, 540 * shrink)), name, shrink)
     source = f"../demos/{name}" + ".py" * (name in SCENES)
     gallery += f"\n## {name}\n\n{demo(name).__doc__.splitlines()[0]} [Source]({source})\n"
     gallery += f"\n![{name}](pictures/{name}.jpg)\n"
 (DOCS / "gallery.md").write_text(gallery, "utf-8")
+if CHOSEN:
+    sys.exit()
 
 for mode in ("sorted", "weighted", "peeled"):
     save(started("transparency", (1920, 1080), pipeline=ForwardPipeline(transparency=mode)), mode, 2)

@@ -5,6 +5,7 @@ import re
 
 import pytest
 from gltf import character
+from mapfiles import SHEET, aseprite, layer, tmx
 from processes import ROOT, output, python
 from processes import vitrail as command
 
@@ -24,6 +25,9 @@ def test_the_examples_run_and_draw(offscreen_app, page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("platformdirs.user_data_path", lambda name, **_: tmp_path / name)
     character().save(tmp_path / "hero.glb")
+    (tmp_path / "sheet.png").write_bytes(SHEET)
+    (tmp_path / "level.tmx").write_text(tmx(layer([[1, 2]])))
+    (tmp_path / "hero.json").write_text(aseprite())
     app = offscreen_app
     names = {name: getattr(vitrail, name) for name in vitrail.__all__}
     names |= {"app": app, "world": app.world, "__name__": "manual"}

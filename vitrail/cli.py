@@ -67,7 +67,7 @@ def _parser() -> argparse.ArgumentParser:
         "run", help="run a game's script; it gets any other arguments", allow_abbrev=False
     )
     run.add_argument("script", metavar="GAME.py")
-    view = commands.add_parser("view", help="look at a glTF, OBJ, PLY or STL model", allow_abbrev=False)
+    view = commands.add_parser("view", help="look at a glTF, FBX, OBJ, PLY or STL model", allow_abbrev=False)
     view.add_argument("model", metavar="MODEL", type=os.path.abspath)
     view.add_argument("--panorama", metavar="FILE", type=os.path.abspath, help="light it with this picture")
     new = commands.add_parser("new", help="write a small game, with its tests", allow_abbrev=False)

@@ -29,9 +29,10 @@ def bake(
     walker = walker._replace(radius=max(walker.radius, _LEAST_RADIUS))
     grid = _grid(shapes, walker.radius, bounds, cell)
     radius = walker.radius / grid.cell
-    # Simplifying may move an outline by the tolerance, and marching squares cuts its curves a little.
+    # Simplifying may move an outline by the tolerance, marching squares cuts its curves a little, and a
+    # sharp corner may lose to the point of wall beside it.
     tolerance = max(0.04 * radius, 0.2)
-    kept_clear = radius + tolerance + 0.25 / radius
+    kept_clear = radius + tolerance + 0.25 / radius + 0.25
     spans = find_spans(shapes, grid, walker, kept_clear + 2)
     doorways = [_doorway(each, grid, walker) for each in doors]
     tile, spacing = (

@@ -23,23 +23,24 @@ _NEAR = 20.0  # metres
 class Flow(NamedTuple):
     exits: Array
     aims: Array  # NaN for the target itself
+    beyond: Array  # how far it is from there
 
 
 @functools.lru_cache(64)
 def flow_to(ways: Ways, triangle: int) -> Flow:
     piece = int(ways.pieces[triangle])
     allowed = (np.abs(ways.surface.middles - ways.surface.middles[triangle]) < _NEAR) | (ways.pieces == piece)
-    near, far = _wave(ways, triangle, allowed), _far_flow(ways, piece)
+    near, far = wave(ways, triangle, allowed), _far_flow(ways, piece)
     return Flow(*(np.where(near.exits != NO_WAY, *each) for each in zip(near, far, strict=True)))
 
 
 @functools.lru_cache(32)
 def _far_flow(ways: Ways, piece: int) -> Flow:
     middles = ways.surface.middles[own := np.flatnonzero(ways.pieces == piece)]
-    return _wave(ways, int(own[np.abs(middles - middles.mean()).argmin()]), ways.is_open)
+    return wave(ways, int(own[np.abs(middles - middles.mean()).argmin()]), ways.is_open)
 
 
-def _wave(ways: Ways, source: int, allowed: Array) -> Flow:
+def wave(ways: Ways, source: int, allowed: Array) -> Flow:
     surface, count = ways.surface, len(allowed)
     starts, ends, middle = surface.starts.ravel(), surface.ends.ravel(), surface.middles[source]
     passes = np.where(allowed[ways.passes // 3], ways.passes, -1).reshape(-1, 3)
@@ -86,4 +87,4 @@ def _wave(ways: Ways, source: int, allowed: Array) -> Flow:
         exits[front], behind[front], roots[front], lefts[front], rights[front] = (
             offers[n][better] for n in (2, 4, 5, 6, 7)
         )
-    return Flow(exits, np.where(behind == 0, np.nan, roots))
+    return Flow(exits, np.where(behind == 0, np.nan, roots), behind)

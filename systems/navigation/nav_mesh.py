@@ -18,7 +18,7 @@ from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 from vitrail.framework.reflection.data import EntityRef
 from vitrail.framework.reflection.registry import register_type
-from vitrail.systems.navigation.search import Root, shortest_path
+from vitrail.systems.navigation.search import Root, prepare, shortest_path
 from vitrail.systems.navigation.surface import Surface
 from vitrail.systems.navigation.ways import Spot, Ways, ways_of
 
@@ -79,6 +79,7 @@ class NavMesh(checks.Strict):
             corners,
             None if cell_size is None else checks.positive("cell_size", cell_size),
         )
+        prepare(surface)
         return NavMesh._load_(surface, listed, range(len(listed)))
 
     @checks.keywords

@@ -12,10 +12,11 @@ from typing import Any
 
 import numpy as np
 
+from vitrail.systems.navigation.landmarks import landmarks, least_distances
 from vitrail.systems.navigation.surface import Surface
 from vitrail.systems.navigation.ways import Spot, Ways
 
-_HASTE = 1.03  # it overrates the way ahead by this, so a path is at most that much longer than the best
+_HASTE = 1.03  # it overrates the way ahead by this, which spares much work and costs little length
 _HAIR = 1e-9
 _GOAL, _ROOT, _CONE = range(3)
 # A root is where a path turns: its x and z, the length so far, its vertex if it is at one, its triangle,
@@ -57,10 +58,16 @@ def _tables(surface: Surface) -> tuple[list[Any], dict[int, Any], dict[int, list
     return list(zip(*(each.tolist() for each in columns), strict=True)), walls, fans
 
 
+def prepare(surface: Surface) -> None:
+    """Do now what the first search would have to."""
+    _tables(surface)
+    landmarks(surface, ())
+
+
 def shortest_path(ways: Ways, start: Spot, goal: Spot) -> list[Root] | None:
     if min(start.triangle, goal.triangle) < 0 or ways.islands[start.triangle] != ways.islands[goal.triangle]:
         return None
-    search = _Search(ways, goal)
+    search = _Search(ways, goal, least_distances(ways, start, goal))
     root = search.run((start.place.real, start.place.imag, 0.0, -1, start.triangle, None, False))
     path = []
     while root is not None:
@@ -70,7 +77,8 @@ def shortest_path(ways: Ways, start: Spot, goal: Spot) -> list[Root] | None:
 
 
 class _Search:
-    def __init__(self, ways: Ways, goal: Spot) -> None:
+    def __init__(self, ways: Ways, goal: Spot, least: Any) -> None:
+        self._least = least
         self._ways, self._x, self._z, self._triangle = ways, goal.place.real, goal.place.imag, goal.triangle
         self._table, self._walls, self._fans = _tables(ways.surface)
         self._stops = {goal.triangle, *ways.links_from}
@@ -95,7 +103,10 @@ class _Search:
     def _reach(self, root: Root) -> None:
         if root[2] < self._best.get(root[3], inf) - _HAIR:
             self._best[root[3]] = root[2]
-            self._push(root[2] + _HASTE * hypot(self._x - root[0], self._z - root[1]), _ROOT, root)
+            ahead = max(
+                hypot(self._x - root[0], self._z - root[1]), self._least[root[3]] if root[3] >= 0 else 0
+            )
+            self._push(root[2] + _HASTE * ahead, _ROOT, root)
 
     def _turn(self, root: Root) -> None:
         """Start cones through the far edge of each triangle around a corner, or every edge around a point."""
@@ -172,7 +183,12 @@ class _Search:
         )
         share = away / (slope if (slope := way_z * along_x - way_x * along_z) > 1e-30 else inf)
         way_x, way_z = way_x * share, way_z * share
-        estimate = root[2] + hypot(way_x, way_z) + _HASTE * hypot(x - way_x, z - way_z)
+        at_x, at_z, following = root[0] + way_x, root[1] + way_z, edge - 2 if edge % 3 == 2 else edge + 1
+        by_a, by_b = (
+            self._least[edge] - hypot(ax - at_x, az - at_z),
+            self._least[following] - hypot(bx - at_x, bz - at_z),
+        )
+        estimate = root[2] + hypot(way_x, way_z) + _HASTE * max(hypot(x - way_x, z - way_z), by_a, by_b)
         self._push(estimate, _CONE, root, (edge, left_x, left_z, right_x, right_z))
 
     def _follow(

@@ -10,6 +10,8 @@ from vitrail.framework.math.runs import components
 from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.navigation.surface import Surface
 
+Links = tuple[tuple[float, ...], ...]  # each is its start and its end
+
 
 class Spot(NamedTuple):
     triangle: int
@@ -17,10 +19,8 @@ class Spot(NamedTuple):
 
 
 class Ways(Transient):
-    def __init__(
-        self, surface: Surface, closed: frozenset[int], links: tuple[tuple[float, ...], ...]
-    ) -> None:
-        self.surface, twins = surface, surface.twins
+    def __init__(self, surface: Surface, closed: frozenset[int], links: Links) -> None:
+        self.surface, self.links, twins = surface, links, surface.twins
         self.checksum = zlib.crc32(repr((sorted(closed), links)).encode(), surface.checksum) >> 1
         self.is_open = np.ones(len(surface.corners), bool)
         self.is_open[surface.doorways[np.isin(surface.doorways[:, 0], list(closed)), 1]] = False

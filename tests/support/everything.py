@@ -44,6 +44,22 @@ def fill(world):
     world.spawn(
         v.Transform((2, 0, 3)), v.MeshRenderer(v.Mesh.cone()), gem, v.LightVolume((8, 4, 8), spacing=2)
     )
+    paints = [v.Texture([[each]]) for each in ((90, 160, 60), (150, 140, 130))]
+    hill = v.Terrain([[0, 0, 0], [0, 1, 0], [0, 0, 0]], 4, textures=paints, blend=[[(1, 0), (0, 1)]])
+    world.spawn(v.Transform((-5, -1, -5)), hill)
+    world.spawn(
+        v.Transform((4, 4, -2)), v.TileLayer(v.Atlas(paints[0]), [[0, -1, 0]], one_way=True), v.Parallax(0.9)
+    )
+    world.spawn(
+        v.Transform(),
+        v.MapObject("door", "polyline", points=[(0, 0), (1, 2)], properties={"key": 3}),
+        v.Agent(),
+    )
+    hand = world.spawn(
+        v.Transform((1, 0, 0)), parent=world.spawn(v.Transform((1, 0, 0)), parent=world.spawn(v.Transform()))
+    )
+    world.add(hand, v.Reach(target=(1, 1, 0)), v.LookAt(entity=world.find("door")))
+    v.flash(world, world.find("door"), "red", seconds=9)
 
 
 def fill_as_first_stored(world):

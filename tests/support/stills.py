@@ -7,7 +7,7 @@ PIXELS = 76
 
 
 def without_words(app):
-    """The width of text depends on how Pillow was built."""
+    """So that rewording a caption does not spoil a picture."""
     for _, (text,) in app.world.query(Text):
         text.color = text.background = "transparent"
     for _, (ui,) in app.world.query(UI):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import shapely
 from bodies import block, slab
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from vitrail import (
@@ -51,6 +51,7 @@ def best_length(free, start, end):
 
 
 @settings(max_examples=12)
+@example(378998, "box", False)
 @given(st.integers(0, 10**6), st.sampled_from(["box", "convex", "mesh"]), st.booleans())
 def test_paths_keep_clear_of_walls_are_found_and_are_short(seed, kind, is_square):
     dice, footprints = np.random.default_rng(seed), []
@@ -72,7 +73,7 @@ def test_paths_keep_clear_of_walls_are_found_and_are_short(seed, kind, is_square
             )
         mesh = NavMesh.bake(app.world, radius=RADIUS)
     walls = shapely.union_all([*footprints, shapely.box(-8, -8, 8, 8).boundary])
-    free = shapely.box(-8, -8, 8, 8) - walls.buffer(RADIUS + 0.07, quad_segs=3)
+    free = shapely.box(-8, -8, 8, 8) - walls.buffer(RADIUS + 0.09, quad_segs=3)
     points = [each for each in dice.uniform(-8, 8, (20, 2)) if free.contains(shapely.Point(each))]
 
     for start, end in pairwise(points[:5]):
@@ -174,7 +175,7 @@ def test_nearest_and_reach(world):
     slab(world, size=(10, 1, 10))
     mesh = NavMesh.bake(world)
 
-    assert mesh.nearest((30, 5, 1)) == pytest.approx((4.58, 0, 1), abs=0.025)
+    assert mesh.nearest((30, 5, 1)) == pytest.approx((4.575, 0, 1), abs=0.025)
     assert (
         mesh.path((0, 0, 0), (30, 0, 1)) is None
         and mesh.path((0, 0, 0), (30, 0, 1), reach=np.inf)[-1, 0] > 4.5
