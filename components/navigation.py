@@ -2,12 +2,16 @@
 
 from typing import TYPE_CHECKING, Any
 
-from vitrail.framework.ecs.columnar import Columnar
+import numpy as np
+
+from vitrail.framework.ecs.columnar import Columnar, with_values
 from vitrail.framework.ecs.fields import BoolField, FloatField, IntField, ObjectField, Vec3Field
 from vitrail.framework.math.vec3 import Vec3, VectorLike
+from vitrail.framework.reflection.data import field_data
 from vitrail.framework.reflection.registry import register_type
 
 NOWHERE = Vec3(0, -(2.0**100), 0)  # how a column holds None
+_JUMP = "_left_at", "_jump_from", "_jump_to", "_jumped"
 
 
 class _TargetField(Vec3Field):
@@ -22,6 +26,11 @@ class _TargetField(Vec3Field):
         def __set__(self, handle: Any, value: VectorLike | None) -> None: ...
 
     else:
+
+        def __set__(self, handle, value):
+            if handle.arrived and not np.allclose(self.parse(value), self.stored(handle)):
+                handle.arrived = False
+            super().__set__(handle, value)
 
         def __get__(self, handle, owner):
             value = super().__get__(handle, owner)
@@ -60,6 +69,16 @@ class Agent(Columnar):
     _planned_for = Vec3Field(NOWHERE)
     _next = Vec3Field(NOWHERE)
     _landing = Vec3Field(NOWHERE)  # if it jumps from the next stop
+    _beyond = FloatField(0.0)  # how far it is from the next stop to the last
+    _misses = BoolField(False)  # the last stop is far from the target
     _later: ObjectField[tuple[Any, ...]] = ObjectField(tuple, ())
     _waited = FloatField(0.0)  # seconds for which it has needed a new way, or been held up
     _needs_transform = True
+
+    def _save_(self) -> dict[str, Any]:
+        """Its way is planned anew when it is loaded."""
+        return field_data(self, *_JUMP * self.jumping)
+
+    @classmethod
+    def _load_(cls, arrived: bool = False, **options: Any) -> Any:
+        return with_values(cls(), options | {"arrived": arrived}, *_JUMP)

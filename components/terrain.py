@@ -30,8 +30,8 @@ _TRIES = 50  # rounds of throwing points at ground that may refuse them
 class _TexturesField(ObjectField[Any]):
     def parse(self, value: Any) -> tuple[Texture, ...]:
         if not isinstance(value, list | tuple) or len(value) > 4:
-            checks.refuse(self.label, "a list of up to four Textures", value)
-        return tuple(checks.instance(f"Each of {self.label}", each, Texture) for each in value)
+            checks.refuse("textures", "a list of up to four Textures", value)
+        return tuple(checks.instance("Each of textures", each, Texture) for each in value)
 
 
 @register_type(role="component")

@@ -82,6 +82,7 @@ def build(app: App) -> None:
         world.spawn(Transform((-24, depth * 1.5 - 2, 0)), far, Parallax(0.5 - depth / 4, 1))
 
     hero = Transform(START), Character(gravity_scale=3), Sprite(sheet, HERO), Flipbook(HERO, fps=8)
+    hero[1].lock = {"z"}
     world.spawn(*hero, Collider.box((0.6, 1, 1)))
     world.spawn(
         eye := Transform((9, -5, 5)), Camera.orthographic(10, pixels_per_unit=8, background="#bfe3f7")
@@ -91,7 +92,7 @@ def build(app: App) -> None:
     @app.add_system
     def play(world: World, dt: float) -> None:
         (place, walker, sprite, pages), way = hero, keys.held("right") - keys.held("left")
-        walker.walk((6 * way, 0, -10 * place.z))
+        walker.walk((6 * way, 0, 0))
         pages.count, sprite.flip = 1 + abs(way), way < 0 if way else sprite.flip
         if keys.just_pressed("space") and walker.grounded:
             walker.jump(14)

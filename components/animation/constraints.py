@@ -2,34 +2,25 @@
 
 from typing import Any
 
-from vitrail.components.animation.layers import WideField
 from vitrail.framework.ecs.columnar import Columnar, with_values
 from vitrail.framework.ecs.fields import EntityField, FloatField, Vec3Field
 from vitrail.framework.reflection.data import EntityRef, field_data
 from vitrail.framework.reflection.registry import register_type
 
 
-class _TurnsField(WideField):
-    """For each of two joints, its rotation before the constraint and after it."""
-
-    shape = (16,)
-
-
 class _Constraint(Columnar):
     target: Vec3Field = Vec3Field((0, 0, 0))
     entity: EntityField = EntityField(0)
     weight: FloatField = FloatField(1.0, 0, 1)
-    # A joint that nothing has turned since starts from before, or half a weight would creep to the target.
-    _turns = _TurnsField((0.0,) * 16)
     _needs_transform = True
 
     def _save_(self) -> dict[str, Any]:
         entity = {"entity": EntityRef(self.entity)} if self.entity else {}
-        return field_data(self) | entity | {"turns": list(self._turns)}
+        return field_data(self) | entity
 
     @classmethod
     def _load_(cls, **options: Any) -> Any:
-        return with_values(cls(), options, "_turns")
+        return with_values(cls(), options)
 
 
 @register_type(role="component")

@@ -1,14 +1,26 @@
 """What walks."""
 
-from typing import Any
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any
 
 from vitrail.components.physics.rigid_body import bounded
 from vitrail.framework import checks
 from vitrail.framework.ecs.columnar import Columnar, with_values
-from vitrail.framework.ecs.fields import FloatField, IntField, Vec3Field
+from vitrail.framework.ecs.fields import FloatField, IntField, ObjectField, Vec3Field
 from vitrail.framework.math.vec3 import Vec3, VectorLike
 from vitrail.framework.reflection.data import EntityRef, field_data
 from vitrail.framework.reflection.registry import register_type
+
+
+class _LockField(ObjectField[frozenset[str]]):
+    if TYPE_CHECKING:
+
+        def __set__(self, handle: Any, value: Collection[str]) -> None: ...
+
+    def parse(self, value: Any) -> frozenset[str]:
+        if isinstance(value, str) or not isinstance(value, Collection):
+            checks.refuse(self.label, 'a set of axes, such as {"z"}', value)
+        return frozenset(checks.option("An axis to lock", each, ("x", "y", "z")) for each in value)
 
 
 @register_type(role="component")
@@ -16,7 +28,7 @@ class Character(Columnar):
     """Moves its entity by `velocity`, sliding its Collider along what it meets. A capsule is best.
 
     It falls, climbs steps and slopes, stops at ceilings, rides platforms, and pushes dynamic bodies
-    as if it weighed `mass`. It takes no RigidBody.
+    as if it weighed `mass`. It takes no RigidBody. Nothing moves it along the axes in `lock`.
     """
 
     step_height: FloatField = FloatField(0.35, 0, 1e3)
@@ -24,6 +36,7 @@ class Character(Columnar):
     gravity_scale: FloatField = FloatField(1.0, 0, 1e6)
     mass: FloatField = FloatField(70.0, 0, 1e12)
     velocity: Vec3Field = Vec3Field((0, 0, 0))
+    lock: _LockField = _LockField(frozenset, frozenset())
     _ground = IntField(0)
     _platform_velocity = Vec3Field((0, 0, 0))
 
@@ -53,7 +66,8 @@ class Character(Columnar):
 
     def _save_(self) -> dict[str, Any]:
         ground = {"ground": EntityRef(self._ground, weak=True)} if self._ground else {}
-        return field_data(self, "_platform_velocity") | ground
+        data = field_data(self, "_platform_velocity") | ground
+        return {name: value for name, value in data.items() if name != "lock" or value}
 
     @staticmethod
     def _load_(**options: Any) -> "Character":

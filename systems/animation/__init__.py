@@ -5,6 +5,7 @@ from typing import Any
 from vitrail.components.animation.animator import Animator
 from vitrail.components.animation.constraints import LookAt, Reach
 from vitrail.components.animation.flash import Flashing
+from vitrail.components.animation.traces import Constrained, RootDriven
 from vitrail.components.morph import Morph
 from vitrail.components.skin import Skin
 from vitrail.framework.ecs.app import BaseApp
@@ -15,8 +16,10 @@ from vitrail.systems.render.hooks import RenderHooks
 
 
 def install(app: BaseApp) -> None:
-    app.add_system(animate, after="game", needs=Animator, name="animation")
-    app.add_system(constrain, after=("game", "animation"), needs=(Reach, LookAt), name="constraints")
+    app.add_system(animate, after="game", needs=(Animator, RootDriven), name="animation")
+    app.add_system(
+        constrain, after=("game", "animation"), needs=(Reach, LookAt, Constrained), name="constraints"
+    )
     app.add_system(end_flashes, "last", after="game", needs=Flashing, name="flashes")
     app.world.resources[RenderHooks].deformers[Skin, Morph] = _deform
 

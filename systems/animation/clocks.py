@@ -108,6 +108,8 @@ def passed_marks(
             passes = (
                 wraps + ((after > time) | (ended & (after >= time) & (after > 0))) - (before > time)
             ) * is_heard
+            if time == clip.duration:  # which a clip that plays backwards starts on
+                passes -= (before == time) & (after < time) & (wraps == 0) & is_heard
             for row in np.flatnonzero(passes).tolist():
                 first = (time - before[row]) * np.sign(passes[row])
                 first += clip.duration * (first < 0)

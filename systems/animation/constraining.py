@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.components.animation.constraints import LookAt, Reach
+from vitrail.components.animation.traces import Constrained
 from vitrail.components.transform import Transform
 from vitrail.framework.animation.curves import unit
 from vitrail.framework.ecs.block import ENTITY, PARENT, Block
-from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
@@ -33,10 +33,20 @@ class Constraints(Transient):
     def solve(self, world: World) -> None:
         self._rows = self._rows.refitted(self._storage.blocks(Transform))
         self._matrices.forget_removed()
+        undone = self._undo()
+        self._turned: list[tuple[Array, Array]] = []
         for block in self._storage.blocks(Transform, Reach):
             self._reach(world, block)
         for block in self._storage.blocks(Transform, LookAt):
             self._look(world, block)
+        joints, before = map(np.concatenate, zip((undone[:0], np.empty((0, 4))), *self._turned, strict=True))
+        joints, firsts = np.unique(joints, return_index=True)
+        for joint in np.setdiff1d(undone, joints, True).tolist():
+            world.remove(joint, Constrained)
+        for joint in np.setdiff1d(joints, undone, True).tolist():
+            world.add(joint, Constrained())
+        world.scatter(joints, Constrained.before, before[firsts])
+        world.scatter(joints, Constrained.after, world.gather(joints, Transform.rotation))
 
     def _reach(self, world: World, block: Block) -> None:
         hands = block.read(ENTITY)
@@ -48,7 +58,6 @@ class Constraints(Transient):
             )
         rows = np.flatnonzero(shoulders)
         joints = np.stack([shoulders[rows], elbows[rows]])
-        before = self._undo(world, block, Reach, rows, joints)
         above, upper = self._world(self._parents(joints[0])), self._world(joints[0])
         shoulder, elbow, hand = upper[:, 3], self._world(joints[1])[:, 3], self._world(hands[rows])[:, 3]
         target, weight = self._targets(block, Reach, rows)
@@ -70,11 +79,10 @@ class Constraints(Transient):
             swing * [[-1], [-1], [-1], [1]], way * far - new_elbow
         )  # as it must lie before the swing
         turns = _arc_in(above, elbow - shoulder, new_elbow), _arc_in(upper, hand - elbow, forearm)
-        self._apply(world, block, Reach, rows, joints, before, np.stack(turns))
+        self._apply(world, joints, np.stack(turns))
 
     def _look(self, world: World, block: Block) -> None:
         rows, joints = np.arange(len(block)), block.read(ENTITY)[None].copy()
-        before = self._undo(world, block, LookAt, rows, joints)
         own, (target, weight) = self._world(joints[0]), self._targets(block, LookAt, rows)
         facing = np.einsum("ijn,nj->in", own[:, :3], block.read(LookAt.axis))
         turn = _arc_in(self._world(self._parents(joints[0])), facing, target - own[:, 3])
@@ -82,7 +90,7 @@ class Constraints(Transient):
             np.arctan2(_length(turn[:3]), turn[3]), np.radians(block.read(LookAt.max_angle)) / 2
         )
         turn = np.vstack([_unit(turn[:3]) * np.sin(half * weight), np.cos(half * weight)])
-        self._apply(world, block, LookAt, rows, joints, before, turn[None])
+        self._apply(world, joints, turn[None])
 
     def _targets(self, block: Block, kind: Any, rows: Array) -> tuple[Array, Array]:
         """In the world, and the weights. One whose entity is gone has no weight."""
@@ -91,28 +99,21 @@ class Constraints(Transient):
         points = np.einsum("ijn,nj->in", spaces[:, :3], block.read(kind.target)[rows]) + spaces[:, 3]
         return points, block.read(kind.weight)[rows] * is_there
 
-    def _undo(self, world: World, block: Block, kind: Any, rows: Array, joints: Array) -> Array:
-        """Gives the joints' rotations as the clips or the game left them: (joints, count, 4)."""
-        before, after = (
-            block.read(hidden_fields(kind).turns)[rows]
-            .reshape(-1, 2, 2, 4)
-            .transpose(1, 2, 0, 3)[:, : len(joints)]
-        )
-        now = world.gather(joints.ravel(), Transform.rotation).reshape(before.shape)
-        if (is_ours := (np.abs(now - after) < 1e-6).all(axis=2)).any():
-            now[is_ours] = before[is_ours]
-            world.scatter(joints[is_ours], Transform.rotation, now[is_ours])
-        return now
+    def _undo(self) -> Array:
+        """Turns back the joints that nothing else has turned since. Gives all that were constrained."""
+        blocks = self._storage.blocks(Transform, Constrained)
+        for block in blocks:
+            rotations = block.read(Transform.rotation)
+            if (is_ours := (np.abs(rotations - block.read(Constrained.after)) < 1e-6).all(axis=1)).any():
+                rotations[is_ours] = block.read(Constrained.before)[is_ours]
+                block.mark_written(Transform.rotation)
+        return np.concatenate([np.empty(0, np.int64), *(each.read(ENTITY) for each in blocks)])
 
-    def _apply(
-        self, world: World, block: Block, kind: Any, rows: Array, joints: Array, before: Array, turns: Array
-    ) -> None:
-        after = unit(np.array(product(turns.swapaxes(0, 1), before.transpose(2, 0, 1)))).transpose(1, 2, 0)
-        world.scatter(joints.ravel(), Transform.rotation, after.reshape(-1, 4))
-        kept = np.zeros((len(rows), 2, 2, 4))
-        kept[:, :, : len(joints)] = np.stack([before, after]).transpose(2, 0, 1, 3)
-        block.columns[field := hidden_fields(kind).turns][rows] = kept.reshape(-1, 16)
-        block.mark_written(field)
+    def _apply(self, world: World, joints: Array, turns: Array) -> None:
+        """`joints` is (joints, count), and `turns` is (joints, 4, count)."""
+        before = world.gather(joints := joints.ravel(), Transform.rotation)
+        self._turned.append((joints, before))
+        world.scatter(joints, Transform.rotation, unit(np.array(product(np.hstack(list(turns)), before.T))).T)
 
     def _parents(self, entities: Array) -> Array:
         """0 where there is none, or it has no Transform."""

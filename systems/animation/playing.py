@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 from vitrail.components.animation.animator import Animator
 from vitrail.components.animation.layers import LayerSetup, Setup
 from vitrail.components.animation.playhead import NO_CLIP
+from vitrail.components.animation.traces import RootDriven
 from vitrail.components.models import Origin
 from vitrail.components.morph import Morph
-from vitrail.components.physics.character import Character
 from vitrail.components.transform import Transform
 from vitrail.framework.animation.clip import Animated
 from vitrail.framework.animation.clip_set import ClipSet, Pose
@@ -72,10 +72,9 @@ class AnimationState:
     def __init__(self, world: World) -> None:
         self.bindings: dict[int, _Binding] = {}
         world.resources[SaveHooks][Animator] = _with_rest_pose
-        self._rows: dict[Any, Rows] = {kind: Rows([]) for kind in (Transform, Morph, Animator, Character)}
+        self._rows: dict[Any, Rows] = {kind: Rows([]) for kind in (Transform, Morph, Animator)}
         self._cache = FrameCache()
         self._matrices = WorldMatrices(world.resources[Storage])
-        self._steered = np.empty(0, np.int64)  # the Characters that root motion moved in the last frame
         self._stamp: object = None
         self._warn = WarnOnce()
 
@@ -93,10 +92,7 @@ class AnimationState:
             self._rows[Morph] = self._rows[Morph].refitted(storage.blocks(Morph))
         batches = [(block, batch) for block in blocks for batch in self._batches(world, block)]
         # While the game is paused and nobody touches them, nothing is made to look changed.
-        if dt and len(self._steered):  # so that one whose clip has ended stands still
-            self._rows[Character] = rows = self._rows[Character].refitted(storage.blocks(Character))
-            root_motion.steer(world, self._steered[rows.find(self._steered) >= 0], 0)
-            self._steered = self._steered[:0]
+        steered = [np.empty(0, np.int64)]
         if batches and (dt or self._stamp != self._current_stamp()):
             for block, batch in batches:
                 if (steps := play(world.events, block, batch, dt)) is not None and batch.roots and dt:
@@ -104,8 +100,10 @@ class AnimationState:
                     root_motion.travel(
                         world, self._matrices, block.read(ENTITY)[batch.rows], movers, steps, dt
                     )
-                    self._steered = np.concatenate([self._steered, movers[movers > 0]])
+                    steered.append(movers[movers > 0])
             self._stamp = None if dt else self._current_stamp()
+        if dt and (len(steered) > 1 or RootDriven in storage.database.classes):
+            root_motion.stop_the_rest(world, np.concatenate(steered))
         self._cache.end_frame()
 
     def _current_stamp(self) -> list[tuple[Rows, int]]:

@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from vitrail.components.animation.traces import RootDriven
 from vitrail.components.physics.character import Character
 from vitrail.components.transform import Transform, local_matrix
+from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 from vitrail.framework.frame_cache import FrameCache
@@ -53,3 +55,16 @@ def steer(world: World, characters: Array, level_velocity: Any) -> None:
     velocity = world.gather(characters, Character.velocity)
     velocity[:, ::2] = level_velocity
     world.scatter(characters, Character.velocity, velocity)
+
+
+def stop_the_rest(world: World, steered: Array) -> None:
+    """A Character that root motion moved in the last frame, and not in this one, stands still."""
+    marked = np.concatenate(
+        [steered[:0], *(each.read(ENTITY) for each in world.resources[Storage].blocks(RootDriven))]
+    )
+    for entity in np.setdiff1d(marked, steered).tolist():
+        world.remove(entity, RootDriven)
+        if world.has(entity, Character):
+            world.get(entity, Character).walk((0, 0, 0))
+    for entity in np.setdiff1d(steered, marked).tolist():
+        world.add(entity, RootDriven())

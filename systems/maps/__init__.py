@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from vitrail.components.maps.parallax import Parallax
-from vitrail.components.maps.tile_layer import TileLayer
+from vitrail.components.maps.tile_layer import TileCollider, TileLayer
 from vitrail.components.physics.collider import ColliderSources
 from vitrail.framework.assets import register_reader
 from vitrail.framework.ecs.app import BaseApp
@@ -16,9 +16,11 @@ from vitrail.systems.render.hooks import RenderHooks
 
 
 def install(app: BaseApp) -> None:
-    app.add_system(fit_colliders, "fixed", after="game", before="physics", needs=TileLayer, name="tiles")
+    app.add_system(
+        fit_colliders, "fixed", after="game", before="physics", needs=(TileLayer, TileCollider), name="tiles"
+    )
     app.add_system(shift_layers, "last", after="game", needs=Parallax, name="parallax")
-    app.world.resources[ColliderSources][TileLayer] = fit_colliders
+    app.world.resources[ColliderSources].update(dict.fromkeys((TileLayer, TileCollider), fit_colliders))
     app.world.resources[RenderHooks].extractors[TileLayer] = _extract
 
 

@@ -25,6 +25,7 @@ from vitrail.framework.reflection.registry import Transient
 Array = NDArray[Any]
 
 _HIDDEN = hidden_fields(TileLayer)
+_LAYOUT = _HIDDEN.grid, _HIDDEN.tileset, _HIDDEN.cell_width, _HIDDEN.cell_height
 _OPTIONS = (
     TileLayer.solid,
     TileLayer.one_way,
@@ -46,8 +47,8 @@ class TileColliders(Transient):
 
     def fit(self, world: World) -> None:
         storage = world.resources[Storage]
-        blocks, fields = storage.blocks(TileLayer), (_HIDDEN.grid, *_OPTIONS)
-        if (stamp := [(each, each.stamp(*fields)) for each in blocks]) != self._stamp:
+        blocks, fields = storage.blocks(TileLayer), (*_LAYOUT, *_OPTIONS)
+        if (stamp := (storage.restores, [(each, each.stamp(*fields)) for each in blocks])) != self._stamp:
             before, self._seen = self._seen, {}
             rows = (
                 row
@@ -58,6 +59,8 @@ class TileColliders(Transient):
                 if before.get(entity) != (facts, storage.restores) and entity in world:
                     _fit(world, entity, world.get(entity, TileLayer))
                 self._seen[entity] = facts, storage.restores
+            marked = [each for each, _ in world.query(TileCollider)]
+            world.despawn_many([each for each in marked if world.parent(each) not in self._seen])
             self._stamp = stamp
 
 
@@ -74,9 +77,11 @@ def _fit(world: World, entity: int, layer: TileLayer) -> None:
             mark = world.get(child, TileCollider)
             existing[(mark.column, mark.row), mark.made_from].append(child)
     options: Any = {"friction": layer.friction, "layer": layer.collider_layer}
+    shapes = layer._cell_width, layer._cell_height, [each.shapes for each in layer._tileset.facts.values()]
     for region, chunks in regions.items():
         made_from = (
-            zlib.crc32(repr(([each.checksum for each in chunks], options)).encode() + roles.tobytes()) >> 1
+            zlib.crc32(repr(([each.checksum for each in chunks], options, shapes)).encode() + roles.tobytes())
+            >> 1
         )
         if existing.pop((region, made_from), None) is None:
             tiles, cell = (

@@ -3,7 +3,9 @@
 import copy
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any, NamedTuple, SupportsIndex
+from typing import Annotated, Any, NamedTuple, SupportsIndex
+
+from msgspec import Meta
 
 from vitrail.components.maps.map_object import MapObject
 from vitrail.components.maps.parallax import Parallax
@@ -16,7 +18,7 @@ from vitrail.framework.ecs.columnar import handle_with, with_values
 from vitrail.framework.ecs.name import Name
 from vitrail.framework.ecs.world import World
 from vitrail.framework.files import PathLike, find_asset
-from vitrail.framework.formats.maps.blueprint import Layer, Level, MapBlueprint, Thing
+from vitrail.framework.formats.maps.blueprint import Layer, Level, MapBlueprint, Thing, converted
 from vitrail.framework.graphics.sampler import Filter
 from vitrail.framework.loading import LoadContext, load_now
 from vitrail.framework.maps.tileset import TileFacts
@@ -27,7 +29,14 @@ from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.maps import read_map
 from vitrail.systems.maps.colliders import outline_collider
 
-_PASSED_ON = "order", "y_sort", "collides", "friction", "collider_layer"  # from a layer's properties
+# A layer's or an object's properties that are options.
+_PASSED_ON: dict[str, Any] = {
+    "order": Annotated[int, Meta(ge=-400, le=400)],
+    "y_sort": bool,
+    "collides": bool,
+    "friction": Annotated[float, Meta(ge=0, le=1e6)],
+    "collider_layer": Annotated[int, Meta(ge=0, le=30)],
+}
 
 
 @checks.keywords
@@ -57,6 +66,18 @@ class TileMap(checks.Strict, Transient):
 
     def __init__(self, path: Path, blueprint: MapBlueprint) -> None:
         self._name, self._blueprint = path.stem, blueprint
+        for layer in (each for level in blueprint.levels for each in level.layers):
+            own = [
+                (_facts(each).properties, {"collides", "friction", "collider_layer"}) for each in layer.things
+            ]
+            for properties, names in [(layer.properties, set(_PASSED_ON)), *own]:
+                for name in names & properties.keys():
+                    try:
+                        properties[name] = converted(properties[name], _PASSED_ON[name])
+                    except ValueError as error:
+                        raise ValueError(
+                            f"in the layer {layer.name[:80]!r}, the property {name} is wrong: {error}"
+                        ) from None
 
     @property
     def size(self) -> tuple[float, float]:
@@ -148,7 +169,8 @@ class TileMap(checks.Strict, Transient):
                 if name and each.is_any_of([name])
             }
         )
-        listed = [given] if isinstance(given, str) else checks.instance(option, given, Collection)
+        if not isinstance(listed := [given] if isinstance(given, str) else given, Collection):
+            checks.refuse(option, f"a name, or a list of them, such as {valid[:3]}", given)
         return frozenset([option, *(checks.option(f"Each of {option}", each, valid) for each in listed)])
 
     def __repr__(self) -> str:

@@ -48,17 +48,17 @@ def walk(world: World, dt: float) -> None:
     if not ways.is_open.any():
         return
     before, places = crowd["position"].copy(), _placed(crowd, ways)
-    aims, is_last, landings = headings(crowd, ways, places, dt)
+    aims, remaining, misses, landings = headings(crowd, ways, places, dt)
     way, strides = aims - places, crowd["speed"] * dt
     distances = np.abs(way)
-    left = np.where(is_last, distances - crowd["stop_distance"], np.where(distances > 1e-6, np.inf, 0))
+    left = np.where(distances > 1e-9, remaining - crowd["stop_distance"], 0)
     wishes = way * (np.minimum(strides, left + 1e-3) * (left > 0) / np.maximum(distances, 1e-9))
     moves = _avoiding(crowd, places, wishes, strides, dt) * ~crowd["jumping"]
     triangles, reached = ways.surface.slide(crowd["triangle"], places, places + moves, ways.passes)
     heights = ways.surface.height(triangles, reached) + crowd["base_offset"]
     now = np.stack([reached.real, heights, reached.imag]).astype(np.float32).T
     crowd.set("triangle", _EVERY, triangles)
-    crowd.set("arrived", _EVERY, is_last & (left <= 0))
+    crowd.set("arrived", _EVERY, (remaining <= crowd["stop_distance"] + 1e-4) & ~misses)
     _jump(
         crowd,
         now,
@@ -101,7 +101,7 @@ def _avoiding(crowd: Crowd, places: Array, wishes: Array, strides: Array, dt: fl
     radii, count = crowd["radius"].astype(np.float32), len(places)
     if count < 2 or not radii.any():
         return wishes
-    first, second = Neighbours(places.view(float).reshape(-1, 2), 2 * _NOTICE * float(radii.max())).pairs()
+    first, second = _pairs(places.view(float).reshape(-1, 2), radii)
     if np.ptp(feet := crowd["position"][:, 1] - crowd["base_offset"]) > _STOREY:
         first, second = first[meets := np.abs(feet.take(first) - feet.take(second)) < _STOREY], second[meets]
     touching, apart = (
@@ -135,6 +135,18 @@ def _avoiding(crowd: Crowd, places: Array, wishes: Array, strides: Array, dt: fl
     )
     most = np.maximum(strides, 2 * radii * dt) * (crowd["speed"] > 0)
     return np.asarray(moves * np.minimum(most / np.maximum(np.abs(moves), 1e-12), 1))
+
+
+def _pairs(points: Array, radii: Array) -> tuple[Array, Array]:
+    """A few giants are looked round apart, or their reach would be everybody's."""
+    is_large, largest = radii > 2 * radii.mean(), 2 * _NOTICE * float(radii.max())
+    if not is_large.any():
+        return Neighbours(points, largest).pairs()
+    small, large = np.flatnonzero(~is_large), np.flatnonzero(is_large)
+    first, second = Neighbours(points[small], 2 * _NOTICE * float(radii[small].max()) + 1e-6).pairs()
+    giant, other = Neighbours(points, largest).near(points[large])
+    once = ~is_large[other] | (large[giant] < other)
+    return np.r_[small[first], large[giant[once]]], np.r_[small[second], other[once]]
 
 
 def _jump(crowd: Crowd, now: Array, starting: Array, landings: Array, strides: Array) -> None:

@@ -31,6 +31,7 @@ def flow_to(ways: Ways, triangle: int) -> Flow:
     piece = int(ways.pieces[triangle])
     allowed = (np.abs(ways.surface.middles - ways.surface.middles[triangle]) < _NEAR) | (ways.pieces == piece)
     near, far = wave(ways, triangle, allowed), _far_flow(ways, piece)
+    far = far._replace(beyond=np.full(len(allowed), np.inf))
     return Flow(*(np.where(near.exits != NO_WAY, *each) for each in zip(near, far, strict=True)))
 
 

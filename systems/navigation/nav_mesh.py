@@ -20,7 +20,7 @@ from vitrail.framework.reflection.data import EntityRef
 from vitrail.framework.reflection.registry import register_type
 from vitrail.systems.navigation.search import Root, prepare, shortest_path
 from vitrail.systems.navigation.surface import Surface
-from vitrail.systems.navigation.ways import Spot, Ways, ways_of
+from vitrail.systems.navigation.ways import REACH, Spot, Ways, ways_of
 
 _RISE = 0.15  # metres by which the ground may leave a path's straight line
 
@@ -83,18 +83,16 @@ class NavMesh(checks.Strict):
         return NavMesh._load_(surface, listed, range(len(listed)))
 
     @checks.keywords
-    def path(self, start: VectorLike, end: VectorLike, reach: float = 2.0) -> NDArray[np.float64] | None:
+    def path(self, start: VectorLike, end: VectorLike, reach: float = REACH) -> NDArray[np.float64] | None:
         """The corners of the shortest way, as (count, 3), or None if there is none.
 
         Each end is first moved to its nearest point, which must be within `reach`.
         """
         ways, ends = ways_in(self), np.array([vector("start", start), vector("end", end)])
-        triangles, places = self._surface.nearest(ends, ways.is_open)
-        away = np.hypot(
-            np.abs(places - ends[:, ::2] @ (1, 1j)), self._surface.height(triangles, places) - ends[:, 1]
-        )
-        is_near = reach == math.inf or away.max() <= checks.number("reach", reach, 0)
-        roots = shortest_path(ways, *map(Spot, triangles.tolist(), places.tolist())) if is_near else None
+        reach = reach if reach == math.inf else checks.number("reach", reach, 0)
+        first = Spot(*(each.item() for each in self._surface.nearest(ends[:1], ways.is_open)))
+        spots = first, ways.goal(ends[1], ways.islands[first.triangle], reach)
+        roots = shortest_path(ways, *spots) if max(map(ways.miss, spots, ends)) <= reach else None
         if roots is None:
             return None
         corners = corners_of(self._surface, roots)
@@ -129,6 +127,11 @@ class NavMesh(checks.Strict):
     def link(self, start: VectorLike, end: VectorLike, both_ways: bool = True) -> None:
         """Let paths jump from the ground at one point to that at another."""
         ends = vector("start", start), vector("end", end)
+        ways = ways_of(self._surface, frozenset(), ())
+        for point in (each for each in np.array(ends) if ways.miss(ways.goal(each, -1, 0), each) > REACH):
+            raise ArgumentError(
+                f"A link cannot end at {Vec3(*point)}, which is over {REACH:g} m from the ground."
+            )
         added = [(*ends[0], *ends[1]), (*ends[1], *ends[0])][: 1 + checks.flag("both_ways", both_ways)]
         self._links = tuple(dict.fromkeys((*self._links, *added)))
 

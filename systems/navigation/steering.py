@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from vitrail.components.navigation import NOWHERE
 from vitrail.framework.ecs.rows import equal_runs
 from vitrail.systems.navigation.crowd import Crowd, is_somewhere, on_ground
-from vitrail.systems.navigation.flow import BY_LINK, NO_WAY, THERE, flow_to
+from vitrail.systems.navigation.flow import BY_LINK, NO_WAY, flow_to
 from vitrail.systems.navigation.nav_mesh import corners_of
 from vitrail.systems.navigation.search import shortest_path
-from vitrail.systems.navigation.ways import Spot, Ways
+from vitrail.systems.navigation.ways import REACH, Spot, Ways
 
 Array = NDArray[Any]
 
@@ -23,13 +23,17 @@ _INSET = 0.1  # metres from the ends of an edge that is to be crossed
 
 class Headings(NamedTuple):
     aims: Array  # one with nowhere to go aims at itself
-    is_last: Array  # it aims at its target
+    remaining: Array  # how far it has to go in all, or infinity
+    misses: Array  # its way ends far from its target
     landings: Array  # NOWHERE, unless it jumps from where it aims
 
 
 def headings(crowd: Crowd, ways: Ways, places: Array, dt: float) -> Headings:
     found = Headings(
-        places.copy(), np.zeros(len(places), bool), np.full((len(places), 3), NOWHERE, np.float32, order="F")
+        places.copy(),
+        np.full(len(places), np.inf),
+        np.zeros(len(places), bool),
+        np.full((len(places), 3), NOWHERE, np.float32, order="F"),
     )
     targets = crowd["target"]
     (going,) = np.nonzero(is_somewhere(targets) & ~crowd["jumping"] & (crowd["triangle"] >= 0))
@@ -53,8 +57,12 @@ def headings(crowd: Crowd, ways: Ways, places: Array, dt: float) -> Headings:
 
 def _follow_flow(crowd: Crowd, ways: Ways, places: Array, rows: Array, found: Headings) -> None:
     surface, own, here = ways.surface, crowd["triangle"].take(rows), places.take(rows)
-    (triangle,), (target,) = surface.nearest(crowd["target"][rows[:1]].astype(float), ways.is_open)
-    flow = flow_to(ways, int(triangle))
+    point, island = crowd["target"][rows[0]].astype(float), np.bincount(ways.islands.take(own)).argmax()
+    triangle, target = goal = ways.goal(point, int(island), REACH + crowd["stop_distance"][rows[0]])
+    flow, found.misses[rows] = (
+        flow_to(ways, triangle),
+        ways.miss(goal, point) > REACH + crowd["stop_distance"].take(rows),
+    )
     exits, aims = flow.exits.take(own), flow.aims.take(own)
     is_direct = np.isnan(aims.real)
     aims[is_direct] = target
@@ -67,7 +75,9 @@ def _follow_flow(crowd: Crowd, ways: Ways, places: Array, rows: Array, found: He
     is_right = np.where(past_right & past_left, np.abs(right - way) < np.abs(left - way), past_right)
     through = np.where(is_right, right, left) - surface.inwards.take(exits) * 1e-3
     found.aims[rows] = here + np.where(exits == NO_WAY, 0, np.where(is_beside, through, way))
-    found.is_last[rows] = (exits == THERE) | (is_direct & (exits >= 0) & ~is_beside)
+    # The wave began in the middle of the target's triangle, and not at the target.
+    round_about = flow.beyond.take(own) + np.abs(way) - abs(surface.middles[triangle] - target)
+    found.remaining[rows] = np.where(exits == NO_WAY, np.inf, np.maximum(round_about, np.abs(target - here)))
     if (by_link := exits <= BY_LINK).any():
         links = BY_LINK - exits[by_link]
         found.landings[rows[by_link]] = np.column_stack(
@@ -93,36 +103,47 @@ def _plan(crowd: Crowd, ways: Ways, places: Array, rows: Array, dt: float) -> No
     if not len(needy):
         return
     crowd.set("planned_for", rows[needy], targets[needy])
-    goals = map(
-        Spot, *(each.tolist() for each in ways.surface.nearest(targets[needy].astype(float), ways.is_open))
-    )
-    for row, goal in zip(rows[needy].tolist(), goals, strict=True):
-        roots = shortest_path(ways, Spot(int(crowd["triangle"][row]), complex(places[row])), goal) or []
+    for row, point in zip(rows[needy].tolist(), targets[needy].astype(float), strict=True):
+        start, reach = (
+            Spot(int(crowd["triangle"][row]), complex(places[row])),
+            REACH + crowd["stop_distance"][row],
+        )
+        roots = (
+            shortest_path(ways, start, goal := ways.goal(point, ways.islands[start.triangle], reach)) or []
+        )
         corners = list(map(tuple, corners_of(ways.surface, roots).tolist())) if roots else []
         landings = [corner if root[6] else NOWHERE for root, corner in zip(roots, corners, strict=True)] + [
             NOWHERE
         ]
-        _take_next(
-            crowd, row, tuple((corners[n], landings[n + 1]) for n in range(1, len(roots)) if not roots[n][6])
+        stops = (
+            (corners[n], landings[n + 1], roots[-1][2] - roots[n][2])
+            for n in range(1, len(roots))
+            if not roots[n][6]
         )
+        _take_next(crowd, row, tuple(stops))
+        crowd.set("misses", row, ways.miss(goal, point) > reach)
 
 
 def _take_next(crowd: Crowd, row: int, stops: tuple[Any, ...]) -> None:
-    stop, landing = stops[0] if stops else (NOWHERE, NOWHERE)
-    for name, value in (("next", stop), ("landing", landing), ("later", stops[1:])):
+    stop, landing, beyond = stops[0] if stops else (NOWHERE, NOWHERE, 0)
+    for name, value in (("next", stop), ("landing", landing), ("beyond", beyond), ("later", stops[1:])):
         crowd.set(name, row, value)
 
 
 def _follow_paths(crowd: Crowd, places: Array, rows: Array, found: Headings, dt: float) -> None:
     rows = rows[is_somewhere(crowd["next"][rows])]
-    near = np.maximum(crowd["speed"][rows] * dt, crowd["radius"][rows] / 2)
+    # One that is held up, perhaps by another that stands on the corner, need not get so near to it.
+    near = np.maximum(crowd["speed"][rows] * dt, crowd["radius"][rows] * (0.5 + 6 * crowd["waited"][rows]))
     has_more, jumps = np.not_equal(crowd["later"][rows], _NO_STOPS), is_somewhere(crowd["landing"][rows])
     for row in rows[
         (np.abs(on_ground(crowd["next"][rows]) - places[rows]) <= near) & has_more & ~jumps
     ].tolist():
         _take_next(crowd, row, crowd["later"][row])
     found.aims[rows], found.landings[rows] = on_ground(crowd["next"][rows]), crowd["landing"][rows]
-    found.is_last[rows] = ~np.not_equal(crowd["later"][rows], _NO_STOPS)
+    # One that waits for a new path is not yet near its new target, whatever the old path says.
+    moved = np.abs(on_ground(crowd["target"][rows]) - on_ground(crowd["planned_for"][rows]))
+    found.remaining[rows] = np.abs(found.aims[rows] - places[rows]) + crowd["beyond"][rows]
+    found.misses[rows] = crowd["misses"][rows] | (moved > 0.05 * found.remaining[rows] + 0.01)
 
 
 _NO_STOPS = np.empty((), object)

@@ -106,7 +106,9 @@ class Surface:
             )
 
         offer(which, listed[rows])
-        for number in np.flatnonzero(scores > _BUCKET / 4).tolist():  # a nearer one may be in another bucket
+        is_over = (found == places) & (points[:, 1] > self.height(triangles, found))
+        # For these a nearer one may be in another bucket. One that is not far over the ground will take that.
+        for number in np.flatnonzero(scores > np.where(is_over, _BUCKET, _BUCKET / 4)).tolist():
             (low, high), point = self._boxes, points[number, ::2]
             away = np.where(
                 is_open, np.hypot(*np.maximum(np.maximum(low - point, point - high), 0).T), np.inf

@@ -2,7 +2,7 @@
 
 import functools
 import zlib
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from vitrail.framework.math.runs import components
 from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.navigation.surface import Surface
 
+REACH = 2.0  # metres from the ground, within which a point counts as on it
 Links = tuple[tuple[float, ...], ...]  # each is its start and its end
 
 
@@ -45,6 +46,24 @@ class Ways(Transient):
             len(self.is_open), *pairs[:, np.equal(*surface.regions[pairs])]
         )  # of regions
         self.blocked: bytes = (~self.is_open).tobytes()
+
+    def goal(self, point: Any, island: int, reach: float) -> Spot:
+        """The nearest spot. For a point inside a crate that is on the walker's ground, and not on the lid."""
+        (triangle,), (place,) = found = self.surface.nearest(point[None], self.is_open)
+        if (
+            triangle >= 0
+            and self.islands[triangle] != island
+            and self.surface.height(*found)[0] > point[1] + 0.2
+        ):
+            (other,), (beside,) = self.surface.nearest(point[None], self.is_open & (self.islands == island))
+            if other >= 0 and abs(beside - complex(*point[::2])) <= reach:
+                return Spot(int(other), complex(beside))
+        return Spot(int(triangle), complex(place))
+
+    def miss(self, spot: Spot, point: Any) -> float:
+        """How far apart the two are."""
+        height = self.surface.height(np.array([spot.triangle]), np.array([spot.place]))[0]
+        return float(np.hypot(abs(spot.place - complex(*point[::2])), height - point[1]))
 
 
 ways_of = functools.lru_cache(8)(Ways)

@@ -89,6 +89,8 @@ def move_character(
     is_shoved = (freed - carried).length > 1e-4
     if is_shoved or not set(walker.bumped) <= set(met):
         met += [each for each in around.beside(place) if is_shoved or each in walker.bumped]
+    if character.lock:
+        place = start + (place - start) * [axis not in character.lock for axis in "xyz"]
     walker.place, walker.footing, walker.bumped = place, footing, list(dict.fromkeys(met))
     character.velocity = velocity
     _HIDDEN.ground.__set__(character, footing.ground if footing else 0)

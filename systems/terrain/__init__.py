@@ -2,6 +2,9 @@
 
 from typing import Any
 
+import numpy as np
+
+from vitrail.components.physics.character import Character
 from vitrail.components.physics.collider import (
     Collider,
     ColliderSources,
@@ -9,12 +12,19 @@ from vitrail.components.physics.collider import (
     options_of,
     terrain_collider,
 )
+from vitrail.components.physics.rigid_body import RigidBody
 from vitrail.components.terrain import Terrain
+from vitrail.components.transform import Transform
 from vitrail.framework.ecs.app import BaseApp
+from vitrail.framework.ecs.block import PARENT
 from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.resources import resource_or_new
+from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
+from vitrail.framework.math.height_field import HeightField
 from vitrail.systems.render.hooks import RenderHooks
+
+_TALLEST = 1.5  # metres from the ground to the middle of what stands on it
 
 
 def install(app: BaseApp) -> None:
@@ -31,8 +41,31 @@ def fit_colliders(world: World, dt: float = 0.0) -> None:
             now = world.get(entity, Collider)
         if terrain.solid and (now is None or height_field_of(now) is not field):
             world.add(entity, terrain_collider(field, options_of(now)))
+            if now is not None and (old := height_field_of(now)) is not None:
+                _lift(world, world.get(entity, Transform).world_matrix, old, field)
         elif not terrain.solid and now is not None and now.shape == "terrain":
             world.remove(entity, Collider)
+
+
+def _lift(world: World, matrix: Any, old: HeightField, new: HeightField) -> None:
+    """What stands on ground that has risen goes up with it, or it would fall through."""
+    storage = world.resources[Storage]
+    for block in (*storage.blocks(Transform, Character), *storage.blocks(Transform, RigidBody)):
+        positions = block.read(Transform.position)
+        x, y, z = (inverse := np.linalg.pinv(matrix))[:3, :3] @ positions.T + inverse[:3, 3:]
+        before, now = (matrix[1, 1] * (each.at(x, z)[0] - y) for each in (old, new))  # above each one
+        rises = (
+            (now > before)
+            & (before < 0.1)
+            & (now > -_TALLEST)
+            & (np.divide(new.size, 2) >= np.abs([x, z]).T).all(axis=1)
+        )
+        rises &= (Character in block.types or block.read(RigidBody.kind) == "dynamic") & (
+            not block.linked or block.read(PARENT) == 0
+        )
+        if rises.any():
+            positions[rises, 1] += (now - before)[rises] + 0.02
+            block.mark_written(Transform.position)
 
 
 def _extract(world: World, scene: Any) -> Any:

@@ -194,3 +194,14 @@ def test_scatter_stands_things_on_the_ground_that_is_allowed(world):
 def test_bad_input_is_refused(make, cause):
     with pytest.raises(ArgumentError, match=cause):
         make()
+
+
+def test_a_character_goes_up_with_the_ground(app):
+    app.world.spawn(Transform(), terrain := Terrain(np.zeros((33, 33))))
+    _, place, _ = walker(app.world)
+    app.step(10)
+
+    terrain.edit(0, 0, 6, by=3)
+    app.step(30)
+
+    assert place.position == pytest.approx((0, 3, 0), abs=0.03)

@@ -16,6 +16,8 @@ from vitrail.framework.loading import LoadContext
 from vitrail.framework.maps.tileset import MAX_TILES, TileFacts, Tileset
 from vitrail.framework.math.outlines import Outline, ellipse, rectangle
 
+_MOST_SETS, _MOST_KINDS = 1024, 2**18
+
 
 def keyed_image(context: LoadContext, name: str, folder: Path, clear: str | None) -> Texture:
     texture = named_image(context, name, folder)
@@ -56,6 +58,8 @@ class Tiles:
         self._atlases: list[Atlas] = []
         self._pictures: dict[int, tuple[int, int, float, float]] = {}  # an atlas, a frame and an offset
         self._facts: dict[int, TileFacts] = {}
+        self._sets = self._count = 0
+        self._files: dict[Path, tiled.Tileset] = {}
         self.alignments: dict[int, str] = {}  # for each atlas
 
     def add(self, tree: dict[str, Any]) -> None:
@@ -69,11 +73,9 @@ class Tiles:
         """The number of the first tile of a tileset's file. A template may name one that the map does not."""
         if path not in self._firsts or first is not None:
             self._firsts[path] = max(self._pictures, default=-1) + 1 if first is None else first
-            self._add(
-                converted(tiled.read_tree(self._context, path), tiled.Tileset),
-                path.parent,
-                self._firsts[path],
-            )
+            if path not in self._files:
+                self._files[path] = converted(tiled.read_tree(self._context, path), tiled.Tileset)
+            self._add(self._files[path], path.parent, self._firsts[path])
         return self._firsts[path]
 
     def finish(self) -> Tileset:
@@ -91,6 +93,7 @@ class Tiles:
 
     def _add(self, tileset: tiled.Tileset, folder: Path, first: int) -> None:
         context, sheets = self._context, dict[Texture, dict[int, tuple[int, ...]]]()
+        self._sets = within_limit(self._sets + 1, "or more tilesets", _MOST_SETS)
         if tileset.image:
             texture = keyed_image(context, tileset.image, folder, tileset.transparentcolor)
             sheets[texture] = dict(
@@ -108,11 +111,12 @@ class Tiles:
             )
         unit, rects = None if tileset.tilerendersize == "grid" else self._unit, dict[int, Any]()
         offset = tileset.tileoffset.x / self._unit, -tileset.tileoffset.y / self._unit
+        self._count += len(tileset.tiles) + sum(map(len, sheets.values()))
+        within_limit(self._count, "or more kinds of tile", _MOST_KINDS)
         for texture, own in sheets.items():
             self._pictures |= {
                 first + id: (len(self._atlases), frame, *offset) for frame, id in enumerate(own)
             }
-            within_limit(len(self._pictures), "or more kinds of tile", MAX_TILES)
             self.alignments[len(self._atlases)] = tileset.objectalignment
             self._atlases.append(Atlas(texture, None, list(own.values()), unit, filter=self._filter))
             rects |= own

@@ -54,7 +54,7 @@ def test_a_ply_with_no_faces_is_points(load, world):
         ("a.ply", ply("binary_big_endian").replace(b"vertex 5", b"vertex 30000000"), "cut short"),
         ("a.ply", ply("ascii").replace(b"vertex_indices", b"corners"), "no list called vertex_indices"),
         ("a.stl", bytes(80) + b"\xff" * 4, "the limit is"),
-        ("a.fbx", b"?", "Export it as glTF"),
+        ("a.dae", b"?", "Export it as glTF"),
     ],
 )
 def test_a_bad_file_names_its_fault(load, name, data, cause):

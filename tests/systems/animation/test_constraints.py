@@ -92,3 +92,14 @@ def test_a_whole_model_is_tinted_flashed_and_hidden(offscreen_app):
     assert centre(picture(offscreen_app)) == (255, 0, 255)
     offscreen_app.step(4)
     assert world.get(part, Material) == usual
+
+
+def test_an_arm_goes_back_when_its_reach_is_removed(app):
+    hand = arm(app.world, Reach(target=(0, 1, 0)))[2]
+    at_rest = hand.world_position
+    app.step(3)
+
+    app.world.remove(next(app.world.query(Reach))[0], Reach)
+    app.step()
+
+    assert hand.world_position == pytest.approx(at_rest, abs=1e-5)

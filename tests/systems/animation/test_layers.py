@@ -194,3 +194,24 @@ def test_mistakes_are_named(app):
         app.step()
     with pytest.raises(ArgumentError, match="may have 4 layers"):
         [animator.layer(str(number)) for number in np.arange(4)]
+
+
+def test_backwards_the_marks_come_in_the_other_order(app):
+    heard = listen(app, ClipEvent)
+    character(app.world)[1].play("swing", loop=False, speed=-1)
+
+    app.step(70)
+
+    assert [each.name for each in heard] == ["done", "hit"]
+
+
+def test_a_character_stops_when_its_root_motion_is_taken_away(app):
+    root, animator, _ = character(app.world, root_motion="legs")
+    app.world.add(root, walker := Character(gravity_scale=0), Collider.capsule())
+    animator.play("walk")
+    app.step(5)
+
+    app.world.remove(root, Animator)
+    app.step()
+
+    assert walker.velocity == (0, 0, 0)

@@ -112,3 +112,16 @@ def test_colliders_follow_edits_checkpoints_and_saves(app, tmp_path):
     world.despawn(entity)
     load_scene(world, tmp_path / "a.json")
     assert top_at(world, 0.5) == -1 and len(world) == 2
+
+
+def test_an_edit_that_a_checkpoint_holds_and_a_removed_layer_both_reach_the_colliders(app):
+    entity = app.world.spawn(Transform(), ground := TileLayer(BLOCK, [[0], [0]], solid=True))
+    app.step()
+    ground[0, 0] = None
+    edited = app.world.checkpoint()
+
+    for _ in range(2):
+        assert top_at(app.world, 0.5) == -1
+        app.world.restore(edited)
+    app.world.remove(entity, TileLayer)
+    assert top_at(app.world, 0.5) is None

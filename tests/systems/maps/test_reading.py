@@ -131,19 +131,12 @@ def test_ldtk_has_levels_values_and_entities(world, load):
     assert world.get(world.find("Hero", project.spawn(world, level="Two")), Transform).world_position.x == 0.5
 
 
-def test_a_wrong_name_or_property_spawns_nothing(world, load):
-    level = load(
-        tmx(
-            layer(GIDS),
-            layer(GIDS, "sky", more='<properties><property name="order" value="top"/></properties>'),
-        )
-    )
+def test_a_wrong_name_spawns_nothing_and_an_option_may_be_written_as_text(world, load):
+    level = load(tmx(layer(GIDS, more='<properties><property name="order" value="5"/></properties>')))
 
     with pytest.raises(ArgumentError, match=r"'grund'.*'ground'"):
         level.spawn(world, solid="grund")
-    with pytest.raises(ArgumentError, match="order"):
-        level.spawn(world)
-    assert len(world) == 0 and level.properties("sky") == {"order": "top"}
+    assert len(world) == 0 and level.properties("ground") == {"order": 5}
 
 
 BAD = {
@@ -161,6 +154,10 @@ BAD = {
     "needs t.tsx, and it is not valid XML": tmx(tiles='<tileset firstgid="1" source="t.tsx"/>'),
     "not valid XML.*line 2": tmx()[:-4],
     "not a map, but a tileset": tileset(),
+    "'ground', the property order is wrong": tmx(
+        layer(GIDS, more='<properties><property name="order" value="top"/></properties>')
+    ),
+    "tilesets.*limit": tmx(tiles=tileset() * 1025),
     "tileheight": tmx().replace('tileheight="4"', 'tileheight="0"'),
 }
 

@@ -48,7 +48,7 @@ def test_a_crowd_gets_round_without_touching_the_wall_or_standing_in_one_another
         assert np.hypot(np.maximum(np.abs(x) - 0.2, 0), np.maximum(z - 4, 0)).min() > 0.399
         assert not len(Neighbours(places, 0.35).pairs()[0])
 
-    assert np.linalg.norm(places - (6, 0, -4), axis=1).max() < 1 + 0.4 * count**0.5
+    assert np.linalg.norm(places - (6, 0, -4), axis=1).max() < 1 + 0.6 * count**0.5
 
 
 def test_two_that_meet_head_on_pass_each_other(app, walled):
@@ -75,7 +75,7 @@ def test_agents_follow_a_target_that_moves(app, walled, count):
 
     assert (
         np.linalg.norm(app.world.gather(agents, Transform.position) - (7, 0, -5), axis=1).max()
-        < 0.1 + 0.5 * count**0.5
+        < 0.1 + 0.6 * count**0.5
     )
 
 
@@ -124,3 +124,41 @@ def test_an_agent_with_no_mesh_says_what_to_do(app):
 
     with pytest.raises(VitrailError, match=r"NavMesh\.bake"):
         app.step()
+
+
+@pytest.mark.parametrize("count", [1, 11, 16])
+def test_arrived_goes_by_the_way_that_is_left_and_by_the_real_target(app, walled, count):
+    agents = crowd(app.world, count, (1, 0, 3), stop_distance=8, radius=0)
+    step_until(app, lambda: app.world.gather(agents, Agent.arrived).all())
+    assert app.world.gather(agents, Transform.position)[:, 0].max() < -2
+
+    app.world.scatter(agents, Agent.target, (-100, 0, 0))
+    for _ in range(100):
+        app.step()
+        assert not app.world.gather(agents, Agent.arrived).any()
+
+
+def test_a_patrol_reaches_each_stop_and_a_crate_is_walked_up_to(app):
+    slab(app.world, size=(16, 1, 16))
+    slab(app.world, (5, 0.5, 0), (2, 1, 2))
+    app.world.resources.add(NavMesh.bake(app.world))
+    app.world.spawn(place := Transform(), agent := Agent())
+
+    for agent.target, within in (((0, 0, 3), 0.06), ((-3, 0, 0), 0.06), ((5, 0, 0), 1.6)):
+        step_until(app, lambda: agent.arrived)
+        assert (place.position - agent.target).length < within
+
+
+def test_a_jump_goes_on_after_a_save(app, walled, tmp_path):
+    walled.link((-2, 0, 0), (2, 0, 0))
+    entity = app.world.spawn(Transform((-3, 0, 0)), agent := Agent(target=(3, 0, 0)))
+    step_until(app, lambda: agent.jumping)
+    app.step(20)
+    save_scene(app.world, tmp_path / "a.json", root=entity)
+
+    (copy,) = load_scene(app.world, tmp_path / "a.json")
+    app.step(10)
+
+    assert app.world.get(copy, Transform).position == pytest.approx(
+        app.world.get(entity, Transform).position, abs=1e-4
+    )

@@ -107,3 +107,14 @@ def test_a_rope_is_slack_until_its_length_and_keeps_that_in_a_save(app, tmp_path
     app.step(200)
 
     assert app.world.get(entity, Transform).y == pytest.approx(2, abs=0.03)
+
+
+def test_a_locked_character_does_not_slide_round_another(app):
+    slab(app.world)
+    walker(app.world, (2, 0.05, 0.01), lock={"z"})
+    _, place, character = walker(app.world, lock={"z"})
+    character.walk((3, 0, 1))
+
+    app.step(120)
+
+    assert place.z == 0 and place.x < 2

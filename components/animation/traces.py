@@ -1,0 +1,19 @@
+"""What animation leaves on an entity so that it can undo its work, even after the cause is gone."""
+
+from vitrail.framework.ecs.columnar import Columnar
+from vitrail.framework.ecs.fields import QuatField
+from vitrail.framework.math.quat import Quat
+from vitrail.framework.reflection.registry import register_type
+
+
+@register_type(role="component")
+class RootDriven(Columnar):
+    """A Character whose level velocity was set by root motion."""
+
+
+@register_type(role="component")
+class Constrained(Columnar):
+    """A joint's rotation before a constraint, and after it. Without this, half a weight would creep on."""
+
+    before: QuatField = QuatField(Quat())
+    after: QuatField = QuatField(Quat())
