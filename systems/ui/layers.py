@@ -163,8 +163,9 @@ class Layer(Tree):
             return next((each for each in nodes if getattr(each.widget, "selected", False)), nodes[0])
         if (place := self.ui._focus_place) is None:
             return nodes[0]
-        away = centers + scope.rect[:2] - self.origin - place
-        return nodes[int(np.hypot(*away.T).argmin())]
+        away = np.hypot(*(centers + scope.rect[:2] - self.origin - place).T)
+        is_another_screen = away.min() > 2 and not any(each.is_shown for each in around)
+        return nodes[0 if is_another_screen else int(away.argmin())]
 
     def _arrange(self, style: Style, least_width: int) -> None:
         ui, root = self.ui, self.root

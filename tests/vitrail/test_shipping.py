@@ -27,6 +27,7 @@ def test_a_new_game_passes_its_tests(tmp_path):
     assert {path.name for path in (tmp_path / "my gäme").glob("*.py")} == {
         "main.py",
         "components.py",
+        "menus.py",
         "systems.py",
     }
 

@@ -222,3 +222,13 @@ def test_a_menu_that_is_gone_is_freed(app):
     gc.collect()
 
     assert gone() is None
+
+
+def test_another_screen_starts_at_its_first_control(app):
+    ui = show(app, Panel(*(Button(each) for each in "abc")), modal=True)
+    tap(app, "down", "down")
+
+    ui.root = Panel(Label("Options"), first := Button("First"), Button("Second"), Button("Back"))
+    app.step()
+
+    assert ui.focus is first
