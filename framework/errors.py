@@ -36,11 +36,11 @@ class ShaderError(VitrailError):
 
 
 class ReplayError(VitrailError):
-    """A replay that does not do what was recorded. `frame` is the first that differs."""
+    """A replay that does not do what was recorded. `frame` is the first that differs, in these `fields`."""
 
-    def __init__(self, message: str, frame: int = 0) -> None:
+    def __init__(self, message: str, frame: int = 0, fields: Iterable[str] = ()) -> None:
         super().__init__(message)
-        self.frame = frame
+        self.frame, self.fields = frame, tuple(fields)
 
 
 class VitrailWarning(UserWarning):
@@ -65,3 +65,7 @@ def suggest(wrong: object, valid: Iterable[object]) -> str:
     nearest = difflib.get_close_matches(str(wrong), names, n=1)
     hint = f"Did you mean {nearest[0]!r}? " if nearest else ""
     return f"{hint}Valid: {', '.join(names) or '(none)'}."
+
+
+class NetworkError(VitrailError):
+    """A game cannot be hosted or joined."""

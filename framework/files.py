@@ -6,7 +6,8 @@ import os
 import re
 import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TypeAlias
 
@@ -14,6 +15,12 @@ from vitrail.framework import checks
 from vitrail.framework.errors import AssetError
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+
+# While it is set, these are the only files that may be found: a peer on the network must not name any other.
+only_files: ContextVar[Collection[Path] | None] = ContextVar("only_files", default=None)
+# While it is set, it holds the players' folders, so that a tester that clicks on Save harms nobody's saves.
+scratch_folder: ContextVar[Path | None] = ContextVar("scratch_folder", default=None)
 
 
 def find_asset(path: PathLike, may_be_saved: bool = False) -> Path:
@@ -24,6 +31,8 @@ def find_asset(path: PathLike, may_be_saved: bool = False) -> Path:
     """
     if not isinstance(path, str | os.PathLike):
         checks.refuse("The path", "a string or a Path", path)
+    if (allowed := only_files.get()) is not None and Path(path) not in allowed:
+        raise AssetError("It names a file.")
     folders = (Path.cwd(), *callers_folders()) if may_be_saved else (*callers_folders(), Path.cwd())
     tried = list(dict.fromkeys(folder / path for folder in folders))
     for candidate in tried:
@@ -66,7 +75,8 @@ def user_folder(name: str) -> Path:
     # Windows has the strictest rules, and a game should find out about them before it gets there.
     if not re.fullmatch(r'[^<>:"/\\|?*\x00-\x1f]{1,100}(?<![. ])', checks.instance("The name", name, str)):
         checks.refuse("The name", 'one that a folder can have on any system, such as "My Game"', name)
-    folder = platformdirs.user_data_path(name, appauthor=False, roaming=True)
+    scratch = scratch_folder.get()
+    folder = scratch / name if scratch else platformdirs.user_data_path(name, appauthor=False, roaming=True)
     with output_path(folder):
         folder.mkdir(exist_ok=True)
     return folder

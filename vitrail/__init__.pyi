@@ -36,6 +36,9 @@ from .components.material import Material as Material
 from .components.mesh_renderer import MeshRenderer as MeshRenderer
 from .components.morph import Morph as Morph
 from .components.navigation import Agent as Agent
+from .components.net import PlayerJoined as PlayerJoined
+from .components.net import PlayerLeft as PlayerLeft
+from .components.net import Replicated as Replicated
 from .components.particles import Emitter as Emitter
 from .components.particles import Particles as Particles
 from .components.physics.character import Character as Character
@@ -98,6 +101,7 @@ from .framework.ecs.world import World as World
 from .framework.errors import ArgumentError as ArgumentError
 from .framework.errors import AssetError as AssetError
 from .framework.errors import MissingError as MissingError
+from .framework.errors import NetworkError as NetworkError
 from .framework.errors import OpenGLError as OpenGLError
 from .framework.errors import ReplayError as ReplayError
 from .framework.errors import ShaderError as ShaderError
@@ -147,6 +151,12 @@ from .systems.maps.tile_map import load_map as load_map
 from .systems.models.loading import load_model as load_model
 from .systems.models.model import Model as Model
 from .systems.navigation.nav_mesh import NavMesh as NavMesh
+from .systems.net.hosting import host as host
+from .systems.net.hosting import join as join
+from .systems.net.inputs import PlayerInput as PlayerInput
+from .systems.net.link import Link as Link
+from .systems.net.link import link as link
+from .systems.net.session import Session as Session
 from .systems.particles import burst as burst
 from .systems.physics.queries import overlap as overlap
 from .systems.physics.queries import raycast as raycast
@@ -174,4 +184,6 @@ from .testing.driving import drag as drag
 from .testing.driving import replay as replay
 from .testing.driving import step_until as step_until
 from .testing.driving import tap as tap
+from .testing.exploring.explore import Counterexample as Counterexample
+from .testing.exploring.explore import explore as explore
 from .testing.pictures import Snapshot as Snapshot

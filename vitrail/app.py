@@ -14,6 +14,7 @@ from vitrail.components.environment import Environment
 from vitrail.features import FEATURES
 from vitrail.framework import checks
 from vitrail.framework.ecs.app import BaseApp
+from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.time import FIXED_DT, MAX_CATCH_UP, Time
 from vitrail.framework.ecs.world import World
@@ -31,6 +32,7 @@ from vitrail.systems.render.pipeline import ForwardPipeline, Pipeline
 from vitrail.systems.render.renderer import Frame, Renderer
 from vitrail.systems.window import WindowDriver, announce_close
 from vitrail.tools.choosing import for_one_app, playback_for, tools_for
+from vitrail.tools.driver import driver
 from vitrail.tools.tool import Toolbox
 
 Pixels: TypeAlias = NDArray[np.uint8]
@@ -78,7 +80,9 @@ class App(BaseApp):
         cursor: Cursor = "arrow",
         resizable: bool = True,
     ) -> None:
-        self._launch = launch = for_one_app(Launch.from_environment())
+        driven = driver.get()
+        self._launch = launch = Launch("none") if driven else for_one_app(Launch.from_environment())
+        backend, seed = ("none", seed or 0) if driven else (backend, seed)
         if checks.option("backend", backend, Backend) == "window":
             # The command line overrides a game that asks for a window, but never a test that does not.
             backend, size = launch.backend or backend, launch.size or size
@@ -107,7 +111,8 @@ class App(BaseApp):
         self._closed = self._stepping = False
         self._tools = Toolbox(input)
         try:
-            for tool in tools_for(launch, playback, seed, world, self._loop, self._renderer):
+            asked = tools_for(launch, playback, seed, world, self._loop, self._renderer)
+            for tool in driven.tools(world, seed) if driven else asked:
                 self._tools.add(tool)
         except BaseException:
             self.close()
@@ -165,6 +170,8 @@ class App(BaseApp):
 
         Only a window with no VITRAIL_FRAMES follows the clock; otherwise every frame is 1/60 s.
         """
+        if (driven := driver.get()) is not None:
+            return driven.run(self)
         launch, window = self._launch, self._window
         follows_clock = window.is_real and not launch.frames
         frames, before = 0, time.perf_counter() - FIXED_DT
@@ -180,6 +187,7 @@ class App(BaseApp):
                 self._keep_results()
         finally:
             self.close()
+        return None
 
     def resize(self, width: int, height: int) -> None:
         """Change the size, in nominal pixels, from the next frame on. 0×0 minimises until the next call."""
@@ -231,6 +239,9 @@ class App(BaseApp):
                 for part in (self._tools, self._world.resources.get(Speaker), self._window, self._device):
                     if part is not None:
                         closing.callback(part.close)
+                for each in by_class(self._world.resources).values():
+                    if hasattr(type(each), "_close_"):
+                        closing.callback(each._close_)
 
     def __enter__(self) -> Self:
         return self

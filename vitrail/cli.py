@@ -40,6 +40,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return 0 if doctor() else 1
         if options.command == "new":
             return _new(parser.parse_args(arguments).folder)
+        if options.command == "explore":
+            return _explore(options, rest)
         if options.command == "view":
             return _view(parser.parse_args(arguments))
         return _demo(options, rest) if options.command == "demo" else _run(options, rest)
@@ -72,6 +74,31 @@ def _parser() -> argparse.ArgumentParser:
     view.add_argument("--panorama", metavar="FILE", type=os.path.abspath, help="light it with this picture")
     new = commands.add_parser("new", help="write a small game, with its tests", allow_abbrev=False)
     new.add_argument("folder", metavar="FOLDER", type=Path)
+    explore = commands.add_parser(
+        "explore", help="play a game's script at random, and report what breaks", allow_abbrev=False
+    )
+    explore.add_argument("script", metavar="GAME.py", help="or the name of a demo")
+    explore.add_argument(
+        "--seconds", metavar="N", type=_checked(parse_count), default="60", help="by default, %(default)s"
+    )
+    explore.add_argument(
+        "--jobs", metavar="N", type=_checked(parse_count), help="processes; by default, one for each core"
+    )
+    explore.add_argument("--seed", metavar="N", type=int, default=0)
+    explore.add_argument("--keys", metavar="A,B", help="by default, all that the game reads")
+    explore.add_argument(
+        "--check", metavar="NAME", help="a function of the world, in the script, to call after each frame"
+    )
+    explore.add_argument(
+        "--deterministic", action="store_true", help="also check that the same input gives the same game"
+    )
+    explore.add_argument(
+        "--record",
+        metavar="FILE",
+        type=os.path.abspath,
+        default="counterexample.jsonl",
+        help="by default, %(default)s",
+    )
     commands.add_parser("doctor", help="report on OpenGL and on what is missing")
     for command in (demo, run, view):
         command.add_argument(
@@ -136,6 +163,28 @@ def _demo(options: argparse.Namespace, rest: list[str]) -> int:
         raise _UsageError(f"The demo {options.name} does not take {' '.join(rest)}. See vitrail demo --help.")
     _manage_without_a_display(options, options.name)
     return _run_script(demos[options.name], options, rest)
+
+
+def _explore(options: argparse.Namespace, rest: list[str]) -> int:
+    from vitrail.testing.exploring.command import Job, explore_script
+
+    script = Path(options.script).absolute()
+    if not (script := script if script.is_file() else _demos().get(options.script, script)).is_file():
+        raise _UsageError(f"There is no script {script}.")
+    keys, record = options.keys.split(",") if options.keys else None, Path(options.record)
+    job = Job(
+        script,
+        rest,
+        int(options.seconds),
+        abs(options.seed),
+        keys,
+        options.check,
+        options.deterministic,
+        record,
+    )
+    return explore_script(
+        job, min(int(options.jobs or os.cpu_count() or 1), 61)
+    )  # the most that Windows allows
 
 
 def _new(folder: Path) -> int:

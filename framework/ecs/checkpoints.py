@@ -87,6 +87,14 @@ class Checkpoint(Transient):
         with memory.collector_paused():
             self._objects = ObjectSnapshot([*self._resources.values(), *components])
 
+    def _sizes_(self) -> dict[int, int]:
+        """The bytes of its parts, by their ids, since checkpoints share some."""
+        sizes = {id(self): self._objects.size() + 100 * len(self._links[0])}
+        for members, columns in self._blocks.values():
+            sizes |= {id(values): values.nbytes for _, values in columns.values()}
+            sizes[id(members)] = members.ids.nbytes * (2 + len(members.objects))
+        return sizes
+
     def _restore_(self, resources: Resources) -> None:
         if resources[Storage] is not self._storage:
             raise ArgumentError(

@@ -56,20 +56,24 @@ class InputState:
         self.actions: dict[str, tuple[str, ...]] = {}
         self.axes: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {}
         self.pads: set[int] = set()
+        self.asked: set[str] = set()  # every key that has been named, which the explorer then tries
         self.layout, self.mouse, self.dead_zone = Layout({}), (0.0, 0.0), 0.2
         self.seen, self.unseen = _Changes(), {stage: _Changes() for stage in stages}
 
     def __getstate__(self) -> Any:
         """For checkpoints. The player's side is pickled, so that it comes back only if it should."""
-        apart = "clock", "states", "window", "listeners", "capture", "captured", "menu_open"
+        apart = "clock", "states", "window", "listeners", "asked", "capture", "captured", "menu_open"
         players = {name: value for name, value in vars(self).items() if name not in apart}
         return self.capture, self.captured, self.menu_open, pickle.dumps(players)
 
     def __setstate__(self, state: Any) -> None:
         """A real player's hands do not go back, and nor must the key that asked for the restore."""
-        self.capture, self.captured, self.menu_open, players = state
+        self.capture, self.captured, self.menu_open, _ = state
         if not (self.window.is_real or self.clock.is_in_frame):
-            vars(self).update(pickle.loads(players))
+            self.put_hands_back(state)
+
+    def put_hands_back(self, state: Any) -> None:
+        vars(self).update(pickle.loads(state[-1]))
 
     def send(self, *signal: Any) -> None:
         if not any(listener(signal) for listener in self.listeners):
@@ -108,6 +112,7 @@ class InputState:
         if isinstance(name, str) and name in self.actions:
             return tuple(each for key in self.actions[name] for each in self.real(key))
         if isinstance(name, str) and name in MEANINGS:
+            self.asked.add(name)
             return tuple(map(self.layout.place, MEANINGS[name]))
         if isinstance(name, str) and name in self.axes:
             raise ArgumentError(f"{name!r} is an axis. Read it with axis(), and move it by one of its keys.")

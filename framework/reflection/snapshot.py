@@ -85,6 +85,15 @@ class ObjectSnapshot:
                     if copier.put is not None:
                         yield copier.put, fresh, states
 
+    def size(self) -> int:
+        """In bytes, roughly."""
+        states = [each for _, _, own in self._records for each in own]
+        inner = (
+            each.values() if type(each) is dict else each for each in states if type(each) in (dict, tuple)
+        )
+        data = (each for each in chain.from_iterable(inner) if type(each) is bytes)
+        return sum(map(sys.getsizeof, chain(states, data))) + 2 * _POINTER * len(states)
+
     def restore(self) -> None:
         """The innermost first, so that a `__setstate__` or a `load` is given data that is itself restored."""
         records = self._records[::-1]

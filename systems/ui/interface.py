@@ -182,11 +182,12 @@ class Interface(Transient):
 
     def node_of(self, widget: Widget | None) -> Node | None:
         """Where it is shown, if anywhere."""
-        for node in reversed(() if widget is None else widget._watchers):
-            tree = node.owner
+        nodes: list[Node] = [] if widget is None else widget._watchers
+        for node in reversed(nodes):
+            tree: Any = node.owner
             is_here = tree.interface is self and node.is_shown
             if is_here and (not isinstance(tree, Layer) or (tree.ui.visible and self.is_seen[tree.number])):
-                return node  # type: ignore[no-any-return]
+                return node
         return None
 
     def paths_at(self, point: tuple[float, float]) -> Iterator[tuple[Tree, list[Node]]]:

@@ -54,12 +54,13 @@ def fill(world):
         v.Transform(),
         v.MapObject("door", "polyline", points=[(0, 0), (1, 2)], properties={"key": 3}),
         v.Agent(),
+        v.Replicated(owner=2),
     )
     hand = world.spawn(
         v.Transform((1, 0, 0)), parent=world.spawn(v.Transform((1, 0, 0)), parent=world.spawn(v.Transform()))
     )
     world.add(hand, v.Reach(target=(1, 1, 0)), v.LookAt(entity=world.find("door")))
-    v.flash(world, world.find("door"), "red", seconds=9)
+    v.flash(world, world.find("flag"), "red", seconds=9)
 
 
 def fill_as_first_stored(world):

@@ -14,7 +14,7 @@ STORED = Path(__file__).parents[1] / "stored" / "surface.txt"
 # Programs are handed these, and never make them.
 HANDED = re.compile(
     ".*Columns|Audio|Checkpoint|Control|Debug|Events|Frame|Hit|Input|LoadContext|Loading|Model|Prefab|Rect|RenderContext|Resources|"
-    "AnimationLayer|SpriteSheet|TileMap|Canvas|PartSizes|Style|UIEvent|SaveInfo|Snapshot|States|Tasks?|Time|Voice|Window"
+    "AnimationLayer|Link|PlayerInput|Session|SpriteSheet|TileMap|Canvas|PartSizes|Style|UIEvent|SaveInfo|Snapshot|States|Tasks?|Time|Voice|Window"
 )
 # What is behind these may change, as docs/reference.md says.
 OPAQUE = "commands", "many"

@@ -53,7 +53,9 @@ def tools_for(
         from vitrail.tools.watching import Watcher
 
         yield Watcher(world, launch.watch)
-    yield InspectorSwitch(world, loop, renderer)
+    yield (switch := InspectorSwitch(world, loop, renderer, may_rewind=not (launch.record or launch.replay)))
+    if launch.watch is not None:
+        switch.start_timeline()
     if launch.record or launch.replay or launch.video:
         yield _Claim()
     if playback is not None:

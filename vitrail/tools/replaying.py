@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -21,17 +22,25 @@ from vitrail.tools.recording import FORMAT, VERSION, Header, Line, ScreenSize, W
 from vitrail.tools.tool import Tool
 
 
-class _GlobalDice:
-    """Seeds `random` and `np.random`, for games that roll with those, until `restore`."""
+class GlobalDice(Tool):
+    """Seeds `random` and `np.random`, for games that roll with those, until it is closed."""
 
     def __init__(self, seed: int) -> None:
-        self._before = random.getstate(), np.random.get_state()  # noqa: NPY002
+        self._before = global_dice()
         random.seed(seed)
         np.random.seed(seed)  # noqa: NPY002
 
-    def restore(self) -> None:
-        random.setstate(self._before[0])
-        np.random.set_state(self._before[1])  # noqa: NPY002
+    def close(self) -> None:
+        set_global_dice(self._before)
+
+
+def global_dice() -> Any:
+    return random.getstate(), np.random.get_state()  # noqa: NPY002
+
+
+def set_global_dice(state: Any) -> None:
+    random.setstate(state[0])
+    np.random.set_state(state[1])  # noqa: NPY002
 
 
 def _size(screen: Screen) -> ScreenSize:
@@ -76,7 +85,7 @@ class Recorder(Tool):
         global_seed = secrets.randbits(32) if global_seed is None else global_seed
         header = Header(FORMAT, VERSION, seed, global_seed, _size(self._screen))  # type: ignore[arg-type]
         header.window, header.layout = self._window, world.resources[InputState].layout.caps
-        self._dice = _GlobalDice(header.global_seed)
+        self._dice = GlobalDice(header.global_seed)
         self._write(header)
         state = world.resources[InputState].window
         state.clipboard = _TappedClipboard(state.clipboard, self._read_clipboard)
@@ -101,7 +110,7 @@ class Recorder(Tool):
         self._sums = sums
 
     def close(self) -> None:
-        self._dice.restore()
+        self._dice.close()
         self._file.close()
 
     def _read_clipboard(self, clipboard: Clipboard) -> str:
@@ -141,10 +150,10 @@ class Replayer(Tool):
         state = world.resources[InputState].window
         state.clipboard = _TappedClipboard(state.clipboard, self._read_clipboard)
         self.frees_mouse, self.is_finished = True, not playback.frames
-        self._dice = _GlobalDice(playback.header.global_seed)
+        self._dice = GlobalDice(playback.header.global_seed)
 
     def close(self) -> None:
-        self._dice.restore()
+        self._dice.close()
 
     def takes(self, signal: Signal) -> bool:
         self.is_finished |= signal == ("close",)  # whoever watches can leave, whatever the game would ask
@@ -183,6 +192,7 @@ class Replayer(Tool):
                 f'afresh from the same input: run `vitrail run GAME.py --replay "{path}" --record '
                 f"NEW.jsonl`, or in a test call `replay({path!r}, build, record='NEW.jsonl')`.",
                 self._frame,
+                differing,
             )
 
     def _read_clipboard(self, clipboard: Clipboard) -> str:

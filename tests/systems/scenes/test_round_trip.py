@@ -75,7 +75,7 @@ def test_every_built_in_component_is_in_the_test_scene(world):
         v.Theme,
         v.Screen,
     )
-    events = v.ClipFinished, v.CollisionEnter, v.CollisionExit
+    events = v.ClipFinished, v.ClipEvent, v.CollisionEnter, v.CollisionExit, v.PlayerJoined, v.PlayerLeft
 
     assert {
         name for name in in_components - present if not issubclass(getattr(v, name), parts + events)

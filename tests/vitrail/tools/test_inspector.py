@@ -25,6 +25,7 @@ class Driver:
             "button",
             "checkbox",
             "drag_int",
+            "slider_int",
             "drag_float3",
             "begin_tab_item",
             "input_text_with_hint",

@@ -14,15 +14,17 @@ from vitrail.tools.tool import Tool
 
 if TYPE_CHECKING:
     from vitrail.tools.inspector.window import Inspector
+    from vitrail.tools.timeline import Timeline
 
 KEY = "f12"
 
 
 class InspectorSwitch(Tool):
-    def __init__(self, world: World, loop: FrameLoop, renderer: Renderer) -> None:
+    def __init__(self, world: World, loop: FrameLoop, renderer: Renderer, may_rewind: bool) -> None:
         self._parts, self._warn = (world, loop, renderer), WarnOnce()
         self.inspector: Inspector | None = None
-        self._is_down = False
+        self._is_down, self._may_rewind = False, may_rewind
+        self.timeline: Timeline | None = None
 
     def takes(self, signal: Signal) -> bool:
         if signal[:2] == ("key", KEY):
@@ -32,10 +34,24 @@ class InspectorSwitch(Tool):
             if self._is_down and not was_down and bound.isdisjoint((KEY, f"physical_{KEY}")):
                 self._toggle()
             return False
-        return self.inspector is not None and self.is_drawing and self.inspector.takes(signal)
+        if self.inspector is not None and self.is_drawing and self.inspector.takes(signal):
+            return True
+        return self.timeline is not None and self.timeline.takes(signal)
 
     def before(self, dt: float) -> float | None:
-        return self.inspector.before(dt) if self.inspector is not None and self.is_drawing else dt
+        seconds = self.inspector.before(dt) if self.inspector is not None and self.is_drawing else dt
+        return seconds if seconds is None or self.timeline is None else self.timeline.before(seconds)
+
+    def after(self) -> None:
+        if self.timeline is not None:
+            self.timeline.after()
+
+    def start_timeline(self) -> None:
+        """It costs time and memory, so a game has none until someone is likely to want it."""
+        if self._may_rewind and self.timeline is None and find_spec("slimgui") is not None:
+            from vitrail.tools.timeline import Timeline
+
+            self.timeline = Timeline(*self._parts[:2])
 
     def draw(self, encoder: Encoder, screen: RenderTexture, frame: Frame) -> None:
         assert self.inspector is not None
@@ -54,6 +70,7 @@ class InspectorSwitch(Tool):
                 return
             from vitrail.tools.inspector.window import Inspector
 
-            self.inspector = Inspector(*self._parts)
+            self.start_timeline()
+            self.inspector = Inspector(*self._parts, self.timeline)
         self.is_drawing = self.frees_mouse = not self.is_drawing
         self.inspector.set_open(self.is_drawing)

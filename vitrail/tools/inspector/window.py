@@ -27,13 +27,16 @@ from vitrail.tools.inspector.backend import Backend
 from vitrail.tools.inspector.editors import Editors, field_names
 from vitrail.tools.inspector.frame_facts import Targets, counts, show_table, times
 from vitrail.tools.inspector.tree import Tree, title
+from vitrail.tools.timeline import Timeline
 
 _WIDTH = 360
 _MARK = 0xFF30C8FF  # amber, as ImGui packs it
 
 
 class Inspector:
-    def __init__(self, world: World, loop: FrameLoop, renderer: Renderer) -> None:
+    def __init__(self, world: World, loop: FrameLoop, renderer: Renderer, timeline: Timeline | None) -> None:
+        self._timeline = timeline
+        self._sought: int | None = None
         self._world, self._loop, self._renderer = world, loop, renderer
         self._backend, self._editors = Backend(), Editors()
         self.tree, self._targets = Tree(world), Targets(renderer.device)
@@ -67,6 +70,9 @@ class Inspector:
         return signal[0] == "scroll" and io.want_capture_mouse
 
     def before(self, dt: float) -> float | None:
+        if self._timeline is not None and self._sought is not None:  # not while drawing, as the slider was
+            self._timeline.seek(self._sought)
+            self._sought = None
         self._dt, takes_a_step, self._takes_a_step = dt, self._takes_a_step, False
         return FIXED_DT if takes_a_step else None if self.is_paused else dt
 
@@ -81,6 +87,8 @@ class Inspector:
         imgui.set_next_window_bg_alpha(0.985)
         if imgui.begin("Inspector (F12)")[0]:
             self._show_controls()
+            if self._timeline is not None:
+                self._show_timeline(self._timeline)
             self._show_tabs(frame)
         imgui.end()
         self._select_by_click()
@@ -101,6 +109,25 @@ class Inspector:
         imgui.text_disabled(
             f"Frame {self._world.time.frame:,}, {rate:.0f} a second, {len(self._world):,} entities"
         )
+
+    def _show_timeline(self, timeline: Timeline) -> None:
+        if (span := timeline.span) is not None:
+            imgui.set_next_item_width(-70)
+            is_moved, frame = imgui.slider_int(
+                "###Timeline",
+                timeline.now,
+                *span,
+                f"{timeline.seconds_ago():.2f} s ago",
+                imgui.SliderFlags.NO_INPUT,
+            )
+            imgui.same_line()
+            if imgui.button("Replay", (60, 0)) and timeline.now < span[1]:
+                timeline.replay()
+                self.is_paused = False
+            if is_moved:
+                self._sought, self.is_paused = frame, True
+        if timeline.fault:
+            imgui.text_wrapped(timeline.fault)
 
     def _show_tabs(self, frame: Frame) -> None:
         tabs: dict[str, Callable[[], None]] = {

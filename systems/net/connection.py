@@ -1,0 +1,31 @@
+"""What a server and a client need of the way between them."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+MAX_DATAGRAM = 1100  # bytes, which fit in one of QUIC's packets
+
+
+class Violation(ValueError):
+    """A peer has sent what it must not, and is dropped."""
+
+
+class Connection(Protocol):
+    """Frames all arrive, in order. Datagrams may be lost or come late."""
+
+    is_open: bool  # once the peer is known to be the right one
+    ended: str | None  # why
+
+    @property
+    def seconds(self) -> float:
+        """The clock by which the peer's rate is judged."""
+
+    def send_frame(self, data: bytes) -> None: ...
+    def send_datagrams(self, datagrams: list[bytes]) -> None:
+        """In place of any that are still waiting."""
+
+    def received(self, dt: float) -> Iterator[tuple[bool, bytes]]:
+        """Each with whether it is a frame. It may raise Violation."""
+
+    def flush(self) -> None: ...
+    def close(self, reason: str) -> None: ...

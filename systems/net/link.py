@@ -1,0 +1,124 @@
+"""Two Apps in one process, joined as if by a network."""
+
+import random
+import weakref
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from vitrail.framework import checks
+from vitrail.framework.ecs.app import BaseApp
+from vitrail.framework.errors import NetworkError
+from vitrail.framework.reflection.registry import Transient
+from vitrail.systems.net.client import Client
+from vitrail.systems.net.hosting import host, unjoined
+from vitrail.systems.net.schema import Schema
+from vitrail.systems.net.server import Peer, Server
+from vitrail.systems.net.session import Session, begin, side_of
+from vitrail.systems.net.wire import Weather, WireEnd, wire
+
+T = TypeVar("T")
+
+
+class Link(checks.Strict, Transient):
+    """What `link` gives. `server` and `client` are the two sessions."""
+
+    __slots__ = ("_app", "_ends", "_weather", "client", "server")
+    server: Session
+    client: Session
+
+    def __init__(self, app: Any, weather: Weather) -> None:
+        self._app, self._weather = app, weather
+        self._ends: tuple[WireEnd, ...] = ()
+
+    @checks.keywords
+    def step(self, frames: int = 1) -> None:
+        """Step the server and every client that is linked to it, a frame at a time."""
+        for _ in range(checks.integer("frames", frames, 0)):
+            for app in (self._app, *(each() for each in side_of(self._app.world).linked)):
+                if app is not None and not app._closed:
+                    app.step()
+
+    @checks.keywords
+    def step_until(self, condition: Callable[[], T | None], limit: int = 600) -> T:
+        """Step them all until `condition()` is true, and return its value. After `limit` frames it fails."""
+        __tracebackhide__ = True
+        for frame in range(checks.integer("limit", limit, 0) + 1):
+            self.step(frame > 0)
+            if value := condition():
+                return value
+        raise AssertionError(
+            f"After {limit} frames the condition is still {value!r}. "
+            f"The client is {self.client.status}. {self.client.reason}"
+        )
+
+    def mirror(self, entity: int) -> int | None:
+        """The client's entity for one of the server's, or None if it has none yet."""
+        return self.client._side.from_wire(checks.integer("The entity", entity)) or None
+
+    @checks.keywords
+    def set(
+        self, latency: float | None = None, jitter: float | None = None, loss: float | None = None
+    ) -> None:
+        """Change how bad the network is."""
+        for name, value, most in (("latency", latency, 60), ("jitter", jitter, 60), ("loss", loss, 1)):
+            if value is not None:
+                setattr(self._weather, name, checks.number(name, value, 0, most))
+
+    def cut(self) -> None:
+        """Lose the connection and all that is on its way. `client.reconnect()` makes a new one."""
+        for each in self._ends:
+            each.ended = each.ended or "nothing was heard for too long"
+
+    def _connect(self) -> WireEnd:
+        self._ends = ours, theirs = wire(self._weather)
+        if self.server.status == "closed":
+            ours.ended = "the server has closed"
+        side_of(self._app.world).peers.append(Peer(theirs))
+        return ours
+
+
+@checks.keywords
+def link(
+    server_app: BaseApp,
+    client_app: BaseApp,
+    components: Iterable[type] = (),
+    latency: float = 0.0,
+    loss: float = 0.0,
+    seed: int = 0,
+    *,
+    jitter: float = 0.0,
+    messages: Iterable[type] = (),
+) -> Link:
+    """Join a client to a server, with no socket. The server is hosted first, unless it is already.
+
+    `latency` is the seconds of game time each way, with up to `jitter` more. `loss` is the share of packets
+    that never arrive. The client is in at once, and a server that refuses it raises NetworkError.
+    """
+    if unjoined(client_app) is server_app:
+        raise NetworkError("An App cannot be its own client.")
+    made, listed = (
+        Link(server_app, Weather(0, 0, 0, random.Random(checks.integer("seed", seed, 0)))),
+        (list(components), list(messages)),
+    )
+    made.set(latency, jitter, loss)
+    made.set(0, 0, 0)
+    session = server_app.world.resources.get(Session)
+    made.server = (
+        session
+        if session and session.status != "closed"
+        else host(server_app, listed[0], None, messages=listed[1])
+    )
+    if not isinstance(server := side_of(server_app.world), Server):
+        raise NetworkError("The first App is a client, so it cannot be a server.")
+    made.client = begin(
+        client_app, client := Client(Schema(*listed), server.version, server.password, "", [], made._connect)
+    )
+    client.send(client_app.world)
+    server.receive(server_app.world, 0)
+    client.receive(client_app.world, 0)
+    if client.status != "connected":
+        raise NetworkError(f"The client was refused: {client.reason}.")
+    made.set(latency, jitter, loss)
+    if not any(each() is client_app for each in server.linked):
+        server.linked.append(weakref.ref(client_app))
+    return made

@@ -1,0 +1,167 @@
+"""A game's part in a multiplayer game, as its systems see it."""
+
+import weakref
+from typing import Any, Literal, TypeVar
+
+from vitrail.framework import checks
+from vitrail.framework.ecs.app import BaseApp
+from vitrail.framework.ecs.world import World
+from vitrail.framework.errors import ArgumentError, NetworkError
+from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
+from vitrail.framework.reflection.registry import Transient
+from vitrail.systems.net.client import Client
+from vitrail.systems.net.inputs import PlayerInput
+from vitrail.systems.net.protocol import HOST
+from vitrail.systems.net.server import Server
+from vitrail.systems.net.side import Received
+
+M = TypeVar("M")
+
+
+class Session(checks.Strict, Transient):
+    """A resource, which `host` and `join` give. The server is player 1, and clients count from 2."""
+
+    __slots__ = ("_side", "_world")
+
+    def __init__(self, world: World, side: Server | Client) -> None:
+        self._world, self._side = weakref.proxy(world), side
+
+    @property
+    def is_server(self) -> bool:
+        return isinstance(self._side, Server)
+
+    @property
+    def status(self) -> Literal["connecting", "connected", "closed"]:
+        return self._side.status  # type: ignore[return-value]
+
+    @property
+    def reason(self) -> str:
+        """Why it is closed."""
+        return self._side.reason
+
+    @property
+    def player(self) -> int:
+        """This game's own number, or 0 until a client is let in."""
+        return self._side.player
+
+    @property
+    def players(self) -> tuple[int, ...]:
+        """On the server, the clients who are connected."""
+        return tuple(sorted(self._server("players").players))
+
+    @property
+    def port(self) -> int | None:
+        """On the server, where it listens."""
+        return getattr(self._server("port").listener, "port", None)
+
+    @property
+    def fingerprint(self) -> str | None:
+        """On the server, its certificate's SHA-256, which players give to `join`."""
+        return getattr(self._server("fingerprint").listener, "fingerprint", None)
+
+    @property
+    def token(self) -> str:
+        """A client's secret. Given to `join`, it gets the same player's number back."""
+        return self._side.token
+
+    @property
+    def aim(self) -> Vec3:
+        """Any three numbers that a player sends with their input, such as where they look."""
+        return self._side.aim
+
+    @aim.setter
+    def aim(self, value: VectorLike) -> None:
+        self._side.aim = Vec3(*(checks.number("aim", each, -1e15, 1e15) for each in vector("aim", value)))
+
+    @property
+    def bytes_sent(self) -> int:
+        """So far, without what QUIC and UDP add."""
+        return self._side.bytes_sent
+
+    @property
+    def bytes_received(self) -> int:
+        return self._side.bytes_received
+
+    def controlled(self) -> list[tuple[int, PlayerInput]]:
+        """For a fixed system: each entity that a player steers, with that player's input in this step.
+
+        On the server those are everybody's, and on a client its own, which then move with no delay.
+        """
+        inputs = self._side.inputs
+        return [(entity, inputs[owner]) for entity, owner in self._side.owned(self._world) if owner in inputs]
+
+    @checks.keywords
+    def send(self, message: object, to: int | None = None) -> None:
+        """From a client to the server, or from the server to one client or all. They arrive in order."""
+        if to not in (None, HOST) and not self.is_server:
+            raise ArgumentError("A client sends only to the server.")
+        self._side.send_message(self._side.message_frame(message), to)
+
+    def read(self, kind: type[M]) -> list[tuple[int, M]]:
+        """The senders and the messages of one class. Each system reads each once, as it does events."""
+        if kind not in self._side.schema.messages:
+            raise ArgumentError(f"{kind!r} is not among the messages that were given to host, join or link.")
+        return [
+            (each.sender, each.message)
+            for each in self._world.events.read(Received)
+            if type(each.message) is kind
+        ]
+
+    @checks.keywords
+    def kick(self, player: int, reason: str = "the server has removed this player") -> None:
+        server = self._server("kick")
+        if player in server.players:
+            server.drop(self._world, server.players[player], checks.instance("reason", reason, str))
+
+    def reconnect(self) -> None:
+        """Have a client join again, as the same player."""
+        if not isinstance(self._side, Client):
+            raise NetworkError("Only a client can reconnect.")
+        self._side.close(self._world, "it is joining again")
+        self._side.open()
+
+    def close(self) -> None:
+        """Leave, or stop serving. The entities stay as they are. Closing the App does this too."""
+        if not self.is_server:
+            self._side.send(self._world)
+        self._side.close(self._world, "the server has closed" if self.is_server else "the player has left")
+
+    _close_ = close
+
+    def _server(self, name: str) -> Server:
+        if not isinstance(self._side, Server):
+            raise NetworkError(f"Only the server's session has {name}.")
+        return self._side
+
+    def __repr__(self) -> str:
+        return f"<Session of player {self.player}, {self.status}>"
+
+
+def side_of(world: World) -> Any:
+    return world.resources[Session]._side
+
+
+def begin(app: BaseApp, side: Server | Client) -> Session:
+    app.install(_install)
+    return app.world.resources.add(Session(app.world, side))
+
+
+def _install(app: BaseApp) -> None:
+    def call(method: str) -> Any:
+        return lambda world, dt: getattr(side_of(world), method)(world)
+
+    app.add_system(
+        lambda world, dt: side_of(world).receive(world, dt),
+        "first",
+        before="game",
+        needs=Session,
+        name="net_receive",
+    )
+    app.add_system(
+        call("begin_step"), "fixed", after="physics_sync", before="game", needs=Session, name="net_input"
+    )
+    app.add_system(call("end_step"), "fixed", after="physics", needs=Session, name="net_poses")
+    app.add_system(
+        call("present"), after="physics_interpolation", before="game", needs=Session, name="net_interpolation"
+    )
+    app.add_system(call("send"), "last", after="game", needs=Session, name="net_send")

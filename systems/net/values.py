@@ -1,0 +1,170 @@
+"""Components and messages as JSON, as a saved scene has them, but with no way to a file or a class."""
+
+import contextlib
+import functools
+import hashlib
+import re
+import zlib
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from vitrail.framework.files import file_stamp, only_files
+from vitrail.framework.loading import LoadContext, cache
+from vitrail.framework.reflection.data import EntityRef
+from vitrail.framework.reflection.registry import built_in_types, describe
+from vitrail.systems.net.connection import Violation
+from vitrail.systems.scenes.classes import class_name
+from vitrail.systems.scenes.document import Document
+from vitrail.systems.scenes.hints import TAGGED, Fault, Meanings
+from vitrail.systems.scenes.reader import Reader
+from vitrail.systems.scenes.writer import Writer
+
+MAX_UNPACKED = 256 << 20  # bytes of arrays, from one frame of a server's
+_ASSET = re.compile(rb'"\$asset":"(\w{20})"')
+_PLAIN_TAGS = {"entity", *TAGGED} - {"float"}  # which would let a NaN in
+
+
+@functools.lru_cache(1024)
+def _label(path: Path, stamp: object) -> str:
+    return f"{path.name} {zlib.crc32(path.read_bytes()):08x}"
+
+
+def file_label(path: Path) -> str:
+    """Its name and a checksum. The other side looks for that among the files that it has chosen to load."""
+    return _label(path, file_stamp(path))
+
+
+class ValueWriter(Writer):
+    """`translate` gives an entity's id on the wire. `named` gains the JSON of each asset that is met."""
+
+    def __init__(self, types: Mapping[str, type], translate: Callable[[int], int], has_assets: bool) -> None:
+        super().__init__(Path(), {}, ())
+        self._known, self._translate, self._has_assets = types, translate, has_assets
+        self.named: dict[str, bytes] = {}
+
+    def component_json(self, component: object) -> bytes:
+        return msgspec.json.encode(self.component(component)[1])
+
+    def values_json(self, values: Iterable[Any]) -> bytes:
+        return msgspec.json.encode(list(map(self.value, values)))
+
+    def needs(self, data: bytes, known: set[str]) -> Iterator[str]:
+        """The assets that something names, with those that they name in turn. They are then known."""
+        for name in map(bytes.decode, _ASSET.findall(data)):
+            if name not in known and name in self.named:
+                known.add(name)
+                yield from self.needs(self.named[name], known)
+                yield name
+
+    def entity(self, link: EntityRef) -> Any:
+        return {"$entity": self._translate(link.entity) or None}
+
+    def _special(self, value: Any) -> Any:
+        found = {"$file": file_label(value)} if isinstance(value, Path) else super()._special(value)
+        if found is not None and not self._has_assets and next(iter(found))[1:] not in self._known:
+            raise Fault(f"a message cannot hold {value!r:.60}")
+        return found
+
+    def _asset(self, asset: Any) -> Any:
+        key = asset if isinstance(asset, Hashable) else id(asset)
+        if key not in self._asset_names:
+            data = msgspec.json.encode({f"${self.type_name(type(asset))}": self._record(asset)})
+            self._asset_names[key] = name = hashlib.sha256(data).hexdigest()[:20]
+            self.named[name] = data
+        return {"$asset": self._asset_names[key]}
+
+    def type_name(self, kind: type) -> str:
+        if self._known.get(name := class_name(kind)) is not kind and built_in_types().get(name) is not kind:
+            raise Fault(
+                f"it holds a {name}, which no field's annotation names, so the other side would refuse it"
+            )
+        return name
+
+
+class _Budget(LoadContext):
+    left = MAX_UNPACKED
+
+    def spend(self, size: int) -> None:
+        self.left -= size
+        if self.left < 0:
+            raise Violation(f"its arrays pass the limit of {MAX_UNPACKED >> 20} MiB")
+
+
+class ValueReader(Reader):
+    """With no `files` it reads messages, which hold plain values alone, each of its field's own type."""
+
+    def __init__(
+        self, types: Mapping[str, type], translate: Callable[[int], int], files: list[Path] | None
+    ) -> None:
+        super().__init__(_Budget(Path()), Document(), {}, {})
+        self._known, self._translate, self._files = types, translate, files
+        self._found: set[Path] = set()
+
+    def add_assets(self, named: dict[str, bytes], forget: bool) -> int:
+        """Gives how many there are."""
+        if forget:
+            self._document.assets, self._assets = {}, {}
+        self._document.assets |= {name: msgspec.json.decode(each) for name, each in named.items()}
+        return len(self._document.assets)
+
+    def read(self, data: bytes, kind: type | None = None) -> Any:
+        """A component or a message; or with no class, a list of values."""
+        self.begin({})
+        with self.guarding_files():
+            tree = msgspec.json.decode(data)
+            return self.value(tree, list) if kind is None else self.component(class_name(kind), tree)
+
+    @contextlib.contextmanager
+    def guarding_files(self) -> Iterator[None]:
+        """Meanwhile a string that a field takes for a path, as a font's does, opens nothing."""
+        token = only_files.set(self._found)
+        try:
+            yield
+        finally:
+            only_files.reset(token)
+
+    def begin_frame(self) -> None:
+        self.context = _Budget(Path())
+
+    def class_named(self, name: str) -> Any:
+        kind = self._known.get(name) or (None if self._files is None else built_in_types().get(name))
+        if kind is None:
+            raise Fault(f"it names the class {name[:80]!r}, which is not among those that are sent")
+        return kind
+
+    def _tagged(self, tag: str, data: Any, expected: Meanings) -> Any:
+        if self._files is None:
+            kind, is_free = TAGGED.get(tag) or self._known.get(tag), len(expected.by_type) > 6
+            if (tag not in _PLAIN_TAGS and tag not in self._known) or not (
+                is_free or kind in expected.by_type or (tag == "entity" and expected.is_entity)
+            ):
+                raise Fault(f"it must be {expected}")
+        if tag == "entity" and type(data) is int and 0 <= data < 2**31:
+            self.entities = {data: local} if (local := self._translate(data)) else {}
+            data = data if local else None
+        if tag == "path":
+            raise Fault("it names a file")
+        return self._file(data) if tag == "file" else super()._tagged(tag, data, expected)
+
+    def _built_in(self, kind: type, data: dict[str, Any]) -> Any:
+        if kind.__name__ == "Shader" and re.search(r'include\s*"', str(data.get("source"))):
+            raise Fault("it names a file")
+        if describe(kind).role == "resource":
+            raise Fault("it is a resource")
+        return super()._built_in(kind, data)
+
+    def _file(self, label: Any) -> Path:
+        name, loaded = (
+            str(label).rpartition(" ")[0],
+            (each.path for each in map(cache.origin, cache.assets()) if each),
+        )
+        for path in (*(self._files or ()), *loaded):
+            if path.name == name and path.is_file() and file_label(path) == label:
+                self._found.add(path)
+                return path
+        raise Fault(
+            f"this game has not loaded the same {name[:100]!r} as the server has. Name it in join(files=)"
+        )

@@ -1,0 +1,158 @@
+"""Plays a game at random until something breaks."""
+
+import itertools
+import tempfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from vitrail.app import App
+from vitrail.framework import checks
+from vitrail.framework.errors import ReplayError, VitrailError
+from vitrail.framework.files import PathLike
+from vitrail.testing.exploring.gestures import Script
+from vitrail.testing.exploring.playing import Check, Failure, Game, go_back, keep
+from vitrail.testing.exploring.rules import usual_rules
+from vitrail.testing.exploring.search import Search
+from vitrail.testing.exploring.shrinking import Shrinker
+from vitrail.tools.replaying import Playback, Recorder, Replayer
+
+_LEAST_SHRINKING, _LISTED = 60_000, 20  # frames, and gestures
+
+
+class Counterexample(VitrailError, AssertionError):
+    """What `explore` found. `recording` is a file for `replay`, and `presses` counts its key presses."""
+
+    def __init__(self, message: str, recording: Path | None = None, presses: int = 0) -> None:
+        super().__init__(message)
+        self.recording, self.presses = recording, presses
+
+
+@checks.keywords
+def explore(
+    build: Callable[[App], object],
+    check: Check | None = None,
+    keys: Iterable[str] | None = None,
+    frames: int = 300,
+    runs: int = 30,
+    seed: int = 0,
+    *,
+    deterministic: bool = False,
+    record: PathLike | None = None,
+    size: tuple[int, int] = (1280, 720),
+) -> None:
+    """Play so many `runs` of `frames` at random, most of them on from states that were new.
+
+    If the game raises, or `check(world)` raises or returns False after any frame, this shrinks the input and
+    raises Counterexample. `keys` are by default all that the game reads. With `deterministic`, the same input
+    must also give the same game twice. The recording goes to `record`, or else to a temporary folder.
+    """
+    __tracebackhide__ = True
+    checks.function("build", build, "app")
+    listed = (
+        None
+        if keys is None
+        else [keys]
+        if isinstance(keys, str)
+        else list(checks.instance("keys", keys, Iterable))
+    )
+    listed = sorted(listed) if listed and isinstance(keys, set | frozenset) else listed
+    frames, runs, counter = (
+        checks.integer("frames", frames, 1),
+        checks.integer("runs", runs, 1),
+        itertools.count(),
+    )
+
+    def start() -> None:
+        with App(size) as app:
+            build(app)
+            for key in listed or ():
+                app.input.label(key)
+            app.run()
+
+    def path() -> Path:
+        return (
+            Path(record).absolute()
+            if record
+            else Path(tempfile.mkdtemp(prefix="vitrail-")) / "counterexample.jsonl"
+        )
+
+    game = Game(start, usual_rules if check is None else checks.function("check", check, "world"))
+    search = Search(game, listed, frames, checks.integer("seed", seed, 0), lambda: next(counter) < runs)
+    if (failure := confirmed(game, search)) is not None:
+        most = game.frames + max(_LEAST_SHRINKING, 2 * frames * runs)
+        raise counterexample(game, shrunk(game, search, failure, lambda: game.frames < most), path())
+    if checks.flag("deterministic", deterministic):
+        with tempfile.TemporaryDirectory() as folder:
+            write_recording(game, search.deepest, trial := Path(folder) / "trial.jsonl")
+            if (difference := first_difference(game, trial)) is not None:
+                (kept := path()).write_bytes(trial.read_bytes())
+                raise Counterexample(f"{difference}\nThe recording is {kept}", kept, _presses(search.deepest))
+
+
+def confirmed(game: Game, search: Search) -> Failure | None:
+    """A failure that came only of restoring a game that keeps state outside its world is none."""
+    while (failure := search.run()) is not None and search.may_restore:
+        if (again := _afresh(game, failure.script)) is not None:
+            return again
+        search.may_restore = False
+    return failure
+
+
+def shrunk(game: Game, search: Search, failure: Failure, goes_on: Callable[[], bool]) -> Failure:
+    def by_restoring(app: App) -> Failure:
+        start = keep(app, Script((), 0))
+
+        def play(script: Script) -> Failure | None:
+            go_back(app, start)
+            return game.play(app, script)
+
+        return Shrinker(failure, play, goes_on).run()
+
+    if search.may_restore and (again := _afresh(game, game.fresh(by_restoring).script)) is not None:
+        return again
+    return Shrinker(failure, lambda script: _afresh(game, script), goes_on).run()
+
+
+def _afresh(game: Game, script: Script) -> Failure | None:
+    return game.fresh(lambda app: game.play(app, script))
+
+
+def write_recording(game: Game, script: Script, path: Path) -> Failure | None:
+    return game.fresh(
+        lambda app: game.play(app, script), lambda world, seed: [Recorder(world, path, seed, 0)]
+    )
+
+
+def first_difference(game: Game, recording: Path) -> str | None:
+    playback = Playback(recording)
+    try:
+        game.fresh(
+            lambda app: app.step(len(playback.frames)), lambda world, seed: [Replayer(world, playback)]
+        )
+    except ReplayError as error:
+        return (
+            f"The game is not deterministic. With the same input, {', '.join(error.fields)} first came out "
+            f"otherwise in frame {error.frame}. Look for the real clock, the order of a set, or a global."
+        )
+    return None
+
+
+def counterexample(game: Game, failure: Failure, path: Path) -> Counterexample:
+    script, repeats = failure.script, write_recording(game, failure.script, path) is not None
+    lines = [f"In frame {script.frames}: {type(failure.error).__name__}: {failure.error}"]
+    lines += ["The input that leads to it:" if script.gestures else "It needs no input."]
+    lines += [
+        f"  frame {each.start + 1}: {each.words}" + f" for {each.frames} frames" * (each.frames > 1)
+        for each in script.gestures[:_LISTED]
+    ]
+    lines += [f"  and {len(script.gestures) - _LISTED} more"] * (len(script.gestures) > _LISTED)
+    lines += ["It did not happen when that was played again, so the game is not deterministic."] * (
+        not repeats
+    )
+    found = Counterexample("\n".join([*lines, f"The recording is {path}"]), path, _presses(script))
+    found.__cause__ = failure.error
+    return found
+
+
+def _presses(script: Script) -> int:
+    return sum(each.is_press for each in script.gestures)

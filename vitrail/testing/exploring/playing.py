@@ -1,0 +1,134 @@
+"""Starts a game as often as it takes, and plays scripts on it."""
+
+import contextlib
+import shutil
+import tempfile
+import traceback
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from vitrail.app import App
+from vitrail.framework.ecs.checkpoints import Checkpoint
+from vitrail.framework.ecs.world import World
+from vitrail.framework.errors import VitrailError
+from vitrail.framework.files import scratch_folder
+from vitrail.framework.input.state import InputState, Signal
+from vitrail.testing.exploring.gestures import Script
+from vitrail.tools.driver import Driver, driver
+from vitrail.tools.replaying import GlobalDice, global_dice, set_global_dice
+from vitrail.tools.tool import Tool
+
+T = TypeVar("T")
+Check = Callable[[World], object]
+Tools = Callable[[World, int], list[Tool]]
+
+
+class Failure(NamedTuple):
+    error: Exception
+    script: Script  # which ends with the frame that failed
+
+    @property
+    def kind(self) -> tuple[object, ...]:
+        """Equal for two that are the same fault."""
+        return type(self.error), *traceback.extract_tb(self.error.__traceback__)[-1][:2]
+
+
+class Moment(NamedTuple):
+    """All that it takes to go on from the end of a script."""
+
+    script: Script
+    checkpoint: Checkpoint | None  # without one, the script has to be played again
+    dice: Any = None
+    files: dict[Path, bytes] = {}  # noqa: RUF012  (a named tuple's default, which is never changed)
+
+
+class _Done(BaseException):
+    """Leaves a script at its `app.run()`."""
+
+
+class Game:
+    """`start` makes an App and calls its `run`, as a game's script does."""
+
+    def __init__(self, start: Callable[[], object], check: Check) -> None:
+        self._start, self.check, self.frames = start, check, 0
+
+    def fresh(self, use: Callable[[App], T], tools: Tools = lambda world, seed: [GlobalDice(0)]) -> T:
+        """Calls the function with a new App, which has a player's folder of its own."""
+        results: list[T] = []
+        made: list[list[Tool]] = []
+
+        def run(app: App) -> None:
+            with app, _setting(driver, None):
+                results.append(use(app))
+            raise _Done
+
+        def tools_of(world: World, seed: int) -> list[Tool]:
+            made.append(tools(world, seed))
+            return made[-1]
+
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            _setting(scratch_folder, Path(folder)),
+            _setting(driver, Driver(tools_of, run)),
+        ):
+            try:
+                with contextlib.suppress(_Done):
+                    self._start()
+            finally:
+                for tool in () if results else (each for own in made for each in own):
+                    tool.close()
+        if not results:
+            raise VitrailError("The game cannot be explored, since it never calls app.run().")
+        return results[0]
+
+    def step(self, app: App, signals: list[Signal] | None) -> None:
+        for signal in signals or ():
+            app.world.resources[InputState].send(*signal)
+        self.frames += 1
+        app.step()
+        if (verdict := self.check(app.world)) is False or verdict is np.False_:
+            raise AssertionError("The check returned False.")
+
+    def play(self, app: App, script: Script) -> Failure | None:
+        signals = script.signals()
+        for frame in range(script.frames):
+            try:
+                self.step(app, signals.get(frame))
+            except Exception as error:
+                return Failure(
+                    error, Script(tuple(each for each in script.gestures if each.start <= frame), frame + 1)
+                )
+        return None
+
+
+def keep(app: App, script: Script) -> Moment:
+    try:
+        checkpoint = app.world.checkpoint()
+    except VitrailError:  # as while a coroutine runs
+        return Moment(script, None)
+    folder = scratch_folder.get()
+    files = {each: each.read_bytes() for each in folder.rglob("*") if each.is_file()} if folder else {}
+    return Moment(script, checkpoint, global_dice(), files)
+
+
+def go_back(app: App, moment: Moment) -> None:
+    assert moment.checkpoint is not None
+    app.world.restore(moment.checkpoint)
+    set_global_dice(moment.dice)
+    for each in list(folder.iterdir()) if (folder := scratch_folder.get()) else ():
+        shutil.rmtree(each)
+    for path, data in moment.files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+
+
+@contextlib.contextmanager
+def _setting(variable: Any, value: object) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)

@@ -1,0 +1,66 @@
+"""What no game should do."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from vitrail.components.environment import Environment
+from vitrail.components.physics.character import Character
+from vitrail.components.physics.collider import Collider
+from vitrail.components.physics.rigid_body import RigidBody
+from vitrail.components.transform import Transform
+from vitrail.framework.ecs.block import ENTITY
+from vitrail.framework.ecs.resources import by_class
+from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.ecs.world import World
+from vitrail.framework.reflection.registry import describe
+
+_EVERY = 10  # frames
+_ABYSS = 100.0  # metres
+
+
+def usual_rules(world: World) -> None:
+    """No NaN in the game's data, and no body far below all that is solid. Columns refuse NaN themselves."""
+    if world.time.frame % _EVERY:
+        return
+    storage = world.resources[Storage]
+    for kind, resource in by_class(world.resources).items():
+        if describe(kind).is_record:
+            _refuse_nan(resource)
+    lowest, fallen = math.inf, (math.inf, 0)
+    for block in storage.blocks():
+        for kind in (
+            each
+            for each in block.types
+            if describe(each).is_record and describe(each).fields and not describe(each).columns
+        ):
+            for each in storage.objects(block, kind)[:100]:
+                _refuse_nan(each)
+        if Collider in block.types and Transform in block.types and len(block):
+            heights, falls = (
+                block.read(Transform.position)[:, 1],
+                np.full(len(block), Character in block.types),
+            )
+            falls |= RigidBody in block.types and block.read(RigidBody.kind) == "dynamic"
+            lowest = min(lowest, heights.min(where=~falls, initial=math.inf))
+            if falls.any():
+                row = int(np.where(falls, heights, np.inf).argmin())
+                fallen = min(fallen, (float(heights[row]), int(block.read(ENTITY)[row])))
+    if fallen[0] < lowest - _ABYSS < math.inf and any(world.resources[Environment].gravity):
+        raise AssertionError(
+            f"Entity {fallen[1]} has fallen out of the world: it is {_ABYSS:g} m below everything solid."
+        )
+
+
+def _refuse_nan(record: Any) -> None:
+    for name in describe(type(record)).fields:
+        value: Any = getattr(record, name, None)
+        parts = value[:4] if isinstance(value, tuple) else (value,)
+        is_array = isinstance(value, np.ndarray) and value.dtype.kind == "f" and value.size < 4096
+        if (
+            np.isnan(value).any()
+            if is_array
+            else any(isinstance(each, float | np.floating) and each != each for each in parts)
+        ):
+            raise AssertionError(f"{type(record).__name__}.{name} is NaN.")

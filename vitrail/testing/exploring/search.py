@@ -1,0 +1,107 @@
+"""Random play that goes on from the states that it has seen least, after Ecoffet and others' Go-Explore."""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+
+from vitrail.app import App, Quit
+from vitrail.testing.exploring.features import features
+from vitrail.testing.exploring.gestures import Player, Script
+from vitrail.testing.exploring.playing import Failure, Game, Moment, go_back, keep
+from vitrail.tools.checksums import checksums
+
+_START = Script((), 0)
+_LOOK_EVERY = 12  # frames
+_MOST_MOMENTS = 64
+
+
+class Search:
+    """Once `may_restore` is cleared, every run is of a new App, and gets to its start by playing."""
+
+    def __init__(
+        self, game: Game, keys: Sequence[str] | None, frames: int, seed: int, goes_on: Callable[[], bool]
+    ) -> None:
+        self._game, self._keys, self._frames, self._dice, self._goes_on = (
+            game,
+            keys,
+            frames,
+            random.Random(seed),
+            goes_on,
+        )
+        self.seen: Counter[Hashable] = Counter()
+        self._tried: Counter[tuple[str, ...]] = Counter()
+        self.moments: list[tuple[Moment, list[Hashable]]] = []  # each with what was new in it
+        self.may_restore, self.deepest, self.keeps_moments = True, _START, True
+
+    def run(self) -> Failure | None:
+        failure = self._game.fresh(self._in_one_app) if self.may_restore else None
+        while failure is None and not self.may_restore and self._goes_on():
+            failure = self._game.fresh(self._in_a_new_app)
+        return failure
+
+    def _in_one_app(self, app: App) -> Failure | None:
+        start, self.moments, is_first = keep(app, _START), [], True
+        self.may_restore = start.checkpoint is not None
+        while self.may_restore and self._goes_on():
+            go_back(app, moment := self._choose(start))
+            played, failure = self._play_on(app, moment.script)
+            if failure is not None:
+                return failure
+            if is_first:  # a game that keeps its state outside the world does not come out the same again
+                expected, is_first = checksums(app.world), False
+                go_back(app, start)
+                self.may_restore = self._game.play(app, played) is None and checksums(app.world) == expected
+        return None
+
+    def _in_a_new_app(self, app: App) -> Failure | None:
+        script = self._choose(Moment(_START, None)).script
+        return self._game.play(app, script) or self._play_on(app, script)[1]
+
+    def _choose(self, start: Moment) -> Moment:
+        if not self.moments or self._dice.random() < 0.1:
+            return start
+        moment, new = self._dice.choices(self.moments, list(map(self._rarity, self.moments)))[0]
+        self.seen.update(dict.fromkeys(new, 2))
+        return moment
+
+    def _rarity(self, kept: tuple[Moment, list[Hashable]]) -> float:
+        return sum(self.seen[each] ** -1.5 for each in kept[1])
+
+    def _play_on(self, app: App, script: Script) -> tuple[Script, Failure | None]:
+        player, signals, gestures = (
+            Player(self._dice, self._keys, script, self._tried),
+            script.signals(),
+            list(script.gestures),
+        )
+        world, frame, found = app.world, script.frames, 0
+        while frame < script.frames + self._frames:
+            if (gesture := player.gesture(world, frame)) is not None:
+                gestures.append(gesture)
+                signals.setdefault(frame, []).extend(gesture.down)
+                signals.setdefault(frame + gesture.frames, []).extend(gesture.up)
+            frame += 1
+            try:
+                self._game.step(app, signals.get(frame - 1))
+            except Exception as error:
+                return script, Failure(error, Script(tuple(gestures), frame))
+            if world.events.read(Quit):
+                break
+            if frame % _LOOK_EVERY == 0:
+                new = [each for each in now if each not in self.seen] if (now := features(world)) else []
+                self.seen.update(now)
+                # A run that finds much keeps less of it, or checkpoints would be most of its cost.
+                if new and self.keeps_moments and self._dice.random() < 4 / (4 + found):
+                    self._keep(app, Script(tuple(gestures), frame), new)
+                    found += 1
+                elif new and self.moments and found:
+                    self.moments[-1][1].extend(new)
+        played = Script(tuple(gestures), frame)
+        self.deepest = max(self.deepest, played, key=lambda each: each.frames)
+        return played, None
+
+    def _keep(self, app: App, script: Script, new: list[Hashable]) -> None:
+        moment = keep(app, script) if self.may_restore else Moment(script, None)
+        if moment.checkpoint is not None or not self.may_restore:
+            if len(self.moments) == _MOST_MOMENTS:
+                del self.moments[min(range(_MOST_MOMENTS), key=lambda each: self._rarity(self.moments[each]))]
+            self.moments.append((moment, new))
