@@ -32,9 +32,9 @@ plugins:
 nav:
   - Vitrail: index.md
   - Start: [tutorial.md, learn_graphics.md, gallery.md, games.md, unity.md]
-  - Gameplay: [world.md, input.md, physics.md, flow.md, checkpoints.md, sprites.md, audio.md]
+  - Gameplay: [world.md, input.md, physics.md, flow.md, checkpoints.md, sprites.md, audio.md, multiplayer.md]
   - Worlds: [maps.md, terrain.md, navigation.md]
   - Interface: [ui.md, text.md, screens.md, own_widgets.md]
   - Pictures: [rendering.md, glass.md, bounced_light.md, models.md, animation.md, transparency.md, shadows.md, effects.md, shaders.md, pipelines.md]
-  - Tools: [scenes.md, testing.md, running.md, performance.md]
+  - Tools: [scenes.md, testing.md, exploring.md, running.md, performance.md]
   - Inside: [plugins.md, architecture.md, reference.md]

@@ -31,7 +31,7 @@ def find_asset(path: PathLike, may_be_saved: bool = False) -> Path:
     """
     if not isinstance(path, str | os.PathLike):
         checks.refuse("The path", "a string or a Path", path)
-    if (allowed := only_files.get()) is not None and Path(path) not in allowed:
+    if (allowed := only_files.get()) is not None and Path(path) not in allowed and not _is_our_shader(path):
         raise AssetError("It names a file.")
     folders = (Path.cwd(), *callers_folders()) if may_be_saved else (*callers_folders(), Path.cwd())
     tried = list(dict.fromkeys(folder / path for folder in folders))
@@ -39,6 +39,16 @@ def find_asset(path: PathLike, may_be_saved: bool = False) -> Path:
         if os.path.isfile(candidate):  # noqa: PTH113  (Path.is_file raises on an overlong name)
             return candidate.parent.resolve() / candidate.name  # a link's own name says what it is
     raise AssetError(f"There is no file {os.fspath(path)!r}. Looked for: {', '.join(map(str, tried))}.")
+
+
+def _is_our_shader(path: PathLike) -> bool:
+    """Some features load theirs when they are first imported, which may be at any time."""
+    found = Path(path)
+    return (
+        found.suffix == ".glsl"
+        and ".." not in found.parts
+        and found.is_relative_to(Path(__file__).parents[1])
+    )
 
 
 def _caller() -> tuple[Path, int, list[str]]:

@@ -52,9 +52,13 @@ class WindowDriver:
         elif not self._state.confirm_close:
             self.is_closing |= bool(self._world.events.read(CloseRequested))
 
+    @property
+    def follows_clock(self) -> bool:
+        return self.is_real or self._state.has_peers
+
     def wait_for_next_frame(self) -> None:
-        if self.is_real:
-            cap = self._state.max_fps
+        if self.follows_clock:
+            cap = self._state.max_fps or (None if self.is_real else 60)
             self._limiter.wait(min(cap or _MINIMIZED_FPS, _MINIMIZED_FPS) if self._state.minimized else cap)
 
     def close(self) -> None:

@@ -168,17 +168,17 @@ class App(BaseApp):
     def run(self) -> None:
         """Play until the window is closed or a system emits Quit, and then close the App.
 
-        Only a window with no VITRAIL_FRAMES follows the clock; otherwise every frame is 1/60 s.
+        A window, or a game on a network, follows the clock. Otherwise, or with VITRAIL_FRAMES, every frame
+        is 1/60 s.
         """
         if (driven := driver.get()) is not None:
             return driven.run(self)
         launch, window = self._launch, self._window
-        follows_clock = window.is_real and not launch.frames
         frames, before = 0, time.perf_counter() - FIXED_DT
         try:
             while frames != launch.frames and not (self._tools.is_finished or window.is_closing):
                 window.wait_for_next_frame()
-                now = time.perf_counter()
+                now, follows_clock = time.perf_counter(), window.follows_clock and not launch.frames
                 self.step(dt=min(now - before, MAX_CATCH_UP) if follows_clock else FIXED_DT)
                 frames, before = frames + 1, now
                 if self._closed or self._world.events.read(Quit):

@@ -31,6 +31,7 @@ class MemoryClipboard:
 @dataclass(slots=True)
 class WindowState(Transient):
     is_real: bool = False
+    has_peers: bool = False  # on a network, for whom even a game with no window follows the clock
     size: tuple[int, int] = (1280, 720)
     title: str = "Vitrail"
     fullscreen: bool = False

@@ -72,13 +72,14 @@ class Client(Side):
         self._quiet += dt
         self._clock.advance(dt)
         try:
-            with np.errstate(all="ignore"), self._mirror.reader.guarding_files():
+            with np.errstate(all="ignore"):
                 for is_frame, data in self._connection.received(dt):
                     self.bytes_received, self._frames = (
                         self.bytes_received + len(data),
                         self._frames + is_frame,
                     )
-                    self._hear(world, protocol.FROM_SERVER[is_frame](data))
+                    with self._mirror.reader.guarding_files():
+                        self._hear(world, protocol.FROM_SERVER[is_frame](data))
         except BAD_DATA as error:
             self.close(
                 world,

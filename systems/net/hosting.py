@@ -11,6 +11,7 @@ from vitrail.framework import checks
 from vitrail.framework.ecs.app import BaseApp
 from vitrail.framework.errors import ArgumentError, NetworkError
 from vitrail.framework.files import PathLike, find_asset
+from vitrail.framework.input.state import InputState
 from vitrail.systems.net.client import Client
 from vitrail.systems.net.protocol import MAX_FROM_CLIENT, MAX_FROM_SERVER
 from vitrail.systems.net.schema import Schema
@@ -47,6 +48,7 @@ def host(
         files = (each and find_asset(each) for each in (certificate, key))
         where = checks.instance("address", address, str), checks.integer("port", port, 0, 65535)
         server.listener = _quic().Listener(*where, *files, most + _STRANGERS, MAX_FROM_CLIENT)
+        _keep_real_time(app)
     return begin(app, server)
 
 
@@ -83,8 +85,9 @@ def join(
             MAX_FROM_SERVER,
         ),
     )
+    _keep_real_time(unjoined(app))
     return begin(
-        unjoined(app),
+        app,
         Client(
             schema,
             version,
@@ -102,6 +105,10 @@ def unjoined(app: BaseApp) -> BaseApp:
     ) and session.status != "closed":
         raise NetworkError("This App is already in a game. Close its session first.")
     return app
+
+
+def _keep_real_time(app: BaseApp) -> None:
+    app.world.resources[InputState].window.has_peers = True
 
 
 def _parts(address: Any) -> tuple[str, int]:

@@ -92,7 +92,9 @@ class Mirror:
                 )
 
     def move(self, world: World, motion: Motion) -> None:
-        slots = self._slots_of(np.frombuffer(motion.offsets, "<u2").astype(np.int64) + motion.first)
+        given = motion.offsets
+        offsets = np.arange(given) if isinstance(given, int) else np.frombuffer(given, "<u2").astype(np.int64)
+        slots = self._slots_of(offsets + motion.first)
         for number, data in motion.columns:
             if not is_continuous(field := self._kinds[motion.kind].fields[number]):
                 raise Violation(f"it rounded {field.label}")

@@ -83,7 +83,9 @@ class Motion(Struct, array_like=True, tag=1):
     time: Seconds
     kind: _Count
     first: _Count
-    offsets: bytes  # of the ids from the first
+    offsets: (
+        bytes | Annotated[int, Meta(ge=0, le=1100)]
+    )  # of the ids from the first, or how many run on from it
     columns: list[tuple[_Count, bytes]]
 
 

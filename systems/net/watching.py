@@ -154,14 +154,15 @@ class _Table:
             for each in numbers
         ]
         room = MAX_DATAGRAM - 32 - sum(len(head) + 8 for _, head, _ in parts)
-        ids, start, most = self.ids[chosen], 0, room // (2 + sum(items[:1].nbytes for _, _, items in parts))
+        ids, start = self.ids[chosen], 0
+        is_a_run = ids[-1] - ids[0] == len(ids) - 1
+        most = room // (2 * (not is_a_run) + sum(items[:1].nbytes for _, _, items in parts))
         while start < len(ids) and most > 0:
             first = int(ids[start])
             stop = min(start + most, int(ids.searchsorted(first + 2**16)))
             columns = [(number, head + items[start:stop].tobytes()) for number, head, items in parts]
-            yield encode(
-                Motion(time, self.number, first, (ids[start:stop] - first).astype("<u2").tobytes(), columns)
-            )
+            offsets = stop - start if is_a_run else (ids[start:stop] - first).astype("<u2").tobytes()
+            yield encode(Motion(time, self.number, first, offsets, columns))
             start = stop
 
 

@@ -2,7 +2,6 @@
 
 import sys
 import threading
-import time
 from dataclasses import dataclass, field
 
 import vitrail as v
@@ -63,6 +62,5 @@ if __name__ == "__main__":
         server.world.spawn_many(v.Transform.many(server.world.random.random((500, 3))), v.Replicated())
         print(session.port, session.fingerprint, flush=True)
         (waiting := threading.Thread(target=sys.stdin.read, daemon=True)).start()
-        while waiting.is_alive():
-            server.step()
-            time.sleep(0.005)
+        server.add_system(lambda world, dt: waiting.is_alive() or world.events.emit(v.Quit()))
+        server.run()

@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from netgame import OPTIONS, Chat
 
-from vitrail import ArgumentError, NetworkError, Replicated, Session, Transform, host, join
+from vitrail import ArgumentError, NetworkError, Quit, Replicated, Session, Transform, host, join
 
 RIGHT = OPTIONS | {"password": "sesame", "version": "1.0"}
 
@@ -141,3 +141,16 @@ def test_a_host_listens_on_this_machine_alone_and_frees_its_port(new_app):
     app.close()
 
     assert host(new_app(), port=port).port == port
+
+
+def test_a_server_with_no_window_waits_between_its_frames(new_app, monkeypatch):
+    host(app := new_app(), port=0, **OPTIONS)
+    monkeypatch.setattr(
+        "vitrail.framework.platform.pacing.FrameLimiter.wait", lambda _, cap: caps.append(cap)
+    )
+    app.add_system(lambda world, dt: world.time.frame == 3 and world.events.emit(Quit()))
+    caps = []
+
+    app.run()
+
+    assert caps == [60] * 3

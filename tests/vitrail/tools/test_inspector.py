@@ -214,3 +214,22 @@ def test_without_the_extra_it_says_how_to_get_it(app, monkeypatch):
 
     with pytest.warns(VitrailWarning, match=r"\[inspector\]"):
         tap(app, "f12")
+
+
+def test_the_timeline_drags_back_and_replays_the_same_input(driver):
+    app = driver.app
+    app.world.spawn(place := Transform())
+    app.add_system(lambda world, dt: setattr(place, "x", place.x + world.input.held("d")))
+    driver.open()
+    app.step(40)
+    app.input.press("d")
+    app.step(30)
+    app.input.release("d")
+    app.step(10)
+
+    driver.click("", right=20)
+    assert place.x == 0 and driver.shown() and place.x == 0
+    driver.click("Replay")
+    app.step(100)
+
+    assert place.x == 30
