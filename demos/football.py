@@ -63,6 +63,7 @@ def build_pitch(app: v.App) -> None:
     world.spawn(v.Transform().look_at((-2, -4, -1.5)), v.Light.directional(shadows=True))
     world.spawn(v.Transform((0, 14, 13.5)).look_at((0, 0, 0.8)), v.Camera(fov=48))
     world.spawn(board := v.Text(size=32, anchor="top"))
+    world.spawn(hint := v.Text(size=16, anchor="bottom", offset=(0, -8)))
     app.input.bind_axis("x", ("physical_a", "left"), ("physical_d", "right"))
     app.input.bind_axis("z", ("physical_w", "up"), ("physical_s", "down"))
     app.input.bind("kick", "space", "pad_a")
@@ -72,7 +73,9 @@ def build_pitch(app: v.App) -> None:
     def show_score(world: v.World, dt: float) -> None:
         session, scores = world.resources[v.Session], [each for _, (each,) in world.query(Score)]
         is_on = scores and session.status == "connected"
-        board.text = f"{scores[0].left} : {scores[0].right}" if is_on else session.reason or "Joining…"
+        waiting = f"The game is off: {session.reason}." if session.reason else "Joining…"
+        board.text = f"{scores[0].left} : {scores[0].right}" if is_on else waiting
+        hint.text = f"You are {'red' if session.is_server else 'blue'}. The arrows run, and Space kicks."
 
 
 def run(world: v.World, dt: float) -> None:

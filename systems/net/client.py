@@ -50,6 +50,10 @@ class Client(Side):
         self._mirror = Mirror(schema, files)
         self.open()
 
+    def succeed(self, earlier: "Client") -> None:
+        """Takes over what an earlier session left in the world, to clear it once the server lets it in."""
+        self._mirror = earlier._mirror  # noqa: SLF001
+
     def open(self) -> None:
         self._connection, self.status, self.reason = self._connect(), "connecting", ""
         self._has_greeted, self._has_news, self._quiet = False, False, 0.0
@@ -170,7 +174,7 @@ class Client(Side):
             self._has_news, self._quiet, self.bytes_sent = False, 0.0, self.bytes_sent + len(data)
         self._connection.flush()
 
-    def send_message(self, frame: bytes, to: int | None) -> None:
+    def send_message(self, world: World, frame: bytes, to: int | None) -> None:
         if self.status != "closed":
             self._messages.append(frame)
 

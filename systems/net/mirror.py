@@ -15,6 +15,7 @@ from vitrail.framework.ecs.fields import EntityField
 from vitrail.framework.ecs.rows import Rows as RowIndex
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
+from vitrail.framework.flow.states import StateStack
 from vitrail.framework.reflection.registry import describe
 from vitrail.systems.net.connection import Violation
 from vitrail.systems.net.interpolation import ServerClock, Track
@@ -77,6 +78,7 @@ class Mirror:
             world.despawn_many(self._entities[gone])
             for entity in self._entities[gone].tolist():
                 del self.remote[entity]
+                world.resources[StateStack].kept.pop(entity, None)
             self._entities[gone], self._sorted = 0, None
             self._free += gone
         for rows in changes.changed:
@@ -142,6 +144,7 @@ class Mirror:
             for track in self._tracks.values():
                 track.grow(2 * count)
         slot, entity, self._sorted = self._free.pop(), world.spawn(), None
+        world.states.keep(entity)  # only the server decides when it goes
         self._slots[remote], self._entities[slot], self.remote[entity] = slot, entity, remote
         for heard in self._heard.values():
             heard[slot] = -1
@@ -219,8 +222,9 @@ class Mirror:
 
     def _slots_of(self, ids: Array) -> Array:
         if self._sorted is None:
-            pairs = np.array([*self._slots.items(), (2**62, 0)], np.int64)
-            self._sorted = tuple(pairs[pairs[:, 0].argsort()].T.copy())
+            remotes, own = (np.fromiter(each, np.int64) for each in (self._slots, self._slots.values()))
+            order = remotes.argsort(kind="stable")  # they are nearly in order already
+            self._sorted = np.append(remotes[order], 2**62), np.append(own[order], 0)
         known, slots = self._sorted
         places = known.searchsorted(ids).clip(0, len(known) - 1)
         return np.where(known[places] == ids, slots[places], 0)

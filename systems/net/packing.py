@@ -13,6 +13,7 @@ Array = NDArray[Any]
 _STEPS = 2**21 - 1  # along each axis of the box around one datagram's vectors
 _WIDEST = 4096.0  # metres, at which a step is 2 mm. A larger box goes as plain floats
 _BOX = 24  # bytes
+_PLAIN = b"\0"  # goes before vectors that have no box, and so makes their length odd, which a box's never is
 _OTHERS = np.array([(1, 2, 3), (0, 2, 3), (0, 1, 3), (0, 1, 2)])
 
 
@@ -55,6 +56,7 @@ def rounded(field: AnyField, rows: Array) -> tuple[bytes, Array]:
                 "<u8"
             )
             return np.concatenate([low, size]).astype("<f4").tobytes(), (x << 42 | y << 21 | z).astype("<u8")
+        return _PLAIN, np.ascontiguousarray(rows, "<f4")
     with np.errstate(over="ignore"):
         return b"", np.ascontiguousarray(rows, "<f2" if isinstance(field, ColorField) else "<f4")
 
@@ -69,10 +71,12 @@ def rounded_from(field: AnyField, data: bytes, count: int) -> Array:
         rows[numbers[:, None], _OTHERS[packed >> 30]] = others
         rows[numbers, packed >> 30] = np.sqrt(np.maximum(1 - (others**2).sum(axis=1), 0))
         return rows
-    if isinstance(field, Vec3Field) and len(data) == _BOX + 8 * count:
+    if isinstance(field, Vec3Field) and len(data) % 2:
+        data = data.removeprefix(_PLAIN)
+    elif isinstance(field, Vec3Field):
         (low, size), packed = (
             np.frombuffer(data[:_BOX], "<f4").reshape(2, 3),
-            np.frombuffer(data[_BOX:], "<u8"),
+            np.frombuffer(data[_BOX:], "<u8").reshape(count),
         )
         return np.asarray(
             low + (packed[:, None] >> np.array([42, 21, 0], "u8") & _STEPS) / _STEPS * size, np.float32

@@ -2,6 +2,7 @@
 
 import contextlib
 import datetime
+import logging
 import os
 import socket
 import ssl
@@ -29,6 +30,11 @@ IDLE_SECONDS = 10.0
 _PACKETS_A_STEP, _PACKETS_A_PEER = 4096, 256
 _LENGTH = struct.Struct("<I")
 _ID_LENGTH = 8
+_CERTIFICATE_ALERTS = range(
+    0x100 + 42, 0x100 + 49
+)  # TLS's, from bad_certificate to unknown_ca, as QUIC has them
+# aioquic logs what the session's `reason` already says, and with no handler that goes to the terminal.
+logging.getLogger("quic").addHandler(logging.NullHandler())
 
 
 def _configuration(**options: Any) -> QuicConfiguration:
@@ -140,6 +146,12 @@ class QuicEnd:
                     yield from self._frames()
                 case events.StreamDataReceived() | events.StreamReset() | events.StopSendingReceived():
                     raise Violation("it used a stream in a way that it must not")
+                case events.ConnectionTerminated(error_code=code, reason_phrase=reason) if (
+                    self._is_client and code in _CERTIFICATE_ALERTS
+                ):
+                    self.ended = (
+                        f"the server's certificate is not trusted, so give join its fingerprint ({reason})"
+                    )
                 case events.ConnectionTerminated(reason_phrase=reason):
                     self.ended = (
                         "nothing was heard for too long"

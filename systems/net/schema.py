@@ -1,5 +1,6 @@
 """The classes that two games have agreed to send. A peer can name no other."""
 
+import types
 import typing
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -44,19 +45,41 @@ class Schema:
             _reachable([each.type for each in self.kinds]),
         )
         self.classes = {
-            f"the {word} {name}": " ".join(describe(each).fields)
-            for word, types in (("component", self.component_types), ("message", self.message_types))
-            for name, each in types.items()
+            f"the {word} {name}": _layout(each)
+            for word, named in (("component", self.component_types), ("message", self.message_types))
+            for name, each in named.items()
         }
+        # Classes go by their places in these lists.
+        self.classes |= {f"{class_name(each.type)} listed in components": "" for each in self.kinds}
+        self.classes |= {f"{class_name(each)} listed in messages": "" for each in self.messages}
 
     def difference(self, theirs: dict[str, str]) -> str | None:
         """From a client's."""
-        for name in sorted(self.classes.keys() | theirs.keys()):
+        for name in sorted(
+            self.classes.keys() | theirs.keys(), key=lambda each: (" listed in " in each, each)
+        ):
             if name not in self.classes or name not in theirs:
                 return f"only the {'server' if name in self.classes else 'client'} has {name[:100]}"
             if self.classes[name] != theirs[name]:
                 return f"{name} has other fields on the server: {self.classes[name]}"
         return None
+
+
+def _layout(kind: type) -> str:
+    """Its fields and their types, without the modules' names, which differ with how a game is started."""
+    descriptor = describe(kind)
+    if descriptor.is_built_in:
+        return " ".join(descriptor.fields)
+    hints = {name: _hint_name(hint) for name, hint in descriptor.fields.items()}
+    hints |= {name: f"{type(each).__name__}{each.shape}" for name, each in descriptor.columns.items()}
+    return ", ".join(f"{name}: {hint}" for name, hint in hints.items())
+
+
+def _hint_name(hint: Any) -> str:
+    parts, origin = ", ".join(map(_hint_name, typing.get_args(hint))), typing.get_origin(hint)
+    if origin in (typing.Union, types.UnionType):
+        return f"Union[{parts}]"
+    return f"{_hint_name(origin)}[{parts}]" if origin else str(getattr(hint, "__name__", hint))
 
 
 def _listed(name: str, given: Iterable[type]) -> list[Any]:

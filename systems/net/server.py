@@ -37,15 +37,18 @@ class Peer:
         self.frames_read = 0
         self._allowed, self._counted_at = {name: 2.0 * rate for name, rate in RATES.items()}, 0.0
 
+    def earn(self) -> None:
+        """Before each read. What piled up while the server itself stalled is not held against a client."""
+        gap, self._counted_at = self.connection.seconds - self._counted_at, self.connection.seconds
+        for name, rate in RATES.items():
+            allowed = self._allowed[name]
+            self._allowed[name] = max(allowed, min(allowed + gap * rate, (2 + gap) * rate))
+
     def count(self, is_frame: bool, size: int) -> None:
-        seconds = self.connection.seconds
         for name, used in zip(RATES, (is_frame, size, not is_frame), strict=True):
-            self._allowed[name] = (
-                min(self._allowed[name] + (seconds - self._counted_at) * RATES[name], 2 * RATES[name]) - used
-            )
+            self._allowed[name] -= used
             if self._allowed[name] < 0:
                 raise Violation(f"it sent more than the limit of {RATES[name]:,} {name} a second")
-        self._counted_at = seconds
 
 
 class Server(Side):
@@ -68,17 +71,18 @@ class Server(Side):
         return {each.player: each for each in self.peers if each.player}
 
     def to_wire(self, entity: int) -> int:
-        return entity
+        return entity if self._world.has(entity, Replicated) else 0
 
     def from_wire(self, entity: int) -> int:
         """A client can name only what it has been shown."""
-        return entity if self._world.has(entity, Replicated) else 0
+        return self.to_wire(entity)
 
     def receive(self, world: World, dt: float) -> None:
         self._time += dt
         if self.listener is not None:
             self.peers += map(Peer, self.listener.poll())
         for peer in list(self.peers):
+            peer.earn()
             try:
                 for is_frame, data in peer.connection.received(dt):
                     self.bytes_received += len(data)
@@ -187,11 +191,18 @@ class Server(Side):
         for peer in self.peers:
             peer.connection.flush()
 
-    def send_message(self, frame: bytes, to: int | None) -> None:
+    def send_message(self, world: World, frame: bytes, to: int | None) -> None:
         """It waits for the next update, so that the entities which it names are there first."""
+        if to == HOST:
+            self.deliver(world, HOST, protocol.FROM_CLIENT[True](frame))
         for player, peer in self.players.items():
             if to in (None, player):
                 peer.messages.append(frame)
+
+    def send_waiting(self, world: World) -> None:
+        """Before a connection is closed on purpose."""
+        if any(peer.messages for peer in self.peers):
+            self._update(world)
 
     def _update(self, world: World) -> None:
         if forgets := len(self._writer.named) > protocol.MAX_ASSETS // 2:
@@ -236,6 +247,7 @@ class Server(Side):
         return ValueWriter(self.schema.component_types, self.to_wire, has_assets=True)
 
     def close(self, world: World, reason: str) -> None:
+        self.send_waiting(world)
         for peer in list(self.peers):
             self.drop(world, peer, reason)
         if self.listener is not None:

@@ -92,10 +92,13 @@ class Session(checks.Strict, Transient):
 
     @checks.keywords
     def send(self, message: object, to: int | None = None) -> None:
-        """From a client to the server, or from the server to one client or all. They arrive in order."""
+        """From a client to the server, or from the server to one client or all. They arrive in order.
+
+        With `to=1` it goes to the server from either side, so a host who plays needs no code of its own.
+        """
         if to not in (None, HOST) and not self.is_server:
             raise ArgumentError("A client sends only to the server.")
-        self._side.send_message(self._side.message_frame(message), to)
+        self._side.send_message(self._world, self._side.message_frame(message), to)
 
     def read(self, kind: type[M]) -> list[tuple[int, M]]:
         """The senders and the messages of one class. Each system reads each once, as it does events."""
@@ -111,7 +114,9 @@ class Session(checks.Strict, Transient):
     def kick(self, player: int, reason: str = "the server has removed this player") -> None:
         server = self._server("kick")
         if player in server.players:
-            server.drop(self._world, server.players[player], checks.instance("reason", reason, str))
+            peer, reason = server.players[player], checks.instance("reason", reason, str)
+            server.send_waiting(self._world)
+            server.drop(self._world, peer, reason)
 
     def reconnect(self) -> None:
         """Have a client join again, as the same player."""
@@ -143,6 +148,9 @@ def side_of(world: World) -> Any:
 
 def begin(app: BaseApp, side: Server | Client) -> Session:
     app.install(_install)
+    earlier = side_of(app.world) if app.world.resources.get(Session) else None
+    if isinstance(side, Client) and isinstance(earlier, Client):
+        side.succeed(earlier)
     return app.world.resources.add(Session(app.world, side))
 
 

@@ -84,6 +84,15 @@ class ValueWriter(Writer):
         return name
 
 
+def _refuse_huge_numbers(tree: Any) -> None:
+    """A game's own sums on one would overflow."""
+    for each in (waiting := [tree]):
+        if isinstance(each, dict | list):
+            waiting += each.values() if isinstance(each, dict) else each
+        elif isinstance(each, int | float) and abs(each) >= 2**63:
+            raise Fault("it holds a number past the limit of 2⁶³")
+
+
 class _Budget(LoadContext):
     left = MAX_UNPACKED
 
@@ -115,6 +124,8 @@ class ValueReader(Reader):
         self.begin({})
         with self.guarding_files():
             tree = msgspec.json.decode(data)
+            if self._files is None:
+                _refuse_huge_numbers(tree)
             return self.value(tree, list) if kind is None else self.component(class_name(kind), tree)
 
     @contextlib.contextmanager

@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 
 from vitrail.components.net import Replicated
 from vitrail.framework.ecs.block import ENTITY, PARENT, AnyField, Block
-from vitrail.framework.ecs.fields import identities
+from vitrail.framework.ecs.fields import EntityField, identities
 from vitrail.framework.ecs.rows import equal_runs
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import NetworkError
 from vitrail.framework.reflection.data import SaveHooks
 from vitrail.systems.net.connection import MAX_DATAGRAM
-from vitrail.systems.net.packing import exact_bytes, ids_bytes, is_continuous, rounded
+from vitrail.systems.net.packing import exact_bytes, ids_bytes, ids_from, is_continuous, rounded
 from vitrail.systems.net.protocol import MAX_ENTITIES, Changes, Column, Motion, Rows, encode
 from vitrail.systems.net.schema import Kind, Schema
 from vitrail.systems.net.values import ValueWriter
@@ -94,6 +94,8 @@ class _Table:
             floats |= is_continuous(field) << bit
             if (found := column(field)) is not False:
                 changed |= found.astype(np.int64) << bit
+            if isinstance(field, EntityField) and changes.spawned:  # a client had nothing for these to name
+                changed |= np.isin(self.columns[field], ids_from(changes.spawned)).astype(np.int64) << bit
         exact, self.moving = (
             ((changed & ~floats) | (self.moving & ~changed)) * ~is_new,
             (changed & floats) * ~is_new,

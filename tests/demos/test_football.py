@@ -17,9 +17,9 @@ def test_the_guest_takes_over_from_the_computer_scores_and_both_see_it(app):
         net.step(30)
 
         guest.input.press("left")
-        net.step_until(lambda: [each.text for _, (each,) in guest.world.query(Text)] == ["0 : 1"])
+        net.step_until(lambda: "0 : 1" in [each.text for _, (each,) in guest.world.query(Text)])
 
-        assert [each.text for _, (each,) in app.world.query(Text)] == ["0 : 1"]
+        assert "0 : 1" in [each.text for _, (each,) in app.world.query(Text)]
         net.client.close()
         net.step(30)
     assert [each.owner for _, (each, _) in app.world.query(Replicated, football.Footballer)] == [1, 0]

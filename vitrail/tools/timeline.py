@@ -48,7 +48,9 @@ class Timeline(Tool):
 
     @property
     def span(self) -> tuple[int, int] | None:
-        return (self._stretches[0].start, self._stretches[-1].end) if self._stretches else None
+        if not self._stretches:
+            return None
+        return self._stretches[0].start, self._stretches[-1].end + len(self._to_replay)
 
     @property
     def size(self) -> int:
@@ -59,9 +61,10 @@ class Timeline(Tool):
         return bool(self._to_replay)
 
     def seconds_ago(self) -> float:
-        return sum(
-            frame.dt for each in self._stretches for frame in each.frames[max(self.now - each.start, 0) :]
-        )
+        return sum(frame.dt for frame in (*self._later(), *self._to_replay))
+
+    def _later(self) -> list[_Frame]:
+        return [frame for each in self._stretches for frame in each.frames[max(self.now - each.start, 0) :]]
 
     def takes(self, signal: Signal) -> bool:
         if signal[0] == "key":
@@ -88,6 +91,11 @@ class Timeline(Tool):
 
     def seek(self, frame: int) -> None:
         """Put the world as it was after so many frames. If the game raises on the way, it stops there."""
+        if self.is_live and self._stretches[-1].frames:
+            self._keep()  # or going back to the present would lose what has been edited
+            if not self._stretches:
+                return
+            frame = max(frame, self._stretches[0].start)
         self._forget_signals()
         stretch = next(each for each in reversed(self._stretches) if each.start <= frame)
         if self.is_live or not stretch.start <= self.now <= frame:
@@ -109,7 +117,7 @@ class Timeline(Tool):
 
     def replay(self) -> None:
         """Go on from here with the input that came next. Changed code or values then show what they do."""
-        later = [frame for each in self._stretches for frame in each.frames[max(self.now - each.start, 0) :]]
+        later = self._later()
         self._forget_future()
         self._to_replay = later[::-1]
 
@@ -134,10 +142,13 @@ class Timeline(Tool):
         self._keep()  # with whatever has been edited
 
     def _keep(self) -> None:
+        if self._input.window.has_peers:
+            self._stretches, self.fault = [], "A game that is on a network cannot be rewound."
+            return
         try:
             checkpoint, self._since = self._world.checkpoint(), 0.0
         except VitrailError as error:
-            self.fault, self._since = "" if self._stretches else str(error), _APART * 0.8
+            self.fault, self._since = str(error), _APART * 0.8
         else:
             self.fault = ""
             self._stretches.append(
@@ -155,3 +166,5 @@ class Timeline(Tool):
                     f"One checkpoint of this world is over {MAX_BYTES >> 20} MiB.",
                     -SECONDS,
                 )
+        if self._stretches:
+            self.fault = ""

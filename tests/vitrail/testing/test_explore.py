@@ -14,6 +14,7 @@ from vitrail import (
     Counterexample,
     RigidBody,
     Transform,
+    VitrailWarning,
     explore,
     replay,
     save_scene,
@@ -59,7 +60,7 @@ def test_three_keys_in_order_are_found_and_shrunk_to_those(seed, in_world, tmp_p
     assert fault.presses == 3 and [line[-2] for line in str(fault).splitlines() if "press" in line] == list(
         "gbe"
     )
-    assert "In frame 3:" in str(fault) or "In frame 5:" in str(fault)
+    assert str(fault).startswith(("In frame 3:", "In frame 4:", "In frame 5:"))
     with pytest.raises(ZeroDivisionError, match="open"):
         replay(fault.recording, build)
 
@@ -180,7 +181,7 @@ with App(size=(64, 48), seed=None) as app:
         (["--deterministic"], 0, "Nothing went wrong in"),
         (["--check", "few"], 1, "AssertionError: too many"),
         (["--deterministic", "--sets"], 1, "the resource Count first came out otherwise in frame 1"),
-        (["--check", "many"], 1, "game.py has no function called many"),
+        (["--check", "many"], 2, "game.py has no function called many"),
     ],
 )
 def test_the_command_explores_any_script(tmp_path, options, code, words):
@@ -206,3 +207,33 @@ def test_the_command_explores_any_script(tmp_path, options, code, words):
             "run", "game.py", "--replay", "counterexample.jsonl", "--offscreen", "--video", "a.gif"
         )
         assert filmed.returncode == 0 and (tmp_path / "a.gif").exists(), filmed.stderr
+
+
+def raising_once(frame):
+    frames = itertools.count()
+    return lambda app: app.add_system(lambda world, dt: 1 / (next(frames) - frame))
+
+
+def test_a_failure_that_does_not_repeat_is_still_told():
+    with pytest.raises(Counterexample, match="not deterministic"):
+        explore(raising_once(5), keys="a", frames=20, runs=5)
+    with pytest.warns(VitrailWarning, match="once raised ZeroDivisionError"):
+        explore(raising_once(70), keys="a", frames=20, runs=5)
+
+
+def test_a_game_may_leave_by_sys_exit():
+    def build(app, code=None):
+        app.add_system(lambda world, dt: world.input.held("a") and sys.exit(code))
+
+    explore(build, keys="a", frames=60, runs=5)
+    with pytest.raises(Counterexample, match="exited with 3"):
+        explore(lambda app: build(app, 3), keys="a", frames=60, runs=5)
+
+
+def test_a_nan_is_found_in_a_list_and_among_many():
+    def build(app):
+        app.world.spawn_many(Lock(), count=250)
+        app.world.spawn(Lock(dial=[0.0, float("nan")]))
+
+    with pytest.raises(Counterexample, match=r"Lock\.dial is NaN"):
+        explore(build, keys="a", frames=60, runs=1)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from vitrail import Collider, RigidBody, Transform
+from vitrail import Collider, RigidBody, Transform, host
 from vitrail.tools import timeline as module
 from vitrail.tools.checksums import checksums
 from vitrail.tools.timeline import Timeline
@@ -72,3 +72,23 @@ def test_it_keeps_half_a_minute_within_its_memory(app, game, monkeypatch):
     app.add_system(lambda world, dt: world.scatter(crowd, Transform.position, np.full(3, world.time.frame)))
     app.step(150, dt=0.1)
     assert 1 << 20 < timeline.size <= 2 << 20 and 10 < timeline.span[1] - timeline.span[0] < 80
+
+
+def test_an_edit_is_still_there_after_going_back_and_forth(app, game):
+    timeline, place, _ = game
+    play(app)
+    place.y = 7
+
+    timeline.seek(90)
+    timeline.seek(100)
+
+    assert place.y == 7
+
+
+def test_a_game_on_a_network_cannot_be_rewound(app, game):
+    play(app)
+
+    host(app, port=0)
+    app.step(31)
+
+    assert game[0].span is None and "network" in game[0].fault

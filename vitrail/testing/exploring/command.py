@@ -20,6 +20,7 @@ from vitrail.framework.files import file_stamp
 from vitrail.testing.exploring.explore import (
     confirmed,
     counterexample,
+    doubt,
     first_difference,
     shrunk,
     write_recording,
@@ -69,7 +70,7 @@ def explore_script(job: Job, processes: int) -> int:
         print(report, file=sys.stderr)
         if file_stamp(job.record) != before:
             print(f'To watch it: vitrail run "{job.script}" --replay "{job.record}"', file=sys.stderr)
-        return 1
+        return 2 if report.startswith("vitrail: ") else 1
     print(
         f"Nothing went wrong in {sum(frames[:]):,} frames."
         + " The game is deterministic." * job.deterministic
@@ -105,7 +106,10 @@ def _search(job: Job, number: int, trial: Path) -> str | None:
         if job.check and not callable(getattr(sys.modules["__main__"], job.check, None)):
             raise VitrailError(f"{job.script.name} has no function called {job.check}.")
         for key in job.keys or ():
-            app.input.label(key)
+            try:
+                app.input.label(key)
+            except VitrailError as error:
+                raise VitrailError(str(error).partition(" Valid")[0]) from None
 
     try:
         game.fresh(refuse_mistakes)
@@ -119,6 +123,8 @@ def _search(job: Job, number: int, trial: Path) -> str | None:
             else f"The game did not start.\n{_own_traceback(error)}"
         )
     if failure is None:
+        if search.unrepeated is not None:
+            print(doubt(search.unrepeated), file=sys.stderr)
         if job.deterministic:
             write_recording(game, search.deepest, trial)
         return None
@@ -127,7 +133,8 @@ def _search(job: Job, number: int, trial: Path) -> str | None:
             return None
         finder.value, end = number, time.monotonic() + max(job.seconds, 10)
     failure = shrunk(game, search, failure, lambda: time.monotonic() < end)
-    return f"{_own_traceback(failure.error)}\n{counterexample(game, failure, job.record)}"
+    found = counterexample(game, failure, job.record, is_shortest=time.monotonic() < end)
+    return f"{_own_traceback(failure.error)}\n{found}"
 
 
 def _compare(job: Job, trial: Path) -> str | None:

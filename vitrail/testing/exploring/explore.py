@@ -2,12 +2,13 @@
 
 import itertools
 import tempfile
+import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from vitrail.app import App
 from vitrail.framework import checks
-from vitrail.framework.errors import ReplayError, VitrailError
+from vitrail.framework.errors import ReplayError, VitrailError, VitrailWarning
 from vitrail.framework.files import PathLike
 from vitrail.testing.exploring.gestures import Script
 from vitrail.testing.exploring.playing import Check, Failure, Game, go_back, keep
@@ -80,7 +81,10 @@ def explore(
     search = Search(game, listed, frames, checks.integer("seed", seed, 0), lambda: next(counter) < runs)
     if (failure := confirmed(game, search)) is not None:
         most = game.frames + max(_LEAST_SHRINKING, 2 * frames * runs)
-        raise counterexample(game, shrunk(game, search, failure, lambda: game.frames < most), path())
+        failure = shrunk(game, search, failure, lambda: game.frames < most)
+        raise counterexample(game, failure, path(), is_shortest=game.frames < most)
+    if search.unrepeated is not None:
+        warnings.warn(doubt(search.unrepeated), VitrailWarning, stacklevel=3)
     if checks.flag("deterministic", deterministic):
         with tempfile.TemporaryDirectory() as folder:
             write_recording(game, search.deepest, trial := Path(folder) / "trial.jsonl")
@@ -94,8 +98,17 @@ def confirmed(game: Game, search: Search) -> Failure | None:
     while (failure := search.run()) is not None and search.may_restore:
         if (again := _afresh(game, failure.script)) is not None:
             return again
-        search.may_restore = False
+        if not search.has_gone_back:
+            return failure
+        search.may_restore, search.unrepeated = False, failure
     return failure
+
+
+def doubt(failure: Failure) -> str:
+    return (
+        f"The game once raised {failure.error!r}, but not when the same input was played from the start. "
+        "Look for the real clock, or for state in a global, which a checkpoint does not put back."
+    )
 
 
 def shrunk(game: Game, search: Search, failure: Failure, goes_on: Callable[[], bool]) -> Failure:
@@ -137,7 +150,7 @@ def first_difference(game: Game, recording: Path) -> str | None:
     return None
 
 
-def counterexample(game: Game, failure: Failure, path: Path) -> Counterexample:
+def counterexample(game: Game, failure: Failure, path: Path, is_shortest: bool) -> Counterexample:
     script, repeats = failure.script, write_recording(game, failure.script, path) is not None
     lines = [f"In frame {script.frames}: {type(failure.error).__name__}: {failure.error}"]
     lines += ["The input that leads to it:" if script.gestures else "It needs no input."]
@@ -146,6 +159,7 @@ def counterexample(game: Game, failure: Failure, path: Path) -> Counterexample:
         for each in script.gestures[:_LISTED]
     ]
     lines += [f"  and {len(script.gestures) - _LISTED} more"] * (len(script.gestures) > _LISTED)
+    lines += ["Shrinking ran out of time, so less input may do."] * (not is_shortest)
     lines += ["It did not happen when that was played again, so the game is not deterministic."] * (
         not repeats
     )

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from vitrail.app import App
+from vitrail.app import App, Quit
 from vitrail.framework.ecs.checkpoints import Checkpoint
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import VitrailError
@@ -54,6 +54,7 @@ class Game:
 
     def __init__(self, start: Callable[[], object], check: Check) -> None:
         self._start, self.check, self.frames = start, check, 0
+        self.has_quit = False  # in the last step
 
     def fresh(self, use: Callable[[App], T], tools: Tools = lambda world, seed: [GlobalDice(0)]) -> T:
         """Calls the function with a new App, which has a player's folder of its own."""
@@ -88,7 +89,14 @@ class Game:
         for signal in signals or ():
             app.world.resources[InputState].send(*signal)
         self.frames += 1
-        app.step()
+        try:
+            app.step()
+        except SystemExit as leaving:
+            if leaving.code:
+                raise RuntimeError(f"The game exited with {leaving.code!r}.") from leaving
+            self.has_quit = True
+            return
+        self.has_quit = bool(app.world.events.read(Quit))
         if (verdict := self.check(app.world)) is False or verdict is np.False_:
             raise AssertionError("The check returned False.")
 

@@ -1,5 +1,6 @@
 """What no game should do."""
 
+import itertools
 import math
 from typing import Any
 
@@ -17,6 +18,7 @@ from vitrail.framework.ecs.world import World
 from vitrail.framework.reflection.registry import describe
 
 _EVERY = 10  # frames
+_AT_ONCE = 100  # objects of a block, or items of a list. The rest of a block have their turn later
 _ABYSS = 100.0  # metres
 
 
@@ -35,7 +37,8 @@ def usual_rules(world: World) -> None:
             for each in block.types
             if describe(each).is_record and describe(each).fields and not describe(each).columns
         ):
-            for each in storage.objects(block, kind)[:100]:
+            first = world.time.frame // _EVERY % (len(block) // _AT_ONCE + 1) * _AT_ONCE
+            for each in storage.objects(block, kind)[first : first + _AT_ONCE]:
                 _refuse_nan(each)
         if Collider in block.types and Transform in block.types and len(block):
             heights, falls = (
@@ -56,7 +59,8 @@ def usual_rules(world: World) -> None:
 def _refuse_nan(record: Any) -> None:
     for name in describe(type(record)).fields:
         value: Any = getattr(record, name, None)
-        parts = value[:4] if isinstance(value, tuple) else (value,)
+        items = value.values() if isinstance(value, dict) else value
+        parts = itertools.islice(items, _AT_ONCE) if isinstance(value, tuple | list | dict) else (value,)
         is_array = isinstance(value, np.ndarray) and value.dtype.kind == "f" and value.size < 4096
         if (
             np.isnan(value).any()

@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 
-from vitrail.app import App, Quit
+from vitrail.app import App
 from vitrail.testing.exploring.features import features
 from vitrail.testing.exploring.gestures import Player, Script
 from vitrail.testing.exploring.playing import Failure, Game, Moment, go_back, keep
@@ -32,6 +32,8 @@ class Search:
         self._tried: Counter[tuple[str, ...]] = Counter()
         self.moments: list[tuple[Moment, list[Hashable]]] = []  # each with what was new in it
         self.may_restore, self.deepest, self.keeps_moments = True, _START, True
+        self.has_gone_back = False
+        self.unrepeated: Failure | None = None  # one that came after going back, and not in a new App
 
     def run(self) -> Failure | None:
         failure = self._game.fresh(self._in_one_app) if self.may_restore else None
@@ -48,7 +50,7 @@ class Search:
             if failure is not None:
                 return failure
             if is_first:  # a game that keeps its state outside the world does not come out the same again
-                expected, is_first = checksums(app.world), False
+                expected, is_first, self.has_gone_back = checksums(app.world), False, True
                 go_back(app, start)
                 self.may_restore = self._game.play(app, played) is None and checksums(app.world) == expected
         return None
@@ -84,7 +86,7 @@ class Search:
                 self._game.step(app, signals.get(frame - 1))
             except Exception as error:
                 return script, Failure(error, Script(tuple(gestures), frame))
-            if world.events.read(Quit):
+            if self._game.has_quit:
                 break
             if frame % _LOOK_EVERY == 0:
                 new = [each for each in now if each not in self.seen] if (now := features(world)) else []

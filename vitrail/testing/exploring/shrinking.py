@@ -18,6 +18,7 @@ class Shrinker:
         while self.best.script != before and self._goes_on():
             before = self.best.script
             self._leave_out()
+            self._join()
             self._shorten()
             self._hurry()
         return self.best
@@ -39,6 +40,16 @@ class Shrinker:
                 if not self._tries(gestures[:first] + gestures[first + size :], self.best.script.frames):
                     first += size
             size = (size + 1) // 2 if size > 1 else 0
+
+    def _join(self) -> None:
+        """Two holds of one key, one after the other, become one that lasts as long as both."""
+        number = 0
+        while number + 1 < len(gestures := self.best.script.gestures):
+            first, second = gestures[number : number + 2]
+            joined = first._replace(frames=first.frames + second.frames)
+            number += first.down != second.down or not self._tries(
+                (*gestures[:number], joined, *gestures[number + 2 :]), self.best.script.frames
+            )
 
     def _shorten(self) -> None:
         number = 0

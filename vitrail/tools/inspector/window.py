@@ -117,11 +117,11 @@ class Inspector:
                 "###Timeline",
                 timeline.now,
                 *span,
-                f"{timeline.seconds_ago():.2f} s ago",
+                f"{timeline.seconds_ago():.2f} s " + ("left to replay" if timeline.is_replaying else "ago"),
                 imgui.SliderFlags.NO_INPUT,
             )
             imgui.same_line()
-            if imgui.button("Replay", (60, 0)) and timeline.now < span[1]:
+            if imgui.button("Replay", (60, 0)) and timeline.now < span[1] and not timeline.is_replaying:
                 timeline.replay()
                 self.is_paused = False
             if is_moved:
