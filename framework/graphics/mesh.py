@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError
-from vitrail.framework.graphics import shapes
+from vitrail.framework.graphics import modelling, shapes
 from vitrail.framework.graphics.geometry import (
     PER_VERTEX,
     Geometry,
@@ -21,7 +21,10 @@ from vitrail.framework.graphics.geometry import (
     per_vertex,
 )
 from vitrail.framework.loading import loaded_part, saved_part
-from vitrail.framework.math.matrices import Floats
+from vitrail.framework.math.color import ColorLike, parse_color
+from vitrail.framework.math.matrices import Floats, compose
+from vitrail.framework.math.quat import Quat
+from vitrail.framework.math.vec3 import VectorLike, vector
 from vitrail.framework.reflection.registry import register_type
 
 # Equal calls give one mesh, so that they batch. These cannot be updated, so Apps may share them.
@@ -118,6 +121,37 @@ class Mesh(checks.Strict):
         if self._both_sides is None:
             self._both_sides = shared_mesh(self._geometry.with_inside(), f"double-sided {self.name}")
         return self._both_sides
+
+    def faceted(self) -> "Mesh":
+        """A new mesh of the same triangles, each of which is shaded flat."""
+        if self._geometry.indices.shape[1] != 3:
+            raise ArgumentError(f"The mesh {self.name!r} has no triangles.")
+        return object.__new__(Mesh)._set(self._geometry.faceted(), self.name, own_normals=False)
+
+    @checks.keywords
+    def transformed(
+        self,
+        position: VectorLike = (0, 0, 0),
+        rotation: Quat | None = None,
+        scale: float | VectorLike = 1,
+        color: ColorLike | None = None,
+    ) -> "Mesh":
+        """A new mesh, placed as a Transform would place this one. `color` replaces its vertices' colours."""
+        matrix = compose(
+            vector("position", position),
+            Quat() if rotation is None else checks.instance("rotation", rotation, Quat),
+            checks.one_or_each("scale", scale, 3),
+        )
+        paint = None if color is None else parse_color("color", color)
+        geometry = modelling.transformed(modelling.check_rigid(self.name, self._geometry), matrix, paint)
+        return object.__new__(Mesh)._set(geometry, self.name, own_normals=True)
+
+    @staticmethod
+    def combine(first: "Mesh", *others: "Mesh") -> "Mesh":
+        """One new mesh with the triangles of them all. A part that has no colours is white."""
+        meshes = [checks.instance("Each part", each, Mesh) for each in (first, *others)]
+        geometry = modelling.combined([modelling.check_rigid(each.name, each._geometry) for each in meshes])
+        return object.__new__(Mesh)._set(geometry, first.name, own_normals=True)
 
     @property
     def positions(self) -> Floats:

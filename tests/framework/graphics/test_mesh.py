@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scenes import BLACK, RED, at, flat_camera, near, picture
 
-from vitrail import Material, Mesh, MeshRenderer, Transform, VitrailError
+from vitrail import Camera, Light, Material, Mesh, MeshRenderer, Quat, Transform, VitrailError
 
 TRIANGLE = np.array([(-1, -1, 0), (1, -1, 0), (0, 1, 0)], float)
 VOLUMES = {
@@ -86,3 +86,48 @@ def test_an_empty_mesh_draws_nothing(gl):
     gl.world.spawn(Transform(), MeshRenderer(Mesh(np.empty((0, 3)))))
 
     assert not picture(gl).any()
+
+
+@pytest.mark.parametrize("scale", [(1, 2, 0.5), (-1, 2, 0.5)], ids=["stretched", "mirrored"])
+def test_a_transformed_mesh_looks_as_one_under_that_transform_does(gl, scale):
+    place = (0.3, -0.2, 0), Quat.euler(20, 50, 10), scale
+    gl.world.spawn(Transform((0, 0, 4)), Camera())
+    gl.world.spawn(Transform().look_at((1, -1, -1)), Light.directional())
+    ball = gl.world.spawn(
+        Transform(*place), MeshRenderer(Mesh.sphere(), "tomato"), Material.phong(specular=0)
+    )
+    expected = picture(gl)
+
+    gl.world.add(ball, Transform(), MeshRenderer(Mesh.sphere().transformed(*place, color="tomato")))
+
+    assert expected.any() and (np.abs(picture(gl) - expected).max(axis=2) > 2).sum() < 30  # on its rim
+
+
+def test_combined_meshes_keep_their_triangles_and_lacking_colours_are_white():
+    red, plain = Mesh.cube().transformed((3, 0, 0), color="red"), Mesh(TRIANGLE)
+
+    both = Mesh.combine(red, plain)
+
+    assert np.array_equal(both.positions[both.indices], [*red.positions[red.indices], TRIANGLE])
+    assert both.colors[[0, -1]].tolist() == [[1, 0, 0, 1], [1, 1, 1, 1]] and len(both.uvs) == len(both.colors)
+
+
+def test_a_faceted_mesh_has_each_triangles_own_normal():
+    gem = Mesh.sphere(segments=6).faceted()
+
+    a, b, c = gem.positions[gem.indices.T]
+    square = np.cross(b - a, c - a)
+    square /= np.linalg.norm(square, axis=1, keepdims=True)
+    assert np.allclose(gem.normals[gem.indices], square[:, None], atol=1e-5)
+
+
+def test_what_cannot_be_transformed_or_combined_says_why():
+    skinned = Mesh(TRIANGLE, joints=[[0]] * 3, weights=[[1]] * 3, name="sail")
+    for attempt, words in (
+        (skinned.transformed, "'sail' must be plain triangles"),
+        (lambda: Mesh.combine(Mesh.cube(), skinned), "'sail' must be plain triangles"),
+        (lambda: Mesh.combine([Mesh.cube()]), "Each part"),
+        (lambda: Mesh.cube().transformed(scale=(1, 0, 1)), "scaled by 0"),
+    ):
+        with pytest.raises(VitrailError, match=words):
+            attempt()
