@@ -31,7 +31,7 @@ plugins:
             show_source: false
 nav:
   - Vitrail: index.md
-  - Start: [tutorial.md, learn_graphics.md, gallery.md, games.md, unity.md]
+  - Start: [tutorial.md, recipes.md, learn_graphics.md, gallery.md, games.md, ursina_and_pygame.md, unity.md]
   - Gameplay: [world.md, input.md, physics.md, flow.md, checkpoints.md, sprites.md, audio.md, multiplayer.md]
   - Worlds: [maps.md, terrain.md, navigation.md]
   - Interface: [ui.md, text.md, screens.md, own_widgets.md]

@@ -39,7 +39,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             parser.parse_args(arguments)
             return 0 if doctor() else 1
         if options.command == "new":
-            return _new(parser.parse_args(arguments).folder)
+            return _new(parser.parse_args(arguments))
+        if options.command == "build":
+            return _build(parser.parse_args(arguments))
         if options.command == "explore":
             return _explore(options, rest)
         if options.command == "view":
@@ -74,6 +76,16 @@ def _parser() -> argparse.ArgumentParser:
     view.add_argument("--panorama", metavar="FILE", type=os.path.abspath, help="light it with this picture")
     new = commands.add_parser("new", help="write a small game, with its tests", allow_abbrev=False)
     new.add_argument("folder", metavar="FOLDER", type=Path)
+    new.add_argument(
+        "--kind", choices=("3d", "2d", "multiplayer"), default="3d", help="by default, %(default)s"
+    )
+    build = commands.add_parser(
+        "build", help="freeze a game for players who have no Python", allow_abbrev=False
+    )
+    build.add_argument(
+        "script", metavar="GAME.py", nargs="?", default="main.py", help="by default, %(default)s"
+    )
+    build.add_argument("--name", help="of the program; by default, that of the game's folder")
     explore = commands.add_parser(
         "explore", help="play a game's script at random, and report what breaks", allow_abbrev=False
     )
@@ -187,15 +199,30 @@ def _explore(options: argparse.Namespace, rest: list[str]) -> int:
     )  # the most that Windows allows
 
 
-def _new(folder: Path) -> int:
+def _new(options: argparse.Namespace) -> int:
     from vitrail.starting import write_starter
 
     try:
-        write_starter(folder)
+        write_starter(options.folder, options.kind)
     except AssetError as error:
         raise _UsageError(error) from None
-    print(f"Wrote a game in {folder.absolute()}")
+    print(f"Wrote a game in {options.folder.absolute()}")
     print("In that folder, play it with `python main.py` and test it with `pytest`.")
+    return 0
+
+
+def _build(options: argparse.Namespace) -> int:
+    from vitrail.freezing.building import build_game
+
+    if not (script := Path(options.script).resolve()).is_file():
+        raise _UsageError(f"There is no script {script}.")
+    if (name := options.name or script.parent.name) != Path(name).name or name in ("", ".."):
+        raise _UsageError(f"The name {name!r} cannot be that of a file. Give another with --name.")
+    try:
+        program = build_game(script, name)
+    except VitrailError as error:
+        raise _UsageError(error) from None
+    print(f"Built {program}, and it starts. Give players that whole folder.")
     return 0
 
 

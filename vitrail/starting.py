@@ -1,4 +1,4 @@
-"""`vitrail new`: copies the game in `starter/`."""
+"""`vitrail new`: copies one of the games in `starter/`."""
 
 import os
 from pathlib import Path
@@ -6,18 +6,19 @@ from pathlib import Path
 from vitrail.framework.errors import AssetError
 from vitrail.framework.files import output_path
 
-_STARTER = Path(__file__).with_name("starter")
+_STARTERS = Path(__file__).with_name("starter")
+KINDS = {"3d": "gems", "2d": "leap", "multiplayer": "orb"}
 
 
-def write_starter(folder: Path) -> None:
+def write_starter(folder: Path, kind: str) -> None:
     """If any of its files is there already, nothing is written."""
-    names = sorted(
-        path.relative_to(_STARTER) for path in _STARTER.rglob("*") if path.suffix in (".py", ".ini")
-    )
-    if taken := [str(name) for name in names if os.path.lexists(folder / name)]:
+    game = _STARTERS / KINDS[kind]
+    files = {path.relative_to(game): path for path in sorted(game.rglob("*.py"))}
+    files[Path("pytest.ini")] = _STARTERS / "pytest.ini"
+    if taken := [str(name) for name in files if os.path.lexists(folder / name)]:
         raise AssetError(
             f"Nothing was written: {folder} has {', '.join(taken)} already. Choose another folder."
         )
-    for name in names:
+    for name, source in files.items():
         with output_path(folder / name) as path, path.open("xb") as file:
-            file.write((_STARTER / name).read_bytes())
+            file.write(source.read_bytes())

@@ -6,6 +6,8 @@ import pytest
 from PIL import Image
 from processes import environment, output, python, vitrail
 
+from vitrail.freezing.building import assets_in
+
 MORE = """
     wall = v.Material.unlit(texture=v.Texture.load("art/wall.png"), shader=v.Shader.load("art/swap.glsl"))
     world.spawn(v.Transform((0, 2, 0)), v.MeshRenderer(v.Mesh.cube()), wall, v.Collider.box(), v.RigidBody())
@@ -20,16 +22,39 @@ SAVING = """
     for system in"""
 
 
-def test_a_new_game_passes_its_tests(tmp_path):
-    output(vitrail("new", "my gäme", cwd=tmp_path))
+@pytest.mark.parametrize(("kind", "count"), [("3d", 4), ("2d", 3), ("multiplayer", 3)])
+def test_a_new_game_passes_its_tests_and_starts(tmp_path, kind, count):
+    output(vitrail("new", "my gäme", "--kind", kind, cwd=tmp_path))
 
-    assert "4 passed" in output(python("-m", "pytest", cwd=tmp_path / "my gäme"))
-    assert {path.name for path in (tmp_path / "my gäme").glob("*.py")} == {
-        "main.py",
-        "components.py",
-        "menus.py",
-        "systems.py",
-    }
+    assert f"{count} passed" in output(python("-m", "pytest", cwd=tmp_path / "my gäme"))
+    arguments, options = ["--port=0"] * (kind == "multiplayer"), {"VITRAIL_BACKEND": "none"}
+    output(python("main.py", *arguments, cwd=tmp_path / "my gäme", VITRAIL_FRAMES="5", **options))
+
+
+def test_a_build_takes_the_assets_and_no_secret_test_or_environment(tmp_path):
+    shipped = ["art/build/a.png", "level.tmx"]
+    for name in (*shipped, ".env", "a.PEM", "main.py", "dist/a", "tests/a.png", "env/pyvenv.cfg", ".git/a"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+
+    assert [each.as_posix() for each in assets_in(tmp_path)] == shipped
+
+
+def test_a_build_replaces_no_folder_but_its_own(tmp_path):
+    (tmp_path / "dist/mine").mkdir(parents=True)
+    (tmp_path / "main.py").touch()
+
+    assert "not made by this command" in vitrail("build", "--name", "mine", cwd=tmp_path).stderr
+    assert "cannot be that of a file" in vitrail("build", "--name", "../a", cwd=tmp_path).stderr
+
+
+def test_a_build_that_does_not_start_says_why_and_leaves_nothing(tmp_path):
+    (tmp_path / "main.py").write_text("open('missing.txt')")
+
+    result = vitrail("build", cwd=tmp_path)
+
+    assert result.returncode == 1 and "does not start" in result.stderr and "missing.txt" in result.stderr
+    assert [each.name for each in tmp_path.iterdir()] == ["main.py"]
 
 
 def test_new_overwrites_nothing(tmp_path):
@@ -55,17 +80,18 @@ def test_a_frozen_game_runs_from_another_folder_with_its_assets_and_saves(tmp_pa
     output(python("main.py", cwd=game, VITRAIL_SCREENSHOT=str(tmp_path / "plain.png"), **options))
 
     (game / "main.py").write_text((game / "main.py").read_text().replace("\n    for system in", SAVING))
-    output(python("-m", "PyInstaller", "main.py", "--onefile", "--add-data", "art:art", cwd=game))
-    shutil.move(game / "dist", tmp_path / "élse where")
+    output(vitrail("build", "--name", "main", cwd=game, XDG_DATA_HOME=str(tmp_path / "maker")))
+    shutil.move(game / "dist/main", tmp_path / "élse where")
     shutil.rmtree(game)
 
-    def run_frozen(**changes):  # it unpacks into another folder each time
+    def run_frozen(folder="élse where", **changes):
         variables = environment(XDG_DATA_HOME=str(tmp_path / "player"), **options, **changes)
-        command = ["élse where/main"]
+        command = [f"{folder}/main"]
         return output(subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True))
 
     assert "loaded" not in run_frozen(VITRAIL_SCREENSHOT="frozen.png")
-    assert "loaded" in run_frozen()
+    shutil.move(tmp_path / "élse where", tmp_path / "moved")
+    assert "loaded" in run_frozen("moved")
 
     plain, frozen = (np.asarray(Image.open(tmp_path / name)) for name in ("plain.png", "frozen.png"))
     assert np.array_equal(plain, frozen) and (frozen == (0, 255, 0)).all(axis=2).sum() > 100
