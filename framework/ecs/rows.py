@@ -1,6 +1,8 @@
 """Finds the rows of entities from their ids, for whole arrays of ids."""
 
 import functools
+from bisect import bisect_right
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -52,7 +54,10 @@ class Rows(Transient):
     ) -> list[tuple[Block, NDArray[np.intp], NDArray[np.intp] | slice]]:
         """For each block that has any of these: their rows in it, and their places in `numbers`."""
         parts: list[tuple[Block, NDArray[np.intp], NDArray[np.intp] | slice]] = []
-        for block, start in zip(self.blocks, self.starts, strict=False):
+        places: Iterable[int] = range(len(self.blocks))
+        if len(numbers) < len(self.blocks):  # so that a few rows do not cost a look at every block
+            places = sorted({bisect_right(self.starts, each) - 1 for each in numbers.tolist() if each >= 0})
+        for block, start in ((self.blocks[each], self.starts[each]) for each in places):
             (here,) = np.nonzero((numbers >= start) & (numbers < start + len(block)))
             if len(here):
                 parts.append(

@@ -86,4 +86,4 @@ def rounded_from(field: AnyField, data: bytes, count: int) -> Array:
         .reshape(count, *field.shape)
         .astype(field.dtype)
     )
-    return rows.clip(field.low, field.high) if hasattr(field, "low") else rows  # type: ignore[attr-defined]
+    return rows.clip(field.low, field.high) if hasattr(field, "low") else rows  # type: ignore[union-attr]

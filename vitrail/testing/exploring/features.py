@@ -2,7 +2,7 @@
 
 import enum
 from collections.abc import Hashable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,17 @@ _FEW = 4  # entities, which are then looked at one by one
 _CELL = 2.0  # metres
 
 
+class _Place(NamedTuple):
+    of: str
+    cell: tuple[float, ...]
+    is_the_players: bool
+
+
+def worth(fact: Hashable) -> float:
+    """Things that move by themselves come to new places all the time, which says little."""
+    return 1.0 if not isinstance(fact, _Place) else 0.5 if fact.is_the_players else 0.1
+
+
 def features(world: World) -> set[Hashable]:
     storage, state = world.resources[Storage], world.states.current
     facts: set[Hashable] = {state}
@@ -26,6 +37,7 @@ def features(world: World) -> set[Hashable]:
             facts.update(_facts(resource))
     counts: dict[type, int] = {}
     places: list[Hashable] = []
+    player = Character if storage.blocks(Character) else Camera
     for block in storage.blocks():
         own = [kind for kind in block.types if not describe(kind).is_built_in]
         for kind in own:
@@ -33,13 +45,10 @@ def features(world: World) -> set[Hashable]:
         if len(block) <= _FEW:
             for kind in (each for each in own if describe(each).is_record):
                 facts.update(fact for each in storage.objects(block, kind) for fact in _facts(each))
-            if Transform in block.types and (
-                own or len(world) <= 4 * _FEW or not block.types.isdisjoint((Character, Camera))
-            ):
+            if Transform in block.types and (own or len(world) <= 4 * _FEW or player in block.types):
                 name = " ".join(sorted(each.__name__ for each in block.types))
-                places += [
-                    (name, *each) for each in np.floor(block.read(Transform.position) / _CELL).tolist()
-                ]
+                cells = np.floor(block.read(Transform.position) / _CELL).tolist()
+                places += [_Place(name, tuple(each), player in block.types) for each in cells]
     return facts | {(kind.__name__, _rough(count)) for kind, count in counts.items()} | set(places)
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 
 from vitrail.app import App
-from vitrail.testing.exploring.features import features
+from vitrail.testing.exploring.features import features, worth
 from vitrail.testing.exploring.gestures import Player, Script
 from vitrail.testing.exploring.playing import Failure, Game, Moment, go_back, keep
 from vitrail.tools.checksums import checksums
@@ -13,6 +13,7 @@ from vitrail.tools.checksums import checksums
 _START = Script((), 0)
 _LOOK_EVERY = 12  # frames
 _MOST_MOMENTS = 64
+_LONGEST_WALK = 18_000  # frames
 
 
 class Search:
@@ -44,11 +45,18 @@ class Search:
     def _in_one_app(self, app: App) -> Failure | None:
         start, self.moments, is_first = keep(app, _START), [], True
         self.may_restore = start.checkpoint is not None
+        walk = start
         while self.may_restore and self._goes_on():
-            go_back(app, moment := self._choose(start))
+            # Two runs in five go on with one long walk. New states crowd near the start, and some faults
+            # only take time.
+            is_walking = self.keeps_moments and not is_first and self._dice.random() < 0.4
+            go_back(app, moment := walk if is_walking else self._choose(start))
             played, failure = self._play_on(app, moment.script)
             if failure is not None:
                 return failure
+            if is_walking and not self._game.has_quit:
+                end = keep(app, played) if played.frames < _LONGEST_WALK else start
+                walk = walk if end.checkpoint is None else end
             if is_first:  # a game that keeps its state outside the world does not come out the same again
                 expected, is_first, self.has_gone_back = checksums(app.world), False, True
                 go_back(app, start)
@@ -67,7 +75,7 @@ class Search:
         return moment
 
     def _rarity(self, kept: tuple[Moment, list[Hashable]]) -> float:
-        return sum(self.seen[each] ** -1.5 for each in kept[1])
+        return sum(self.seen[each] ** -1.5 * worth(each) for each in kept[1])
 
     def _play_on(self, app: App, script: Script) -> tuple[Script, Failure | None]:
         player, signals, gestures = (

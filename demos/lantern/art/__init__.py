@@ -1,0 +1,1 @@
+"""Models, pictures and sounds, all made in code from one palette."""
