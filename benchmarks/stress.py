@@ -1,6 +1,6 @@
 """Plays each game with random input and restarts, and prints what it holds in each quarter of the run.
 
-stress.py [STEPS [FRAMES]]: by default 100,000 steps with no picture, and then 3,000 frames offscreen.
+stress.py [GAME [STEPS [FRAMES]]]: by default 100,000 steps with no picture, and then 3,000 frames offscreen.
 """
 
 import gc
@@ -10,11 +10,12 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from timing import run
 
 from vitrail import App
 from vitrail.framework.graphics.gl.names import Name
 
-KEYS = "w", "a", "s", "d", "space", "enter", "escape", "shift", "r", "tab", "down", "mouse_left", "pad_a"
+KEYS = "w", "a", "s", "d", "space", "enter", "escape", "shift", "r", "tab", "down", "mouse_left", "pad_a", "m"
 SIZES = (320, 180), (301, 203), (64, 200)
 RESTART = 750  # frames
 
@@ -48,12 +49,12 @@ def play(name, backend, frames):
 
 
 if __name__ == "__main__":
-    steps, frames = [*map(int, sys.argv[1:]), *(100_000, 3000)[len(sys.argv) - 1 :]]
-    print("| Game | MB, with no picture | MB, offscreen | OpenGL objects |\n|---|---|---|---|")
-    for game in ("skyward", "range", "horde"):
+    if len(sys.argv) > 1:
+        game, (steps, frames) = sys.argv[1], [*map(int, sys.argv[2:]), *(100_000, 3000)[len(sys.argv) - 2 :]]
         print(
-            f"| `{game}` |",
-            " | ".join([play(game, "none", steps)[0], *play(game, "offscreen", frames)]),
-            "|",
-            flush=True,
+            f"| `{game}` |", " | ".join([play(game, "none", steps)[0], *play(game, "offscreen", frames)]), "|"
         )
+    else:
+        print("| Game | MB, with no picture | MB, offscreen | OpenGL objects |\n|---|---|---|---|")
+        for game in ("lantern", "skyward", "range", "horde"):
+            print(run("stress.py", game), flush=True)

@@ -17,6 +17,7 @@ from vitrail import (
     Label,
     Panel,
     Row,
+    Span,
     Sprite,
     Theme,
     Transform,
@@ -46,6 +47,7 @@ class Hud:
     flare: Bar
     gift: Bar
     camera: Camera
+    frost: Transform
 
 
 class Tuft:
@@ -57,11 +59,11 @@ def scene(world: World, height: float) -> tuple[int, Camera]:
     raise_horde(world)
     tufts = np.column_stack([world.random.uniform(0, FIELD, (900, 2)), np.full(900, -1)])
     world.spawn_many(
-        Transform.many(position=tufts, scale=0.8), Sprite.many(art.TUFT, color="#24452f"), Tuft()
+        Transform.many(position=tufts, scale=0.8), Sprite.many(art.TUFT, color="#35603a"), Tuft()
     )
     hero = world.spawn(Transform(position=(0, 0, 0.5), scale=2), Sprite(art.KEEPER), Flipbook(count=4, fps=0))
     world.spawn(
-        Transform(position=(0, 0, -0.6), scale=LIGHT * 1.1), Sprite(art.GLOW, color="#ffb04a30"), parent=hero
+        Transform(position=(0, 0, -0.6), scale=LIGHT * 1.1), Sprite(art.GLOW, color="#ffc0603c"), parent=hero
     )
     camera = Camera.orthographic(
         height, background=DUSK, effects=[Bloom(0.8)] if world.resources[Quality].high else []
@@ -77,25 +79,34 @@ def remember(world: World) -> Progress:
 
 
 def start(world: World, **saved: Any) -> None:
-    hero, camera = scene(world, 40)
+    hero, camera = scene(world, 31)
     world.resources.add(Night(hero, **saved))
     world.tasks.every(rules.VOLLEY_SECONDS, partial(rules.shoot, world))
+    world.tasks.every(0.2, partial(rules.leave_footprint, world))
     hud = world.resources.add(
-        Hud(Label(), Bar(color="#ff6b6b"), Bar(color="#ffd98a"), Bar(color="#8fe3ff"), camera)
+        Hud(Label(), Bar(color="#ff6b6b"), Bar(color="#ffd98a"), Bar(color="#8fe3ff"), camera, Transform())
     )
+    world.spawn(hud.frost, Sprite(art.RING, color="#70d0ff70"), parent=hero)
     bars = {"Life": hud.health, "Flare": hud.flare, "Gift": hud.gift}
     rows = (Row(Label(name, size=14, grow=True), bar) for name, bar in bars.items())
     world.spawn(UI(Panel(hud.words, *rows, width=280, padding=12, gap=4), anchor="top_left", offset=(12, 12)))
 
 
 def offer_gift(world: World) -> None:
-    buttons = (Button(words, partial(rules.give, world, gift)) for gift, words in GIFTS.items())
+    """Three of the six, at random."""
+    night, buttons = world.resources[Night], []
+    for gift in map(str, world.random.choice(list(GIFTS), 3, replace=False)):
+        rank = Span(
+            f"   level {night.level(gift) + 1}" if night.level(gift) else "   new", "#8fe3ff", size=14
+        )
+        buttons.append(Button([GIFTS[gift], rank], partial(rules.give, world, gift)))
     world.spawn(UI(Panel(Label("Choose a gift", size=28, align="center"), *buttons), modal=True))
 
 
 def show_progress(world: World, dt: float) -> None:
     night, hud, hero = world.resources[Night], world.resources[Hud], rules.hero_place(world)
     hud.words.text = f"Dawn in {NIGHT - night.seconds:.0f}     {night.banished:,} banished"
+    hud.frost.scale = max(1.09 * night.frost, 0.01)
     hud.health.value = night.health
     hud.flare.value = night.flare
     hud.gift.value = night.banished / night.next_gift

@@ -9,12 +9,12 @@ RADIUS = np.hypot(X, Y)
 
 
 def ghost(wave: float) -> np.ndarray:
-    """A round head, two eyes, and a hem that ripples."""
+    """A round head, two bright eyes, and a hem that ripples."""
     body = np.where(
         Y < -0.1, np.hypot(X, Y + 0.1) < 0.78, (abs(X) < 0.78) & (0.72 + 0.18 * np.sin(X * 9 + wave) > Y)
     )
     eyes = np.hypot(abs(X) - 0.3, (Y + 0.2) * 0.75) < 0.19
-    return np.dstack([np.where(eyes, 0.1, 0.85 - 0.15 * Y), body])
+    return np.dstack([np.where(eyes, 1.0, 0.62 - 0.12 * Y), body])
 
 
 def keeper(step: float) -> np.ndarray:

@@ -12,7 +12,14 @@ from vitrail.demos.horde import art
 from vitrail.demos.horde.shades import LIGHT, Horde, Shade, banish, charge, swarm
 
 NIGHT, SPEED, BOLT_SPEED, VOLLEY_SECONDS, BITE = 180.0, 5.0, 18.0, 0.7, 0.025
-GIFTS = {"bolts": "Two more bolts", "wisps": "Another wisp", "flare": "A wider, quicker flare"}
+GIFTS = {
+    "bolts": "Two more bolts in each volley",
+    "wisps": "Another wisp to circle you",
+    "flare": "A wider, quicker flare",
+    "frost": "A ring of frost that slows them",
+    "trail": "Footprints that burn",
+    "mending": "Full life, and quicker healing",
+}
 
 ZAP, HURT = sweep("bolt", 1300, 500, 0.08), sweep("hurt", 220, 80, 0.2, noise=0.3)
 BOOM = sweep("flare", 400, 40, 0.8, noise=0.6)
@@ -34,7 +41,15 @@ class Night:
     health: float = 1.0
     banished: int = 0
     flare: float = 1.0  # how full its charge is
-    levels: dict[str, int] = field(default_factory=lambda: dict.fromkeys(GIFTS, 1))
+    levels: dict[str, int] = field(default_factory=lambda: {"bolts": 1, "wisps": 1, "flare": 1})
+
+    def level(self, gift: str) -> int:
+        return self.levels.get(gift, 0)
+
+    @property
+    def frost(self) -> float:
+        """How far it reaches."""
+        return self.level("frost") and 3.0 + 1.5 * self.level("frost")
 
     @property
     def next_gift(self) -> int:
@@ -58,7 +73,7 @@ def walk(world: World, dt: float) -> None:
 def close_in(world: World, dt: float) -> None:
     night, hero = world.resources[Night], hero_place(world)
     night.seconds += dt
-    swarm(world, hero, dt, night.seconds / NIGHT)
+    swarm(world, hero, dt, night.seconds / NIGHT, night.frost)
     charge(world, hero, (6 + 68 * (night.seconds / NIGHT) ** 1.5) * dt)
 
 
@@ -79,6 +94,14 @@ def shoot(world: World) -> None:
             bolts,
         )
         world.audio.play(ZAP, 0.25)
+
+
+def leave_footprint(world: World) -> None:
+    """It is a bolt that stays where it is."""
+    night = world.resources[Night]
+    if (level := night.level("trail")) and world.get(night.hero, Flipbook).fps:
+        place = Transform(position=hero_place(world) + np.array([0, -0.7, 0.4]), scale=1.7)
+        world.spawn(place, Sprite(art.GLOW, color="#ff7a20"), Bolt(Vec3(), life=1.0 + level))
 
 
 def strike(world: World, dt: float) -> None:
@@ -122,7 +145,7 @@ def suffer(world: World, dt: float) -> None:
         sprite.color = "red"
         world.tasks.tween(sprite, "color", "white", 0.3)
         world.audio.play(HURT)
-    night.health = min(night.health - BITE * bites + 0.01 * dt, 1)
+    night.health = min(night.health - BITE * bites + 0.01 * (1 + night.level("mending")) * dt, 1)
     if night.health <= 0:
         finish(world, False, f"The lantern went out {NIGHT - night.seconds:.0f} seconds before dawn.")
     elif night.seconds >= NIGHT:
@@ -137,5 +160,7 @@ def summon_wisps(world: World, dt: float) -> None:
 
 
 def give(world: World, gift: str) -> None:
-    world.resources[Night].levels[gift] += 1
+    night = world.resources[Night]
+    night.levels[gift] = night.level(gift) + 1
+    night.health = 1.0 if gift == "mending" else night.health
     world.states.pop()

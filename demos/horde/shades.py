@@ -8,6 +8,8 @@ from vitrail import Columnar, Flipbook, Neighbours, Particles, Sprite, Transform
 from vitrail.demos.horde import art
 
 COUNT, LIGHT, FARTHEST, ELBOW_ROOM = 20_000, 11.0, 72.0, 0.7
+SMALL, LARGE, CHILL = 0.95, 1.5, 0.45  # two sizes, and the share of its speed that frost leaves a shade
+ANGRY = "#ff6a50"
 EMBERS = Particles(
     lifetime=(0.25, 0.6), speed=(1, 4), drag=3, colors=["#ffe2a0", "#ff502000"], sizes=[0.7, 0.2], limit=4000
 )
@@ -34,13 +36,14 @@ def around(world: World, count: int, nearest: float, farthest: float) -> np.ndar
 
 
 def dull(world: World, count: int) -> np.ndarray:
-    return world.random.uniform((0.28, 0.3, 0.55), (0.5, 0.45, 0.85), (count, 3))
+    """Those that only circle are dim and much alike, so that the dangerous ones stand out."""
+    return world.random.uniform(0.75, 1, (count, 1)) * (0.24, 0.25, 0.46)
 
 
 def raise_horde(world: World) -> Horde:
     places = around(world, COUNT, LIGHT, FARTHEST)
     entities = world.spawn_many(
-        Transform.many(position=places, scale=0.95),
+        Transform.many(position=places, scale=SMALL),
         Sprite.many(art.SHADE, color=dull(world, COUNT)),
         Flipbook.many(count=4, fps=6, time=world.random.random(COUNT)),
         Shade.many(pace=world.random.uniform(0.8, 1.25, COUNT)),
@@ -48,15 +51,16 @@ def raise_horde(world: World) -> Horde:
     return world.resources.add(Horde(entities, Neighbours(places[:, :2], ELBOW_ROOM), places))
 
 
-def swarm(world: World, hero: np.ndarray, dt: float, fury: float = 0) -> None:
-    """From a `fury` of about 0.5, a shade that charges is faster than the hero."""
+def swarm(world: World, hero: np.ndarray, dt: float, fury: float = 0, frost: float = 0) -> None:
+    """From a `fury` of about 0.5, a shade that charges is faster than the hero, except within `frost`."""
     horde = world.resources[Horde]
     for places, shades in world.columns(Transform, Shade, read_only=Shade):
         x, y = (hero[:2] - places.position[:, :2]).astype(np.float32).T
         distance = np.sqrt(x * x + y * y) + 1e-3
         # The rest shrink from the light, and close in from far away.
         lurking = np.clip((distance - LIGHT) * 3, -9, 0) + np.clip(distance - FARTHEST, 0, 9)
-        inward = np.where(shades.is_charging, 3.4 + 3.4 * fury, lurking + 0.12) * shades.pace * dt / distance
+        rush = (3.4 + 3.4 * fury) * np.where(distance < frost, CHILL, 1)
+        inward = np.where(shades.is_charging, rush, lurking + 0.12) * shades.pace * dt / distance
         sideways = np.where(shades.is_charging, 0.5, 1.3) * shades.pace * dt / distance
         places.position[:, 0] += x * inward - y * sideways
         places.position[:, 1] += y * inward + x * sideways
@@ -76,9 +80,12 @@ def charge(world: World, hero: np.ndarray, count: float) -> None:
     whole, horde.owed = divmod(horde.owed + count, 1)
     if whole:
         distances = np.abs(np.hypot(*(horde.places - hero)[:, :2].T) - LIGHT - 5)
-        chosen = horde.entities[world.random.choice(np.argpartition(distances, 900)[:900], int(whole))]
+        rows = world.random.choice(np.argpartition(distances, 900)[:900], int(whole))
+        chosen, horde.places[rows, 2] = horde.entities[rows], 0.3  # in front of the rest
+        world.scatter(chosen, Transform.position, horde.places[rows])
+        world.scatter(chosen, Transform.scale, (LARGE,) * 3)
         world.scatter(chosen, Shade.is_charging, True)
-        world.scatter(chosen, Sprite.color, "#ff5a4d")
+        world.scatter(chosen, Sprite.color, ANGRY)
 
 
 def banish(world: World, rows: np.ndarray, hero: np.ndarray) -> int:
@@ -90,6 +97,7 @@ def banish(world: World, rows: np.ndarray, hero: np.ndarray) -> int:
         horde.places[rows] = hero + around(world, len(rows), FARTHEST - 9, FARTHEST)
         chosen = horde.entities[rows]
         world.scatter(chosen, Transform.position, horde.places[rows])
+        world.scatter(chosen, Transform.scale, (SMALL,) * 3)
         world.scatter(chosen, Shade.is_charging, False)
         world.scatter(chosen, Sprite.color, dull(world, len(rows)))
     return len(rows)

@@ -1,4 +1,4 @@
-"""Range: a first-person shooting gallery."""
+"""Range: a first-person shooting gallery, at a fairground after sunset."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -89,7 +89,7 @@ def show_progress(world: World, dt: float) -> None:
 
 
 def build(app: App, high_quality: bool = True) -> None:
-    app.world.resources[Theme].accent = "#ffb23e"
+    app.world.resources.add(Theme(accent="#f0b840", panel="#2c1838e6", control="#6b2c44", text="#f7e8c8"))
     bind_walking(app)
     app.input.bind("jump", "space", "pad_a")
     app.input.bind("fire", "mouse_left", "pad_right_trigger")

@@ -3,6 +3,7 @@
 import numpy as np
 
 from vitrail import (
+    Bloom,
     Camera,
     Collider,
     Environment,
@@ -15,20 +16,33 @@ from vitrail import (
     Sampler,
     Texture,
     Transform,
-    Vec3,
     World,
     WorldLabel,
 )
 from vitrail.demos._arcade.menus import Quality
+from vitrail.demos.range import fair
+from vitrail.demos.range.fair import MATT, STEPS
 
 WEAPON = 1  # a layer
-MATT, PLAIN = Material.phong(specular=0), Material.unlit()
-STEPS = (np.arange(64) + 0.5) / 64
 RIM = np.minimum.outer(np.minimum(STEPS, 1 - STEPS), np.minimum(STEPS, 1 - STEPS))
-TILE = Texture(np.where(RIM < 0.02, 0.72, 1.0))
 BRACE = np.abs(np.subtract.outer(STEPS, STEPS)) < 0.08
 CRATE = Material.phong(
     specular=0, texture=Texture(np.where((RIM < 0.11) | BRACE, 1.0, 0.74 - 0.2 * (STEPS * 5 % 1 < 0.1)))
+)
+
+
+def _along(radius: float, length: float, y: float, z: float, color: str) -> Mesh:
+    return Mesh.cylinder(radius, length, 14).transformed((0, y, z), Quat.euler(x=90), color=color)
+
+
+LACQUER = Material.blinn_phong(specular=0.6, shininess=40)
+RIFLE = Mesh.combine(
+    Mesh.capsule(0.042, 0.62, 14).transformed((0, -0.03, 0.05), Quat.euler(x=92), color="#8a3f28"),
+    _along(0.02, 0.62, 0.022, -0.2, "#4a5266"),
+    _along(0.034, 0.16, 0.018, 0.06, fair.GOLD),
+    *(_along(0.047, 0.016, -0.018, z, fair.GOLD) for z in (-0.1, -0.18)),
+    Mesh.cone(0.042, 0.1, 14).transformed((0, 0.022, -0.5), Quat.euler(x=90), color=fair.GOLD),
+    Mesh.sphere(segments=8).transformed((0, 0.066, -0.53), scale=0.018, color=fair.RED),
 )
 
 
@@ -43,33 +57,38 @@ def block(
 def build_hall(world: World) -> Camera:
     """Gives a camera for it. The yard is behind a wall, so the monitor is the way to see what waits there."""
     is_fine = world.resources[Quality].high
-    world.resources.add(Environment(ambient=0.36, ambient_color="#dbe4ff"))
-    world.spawn(Transform().look_at((-0.45, -1, -0.55)), Light.directional("#fff1dd", 0.8, shadows=is_fine))
-    tiles = Material.phong(specular=0, texture=TILE, sampler=Sampler(scale=(12, 20)))
-    block(world, (0, -0.5, -12), (24, 1, 40), "#a9b0bd", tiles if is_fine else MATT)
+    dusk = Environment(
+        sky="#2a2260", horizon="#f0806a", ambient=0.2 if is_fine else 0.42, ambient_color="#e6c8e6"
+    )
+    world.resources.add(dusk)
+    world.spawn(Transform().look_at((-0.5, -0.55, -0.7)), Light.directional("#ffc48f", 0.7, shadows=is_fine))
+    block(world, (0, -0.5, -12), (24, 1, 40), "white", fair.boards())
     for x in (-12.5, 12.5):
-        block(world, (x, 2, -12), (1, 4, 42), "#56709a")
+        block(world, (x, 2, -12), (1, 4, 42), "white", fair.striped(fair.RED, 24))
     for z in (8.5, -32.5):
-        block(world, (0, 2, z), (24, 4, 1), "#6f88b0")
-    block(world, (-3, 2, -19), (18, 4, 0.6), "#e6e0d2")
-    world.spawn(Transform(position=(3.9, 2.4, -18.6)), WorldLabel("YARD  >", 0.7, "#ffb23e", billboard=False))
+        block(world, (0, 2, z), (24, 4, 1), "white", fair.striped(fair.TEAL, 14))
+    block(world, (-3, 2, -19), (18, 4, 0.6), fair.PLUM)
+    world.spawn(Transform(position=(4.2, 1.3, -18.6)), WorldLabel("YARD →", 0.7, fair.GOLD, billboard=False))
+    fair.string_lights(world, is_fine)
+    fair.stage(world)
+    fair.skyline(world)
 
     feed = RenderTexture((384, 216) if is_fine else (160, 90))
     world.spawn(
         Transform(position=(7, 5, -20.5)).look_at((-4, 0.5, -27)),
         Camera(50, target=feed, background="#101820", layers={0}),
     )
-    stand = world.spawn(Transform((-5.2, 2.3, -1.5), Quat.euler(y=32)))
+    stand = world.spawn(Transform((-7.2, 2.3, -4.5), Quat.euler(y=38)))
     world.spawn(
         Transform(scale=(3.4, 2, 0.12)),
-        MeshRenderer(Mesh.cube(), "#20242e"),
+        MeshRenderer(Mesh.cube(), fair.GOLD),
         MATT,
         Collider.box(),
         parent=stand,
     )
     world.spawn(
         Transform(position=(0, -1.6, 0), scale=(0.2, 1.4, 0.1)),
-        MeshRenderer(Mesh.cube(), "#20242e"),
+        MeshRenderer(Mesh.cube(), fair.GOLD),
         MATT,
         parent=stand,
     )
@@ -83,7 +102,7 @@ def build_hall(world: World) -> Camera:
     world.spawn(
         Transform(position=(0, 1.25, 0)), WorldLabel("YARD CAMERA", 0.28, billboard=False), parent=stand
     )
-    return Camera(65, far=100, clear="skybox" if is_fine else "color", background="#8fbbe8", layers={0})
+    return Camera(65, far=120, clear="skybox", layers={0}, effects=[Bloom(0.5)] if is_fine else [])
 
 
 def build_weapon(world: World, eye: int) -> Transform:
@@ -92,15 +111,10 @@ def build_weapon(world: World, eye: int) -> Transform:
     world.spawn(Transform(), camera, parent=eye)
     kick = Transform()
     weapon = world.spawn(kick, parent=world.spawn(Transform(position=(0.26, -0.22, -0.62)), parent=eye))
-    steel, barrel = Material.phong(specular=0.4, shininess=30), Mesh.cylinder(segments=12)
-    parts = (
-        (Mesh.cube(), "#4a5266", Vec3(0, 0, 0), Quat(), (0.085, 0.1, 0.36), steel),
-        (Mesh.cube(), "#2a2e3a", Vec3(0, -0.11, 0.12), Quat.euler(x=-18), (0.06, 0.17, 0.08), steel),
-        (barrel, "#c9cfdd", Vec3(0, 0.012, -0.28), Quat.euler(x=90), (0.05, 0.24, 0.05), steel),
-        (barrel, "#ffb23e", Vec3(0, 0.012, -0.37), Quat.euler(x=90), (0.066, 0.03, 0.066), PLAIN),
-        (Mesh.cube(), "#ffb23e", Vec3(0, 0.02, -0.02), Quat(), (0.09, 0.014, 0.22), PLAIN),
+    world.spawn(
+        Transform((0, -0.02, 0), scale=0.8),
+        MeshRenderer(RIFLE, layer=WEAPON, cast_shadows=False),
+        LACQUER,
+        parent=weapon,
     )
-    for mesh, color, place, turn, size, material in parts:
-        renderer = MeshRenderer(mesh, color, WEAPON, cast_shadows=False)
-        world.spawn(Transform(place, turn, size), renderer, material, parent=weapon)
     return kick

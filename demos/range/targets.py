@@ -3,14 +3,44 @@
 import math
 from functools import partial
 
-from vitrail import Collider, Columnar, Material, Mesh, MeshRenderer, RigidBody, Transform, Vec3, World
+import numpy as np
+
+from vitrail import (
+    Collider,
+    Columnar,
+    Material,
+    Mesh,
+    MeshRenderer,
+    RigidBody,
+    Texture,
+    Transform,
+    Vec3,
+    World,
+)
+from vitrail.demos.range import fair
 from vitrail.demos.range.hall import CRATE, block
 
 ROUNDS, DEBRIS = 6, 1  # the latter is a physics layer
-COLORS = "#ff4d5ec0", "#ffc53dc0", "#3ddc84c0", "#3da5ffc0", "#b56bffc0"
-GLASS = Material.phong(specular=1, alpha="blend", emissive="#222")
+COLORS = "#ff4d5ef0", "#ffc53df0", "#3ddc84f0", "#3da5fff0", "#b56bfff0"
+GLASS = Material.unlit(alpha="blend")
+DRAPE = fair.striped(fair.TEAL, 4)
 STACKS = (-6, -10), (5.5, -8), (0, -14), (-6, -27), (3, -28)
 SHARD = Mesh([(-0.3, -0.25, 0), (0.3, -0.2, 0), (0, 0.35, 0)]).double_sided()
+
+
+def roundel() -> Material:
+    """Leaded glass, lit from within: petals round a bull's-eye."""
+    y, x = np.mgrid[-1:1:192j, -1:1:192j]
+    out, turn = np.hypot(x, y), np.arctan2(y, x) * 6 / np.pi
+    spokes = np.where((out > 0.3) & (out < 0.8), (0.5 - abs(turn % 1 - 0.5)) * out / 2, 1)
+    lead = np.min([spokes, *(abs(out - each) for each in (0.3, 0.8, 0.97))], axis=0)
+    shade = np.where((out > 0.3) & (out < 0.8), 0.72 + 0.2 * (turn // 1 % 2), 1) * (lead * 60 - 0.8).clip(
+        0.12, 1
+    )
+    return GLASS.replace(texture=Texture(np.dstack([shade, out < 1])), cull="off")
+
+
+ROUNDEL = roundel()
 
 
 class Crate:
@@ -32,7 +62,7 @@ def set_up(world: World, number: int) -> None:
     world.despawn_many([entity for entity, _ in world.query(Plinth)])
     for x, z in STACKS[: number + 1 if number > 2 else number][-3:]:
         rows = 2 + number // 3
-        world.add(block(world, (x, 0.6, z), (rows * 0.9, 1.2, 0.9), "#3b4256"), Plinth())
+        world.add(block(world, (x, 0.6, z), (rows * 0.9, 1.2, 0.9), "white", DRAPE), Plinth())
         for row in range(rows):
             for column in range(rows - row):
                 place = Transform((x + 0.84 * (column - (rows - row - 1) / 2), 1.6 + 0.8 * row, z), scale=0.8)
@@ -51,11 +81,11 @@ def set_up(world: World, number: int) -> None:
         pane = Pane(
             home, Vec3(0.5 * (number - 1), 0.4 * (number > 3), 0), world.random.uniform(0, 2 * math.pi)
         )
-        renderer = MeshRenderer(Mesh.cube(), COLORS[index % 5])
+        renderer = MeshRenderer(Mesh.quad(), COLORS[index % 5])
         world.spawn(
             Transform(home, scale=(1.3, 1.3, 0.06)),
             renderer,
-            GLASS,
+            ROUNDEL,
             Collider.box(),
             RigidBody("kinematic"),
             pane,

@@ -13,6 +13,7 @@ from vitrail import (
     Camera,
     Character,
     Collider,
+    Color,
     Environment,
     FollowController,
     Label,
@@ -55,18 +56,27 @@ class Hud:
 def scenery(world: World) -> tuple[Course, Camera]:
     is_fine, random = world.resources[Quality].high, world.random
     world.resources.add(
-        Environment(ambient=0.42, ambient_color="#d9e6ff", horizon="#d7ebfa", ground="#8fbfe8")
+        Environment(ambient=0.4, ambient_color="#e6d8ff", sky="#6f9fe8", horizon="#ffd9c0", ground="#b9a4e0")
     )
-    world.spawn(Transform().look_at((0.5, -1, -0.35)), Light.directional("#fff3dc", 0.75, shadows=is_fine))
-    heaps = random.uniform((-130, -34, -130), (60, -20, 70), (24, 1, 3)) + random.normal(
-        0, (4, 0.6, 4), (24, 4, 3)
+    world.spawn(Transform().look_at((0.7, -0.8, -0.45)), Light.directional("#ffe8c8", 0.9, shadows=is_fine))
+    heaps = random.uniform((-130, -36, -130), (60, -22, 70), (40, 1, 3)) + random.normal(
+        0, (5, 0.8, 5), (40, 5, 3)
     )
-    puffs = Transform.many(position=heaps.reshape(-1, 3), scale=random.uniform(6, 12, (96, 1)) * (1, 0.4, 1))
+    puffs = Transform.many(position=heaps.reshape(-1, 3), scale=random.uniform(7, 15, (200, 1)) * (1, 0.5, 1))
+    cloud = art.MATT.replace(emissive="#8a7690")
     world.spawn_many(
-        puffs, MeshRenderer.many(art.BALL, "#f2f8ff", SCENERY, cast_shadows=False), Material.unlit()
+        puffs,
+        MeshRenderer.many(art.BALL, "#c8c0c4", SCENERY, cast_shadows=False, receive_shadows=False),
+        cloud,
+    )
+    turns = np.arange(9) * 0.7
+    ring = np.column_stack([70 * np.cos(turns) - 30, random.uniform(-14, 14, 9), 70 * np.sin(turns) - 25])
+    colors = [Color(("#ff6b5e", "#ffd23e", "#2fb5b0")[each % 3]) for each in range(9)]
+    world.spawn_many(
+        Transform.many(ring), MeshRenderer.many(art.BALLOON, colors, SCENERY, cast_shadows=False), art.MATT
     )
     return lay_course(world), Camera(
-        55, far=300, clear="skybox" if is_fine else "color", background="#9ccbf2", layers={0, SCENERY}
+        55, far=300, clear="skybox" if is_fine else "color", background="#cbb2e0", layers={0, SCENERY}
     )
 
 
@@ -104,7 +114,7 @@ def start(world: World, taken: Sequence[int] = (), checkpoint: Vec3 | None = Non
         Material.unlit(),
         parent=hero,
     )
-    minimap = Camera.orthographic(56, far=60, order=1, background="#22324f", layers={0, MAP_ONLY})
+    minimap = Camera.orthographic(56, far=60, order=1, background="#4a3f7a", layers={0, MAP_ONLY})
     hud = world.resources.add(Hud(Label(), Bar(0, "#ffd23e"), Transform(), minimap, Transform()))
     world.spawn(hud.overhead, minimap)
     # A spot right below the hero shows where a jump will land, which a slanting shadow does not.
@@ -131,7 +141,7 @@ def show_progress(world: World, dt: float) -> None:
 
 
 def build(app: App, high_quality: bool = True) -> None:
-    app.world.resources[Theme].accent = "#ffc94a"
+    app.world.resources.add(Theme(accent="#ffc94a", panel="#3a3068e0", control="#5c4fa0", radius=14))
     bind_walking(app)
     app.input.bind("jump", "space", "pad_a")
     app.add_state("play", start)

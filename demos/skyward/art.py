@@ -1,5 +1,7 @@
 """Islands, plants and the hero, made in code."""
 
+import functools
+
 import numpy as np
 
 from vitrail import Animator, Clip, Material, Mesh, MeshRenderer, Name, Quat, Texture, Track, Transform, World
@@ -8,10 +10,6 @@ MATT = Material.phong(specular=0)
 GLOWING = Material.phong(specular=1, shininess=20, emissive="#7a5200")
 GLASS = Material.phong(specular=1, alpha="blend", emissive="#123")
 BALL = Mesh.sphere(segments=12)
-
-
-def faceted(mesh: Mesh) -> Mesh:
-    return Mesh(mesh.positions[mesh.indices.ravel()])
 
 
 def fronds() -> Material:
@@ -24,18 +22,74 @@ def fronds() -> Material:
     return Material.phong(specular=0, texture=Texture(picture), alpha="clip", cull="off", emissive="#1d3a14")
 
 
-GEM, ROCK, FRONDS = faceted(Mesh.sphere(segments=4)), faceted(Mesh.cone(segments=5)), fronds()
-TOPS = {"o": "#6fbf5a", "s": "#c9bfae", "g": "#7fd8ff90", "f": "#f29e4c", "l": "#b58cf0", "w": "#8f9bb3"}
+def block(color: str, size: tuple[float, float, float], y: float, corners: float = 0.25) -> Mesh:
+    """A box with round edges: a ball, pushed out towards a cube."""
+    ball = Mesh.sphere(segments=16)
+    points = np.sign(ball.positions) * np.abs(2 * ball.positions).round(5) ** corners / 2
+    return Mesh(points, ball.indices).transformed((0, y, 0), scale=size, color=color).faceted()
+
+
+def crag(side: float) -> Mesh:
+    """Layers of red rock that narrow to a point."""
+    layers = zip((0.94, 0.76, 0.52, 0.26), ("#b5654a", "#d98a5a", "#a0524a", "#7d4252"), strict=True)
+    return Mesh.combine(
+        *(
+            Mesh.cylinder(side * share / 2, side * 0.2, 7).transformed(
+                (0, -0.55 - side * (0.1 + 0.2 * n), 0), Quat.euler(4 * n, 25 * n), color=color
+            )
+            for n, (share, color) in enumerate(layers)
+        )
+    ).faceted()
+
+
+def blossom() -> Mesh:
+    puffs = (
+        ((0, 2.7, 0), 1.9, "#ffb3c8"),
+        ((0.7, 2.2, 0.3), 1.3, "#ff9ab8"),
+        ((-0.6, 2.3, -0.3), 1.4, "#ffc9d6"),
+    )
+    trunk = Mesh.cylinder(0.12, 2.2, 5).transformed((0, 1.1, 0), color="#7a4a48")
+    return Mesh.combine(
+        trunk, *(Mesh.sphere(segments=7).transformed(at, None, size, color) for at, size, color in puffs)
+    ).faceted()
+
+
+@functools.cache
+def platform_mesh(kind: str, side: float) -> Mesh:
+    parts = [block(TOPS[kind], (side * 1.04, 0.6, side * 1.04), -0.3)]
+    if kind in "osw":
+        parts.append(crag(side))
+    if kind in "fl":  # a brass keel with four gas bags
+        parts.append(block("#f0c060", (side * 0.8, 0.3, side * 0.8), -0.7))
+        parts += [
+            BALL.transformed((x, -1.2, z), None, 1.3, "#fff2e0") for x in (-0.8, 0.8) for z in (-0.8, 0.8)
+        ]
+    if kind == "o":
+        parts.append(blossom().transformed((-2.7, 0, 2.5)))
+        parts.append(Mesh.cylinder(0.05, 2.4, 5).transformed((2.9, 1.2, -2.9), color="#fff2e0"))
+        parts.append(
+            Mesh([(0, 2.4, 0), (-1, 2.1, 0), (0, 1.8, 0)])
+            .double_sided()
+            .transformed((2.9, 0, -2.9), color="#ff5a5f")
+        )
+        dice = np.random.default_rng(2)
+        for x, z in dice.uniform(-3.1, 3.1, (26, 2)):
+            parts.append(
+                GEM.transformed((x, 0.03, z), None, 0.16, str(dice.choice(["#fff6e0", "#ffd23e", "#ff9ab8"])))
+            )
+    return Mesh.combine(*parts)
+
+
+GEM, FRONDS = Mesh.sphere(segments=4).faceted(), fronds()
+TOPS = {"o": "#8cc760", "s": "#f2dcc0", "g": "white", "f": "#2fb5b0", "l": "#9a78e8", "w": "#e8c8a8"}
+BALLOON = Mesh.combine(BALL.transformed((0, 4.6, 0), None, (5, 6, 5)), block("#8a5a48", (1.1, 0.9, 1.1), 0.4))
 
 
 def dress(world: World, platform: int, kind: str, side: float) -> None:
-    top = Transform(position=(0, -0.3, 0), scale=(side, 0.6, side))
-    world.spawn(top, MeshRenderer(Mesh.cube(), TOPS[kind]), GLASS if kind == "g" else MATT, parent=platform)
-    if kind in "osw":
-        rock = Transform((0, -0.6 - side * 0.35, 0), Quat.euler(180, 20), (side, side * 0.7, side))
-        world.spawn(rock, MeshRenderer(ROCK, "#8a6a55"), MATT, parent=platform)
-    for x, z in ((-2.7, -2.6), (2.7, -1.2), (-2.6, 1.4), (2.5, 2.7)) if kind == "o" else ():
-        size = world.random.uniform(1.4, 2.4)
+    renderer = MeshRenderer(platform_mesh(kind, side), "#7fd8ff90" if kind == "g" else "white")
+    world.spawn(Transform(), renderer, GLASS if kind == "g" else MATT, parent=platform)
+    for x, z in ((-2.7, -2.6), (2.7, -1.2), (2.5, 2.7)) if kind == "o" else ():
+        size = world.random.uniform(1.1, 1.7)
         for turn in (0, 60, 120):
             plant = Transform((x, size / 2, z), Quat.euler(y=turn + 9 * x), size)
             world.spawn(plant, MeshRenderer(Mesh.quad()), FRONDS, parent=platform)

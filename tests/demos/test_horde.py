@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from bots import Keeper, play
+from bots import Keeper, gift_buttons, play
 
 from vitrail import Transform, click, tap
 from vitrail.demos import horde
 from vitrail.demos._arcade.menus import Result
 from vitrail.demos.horde import rules
-from vitrail.demos.horde.shades import COUNT, LIGHT, Horde, Shade
+from vitrail.demos.horde.shades import CHILL, COUNT, LIGHT, Horde, Shade
 
 
 @pytest.fixture
@@ -52,13 +52,39 @@ def test_a_flare_banishes_all_within_reach_and_the_horde_stays_whole(app, night)
     assert sum(len(shades) for (shades,) in app.world.columns(Shade)) == COUNT
 
 
-def test_a_gift_is_offered_and_takes_effect(app, night):
+def test_three_gifts_are_offered_and_the_chosen_one_is_given(app, night):
     night.banished = night.next_gift
     app.step(3)
+    offered = {each.text[0]: each for each in gift_buttons(app.world)}
+    gift = next(name for name, words in rules.GIFTS.items() if words in offered)
+    before = night.level(gift)
 
-    click(app, rules.GIFTS["wisps"])
+    click(app, offered[rules.GIFTS[gift]])
 
-    assert (app.world.states.current, len(list(app.world.query(rules.Wisp)))) == ("play", 3)
+    assert (len(offered), app.world.states.current, night.level(gift)) == (3, "play", before + 1)
+
+
+def test_frost_slows_a_charge_and_footprints_burn(app, night):
+    def stride():
+        place.position = 4.2, 0, 0
+        app.step()
+        return 4.2 - place.x
+
+    shade = int(app.world.resources[Horde].entities[0])
+    place, app.world.get(shade, Shade).is_charging = app.world.get(shade, Transform), True
+    usual, night.levels["frost"] = stride(), 1
+    assert stride() == pytest.approx(CHILL * usual, rel=0.02)
+
+    night.levels["trail"] = 1
+    app.input.press("a")
+    app.step(30)
+    place.position = next(
+        each.position
+        for _, (each, bolt) in app.world.query(Transform, rules.Bolt)
+        if not bolt.velocity.length
+    )
+    app.step()
+    assert place.position.length > 50
 
 
 def test_standing_still_late_in_the_night_loses(app, night):

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from vitrail import Character, FirstPersonController, Quat, RigidBody, Transform, Vec3, raycast, tap
-from vitrail.demos.horde.rules import Night
+from vitrail import UI, Character, FirstPersonController, Quat, RigidBody, Transform, Vec3, raycast, tap
+from vitrail.demos.horde.rules import GIFTS, Night
 from vitrail.demos.horde.shades import Horde, Shade
 from vitrail.demos.range.rules import Match
 from vitrail.demos.range.targets import Crate, Pane
@@ -101,18 +101,22 @@ class Marksman:
         push_stick(keys, walk.normalized(), person.yaw)
 
 
-class Keeper:
-    """It backs away from the nearest shades, flares when they press, and takes mostly bolts as gifts."""
+def gift_buttons(world):
+    return next(ui.root.children[1:] for _, (ui,) in world.query(UI) if ui.modal)
 
-    def __init__(self):
-        self.gifts = 0
+
+class Keeper:
+    """It backs away from the nearest shades, flares when they press, and has favourites among the gifts."""
 
     def __call__(self, app):
         world = app.world
         if world.states.current == "gift":
             app.input.move_stick("left", (0, 0))
-            tap(app, *["pad_down"] * (self.gifts % 3 == 2), "pad_a")
-            self.gifts += 1
+            offered = [each.text[0] for each in gift_buttons(world)]
+            best = next(
+                GIFTS[each] for each in ("bolts", "trail", "wisps", "frost") if GIFTS[each] in offered
+            )
+            tap(app, *["pad_down"] * offered.index(best), "pad_a")
             return
         horde, here = world.resources[Horde], world.get(world.resources[Night].hero, Transform).position
         offsets = (horde.places[world.gather(horde.entities, Shade.is_charging)] - here)[:, :2]
