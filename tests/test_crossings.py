@@ -30,7 +30,9 @@ def test_every_two_choices_meet():
     assert len(set().union(*map(pairs, RECIPES))) == (sum(sizes) ** 2 - sum(np.square(sizes))) // 2
 
 
-@pytest.mark.parametrize("recipe", RECIPES, ids=named)
+@pytest.mark.parametrize(
+    "recipe", [RECIPES[0], *(pytest.param(each, marks=pytest.mark.slow) for each in RECIPES[1:])], ids=named
+)
 def test_one_scene_gives_one_picture_however_it_is_drawn(recipe, monkeypatch, tmp_path):
     with start(recipe) as app:
         build(app, recipe)
@@ -68,6 +70,28 @@ def test_one_scene_gives_one_picture_however_it_is_drawn(recipe, monkeypatch, tm
         assert instances(app) > seen
 
 
+@pytest.mark.slow
+def test_bounced_light_is_the_same_however_the_scene_is_drawn(tmp_path):
+    recipe = dict.fromkeys(FEATURES, True) | {
+        "transparency": "sorted",
+        "pipeline": "forward",
+        "shadows": "directional",
+    }
+    recipe |= {"bounce": True, "monitor": False, "levels": False}
+    with start(recipe) as app:
+        build(app, recipe)
+        original = shot(app)
+        save_scene(app.world, tmp_path / "scene.json")
+    assert differing(render(recipe | {"bounce": False}), original, 3) > 0.1
+
+    with start(recipe) as app:
+        load_scene(app.world, tmp_path / "scene.json")
+        assert differing(shot(app), original) == 0, "loaded and original"
+    assert differing(render(recipe, share=Mesh.copy), original, 3) < 0.01, "one by one and batched"
+    assert differing(render(recipe | {"pipeline": "deferred"}), original, 3) < 0.01, "forward and deferred"
+
+
+@pytest.mark.slow
 def test_a_window_shows_what_offscreen_does(display, tmp_path):
     code = "import crossings as c, numpy; numpy.save('all.npy', [c.render(r, 'window') for r in c.recipes()])"
     output(python("-c", code, cwd=tmp_path, PYTHONPATH=str(ROOT / "tests" / "support"), **display))

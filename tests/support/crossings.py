@@ -15,6 +15,7 @@ FEATURES = {
     **dict.fromkeys(
         ("stacked", "viewport", "monitor", "effects", "skinned", "mirrored", "levels", "ui"), (False, True)
     ),
+    **dict.fromkeys(("glass", "coats", "terrain", "aiming", "sprites"), (False, True)),
 }
 
 
@@ -85,6 +86,32 @@ def build(app, recipe, share=lambda mesh: mesh):
             bones = v.Skin([hull, mast], [np.eye(4)] * 2), v.Morph(sail, {"full": 0.5})
             thing((40, 0, 0), sail, "white", v.Material.phong(), *bones)
 
+    if has.glass:
+        sheet = v.Material.pbr(transmission=1, roughness=0, cull="off")
+        thing((-0.6, 0.9, 2.6), v.Mesh.quad(), "#ffe060", sheet, v.Name("sheet"))
+        thing((0.8, 0.9, 2.9), v.Mesh.sphere(), "#c0e0ff", sheet.replace(thickness=1, cull="back"), scale=0.7)
+    if has.coats:
+        for x, options in ((-3, {"clearcoat": 1}), (-3.6, {"sheen_color": "red", "iridescence": 1})):
+            thing((x, 1.6, 0), v.Mesh.sphere(), "teal", v.Material.pbr(**options))
+    if has.terrain:
+        textures = [v.Texture([[each]]) for each in ((70, 120, 40), (160, 110, 80))]
+        hills = v.Terrain(
+            world.random.random((9, 9)), 6, textures=textures, blend=world.random.random((4, 4, 2))
+        )
+        world.spawn(v.Name("hills"), v.Transform((3, -1.3, 0)), hills)
+    if has.aiming:
+        neck = world.spawn(v.Transform((2.5, 2, 0)))
+        thing((0, 0, 0), v.Mesh.cone(), "gold", v.Material.phong(), v.LookAt(entity=fence), parent=neck)
+    if has.sprites:
+        atlas = v.Atlas(v.Texture(world.random.random((4, 8, 3))), (2, 1), filter="nearest")
+        for x in range(3):
+            world.spawn(
+                v.Transform((x - 4.5, 2.5, -1)), v.Sprite(atlas, frame=x % 2, flip_y=x == 2, y_sort=True)
+            )
+    if recipe.get("bounce"):
+        world.resources[v.Environment].bounce_light = True
+        world.spawn(v.Transform((0, 1, 0)), v.LightVolume((9, 5, 7), spacing=2))
+
     area = (0.1, 0.15, 0.8, 0.7) if has.viewport else (0, 0, 1, 1)
     effects = [v.Fog(density=0.03), v.Bloom(), v.ToneMap()] * has.effects
     camera = v.Camera(clear="skybox", viewport=area, layers={0, 2}, effects=effects)
@@ -102,6 +129,8 @@ def build(app, recipe, share=lambda mesh: mesh):
         thing((0, 2, 0), v.Mesh.quad(), "white", v.Material.unlit(texture=screen), scale=1.5, layer=2)
     if has.ui:
         world.spawn(v.Name("hud"), v.UI(v.Panel(v.Bar(0.5, width=30)), anchor="top_left"))
+        rows = v.Scroll(v.Grid(*map(v.Button, "אבגabc"), columns=2), height=40)
+        world.spawn(v.UI(rows, follow=fence, anchor="top"))
         world.spawn(v.Text("9", anchor="bottom_right"))
 
 
@@ -122,12 +151,19 @@ def changes(app, recipe):
     yield world.set_parent(world.find("pane 1"), None)
     if recipe["skinned"]:
         yield part("mast 1.5").rotate((0, 0, 1), -50)
+    if recipe["glass"]:
+        yield setattr(part("sheet", v.MeshRenderer), "color", "#60ffe0")
+    if recipe["terrain"]:
+        yield part("hills", v.Terrain).edit(2, 1, radius=2, by=1)
     if recipe["ui"]:
         yield setattr(part("hud", v.UI).root.children[0], "value", 1)
 
 
 def shot(app):
     app.step()
+    if app.world.resources[v.Environment].bounce_light:
+        v.settle_light(app)
+        app.step()
     return app.screenshot()[..., :3].astype(int)
 
 
