@@ -114,14 +114,14 @@ def hud(is_changing):
 
 
 def frame_time(name, is_fine):
-    """A test's bot plays 15 seconds of a game, or 5 at high quality, in frames of 1/30 s."""
+    """A test's bot plays 6 seconds of a game, or 2 at high quality, in frames of 1/30 s."""
     sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
     bot = getattr(importlib.import_module("bots"), PLAYERS[name])()
     with App(size=(960, 540), backend="offscreen") as app:
         importlib.import_module(f"vitrail.demos.{name}").build(app, is_fine)
         app.world.states.switch("play")
         app.step(2)
-        frames = range(150 if is_fine else 450)
+        frames = range(60 if is_fine else 180)
         return statistics.median((bot(app), once(lambda: app.step(dt=1 / 30)))[1] for _ in frames)
 
 

@@ -39,7 +39,8 @@ def play(name, backend, frames):
                 app.input.move_mouse(random.uniform(-20, 340, 2))
                 app.input.move_stick("left", random.uniform(-1, 1, 2))
             if frame % 250 == 0:
-                app.resize(*SIZES[frame // 250 % len(SIZES)])
+                is_minimized = backend == "none" and frame % 2500  # recording a frame is half of a step
+                app.resize(*((0, 0) if is_minimized else SIZES[frame // 250 % len(SIZES)]))
             if frame % RESTART == 1 or (frame % 50 == 0 and app.world.states.current != "play"):
                 app.world.states.switch("play")
             app.step()

@@ -1,4 +1,7 @@
-"""Renders the manual's pictures, and writes the gallery: python docs/make_pictures.py [DEMO, PAGE or film...]"""
+"""Renders the manual's pictures, and writes the gallery: python docs/make_pictures.py [NAME...]
+
+A name is that of a demo or of a page, or "film".
+"""
 
 import contextlib
 import importlib
@@ -67,7 +70,6 @@ def staged(page):
 def in_the_nave(app, place=(3.2, 0.05, -24.2), yaw=78.0, light="green"):
     journey = demo("lantern.journey").Journey(vitrail.Vec3(*place), yaw, light=light, lit=["red"])
     journey.opened += demo("lantern.plan").DOORS
-    journey.bag += ["gold", "cyan", "rose"]
     journey.windows |= {"south window": ["cyan"], "west window": ["gold"], "east window": ["rose"]}
     app.world.states.switch("play", journey=journey)
     app.step(3, dt=0.4)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
@@ -42,6 +43,17 @@ def offscreen_app() -> "Iterator[App]":
         pytest.fail(f"Picture tests must not be skipped in CI. {error}", pytrace=False)
     with made:
         yield made
+
+
+@pytest.fixture
+def temporary_user_folder(tmp_path: Path) -> Iterator[None]:
+    """During the test, `user_folder` is an empty temporary folder, so the player's real saves are safe."""
+    from vitrail.framework.files import scratch_folder
+
+    (folder := tmp_path / "user_folder").mkdir()
+    token = scratch_folder.set(folder)
+    yield
+    scratch_folder.reset(token)
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """Lantern: an adventure in a ruined abbey, whose doors open to sunlight through coloured glass."""
 
-from vitrail import App, World
+from vitrail import App
 from vitrail.demos.lantern import states
 from vitrail.demos.lantern.art import icons
 from vitrail.demos.lantern.components import Quality
@@ -19,16 +19,6 @@ KEYS = {
     "map": ("m", "pad_back"),
     "pause": ("escape", "pad_start"),
 }
-SCREENS = {"pause": "pause", "satchel": "bag", "map": "map"}  # each action, and the state that it opens
-
-
-def open_and_close_screens(world: World, dt: float) -> None:
-    current, pressed = world.states.current, world.input.just_pressed
-    wanted = next((state for action, state in SCREENS.items() if pressed(action)), None)
-    if current == "play" and wanted:
-        world.states.push(wanted)
-    elif current not in ("title", "play", "ending") and (wanted in (current, "pause") or pressed("pad_b")):
-        world.states.pop()
 
 
 def build(app: App, high_quality: bool = True) -> None:
@@ -46,7 +36,7 @@ def build(app: App, high_quality: bool = True) -> None:
     build_scenery(world)
 
     app.add_state("title", lambda world: states.title(app))
-    app.add_state("play", lambda world, **saved: states.play(app, **saved))
+    app.add_state("play", lambda world, **saved: states.play(app, **saved), states.leave_play)
     app.add_state("ending", lambda world: states.ending(app))
     app.add_state("talk", talk.talk, pauses=True)
     app.add_state("bag", bag.open_bag, pauses=True)
@@ -67,7 +57,7 @@ def build(app: App, high_quality: bool = True) -> None:
         hero.animate,
     ):
         app.add_system(system, state="play")
-    app.add_system(open_and_close_screens)
+    app.add_system(puzzles.close_screen, state=("talk", "bag", "window", "map", "pause", "options", "slots"))
     app.add_system(daylight.pass_time, "late")
     app.add_system(hud.update_hud, "late", "play")
     app.add_system(hud.show_hud, "last")

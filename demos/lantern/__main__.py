@@ -4,8 +4,8 @@ import argparse
 
 from vitrail import App, load_options
 from vitrail.demos.lantern import build
-from vitrail.demos.lantern.screens.menus import NAME
-from vitrail.demos.lantern.states import raise_quality_if_fast
+from vitrail.demos.lantern.quality import find_quality
+from vitrail.demos.lantern.story import NAME
 
 parser = argparse.ArgumentParser(prog="vitrail demo lantern")
 parser.add_argument("--quality", choices=["high", "low"], help="by default, high if low runs smoothly")
@@ -13,6 +13,6 @@ quality = parser.parse_args().quality
 app = App(size=(960, 540), title=NAME)
 build(app, quality == "high")
 if quality is None:
-    raise_quality_if_fast(app)
+    find_quality(app)
 load_options(app, NAME)
 app.run()

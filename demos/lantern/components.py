@@ -10,6 +10,7 @@ from vitrail import Camera, Entity, FollowController, Light, MeshRenderer, Trans
 @dataclass
 class Quality:
     high: bool
+    is_chosen: bool = False  # by the player
 
 
 @dataclass

@@ -44,6 +44,24 @@ class Room:
         return west - margin < x < east + margin and north - margin < z < south + margin
 
 
+@dataclass(frozen=True)
+class Frame:
+    """A window that the player can put panes in."""
+
+    opening: Opening
+    capacity: int = 1
+    leaded: str | None = None  # glass that is always there
+    inside: Room | None = None  # where the player must be, to reach it
+
+
+@dataclass(frozen=True)
+class Seal:
+    """A door, and the colour of light that opens it."""
+
+    opening: Opening
+    light: str
+
+
 NAVE, LIBRARY = Room((-15, -30), (15, -20), 13), Room((-25, -14), (-15, 0), 9)
 BELFRY, BELFRY_HILL = (-42.0, 38.0), 5.0
 POND, START, GLAZIER, SUNDIAL = (27.0, 40.0), (3.0, 60.0), (-1.5, 45.0), (0.0, -7.0)
@@ -70,26 +88,24 @@ WALLS = (
 )
 ARCADES = (Wall((-14.6, 3.4), (-3.4, 3.4), 4.2, ruin=1.2), Wall((3.4, 3.4), (11.8, 3.4), 4.2, ruin=1.2))
 
-# The windows that the player can glaze, each with its room for panes, and any glass that is leaded in.
 WINDOWS = {
-    "wayside arch": (Opening((10, 37), "south"), 1, None),
-    "cloister window": (Opening((15, -10), "east"), 1, None),
-    "double window": (Opening((-25, -7), "east"), 2, None),
-    "east window": (Opening((15, -25), "east"), 1, "cyan"),
-    "south window": (Opening((-7.5, -20), "south"), 1, "gold"),
-    "west window": (Opening((-15, -25), "east"), 1, "rose"),
+    "wayside arch": Frame(Opening((10, 37), "south")),
+    "cloister window": Frame(Opening((15, -10), "east")),
+    "double window": Frame(Opening((-25, -7), "east"), capacity=2, inside=LIBRARY),
+    "east window": Frame(Opening((15, -25), "east"), leaded="cyan", inside=NAVE),
+    "south window": Frame(Opening((-7.5, -20), "south"), leaded="gold", inside=NAVE),
+    "west window": Frame(Opening((-15, -25), "east"), leaded="rose", inside=NAVE),
 }
 # High windows, which keep their glass.
 CLERESTORY = {
     Opening((x, -20), "south", 0.62, 5.2, 6.7): color
     for x, color in ((-12, "rose"), (-3, "cyan"), (3, "gold"), (7.5, "rose"), (12, "cyan"))
 } | {Opening((x, 0), "south", 0.55, 2.6, 4.4): color for x, color in ((-21.6, "gold"), (-18.4, "cyan"))}
-# Each door, and the light that its seal wants.
 DOORS = {
-    "gate": (Opening((0, 8), "south", 1.5, 0, 2.6), "gold"),
-    "library door": (Opening((-15, -7), "east", 1.2, 0, 2.4), "cyan"),
-    "belfry door": (Opening((-38, 38), "east", 1.2, 0, 2.4), "green"),
-    "nave door": (Opening((0, -20), "south", 1.5, 0, 2.7), "rose"),
+    "gate": Seal(Opening((0, 8), "south", 1.5, 0, 2.6), "gold"),
+    "library door": Seal(Opening((-15, -7), "east", 1.2, 0, 2.4), "cyan"),
+    "belfry door": Seal(Opening((-38, 38), "east", 1.2, 0, 2.4), "green"),
+    "nave door": Seal(Opening((0, -20), "south", 1.5, 0, 2.7), "rose"),
 }
 ARCHES = (
     Opening((15, -1), "east", 1.1, 0, 2.2),
@@ -117,8 +133,8 @@ GARDEN = (
     "###############",
 )
 
-PANES = {"cyan": (40.4, -11.6), "rose": (-44.2, 36.2)}
-PAGES = {
+PANE_SPOTS = {"cyan": (40.4, -11.6), "rose": (-44.2, 36.2)}
+PAGE_SPOTS = {
     "A novice's note": (32.5, 46.0),
     "The gardener's list": (18.4, -11.0),
     "On the mixing of light": (-21.5, -11.4),
@@ -130,8 +146,17 @@ ROADS = (
     ((2, 24), (-9, 25), (-17, 31), (-26, 32), (-32, 38), (-38, 38)),
     ((5, 38), (7, 33), (10, 34)),
 )
+MAP_LABELS = {
+    "Nave": (0, -25),
+    "Library": (-35, -7),
+    "Cloister": (0, -12),
+    "Garden": (31, 10),
+    "Belfry": (-42, 47),
+    "Arch": (16, 32),
+    "Glazier": (-11, 46),
+}
 WOOD_MOTHS = (-15.0, 27.0), (-23.0, 35.0), (-29.0, 31.0)
-NAVE_MOTHS = (9.0, -8.0), (-8.0, -12.0), (6.0, -15.0)  # one wakes with each lamp
+CLOISTER_MOTHS = (9.0, -8.0), (-8.0, -12.0), (6.0, -15.0)  # one wakes with each lamp
 SHEEP = (16.0, 52.0), (19.0, 49.0), (14.0, 26.0), (22.0, 25.0), (-9.0, 54.0), (18.0, 56.0)
 
 

@@ -1,6 +1,5 @@
 """What is spawned as the title, the game and the ending begin."""
 
-import statistics
 from functools import partial
 
 from vitrail import (
@@ -18,7 +17,7 @@ from vitrail import (
 )
 from vitrail.demos.lantern import plan
 from vitrail.demos.lantern.art import figures, palette, sounds
-from vitrail.demos.lantern.components import Offer, Sky, Usable
+from vitrail.demos.lantern.components import Hero, Offer, Sky, Usable
 from vitrail.demos.lantern.journey import Journey
 from vitrail.demos.lantern.scenery.ground import on_ground
 from vitrail.demos.lantern.screens import hud, menus
@@ -50,19 +49,6 @@ def title(app: App) -> None:
     menus.title_menu(app)
 
 
-def raise_quality_if_fast(app: App) -> None:
-    """For the first title screen. A machine with no GPU would take seconds over each frame on high."""
-    times: list[float] = []
-
-    def judge(world: World, dt: float) -> None:
-        times.append(world.time.real_dt)
-        if len(times) == 40 and statistics.median(times) < 1 / 45:
-            daylight.set_quality(app, True)
-            world.states.switch("title")
-
-    app.add_system(judge, state="title")
-
-
 def play(app: App, journey: Journey | None = None) -> None:
     world = app.world
     set_scene(world, journey or Journey())
@@ -78,6 +64,12 @@ def play(app: App, journey: Journey | None = None) -> None:
     puzzles.spawn_finds(world)
     hud.spawn_hud(world)
     world.tasks.every(0.3, partial(puzzles.glitter, world))
+
+
+def leave_play(world: World) -> None:
+    """These hold components of entities that are about to go."""
+    for kind in (Hero, Offer, hud.Hud):
+        world.resources.remove(kind)
 
 
 def ending(app: App) -> None:

@@ -1,9 +1,10 @@
-"""Everything that is said or written."""
+"""What the glazier says, what the pages say, and each chapter's goal."""
 
 from dataclasses import dataclass
 
 from vitrail.demos.lantern import plan
 
+NAME = "Lantern"
 OPENING = "The sun has not set on the abbey for a year. Somebody must light its lamps."
 ENDING = (
     "Three lamps burn, and the sun, with nothing left to watch over, goes down. "
@@ -41,7 +42,7 @@ CHAPTERS = {
     ),
     "garden": Chapter(
         "Find the pane in the garden",
-        plan.PANES["cyan"],
+        plan.PANE_SPOTS["cyan"],
         "The gardener kept a cyan pane at the far end of the hedges. The way in is from the cloister.",
     ),
     "library": Chapter(
@@ -54,6 +55,9 @@ CHAPTERS = {
         plan.BELFRY,
         "There is no green pane, but the library's window holds two, and it has the evening sun. "
         "You did take my gold one back out of the arch?",
+    ),
+    "bell": Chapter(
+        "Find the pane in the belfry", plan.BELFRY, "The ringer kept the rose pane beside his bell."
     ),
     "nave": Chapter(
         "Bring rose light to the nave",
@@ -68,7 +72,7 @@ CHAPTERS = {
     ),
     "night": Chapter("Rest", plan.GLAZIER, ""),
 }
-PANES = {
+PANE_NOTES = {
     "gold": "It stops blue, and lets red and green through.",
     "cyan": "It stops red, and lets green and blue through.",
     "rose": "It stops green, and lets red and blue through.",

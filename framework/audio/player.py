@@ -85,9 +85,12 @@ class Audio(checks.Strict, Transient):
         return list(self._output.played)
 
     def record(self) -> None:
-        """Mix the sounds that start from now on, frame by frame, for `read`."""
+        """Mix frame by frame from now on, for `read`: what starts later, and the loops that are playing."""
         self._output.recorder, self._output.recorded = Mixer(), []
-        resource_or_new(self._resources, AudioState)  # so that its system runs, and mixes the silence too
+        state = resource_or_new(self._resources, AudioState)  # so that its system runs, and mixes silence too
+        for each in state.playing:
+            if each.voice.loop and not each.is_silenced and all(each is not new for new in state.new):
+                self._output.recorder.add(each)
 
     def read(self) -> Floats:
         """The (count, 2) samples, 44,100 a second, that were mixed since the last call."""

@@ -119,7 +119,7 @@ class Columnar(checks.Strict, metaclass=_Slotted):
         given = dict(zip(cls._public, values, strict=False), **named) if values else named
         for name in cls._required:
             if name not in given:
-                raise ArgumentError(f"{cls.__name__}() needs a {name}.")
+                raise ArgumentError(f"{cls.__name__}() needs its {name}.")
         if len(given) != len(values) + len(named):
             raise ArgumentError(
                 f"{cls.__name__}() takes at most one value for each of: {', '.join(cls._public)}."

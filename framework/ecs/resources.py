@@ -39,7 +39,10 @@ class Resources(checks.Strict, Transient):
             name = checks.instance("The kind of resource", kind, type).__name__
             if describe(kind).is_built_in and not describe(kind).is_registered:
                 raise MissingError(f"This needs the {name} of an App. Use app.world, and not a bare World().")
-            raise MissingError(f"The world has no {name} resource. Call world.resources.add() first.")
+            raise MissingError(
+                f"The world has no {name} resource. Call world.resources.add() first. "
+                "If a state adds it, that happens in the next step."
+            )
         resource: R = self._items[kind]
         return resource
 

@@ -146,6 +146,11 @@ class Input(checks.Strict, Transient):
         self._state.captured = checks.flag("mouse_captured", value)
 
     @property
+    def mouse_over_ui(self) -> bool:
+        """Whether a click would go to the UI, and not to the game."""
+        return self._state.is_over_ui
+
+    @property
     def gamepads(self) -> tuple[int, ...]:
         """The numbers, from 1, of those that are plugged in."""
         return tuple(sorted(self._state.pads))

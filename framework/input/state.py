@@ -48,7 +48,7 @@ class InputState:
         self.clock, self.states, self.window = clock, states, WindowState()
         self.listeners: Sequence[Listener] = ()
         self.capture: KeyCapture | None = None
-        self.captured = self.menu_open = False
+        self.captured = self.menu_open = self.is_over_ui = False
         self.held: set[str] = set()
         self.swallowed: set[str] = set()  # held, but taken by the UI
         self.strengths: dict[str, float] = {}

@@ -43,6 +43,8 @@ def _point(world: World, interface: Interface, state: UIInput, dt: float) -> Non
     if (looked_at := (interface.version, keys.mouse, world.input.mouse_captured)) != interface.looked_at[0]:
         state.hovered = None
         interface.looked_at = looked_at, None if looked_at[2] else pointer.hover(interface, state, keys.mouse)
+        keys.is_over_ui = not looked_at[2] and interface.under(keys.mouse)[0] is not None
+    keys.is_over_ui &= bool(interface.layers)
     resting = interface.looked_at[1] if state.pressed is None else None
     if state.uses_keys and interface.focused:
         state.hovered, resting = None, interface.focused[0].ui.focus

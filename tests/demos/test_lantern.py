@@ -5,11 +5,25 @@ import pytest
 from lamplighter import Lamplighter
 from stills import PIXELS
 
-from vitrail import UI, App, Camera, NavMesh, Transform, Vec3, click, explore, step_until, tap, user_folder
+from vitrail import (
+    UI,
+    App,
+    Camera,
+    NavMesh,
+    Transform,
+    Vec3,
+    click,
+    explore,
+    save_scene,
+    step_until,
+    tap,
+    user_folder,
+)
 from vitrail.demos import lantern
-from vitrail.demos.lantern import plan, states
+from vitrail.demos.lantern import plan
 from vitrail.demos.lantern.components import Moth, Offer, Quality, Sky
-from vitrail.demos.lantern.journey import EMBERS, HOURS, LIGHTS, Journey, through
+from vitrail.demos.lantern.journey import BITS, EMBERS, HOURS, Journey, through
+from vitrail.demos.lantern.quality import find_quality
 from vitrail.demos.lantern.scenery.ground import on_ground
 from vitrail.demos.lantern.systems.hero import feet
 from vitrail.demos.lantern.systems.puzzles import light_at, pool_of
@@ -52,7 +66,10 @@ def test_it_is_won_with_the_keys_and_the_mouse(app):
     step_until(app, lambda: player(app) or app.world.states.current == "ending", limit=12_000, dt=1 / 15)
 
     journey = app.world.resources[Journey]
-    assert (sorted(journey.pages), sorted(journey.panes)) == (sorted(plan.PAGES), ["cyan", "gold", "rose"])
+    assert (sorted(journey.pages), sorted(journey.panes)) == (
+        sorted(plan.PAGE_SPOTS),
+        ["cyan", "gold", "rose"],
+    )
     app.step(40, dt=0.25)
     click(app, "The end")
     assert app.world.states.current == "title"
@@ -69,10 +86,12 @@ def test_each_window_has_the_sun_at_its_own_hour(app, hour):
     begin(
         app,
         hour=HOURS.index(hour),
-        windows={name: [each[2] or "gold"] for name, each in plan.WINDOWS.items()},
+        windows={name: [each.leaded or "gold"] for name, each in plan.WINDOWS.items()},
     )
 
-    lit = [name for name, each in plan.WINDOWS.items() if light_at(app.world, pool_of(app.world, each[0]))]
+    lit = [
+        name for name, each in plan.WINDOWS.items() if light_at(app.world, pool_of(app.world, each.opening))
+    ]
 
     into_the_garden = {"cloister window"} if hour == "evening" else set()
     assert set(lit) == {name for name in plan.WINDOWS if SUNNY[name] == hour} | into_the_garden
@@ -81,9 +100,9 @@ def test_each_window_has_the_sun_at_its_own_hour(app, hour):
 @pytest.mark.parametrize(
     ("door", "behind"),
     [
-        ("gate", plan.PANES["cyan"]),
+        ("gate", plan.PANE_SPOTS["cyan"]),
         ("library door", (-20, -7)),
-        ("belfry door", plan.PANES["rose"]),
+        ("belfry door", plan.PANE_SPOTS["rose"]),
         ("nave door", (0, -25)),
     ],
 )
@@ -95,6 +114,52 @@ def test_there_is_no_way_round_a_door(app, door, behind):
     assert way() is None
     begin(app, opened=list(plan.DOORS))
     assert way() is not None
+
+
+@pytest.mark.parametrize(("hour", "west", "east"), [("evening", 15.5, 24), ("morning", -24, -15.5)])
+def test_no_sun_gets_through_the_roof_to_a_window_and_out_again(app, hour, west, east):
+    begin(app, hour=HOURS.index(hour))
+
+    spots = itertools.product(np.arange(west, east, 0.25), np.arange(-27.5, -24, 0.5))
+    assert not any(light_at(app.world, on_ground(each, 0.1)) for each in spots)
+
+
+def test_a_rooms_window_is_out_of_reach_from_outside(app):
+    begin(app, (16, -25))
+    assert app.world.resources[Offer].words == ""
+
+
+def test_the_last_lamp_ends_the_game_whatever_else_is_pressed_or_left_undone(app):
+    begin(app, (0, -26.6), light="green", lit=["red", "blue"])
+
+    app.input.press("escape")
+    tap(app, "e")
+
+    assert app.world.states.current == "ending"
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        {"hour": 3},
+        {"light": "pink"},
+        {"bag": ["rose", "rose"]},
+        {"windows": {}},
+        {"pages": ["x"]},
+        {"place": Vec3(0, -50, 0)},
+    ],
+    ids=str,
+)
+def test_a_save_that_no_game_could_have_made_is_refused(app, facts):
+    own = app.world.resources[Journey]
+    app.world.resources.add(Journey(**facts))
+    save_scene(app.world, user_folder("Lantern") / "slot1.json", entities=False, resources=Journey)
+    app.world.resources.add(own)
+
+    click(app, "Load")
+    tap(app, "enter")
+
+    assert app.world.states.current == "slots" and app.world.resources[Journey] is own
 
 
 def test_the_wrong_light_opens_nothing_and_is_kept(app):
@@ -187,9 +252,15 @@ def test_restored_is_uninterrupted(app):
 def test_quality_is_raised_only_where_low_runs_smoothly(dt, is_high):
     with App(backend="none") as app:
         lantern.build(app, high_quality=False)
-        states.raise_quality_if_fast(app)
+        find_quality(app)
         app.step(42, dt=dt)
         assert app.world.resources[Quality].high == is_high == (app.pipeline.msaa > 1)
+
+        click(app, "High quality")
+        app.world.resources.add(Quality(is_high))
+        find_quality(app)
+        app.step(42, dt=dt)
+        assert app.world.resources[Quality].high != is_high, "the player's own choice is kept"
 
 
 @pytest.mark.slow
@@ -222,9 +293,9 @@ def test_each_pool_is_drawn_in_the_colour_that_the_rules_give(offscreen_app, sna
     hide_hud()
     snapshot(app, pixels=PIXELS)
 
-    for name, (opening, *_) in plan.WINDOWS.items():
+    for name, frame in plan.WINDOWS.items():
         begin(app, hour=HOURS.index(SUNNY[name]), windows=panes)
-        pool = pool_of(world, opening)
+        pool = pool_of(world, frame.opening)
         above = Transform(pool + Vec3(0, 1.2, 0.01)).look_at(pool)
         world.spawn(above, Camera(25, order=1, layers={plan.SOLID}))
         hide_hud()
@@ -232,4 +303,4 @@ def test_each_pool_is_drawn_in_the_colour_that_the_rules_give(offscreen_app, sna
         world.resources[Sky].light.intensity = 0
         app.step()
         gain = lit - middle()
-        assert int((gain > gain.max() / 3) @ (4, 2, 1)) == LIGHTS[light_at(world, pool)], (name, gain)
+        assert int((gain > gain.max() / 3) @ (4, 2, 1)) == BITS[light_at(world, pool)], (name, gain)

@@ -110,6 +110,7 @@ def build(app, recipe, share=lambda mesh: mesh):
             )
     if recipe.get("bounce"):
         world.resources[v.Environment].bounce_light = True
+        world.spawn(v.Transform((0, 3, 0), scale=(8, 0.3, 6)), v.MeshRenderer(v.Mesh.cube(), "tomato"))
         world.spawn(v.Transform((0, 1, 0)), v.LightVolume((9, 5, 7), spacing=2))
 
     area = (0.1, 0.15, 0.8, 0.7) if has.viewport else (0, 0, 1, 1)

@@ -77,7 +77,7 @@ class Lamplighter:
             yield from self.tap("e")
 
     def glaze(self, name, *choices):
-        opening = plan.WINDOWS[name][0]
+        opening = plan.WINDOWS[name].opening
         side = {
             "wayside arch": (0, -1),
             "cloister window": (-1, 0),
@@ -101,12 +101,12 @@ class Lamplighter:
         while not is_done():
             if self.journey.light != color:
                 yield from self.go(
-                    pool_of(self.world, plan.WINDOWS[window][0]), f"Fill the lantern with {color}"
+                    pool_of(self.world, plan.WINDOWS[window].opening), f"Fill the lantern with {color}"
                 )
             yield from self.go(spot, offer)
 
     def unseal(self, door, window, outside):
-        opening, color = plan.DOORS[door]
+        opening, color = plan.DOORS[door].opening, plan.DOORS[door].light
         spot = on_ground(opening.spot) + outside
         yield from self.carry(color, window, spot, f"Open the {color}", lambda: door in self.journey.opened)
 
@@ -115,7 +115,7 @@ class Lamplighter:
         yield from self.carry(color, window, spot, f"Light the {color}", lambda: color in self.journey.lit)
 
     def read(self, title):
-        yield from self.go(on_ground(plan.PAGES[title]), "Read the page")
+        yield from self.go(on_ground(plan.PAGE_SPOTS[title]), "Read the page")
         yield from self.choose("Close")
 
     def whole_game(self):
@@ -126,7 +126,7 @@ class Lamplighter:
         yield from self.glaze("wayside arch", "Put in the gold")
         yield from self.unseal("gate", "wayside arch", (0, 0, 1))
         yield from self.glaze("wayside arch", "Take out the gold")
-        yield from self.go(on_ground(plan.PANES["cyan"]), "Take the cyan")
+        yield from self.go(on_ground(plan.PANE_SPOTS["cyan"]), "Take the cyan")
         yield from self.read("The gardener's list")
         yield from self.glaze("cloister window", "Put in the cyan")
         yield from self.wait_for("morning")
@@ -136,7 +136,7 @@ class Lamplighter:
         yield from self.read("On the mixing of light")
         yield from self.glaze("double window", "Put in the gold", "Put in the cyan")
         yield from self.unseal("belfry door", "double window", (1, 0, 0))
-        yield from self.go(on_ground(plan.PANES["rose"]), "Take the rose")
+        yield from self.go(on_ground(plan.PANE_SPOTS["rose"]), "Take the rose")
         yield from self.read("The ringer's diary")
         yield from self.read("The last entry")
         yield from self.glaze("double window", "Take out the gold", "Take out the cyan", "Put in the rose")

@@ -40,6 +40,16 @@ def test_a_build_takes_the_assets_and_no_secret_test_or_environment(tmp_path):
     assert [each.as_posix() for each in assets_in(tmp_path)] == shipped
 
 
+def test_a_build_follows_a_link_to_a_folder_but_not_round_in_a_circle(tmp_path):
+    for name in ("game", "art"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "art/a.png").touch()
+    (tmp_path / "game/art").symlink_to(tmp_path / "art")
+    (tmp_path / "art/back").symlink_to(tmp_path / "game")
+
+    assert [each.as_posix() for each in assets_in(tmp_path / "game")] == ["art/a.png"]
+
+
 def test_a_build_replaces_no_folder_but_its_own(tmp_path):
     (tmp_path / "dist/mine").mkdir(parents=True)
     (tmp_path / "main.py").touch()
@@ -95,3 +105,43 @@ def test_a_frozen_game_runs_from_another_folder_with_its_assets_and_saves(tmp_pa
 
     plain, frozen = (np.asarray(Image.open(tmp_path / name)) for name in ("plain.png", "frozen.png"))
     assert np.array_equal(plain, frozen) and (frozen == (0, 255, 0)).all(axis=2).sum() > 100
+
+
+LANTERN = """
+from vitrail import App, click, tap
+from vitrail.demos import lantern
+from vitrail.demos.lantern.journey import Journey
+
+app = App(backend="none")
+lantern.build(app, high_quality=False)
+app.step()
+click(app, "Load")
+tap(app, "enter")
+if app.world.states.current == "play":
+    print("loaded", *app.world.resources[Journey].bag)
+else:
+    app.world.states.switch("play", journey=Journey(bag=["gold"]))
+    tap(app, "escape")
+    click(app, "Save or load")
+    tap(app, "enter")
+app.run()
+"""
+
+
+@pytest.mark.slow
+def test_lantern_frozen_keeps_its_saves_when_it_is_moved(tmp_path):
+    def run_from(folder):
+        variables = environment(XDG_DATA_HOME=str(tmp_path / "player"), VITRAIL_FRAMES="1")
+        return output(
+            subprocess.run([tmp_path / folder / "lantern"], env=variables, capture_output=True, text=True)
+        )
+
+    (tmp_path / "game").mkdir()
+    (tmp_path / "game/main.py").write_text(LANTERN)
+    output(
+        vitrail("build", "--name", "lantern", cwd=tmp_path / "game", XDG_DATA_HOME=str(tmp_path / "maker"))
+    )
+
+    assert "loaded" not in run_from("game/dist/lantern")
+    shutil.move(tmp_path / "game/dist/lantern", tmp_path / "moved")
+    assert "loaded gold" in run_from("moved")

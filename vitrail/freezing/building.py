@@ -19,12 +19,14 @@ _PATIENCE = 120  # seconds
 def assets_in(folder: Path) -> list[Path]:
     """Relative to it. Hidden files and virtual environments are left out."""
     found = []
-    for own, folders, files in os.walk(folder):
+    for own, folders, files in os.walk(folder, followlinks=True):
         here = Path(own)
+        above = {each.resolve() for each in (here, *here.parents)}  # a link to one of these has no end
         folders[:] = [
             each
             for each in folders
             if not each.startswith(".")
+            and (here / each).resolve() not in above
             and not (each in _NOT_SHIPPED and here == folder)
             and not any((here / each / sign).exists() for sign in ("pyvenv.cfg", "conda-meta"))
         ]
@@ -49,19 +51,29 @@ def build_game(script: Path, name: str) -> Path:
         for each in assets:
             (work / "assets" / each).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(script.parent / each, work / "assets" / each)
-        tops = sorted({each.parts[0] for each in assets})
-        print(f"Freezing {script.name} with {', '.join(tops) or 'no assets'}. It takes a minute.", flush=True)
+        print(*(f"  {each.as_posix()}" for each in assets), sep="\n", end="\n" * bool(assets))
+        print(f"Freezing {script.name} with {len(assets)} assets. It takes a minute.", flush=True)
         options = f"--name={name}", "--log-level=WARN", *["--add-data=assets:."] * bool(assets)
         _run("PyInstaller failed", [sys.executable, "-m", "PyInstaller", *options, str(script)], work)
         program = name + ".exe" * (sys.platform == "win32")
         trial = {"VITRAIL_BACKEND": "offscreen", "VITRAIL_FRAMES": "5"}
         _run("The frozen game does not start", [str(work / "dist" / name / program)], work / "dist", trial)
         (work / "dist" / name / _MARK).write_text("`vitrail build` replaces this whole folder.\n", "utf-8")
-        if target.exists():
-            shutil.rmtree(target)
-        target.parent.mkdir(exist_ok=True)
-        shutil.move(work / "dist" / name, target)
+        _replace(target, work / "dist" / name)
     return target / program
+
+
+def _replace(target: Path, built: Path) -> None:
+    """The copy from another disk may fail, so the old build goes only once the new one is beside it."""
+    try:
+        target.parent.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent) as beside:
+            new = Path(shutil.move(built, Path(beside) / "new"))
+            if target.exists():
+                target.rename(Path(beside) / "old")
+            new.rename(target)
+    except OSError as error:
+        raise VitrailError(f"The build cannot be put in {target}: {error}.") from None
 
 
 def _run(failure: str, command: list[str], folder: Path, variables: dict[str, str] | None = None) -> None:

@@ -157,7 +157,9 @@ def _wheel_to(app: App, node: Node) -> None:
 def _on_widget(app: App, widget: Widget) -> tuple[float, float]:
     world, name = app.world, reprlib.Repr()
     name.maxother = 200
-    refusal = f"{name.repr(widget)} cannot be clicked:"
+    words = plain_text(text) if isinstance(text := getattr(widget, "text", ""), str | tuple) else ""
+    shown = f"{type(widget).__name__}({words[:80]!r})" if words else name.repr(widget)
+    refusal = f"{shown} cannot be clicked:"
     if (node := live_interface(world).node_of(widget)) is None:
         raise VitrailError(f"{refusal} it is not on the screen.")
     floats = live_interface(world).floats

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw
 
-from vitrail import NineSlice, Texture, Theme
+from vitrail import Label, NineSlice, Texture, Theme
 from vitrail.demos.lantern.art.palette import BRASS, CREAM, DARK, EMBER, LIGHTS, SLATE
 
 
@@ -53,3 +53,7 @@ PANEL = _frame(BRASS, "#241d2ee8")
 
 def theme() -> Theme:
     return Theme(text=CREAM, accent=BRASS, control="#4a3d5c", dim="#120d1a90", panel_skin=PANEL, radius=4)
+
+
+def heading(words: str) -> Label:
+    return Label(words, 26, BRASS, "center")

@@ -19,5 +19,4 @@ LIGHTS = {
 }
 
 MATT = Material.blinn_phong(specular=0)
-THIN = Material.blinn_phong(specular=0, cull="off")
 GLOWING = Material.unlit()

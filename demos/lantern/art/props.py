@@ -79,8 +79,8 @@ BELL = model(
 ).transformed((0, 0.25, 0), Quat.euler(z=48))
 COLUMN = model(
     box(TRIM, (0, 0.2, 0), (0.8, 0.4, 0.8)),
-    drum(TRIM, (0, 3, 0), 0.3, 6),
-    box(TRIM, (0, 6, 0), (0.8, 0.3, 0.8)),
+    drum(TRIM, (0, 4, 0), 0.3, 8),
+    box(TRIM, (0, 8, 0), (0.8, 0.3, 0.8)),
 )
 BUTTRESS = model(
     box(STONE, (0, 1.7, 0), (0.8, 3.4, 1.5)),

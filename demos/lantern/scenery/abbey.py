@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import shapely
-from shapely.affinity import translate
+from shapely.affinity import scale, translate
 
 from vitrail import Collider, Color, LightVolume, Material, Mesh, MeshRenderer, Quat, Transform, Vec3, World
 from vitrail.demos.lantern import plan
@@ -16,8 +16,8 @@ THICKNESS, BLOCK, COURSE = 0.6, 0.9, 0.45
 TURNS = {"south": Quat(), "east": Quat.euler(y=-90)}  # each takes +X along its wall
 ROSE_WINDOW = shapely.Point(0, 9.2).buffer(1.9, 6)
 OPENINGS = (
-    *(opening for opening, _, _ in plan.WINDOWS.values()),
-    *(opening for opening, _ in plan.DOORS.values()),
+    *(each.opening for each in plan.WINDOWS.values()),
+    *(each.opening for each in plan.DOORS.values()),
     *plan.CLERESTORY,
     *plan.ARCHES,
 )
@@ -89,23 +89,15 @@ def grow_ivy(world: World, start: Vec3, turn: Quat, outline: Any, dice: np.rando
 def roof(world: World, middle: Vec3, turn: Quat, length: float, eaves: float, rise: float) -> None:
     """Slates on a pointed vault, over a room 10 m wide. It runs along its own Z."""
     pitch = shapely.Polygon([(-5.28, eaves - 0.1), (5.28, eaves - 0.1), (0, eaves + rise - 0.2)])
-    vault = shapely.affinity.scale(arch(4.6, -1, 0), 1, (rise - 2.3) / 6.65, origin=(0, 0))
-    solid(
-        world,
-        Transform(middle, turn),
-        slab(pitch - translate(vault, 0, eaves - 0.1), length),
-        textures.MASONRY,
-    )
+    vault = translate(scale(arch(4.25, -1, 0), 1, (rise - 1.9) / 6, origin=(0, 0)), 0, eaves - 0.1)
+    vault &= pitch.buffer(-0.15) | shapely.box(-4.25, 0, 4.25, eaves + 0.1)
+    solid(world, Transform(middle, turn), slab(pitch - vault, length), textures.MASONRY)
     slope, angle = float(np.hypot(5.3, rise)), float(np.degrees(np.arctan2(5.3, rise)))
     slates = slab(shapely.box(-length / 2, -slope - 0.6, length / 2, 0.05), 0.16)
     for side in (-90, 90):
         lean = turn * Quat.euler(-angle, side)
-        world.spawn(
-            Transform(middle + Vec3(0, eaves + rise - 0.15, 0), lean), MeshRenderer(slates), textures.SLATES
-        )
-    rib = slab(
-        translate((vault.buffer(0.05) - vault.buffer(-0.3)) & shapely.box(-9, 0, 9, 9), 0, eaves - 0.2), 0.4
-    )
+        solid(world, Transform(middle + Vec3(0, eaves + rise - 0.15, 0), lean), slates, textures.SLATES)
+    rib = slab((vault.buffer(0.02) - vault.buffer(-0.3)) & shapely.box(-9, eaves - 0.25, 9, 99), 0.4)
     for z in np.linspace(-length / 2 + 0.3, length / 2 - 0.3, round(length / 4.5) + 1):
         world.spawn(Transform(middle + turn * (0, 0, z), turn), MeshRenderer(rib, palette.TRIM), palette.MATT)
 

@@ -37,7 +37,9 @@ def draw_chart(world: World) -> None:
     for wall in plan.WALLS:
         (x, z), (across, along) = np.add(wall.start, wall.end) / 2, np.subtract(wall.end, wall.start) + 0.9
         marks.append(box(INK, (x, 2, z), (across, 1, along)))
-    gaps = [(each, palette.LIGHTS[light]) for each, light in plan.DOORS.values()] + [(plan.ARCHES[0], PAPER)]
+    gaps = [(each.opening, palette.LIGHTS[each.light]) for each in plan.DOORS.values()] + [
+        (plan.ARCHES[0], PAPER)
+    ]
     marks += [box(color, (each.spot[0], 3, each.spot[1]), (2.2, 1, 2.2)) for each, color in gaps]
     world.spawn(
         Transform(), MeshRenderer(Mesh.combine(*marks), layer=plan.MAP, cast_shadows=False), palette.GLOWING

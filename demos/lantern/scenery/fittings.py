@@ -12,16 +12,16 @@ from vitrail.demos.lantern.scenery.abbey import ROSE_WINDOW, TURNS, outline_of
 from vitrail.demos.lantern.scenery.ground import on_ground
 
 
-def glaze(world: World, opening: plan.Opening, name: str | None, room: int, leaded: str | None) -> None:
-    """Its collider stops nothing. It only tells a ray towards the sun which window it has met."""
+def glaze(world: World, opening: plan.Opening, name: str | None, capacity: int, leaded: str | None) -> None:
+    """Its collider tells a ray towards the sun which window it has met, and keeps the camera in."""
     outline = outline_of(opening)
-    trigger = Collider.convex(slab(outline, 0.1), trigger=True, layer=plan.GLAZING)
-    window = world.spawn(Transform(on_ground(opening.spot), TURNS[opening.facing]), trigger)
+    shape = Collider.convex(slab(outline, 0.1), layer=plan.GLAZING)
+    window = world.spawn(Transform(on_ground(opening.spot), TURNS[opening.facing]), shape)
     glass, sheets = sheet(outline), []
-    for number in range(room + bool(leaded)):
+    for number in range(capacity + bool(leaded)):
         sheets.append(MeshRenderer(glass, palette.LIGHTS[leaded or "gold"], visible=bool(leaded)))
         world.spawn(Transform((0, 0, 0.02 * number)), sheets[-1], textures.GLASS, parent=window)
-    world.add(window, Window(name, leaded, sheets[:room]))
+    world.add(window, Window(name, leaded, sheets[:capacity]))
     if name:
         frame = MeshRenderer(slab(outline - outline.buffer(-0.09), 0.2), palette.BRASS)
         world.add(window, Usable("window", name, 2.4), frame, palette.MATT)
@@ -55,8 +55,8 @@ def hang_door(world: World, name: str, opening: plan.Opening, light: str) -> Non
 
 
 def fit_out(world: World) -> None:
-    for name, (opening, room, leaded) in plan.WINDOWS.items():
-        glaze(world, opening, name, room, leaded)
+    for name, frame in plan.WINDOWS.items():
+        glaze(world, frame.opening, name, frame.capacity, frame.leaded)
     for opening, color in plan.CLERESTORY.items():
         glaze(world, opening, None, 0, color)
     glass, tracery = rose_glass()
@@ -65,8 +65,8 @@ def fit_out(world: World) -> None:
             Transform((x, 0, -25), TURNS["east"]), MeshRenderer(tracery, palette.TRIM), palette.MATT
         )
         world.spawn(Transform(), MeshRenderer(glass), textures.GLASS, parent=window)
-    for name, (opening, light) in plan.DOORS.items():
-        hang_door(world, name, opening, light)
+    for name, seal in plan.DOORS.items():
+        hang_door(world, name, seal.opening, seal.light)
 
     post = Collider.capsule(0.6, 3, layer=plan.LOW)
     world.spawn(

@@ -59,6 +59,14 @@ def on_ground(spot: plan.Spot, above: float = 0) -> Vec3:
     return Vec3(spot[0], float(height(*spot)) + above, spot[1])
 
 
+def is_in_valley(point: Vec3) -> bool:
+    return bool(
+        max(map(abs, point)) < 1e3
+        and outwards(point.x, point.z) < 1
+        and point.y > height(point.x, point.z) - 0.3
+    )
+
+
 def paving(x: Any, z: Any) -> Any:
     """The distance to any flagstones."""
     walks = (

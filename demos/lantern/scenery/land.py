@@ -37,7 +37,7 @@ METRES = 256
 def shape_land(world: World) -> None:
     x, z = np.meshgrid(*[np.linspace(-METRES / 2, METRES / 2, 513)] * 2)
     ragged = 0.22 * np.pad(textures.mottle(512, 4, 6), (0, 1), "wrap")
-    stone = ramp(paving(x, z) * (1 + 2 * ragged), 0.7, 0.1)
+    stone = ramp(paving(x, z) * np.exp(2 * ragged), 0.7, 0.1)
     earth = np.maximum(
         ramp(to_road(x, z) + ragged, 1.7, 0.9), ramp(to_spot(x, z, plan.POND) + ragged, 7.6, 6.6)
     )
@@ -62,7 +62,7 @@ def shape_land(world: World) -> None:
 
 def clearing(x: Any, z: Any) -> Any:
     """The distance to anything that plants must leave alone."""
-    spots = (*plan.PAGES.values(), *plan.WOOD_MOTHS, *plan.SHEEP)
+    spots = (*plan.PAGE_SPOTS.values(), *plan.WOOD_MOTHS, *plan.SHEEP)
     return np.min(
         [
             to_road(x, z) - 1.2,

@@ -5,12 +5,9 @@ from functools import partial
 from vitrail import UI, Button, Column, Grid, Label, Panel, Row, Span, Texture, World
 from vitrail.demos.lantern import plan, story
 from vitrail.demos.lantern.art import icons, palette, sounds
+from vitrail.demos.lantern.art.icons import heading
 from vitrail.demos.lantern.journey import Journey, through
 from vitrail.demos.lantern.systems.puzzles import show_journey
-
-
-def heading(words: str) -> Label:
-    return Label(words, 26, palette.BRASS, "center")
 
 
 def open_bag(world: World, shown: str | None = None) -> None:
@@ -20,7 +17,7 @@ def open_bag(world: World, shown: str | None = None) -> None:
         where = next(
             (f" It is in the {name}." for name, panes in journey.windows.items() if pane in panes), ""
         )
-        things[f"The {pane} pane"] = icons.PANES[pane], story.PANES[pane] + where
+        things[f"The {pane} pane"] = icons.PANES[pane], story.PANE_NOTES[pane] + where
     things |= {title: (icons.PAGE, story.PAGES[title]) for title in journey.pages}
 
     def show(name: str) -> None:
@@ -35,7 +32,7 @@ def open_bag(world: World, shown: str | None = None) -> None:
     for pane in set(journey.panes) - set(journey.bag):
         slots[f"The {pane} pane"].opacity = 0.45
     empty = [Button(enabled=False, width=64, height=64) for _ in range(9 - len(slots))]
-    count = Label(f"Pages found: {len(journey.pages)} of {len(plan.PAGES)}", 15, grow=True)
+    count = Label(f"Pages found: {len(journey.pages)} of {len(plan.PAGE_SPOTS)}", 15, grow=True)
     pockets = Row(Grid(*slots.values(), *empty, columns=3, gap=6), about, gap=20, align="start")
     screen = UI(
         Panel(
@@ -52,7 +49,11 @@ def open_bag(world: World, shown: str | None = None) -> None:
 
 
 def open_window(world: World, name: str) -> None:
-    journey, (_, room, leaded) = world.resources[Journey], plan.WINDOWS[name]
+    journey, capacity, leaded = (
+        world.resources[Journey],
+        plan.WINDOWS[name].capacity,
+        plan.WINDOWS[name].leaded,
+    )
     panes, result = journey.windows[name], Label(size=17, align="center", width=420)
 
     def move(pane: str) -> None:
@@ -60,7 +61,7 @@ def open_window(world: World, name: str) -> None:
         source, target = (panes, journey.bag) if pane in panes else (journey.bag, panes)
         source.remove(pane)
         target.append(pane)
-        if len(panes) > room:
+        if len(panes) > capacity:
             journey.bag.append(panes.pop(0))
         world.audio.play(sounds.CLINK)
         show_journey(world)
@@ -83,7 +84,7 @@ def open_window(world: World, name: str) -> None:
     buttons = {pane: Button(on_click=partial(move, pane), icon=icons.PANES[pane]) for pane in at_hand}
     show()
     facts = f"It has {leaded} glass already, and" if leaded else "It has"
-    facts += f" room for {'two panes' if room > 1 else 'one pane'}." + " You have none with you." * (
+    facts += f" room for {'two panes' if capacity > 1 else 'one pane'}." + " You have none with you." * (
         not at_hand
     )
     choices = Column(*buttons.values(), Button("Done", world.states.pop), align="stretch")

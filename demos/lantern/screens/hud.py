@@ -28,16 +28,6 @@ from vitrail.demos.lantern.journey import EMBERS, HOURS, Journey
 from vitrail.demos.lantern.scenery.chart import PAPER
 from vitrail.demos.lantern.systems.hero import feet
 
-NAMES = {
-    "Nave": (0, -25),
-    "Library": (-35, -7),
-    "Cloister": (0, -12),
-    "Garden": (31, 10),
-    "Belfry": (-42, 47),
-    "Arch": (16, 32),
-    "Glazier": (-11, 46),
-}
-
 
 @dataclass
 class Hud:
@@ -132,7 +122,7 @@ def update_hud(world: World, dt: float) -> None:
 
 def open_map(world: World) -> None:
     x, z = plan.VALLEY_MIDDLE
-    for name, (east, south) in NAMES.items():
+    for name, (east, south) in plan.MAP_LABELS.items():
         world.spawn(Transform((east, 40, south)), WorldLabel(name, 4.4, palette.CREAM, layer=plan.MAP))
     chart = map_of(world, Transform((x, 100, z)), 122, 410)
     goal = Label(story.CHAPTERS[world.resources[Journey].chapter].goal, 16, grow=True)

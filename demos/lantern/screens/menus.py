@@ -26,13 +26,12 @@ from vitrail import (
 )
 from vitrail.demos.lantern import plan, story
 from vitrail.demos.lantern.art import palette
+from vitrail.demos.lantern.art.icons import heading
 from vitrail.demos.lantern.components import Hero, Quality
 from vitrail.demos.lantern.journey import Journey
-from vitrail.demos.lantern.screens.bag import heading
-from vitrail.demos.lantern.systems.daylight import set_quality
+from vitrail.demos.lantern.quality import choose_quality
+from vitrail.demos.lantern.story import NAME
 from vitrail.demos.lantern.systems.hero import feet
-
-NAME = "Lantern"
 
 
 def controls(world: World) -> Label:
@@ -45,7 +44,7 @@ def controls(world: World) -> Label:
 
 
 def quality_box(app: App) -> Checkbox:
-    return Checkbox("High quality", app.world.resources[Quality].high, partial(set_quality, app))
+    return Checkbox("High quality", app.world.resources[Quality].high, partial(choose_quality, app))
 
 
 def title_menu(app: App) -> None:
@@ -108,9 +107,13 @@ def slots(world: World, can_save: bool = False, picture: Any = None) -> None:
     def load(path: Path) -> None:
         before = world.resources[Journey]
         load_scene(world, path, types={"Journey": Journey})
-        if world.resources[Journey] is before:
+        loaded = world.resources[Journey]
+        world.resources.add(before)
+        if loaded is before:
             raise AssetError(f"{path} is not a saved game of {NAME}.")
-        world.states.switch("play", journey=world.resources[Journey])
+        if fault := loaded.fault():
+            raise AssetError(f"{path} is damaged: its {fault} cannot be right.")
+        world.states.switch("play", journey=loaded)
 
     cover(
         world, slots_screen(NAME, on_save=save if can_save else None, on_load=load, on_close=world.states.pop)
@@ -120,9 +123,8 @@ def slots(world: World, can_save: bool = False, picture: Any = None) -> None:
 def epilogue(world: World) -> None:
     journey = world.resources[Journey]
     minutes, seconds = divmod(round(journey.seconds), 60)
-    tally = (
-        f"It took you {minutes}:{seconds:02}, and you found {len(journey.pages)} of {len(plan.PAGES)} pages."
-    )
+    pages = f"{len(journey.pages)} of {len(plan.PAGE_SPOTS)} pages"
+    tally = f"It took you {minutes}:{seconds:02}, and you found {pages}."
     words = Column(
         Label(story.ENDING, 18, align="center", width=640),
         Label(tally, 15, palette.BRASS, "center"),

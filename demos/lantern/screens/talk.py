@@ -33,8 +33,7 @@ def talk(world: World) -> None:
         )
 
     def accept() -> None:
-        if "gold" not in journey.panes:
-            journey.bag.append("gold")
+        journey.bag.append("gold")
         world.audio.play(sounds.FOUND)
         world.events.emit(Notice("You have the gold pane."))
         world.states.pop()
@@ -44,7 +43,7 @@ def talk(world: World) -> None:
         replies = {topic: partial(advise, each) for topic, each in topics.items() if each != words}
         speak(words, {"Goodbye": world.states.pop, **replies})
 
-    if journey.chapter == "meet":
+    if "gold" not in journey.panes:
         greet(0)
     else:
         advise(story.CHAPTERS[journey.chapter].hint)

@@ -24,7 +24,7 @@ def spawn_creatures(world: World) -> None:
     for spot in (
         *plan.garden_spots("m"),
         *plan.WOOD_MOTHS,
-        *plan.NAVE_MOTHS[: len(world.resources[Journey].lit)],
+        *plan.CLOISTER_MOTHS[: len(world.resources[Journey].lit)],
     ):
         spawn_moth(world, spot)
     for spot in plan.SHEEP:

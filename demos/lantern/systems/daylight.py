@@ -39,13 +39,13 @@ class Hour:
     haze: str
 
 
-HOURS = (
-    Hour(76, 29, "#fff5ea", 1.75, "#8c92a8", "#8db8ee", "#f0e4dc"),
+DAYLIGHT = (
+    Hour(76, 29, "#fff5ea", 1.6, "#8c92a8", "#8db8ee", "#f0e4dc"),
     Hour(14, 42, "#fff6e4", 1.45, "#8e96a6", "#6fadf0", "#d6e8f2"),
-    Hour(-76, 27, "#ffe6c4", 1.8, "#938da2", "#8c9ee0", "#ffd6aa"),
+    Hour(-76, 27, "#ffe6c4", 1.65, "#938da2", "#8c9ee0", "#ffd6aa"),
     Hour(-60, 30, "#9fb4ff", 0.2, "#2c3462", "#0e1436", "#2a2e5e"),  # night
 )
-NIGHT = len(HOURS) - 1
+NIGHT = len(DAYLIGHT) - 1
 SHADE_TINTS = (1, 1, 1), (1.16, 1.08, 0.92), (1.1, 1, 0.68)  # from above, the sides and below
 
 
@@ -76,11 +76,6 @@ def apply_quality(app: App) -> None:
     light_sky(app.world)
 
 
-def set_quality(app: App, is_high: bool) -> None:
-    app.world.resources.add(Quality(is_high))
-    apply_quality(app)
-
-
 def new_camera(app: App) -> Camera:
     sky = app.world.resources[Sky]
     sky.camera = Camera(55, far=260, layers={plan.SOLID})
@@ -90,7 +85,7 @@ def new_camera(app: App) -> Camera:
 
 def light_sky(world: World) -> None:
     sky, around = world.resources[Sky], world.resources[Environment]
-    before, after, share = HOURS[int(sky.hour)], HOURS[min(int(sky.hour) + 1, NIGHT)], sky.hour % 1
+    before, after, share = DAYLIGHT[int(sky.hour)], DAYLIGHT[min(int(sky.hour) + 1, NIGHT)], sky.hour % 1
 
     def number(name: str) -> float:
         return float(np.interp(share, (0, 1), [getattr(each, name) for each in (before, after)]))

@@ -32,7 +32,9 @@ def spawn_hero(world: World, camera: Camera) -> Hero:
     entity = world.spawn(place, Character(gravity_scale=2, step_height=0.25), shape)
     flame, glow = MeshRenderer(Mesh.cube(), cast_shadows=False), Light.point(range=5)
     world.add(figures.dress_hero(world, entity, flame), glow)
-    follow = FollowController(entity, 5.6, (0, 1.5, 0), yaw=journey.yaw, pitch=-17, layers={plan.SOLID})
+    follow = FollowController(
+        entity, 5.6, (0, 1.5, 0), yaw=journey.yaw, pitch=-17, layers={plan.SOLID, plan.GLAZING}
+    )
     world.spawn(Transform(), camera, follow)
     world.input.mouse_captured = True
     return world.resources.add(Hero(entity, follow, glow, flame))

@@ -22,12 +22,13 @@ from vitrail.demos.lantern.systems.creatures import spawn_moth
 from vitrail.demos.lantern.systems.hero import feet, gesture
 
 CHEST = Vec3(0, 1, 0)
+SCREENS = {"pause": "pause", "satchel": "bag", "map": "map"}  # each action, and the state that it opens
 
 
 def light_at(world: World, point: Vec3) -> str | None:
     """The colour of the sun there. The ray goes as the shadows do, so it agrees with the picture."""
     to_sun = -world.resources[Sky].sun.forward
-    hit = raycast(world, point, to_sun, 40, layers={plan.GLAZING}, triggers=True)
+    hit = raycast(world, point, to_sun, 40, layers={plan.GLAZING})
     if hit is None or raycast(world, point, to_sun, 40, layers={plan.SOLID}):
         return None
     window = world.get(hit.entity, Window)
@@ -43,8 +44,8 @@ def pool_of(world: World, window: plan.Opening) -> Vec3:
 
 def glitter(world: World) -> None:
     """Motes rise from each pool of colour, so that it is easy to find."""
-    for opening, _, _ in plan.WINDOWS.values():
-        if color := light_at(world, pool := pool_of(world, opening)):
+    for frame in plan.WINDOWS.values():
+        if color := light_at(world, pool := pool_of(world, frame.opening)):
             burst(world, props.MOTES[color], pool, 3)
 
 
@@ -68,11 +69,11 @@ def show_journey(world: World, seconds: float = 0) -> None:
 
 def spawn_finds(world: World) -> None:
     journey = world.resources[Journey]
-    for color in (each for each in plan.PANES if each not in journey.panes):
+    for color in (each for each in plan.PANE_SPOTS if each not in journey.panes):
         pane = MeshRenderer(props.PANE, palette.LIGHTS[color])
-        place = Transform(on_ground(plan.PANES[color], 1.1))
+        place = Transform(on_ground(plan.PANE_SPOTS[color], 1.1))
         world.spawn(place, pane, props.GEM, Usable("pane", color, 1.8), Emitter(props.SPARKS[color], 10))
-    for title, spot in plan.PAGES.items():
+    for title, spot in plan.PAGE_SPOTS.items():
         if title not in journey.pages:
             page = MeshRenderer(props.PAGE), props.GEM, Emitter(props.SPARKS[None], 4)
             world.spawn(Transform(on_ground(spot, 1)), *page, Usable("page", title, 1.8))
@@ -126,7 +127,7 @@ def spend_light(world: World, entity: int, wanted: str) -> None:
         world.audio.play(sounds.UNSEAL)
         world.audio.play(sounds.GRIND)
     else:
-        spawn_moth(world, plan.NAVE_MOTHS[len(journey.lit)])
+        spawn_moth(world, plan.CLOISTER_MOTHS[len(journey.lit)])
         journey.lit.append(wanted)
         world.audio.play(sounds.TOLL)
     show_journey(world, 1.4)
@@ -141,7 +142,7 @@ def offer_of(world: World, entity: int, thing: Usable) -> Offer | None:
             return Offer(
                 f"Turn the sundial to {HOURS[(journey.hour + 1) % len(HOURS)]}", partial(turn_sundial, world)
             )
-        case "window":
+        case "window" if not (room := plan.WINDOWS[thing.name].inside) or room.holds(*feet(world)[::2]):
             return Offer(
                 f"Change the glass in the {thing.name}", partial(world.states.push, "window", name=thing.name)
             )
@@ -150,7 +151,7 @@ def offer_of(world: World, entity: int, thing: Usable) -> Offer | None:
         case "page":
             return Offer("Read the page", partial(take, world, entity))
         case "door" if thing.name not in journey.opened:
-            wanted = plan.DOORS[thing.name][1]
+            wanted = plan.DOORS[thing.name].light
             return Offer(f"Open the {wanted} seal", partial(spend_light, world, entity, wanted))
         case "lamp" if thing.name not in journey.lit:
             return Offer(f"Light the {thing.name} lamp", partial(spend_light, world, entity, thing.name))
@@ -173,8 +174,18 @@ def best_offer(world: World) -> Offer:
 
 
 def use(world: World, dt: float) -> None:
-    offer = world.resources.add(best_offer(world))
-    if world.input.just_pressed("use") and offer.action:
+    """It also opens the screens, so that two keys in one frame cannot open two."""
+    offer, pressed = world.resources.add(best_offer(world)), world.input.just_pressed
+    if pressed("use") and offer.action:
         offer.action()
         if world.resources[Journey].chapter == "night":
             world.states.switch("ending")
+    elif screen := next((state for action, state in SCREENS.items() if pressed(action)), None):
+        world.states.push(screen)
+
+
+def close_screen(world: World, dt: float) -> None:
+    pressed = world.input.just_pressed
+    own_key = any(pressed(action) and state == world.states.current for action, state in SCREENS.items())
+    if own_key or pressed("pause") or pressed("pad_b"):
+        world.states.pop()

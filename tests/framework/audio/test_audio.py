@@ -175,3 +175,13 @@ def test_the_nearest_of_several_listeners_hears_a_sound(app, audio):
     audio.play(STEADY, position=(102, 0, 0))
 
     assert heard(app)[-1] == approx((0, 0.5), abs=0.01)
+
+
+def test_a_recording_hears_a_loop_that_began_before_it_once(app):
+    app.world.audio.play(STEADY, loop=True)
+    app.step()
+
+    app.world.audio.record()
+    app.step(6)
+
+    assert app.world.audio.read()[-1] == approx([0.5, 0.5], abs=0.01)

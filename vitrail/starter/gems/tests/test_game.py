@@ -1,7 +1,5 @@
 """The `app` fixture comes with Vitrail. It needs no display, and time passes only when it is stepped."""
 
-from pathlib import Path
-
 import pytest
 from main import build
 
@@ -35,8 +33,8 @@ def test_every_gem_can_be_seen(app: App) -> None:
     assert [is_visible(app.world, gem) for gem, _ in app.world.query(Gem)] == [True] * 3
 
 
-def test_a_saved_game_is_loaded(app: App, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr("vitrail.user_folder", lambda name: tmp_path)  # and not the real player's
+@pytest.mark.usefixtures("temporary_user_folder")
+def test_a_saved_game_is_loaded(app: App) -> None:
     build(app)
     app.world.resources[Score].gems = 7
     tap(app, "escape")
