@@ -27,6 +27,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "offscreen_app" in item.fixturenames and "display" not in item.fixturenames:
             item.add_marker("picture")
+        if "display" in item.fixturenames:
+            item.add_marker("slow")
 
 
 @pytest.fixture(autouse=True)

@@ -91,7 +91,6 @@ def test_bounced_light_is_the_same_however_the_scene_is_drawn(tmp_path):
     assert differing(render(recipe | {"pipeline": "deferred"}), original, 3) < 0.01, "forward and deferred"
 
 
-@pytest.mark.slow
 def test_a_window_shows_what_offscreen_does(display, tmp_path):
     code = "import crossings as c, numpy; numpy.save('all.npy', [c.render(r, 'window') for r in c.recipes()])"
     output(python("-c", code, cwd=tmp_path, PYTHONPATH=str(ROOT / "tests" / "support"), **display))

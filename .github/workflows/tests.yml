@@ -43,7 +43,7 @@ jobs:
           GALLIUM_DRIVER: llvmpipe
         run: |
           pip install -e ".[test]"
-          pytest -n auto
+          pytest -n auto -m "slow or not slow"
 
       - name: Keep the pictures that differed
         if: failure()

@@ -21,6 +21,7 @@ KEYS = "escape", "enter", "down", "space", "r", "mouse_left"
     st.sampled_from([1 / 60, 1 / 23, 0.1]),
     st.dictionaries(st.integers(0, 39), st.sampled_from(KEYS), max_size=4),
 )
+@pytest.mark.slow
 def test_the_same_input_gives_the_same_checksums_again(game, player, lead, dt, taps):
     def play(bot, frames, dt, taps):
         for frame in range(frames):

@@ -95,6 +95,7 @@ def test_standing_still_late_in_the_night_loses(app, night):
     assert not app.world.resources[Result].has_won
 
 
+@pytest.mark.slow
 def test_it_is_won_with_a_gamepad_alone(app):
     play(app, Keeper(), dt=0.1)
 

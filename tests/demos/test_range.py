@@ -66,6 +66,7 @@ def test_the_clock_running_out_loses(app, match):
     assert not app.world.resources[Result].has_won
 
 
+@pytest.mark.slow
 def test_it_is_won_with_mouse_and_gamepad_alone(app):
     play(app, Marksman(), dt=1 / 30, seconds=200)
 

@@ -85,6 +85,7 @@ def test_running_off_the_edge_with_the_last_life_loses(app, run):
     assert not app.world.resources[Result].has_won
 
 
+@pytest.mark.slow
 def test_it_is_won_with_a_gamepad_alone(app):
     play(app, Climber(), dt=1 / 30, seconds=200)
 

@@ -14,6 +14,7 @@ main("demo custom_shader --offscreen --frames 1 --size 32x32 --capture frame.htm
 
 @pytest.mark.usefixtures("offscreen_app")
 @pytest.mark.parametrize("way", ["wheel", "git"])
+@pytest.mark.slow
 def test_an_install_runs_beside_a_games_own_components_and_systems(tmp_path, way):
     source, site, game = tmp_path / "source", tmp_path / "sïte packages", tmp_path / "my gäme"
     shutil.copytree(

@@ -58,6 +58,7 @@ def test_a_build_replaces_no_folder_but_its_own(tmp_path):
     assert "cannot be that of a file" in vitrail("build", "--name", "../a", cwd=tmp_path).stderr
 
 
+@pytest.mark.slow
 def test_a_build_that_does_not_start_says_why_and_leaves_nothing(tmp_path):
     (tmp_path / "main.py").write_text("open('missing.txt')")
 

@@ -1,5 +1,6 @@
 """Gather gems with WASD, the arrows or a gamepad. Escape opens the menu."""
 
+import models
 from menus import NAME, add_menus
 
 import vitrail as v
@@ -10,14 +11,13 @@ from systems import spin_gems, take_gems, walk
 def build(app: v.App) -> None:
     """Tests call this too, on an App with no window."""
     world = app.world
-    world.resources[v.Environment].ambient = 0.25
-    world.spawn(v.Transform((0, 9, 11)).look_at((0, -1, 0)), v.Camera(fov=50, background="#9fc8ea"))
+    world.resources[v.Environment].ambient = 0.3
+    world.spawn(v.Transform((0, 9, 11)).look_at((0, -0.3, 0)), v.Camera(fov=50, background="#9fc8ea"))
     world.spawn(v.Transform().look_at((-1, -2, -1)), v.Light.directional(shadows=True))
-    world.spawn(v.Transform((0, -0.25, 0), scale=(12, 0.5, 12)), v.MeshRenderer(v.Mesh.cube(), "seagreen"))
-    world.spawn(v.Transform((0, 0.5, 0)), v.MeshRenderer(v.Mesh.sphere(), "tomato"), Player())
+    models.add_scenery(world)
+    world.spawn(v.Transform((0, 0.5, 0)), v.MeshRenderer(models.HERO), Player())
     for x, z in ((3, 0), (-4, 2), (-1, -4)):
-        place = v.Transform((x, 0.6, z), v.Quat.euler(35, 0, 45), scale=0.5)
-        world.spawn(place, v.MeshRenderer(v.Mesh.cube(), "gold"), Gem())
+        world.spawn(v.Transform((x, 0.6, z)), v.MeshRenderer(models.GEM), Gem())
 
     world.resources.add(Score())
     hud = world.resources.add(Hud(v.Label(size=24)))

@@ -1,7 +1,7 @@
 """The game's rules. Change one while `vitrail run main.py --watch` is running."""
 
 from components import Gem, Hud, Player, Score
-from vitrail import Transform, Vec3, World
+from vitrail import Quat, Transform, Vec3, World
 
 EDGE = 5.5  # metres from the middle of the floor
 REACH = 0.9
@@ -12,6 +12,8 @@ def walk(world: World, dt: float) -> None:
     for _, (transform, player) in world.query(Transform, Player):
         x, y, z = transform.position + way / max(way.length, 1) * player.speed * dt
         transform.position = min(max(x, -EDGE), EDGE), y, min(max(z, -EDGE), EDGE)
+        if way.length:  # its eyes are towards +Z
+            transform.rotation = transform.rotation.slerp(Quat.looking(-way), min(12 * dt, 1))
 
 
 def spin_gems(world: World, dt: float) -> None:

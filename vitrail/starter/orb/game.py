@@ -24,11 +24,16 @@ def build(app: v.App) -> None:
     world = app.world
     world.resources[v.Environment].ambient = 0.3
     world.spawn(v.Transform((0, 11, 12)).look_at((0, -1, 0)), v.Camera(fov=50, background="#232946"))
-    world.spawn(v.Transform().look_at((-1, -3, -1)), v.Light.directional(shadows=True))
+    world.spawn(v.Transform().look_at((-1, -3, -1)), v.Light.directional(intensity=0.55, shadows=True))
     for x in range(-6, 7, 2):
         for z in range(-6, 7, 2):
             tile = v.MeshRenderer(v.Mesh.cube(), "#6670a8" if (x + z) % 4 else "#7d88c4")
             world.spawn(v.Transform((x, -0.25, z), scale=(1.92, 0.5, 1.92)), tile)
+    for (x, z), color in zip(((-7.3, -7.3), (7.3, -7.3), (-7.3, 3), (7.3, 3)), COLORS, strict=True):
+        world.spawn(v.Transform((x, 0.5, z)), v.MeshRenderer(v.Mesh.cylinder(0.15, 2), "#39406b"))
+        lamp = v.MeshRenderer(v.Mesh.sphere()), v.Material.unlit(color)
+        glow = v.Light.point(color, 9, range=11)
+        world.spawn(v.Transform((x, 1.8, z), scale=0.6), *lamp, glow)
     world.spawn(v.Text(size=24, offset=(16, 12)))
 
     app.input.bind_axis("across", ("physical_a", "left"), ("physical_d", "right"))
