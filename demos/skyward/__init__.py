@@ -63,11 +63,10 @@ def scenery(world: World) -> tuple[Course, Camera]:
         0, (5, 0.8, 5), (40, 5, 3)
     )
     puffs = Transform.many(position=heaps.reshape(-1, 3), scale=random.uniform(7, 15, (200, 1)) * (1, 0.5, 1))
-    cloud = art.MATT.replace(emissive="#8a7690")
     world.spawn_many(
         puffs,
-        MeshRenderer.many(art.BALL, "#c8c0c4", SCENERY, cast_shadows=False, receive_shadows=False),
-        cloud,
+        MeshRenderer.many(art.PUFF, "white", SCENERY, cast_shadows=False),
+        Material.unlit(),
     )
     turns = np.arange(9) * 0.7
     ring = np.column_stack([70 * np.cos(turns) - 30, random.uniform(-14, 14, 9), 70 * np.sin(turns) - 25])

@@ -82,6 +82,10 @@ def platform_mesh(kind: str, side: float) -> Mesh:
 
 GEM, FRONDS = Mesh.sphere(segments=4).faceted(), fronds()
 TOPS = {"o": "#8cc760", "s": "#f2dcc0", "g": "white", "f": "#2fb5b0", "l": "#9a78e8", "w": "#e8c8a8"}
+# Its shading is painted on, from lilac below to peach above, which costs less than lighting it.
+PUFF = Mesh(
+    BALL.positions, BALL.indices, colors=(0.9, 0.8, 0.88) + BALL.positions[:, 1:2] * (0.2, 0.22, 0.02)
+)
 BALLOON = Mesh.combine(BALL.transformed((0, 4.6, 0), None, (5, 6, 5)), block("#8a5a48", (1.1, 0.9, 1.1), 0.4))
 
 

@@ -43,11 +43,9 @@ class Entry(Transient):
         return [each for each in both if each != GAME or both.count(GAME) > 1]
 
     def is_meant_by(self, target: object) -> bool:
-        return (
-            target in (self.name, self.name.rpartition(".")[2])
-            if isinstance(target, str)
-            else self.system == target
-        )
+        if not isinstance(target, str):
+            return bool(self.system == target)
+        return self.name.endswith(target) and target in (self.name, self.name.rpartition(".")[2])
 
 
 class Schedule:

@@ -72,7 +72,7 @@ def apply_quality(app: App) -> None:
             Vignette(0.3),
         ]
         sky.camera.effects = [Fog("white", 0.006, start=18, falloff=0.015, sky=1), *(fine if is_high else ())]
-        sky.camera.render_scale = 1 if is_high else 0.75
+        sky.camera.render_scale = 1 if is_high else 0.7
     light_sky(app.world)
 
 
