@@ -120,11 +120,13 @@ def instance(name: str, value: T, kind: Any) -> T:
 
 def function(name: str, value: T, *parameters: str, and_keywords: bool = False) -> T:
     """Something that can be called with as many arguments as are named, and perhaps with more by keyword."""
-    code = value.__code__ if type(value) is types.FunctionType and not vars(value) else None
-    if code and code.co_argcount == len(parameters) and not code.co_kwonlyargcount:
-        return value  # the usual case, in a small part of the time that a signature takes
     if inspect.isgeneratorfunction(value) or inspect.iscoroutinefunction(value):
         raise ArgumentError(f"{name} cannot yield or be async. Give a generator to world.tasks.start().")
+    plain: object = value
+    if isinstance(plain, types.FunctionType) and not vars(plain):  # a wrapper's attributes may say otherwise
+        code = plain.__code__
+        if code.co_argcount == len(parameters) and not code.co_kwonlyargcount:
+            return value  # the usual case, in a small part of the time that a signature takes
     try:
         signature = inspect.signature(value)  # type: ignore[arg-type]
         is_open = (
