@@ -7,12 +7,14 @@ import gc
 import importlib
 import os
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
 from timing import run
 
 from vitrail import App
+from vitrail.framework.files import scratch_folder
 from vitrail.framework.graphics.gl.names import Name
 
 KEYS = "w", "a", "s", "d", "space", "enter", "escape", "shift", "r", "tab", "down", "mouse_left", "pad_a", "m"
@@ -50,6 +52,7 @@ def play(name, backend, frames):
 
 
 if __name__ == "__main__":
+    scratch_folder.set(Path(tempfile.mkdtemp()))  # random play saves games and options
     if len(sys.argv) > 1:
         game, (steps, frames) = sys.argv[1], [*map(int, sys.argv[2:]), *(100_000, 3000)[len(sys.argv) - 2 :]]
         print(

@@ -162,3 +162,13 @@ def test_a_damaged_slot_and_a_failed_save_are_shown(app):
     tap(app, "enter", "enter")
 
     assert "Damaged" in words(ui.root) and "The disk is full." in words(ui.root)
+
+
+def test_a_tiny_window_offers_only_a_size_that_can_be_read_back(app):
+    app.resize(64, 200)
+    show(app, options_screen(app, "Game"), modal=True)
+
+    tap(app, "tab", "right", "left")
+
+    load_options(app, "Game")
+    assert json.loads((user_folder("Game") / "options.json").read_text())["size"] == [160, 200]

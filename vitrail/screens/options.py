@@ -15,7 +15,8 @@ import vitrail as v
 
 SIZES = (960, 540), (1280, 720), (1600, 900), (1920, 1080), (2560, 1440)
 GROUPS = {"master": "All sound", "music": "Music", "effects": "Effects"}
-Side = Annotated[int, Meta(ge=160, le=16384)]
+LEAST, MOST = 160, 16384  # pixels along a side
+Side = Annotated[int, Meta(ge=LEAST, le=MOST)]
 
 
 class Chosen(msgspec.Struct, omit_defaults=True):
@@ -110,10 +111,9 @@ def options_screen(
     def row(title: str, control: v.Widget) -> v.Row:
         return v.Row(v.Label(say(title), grow=True), control)
 
-    sizes = {f"{width} × {height}": (width, height) for width, height in sorted({*SIZES, window.size})}
-    size = v.Choice(
-        list(sizes), lambda name: set_window("size", sizes[name]), value="{} × {}".format(*window.size)
-    )
+    own = tuple(min(max(side, LEAST), MOST) for side in window.size)  # no other could be read back
+    sizes = {f"{width} × {height}": (width, height) for width, height in sorted({*SIZES, own})}
+    size = v.Choice(list(sizes), lambda name: set_window("size", sizes[name]), value="{} × {}".format(*own))
     fullscreen = v.Checkbox(say("Full screen"), window.fullscreen, partial(set_window, "fullscreen"))
     vsync = v.Checkbox(say("Vertical sync"), window.vsync, partial(set_window, "vsync"))
     volumes = (
