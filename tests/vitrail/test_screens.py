@@ -167,8 +167,11 @@ def test_a_damaged_slot_and_a_failed_save_are_shown(app):
 def test_a_tiny_window_offers_only_a_size_that_can_be_read_back(app):
     app.resize(64, 200)
     show(app, options_screen(app, "Game"), modal=True)
+    app.resize(960, 540)  # so that the list is within the mouse's reach
 
-    tap(app, "tab", "right", "left")
+    for target in ("160 × 200", "960 × 540", "960 × 540", "160 × 200"):
+        click(app, target)
+        app.step()
 
     load_options(app, "Game")
     assert json.loads((user_folder("Game") / "options.json").read_text())["size"] == [160, 200]
