@@ -87,6 +87,7 @@ def played(plan, frame_times):
 ACTIONS = st.sampled_from(["push", "pop", "switch", "ring", "script", "timer", "thin", "slow"])
 
 
+@pytest.mark.slow
 @settings(max_examples=8)
 @given(
     plan=st.dictionaries(st.integers(1, TICKS), ACTIONS, min_size=8, max_size=30),

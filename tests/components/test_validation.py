@@ -25,7 +25,7 @@ from vitrail import (
         (lambda: Transform(rotation=(0, 90, 0)), r"Quat\.euler"),
         (lambda: Transform(scale=float("nan")), "finite"),
         (lambda: Transform().rotate((0, 0, 0), 5), "points nowhere"),
-        (lambda: MeshRenderer(), "needs a mesh"),
+        (lambda: MeshRenderer(), "needs its mesh"),
         (lambda: MeshRenderer("cube"), "a Mesh"),
         (lambda: MeshRenderer(Mesh.cube(), layer=32), "from 0 to 31"),
         (lambda: Camera(near=5, far=5), "less than its far"),

@@ -10,20 +10,22 @@ from stills import PIXELS, without_words
 from vitrail import Camera, DeferredPipeline, ForwardPipeline, Quat, Text
 
 NAMES = sorted(path.stem for path in (ROOT / "demos").glob("[a-z]*.py"))
+# The chapel's light has to settle.
+DEMOS = [pytest.param(name, marks=[pytest.mark.slow] * (name == "stained_glass")) for name in NAMES]
 
 
 def build(app, name):
     importlib.import_module(f"vitrail.demos.{name}").build(app)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", DEMOS)
 def test_each_demo_looks_as_it_should(offscreen_app, snapshot, name):
     build(offscreen_app, name)
     offscreen_app.step(2)
     snapshot(without_words(offscreen_app), pixels=PIXELS)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", DEMOS)
 def test_deferred_matches_forward(offscreen_app, name):
     app = offscreen_app
     build(app, name)

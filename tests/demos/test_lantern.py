@@ -233,6 +233,7 @@ def test_a_screens_key_opens_and_closes_it(app, key, state):
     assert app.world.states.current == "play" and app.input.mouse_captured
 
 
+@pytest.mark.slow
 def test_restored_is_uninterrupted(app):
     def play():
         app.input.press("w")
@@ -248,6 +249,7 @@ def test_restored_is_uninterrupted(app):
     assert list(play()) == first
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("dt", "is_high"), [(1 / 60, True), (0.2, False)])
 def test_quality_is_raised_only_where_low_runs_smoothly(dt, is_high):
     with App(backend="none") as app:
@@ -276,6 +278,7 @@ def test_random_play_loses_no_pane():
     explore(build, check, runs=8)
 
 
+@pytest.mark.slow
 def test_each_pool_is_drawn_in_the_colour_that_the_rules_give(offscreen_app, snapshot):
     def hide_hud():
         world.despawn_many([entity for entity, _ in world.query(UI)])

@@ -43,6 +43,7 @@ def test_playing_again_starts_afresh_and_leaves_nothing_behind(start, game):
     assert (app.world.states.current, len(app.world)) == ("play", count)
 
 
+@pytest.mark.slow
 @each_game
 @pytest.mark.parametrize("is_fine", [True, False], ids=["high", "low"])
 def test_the_title_and_the_game_are_drawn_and_heard(offscreen_app, snapshot, game, is_fine):

@@ -42,7 +42,7 @@ def test_the_backend_none_has_no_pixels(app):
         app.screenshot()
 
 
-@pytest.mark.parametrize("count", [1, 5000])
+@pytest.mark.parametrize("count", [1, pytest.param(5000, marks=pytest.mark.slow)])
 def test_a_closed_apps_world_can_be_used_and_is_freed_though_its_components_refer_to_it(count):
     def played():
         with App(backend="none") as app:

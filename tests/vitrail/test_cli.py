@@ -27,6 +27,7 @@ def test_the_list_has_one_demo_a_line_name_first():
     assert sorted(names) == sorted({path.stem for path in (ROOT / "demos").glob("[a-z]*")})
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("offscreen_app")
 @pytest.mark.parametrize("variables", [{}, {"DISPLAY": "stale"}])
 def test_with_no_display_the_best_demo_is_saved_as_a_picture(tmp_path, variables):

@@ -29,6 +29,7 @@ def test_it_builds_installs_and_passes_its_test_on_public_names_alone(source, tm
     assert not re.search(r"vitrail\.\w|\._", (source / "vitrail_patrol.py").read_text("utf-8"))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(find_spec("mypy") is None, reason="mypy comes with the extra `lint`")
 def test_it_passes_strict_mypy_which_also_checks_a_columnars_keywords(source):
     lines = "from vitrail import Columnar", "class Heat(Columnar):", "    value: float = 0", "Heat(value=1)"

@@ -251,6 +251,7 @@ def test_users_shaders_are_lit_by_it_and_give_it_their_colour_and_their_glow(lit
     assert np.abs(light(lit) - (0.4, 0.8, 0.2)).max() < 0.03
 
 
+@pytest.mark.slow
 def test_a_large_level_has_fine_probes_wherever_the_camera_goes(lit):
     lit.world.resources[Environment].ambient = 1
     box(lit.world, (0, -1.8, 0), (600, 0.2, 600), matt(0.5))

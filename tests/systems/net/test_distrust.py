@@ -164,6 +164,7 @@ def mutated(data, original):
     return encode(tree)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("from_server", [False, True])
 @settings(max_examples=120)
 @given(data=st.data())

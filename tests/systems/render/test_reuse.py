@@ -128,6 +128,7 @@ CHANGES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("offscreen_app")
 @settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @example(["nothing", "mesh", "mesh"])

@@ -82,6 +82,7 @@ def test_every_built_in_component_is_in_the_test_scene(world):
     } == set()
 
 
+@pytest.mark.slow
 def test_a_loaded_scene_renders_the_same_pixels(offscreen_app, path):
     fill(offscreen_app.world)
     offscreen_app.step(20)
@@ -148,6 +149,7 @@ def test_the_stored_file_of_version_2_opens_whole(world):
     assert (info.name, info.version, info.picture.size) == ("The meadow", 3, (4, 2))
 
 
+@pytest.mark.slow
 def test_bodies_and_joints_carry_on_as_they_would_have(app, path):
     fill(app.world)
     app.step(20)

@@ -175,6 +175,7 @@ with App(size=(64, 48), seed=None) as app:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "code", "words"),
     [

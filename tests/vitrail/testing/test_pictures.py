@@ -75,6 +75,7 @@ def test_another_size_fails(offscreen_app, matches):
     assert not matches(offscreen_app.screenshot()[1:])
 
 
+@pytest.mark.slow
 def test_the_fixture_from_no_pictures_to_a_failure_and_back_under_xdist(tmp_path):
     def run(shade, *more):
         return python("-m", "pytest", *more, cwd=tmp_path, SHADE=str(shade)).stdout

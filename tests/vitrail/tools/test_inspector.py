@@ -159,6 +159,7 @@ def test_it_lists_draws_and_the_time_of_each_system_and_pass(driver):
     assert after["opaque"].endswith(" ms") and after[next(t for t in texts if "gravity" in t)].endswith(" ms")
 
 
+@pytest.mark.slow
 def test_every_component_resource_and_render_target_can_be_shown(offscreen_app, monkeypatch):
     app = offscreen_app
     app.resize(400, 900)
