@@ -10,6 +10,7 @@ from PIL import Image
 from scenes import BLUE, GREEN, RED, at, centre, flat_camera, picture, quad
 
 from vitrail import Animator, App, Material, Name, Shader, Texture, Transform, load_model
+from vitrail.framework.loading import cache
 from vitrail.tools import watching
 
 RULES = """
@@ -40,6 +41,11 @@ def game(offscreen_app, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("VITRAIL_WATCH", str(tmp_path))
     monkeypatch.setattr(watching, "INTERVAL", 0)
+    # The cache still holds the last assets of earlier tests, whose files may be gone or broken.
+    assets = cache.assets
+    monkeypatch.setattr(
+        cache, "assets", lambda: [each for each in assets() if tmp_path in cache.origin(each).path.parents]
+    )
     rules = importlib.import_module("watched_rules")
     with App(size=(800, 400), backend="offscreen") as app:
         app.world.resources.add(rules.Count())
