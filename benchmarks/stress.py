@@ -14,6 +14,7 @@ import numpy as np
 from timing import run
 
 from vitrail import App
+from vitrail.demos.lantern.screens import menus
 from vitrail.framework.files import scratch_folder
 from vitrail.framework.graphics.gl.names import Name
 
@@ -53,6 +54,7 @@ def play(name, backend, frames):
 
 if __name__ == "__main__":
     scratch_folder.set(Path(tempfile.mkdtemp()))  # random play saves games and options
+    menus.choose_quality = lambda *_: None  # on high, a frame takes a second without a GPU
     if len(sys.argv) > 1:
         game, (steps, frames) = sys.argv[1], [*map(int, sys.argv[2:]), *(100_000, 3000)[len(sys.argv) - 2 :]]
         print(
