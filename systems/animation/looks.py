@@ -6,6 +6,7 @@ from vitrail.components.animation.flash import Flashing
 from vitrail.components.material import Material
 from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.components.sprites import Sprite, WorldLabel
+from vitrail.components.visibility import Visibility
 from vitrail.framework import checks
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
@@ -19,9 +20,20 @@ def _drawn(world: World, root: SupportsIndex, *kinds: type) -> list[tuple[int, A
 
 
 def set_visible(world: World, root: SupportsIndex, visible: bool) -> None:
-    """Show or hide every mesh, sprite and label at or below an entity."""
-    for _, each in _drawn(world, root, MeshRenderer, Sprite, WorldLabel):
-        each.visible = visible
+    """Hide an entity and all that is below it, or undo that. Each descendant keeps its own choice.
+
+    Showing an entity that was not hidden in this way switches on its own mesh, sprite and label.
+    """
+    storage, wanted = checks.instance("world", world, World).resources[Storage], Visibility(visible)
+    held = storage.components(storage.alive(root))
+    if Visibility in held and held[Visibility].visible != wanted.visible:
+        held[Visibility].visible = wanted.visible
+    elif wanted.visible:
+        for kind in held.keys() & {MeshRenderer, Sprite, WorldLabel}:
+            if not held[kind].visible:
+                held[kind].visible = True
+    elif Visibility not in held:
+        world.add(root, wanted)
 
 
 def tint(world: World, root: SupportsIndex, color: ColorLike) -> None:

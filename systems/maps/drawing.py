@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from vitrail.components.maps.tile_layer import TileLayer
 from vitrail.components.transform import Transform
-from vitrail.framework.ecs.block import Block
+from vitrail.framework.ecs.block import ENTITY, Block
 from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
@@ -166,4 +166,5 @@ def _renderables(block: Block, row: int, tiles: _Tiles, shown: tuple[int, ...], 
         inputs=frozen(np.column_stack([frames, middles, records[:, TURNS] * TILE_TURNS]).astype(np.float32)),
         ties=lower_is_later(corners @ matrix[1, :2] + matrix[1, 3]) if y_sort else np.arange(count),
         as_one=not (y_sort or (tiles.overlaps and len(used) > 1)),
+        owners=np.full(count, block.read(ENTITY)[row]),
     )

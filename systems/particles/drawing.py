@@ -57,6 +57,7 @@ def _particles(pool: Pool, keys: BatchKeys, colors: Floats, sizes: Floats, reach
         reach,
         inputs=_facing(1 << (pool.count - 1).bit_length()),
         as_one=kind.alpha == "add",
+        owners=pool.emitters,
     )
 
 

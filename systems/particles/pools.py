@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from vitrail.components.particles import Bursts, Emitter, Particles
 from vitrail.components.transform import Transform
-from vitrail.framework.ecs.block import Block
+from vitrail.framework.ecs.block import ENTITY, Block
 from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.dice import Dice
 from vitrail.framework.ecs.fields import identities
@@ -31,10 +31,15 @@ class Pool:
         )  # a new one at each change: a count could repeat after a checkpoint is restored
         # A row for each of: position (3), velocity (3), the share of its life gone, and that share a second.
         self._state = np.empty((8, 0), np.float32)
+        self._emitters = np.empty(0, np.int64)  # the entity that each came from, or 0
 
     @property
     def state(self) -> Floats:
         return self._state[:, : self.count]
+
+    @property
+    def emitters(self) -> NDArray[np.int64]:
+        return self._emitters[: self.count]
 
     def advance(self, dt: float) -> None:
         state = self.state
@@ -43,16 +48,21 @@ class Pool:
         if len(dead):  # the last ones alive fill the holes
             self.count -= len(dead)
             holes = dead[dead < self.count]
-            state[:, holes] = state[:, self.count + np.flatnonzero(state[6, self.count :] < 1)]
+            fillers = self.count + np.flatnonzero(state[6, self.count :] < 1)
+            state[:, holes], self._emitters[holes] = state[:, fillers], self._emitters[fillers]
         self._fly(self.state, np.float32(dt))
         self.version = object()
 
-    def add(self, matrices: Floats, random: np.random.Generator, over: float) -> None:
+    def add(
+        self, matrices: Floats, random: np.random.Generator, over: float, emitters: NDArray[np.int64]
+    ) -> None:
         """One for each (3, 4) matrix, born at random moments in the last `over` seconds."""
         kind, matrices = self.kind, matrices[: self.kind.limit - self.count]
         count, draw = len(matrices), random.random((9, len(matrices)), np.float32)
         if self.count + count > self._state.shape[1]:
             self._state = np.hstack([self.state, np.empty((8, count + self.count // 2), np.float32)])
+            self._emitters = np.hstack([self.emitters, np.empty(count + self.count // 2, np.int64)])
+        self._emitters[self.count : self.count + count] = emitters[:count]
         born = self._state[:, self.count : self.count + count]
         ahead = compose((0, 0, 0), Quat.looking(kind.direction), (1, 1, -1))[:3, :3]
         ways = _through(matrices, ahead @ _directions(draw[0], draw[1], kind.spread))
@@ -113,7 +123,7 @@ class ParticlePools:
         bursts = world.resources.get(Bursts) or ()
         world.resources.add(Bursts())
         for kind, matrices in bursts:
-            self._pool(kind).add(matrices, self._random, 0)
+            self._pool(kind).add(matrices, self._random, 0, np.zeros(len(matrices), np.int64))
         blocks = world.resources[Storage].blocks(Transform, Emitter)
         self._matrices.forget_removed()
         for block in blocks:
@@ -141,9 +151,8 @@ class ParticlePools:
             ):
                 pool = self._pool(kinds[own[0]])
                 room = np.diff(np.minimum(np.cumsum(counts[own]), pool.kind.limit), prepend=0)
-                pool.add(
-                    matrices.take(np.repeat(own, room), axis=0), self._random, 0 if is_burst[own[0]] else dt
-                )
+                sources, over = np.repeat(own, room), 0 if is_burst[own[0]] else dt
+                pool.add(matrices.take(sources, axis=0), self._random, over, block.read(ENTITY)[sources])
 
     def _pool(self, kind: Particles) -> Pool:
         return self.pools.get(kind) or self.pools.setdefault(kind, Pool(kind))

@@ -172,4 +172,5 @@ def _labels(
         np.hypot(letters[:, 1], letters[:, 2]) + 2,
         inputs=frozen(np.column_stack([letters, column(WorldLabel.billboard) * np.float32(BILLBOARD)])),
         ties=np.arange(len(rows)),
+        owners=column(ENTITY),
     )

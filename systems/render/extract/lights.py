@@ -15,6 +15,7 @@ from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.frame_cache import Latest
 from vitrail.framework.math.color import to_linear
 from vitrail.framework.math.matrices import Floats
+from vitrail.systems.render.extract.hidden import Hidden
 from vitrail.systems.transforms import Poses, WorldMatrices
 
 _FIELDS = ENTITY, *Light._fields.values()
@@ -22,7 +23,7 @@ _FIELDS = ENTITY, *Light._fields.values()
 
 @dataclass(frozen=True, eq=False)
 class Lights:
-    """A row for each light, in the order they were spawned."""
+    """A row for each light that is not hidden, in the order they were spawned."""
 
     columns: dict[AnyField, NDArray[Any]]
     matrices: Floats
@@ -56,14 +57,14 @@ class Lights:
         return packed
 
 
-def gather_lights(storage: Storage, matrices: WorldMatrices, cache: Latest) -> Lights:
+def gather_lights(storage: Storage, matrices: WorldMatrices, hidden: Hidden | None, cache: Latest) -> Lights:
     blocks = storage.blocks(Transform, Light)
     poses = matrices.of(blocks)
-    key = poses, [block.stamp(*_FIELDS) for block in blocks]
-    return cache.get("lights", key, lambda: _gather(blocks, poses))
+    key = poses, hidden, [block.stamp(*_FIELDS) for block in blocks]
+    return cache.get("lights", key, lambda: _gather(blocks, poses, hidden))
 
 
-def _gather(blocks: list[Block], poses: list[Poses]) -> Lights:
+def _gather(blocks: list[Block], poses: list[Poses], hidden: Hidden | None) -> Lights:
     columns = {
         field: np.concatenate(
             [np.empty((0, *field.shape), field.dtype), *(block.read(field) for block in blocks)]
@@ -72,4 +73,6 @@ def _gather(blocks: list[Block], poses: list[Poses]) -> Lights:
     }
     matrices = np.concatenate([np.empty((0, 3, 4), np.float32), *(each.matrices.array for each in poses)])
     order = np.argsort(columns[ENTITY])
+    if hidden is not None:
+        order = order[~hidden.has(columns[ENTITY][order])]
     return Lights({field: column[order] for field, column in columns.items()}, matrices[order])

@@ -76,6 +76,12 @@ class Renderables:
     ties: NDArray[np.int64] | None = None  # of rows at one depth, the higher is drawn later
     as_one: bool = False  # its rows are sorted as one thing, and not among themselves
     stand_in: "Renderables | None" = None  # for bounced light, if these rows change as a camera moves
+    owners: NDArray[np.int64] | None = None  # each row's entity, where it cannot be picked
+
+    @property
+    def row_owners(self) -> NDArray[np.int64] | None:
+        """The entities with which its rows are hidden."""
+        return self.entities if self.owners is None else self.owners
 
 
 def layers_of(layer: NDArray[Any], included: NDArray[Any]) -> Layers:

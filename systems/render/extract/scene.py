@@ -9,6 +9,7 @@ from typing import Any
 from vitrail.components.levels_of_detail import LevelsOfDetail
 from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.components.transform import Transform
+from vitrail.components.visibility import Visibility
 from vitrail.framework.ecs.block import Block
 from vitrail.framework.ecs.block_group import BlockGroup
 from vitrail.framework.ecs.resources import by_class
@@ -18,8 +19,10 @@ from vitrail.framework.frame_cache import FrameCache, Latest
 from vitrail.framework.graphics.debug import DebugLines
 from vitrail.framework.graphics.instances import InstanceTable, Page
 from vitrail.framework.reflection.registry import Transient
+from vitrail.systems.render.extract.ancestry import Ancestry
 from vitrail.systems.render.extract.batch_keys import BatchKeys
 from vitrail.systems.render.extract.billboards import debug_lines
+from vitrail.systems.render.extract.hidden import Hidden, find_hidden
 from vitrail.systems.render.extract.lights import Lights, gather_lights
 from vitrail.systems.render.extract.meshes import MeshGroup, group_blocks
 from vitrail.systems.render.extract.renderables import Deformation, Renderables
@@ -51,6 +54,8 @@ class Scene(Transient):
         self._keys: dict[BlockGroup, BatchKeys] = {}
         self._meshes: list[Renderables] = []
         self._latest = Latest()
+        self.hidden: Hidden | None = None
+        self._switches: list[Block] = []  # those with a Visibility
 
     def update(self) -> None:
         """Catch up with the world, except under a frame whose draws list the rows as they are."""
@@ -68,13 +73,16 @@ class Scene(Transient):
             *map(_shapes_of, self._groups.values())
         ]:
             self._writes = -1  # until it is done, so that an error comes again
+            self.hidden = self._find_hidden() if self._switches else None
             self._meshes = self._extract_meshes(world)
-            self.lights = gather_lights(self._storage, self.matrices, self._latest)
+            self.lights = gather_lights(self._storage, self.matrices, self.hidden, self._latest)
             self._writes, self.version = writes, self.version + 1
         found, classes, resources = [*self._meshes], self._storage.database.classes, by_class(world.resources)
         for kind, extract in self.hooks.extractors.items():
             if kind in classes or kind in resources:
                 found += extract(world, self)
+        if self.hidden is not None:
+            found = [self.hidden.left_out_of(each, self.cache) for each in found]
         if lines := [each for stage in self._lines.by_stage.values() for each in stage if len(each.ends)]:
             found.append(debug_lines(lines))
         if found != self.renderables:
@@ -88,6 +96,17 @@ class Scene(Transient):
             self._groups[name] = before[name] if is_same else MeshGroup(name, blocks)
         self.matrices.forget_removed([each.rows for each in self._groups.values()])
         self.has_levels = bool(self._storage.blocks(LevelsOfDetail))
+        self._switches = self._storage.blocks(Visibility)
+
+    def _ancestry(self) -> Ancestry:
+        linked = [block for block in self._storage.blocks() if block.linked]
+        key = linked, [*map(_layout_of, linked)]
+        return self._latest.get("ancestry", key, lambda: Ancestry(linked))
+
+    def _find_hidden(self) -> Hidden | None:
+        blocks, ancestry = self._switches, self._ancestry()
+        key = ancestry, blocks, [block.stamp(Visibility.visible) for block in blocks]
+        return self._latest.get("hidden", key, lambda: find_hidden(blocks, ancestry, self.hidden))
 
     def _extract_meshes(self, world: World) -> list[Renderables]:
         groups, classes = self._groups.values(), self._storage.database.classes
