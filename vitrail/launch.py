@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,16 @@ from typing import Any
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.platform.backends import Backend
+
+IS_BUILT = getattr(sys, "frozen", False)  # for players, who have no developer's tools
+BUILT_ICON = "vitrail-icon.png"
+_FOR_DEVELOPERS = "capture", "replay", "video", "watch"
+
+
+def built_icon() -> Path | None:
+    """The icon that `vitrail build` gave the game."""
+    path = Path(getattr(sys, "_MEIPASS", ""), BUILT_ICON)
+    return path if IS_BUILT and path.is_file() else None
 
 
 def parse_size(text: str) -> tuple[int, int]:
@@ -58,6 +69,8 @@ class Launch:
     def from_environment() -> "Launch":
         given = {}
         for name in Launch.__dataclass_fields__:
+            if IS_BUILT and name in _FOR_DEVELOPERS:
+                continue
             if text := os.environ.get(variable := f"VITRAIL_{name.upper()}"):
                 try:
                     given[name] = _PARSERS.get(name, _path)(text)
