@@ -23,7 +23,7 @@ _PLACES = "left", "top"
 class Scroll(Control):
     """A window onto a larger widget. With no `height` it is at most 300 tall.
 
-    `top` and `left` are how far it is scrolled. A value past the end shows the end.
+    `top` and `left` are how far it is scrolled. A value past the end becomes the end when it is laid out.
     """
 
     child: Annotated[Widget, a(Widget)]
@@ -61,6 +61,9 @@ class Scroll(Control):
         for _ in range(2):  # one bar may call for the other
             room = max(size[0] - gutter * (height > room[1]), 0), max(size[1] - gutter * (width > room[0]), 0)
         self._room, self._most = room, (max(width - room[0], 0), max(height - room[1], 0))
+        for name, most in zip(_PLACES, self._most, strict=True):
+            if getattr(self, name) > most / style.factor:
+                object.__setattr__(self, name, most / style.factor)  # which asks for no further layout
         width = max(width, room[0] * int(parts.stretch[0, 0]))
         return [
             (

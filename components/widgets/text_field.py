@@ -1,6 +1,8 @@
 from dataclasses import KW_ONLY, field
 from typing import TYPE_CHECKING, Annotated
 
+import numpy as np
+
 from vitrail.components.ui.canvas import Canvas
 from vitrail.components.ui.event import UIEvent
 from vitrail.components.ui.options import Report, Words, rare
@@ -59,6 +61,10 @@ class TextField(Control):
         return True
 
     def measure(self, style: Style, parts: PartSizes) -> tuple[int, int]:
+        if any(self._scroll) and self.rect.width:  # the text may have become shorter
+            room = self._room(style, self.rect.size)
+            most = np.subtract(self._layout(style, room).size, room.size)
+            self._scroll = tuple(np.clip(most, 0, self._scroll).tolist())
         return style.px(220), style.line * self.lines + style.px(16)
 
     def paint(self, canvas: Canvas) -> None:
@@ -89,7 +95,7 @@ class TextField(Control):
         self._scroll, before = self._hidden(layout, event.style, event.size, event.focused), self._scroll
         match event.kind:
             case "press" if event.count > 2:
-                editor.anchor, editor.caret = 0, len(self.text)
+                editor.select_all()
             case "press" if event.count == 2:
                 editor.select_word(layout.index_at((event.position[0] - x, event.position[1] - y)))
             case "press" | "drag":
@@ -97,6 +103,10 @@ class TextField(Control):
                 editor.move(place, event.shift or event.kind == "drag")
             case "wheel" if layout.size[1] > self._room(event.style, event.size).height:
                 self._scroll = self._scroll[0], self._scroll[1] + 2 * event.style.line * event.motion[1]
+            case "focus" if event.count:  # the press that follows must find the text where the player saw it
+                self._scroll = before
+                self._scroll, self._shows_caret = self._hidden(layout, event.style, event.size, False), False
+                return True
             case "focus":
                 editor.move(len(self.text))
             case "text":
@@ -137,8 +147,11 @@ class TextField(Control):
             y = caret.y - 1 if key == "up" else caret.y + caret.height
             if not 0 <= y < layout.size[1]:  # so the focus moves
                 return False
-            place = layout.index_at((caret.x, y))
-        elif key in ("home", "end"):
+            column = caret.x if editor.column is None else editor.column
+            editor.move(layout.index_at((column, y)), event.shift)
+            editor.column = column
+            return True
+        if key in ("home", "end"):
             place = (
                 len(self.text) * (key == "end")
                 if event.ctrl
@@ -154,7 +167,7 @@ class TextField(Control):
     def _shortcut(self, event: UIEvent) -> None:
         editor, (start, end) = self._editor, self.selection
         if event.key == "a":
-            editor.anchor, editor.caret = 0, len(self.text)
+            editor.select_all()
         elif event.key in ("c", "x") and start < end:
             event.world.window.clipboard = self.text[start:end]
             if event.key == "x":
@@ -167,6 +180,9 @@ class TextField(Control):
     def _room(self, style: Style, size: tuple[int, int]) -> Rect:
         top = (size[1] - style.line) // 2 if self.lines == 1 else style.px(8)
         return Rect(style.px(_PADDING), top, size[0] - 2 * style.px(_PADDING), size[1] - 2 * top)
+
+    def _layout(self, style: Style, room: Rect) -> "TextLayout":
+        return style.layout(self.text, width=max(room.width, 1) if self.lines > 1 else None, align="start")
 
     def _hidden(
         self, layout: "TextLayout", style: Style, size: tuple[int, int], is_focused: bool
@@ -183,7 +199,7 @@ class TextField(Control):
         self, style: Style, size: tuple[int, int], is_focused: bool
     ) -> tuple["TextLayout", tuple[int, int]]:
         room = self._room(style, size)
-        layout = style.layout(self.text, width=max(room.width, 1) if self.lines > 1 else None, align="start")
+        layout = self._layout(style, room)
         left, top = self._hidden(layout, style, size, is_focused)
         spare = max(room.width - layout.size[0], 0) * layout.is_right_to_left()
         return layout, (round(room.x + spare - left), round(room.y - top))

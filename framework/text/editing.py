@@ -28,6 +28,7 @@ class Editor:
     past: list[_Version] = field(default_factory=list)
     future: list[_Version] = field(default_factory=list)
     is_typing: bool = False  # the next letter then joins the last step of undo
+    column: int | None = None  # the x that the caret keeps to while it only goes up and down
 
     @property
     def selection(self) -> tuple[int, int]:
@@ -43,6 +44,7 @@ class Editor:
     def move(self, place: int, selects: bool = False) -> None:
         edges = grapheme_edges(self.text)
         self.caret, self.is_typing = edges[min(bisect_left(edges, place), len(edges) - 1)], False
+        self.column = None
         if not selects:
             self.anchor = self.caret
 
@@ -63,6 +65,11 @@ class Editor:
         edges = word_edges(self.text)
         number = max(min(bisect_right(edges, place), len(edges) - 1), 1)
         self.anchor, self.caret = edges[number - 1], edges[min(number, len(edges) - 1)]
+        self.column = None
+
+    def select_all(self) -> None:
+        self.move(0)
+        self.caret = len(self.text)
 
     def replace(self, new: str, limit: int, has_lines: bool, is_typed: bool = False) -> None:
         """Put it in place of the selection, cut between graphemes so that the text stays within the limit."""
@@ -84,3 +91,4 @@ class Editor:
         if source:
             other.append(_Version(self.text, self.anchor, self.caret))
             (self.text, self.anchor, self.caret), self.is_typing = source.pop(), False
+            self.column = None

@@ -10,7 +10,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from vitrail.framework.errors import VitrailWarning
+from vitrail.framework.errors import VitrailWarning, WarnOnce
 from vitrail.framework.math.rect import Rect
 from vitrail.framework.reflection.registry import Transient
 from vitrail.framework.text.font_files import Align
@@ -37,8 +37,13 @@ class TextLayout(Transient):
     """What `Style.layout` gives. Places are in pixels from its top left, and indexes are of the string."""
 
     def __init__(self, pieces: Pieces, width: float | None, align: Align) -> None:
-        self._text, found = "".join(text for text, _ in pieces), []
-        for start, paragraph in _paragraphs(pieces):
+        kept, room = [], MAX_CHARACTERS
+        for text, style in pieces:
+            kept.append((text[:room], style))
+            room -= len(kept[-1][0])
+        self._text, found = "".join(text for text, _ in kept), []
+        self._is_cut = sum(len(text) for text, _ in pieces) > MAX_CHARACTERS
+        for start, paragraph in _paragraphs(tuple(kept)):
             found += [(line, start + line.start) for line in paragraph_lines(paragraph, width)]
         widest, top = math.ceil(max(line.width for line, _ in found)), 0
         self._lines: list[PlacedLine] = []
@@ -120,11 +125,7 @@ _layouts: "weakref.WeakValueDictionary[object, TextLayout]" = weakref.WeakValueD
 def lay_out(pieces: Pieces, width: float | None = None, align: Align = "left") -> TextLayout:
     """The same object for as long as anything holds it. What is past MAX_CHARACTERS is left out."""
     if (layout := _layouts.get(key := (pieces, width, align))) is None:
-        kept, room = [], MAX_CHARACTERS
-        for text, style in pieces:
-            kept.append((text[:room], style))
-            room -= len(kept[-1][0])
-        layout = _layouts[key] = TextLayout(tuple(kept), width, align)
+        layout = _layouts[key] = TextLayout(pieces, width, align)
     return layout
 
 
@@ -134,12 +135,15 @@ def lay_out_plain(text: str, style: TextStyle, align: Align) -> TextLayout:
 
 
 class MissingGlyphs(Transient):
-    """A resource. It warns once of each character that no font has."""
+    """A resource. It warns once of each character that no font has, and of a text that is too long."""
 
     def __init__(self) -> None:
         self._known: set[str] = set()
+        self._warn = WarnOnce()
 
     def check(self, layout: TextLayout) -> TextLayout:
+        if layout._is_cut:
+            self._warn(f"One text shows at most {MAX_CHARACTERS:,} characters, so the rest is left out.")
         if layout._text.isascii():
             return layout
         missing = {

@@ -14,6 +14,8 @@ from vitrail.framework.text.shaping import Glyph, TextStyle, shape
 
 Pieces: TypeAlias = tuple[tuple[str, TextStyle], ...]
 
+_SOFT_HYPHEN = "\u00ad"  # unseen, unless a line is broken there
+
 
 def line_height(size: float) -> int:
     return max(round(size * 1.25), 1)
@@ -69,7 +71,12 @@ def paragraph_lines(pieces: Pieces, width: float | None) -> list[Line]:
     def line(start: int, end: int) -> Line:
         own = text[start:end]
         order = line_levels(own, levels[start:end], base) if any(levels[start:end]) else levels[start:end]
-        glyphs, shown = shape(own, styles[start:end], order), len(own.rstrip() if end < len(text) else own)
+        letters, shown = own, len(own.rstrip() if end < len(text) else own)
+        if end < len(text) and own.endswith(_SOFT_HYPHEN):
+            letters = own[:-1] + "-"
+            # The hyphen stays with its word, whichever way that runs.
+            order = [*order[:-1], levels[max(end - 2, start)]]
+        glyphs = shape(letters, styles[start:end], order)
         size = (
             max(style.size for style in styles[start:end]) if len(pieces) > 1 and own else pieces[0][1].size
         )
@@ -83,17 +90,40 @@ def paragraph_lines(pieces: Pieces, width: float | None) -> list[Line]:
     advances = [0.0] * len(text)
     for glyph in whole.glyphs:
         advances[glyph.start] += glyph.advance
-    return [line(*each) for each in pairwise([0, *_breaks(text, advances, width), len(text)])]
+    return [line(*each) for each in pairwise([0, *_breaks(text, styles, advances, width), len(text)])]
 
 
-def _breaks(text: str, advances: list[float], width: float) -> Iterator[int]:
+def _breaks(text: str, styles: list[TextStyle], advances: list[float], width: float) -> Iterator[int]:
     """As late as may be. A word that is too wide by itself is broken between graphemes."""
-    places, start = list(accumulate(advances, initial=0.0)), 0
-    for first, last in pairwise(line_edges(text)):
-        word = text[first:last].rstrip()
-        if places[first + len(word)] - places[start] > width and first > start:
-            yield (start := first)
-        if places[first + len(word)] - places[start] > width:
-            for low, high in pairwise(grapheme_edges(word)):
-                if places[first + high] - places[start] > width and first + low > start:
-                    yield (start := first + low)
+    places, edges, start = list(accumulate(advances, initial=0.0)), line_edges(text), 0
+    graphemes = functools.cache(lambda: grapheme_edges(text))
+    inked = [first + len(text[first:last].rstrip()) for first, last in pairwise(edges)]
+    while True:
+        best, limit, number = None, places[start] + width, bisect_right(edges, start) - 1
+        while number < len(inked) and places[inked[number]] <= limit:
+            end = edges[number := number + 1]
+            has_hyphen = end < len(text) and text[end - 1] == _SOFT_HYPHEN
+            if not has_hyphen or places[end] + _hyphen_width(styles[end - 1]) <= limit:
+                best = end
+        if best is None:
+            best = _cut(text, graphemes(), places, start, limit)
+            if number < len(inked) and best >= inked[number]:  # the spaces after a word stay with it
+                best = max(best, edges[number + 1])
+        if best >= len(text):
+            return
+        yield (start := best)
+
+
+def _cut(text: str, edges: list[int], places: list[float], start: int, limit: float) -> int:
+    """After the last grapheme that fits, or else after the first."""
+    first = number = bisect_right(edges, start)
+    while number + 1 < len(edges) and places[edges[number + 1]] <= max(limit, places[edges[first]]):
+        number += 1
+    if text[edges[number] - 1] == _SOFT_HYPHEN and number > first + 1:  # there is no room for the hyphen
+        number -= 2
+    return edges[number]
+
+
+@functools.lru_cache(maxsize=64)
+def _hyphen_width(style: TextStyle) -> float:
+    return sum(each.advance for each in shape("-", [style], [0]))

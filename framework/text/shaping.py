@@ -9,7 +9,7 @@ import uharfbuzz as hb
 
 from vitrail.framework.text.bidi import visual_order
 from vitrail.framework.text.font_files import Fonts
-from vitrail.framework.text.fonts import Face, face_for
+from vitrail.framework.text.fonts import Face, face_for, is_invisible
 from vitrail.framework.text.segments import grapheme_edges
 
 ICON = "\ufffc"  # stands in the text for a picture
@@ -79,10 +79,13 @@ def _runs(text: str, styles: Sequence[TextStyle], levels: Sequence[int]) -> list
     is_plain = text.isascii() and text and not any(levels) and styles.count(styles[0]) == len(text)
     if is_plain and (style := styles[0]).font is None:
         return [_Run(0, len(text), style, face_for(" ", None, style.bold, style.italic), None, 0)]
-    graphemes, script = [], next(filter(None, map(_script_of, text)), None)
+    graphemes, script = list[_Run](), next(filter(None, map(_script_of, text)), None)
     for start, end in pairwise(grapheme_edges(text)):
         style, letters = styles[start], text[start:end].replace("\t", " ")
-        face = None if style.icon is not None else face_for(letters, style.font, style.bold, style.italic)
+        if graphemes and graphemes[-1].style == style and all(map(is_invisible, letters)):
+            face = graphemes[-1].face  # so that a soft hyphen parts no pair that is kerned or joined
+        else:
+            face = None if style.icon is not None else face_for(letters, style.font, style.bold, style.italic)
         script = _script_of(text[start]) or script
         graphemes.append(_Run(start, end, style, face, script, levels[start]))
     groups = (list(group) for _, group in groupby(graphemes, lambda each: each[2:]))

@@ -121,10 +121,10 @@ class Interface(Transient):
                 layer = Layer(self, ui)
             self._all[key] = layer
             if ui.visible and ui.root.visible:
-                shown.append((ui.order, entity, layer))
+                shown.append((ui.order, ui.follow is None or ui.modal, entity, layer))
         for each in filter(None, before.values()):
             each.is_alive = False
-        self.layers = [each[2] for each in sorted(shown)]
+        self.layers = [each[3] for each in sorted(shown)]
         for number, layer in enumerate(self.layers):
             layer.number = number
             if layer.is_marked:
@@ -171,7 +171,7 @@ class Interface(Transient):
         self._sizes.setdefault(texture, (texture.size, weakref.WeakSet()))[1].add(node)
 
     def check_glyphs(self, layout: "TextLayout") -> None:
-        if not layout._text.isascii():
+        if layout._is_cut or not layout._text.isascii():
             from vitrail.framework.text.layout import MissingGlyphs
 
             resource_or_new(self.world().resources, MissingGlyphs).check(layout)

@@ -39,7 +39,7 @@ def modifiers(held: Collection[str]) -> dict[str, Any]:
     return {"shift": "shift" in down, "ctrl": "super" in down or ("ctrl" in down and "alt" not in down)}
 
 
-def give_focus(layer: Layer, node: Node | None) -> None:
+def give_focus(layer: Layer, node: Node | None, clicks: int = 0) -> None:
     before, widget = layer.node_of(layer.ui.focus), None if node is None else node.widget
     if widget is not layer.ui.focus:
         assert widget is None or isinstance(widget, Control)
@@ -47,7 +47,7 @@ def give_focus(layer: Layer, node: Node | None) -> None:
         if before is not None:
             layer.send(before, "blur")
         if node is not None:
-            layer.send(node, "focus")
+            layer.send(node, "focus", count=clicks)
 
 
 def drop(state: UIInput) -> None:

@@ -112,9 +112,9 @@ def press(interface: Interface, state: UIInput, stroke: Stroke) -> bool:
             give_focus(layer, None)
     # Outside a menu a clicked button keeps no focus, or the game's keys would work it again.
     if isinstance(tree, Layer) and not tree.ui.modal:
-        give_focus(tree, control if own is not None and own.keeps_focus else None)
+        give_focus(tree, control if own is not None and own.keeps_focus else None, state.presses)
     elif isinstance(tree, Layer) and control is not None and is_stop(control):
-        give_focus(tree, control)
+        give_focus(tree, control, state.presses)
     if isinstance(tree, Layer):  # scrolling to it would move it from under the mouse
         tree.ui._scrolled_to = tree.ui.focus
     if tree is not None and control is not None:

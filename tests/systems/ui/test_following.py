@@ -81,3 +81,11 @@ def test_it_follows_the_same_entity_after_loading(app, tmp_path):
         load_scene(other.world, tmp_path / "a.json")
         other.step()
         assert next(other.world.query(UI))[1][0].root.rect == ui.root.rect
+
+
+def test_it_passes_beneath_an_older_fixed_ui(gl):
+    flat_camera(gl.world)
+    show(gl, Bar(1, "red", width=60, height=30))
+    show(gl, Bar(1, "blue", width=60, height=30), follow=gl.world.spawn(Transform()))
+
+    assert (picture(gl)[120, 160] == RED).all()

@@ -187,3 +187,28 @@ def test_tab_goes_through_the_rows_backwards_with_shift(app, scroll, rows):
     chord(app, "shift", "tab")
 
     assert ui.focus is rows[-1] and is_in_view(rows[-1], scroll)
+
+
+def test_a_list_that_shrinks_and_grows_again_stays_where_it_was_last_seen(app, scroll, rows):
+    show(app, scroll)
+    scroll.top = 2000
+
+    scroll.child.children = rows[:10]
+    app.step()
+    end = scroll.child.rect.height - scroll.rect.height
+    assert scroll.top == end
+
+    scroll.child.children = rows
+    app.step()
+    assert (scroll.top, rows[0].rect.y) == (end, scroll.rect.y - end)
+
+
+def test_a_window_that_grows_pulls_the_place_back_both_ways(app):
+    app.world.resources[Theme].scale = 2
+    show(app, scroll := Scroll(Widget(width=200, height=200), width=50, height=50, top=150, left=150))
+    assert (scroll.left, scroll.top) == (150, 150)
+
+    scroll.width = scroll.height = 200
+    app.step()
+
+    assert (scroll.left, scroll.top) == (0, 0)

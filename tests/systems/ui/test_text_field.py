@@ -156,3 +156,49 @@ def test_a_checkpoint_brings_back_the_text_and_its_undo(app, field):
     assert field.text == "one two three!"
     chord(app, "ctrl", "z")
     assert field.text == "one two three"
+
+
+def test_the_caret_keeps_its_column_until_it_is_moved_another_way(app):
+    show(app, field := TextField("00000000\n00\n\n00000000", lines=4), modal=True)
+    field.selection = 6, 6
+
+    places = []
+    for key in ("down", "down", "down", "up", "up", "left", "right", "up"):
+        tap(app, key)
+        places.append(field.selection[0])
+
+    assert places == [11, 12, 19, 12, 11, 10, 11, 2]
+
+
+def test_typing_gives_the_caret_a_new_column(app):
+    show(app, field := TextField("00000000\n00", lines=4), modal=True)
+    field.selection = 6, 6
+    tap(app, "down")
+    typed(app, "0")
+
+    chord(app, "shift", "up")
+
+    assert field.selection == (3, 12)
+
+
+def test_a_field_that_was_emptied_shows_its_next_text_from_the_top(app):
+    show(app, field := TextField(text := "0\n" * 30, lines=2))
+    app.input.move_mouse(field.rect.center)
+    app.input.scroll(-10)
+    app.step()
+
+    for field.text in ("", text):
+        app.step()
+    click(app, field)
+
+    assert field.selection[0] < 4
+
+
+@pytest.mark.parametrize("lines", [1, 2])
+def test_the_first_click_on_a_long_text_puts_the_caret_where_it_was_aimed(app, lines):
+    show(app, field := TextField("0" * 150, lines=lines))
+    app.input.move_mouse((field.rect.x + 11, field.rect.y + 12))
+
+    tap(app, "mouse_left")
+
+    assert field.selection == (0, 0)
