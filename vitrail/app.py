@@ -27,7 +27,7 @@ from vitrail.framework.input.state import InputState
 from vitrail.framework.input.window_state import Cursor
 from vitrail.framework.platform.backends import Backend, open_backend
 from vitrail.framework.platform.speaker import Speaker
-from vitrail.launch import Launch
+from vitrail.launch import Launch, built_icon
 from vitrail.systems.render.pipeline import ForwardPipeline, Pipeline
 from vitrail.systems.render.renderer import Frame, Renderer
 from vitrail.systems.window import WindowDriver, announce_close
@@ -94,7 +94,8 @@ class App(BaseApp):
         self.pipeline = ForwardPipeline() if pipeline is None else pipeline
         super().__init__(world := World(seed))
         window, input = world.window, world.resources[InputState]
-        window.size, window.title, window.icon, window.cursor = size, title, icon, cursor
+        window.size, window.title, window.cursor = size, title, cursor
+        window.icon = built_icon() if icon is None else icon
         window.fullscreen, window.resizable = fullscreen, resizable
         window.vsync, window.max_fps = vsync, max_fps
         self._device, desktop = open_backend(backend, size, title, input)

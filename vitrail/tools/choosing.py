@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 from vitrail.framework.ecs.frame_loop import FrameLoop
 from vitrail.framework.ecs.world import World
-from vitrail.launch import Launch
+from vitrail.launch import IS_BUILT, Launch
 from vitrail.systems.render.renderer import Renderer
-from vitrail.tools.inspector.switch import InspectorSwitch
 from vitrail.tools.tool import Tool
 
 if TYPE_CHECKING:
@@ -48,14 +47,21 @@ def tools_for(
     loop: FrameLoop,
     renderer: Renderer,
 ) -> Iterator[Tool]:
-    """Code reloads even while the inspector pauses, and the inspector works during a replay."""
+    """Code reloads even while the inspector pauses, and the inspector works during a replay.
+
+    A built game can only record, for a player's bug report: its launch asks for nothing else.
+    """
     if launch.watch is not None:
         from vitrail.tools.watching import Watcher
 
         yield Watcher(world, launch.watch)
-    yield (switch := InspectorSwitch(world, loop, renderer, may_rewind=not (launch.record or launch.replay)))
-    if launch.watch is not None:
-        switch.start_timeline()
+    if not IS_BUILT:
+        from vitrail.tools.inspector.switch import InspectorSwitch
+
+        switch = InspectorSwitch(world, loop, renderer, may_rewind=not (launch.record or launch.replay))
+        yield switch
+        if launch.watch is not None:
+            switch.start_timeline()
     if launch.record or launch.replay or launch.video:
         yield _Claim()
     if playback is not None:

@@ -1,0 +1,21 @@
+from PIL import Image
+from processes import output, python
+
+from vitrail.launch import BUILT_ICON
+
+GAME = """
+import sys
+sys.frozen, sys._MEIPASS = True, sys.argv[1]
+import vitrail as v
+with v.App(backend="none") as app:
+    v.tap(app, "f12")
+    print(app.world.window.icon.size, sorted(each for each in sys.modules if ".tools." in each))
+"""
+
+
+def test_a_built_game_has_its_icon_and_loads_no_developers_tool(tmp_path):
+    Image.new("RGB", (48, 48), "red").save(tmp_path / BUILT_ICON)
+
+    said = output(python("-W", "error", "-c", GAME, tmp_path, VITRAIL_WATCH=str(tmp_path)))
+
+    assert said == "(48, 48) ['vitrail.tools.choosing', 'vitrail.tools.driver', 'vitrail.tools.tool']\n"
