@@ -17,7 +17,9 @@ MAX_LEVELS = 8
 class LevelsOfDetail(Shared):
     """From each distance to the camera on, a mesh in place of the MeshRenderer's, or None for nothing.
 
-    It is immutable, like a Material, and one serves any number of entities.
+    On an entity that has no MeshRenderer, such as a model's root, each mesh stands in for all the meshes
+    below it. None always hides what is below too. It is immutable, like a Material,
+    and one serves any number of entities.
     """
 
     _levels: tuple[tuple[float, Mesh | None], ...]

@@ -137,15 +137,20 @@ def batch_keys(block: BlockGroup) -> BatchKeys:
     ]
     if details is None:
         return BatchKeys(distinct, index)
-    depth = max(len(each._levels) for each in details[firsts])
-    levels = Levels(
-        np.full((depth, len(firsts)), np.inf, np.float32), np.full((1 + depth, len(firsts)), NOTHING)
-    )
-    for own, each in enumerate(details[firsts]):
+    return with_levels(distinct, index, len(block), [each.meshes for each in details[firsts]])
+
+
+def with_levels(
+    near: list[BatchKey], index: NDArray[np.intp] | None, rows: int, tables: list[dict[float, Mesh | None]]
+) -> BatchKeys:
+    """`tables` has the levels of each key, the nearest first."""
+    distinct, depth = [*near], max(map(len, tables))
+    levels = Levels(np.full((depth, len(near)), np.inf, np.float32), np.full((1 + depth, len(near)), NOTHING))
+    for own, table in enumerate(tables):
         levels.keys[0, own] = own
-        for level, (distance, mesh) in enumerate(each._levels):
+        for level, (distance, mesh) in enumerate(table.items()):
             levels.distances[level, own] = distance
             if mesh is not None:
                 levels.keys[1 + level, own] = len(distinct)
                 distinct.append(distinct[own]._replace(mesh=mesh))
-    return BatchKeys(distinct, np.zeros(len(block), np.intp) if index is None else index, levels)
+    return BatchKeys(distinct, np.zeros(rows, np.intp) if index is None else index, levels)

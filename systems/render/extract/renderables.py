@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from vitrail.framework.graphics.geometry import Geometry
 from vitrail.framework.math.matrices import Floats
 from vitrail.systems.render.extract.batch_keys import BatchKeys
+from vitrail.systems.render.extract.detail_groups import Membership
 from vitrail.systems.render.view import View
 from vitrail.systems.transforms import Poses
 
@@ -77,6 +78,7 @@ class Renderables:
     as_one: bool = False  # its rows are sorted as one thing, and not among themselves
     stand_in: "Renderables | None" = None  # for bounced light, if these rows change as a camera moves
     owners: NDArray[np.int64] | None = None  # each row's entity, where it cannot be picked
+    membership: Membership | None = None  # if any row is below a LevelsOfDetail
 
     @property
     def row_owners(self) -> NDArray[np.int64] | None:

@@ -22,9 +22,11 @@ from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.render.extract.ancestry import Ancestry
 from vitrail.systems.render.extract.batch_keys import BatchKeys
 from vitrail.systems.render.extract.billboards import debug_lines
+from vitrail.systems.render.extract.detail_groups import DetailGroups
 from vitrail.systems.render.extract.hidden import Hidden, find_hidden
 from vitrail.systems.render.extract.lights import Lights, gather_lights
 from vitrail.systems.render.extract.meshes import MeshGroup, group_blocks
+from vitrail.systems.render.extract.model_levels import ModelLevels
 from vitrail.systems.render.extract.renderables import Deformation, Renderables
 from vitrail.systems.render.hooks import RenderHooks
 from vitrail.systems.transforms import WorldMatrices
@@ -56,6 +58,7 @@ class Scene(Transient):
         self._latest = Latest()
         self.hidden: Hidden | None = None
         self._switches: list[Block] = []  # those with a Visibility
+        self._model_levels: ModelLevels | None = None
 
     def update(self) -> None:
         """Catch up with the world, except under a frame whose draws list the rows as they are."""
@@ -83,6 +86,10 @@ class Scene(Transient):
                 found += extract(world, self)
         if self.hidden is not None:
             found = [self.hidden.left_out_of(each, self.cache) for each in found]
+        if self._model_levels is not None:
+            found = self._model_levels.applied(
+                found, len(self._meshes), self.matrices, self.version, self.cache
+            )
         if lines := [each for stage in self._lines.by_stage.values() for each in stage if len(each.ends)]:
             found.append(debug_lines(lines))
         if found != self.renderables:
@@ -95,7 +102,13 @@ class Scene(Transient):
             is_same = name in before and before[name].rows.blocks == blocks
             self._groups[name] = before[name] if is_same else MeshGroup(name, blocks)
         self.matrices.forget_removed([each.rows for each in self._groups.values()])
-        self.has_levels = bool(self._storage.blocks(LevelsOfDetail))
+        self.has_levels = bool(detailed := self._storage.blocks(LevelsOfDetail))
+        self._model_levels = None
+        if any(block.linked for block in detailed):
+            ancestry = self._ancestry()
+            self._model_levels = self._latest.get(
+                "model levels", ancestry, lambda: ModelLevels(DetailGroups(ancestry))
+            )
         self._switches = self._storage.blocks(Visibility)
 
     def _ancestry(self) -> Ancestry:

@@ -131,6 +131,8 @@ def _candidates(
             offsets, radii = source.spheres.centers - np.array(ray.origin)[:, None], source.spheres.radii
             along = np.dot(ray.direction, offsets)
             (rows,) = np.nonzero(shown & ((offsets**2).sum(axis=0) - along**2 <= radii**2) & (along > -radii))
+            if source.membership is not None:
+                rows = rows[source.membership.shown_from(view.pose[:3, 3], rows)]
             if source.keys.levels is not None:
                 rows = rows[source.keys.seen_from(view.pose[:3, 3], source.poses.origins, rows) != NOTHING]
             yield from ((along[row] - radii[row], source, row) for row in rows.tolist())

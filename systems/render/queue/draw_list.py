@@ -113,6 +113,12 @@ class DrawLists:
         if passing is False:
             return None
         span, shown = range(start, start + len(source.colors)), None
+        if source.membership is not None and camera is not None:
+            rows = np.arange(len(span)) if passing is True else np.flatnonzero(passing)
+            passing = np.zeros(len(span), bool)
+            passing[rows] = source.membership.shown_from(camera.pose[:3, 3], rows)
+            if not passing.any():
+                return None
         if source.keys.levels is not None and camera is not None:
             rows = np.arange(len(span)) if passing is True else np.flatnonzero(passing)
             shown = source.keys.seen_from(camera.pose[:3, 3], source.poses.origins, rows)
