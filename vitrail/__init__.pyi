@@ -66,6 +66,7 @@ from .components.ui.theme import Theme as Theme
 from .components.ui.widget import Control as Control
 from .components.ui.widget import PartSizes as PartSizes
 from .components.ui.widget import Widget as Widget
+from .components.visibility import Visibility as Visibility
 from .components.widgets.bar import Bar as Bar
 from .components.widgets.button import Button as Button
 from .components.widgets.checkbox import Checkbox as Checkbox
