@@ -91,11 +91,6 @@ class DrawMesh:
         assert self.instances.table is not None
         return self.instances.table.matrices(self.instances.listed)
 
-    @property
-    def paint(self) -> BoundProgram | None:
-        """Another name for `program`."""
-        return self.program
-
     def reading(self, table: InstanceTable) -> "DrawMesh":
         """A draw of the scene, tied to the table of one frame, as users are given it."""
         own = self.instances

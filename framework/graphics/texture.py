@@ -162,7 +162,7 @@ PLAIN_DEPTH = DepthStyle()  # of all that users can read, and of shadow maps
 class RenderTexture(Texture):
     """A texture that cameras and command buffers draw into.
 
-    `format` is "color" (sRGB bytes), "hdr" (half floats, as `hdr=True` gives), "float32" or "depth".
+    `format` is "color" (sRGB bytes), "hdr" (half floats), "float32" or "depth".
     A `cube` has six square faces, for a `samplerCube`. With `mipmaps`, blits and globals read it through
     mipmaps too, as materials always can; they are made again after each draw into it.
     """
@@ -173,19 +173,15 @@ class RenderTexture(Texture):
     def __init__(
         self,
         size: tuple[int, int],
-        hdr: bool = False,
-        name: str = "render texture",
         *,
-        format: TargetFormat | None = None,
+        name: str = "render texture",
+        format: TargetFormat = "color",
         cube: bool = False,
         mipmaps: bool = False,
     ) -> None:
         self.name, self._size = checks.instance("name", name, str), checks.pixel_size("size", size)
-        implied: Format = "hdr" if checks.flag("hdr", hdr) else "color"
-        self._format: Format = implied if format is None else checks.option("format", format, TargetFormat)
+        self._format: Format = checks.option("format", format, TargetFormat)
         self._is_cube, self._mipmaps = checks.flag("cube", cube), checks.flag("mipmaps", mipmaps)
-        if hdr and self._format != "hdr":
-            raise ArgumentError(f"hdr=True means format='hdr', and so cannot go with format={format!r}.")
         if cube and self._size[0] != self._size[1]:
             checks.refuse("The size of a cube's faces", "square", size)
         if mipmaps and self._format == "depth":
@@ -228,7 +224,8 @@ class RenderTexture(Texture):
         return common | {name: value for name, value in rare.items() if value}
 
     @staticmethod
-    def _load_(**options: Any) -> Any:  # type: ignore[override]
+    def _load_(hdr: bool = False, **options: Any) -> Any:  # type: ignore[override]
+        options.setdefault("format", "hdr" if checks.flag("hdr", hdr) else "color")
         return RenderTexture(**options)
 
     def _content_key(self) -> int:

@@ -1,10 +1,15 @@
-"""Lists what programs may rely on. `python tests/support/surface.py` adds what is new to the stored list."""
+"""Lists what programs may rely on, which is what the manual shows of the public names.
+
+`python tests/support/surface.py` writes the stored list afresh.
+"""
 
 import dataclasses
 import inspect
 import re
 import typing
 from pathlib import Path
+
+from manual_words import pages
 
 import vitrail
 from vitrail import cli, launch, pytest_plugin
@@ -104,6 +109,7 @@ def describe_class(kind, reached):
 
 
 def lines():
+    """All that can be reached from the public names, whether the manual shows it or not."""
     reached, done, found = [], set(), []
     for name in vitrail.__all__:
         thing = getattr(vitrail, name)
@@ -135,9 +141,43 @@ def lines():
     return set(found)
 
 
+LINE = re.compile(
+    r"(?P<owner>\w+)(\.(?P<member>\w+))?"
+    r"(\(…\) ((?P<place>\d+): )?\**(?P<option>\w+))?"
+)
+
+
+def is_shown(line, manual):
+    """Whether one page names the line's function or class, and writes its member or option as code.
+
+    An option's default and its choices are promised with it.
+    """
+    first, *rest = line.split()
+    if first in ("vitrail", "variable", "fixture"):
+        return any(rest[-1] in page.words or (first == "vitrail" and rest[-1][0] != "-") for page in manual)
+    owner, member, option, place = LINE.match(line).group("owner", "member", "option", "place")
+    kind = getattr(vitrail, owner, None)
+    if inspect.isclass(kind) and not HANDED.fullmatch(owner):
+        owners = {each.__name__ for each in kind.__mro__ if is_ours(each)}
+        manual = [page for page in manual if owners & page.subjects]
+    if member and not any(member in page.words for page in manual):
+        return False
+    if option is None or "*" + option in line:
+        return True
+    is_placed = place is not None and any(page.places[member or owner] > int(place) for page in manual)
+    return is_placed or any(option in page.words for page in manual)
+
+
+def promised():
+    manual = pages()
+    return {line for line in lines() if is_shown(line, manual)}
+
+
 def stored():
     return set(STORED.read_text("utf-8").splitlines())
 
 
 if __name__ == "__main__":
-    STORED.write_text("".join(f"{line}\n" for line in sorted(lines() | stored())), "utf-8")
+    for line in sorted(stored() - lines()):
+        print(f"Gone or changed, so give the upgrade step in CHANGELOG.md: {line}")
+    STORED.write_text("".join(f"{line}\n" for line in sorted(promised())), "utf-8", newline="\n")

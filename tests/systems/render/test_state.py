@@ -333,7 +333,7 @@ def test_a_whole_program_that_places_a_mesh_as_vitrail_does_has_the_same_depth(a
 
 
 def test_an_unlit_shader_may_be_brighter_than_white(either):
-    flat_camera(either.world, target=(target := RenderTexture((8, 8), hdr=True)))
+    flat_camera(either.world, target=(target := RenderTexture((8, 8), format="hdr")))
     either.world.spawn(
         *quad(
             material=Material.unlit(

@@ -129,7 +129,6 @@ def test_a_whole_program_fills_several_targets(gl):
     ("wrong", "message"),
     [
         (lambda: RenderTexture((4, 8), cube=True), "square"),
-        (lambda: RenderTexture((4, 4), hdr=True, format="depth"), "hdr=True means"),
         (lambda: RenderTexture((4, 4), format="float"), "float32"),
         (lambda: CommandBuffer().set_target(RenderTexture((4, 4), cube=True)), r"face.*\+x"),
         (lambda: CommandBuffer().set_target("a", face="+x"), "cube=True"),
