@@ -1,4 +1,4 @@
-"""Applies detail groups to a scene: each part learns its group, and a model's root gets a row for its levels."""
+"""Applies detail groups to a scene: each part learns its group, and a root gets a row for its levels."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
