@@ -1,8 +1,11 @@
 """Carries out `world.window` in each frame, whether or not there is a real window."""
 
+import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from vitrail.components.environment import Screen
+from vitrail.framework.ecs.time import FIXED_DT, MAX_CATCH_UP
 from vitrail.framework.ecs.world import World
 from vitrail.framework.input.state import InputState
 from vitrail.framework.platform.pacing import FrameLimiter
@@ -22,10 +25,12 @@ def announce_close(world: World, dt: float) -> None:
 
 
 class WindowDriver:
-    def __init__(self, world: World, desktop: "DesktopWindow | None") -> None:
+    def __init__(
+        self, world: World, desktop: "DesktopWindow | None", captures_mouse: Callable[[], bool]
+    ) -> None:
         self._world, self._state, self._desktop = world, world.resources[InputState].window, desktop
-        self._limiter = FrameLimiter()
-        self._frame_before = 0
+        self._captures_mouse, self._limiter = captures_mouse, FrameLimiter()
+        self._frame_before, self._has_polled, self._is_closed = 0, False, False
         self.is_real = desktop is not None
         self.is_closing = False
         self.apply_changes()
@@ -38,13 +43,42 @@ class WindowDriver:
         elif "size" in changed:
             self._world.resources.add(Screen(self._state.size))
 
-    def begin_frame(self, captures_mouse: bool) -> None:
+    def run(self, frame: Callable[[float], bool]) -> None:
+        """Call `frame` with the seconds that have passed, until it gives False.
+
+        Events are taken between two frames, since Windows may keep the thread for as long as a window is
+        dragged, and the frames are then run from inside that call.
+        """
+        before, goes_on, errors = time.perf_counter() - FIXED_DT, True, list[BaseException]()
+
+        def turn() -> None:
+            nonlocal before, goes_on
+            self._wait_for_next_frame()
+            self._poll(meanwhile)
+            if goes_on:
+                now, self._has_polled = time.perf_counter(), True
+                seconds, before = min(now - before, MAX_CATCH_UP), now
+                goes_on = frame(seconds if self._follows_clock else FIXED_DT)
+
+        def meanwhile() -> bool:
+            nonlocal goes_on
+            try:
+                turn()
+            except BaseException as error:  # which cannot pass through the system's own code
+                goes_on = False
+                errors.append(error)
+            return goes_on
+
+        while goes_on:
+            turn()
+        if errors:
+            raise errors[0]
+
+    def begin_frame(self) -> None:
         self._frame_before = self._world.time.frame
-        if self._state.changed:
-            self.apply_changes()
-        if self._desktop is not None:
-            self._desktop.poll(captures_mouse)
-            self._follow(self._desktop)
+        if not self._has_polled:
+            self._poll()
+        self._has_polled = False
 
     def end_frame(self) -> None:
         if self._world.time.frame == self._frame_before:  # a tool has stopped the game, so it cannot answer
@@ -53,15 +87,24 @@ class WindowDriver:
             self.is_closing |= bool(self._world.events.read(CloseRequested))
 
     @property
-    def follows_clock(self) -> bool:
+    def _follows_clock(self) -> bool:
         return self.is_real or self._state.has_peers
 
-    def wait_for_next_frame(self) -> None:
-        if self.follows_clock:
+    def _wait_for_next_frame(self) -> None:
+        if self._follows_clock:
             cap = self._state.max_fps or (None if self.is_real else 60)
             self._limiter.wait(min(cap or _MINIMIZED_FPS, _MINIMIZED_FPS) if self._state.minimized else cap)
 
+    def _poll(self, meanwhile: Callable[[], bool] = lambda: True) -> None:
+        if self._state.changed:
+            self.apply_changes()
+        if self._desktop is not None:
+            self._desktop.poll(self._captures_mouse(), meanwhile)
+            if not self._is_closed:
+                self._follow(self._desktop)
+
     def close(self) -> None:
+        self._is_closed = True
         if self._desktop is not None:
             self._desktop.close()
 

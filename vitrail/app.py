@@ -1,8 +1,8 @@
 """The App: a world, its systems, and somewhere to draw."""
 
 import contextlib
+import itertools
 import random
-import time
 from dataclasses import dataclass
 from typing import Self, TypeAlias
 
@@ -16,7 +16,7 @@ from vitrail.framework import checks
 from vitrail.framework.ecs.app import BaseApp
 from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.time import FIXED_DT, MAX_CATCH_UP, Time
+from vitrail.framework.ecs.time import FIXED_DT, Time
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import VitrailError
 from vitrail.framework.files import PathLike, output_path
@@ -100,7 +100,7 @@ class App(BaseApp):
         window.vsync, window.max_fps = vsync, max_fps
         self._device, desktop = open_backend(backend, size, title, input)
         world.resources.add(Environment())
-        self._window = WindowDriver(world, desktop)
+        self._window = WindowDriver(world, desktop, self._captures_mouse)
         self._renderer = Renderer(world, self._device)
         if backend == "window":
             world.resources.add(Speaker())
@@ -174,16 +174,17 @@ class App(BaseApp):
         """
         if (driven := driver.get()) is not None:
             return driven.run(self)
-        launch, window = self._launch, self._window
-        frames, before = 0, time.perf_counter() - FIXED_DT
+        limit, counter = self._launch.frames, itertools.count(1)
+
+        def frame(seconds: float) -> bool:
+            self.step(dt=FIXED_DT if limit else seconds)
+            is_over = self._closed or self._tools.is_finished or self._window.is_closing
+            return not (is_over or next(counter) == limit or self._world.events.read(Quit))
+
         try:
-            while frames != launch.frames and not (self._tools.is_finished or window.is_closing):
-                window.wait_for_next_frame()
-                now, follows_clock = time.perf_counter(), window.follows_clock and not launch.frames
-                self.step(dt=min(now - before, MAX_CATCH_UP) if follows_clock else FIXED_DT)
-                frames, before = frames + 1, now
-                if self._closed or self._world.events.read(Quit):
-                    break
+            self._require_open()
+            if not (self._tools.is_finished or self._window.is_closing):
+                self._window.run(frame)
             if not self._closed:
                 self._keep_results()
         finally:
@@ -250,8 +251,11 @@ class App(BaseApp):
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _captures_mouse(self) -> bool:
+        return self.input.mouse_captured and not self._tools.frees_mouse
+
     def _run_frame(self, dt: float) -> None:
-        self._window.begin_frame(self.input.mouse_captured and not self._tools.frees_mouse)
+        self._window.begin_frame()
         self._tools.update(dt, self._loop.run_frame)
         self._window.end_frame()
         if not (self._closed or self._world.window.minimized):

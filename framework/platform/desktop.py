@@ -1,5 +1,7 @@
 """A window on the desktop, kept in step with `world.window` both ways."""
 
+from collections.abc import Callable
+
 import numpy as np
 from PIL import Image
 
@@ -24,6 +26,7 @@ class DesktopWindow:
         self._windowed_size = self._state.size
         self._is_focused, self._is_shown = True, True
         self._was_fullscreen = self._was_minimized = False
+        self._is_dispatching = self._is_closed = False
         self._window.push_handlers(self)
         self._state.clipboard, self._state.is_real = native.clipboard, True
         self._state.changed |= {"title", "vsync"}
@@ -67,16 +70,26 @@ class DesktopWindow:
         elif "minimized" in changed or ("focused" in changed and state.focused):
             native.restore()
 
-    def poll(self, captures_mouse: bool) -> None:
-        """Pass on all that the player has done."""
+    def poll(self, captures_mouse: bool, meanwhile: Callable[[], bool] = lambda: True) -> None:
+        """Pass on all that the player has done. `meanwhile` is for `Native.while_held`, and may poll too."""
         self._context.make_current()
         self._events.capture_mouse(captures_mouse)
         self._events.follow_layout()
-        self._native.dispatch_events()
-        self._gamepads.poll(steps_event_loop=not self._native.runs_own_event_loop)
-        self._report()
+        if self._is_dispatching:
+            self._gamepads.poll(steps_event_loop=False)
+        else:
+            self._is_dispatching = True
+            try:
+                with self._native.while_held(meanwhile):
+                    self._native.dispatch_events()
+                    self._gamepads.poll(steps_event_loop=not self._native.runs_own_event_loop)
+            finally:
+                self._is_dispatching = False
+        if not self._is_closed:
+            self._report()
 
     def close(self) -> None:
+        self._is_closed = True
         self._state.clipboard = MemoryClipboard()
         self._gamepads.close()
         self._native.close()

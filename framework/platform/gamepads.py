@@ -16,7 +16,8 @@ class Gamepads:
         self._numbers: dict[Any, int] = {}
         self._loop = importlib.import_module("pyglet.app").platform_event_loop
         self._manager = None
-        with contextlib.suppress(OSError):  # a Linux machine with no /dev/input
+        # A Linux machine may have no /dev/input, and a Windows one no XInput, or one that lacks a function.
+        with contextlib.suppress(OSError, AttributeError, ImportError):
             self._manager = importlib.import_module("pyglet.input").ControllerManager()
             self._manager.push_handlers(on_connect=self.on_connect, on_disconnect=self.on_disconnect)
             for controller in self._manager.get_controllers():

@@ -1,6 +1,8 @@
 """What a window needs that differs between Linux, Windows and macOS, or that pyglet gets wrong on one."""
 
+import contextlib
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 from vitrail.framework.input.window_state import Clipboard
@@ -54,6 +56,13 @@ class Native(ABC):
 
     def dispatch_events(self) -> None:
         self.window.dispatch_events()
+
+    def while_held(self, callback: Callable[[], bool]) -> contextlib.AbstractContextManager[None]:
+        """Within it, `callback` is called again and again if the system does not give the thread back.
+
+        It says whether the game goes on.
+        """
+        return contextlib.nullcontext()
 
     def set_fullscreen(self, fullscreen: bool) -> None:
         self.window.set_fullscreen(fullscreen)

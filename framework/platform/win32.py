@@ -1,7 +1,9 @@
 """A window on Windows."""
 
+import contextlib
 import ctypes
 import functools
+from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import Any
 
@@ -12,13 +14,18 @@ _KEY_DOWN, _KEY_UP = (0x100, 0x104), (0x101, 0x105)  # WM_KEYDOWN, WM_SYSKEYDOWN
 _SCAN_CODE_TO_KEY = 1  # MAPVK_VSC_TO_VK
 _KEEP_DEAD_KEY_STATE = 4  # a flag of ToUnicode
 _SW_RESTORE = 9
+_WM_CANCELMODE, _ESCAPE = 0x1F, 0x1B  # either ends a drag
+_SHORTEST_TIMER = 10  # milliseconds
 _CLASS_ICONS = -14, -34  # GCL_HICON and GCL_HICONSM
 
 
 class Win32(Native):
     def __init__(self, window: Any) -> None:
         super().__init__(window)
-        self._user32 = import_module("pyglet.libs.win32")._user32
+        win32 = import_module("pyglet.libs.win32")
+        self._user32, self._on_timer = win32._user32, win32.types.TIMERPROC(self._tick)
+        self._timer = 0
+        self._meanwhile: Callable[[], bool] | None = None
         self._caps: dict[int, dict[str, str]] = {}  # for each layout
         for message in (*_KEY_DOWN, *_KEY_UP):
             window._event_handlers[message] = functools.partial(self._key, window._event_handlers[message])
@@ -51,6 +58,32 @@ class Win32(Native):
         """
         self.window.set_vsync(False)
         self.window.context.set_vsync(vsync)
+
+    @contextlib.contextmanager
+    def while_held(self, callback: Callable[[], bool]) -> Iterator[None]:
+        """While a window is dragged or resized, or its menu is open, Windows runs a loop of its own.
+
+        That loop still serves timers. In an ordinary frame this one is gone before it is due.
+        """
+        self._meanwhile = callback
+        self._timer = self._user32.SetTimer(None, 0, _SHORTEST_TIMER, self._on_timer)
+        try:
+            yield
+        finally:
+            self._meanwhile = None
+            self._user32.KillTimer(None, self._timer)
+
+    def _tick(self, *_: object) -> None:
+        callback, self._meanwhile = self._meanwhile, None  # a frame may serve timers too
+        if callback is None:
+            return
+        if not callback():
+            for message in ((_WM_CANCELMODE, 0, 0), (_KEY_DOWN[0], _ESCAPE, 0)):
+                self._user32.PostMessageW(ctypes.c_void_p(self.window._hwnd), *message)
+            return
+        self._meanwhile = callback
+        # It counts from now, or after a slow frame it would always be due, and the queue never empty.
+        self._timer = self._user32.SetTimer(None, self._timer, _SHORTEST_TIMER, self._on_timer)
 
     def _cap(self, code: int) -> str:
         # MapVirtualKey alone would give a Latin letter for every letter key, even on a Russian layout.

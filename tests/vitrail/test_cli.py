@@ -18,6 +18,8 @@ import ctypes.util, pyglet.lib
 def load_library(*names, **more):
     raise ImportError(f"Library {names[0]} not found")
 pyglet.lib.load_library = load_library
+if hasattr(ctypes, "windll"):  # where pyglet looks on Windows
+    ctypes.windll.opengl32 = None
 """
 
 

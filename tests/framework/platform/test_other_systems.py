@@ -13,7 +13,7 @@ import pytest
 from vitrail import CloseRequested
 from vitrail.framework.input.keys import US_CAPS, US_NAMES
 from vitrail.framework.input.state import InputState
-from vitrail.framework.platform import cocoa, desktop, opengl, scancodes, win32
+from vitrail.framework.platform import cocoa, desktop, gamepads, opengl, scancodes, win32
 
 pytestmark = pytest.mark.usefixtures("offscreen_app")  # pyglet's key symbols need OpenGL
 
@@ -77,8 +77,9 @@ def windows(app, monkeypatch):
         return 1
 
     window, user32, passed_on = StandIn().start(), MagicMock(ToUnicode=to_unicode), MagicMock()
+    types = SimpleNamespace(TIMERPROC=lambda function: function)
     window._event_handlers = dict.fromkeys((0x100, 0x101, 0x104, 0x105), passed_on)
-    monkeypatch.setattr(win32, "import_module", lambda name: SimpleNamespace(_user32=user32))
+    monkeypatch.setattr(win32, "import_module", lambda name: SimpleNamespace(_user32=user32, types=types))
     real = attach(app, win32.Win32(window), monkeypatch)
     return SimpleNamespace(window=window, real=real, passed_on=passed_on)
 
@@ -164,6 +165,21 @@ def test_windows_asks_the_driver_for_vsync_and_again_after_fullscreen(app, windo
         app.step()
 
     assert [call.args for call in windows.window.context.set_vsync.mock_calls] == [(True,), (True,), (False,)]
+
+
+@pytest.mark.parametrize("error", [OSError, AttributeError, ImportError])
+def test_a_game_goes_on_without_gamepads_if_their_library_does_not_load(app, monkeypatch, error):
+    def import_module(name):
+        if name == "pyglet.input":
+            raise error("function ordinal 108 not found")
+        return MagicMock()
+
+    monkeypatch.setattr(gamepads, "importlib", SimpleNamespace(import_module=import_module))
+    pads = gamepads.Gamepads(app.input)
+    pads.poll(steps_event_loop=True)
+    pads.close()
+
+    assert not app.input.gamepads
 
 
 @pytest.mark.parametrize(("system", "limit"), [("mac", (320, 240)), ("windows", (640, 480))])

@@ -121,6 +121,7 @@ except ZeroDivisionError as error:
     assert output(python("-c", code, **display)) == "['Raised in the system <lambda>, in frame 3.'] 1\n"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems always have a display.")
 def test_a_window_with_no_display_says_what_to_do():
     assert "--offscreen" in python("-c", "from vitrail import App; App()").stderr
 
