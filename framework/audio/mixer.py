@@ -1,34 +1,54 @@
 """Adds voices together into stereo samples."""
 
 from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from vitrail.framework.audio.limiter import Limiter
-from vitrail.framework.audio.sound import RATE, stream_of
-from vitrail.framework.audio.voice import Playback
+from vitrail.framework.audio.sound import RATE, rate_of, stream_of
+from vitrail.framework.audio.voice import Voice
 from vitrail.framework.math.matrices import Floats
 from vitrail.framework.reflection.registry import Transient
 
+MAX_CHANNELS = 48
 _RAMP = 256  # samples over which a change of volume is spread, or it would click
 
 
+@dataclass(eq=False)
+class Channel:
+    """A voice for as long as it is heard. The game writes this, and mixers read it, perhaps on a thread."""
+
+    voice: Voice
+    gains: Sequence[float]  # left and right
+    is_released: bool = False
+
+
 class _Playhead:
-    def __init__(self, playback: Playback) -> None:
-        self.playback, self.voice, self.is_over = playback, playback.voice, False
-        self._rate, self._chunks = stream_of(self.voice.sound)
-        self._ahead: Floats = next(self._chunks)
-        self._at = 0.0  # within what is ahead
-        self._gains = np.array(playback.gains, np.float32)
+    def __init__(self, channel: Channel, start: float | None) -> None:
+        self.channel, self.voice, self.is_over = channel, channel.voice, False
+        self._sound, self._rate = self.voice.sound, rate_of(self.voice.sound)
+        self._gains = np.array(channel.gains if start is None else (0, 0), np.float32)
+        self._seek(start or 0)
+        if (
+            start and self.voice.loop and not len(self._ahead)
+        ):  # only then, as a stream's length is slow to find
+            self._seek(start % self._sound.duration)
+
+    def _seek(self, seconds: float) -> None:
+        skipped, self._at = divmod(seconds * self._rate, 1)  # `_at` is within what is ahead
+        self._chunks = stream_of(self._sound, int(skipped))
+        self._ahead: Floats = next(self._chunks, np.zeros((0, 2), np.float32))
 
     def render(self, count: int) -> Floats:
-        voice, playback = self.voice, self.playback
+        voice, is_released = self.voice, self.channel.is_released
         step = voice.pitch * self._rate / RATE
         places = self._at + np.arange(count + 1) * step
         needed = int(places[-1]) + 2
         while len(self._ahead) < needed and (chunk := self._next_chunk()) is not None:
-            self._ahead = np.concatenate([self._ahead, chunk])
-        self.is_over = playback.is_silenced or places[-1] >= len(self._ahead)
+            self._ahead = np.concatenate([self._ahead, chunk]) if len(self._ahead) else chunk
+        self.is_over = is_released or places[-1] >= len(self._ahead)
         ahead = self._ahead[:needed]
         if len(ahead) < needed:
             ahead = np.pad(ahead, ((0, needed - len(ahead)), (0, 0)))
@@ -42,7 +62,7 @@ class _Playhead:
 
         was, self._gains = (
             self._gains,
-            np.array((0, 0) if playback.is_silenced else playback.gains, np.float32),
+            np.array((0, 0) if is_released else self.channel.gains, np.float32),
         )
         gains = was
         if (was != self._gains).any():
@@ -53,7 +73,7 @@ class _Playhead:
     def _next_chunk(self) -> Floats | None:
         chunk = next(self._chunks, None)
         if chunk is None and self.voice.loop:
-            _, self._chunks = stream_of(self.voice.sound)
+            self._chunks = stream_of(self._sound)
             return next(self._chunks)
         return chunk
 
@@ -66,8 +86,9 @@ class Mixer(Transient):
         self._playing: list[_Playhead] = []
         self._limiter = Limiter()
 
-    def add(self, playback: Playback) -> None:
-        self._arriving.append(_Playhead(playback))
+    def add(self, channel: Channel, start: float | None = None) -> None:
+        """With a `start`, it comes in that many seconds into its sound, and rises from silence."""
+        self._arriving.append(_Playhead(channel, start))
 
     def mix(self, count: int) -> Floats:
         """The next (count, 2) samples."""

@@ -9,14 +9,12 @@ from vitrail.framework.audio.mixer import Mixer
 from vitrail.framework.audio.sound import Sound
 from vitrail.framework.audio.state import AudioOutput, AudioState
 from vitrail.framework.audio.voice import Playback, Voice
-from vitrail.framework.ecs.resources import Resources, resource_or_new
+from vitrail.framework.ecs.resources import Resources
 from vitrail.framework.errors import ArgumentError, VitrailError, suggest
 from vitrail.framework.flow.states import StateStack
 from vitrail.framework.math.matrices import Floats
 from vitrail.framework.math.vec3 import VectorLike
 from vitrail.framework.reflection.registry import Transient
-
-MAX_VOICES = 48
 
 
 class Audio(checks.Strict, Transient):
@@ -29,7 +27,7 @@ class Audio(checks.Strict, Transient):
 
     @property
     def _state(self) -> AudioState:
-        return resource_or_new(self._resources, AudioState)
+        return self._resources.get(AudioState) or self._resources.add(AudioState(self._output))
 
     @checks.keywords
     def play(
@@ -47,13 +45,11 @@ class Audio(checks.Strict, Transient):
         """With a `position`, or an `entity` to follow, it is panned, and fades to nothing at `range`."""
         group, state = self._known(group), self._state
         followed = None if entity is None else checks.integer("entity", entity)
-        playback = Playback(self._resources[StateStack].top)
+        playback = Playback(state.table, self._resources[StateStack].top)
         playback.voice = voice = Voice(sound, volume, pitch, loop, group, position, followed, range, playback)
-        state.playing = playing = [each for each in state.playing if each.voice.playing]
-        if len(playing) >= MAX_VOICES:
-            next((each for each in playing if not each.voice.loop), playing[0]).voice.stop()
-        playing.append(playback)
-        state.new.append(playback)
+        state.table.add(playback)
+        if playback.owner is not None and playback.owner not in state.owners:
+            state.owners.append(playback.owner)
         self._output.played.append(voice)
         return voice
 
@@ -65,8 +61,9 @@ class Audio(checks.Strict, Transient):
             before.volume = volume
             return
         self._state.music = None if sound is None else self.play(sound, volume, loop=True, group="music")
-        if self._state.music is not None and fade:
-            self._state.playing[-1].level, self._state.playing[-1].slope = 0.0, 1 / fade
+        if self._state.music is not None:
+            row = self._state.table.rows[self._state.table.rows["serial"].argmax()]
+            row["is_music"], row["level"], row["slope"] = (True, 0, 1 / fade) if fade else (True, 1, 0)
         if before is not None:
             before.stop(fade)
 
@@ -87,10 +84,10 @@ class Audio(checks.Strict, Transient):
     def record(self) -> None:
         """Mix frame by frame from now on, for `read`: what starts later, and the loops that are playing."""
         self._output.recorder, self._output.recorded = Mixer(), []
-        state = resource_or_new(self._resources, AudioState)  # so that its system runs, and mixes silence too
-        for each in state.playing:
-            if each.voice.loop and not each.is_silenced and all(each is not new for new in state.new):
-                self._output.recorder.add(each)
+        table = self._state.table  # which makes its system run, and mix silence too
+        for playback, channel in self._output.channels.items():
+            if playback.table is table and playback.voice.loop and playback.voice.playing:
+                self._output.recorder.add(channel, float(playback.row["elapsed"]))
 
     def read(self) -> Floats:
         """The (count, 2) samples, 44,100 a second, that were mixed since the last call."""

@@ -23,7 +23,7 @@ _CHUNK = 16384
 class Sound(checks.Strict):
     """Samples from −1 to 1, as (count,) or (count, 2), at `rate` a second. The array is copied."""
 
-    __slots__ = ("__weakref__", "_encoded", "_length", "_rate", "_samples", "name")
+    __slots__ = ("__weakref__", "_encoded", "_length", "_peak", "_rate", "_samples", "name")
 
     @checks.keywords
     def __init__(self, samples: ArrayLike, rate: int = RATE, name: str = "sound") -> None:
@@ -35,6 +35,7 @@ class Sound(checks.Strict):
         self.name = checks.instance("name", name, str)
         self._rate = checks.integer("rate", rate, 1000, 384_000)
         self._samples = frozen(array.astype(np.float32).reshape(len(array), -1))
+        self._peak = peak
         self._encoded: bytes | None = None
         self._length: int | None = len(array)
 
@@ -48,7 +49,7 @@ class Sound(checks.Strict):
     def duration(self) -> float:
         """In seconds."""
         if self._length is None:
-            self._length = sum(map(len, stream_of(self)[1]))
+            self._length = sum(map(len, stream_of(self)))
         return self._length / self._rate
 
     def _save_(self) -> dict[str, Any]:
@@ -64,10 +65,26 @@ class Sound(checks.Strict):
         return f"Sound({self.name!r})"
 
 
-def stream_of(sound: Sound) -> tuple[int, Iterator[Floats]]:
-    """Its rate, and its samples in chunks."""
-    rate, samples, encoded = sound._rate, sound._samples, sound._encoded  # noqa: SLF001  (for the mixer alone)
-    return rate, iter([samples]) if encoded is None else _decoded(encoded)
+def rate_of(sound: Sound) -> int:
+    return sound._rate  # noqa: SLF001  (these are for playing it, and no part of what a game sees)
+
+
+def is_streamed(sound: Sound) -> bool:
+    return sound._encoded is not None  # noqa: SLF001
+
+
+def peak_of(sound: Sound) -> float:
+    """Its highest sample. That of a stream is not known, and is taken for full scale."""
+    return 1.0 if is_streamed(sound) else sound._peak  # noqa: SLF001
+
+
+def stream_of(sound: Sound, skipped: int = 0) -> Iterator[Floats]:
+    """Its samples in chunks, without the first so many."""
+    samples, encoded = sound._samples, sound._encoded  # noqa: SLF001
+    for chunk in [samples] if encoded is None else _decoded(encoded):
+        if skipped < len(chunk):
+            yield chunk[skipped:]
+        skipped = max(skipped - len(chunk), 0)
 
 
 def _decoded(data: bytes) -> Iterator[Floats]:

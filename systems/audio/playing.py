@@ -1,67 +1,110 @@
-"""Keeps voices with their entities, works out how loud each ear hears them, and gives them to the mixers."""
+"""Moves every voice on in time, and gives the most audible to the mixers. The others are virtual voices."""
 
-import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from vitrail.components.audio import Listener
-from vitrail.components.camera import cameras_in_order
-from vitrail.components.transform import Transform
+from vitrail.framework.audio.mixer import MAX_CHANNELS, Channel
 from vitrail.framework.audio.sound import RATE
 from vitrail.framework.audio.state import AudioOutput, AudioState
-from vitrail.framework.audio.voice import Voice
+from vitrail.framework.audio.voice import VoiceTable
 from vitrail.framework.ecs.world import World
 from vitrail.framework.flow.states import StateStack
-from vitrail.framework.math.matrices import Matrix, rigid
 from vitrail.framework.platform.speaker import Speaker
+from vitrail.systems.audio.placing import follow_entities, panning
+
+Array = NDArray[Any]
 
 _LOOP_FADE = 0.05  # seconds, so that it does not click
-_FULL_WITHIN = 0.1  # of its range
+_LOUDER = (
+    1.1  # how much a virtual voice must be, to take a channel. Near equals would trade it in every frame
+)
 
 
 def advance_voices(world: World) -> None:
     state, output, seconds = world.resources[AudioState], world.resources[AudioOutput], world.time.real_dt
-    for each in state.playing:
-        voice = each.voice
-        if voice.entity is not None:
-            if world.has(voice.entity, Transform):
-                voice.position = world.get(voice.entity, Transform).world_position
-            elif voice.loop:
-                voice.stop()
-        # Music goes on until other music is asked for, and what is on an entity lasts as long as that.
-        elif voice.loop and voice is not state.music and world.resources[StateStack].has_left(each.owner):
-            each.owner = None
-            voice.stop(_LOOP_FADE)
-    to_ears = _to_ears(world) if any(each.voice.position is not None for each in state.playing) else np.eye(4)
-    for each in state.playing:
-        each.advance(seconds)
-        gain = each.voice.volume * each.level * output.volumes["master"]
-        gain *= 1 if each.voice.group == "master" else output.volumes.get(each.voice.group, 1)
-        left, right = _panned(each.voice, to_ears)
-        each.gains = gain * left, gain * right
-    speaker = world.resources.get(Speaker)
-    for each in state.new:
-        for mixer in () if each.is_silenced else (output.recorder, speaker.mixer() if speaker else None):
-            if mixer is not None:
-                mixer.add(each)
-    state.playing, state.new = [each for each in state.playing if each.voice.playing], []
+    _follow_card(world, output)
+    if output.channels or state.table.rows["playing"].any():
+        _end_with_states(state, world.resources[StateStack])
+        follow_entities(world, state.table)
+        _advance(world, state.table, output, seconds)
     if output.recorder is not None:
         count, output.owed = divmod(output.owed + seconds * RATE + 1e-6, 1)
         output.recorded.append(output.recorder.mix(int(count)))
 
 
-def _to_ears(world: World) -> Matrix:
-    """A matrix for each listener, from the world's space to its own."""
-    ears = sorted(entity for entity, _ in world.query(Transform, Listener))
-    ears = ears or [entity for entity, camera in cameras_in_order(world) if camera.target is None][:1]
-    return np.linalg.inv([rigid(world.get(each, Transform).world_matrix) for each in ears] or [np.eye(4)])
+def _follow_card(world: World, output: AudioOutput) -> None:
+    """One that has just been plugged in takes up each voice where it has got to."""
+    speaker = world.resources.get(Speaker)
+    before, output.card = output.card, None if speaker is None else speaker.mixer()
+    if output.card is not None and output.card is not before:
+        for playback, channel in output.channels.items():
+            if playback.row is not None:
+                output.card.add(channel, float(playback.row["elapsed"]))
 
 
-def _panned(voice: Voice, to_ears: Matrix) -> tuple[float, float]:
-    if voice.position is None:
-        return 1.0, 1.0
-    x, y, z = min((to_ears[:, :3] @ (*voice.position, 1)).tolist(), key=lambda each: math.hypot(*each))
-    distance, near = math.hypot(x, y, z), _FULL_WITHIN * voice.range
-    gain = near / max(distance, near) * max(1 - (distance / voice.range) ** 4, 0)
-    angle = (x / max(distance, 0.5) + 1) * math.pi / 4  # so that the power is the same from any side
-    return gain * math.cos(angle), gain * math.sin(angle)
+def _end_with_states(state: AudioState, stack: StateStack) -> None:
+    """Music goes on until other music is asked for, and what is on an entity lasts as long as that."""
+    if any(map(stack.has_left, state.owners)):
+        state.owners = [each for each in state.owners if not stack.has_left(each)]
+        for each in filter(None, state.table.playbacks):
+            is_owned = each.voice.loop and each.voice.entity is None and not each.row["is_music"]
+            if is_owned and stack.has_left(each.owner):
+                each.owner = None
+                each.voice.stop(_LOOP_FADE)
+
+
+def _advance(world: World, table: VoiceTable, output: AudioOutput, seconds: float) -> None:
+    rows, volumes = table.rows, output.volumes
+    rows["level"] = (rows["level"] + rows["slope"] * seconds).clip(0, 1)
+    for number in np.flatnonzero(rows["playing"] & (rows["slope"] < 0) & (rows["level"] < 1e-9)).tolist():
+        table.remove(number)
+
+    (numbers,) = rows["playing"].nonzero()
+    of_groups = np.array([1 if each == "master" else volumes.get(each, 1) for each in table.groups])
+    loudness = (
+        (rows["volume"] * rows["level"])[numbers] * of_groups[rows["group"][numbers]] * volumes["master"]
+    )
+    gains = loudness[:, None] * panning(world, rows["position"][numbers], rows["range"][numbers])
+    chosen = _most_audible(table, output, numbers, gains)
+    _give_channels(table, output, numbers[chosen], gains[chosen])
+
+    rows["elapsed"] += seconds * rows["pitch"]
+    rows["is_new"] = False
+    for number in np.flatnonzero(rows["playing"] & (rows["elapsed"] >= rows["duration"] - 1e-9)).tolist():
+        # Its channel is not released, since a sound card is a little behind and has the end still to play.
+        if (playback := table.playbacks[number]) in output.channels:
+            del output.channels[playback]
+        table.remove(number)
+
+
+def _most_audible(table: VoiceTable, output: AudioOutput, numbers: Array, gains: Array) -> Array:
+    """Places in `numbers`. The music comes first, and the later of two that are equally loud."""
+    rows = table.rows
+    is_favoured = rows["is_new"].copy()
+    is_favoured[[each.number for each in output.channels if each.row is not None]] = True
+    is_favoured = is_favoured[numbers]
+    scores = np.hypot(*gains.T) * rows["peak"][numbers] * np.where(is_favoured, _LOUDER, 1)
+    # Finding its place again in a stream is slow, so a silent one keeps its channel while that is spare.
+    (wanting,) = np.nonzero((scores > 0) | (rows["is_streamed"][numbers] & is_favoured))
+    if len(wanting) <= MAX_CHANNELS:
+        return wanting
+    scores = np.where(rows["is_music"][numbers], np.inf, scores).astype(np.float32)[wanting]
+    is_near = scores >= np.partition(scores, -MAX_CHANNELS)[-MAX_CHANNELS]
+    wanting = wanting[is_near]
+    return wanting[np.lexsort((rows["serial"][numbers[wanting]], scores[is_near]))[-MAX_CHANNELS:]]
+
+
+def _give_channels(table: VoiceTable, output: AudioOutput, numbers: Array, gains: Array) -> None:
+    before, output.channels = output.channels, {}
+    for number, pair in zip(numbers.tolist(), gains.tolist(), strict=True):
+        playback = table.playbacks[number]
+        assert playback is not None
+        if (channel := before.pop(playback, None)) is None:
+            channel, row = Channel(playback.voice, pair), playback.row
+            for mixer in filter(None, (output.recorder, output.card)):
+                mixer.add(channel, None if row["is_new"] else float(row["elapsed"]))
+        channel.gains, output.channels[playback] = pair, channel
+    for channel in before.values():
+        channel.is_released = True

@@ -7,7 +7,6 @@ import soundfile
 from pytest import approx
 
 from vitrail import AssetError, Camera, Listener, Sound, Transform, VitrailError
-from vitrail.framework.audio.player import MAX_VOICES
 from vitrail.framework.platform import speaker
 from vitrail.systems.audio.playing import advance_voices
 
@@ -118,13 +117,14 @@ def test_a_voice_follows_its_entity_past_a_turned_listener(app, audio):
     assert not voice.playing
 
 
-def test_too_many_voices_drop_the_oldest_one_shots_and_do_not_overflow(app, audio):
+def test_too_many_voices_do_not_overflow_and_all_end_on_time(app, audio):
     audio.play_music(STEADY)
     for _ in range(200):
         audio.play(STEADY)
 
-    assert heard(app, 1).max() == 1
-    assert (sum(each.playing for each in audio.played), audio.played[0].playing) == (MAX_VOICES, True)
+    assert heard(app, 5).max() == 1 and all(each.playing for each in audio.played)
+    app.step()
+    assert [each.playing for each in audio.played] == [True] + [False] * 200
 
 
 def test_a_sound_card_pulls_samples_and_none_means_silence(world, monkeypatch):
