@@ -199,5 +199,6 @@ def _weights(blend: Any, count: int) -> Texture:
 
 
 def _read_heights(context: LoadContext) -> Array:
-    pixels = decode_image(context.read(context.path), str(context.path), context.spend)
+    data = context.read(context.path)
+    pixels = decode_image(data, str(context.path), context.spend, deep=True, warn=context.warn)
     return frozen(pixels if pixels.ndim == 2 else pixels[..., 0] / (255 if pixels.dtype == np.uint8 else 1))

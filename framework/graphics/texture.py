@@ -13,6 +13,7 @@ from vitrail.framework.assets import OTHERS, register_reader
 from vitrail.framework.errors import ArgumentError, VitrailError
 from vitrail.framework.files import PathLike, find_asset
 from vitrail.framework.graphics.images import MAX_SIDE, decode_image, is_radiance
+from vitrail.framework.graphics.ktx2 import is_ktx2, says_linear
 from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.loading import LoadContext, cache, load_now, loaded_part, saved_file, saved_part
 from vitrail.framework.math.matrices import frozen
@@ -51,7 +52,7 @@ class Texture(checks.Strict):
     @staticmethod
     @checks.keywords
     def load(path: PathLike, srgb: bool = True) -> "Texture":
-        """Read any image that Pillow can, or a Radiance .hdr, which is always linear light.
+        """Read any image that Pillow can, a KTX2 texture, or a Radiance .hdr, which is always linear light.
 
         A relative path starts beside the file that makes this call. A file gives the same Texture each time.
         """
@@ -109,9 +110,21 @@ class Texture(checks.Strict):
 
 
 def read_texture(context: LoadContext, srgb: bool, upright: bool) -> Texture:
-    data = context.read(context.path)
-    pixels = decode_image(data, str(context.path), context.spend, upright)
-    return Texture(pixels, srgb and not is_radiance(data), context.path.name)
+    return decode_texture(context, context.read(context.path), None, srgb, upright)
+
+
+def decode_texture(context: LoadContext, data: bytes, part: str | None, srgb: bool, upright: bool) -> Texture:
+    """A file's image, or one that is a `part` of it.
+
+    Unless it is `upright` it is a model's, and the model says which way up it goes and whether it is sRGB.
+    """
+    where = str(context.path) if part is None else f"{part} in {context.path}"
+    warn = context.warn if part is None else lambda message: context.warn(f"in {part}, {message}")
+    pixels = decode_image(data, where, context.spend, upright, deep=not srgb, warn=warn)
+    is_linear = is_radiance(data) or (
+        is_ktx2(data) and (pixels.dtype == np.float32 or (upright and says_linear(data)))
+    )
+    return Texture(pixels, srgb and not is_linear, part or context.path.name)
 
 
 register_reader(read_texture, OTHERS, options=(True, True))

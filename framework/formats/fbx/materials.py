@@ -8,9 +8,8 @@ from vitrail.framework.formats.blueprint import Surface
 from vitrail.framework.formats.fbx.document import Document, Element
 from vitrail.framework.formats.fbx.records import text_of
 from vitrail.framework.formats.textures import texture_file
-from vitrail.framework.graphics.images import decode_image
 from vitrail.framework.graphics.sampler import Sampler
-from vitrail.framework.graphics.texture import Texture
+from vitrail.framework.graphics.texture import Texture, decode_texture
 from vitrail.framework.loading import LoadContext
 from vitrail.framework.math.color import to_srgb
 
@@ -74,10 +73,7 @@ class Materials:
         if name not in self._textures:
             if name in self._embedded:
                 label = name.replace("\\", "/").rpartition("/")[2]
-                pixels = decode_image(
-                    self._embedded[name], f"{label} in {context.path}", context.spend, False
-                )
-                self._textures[name] = Texture(pixels, name=label)
+                self._textures[name] = decode_texture(context, self._embedded[name], label, True, False)
             else:
                 self._textures[name] = texture_file(context, name, context.path.parent) if name else None
         return self._textures[name]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -20,9 +21,8 @@ from vitrail.framework.formats.gltf.layers import (
 )
 from vitrail.framework.formats.gltf.schema import item
 from vitrail.framework.formats.textures import texture_file
-from vitrail.framework.graphics.images import decode_image
 from vitrail.framework.graphics.sampler import Sampler, Wrap
-from vitrail.framework.graphics.texture import Texture
+from vitrail.framework.graphics.texture import Texture, decode_texture
 
 _WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
 _NEAREST, _LINEAR = 9728, 9729
@@ -97,7 +97,9 @@ def _uv_set(use: schema.TextureUse) -> int:
 
 def _source(document: schema.Document, use: schema.TextureUse) -> int | None:
     texture = item(document.textures, use.index, "texture")
-    return texture.source if texture.extensions.webp.source is None else texture.extensions.webp.source
+    plain = texture.source if texture.extensions.webp.source is None else texture.extensions.webp.source
+    packed = texture.extensions.basisu.source
+    return packed if packed is not None and (plain is None or find_spec("opengl_basisu")) else plain
 
 
 def _image(container: Container, index: int) -> Texture | None:
@@ -113,8 +115,7 @@ def _image(container: Container, index: int) -> Texture | None:
             return texture_file(context, file_name(image.uri), context.path.parent)
         except AssetError as error:
             raise ValueError(error) from None
-    pixels = decode_image(bytes(data), f"{context.path}: image {index}", context.spend, upright=False)
-    return Texture(pixels, srgb=pixels.dtype != np.float32, name=image.name or f"image {index}")
+    return decode_texture(context, bytes(data), image.name or f"image {index}", srgb=True, upright=False)
 
 
 def _sampler(document: schema.Document, use: schema.TextureUse, sets: list[int]) -> Sampler:

@@ -94,6 +94,7 @@ class Source(Object, frozen=True):
 
 class TextureExtensions(Object, frozen=True):
     webp: Source = field(name="EXT_texture_webp", default=Source())
+    basisu: Source = field(name="KHR_texture_basisu", default=Source())
 
 
 class Texture(Source, frozen=True):
