@@ -2,6 +2,7 @@
 
 import copy
 import math
+from array import array
 from typing import (
     TYPE_CHECKING,
     Annotated,
@@ -68,7 +69,7 @@ class Field(Generic[Out, In], Transient):
         place = handle._place
         block = place.block
         if block is None:
-            return place.values_for(self)[self.name]
+            return self.as_loaded(place.values_for(self)[self.name])
         return self.load(block, place.row)
 
     def __set__(self, handle: Any, value: In) -> None:
@@ -83,8 +84,15 @@ class Field(Generic[Out, In], Transient):
     def stored(self, handle: Any) -> Any:
         """A handle's value exactly as it is kept, where reading a rotation would scale it to length 1."""
         place = handle._place
-        is_packed = self.shape and place.block is not None
-        return place.block.columns[self][place.row] if is_packed else self.__get__(handle, object)
+        if not self.shape:
+            return self.__get__(handle, object)
+        if place.block is None:
+            return np.array(place.values_for(self)[self.name], self.dtype)
+        return place.block.columns[self][place.row]
+
+    def as_loaded(self, value: Any) -> Any:
+        """What `load` will give for a value that has no row yet, so that gaining one changes nothing."""
+        return value
 
     def load(self, block: Any, row: int) -> Out:
         """One row of the column as an immutable value."""
@@ -213,6 +221,9 @@ class ChoiceField(Field[Out, Out]):
 class PackedField(Field[Out, In]):
     dtype = np.float32
 
+    def as_loaded(self, value: Any) -> Any:
+        return _new(type(value), array("f", value))
+
     def valid(self, column: NDArray[Any]) -> NDArray[np.bool_]:
         finite: NDArray[np.bool_] = np.isfinite(column)
         return finite
@@ -242,7 +253,7 @@ class Vec3Field(VectorField[Vec3]):
                 return self
             place = handle._place
             if (block := place.block) is None:
-                return place.values_for(self)[self.name]
+                return _new(Vec3, array("f", place.values_for(self)[self.name]))
             row, (x, y, z, _) = place.row, block.cells[self]
             return _new(Vec3, (x[row], y[row], z[row]))
 
@@ -277,6 +288,11 @@ class QuatField(VectorField[Quat]):
             checks.refuse(self.label, "a Quat, such as Quat.euler(0, 90, 0), or its x, y, z, w", value)
         return Quat(*checks.numbers(self.label, value, 4))
 
+    def as_loaded(self, value: Any) -> Quat:
+        x, y, z, w = array("f", value)
+        length = math.hypot(x, y, z, w)
+        return _new(Quat, (x / length, y / length, z / length, w / length))
+
     def load(self, block: Any, row: int) -> Quat:
         x, y, z, w, _ = block.cells[self]
         x, y, z, w = x[row], y[row], z[row], w[row]
@@ -293,7 +309,8 @@ class QuatField(VectorField[Quat]):
         place = handle._place
         block = place.block
         if block is None:
-            self.__set__(handle, product(self.__get__(handle, object), by))
+            values = place.values_for(self)
+            values[self.name] = _new(Quat, product(array("f", values[self.name]), by))
             return
         row, (x, y, z, w, journal) = place.row, block.cells[self]
         x[row], y[row], z[row], w[row] = product((x[row], y[row], z[row], w[row]), by)

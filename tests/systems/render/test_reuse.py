@@ -138,7 +138,6 @@ def test_a_picture_does_not_depend_on_the_frames_before(names):
         with App(size=(80, 60), backend="offscreen") as app:
             made, random, pictures = stage(app), np.random.default_rng(1), []
             for name in names[:count]:
-                list(app.world.query(Transform))  # which rounds what was spawned to single precision
                 CHANGES[name](made, random)
                 pictures += [picture(app)] if stepping else []
             return pictures if stepping else picture(app)
