@@ -1,9 +1,10 @@
-"""Change detection: which entities gained, lost or changed a component since a system last ran.
+"""Change detection: which entities gained, lost or changed a component since a system last asked.
 
 Nothing is logged, so it costs nothing until a system asks. From then on that system keeps a census of the
 class, in which an unchanged block is the same object as before, and two of those are compared.
 """
 
+from collections.abc import Collection
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from vitrail.framework.ecs.block import ENTITY, Block
 from vitrail.framework.ecs.columnar import Columnar, Shared
 from vitrail.framework.ecs.fields import identities
+from vitrail.framework.ecs.ids import id_array
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.reflection.digest import digest
 from vitrail.framework.reflection.registry import Transient
@@ -32,6 +34,7 @@ class _Rows(NamedTuple):
 
 class _Census(dict[Block, _Rows], Transient):
     def __init__(self, storage: Storage, kind: type) -> None:
+        self.revivals = storage.revivals
         for block in storage.blocks(kind):
             objects, version = storage.objects(block, kind), block.version(ENTITY)
             ids = block.copy_of(ENTITY, (version, version), block.read(ENTITY).copy)
@@ -43,30 +46,57 @@ class _Census(dict[Block, _Rows], Transient):
             self[block] = _Rows(ids, objects, values, versions)
 
 
+class _Watch:
+    """What one system knows of one class."""
+
+    def __init__(self, now: _Census) -> None:
+        self.now = now  # from when the system began this run
+        # For each question: the census that its answer starts from, and that at which it was last asked.
+        self.asked: dict[Question, tuple[_Census | None, _Census]] = {}
+        self.before: _Census | None = None  # where a question starts from when it is first asked
+
+
 class ChangeTracker:
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
         self.system: object = None  # the one that is running
-        # For each system and class: the census from when it ran before, and from when it began this time.
-        self.watched: dict[object, dict[type, tuple[_Census | None, _Census]]] = {}
+        self.watched: dict[object, dict[type, _Watch]] = {}
 
     def begin_run(self, system: object) -> None:
+        for kind, watch in self.watched[system].items():
+            watch.before, watch.now = watch.now, _Census(self._storage, kind)
+
+    def awaits_removal(self, system: object, kinds: Collection[type]) -> bool:
+        """Whether it asks what lost one of these, and has yet to hear that the last one is gone."""
         own = self.watched[system]
-        for kind, (_, before) in own.items():
-            own[kind] = before, _Census(self._storage, kind)
+        return any(
+            "removed" in own[kind].asked and own[kind].asked["removed"][1] for kind in own.keys() & kinds
+        )
 
     def answer(self, question: Question, kind: type) -> Ids:
-        """Outside a system, each question is answered since it was last asked."""
+        """Since the last run in which it was asked. Outside a system, since the last call."""
         own = self.watched.setdefault(self.system or question, {})
-        if kind not in own or self.system is None:
-            own[kind] = own[kind][1] if kind in own else None, _Census(self._storage, kind)
-        before, now = own[kind][0] or dict[Block, _Rows](), own[kind][1]
+        if kind not in own:
+            own[kind] = _Watch(_Census(self._storage, kind))
+        elif self.system is None:
+            own[kind].now = _Census(self._storage, kind)
+        watch = own[kind]
+        since, asked_at = watch.asked.get(question, (watch.before, watch.now))
+        watch.asked[question] = since, now = since if asked_at is watch.now else asked_at, watch.now
+        return id_array(self._difference(question, since, now))
+
+    def _difference(self, question: Question, since: _Census | None, now: _Census) -> Ids:
+        before = since or dict[Block, _Rows]()
         if question == "changed":
-            return np.sort(
-                _joined([_changed(rows, before.get(block), before) for block, rows in now.items()])
-            )
+            found = [_changed(rows, before.get(block), before) for block, rows in now.items()]
+            return np.sort(_joined(found))
         new, old = _regrouped(now, before), _regrouped(before, now)
-        return np.setdiff1d(new, old, True) if question == "added" else np.setdiff1d(old, new, True)
+        if question == "removed":
+            return np.setdiff1d(old, new, True)
+        added = np.setdiff1d(new, old, True)
+        if since is not None and since.revivals != now.revivals:  # a load gave old ids to new entities
+            added = np.union1d(added, np.intersect1d(new, self._storage.revived_since(since.revivals)))
+        return added
 
 
 def _regrouped(census: dict[Block, _Rows], other: dict[Block, _Rows]) -> Ids:

@@ -1,11 +1,14 @@
 """Views of one component's columns over one block."""
 
+import weakref
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.framework.ecs.block import ENTITY, AnyField, Block
+from vitrail.framework.ecs.ids import id_array
+from vitrail.framework.ecs.loans import Loans, lendable
 from vitrail.framework.errors import ArgumentError, UnknownAttributeError, VitrailError, suggest
 from vitrail.framework.math.matrices import frozen
 
@@ -37,7 +40,7 @@ class Columns(Generic[C]):
     @property
     def entities(self) -> NDArray[np.int64]:
         """The id of each row's entity. A copy, so it may be kept."""
-        return frozen(self._live().columns[ENTITY][: self._count].copy())
+        return id_array(frozen(self._live().columns[ENTITY][: self._count].copy()))
 
     def __getattr__(self, name: str) -> NDArray[Any]:
         return self._fetch(self._field(name))
@@ -77,7 +80,7 @@ class Columns(Generic[C]):
                 return frozen(column)
             # numpy cannot report a write, so handing the array out counts as one.
             block.mark_written(field)
-            self._fetched[field] = column, column.copy(order="K")
+            self._fetched[field] = lendable(column), column.copy(order="K")
         return self._fetched[field][0]
 
     def _unguarded(self, field: AnyField) -> NDArray[Any]:
@@ -96,18 +99,19 @@ class Columns(Generic[C]):
             column[...] = before
             raise
 
-    def _expire(self) -> ArgumentError | None:
+    def _expire(self, loans: Loans) -> ArgumentError | None:
         """End the view. Gives the fault, now undone, of any column that was left invalid."""
-        fault = None
-        for field, (column, _) in self._fetched.items():
+        fault, block = None, self._live()
+        for field in list(self._fetched):
             try:
                 self._verify(field)
             except ArgumentError as error:
                 fault = error
-            frozen(column)
-            self._live().mark_written(field)  # something may have been drawn since it was fetched
+            block.mark_written(field)  # something may have been drawn since it was fetched
+            lent = weakref.ref(frozen(self._fetched.pop(field)[0]))
+            if lent() is not None:
+                loans.add(block, field, lent)
         self._block = None
-        self._fetched.clear()
         return fault
 
     if not TYPE_CHECKING:

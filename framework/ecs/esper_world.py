@@ -1,7 +1,7 @@
 """One named esper world, and the only code that knows esper's ways."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import esper
@@ -66,6 +66,25 @@ class EsperWorld:
     def next_id(self, entity: int) -> None:
         with self:
             self._ids = esper._entity_count = itertools.count(entity)
+
+    def create(self, entities: Mapping[int, Iterable[Any]]) -> None:
+        """Make entities with these ids, which no living one has."""
+        following, ids = self.next_id, sorted(entities)
+        is_last = not ids or ids[0] > next(reversed(self.entities), 0)
+        with self:
+            esper._entity_count = iter(ids)  # type: ignore[assignment]
+            try:
+                list(itertools.starmap(esper.create_entity, map(entities.__getitem__, ids)))
+            finally:
+                self.next_id = max(following, ids[-1] + 1 if ids else 0)
+        if not is_last:
+            self.sort()
+
+    def sort(self) -> None:
+        """Put the entities in the order of their ids, by which states know their own."""
+        in_order = sorted(self.entities.items())
+        self.entities.clear()
+        self.entities.update(in_order)
 
     def replace(self, entity: int, components: dict[type, Any]) -> None:
         """Give an entity these components and no others, and make it if it is gone. Call it in a `with`."""

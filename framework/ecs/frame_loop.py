@@ -133,14 +133,18 @@ class FrameLoop:
             self._run(self._state_changes, 0.0)
 
     def _run_stage(self, stage: Stage, dt: float) -> None:
-        log, lines, states = self._log, self._lines, self._states
+        log, lines, states, watched = self._log, self._lines, self._states, self._changes.watched
         self._input.begin_stage(stage)
         self._tasks.pace = "steps" if stage == "fixed" else "frames"
         lines.stage, lines.now = stage, self._world.time.elapsed
         if stage in lines.by_stage:
             lines.expire(stage)
         for entry in self.schedule.stages[stage]:
-            if entry.needs and not (self._components & entry.needs or self._resources & entry.needs):
+            if (
+                entry.needs
+                and not (self._components & entry.needs or self._resources & entry.needs)
+                and not (entry in watched and self._changes.awaits_removal(entry, entry.needs))
+            ):
                 log.cursors[entry] = log.end
             elif entry.states is None:
                 self._run(entry, dt)
@@ -173,5 +177,5 @@ class FrameLoop:
             if began and self.stopwatch:
                 self.stopwatch.add(entry.name, began)
             log.window, changes.system = outer
-            if storage.loops or storage.database.dying:
+            if storage.loops or storage.database.dying or storage.loans:
                 storage.end_system()

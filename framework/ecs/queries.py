@@ -5,8 +5,8 @@ from operator import itemgetter
 from typing import Any
 
 from vitrail.framework import checks
-from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.ecs.columnar import view_of
+from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.errors import VitrailError
 
@@ -25,12 +25,12 @@ def each_entity(
     """The entities that match when the loop starts, and still match when their turn comes."""
     entities: list[int] = []
     for block in storage.blocks(*types, without=without):
-        entities += block.read(ENTITY).tolist()
+        entities += storage.ids(block)
     database, dying = storage.database.entities, storage.database.dying
     if storage.unsettled:  # only inside a loop over columns, where rows cannot be made
         wanted = frozenset(types)
         waiting = [e for e in storage.unsettled if database[e].keys() >= wanted]
-        entities += [e for e in waiting if database[e].keys().isdisjoint(without)]
+        entities += [EntityId(e) for e in waiting if database[e].keys().isdisjoint(without)]
         entities = list(dict.fromkeys(entities))
     fetch: Any = itemgetter(*types) if len(types) > 1 else lambda held: (held[types[0]],)
     for entity in entities:
@@ -56,6 +56,6 @@ def each_block(
                 yield views
             finally:
                 # After a `break` nobody is there to catch an error, so the storage keeps it.
-                faults = [view._expire() for view in views]  # noqa: SLF001  (games must not call it)
+                faults = [view._expire(storage.loans) for view in views]  # noqa: SLF001  (games must not call it)
                 storage.fault = next(filter(None, faults), storage.fault)
             storage.raise_fault()

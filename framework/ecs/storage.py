@@ -22,6 +22,8 @@ from vitrail.framework.ecs.block import ENTITY, GONE, PARENT, AnyField, Block, D
 from vitrail.framework.ecs.columnar import Columnar, Shared, bind, detach, place_of
 from vitrail.framework.ecs.esper_world import EsperWorld
 from vitrail.framework.ecs.hierarchy import Hierarchy
+from vitrail.framework.ecs.ids import EntityId
+from vitrail.framework.ecs.loans import Loans
 from vitrail.framework.ecs.name import Name, NameIndex
 from vitrail.framework.ecs.resources import Resources
 from vitrail.framework.ecs.rows import Rows
@@ -38,6 +40,8 @@ _WORTH_A_WARNING = 10_000  # entities, which take half a frame to look through
 def entity_id(entity: Any) -> int:
     if type(entity) is int:
         return entity
+    if type(entity) is EntityId:
+        return int(entity)
     if isinstance(entity, bool) or not isinstance(entity, int | np.integer):
         checks.refuse("An entity", "the id that spawn() returned", entity)
     return operator.index(entity)
@@ -54,7 +58,10 @@ class Storage(Transient):
         self.row_indexes: dict[type, Rows] = {}  # for `gather` and `scatter`
         self.fault: ArgumentError | None = None  # of a column that a loop left invalid
         self.loops: list[object] = []  # those over columns that are running
+        self.loans = Loans()
         self.restores = 0  # of checkpoints, so that a loop can tell that the world has changed under it
+        self.revivals = 0  # loads that gave ids out a second time
+        self._revived: dict[int, int] = {}  # each such id, and the last of those loads that gave it
         # A resource may hold the World, and the World's finaliser holds this, so this must not hold them.
         self._resources = weakref.ref(resources)
         self._is_large = self._is_released = False
@@ -90,6 +97,12 @@ class Storage(Transient):
     def components(self, entity: int) -> dict[type, Any]:
         return self.database.entities.get(entity, {})
 
+    def ids(self, block: Block) -> list[int]:
+        """Each row's id, as a game is given it. The list is shared, and must not be changed."""
+        return block.copy_of(
+            EntityId, block.version(ENTITY), lambda: list(map(EntityId, block.read(ENTITY).tolist()))
+        )
+
     def ancestors(self, entity: int) -> Iterable[dict[type, Any]]:
         return map(self.components, self.hierarchy.ancestors(entity))
 
@@ -113,6 +126,8 @@ class Storage(Transient):
         if self.loops:
             self.loops.clear()
             self.loops = []
+        if self.loans:
+            self.loans.mark_writes()
         if self.database.dying:
             self.delete(list(self.database.dying))
 
@@ -134,6 +149,18 @@ class Storage(Transient):
             elif type(component) is Name:
                 self.names.add([entity])
         self.unsettled[entity] = None
+
+    def create(self, entities: Mapping[int, Iterable[Any]]) -> None:
+        """Make entities with these ids, which no living one has. The caller adopts their components."""
+        old = list(filter(self.database.next_id.__gt__, entities))
+        self.database.create(entities)
+        if old:
+            self.revivals += 1
+            self._revived.update(dict.fromkeys(old, self.revivals))
+
+    def revived_since(self, revivals: int) -> NDArray[np.int64]:
+        ids, loads = (np.fromiter(each, np.int64) for each in (self._revived, self._revived.values()))
+        return ids[loads > revivals]
 
     def note_replaced(self, entity: int) -> None:
         """It has a new object for a component that has no column, so its row can stay where it is."""

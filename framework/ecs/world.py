@@ -17,6 +17,7 @@ from vitrail.framework.ecs.changes import ChangeTracker
 from vitrail.framework.ecs.columnar import Columnar, Many, Shared, bind, detach, place_of
 from vitrail.framework.ecs.dice import Dice
 from vitrail.framework.ecs.events import EventLog, Events
+from vitrail.framework.ecs.ids import EntityId, id_array
 from vitrail.framework.ecs.resources import Resources
 from vitrail.framework.ecs.schedule import STAGES
 from vitrail.framework.ecs.storage import Storage, entity_id
@@ -28,7 +29,7 @@ from vitrail.framework.graphics.debug import Debug, DebugLines
 from vitrail.framework.input.input import Input
 from vitrail.framework.input.state import InputState
 from vitrail.framework.platform.window import Window
-from vitrail.framework.reflection.data import SaveHooks
+from vitrail.framework.reflection.data import ReplaceHooks, SaveHooks
 from vitrail.framework.reflection.registry import Transient
 
 if TYPE_CHECKING:
@@ -83,6 +84,7 @@ class World(checks.Strict, Transient):
         resources.add(Dice(None if seed is None else checks.integer("seed", seed, 0)))
         resources.add(ChangeTracker(storage))
         resources.add(SaveHooks())
+        resources.add(ReplaceHooks())
         storage.release_with(self)
 
     @property
@@ -112,7 +114,7 @@ class World(checks.Strict, Transient):
         self._storage.adopt(entity, components)
         if parent is not None:
             self._storage.link(entity, parent)
-        return entity
+        return EntityId(entity)
 
     @checks.keywords
     def spawn_many(
@@ -127,7 +129,7 @@ class World(checks.Strict, Transient):
         if not components:
             raise ArgumentError("spawn_many needs at least one component, such as Transform.many(...).")
         _check_components(components, in_bulk=True)
-        return bulk.spawn_many(self._storage, components, count, parent)
+        return id_array(bulk.spawn_many(self._storage, components, count, parent))
 
     def despawn(self, entity: SupportsIndex) -> None:
         """Remove an entity and its descendants. Doing it twice is harmless."""
@@ -136,7 +138,7 @@ class World(checks.Strict, Transient):
     def despawn_many(self, entities: Iterable[SupportsIndex] | NDArray[np.integer[Any]]) -> None:
         if not isinstance(entities, Iterable):
             checks.refuse("The entities", "a sequence of ids", entities)
-        ids = entities.tolist() if isinstance(entities, np.ndarray) else entities
+        ids = np.asarray(entities).tolist() if isinstance(entities, np.ndarray) else entities
         self._storage.delete(list(map(entity_id, ids)))
 
     def get(self, entity: SupportsIndex, kind: type[A]) -> A:
@@ -190,12 +192,13 @@ class World(checks.Strict, Transient):
         )
 
     def parent(self, entity: SupportsIndex) -> int | None:
-        return self._storage.hierarchy.parents.get(self._storage.alive(entity))
+        parent = self._storage.hierarchy.parents.get(self._storage.alive(entity))
+        return None if parent is None else EntityId(parent)
 
     def children(self, entity: SupportsIndex) -> list[int]:
         """In the order they were attached."""
         return [
-            each
+            EntityId(each)
             for each in self._storage.hierarchy.children.get(self._storage.alive(entity), ())
             if each in self
         ]
@@ -209,7 +212,7 @@ class World(checks.Strict, Transient):
         if (
             found := storage.names.find(checks.instance("The name", name, str), storage.hierarchy, root)
         ) is not None:
-            return found
+            return EntityId(found)
         where = "The world" if within is None else f"Entity {within}"
         hint = suggest(name, dict(islice(storage.named(root), 200)))
         raise MissingError(f"{where} has nothing named {name!r}. {hint}")
@@ -274,7 +277,7 @@ class World(checks.Strict, Transient):
         gathering.scatter(self._storage, entities, field, values)
 
     def added(self, kind: type) -> NDArray[np.int64]:
-        """The entities that have gained this component since the calling system last ran, oldest first."""
+        """The entities that have gained this component since the calling system last asked, oldest first."""
         return self.resources[ChangeTracker].answer("added", _wanted((kind,))[0])
 
     def removed(self, kind: type) -> NDArray[np.int64]:

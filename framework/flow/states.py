@@ -4,8 +4,11 @@ import functools
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import compress, takewhile
 from typing import Any, SupportsIndex, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
 
 from vitrail.framework import checks
 from vitrail.framework.ecs.events import EventLog
@@ -34,7 +37,7 @@ class EnteredState:
     """One stay in a state. Tasks, sounds and the like that belong to it hold this, and end with it."""
 
     name: str
-    last_before: int  # ids only rise, so the state owns every entity after this one
+    last_before: int  # the state owns every entity after this one, unless that is `adopted`
     was_paused: bool
     first_event: int
 
@@ -46,6 +49,8 @@ class StateStack:
         # How many to leave (None: all); where to; and, if there are any, the arguments for entering that.
         self.requests: list[tuple[Any, ...]] = []
         self.kept: dict[int, EnteredState | None] = {}  # and the state that each then belongs to
+        # Loaded entities that belong to another state than their ids imply.
+        self.adopted: dict[int, EnteredState | None] = {}
         self.switches = 0
 
     def _digest_(self) -> list[Any]:
@@ -61,6 +66,30 @@ class StateStack:
 
     def has_left(self, owner: EnteredState | None) -> bool:
         return owner is not None and owner not in self.entered
+
+    def depths(self, entities: list[int]) -> NDArray[np.intp]:
+        """For each, the place in `entered` of the state that it will go with, from 1, or 0 for none."""
+        depth = {each: number for number, each in enumerate([None, *self.entered])}
+        found = dict(zip(entities, self._depths_by_id(entities).tolist(), strict=True))
+        found.update((each, depth[self.adopted[each]]) for each in self.adopted.keys() & found.keys())
+        for entity, owner in self.kept.items():
+            for each in filter(found.__contains__, self.storage.hierarchy.family(entity)):
+                found[each] = min(found[each], depth[owner])
+        return np.fromiter(found.values(), np.intp, len(found))
+
+    def adopt(self, entities: list[int], owner: EnteredState | None) -> None:
+        """Give these to a state, whatever their ids."""
+        for known in (self.adopted, self.kept):
+            for entity in known.keys() & entities:
+                del known[entity]
+        differs = self._depths_by_id(entities) != [None, *self.entered].index(owner)
+        self.adopted.update(dict.fromkeys(compress(entities, differs.tolist()), owner))
+
+    def _depths_by_id(self, entities: list[int]) -> NDArray[np.intp]:
+        depths, ids = np.zeros(len(entities), np.intp), np.array(entities, np.int64)
+        for depth, state in enumerate(self.entered, 1):
+            depths[ids > state.last_before] = depth
+        return depths
 
     def known(self, name: str) -> str:
         if not isinstance(name, str) or name not in self.defined:
@@ -120,11 +149,15 @@ class StateStack:
             entity: owner for entity, owner in self.kept.items() if owner is not state and entity in world
         }
         kept = {each for entity in self.kept for each in storage.hierarchy.family(entity)}
-        owned = set(takewhile(state.last_before.__lt__, reversed(storage.database.entities))) - kept
+        owned = set(takewhile(state.last_before.__lt__, reversed(storage.database.entities)))
+        own = [entity for entity, owner in self.adopted.items() if owner is state]
+        owned = owned.difference(self.adopted).union(own) - kept
+        self.adopted.update(dict.fromkeys(own, self.top))  # for those that are kept
         for entity in self.kept:
             if storage.hierarchy.parents.get(entity) in owned:
                 storage.link(entity, None)
         storage.delete(sorted(owned))
+        self.adopted = {entity: owner for entity, owner in self.adopted.items() if entity in storage}
 
 
 def _name_may_be_an_argument(method: F) -> F:

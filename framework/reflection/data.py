@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -106,4 +106,11 @@ def exact_quat(numbers: Any, in_column: bool = False) -> Quat:
 class SaveHooks(dict[type, Callable[[Any, int, Any], Any]], Transient):
     """A resource. For a class whose system holds part of its state, it has a function of the world, the
     entity and the component, which gives the component to save in its place.
+    """
+
+
+class ReplaceHooks(list[Callable[[Any, Collection[int]], None]], Transient):
+    """A resource. Each function is given the world and the entities that a load is about to replace.
+
+    Those that are loaded may have the very same ids, so a feature forgets here what it keeps by id.
     """
