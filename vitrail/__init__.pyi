@@ -28,6 +28,7 @@ from .components.effects import Vignette as Vignette
 from .components.environment import Environment as Environment
 from .components.environment import Screen as Screen
 from .components.levels_of_detail import LevelsOfDetail as LevelsOfDetail
+from .components.lifetime import Lifetime as Lifetime
 from .components.light import Light as Light
 from .components.maps.map_object import MapObject as MapObject
 from .components.maps.parallax import Parallax as Parallax

@@ -99,9 +99,12 @@ class Storage(Transient):
 
     def ids(self, block: Block) -> list[int]:
         """Each row's id, as a game is given it. The list is shared, and must not be changed."""
-        return block.copy_of(
-            EntityId, block.version(ENTITY), lambda: list(map(EntityId, block.read(ENTITY).tolist()))
-        )
+
+        def mark() -> list[int]:
+            with memory.collector_paused():
+                return list(map(EntityId, block.read(ENTITY).tolist()))
+
+        return block.copy_of(EntityId, block.version(ENTITY), mark)
 
     def ancestors(self, entity: int) -> Iterable[dict[type, Any]]:
         return map(self.components, self.hierarchy.ancestors(entity))

@@ -13,6 +13,7 @@ import numpy as np
 from vitrail.framework.ecs.block import AnyField
 from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.fields import Entity, EntityField, Field
+from vitrail.framework.ecs.ids import IdArray, is_id
 from vitrail.framework.reflection.data import EntityRef, column_data, to_data
 from vitrail.framework.reflection.registry import built_in_types, describe
 from vitrail.systems.scenes.arrays import array_data
@@ -55,7 +56,9 @@ class Writer:
             raise Fault.of(error).at(kind.__name__) from None
 
     def value(self, value: Any, hint: Any = Any) -> Any:
-        if isinstance(value, np.generic) and value.dtype.kind in "biufU":
+        if is_id(value):
+            value = int(value)
+        elif isinstance(value, np.generic) and value.dtype.kind in "biufU":
             value = value.item()
         kind, expected = type(value), meanings(hint)
         if kind is EntityRef or (kind is int and expected.is_entity):
@@ -90,8 +93,8 @@ class Writer:
             return {f"${self.type_name(kind)}": self._record(value)}
         if kind is float and not math.isfinite(value):
             return {"$float": str(value)}
-        if kind is np.ndarray:
-            return {"$array": array_data(value)}
+        if kind in (np.ndarray, IdArray):
+            return {"$array": array_data(np.asarray(value))}
         if isinstance(value, Path):
             return {"$file": self._paths.name(value)} if value.is_absolute() else {"$path": value.as_posix()}
         if isinstance(value, Field):

@@ -54,6 +54,7 @@ def fill(world):
         v.Transform(),
         v.MapObject("door", "polyline", points=[(0, 0), (1, 2)], properties={"key": 3}),
         v.Agent(),
+        v.Lifetime(600),
         v.Replicated(owner=2),
     )
     hand = world.spawn(
