@@ -7,7 +7,6 @@ import gc
 import importlib
 import os
 import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +14,8 @@ from timing import run
 
 from vitrail import App
 from vitrail.demos.lantern.screens import menus
-from vitrail.framework.files import scratch_folder
 from vitrail.framework.graphics.gl.names import Name
+from vitrail.framework.scratch import Scratch
 
 KEYS = "w", "a", "s", "d", "space", "enter", "escape", "shift", "r", "tab", "down", "mouse_left", "pad_a", "m"
 SIZES = (320, 180), (301, 203), (64, 200)
@@ -53,7 +52,7 @@ def play(name, backend, frames):
 
 
 if __name__ == "__main__":
-    scratch_folder.set(Path(tempfile.mkdtemp()))  # random play saves games and options
+    Scratch()  # random play saves games and options
     menus.choose_quality = lambda *_: None  # on high, a frame takes a second without a GPU
     if len(sys.argv) > 1:
         game, (steps, frames) = sys.argv[1], [*map(int, sys.argv[2:]), *(100_000, 3000)[len(sys.argv) - 2 :]]

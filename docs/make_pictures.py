@@ -52,10 +52,7 @@ def staged(page):
         sky = Environment(sky="#1c2238", horizon="#46507a") if page == "sprites" else Environment()
         world.resources.add(sky).sky_light = True
         sky.sky_intensity = 0.7
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        mock.patch("platformdirs.user_data_path", return_value=Path(folder)),
-    ):
+    with tempfile.TemporaryDirectory() as folder, mock.patch.dict("os.environ", VITRAIL_USER_FOLDER=folder):
         exec(
             examples(page)[0],
             {name: getattr(vitrail, name) for name in vitrail.__all__} | {"app": app, "world": world},

@@ -9,18 +9,18 @@ import uuid
 from collections.abc import Collection, Iterator
 from contextvars import ContextVar
 from pathlib import Path
-from typing import TypeAlias
+from typing import BinaryIO, TypeAlias
 
 from vitrail.framework import checks
 from vitrail.framework.errors import AssetError
+from vitrail.framework.scratch import player_folder
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
 # While it is set, these are the only files that may be found: a peer on the network must not name any other.
 only_files: ContextVar[Collection[Path] | None] = ContextVar("only_files", default=None)
-# While it is set, it holds the players' folders, so that a tester that clicks on Save harms nobody's saves.
-scratch_folder: ContextVar[Path | None] = ContextVar("scratch_folder", default=None)
+_DRAFT = f".{'[0-9a-f]' * 32}.tmp"  # a pattern for the files that `write_whole` has not finished
 
 
 def find_asset(path: PathLike, may_be_saved: bool = False) -> Path:
@@ -79,17 +79,14 @@ def game_folders() -> list[Path]:
 
 
 def user_folder(name: str) -> Path:
-    """The player's own folder for the saves and options of the game with this name. It is made if need be."""
-    import platformdirs
+    """The player's own folder for the saves and options of the game with this name. It is made if need be.
 
+    Only real play gets that one. A test, a replay and `explore` get a scratch folder.
+    """
     # Windows has the strictest rules, and a game should find out about them before it gets there.
     if not re.fullmatch(r'[^<>:"/\\|?*\x00-\x1f]{1,100}(?<![. ])', checks.instance("The name", name, str)):
         checks.refuse("The name", 'one that a folder can have on any system, such as "My Game"', name)
-    scratch = scratch_folder.get()
-    folder = scratch / name if scratch else platformdirs.user_data_path(name, appauthor=False, roaming=True)
-    with output_path(folder):
-        folder.mkdir(exist_ok=True)
-    return folder
+    return player_folder(name)
 
 
 def callers_line() -> str:
@@ -121,14 +118,46 @@ def write_whole(path: PathLike, data: bytes) -> None:
     """Replace a file in one step, so that a crash or a full disk leaves the old one as it was."""
     with output_path(path) as destination:
         real = destination.resolve()  # a link stays a link
-        spare = real.with_name(f".{uuid.uuid4().hex}.tmp")
+        _remove_abandoned_drafts(real.parent)
+        while not _write_through_draft(real, data):
+            pass
+
+
+def _write_through_draft(path: Path, data: bytes) -> bool:
+    """False if another writer took the draft for abandoned, in the instant before or after it was locked."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with draft.open("xb") as file:
+            with contextlib.suppress(OSError):  # some file systems have no locks
+                _lock(file)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
         try:
-            with spare.open("xb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            if real.exists():
-                spare.chmod(real.stat().st_mode)
-            spare.replace(real)
-        finally:
-            spare.unlink(missing_ok=True)
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+            draft.replace(path)
+        except FileNotFoundError:
+            if draft.exists():
+                raise
+            return False
+        return True
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """A killed process cannot remove its own, but it does lose its lock."""
+    for draft in folder.glob(_DRAFT):
+        with contextlib.suppress(OSError):
+            with draft.open("rb") as file:
+                _lock(file)
+            draft.unlink()
+
+
+def _lock(file: BinaryIO) -> None:
+    """Raises OSError if another has it. Windows needs none, since it does not delete an open file."""
+    if sys.platform != "win32" and sys.platform != "emscripten":
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -31,15 +31,6 @@ def pytest_collection_modifyitems(items):
             item.add_marker("slow")
 
 
-@pytest.fixture(autouse=True)
-def players_folder(tmp_path):
-    """No test may read or write a real player's saves and options."""
-    with pytest.MonkeyPatch.context() as patch:  # the fixture would be undone only after the App has closed
-        patch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
-        patch.setattr("platformdirs.user_data_path", lambda name, **_: tmp_path / "data" / name)
-        yield tmp_path / "data"
-
-
 @pytest.fixture
 def world(app):
     return app.world

@@ -23,7 +23,6 @@ def examples(page):
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run_and_draw(offscreen_app, page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("platformdirs.user_data_path", lambda name, **_: tmp_path / name)
     character().save(tmp_path / "hero.glb")
     (tmp_path / "sheet.png").write_bytes(SHEET)
     (tmp_path / "level.tmx").write_text(tmx(layer([[1, 2]])))

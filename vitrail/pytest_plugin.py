@@ -1,4 +1,4 @@
-"""Fixtures for testing games. pytest loads this in every project, so it imports nothing until asked."""
+"""Fixtures for testing games. pytest loads this in every project, so it imports little until asked."""
 
 import os
 from collections.abc import Iterator
@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
+
+from vitrail.framework import scratch
 
 if TYPE_CHECKING:
     from vitrail.app import App
@@ -18,6 +20,24 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.getgroup("vitrail").addoption(
         "--update-snapshots", action="store_true", help="store the pictures given to the snapshot fixture"
     )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    """Before any of the project's code is imported, so that not even a constant leads to real saves."""
+    early_config.add_cleanup(scratch.Scratch().close)
+
+
+@pytest.fixture(autouse=True)
+def _vitrail_forgets_saves() -> Iterator[None]:
+    """What a test saves is gone for the next. What an import or a wider fixture saved is there for all."""
+    before, kept = scratch.opened(), scratch.contents()
+    yield
+    for each in scratch.opened():
+        if each not in before:  # as of a replay whose App was left open
+            each.close()
+    if scratch.opened() == before:
+        scratch.put_back(kept)
 
 
 @pytest.fixture
@@ -47,13 +67,10 @@ def offscreen_app() -> "Iterator[App]":
 
 @pytest.fixture
 def temporary_user_folder(tmp_path: Path) -> Iterator[None]:
-    """During the test, `user_folder` is an empty temporary folder, so the player's real saves are safe."""
-    from vitrail.framework.files import scratch_folder
-
+    """During the test, `user_folder` is an empty folder under `tmp_path`, where it is kept afterwards."""
     (folder := tmp_path / "user_folder").mkdir()
-    token = scratch_folder.set(folder)
-    yield
-    scratch_folder.reset(token)
+    with scratch.Scratch(folder):
+        yield
 
 
 @pytest.fixture

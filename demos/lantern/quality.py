@@ -14,7 +14,8 @@ _TRIAL = 40  # frames
 def choose_quality(app: App, is_high: bool) -> None:
     app.world.resources.add(Quality(is_high, is_chosen=True))
     apply_quality(app)
-    save_scene(app.world, user_folder(NAME) / "quality.json", entities=False, resources=Quality)
+    with contextlib.suppress(AssetError):  # in a read-only folder, the choice lasts until the game ends
+        save_scene(app.world, user_folder(NAME) / "quality.json", entities=False, resources=Quality)
 
 
 def find_quality(app: App) -> None:

@@ -106,16 +106,14 @@ class Checkpoint(Transient):
         ):  # a coroutine's `finally` must not see the restored world
             job.cancel()
         names = _POSITION | {Clock: _POSITION[Clock] + _THIS_FRAME * clock.is_in_frame}
-        position = [(held[kind], name, getattr(held[kind], name)) for kind in names for name in names[kind]]
+        position = [(held[kind], name) for kind in names for name in names[kind]]
         self._restore_rows(_at_rest(storage))
         for kind in [each for each in held if describe(each).role != "transient"]:
             if hasattr(held[kind], "_undo_") and kind not in self._resources:
                 held[kind]._undo_()
             del held[kind]
         held.update(self._resources)
-        self._objects.restore()
-        for resource, name, value in position:
-            setattr(resource, name, value)
+        self._objects.restore(staying=position)
         storage.restores += 1
 
     def _restore_rows(self, storage: Storage) -> None:

@@ -33,4 +33,7 @@ def check_header(tree: Any, format: str, newest: int) -> None:
     if type(version) is not int or version < 1:
         raise ValueError(f'its "version" must be a whole number from 1, not {version!r}')
     if version > newest:
-        raise ValueError(f"it has version {version}, and this Vitrail reads up to {newest}. Upgrade Vitrail")
+        raise ValueError(
+            f"a newer game saved it: it has version {version}, and this Vitrail reads up to {newest}. "
+            "Upgrade Vitrail"
+        )

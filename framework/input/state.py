@@ -67,9 +67,9 @@ class InputState:
         return self.capture, self.captured, self.menu_open, pickle.dumps(players)
 
     def __setstate__(self, state: Any) -> None:
-        """A real player's hands do not go back, and nor must the key that asked for the restore."""
+        """A player's hands do not go back, live or recorded, and nor must the key that asked to restore."""
         self.capture, self.captured, self.menu_open, _ = state
-        if not (self.window.is_real or self.clock.is_in_frame):
+        if not (self.window.is_real or self.window.is_on_record or self.clock.is_in_frame):
             self.put_hands_back(state)
 
     def put_hands_back(self, state: Any) -> None:

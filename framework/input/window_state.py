@@ -31,6 +31,7 @@ class MemoryClipboard:
 @dataclass(slots=True)
 class WindowState(Transient):
     is_real: bool = False
+    is_on_record: bool = False  # its input is being recorded or replayed
     has_peers: bool = False  # on a network, for whom even a game with no window follows the clock
     size: tuple[int, int] = (1280, 720)
     title: str = "Vitrail"

@@ -71,17 +71,31 @@ def _own_signals() -> Iterator[None]:
             signal.signal(number, handler)
 
 
+_opener: list[int] = []  # the process that first used the driver
+
+
+def _refuse_if_forked() -> None:
+    """A fork copies the driver without its threads, so the first draw would wait for them for ever."""
+    if _opener and _opener[0] != os.getpid():
+        raise OpenGLError(
+            "This process was forked from one that had started OpenGL, so it cannot draw. Start it with "
+            'multiprocessing.get_context("spawn"), or fork before the first App that draws. '
+            'App(backend="none") works here.'
+        )
+
+
 class Context:
     """A pyglet window for the sake of its OpenGL context."""
 
     def __init__(self, size: tuple[int, int], title: str, visible: bool) -> None:
+        _refuse_if_forked()
         pyglet = start_pyglet()
         if visible and pyglet.options.headless:
             raise OpenGLError(
                 'There is no display to open a window on. Use App(backend="offscreen"), '
                 "`vitrail run GAME.py --offscreen`, or xvfb-run."
             )
-        self.is_visible = visible
+        self.is_visible, _opener[:] = visible, [os.getpid()]
         with _explained(), _own_signals():
             importlib.import_module("pyglet.app")
             config = pyglet.gl.Config(
@@ -96,6 +110,7 @@ class Context:
         self._gl = pyglet.gl
 
     def make_current(self) -> None:
+        _refuse_if_forked()
         if self._gl.current_context is not self.window.context:
             self.window.switch_to()
 

@@ -94,11 +94,18 @@ class ObjectSnapshot:
         data = (each for each in chain.from_iterable(inner) if type(each) is bytes)
         return sum(map(sys.getsizeof, chain(states, data))) + 2 * _POINTER * len(states)
 
-    def restore(self) -> None:
-        """The innermost first, so that a `__setstate__` or a `load` is given data that is itself restored."""
-        records = self._records[::-1]
-        for put, objects, states in sorted(records, key=lambda each: each[0] in _LATE):
-            deque(map(put, objects, states), maxlen=0)
+    def restore(self, staying: Iterable[tuple[Any, str]] = ()) -> None:
+        """The innermost first, so that a `__setstate__` or a `load` is given data that is itself restored.
+
+        The attributes in `staying` keep their present values, and a `__setstate__` sees those.
+        """
+        present = [(owner, name, getattr(owner, name)) for owner, name in staying]
+        for is_late in (False, True):
+            for put, objects, states in self._records[::-1]:
+                if (put in _LATE) == is_late:
+                    deque(map(put, objects, states), maxlen=0)
+            for owner, name, value in present:
+                setattr(owner, name, value)
 
 
 def is_fixed(kind: type) -> bool:

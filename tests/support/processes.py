@@ -23,6 +23,14 @@ def environment(**changes):
     return {name: value for name, value in os.environ.items() if name not in dropped} | changes
 
 
+def real_play(home):
+    """Variables for a process that does not know of pytest, and whose players' folders are in `home`."""
+    if sys.platform != "linux":
+        pytest.skip("Only Linux names the player's folder in a variable.")
+    unset = "VITRAIL_USER_FOLDER", "PYTEST_VERSION", "PYTEST_CURRENT_TEST"
+    return dict.fromkeys(unset, "") | {"XDG_DATA_HOME": str(home)}
+
+
 def python(*arguments, cwd=None, **changes):
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(

@@ -136,7 +136,9 @@ def lines():
     found += [f"variable VITRAIL_{each.name.upper()}" for each in dataclasses.fields(launch.Launch)]
     found += ["variable VITRAIL_GL_DEBUG"]
     found += [
-        f"fixture {name}" for name, each in vars(pytest_plugin).items() if "Fixture" in type(each).__name__
+        f"fixture {name}"
+        for name, each in vars(pytest_plugin).items()
+        if "Fixture" in type(each).__name__ and name[0] != "_"
     ]
     return set(found)
 

@@ -1,4 +1,6 @@
 import json
+from functools import partial
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from vitrail import (
     App,
     AssetError,
     Label,
+    Row,
     Slider,
     Transform,
     VitrailError,
@@ -94,14 +97,11 @@ def test_the_stored_options_of_version_1_open_however_an_editor_saved_them(app, 
     ("text", "cause"),
     [
         (STORED[:40], "line"),
-        (STORED.replace('"j"', '"jj"'), "no key.*'jj'"),
-        (STORED.replace('"j"', '"jump"'), "an action, and not a key"),
-        (STORED.replace("0.5", "50"), "volumes"),
         (STORED.replace('"version": 1', '"version": 2'), "version"),
         ("[" * 100_000, "recursion"),
         (" " * 2_000_000, "limit of 1 MiB"),
     ],
-    ids=["cut", "key", "action", "volume", "version", "deep", "large"],
+    ids=["cut", "version", "deep", "large"],
 )
 def test_damaged_options_are_set_aside_with_the_cause_and_change_nothing(app, text, cause):
     (user_folder("Test") / "options.json").write_text(text)
@@ -111,6 +111,71 @@ def test_damaged_options_are_set_aside_with_the_cause_and_change_nothing(app, te
 
     assert (user_folder("Test") / "options.damaged.json").read_text() == text
     assert not app.world.window.fullscreen
+
+
+@pytest.mark.parametrize(
+    ("change", "cause", "jump", "music"),
+    [
+        ({"keys": {"jump": ["jj", "k"]}}, "no key.*'jj'", "k", 0.5),
+        ({"keys": {"jump": ["jj"]}}, "no key.*'jj'", "space", 0.5),
+        ({"keys": {"jump": ["use_item"]}}, "an action, and not a key", "space", 0.5),
+        ({"keys": {"use_item": 7, "jump": ["k"]}}, "keys", "k", 0.5),
+        ({"keys": []}, "keys", "space", 0.5),
+        ({"volumes": {"effects": 50, "music": 0.25}}, "volumes", "j", 0.25),
+        ({"size": [1, 1]}, "size", "j", 0.5),
+    ],
+)
+def test_a_wrong_entry_of_the_options_costs_only_itself(app, change, cause, jump, music):
+    (path := user_folder("Test") / "options.json").write_text(json.dumps(json.loads(STORED) | change))
+
+    with pytest.warns(VitrailWarning, match=f"is left out.*{cause}"):
+        load_options(app, "Test")
+
+    assert (app.input.actions["jump"][0], app.world.audio.volume("music")) == (jump, music)
+    assert app.world.window.fullscreen and path.exists()
+
+
+def test_with_a_folder_that_cannot_be_made_options_apply_and_the_screens_say_why(app, tmp_path, monkeypatch):
+    (tmp_path / "a file").touch()  # which stops even an administrator
+    monkeypatch.setenv("VITRAIL_USER_FOLDER", str(tmp_path / "a file"))
+    load_options(app, "Test")
+    slots = slots_screen("Test", on_save=lambda path: save_scene(app.world, path, entities=False), count=1)
+    ui = show(app, Row(options_screen(app, "Test"), slots), modal=True)
+    app.resize(1280, 720)
+
+    click(app, "Save")
+    click(app, "Full screen")
+
+    assert app.world.window.fullscreen
+    assert "last only until you quit" in words(ui.root) and "slot1.json cannot be written" in words(ui.root)
+
+
+def test_damaged_options_in_a_read_only_folder_do_not_end_the_game(app, monkeypatch):
+    (user_folder("Test") / "options.json").write_text("{")
+    monkeypatch.setattr("pathlib.Path.replace", Mock(side_effect=PermissionError))
+
+    with pytest.warns(VitrailWarning, match="cannot be read: "):
+        load_options(app, "Test")
+
+
+@pytest.mark.parametrize("header", [{}, {"name": "Later"}])
+def test_a_slot_in_a_newer_format_says_so(app, header):
+    newer = {"format": "vitrail-scene", "version": 99, "header": header}
+    (user_folder("Test") / "slot1.json").write_text(json.dumps(newer))
+
+    said = words(show(app, slots_screen("Test", on_load=print, count=1), modal=True).root)
+
+    assert "From a newer game" in said and "version 99" in said and "Damaged" not in said
+
+
+def test_a_slot_that_the_game_refuses_as_newer_says_so(app):
+    save_scene(app.world, user_folder("Test") / "slot1.json", version=3)
+    load = partial(load_scene, app.world, version=2)
+    ui = show(app, slots_screen("Test", on_load=load, count=1), modal=True)
+
+    click(app, "Load")
+
+    assert "slot1.json cannot be loaded: a newer game saved it" in words(ui.root)
 
 
 def test_an_unknown_action_is_refused(app):

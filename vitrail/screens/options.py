@@ -1,6 +1,8 @@
 """The player's choice of window, volumes and keys, kept in their own folder."""
 
+import contextlib
 import json
+import os
 import re
 import warnings
 from collections.abc import Callable, Mapping
@@ -39,30 +41,67 @@ class UsualKeys:
 
 
 def _read(app: v.App, game: str) -> Chosen:
-    """A damaged file is set aside, since it must not keep the player from the game."""
-    path = v.user_folder(game) / "options.json"
+    """A damaged file is set aside, and a wrong entry is left out: neither may stop the game."""
+    path, chosen = v.user_folder(game) / "options.json", Chosen("vitrail-options", 1)
     try:
         if path.stat().st_size > 1 << 20:
             raise ValueError("it is larger than the limit of 1 MiB")
-        chosen = msgspec.convert(json.loads(path.read_bytes()), Chosen, strict=False)
-        for key in (key for keys in chosen.keys.values() for key in keys):
+        tree = msgspec.convert(json.loads(path.read_bytes()), dict[str, Any])
+        msgspec.convert({name: tree.get(name) for name in ("format", "version")}, Chosen, strict=False)
+    except (FileNotFoundError, NotADirectoryError):
+        return chosen
+    except (OSError, ValueError, RecursionError) as error:
+        where = ""
+        if not isinstance(error, OSError):  # or it may be whole, and only locked
+            with contextlib.suppress(OSError):
+                where = f", and is now {path.replace(path.with_name('options.damaged.json')).name}"
+        warnings.warn(f"{path} cannot be read{where}: {error}", v.VitrailWarning, stacklevel=3)
+        return chosen
+    faults: list[str] = []
+
+    def entry(name: str, value: Any) -> Any:
+        try:
+            alone = {"format": chosen.format, "version": chosen.version, name: value}
+            return getattr(msgspec.convert(alone, Chosen, strict=False), name)
+        except ValueError as error:
+            faults.append(str(error))
+            return None
+
+    def members(name: str) -> list[tuple[str, Any]]:
+        given = tree.get(name, {})
+        parts = [dict([each]) for each in given.items()] if isinstance(given, dict) else [given]
+        return [each for part in parts for each in (entry(name, part) or {}).items()]
+
+    def is_key(key: str) -> bool:
+        try:
             if app.input.label(key) and key in app.input.actions:
                 raise ValueError(f"{key!r} is an action, and not a key")
-        return chosen
-    except FileNotFoundError:
-        pass
-    except (OSError, ValueError, RecursionError) as error:
-        kept = path.replace(path.with_name("options.damaged.json"))
-        warnings.warn(
-            f"{path} cannot be read, and is now {kept.name}: {error}", v.VitrailWarning, stacklevel=3
-        )
-    return Chosen("vitrail-options", 1)
+        except ValueError as error:
+            faults.append(str(error).partition(" Valid")[0])
+            return False
+        return True
+
+    for name in ("fullscreen", "vsync", "size"):
+        setattr(chosen, name, entry(name, tree.get(name)))
+    chosen.volumes = dict(members("volumes"))
+    chosen.keys = {action: good for action, keys in members("keys") if (good := list(filter(is_key, keys)))}
+    if faults:
+        warnings.warn(f"Part of {path} is left out: {'; '.join(faults[:5])}", v.VitrailWarning, stacklevel=3)
+    return chosen
 
 
 def _write(game: str, chosen: Chosen) -> None:
+    """In one step, so that a crash or a full disk leaves the old file whole."""
     draft = v.user_folder(game) / "options.new"
-    draft.write_bytes(msgspec.json.format(msgspec.json.encode(chosen)))
-    draft.replace(draft.with_suffix(".json"))
+    try:
+        with draft.open("wb") as file:
+            file.write(msgspec.json.format(msgspec.json.encode(chosen)))
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(draft.with_suffix(".json"))
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()
 
 
 def _usual_keys(app: v.App) -> dict[str, tuple[str, ...]]:
@@ -97,16 +136,25 @@ def options_screen(
     `translate` is given each English word or phrase, and gives what to show.
     """
     window, audio, chosen, say = app.world.window, app.world.audio, _read(app, game), translate
+    fault = v.Label(size=15, color=_red(app), width=500, visible=False)
+
+    def keep() -> None:
+        try:
+            _write(game, chosen)
+            fault.visible = False
+        except OSError as error:
+            fault.text = f"{say('These options last only until you quit')}: {error.strerror}"
+            fault.visible = True
 
     def set_window(name: str, value: Any) -> None:
         setattr(window, name, value)
         setattr(chosen, name, value)
-        _write(game, chosen)
+        keep()
 
     def set_volume(group: str, volume: float) -> None:
         audio.set_volume(group, volume)
         chosen.volumes[group] = volume
-        _write(game, chosen)
+        keep()
 
     def row(title: str, control: v.Widget) -> v.Row:
         return v.Row(v.Label(say(title), grow=True), control)
@@ -127,12 +175,16 @@ def options_screen(
         else actions
     )
     if titles:
-        pages[say("Controls")] = _controls(app, titles, chosen.keys, partial(_write, game, chosen), say)
+        pages[say("Controls")] = _controls(app, titles, chosen.keys, keep, say)
     heading, back = (
         v.Label(say("Options"), 28, align="center"),
         v.Button(say("Back"), on_close, visible=bool(on_close)),
     )
-    return v.Panel(heading, v.Tabs(pages), back, width=560)
+    return v.Panel(heading, v.Tabs(pages), fault, back, width=560)
+
+
+def _red(app: v.App) -> v.Color:
+    return v.Color("#ff2a2a").lerp(app.world.resources[v.Theme].text, 0.25)
 
 
 def _controls(
@@ -143,7 +195,7 @@ def _controls(
     say: Callable[[str], str],
 ) -> v.Column:
     """Each action has a button for its first key, and one for its first on a gamepad."""
-    red = v.Color("#ff2a2a").lerp(app.world.resources[v.Theme].text, 0.25)
+    red = _red(app)
     keys, usual, note = app.input, _usual_keys(app), v.Label(size=15, color=red, width=360)
     for action in titles.keys() - usual.keys():
         raise v.ArgumentError(f"There is no action {action!r} to rebind. Valid: {', '.join(usual)}.")

@@ -53,8 +53,10 @@ def slots_screen(
                     name = (info.name.splitlines() or [say("Saved game")])[0]
                     words = [name[:60] + "…" * (len(name) > 60), "\n", date]  # type: ignore[list-item]
                     picture.children = [v.Picture(info.picture, width=96, height=54)] if info.picture else ()
-            except v.AssetError:
-                words = [say("Damaged")]
+            except v.AssetError as error:
+                cause = str(error).rpartition("cannot be loaded: ")[2]  # a player has no use for the path
+                words = [say("From a newer game" if cause.startswith("a newer game") else "Damaged")]
+                words += ["\n", v.Span(cause[:120], size=11)]  # type: ignore[list-item]
             about.text = [v.Span(f"{number}.  ", bold=True), *words]
 
         def call(function: Callable[[Path], object] | None) -> None:
@@ -63,7 +65,7 @@ def slots_screen(
                 if function is not None:
                     function(path)
             except v.AssetError as error:
-                fault.text, fault.visible = str(error)[:400], True
+                fault.text, fault.visible = str(error).replace(str(path), path.name)[:400], True
             show()
 
         def ask_to_save() -> None:

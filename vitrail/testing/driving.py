@@ -23,7 +23,7 @@ from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.picking.visibility import pixels_showing
 from vitrail.systems.ui.interaction import live_interface
 from vitrail.systems.ui.nodes import Node
-from vitrail.tools.replaying import Playback, replay_tools
+from vitrail.tools.replaying import CopiedSaves, Playback, replay_tools
 
 T = TypeVar("T")
 Button = Literal["left", "middle", "right"]
@@ -203,6 +203,7 @@ def replay(
 
     With `check`, the first frame that differs raises ReplayError. Turn it off once the game has changed.
     With `record`, nothing is compared, and the same input is written to that file with new checksums.
+    Until the App is closed, the player's folder is a copy.
     """
     playback = Playback(find_asset(path), checks.flag("check", check))
     if not isinstance(record, str | os.PathLike | None):
@@ -215,6 +216,7 @@ def replay(
     try:
         for tool in replay_tools(app.world, playback, None if record is None else Path(record).absolute()):
             app._tools.add(tool)  # noqa: SLF001  (games are not offered tools yet)
+        app._tools.add(CopiedSaves())  # noqa: SLF001
         build(app)
         app.step(len(playback.frames))
     except BaseException:

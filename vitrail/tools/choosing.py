@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from vitrail.framework.ecs.frame_loop import FrameLoop
 from vitrail.framework.ecs.world import World
+from vitrail.framework.scratch import follow_launch
 from vitrail.launch import IS_BUILT, Launch
 from vitrail.systems.render.renderer import Renderer
 from vitrail.tools.tool import Tool
@@ -32,6 +33,7 @@ def for_one_app(launch: Launch) -> Launch:
 
 
 def playback_for(launch: Launch) -> "Playback | None":
+    follow_launch()
     if launch.replay is None:
         return None
     from vitrail.tools.replaying import Playback

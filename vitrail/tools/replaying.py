@@ -17,6 +17,7 @@ from vitrail.framework.errors import AssetError, ReplayError
 from vitrail.framework.files import output_path
 from vitrail.framework.input.state import InputState, Listener, Signal
 from vitrail.framework.input.window_state import Clipboard
+from vitrail.framework.scratch import Scratch
 from vitrail.tools.checksums import checksums
 from vitrail.tools.recording import FORMAT, VERSION, Header, Line, ScreenSize, WindowFacts, read_recording
 from vitrail.tools.tool import Tool
@@ -32,6 +33,16 @@ class GlobalDice(Tool):
 
     def close(self) -> None:
         set_global_dice(self._before)
+
+
+class CopiedSaves(Tool):
+    """Gives the game copies of the player's saves, until it is closed."""
+
+    def __init__(self) -> None:
+        self._scratch = Scratch(copies=True)
+
+    def close(self) -> None:
+        self._scratch.close()
 
 
 def global_dice() -> Any:
@@ -88,7 +99,7 @@ class Recorder(Tool):
         self._dice = GlobalDice(header.global_seed)
         self._write(header)
         state = world.resources[InputState].window
-        state.clipboard = _TappedClipboard(state.clipboard, self._read_clipboard)
+        state.clipboard, state.is_on_record = _TappedClipboard(state.clipboard, self._read_clipboard), True
 
     def takes(self, signal: Signal) -> bool:
         self._signals.append(signal)
@@ -148,7 +159,7 @@ class Replayer(Tool):
         world.resources[InputState].receive(("layout", playback.header.layout))
         self._pastes = iter(playback.header.clipboard)
         state = world.resources[InputState].window
-        state.clipboard = _TappedClipboard(state.clipboard, self._read_clipboard)
+        state.clipboard, state.is_on_record = _TappedClipboard(state.clipboard, self._read_clipboard), True
         self.frees_mouse, self.is_finished = True, not playback.frames
         self._dice = GlobalDice(playback.header.global_seed)
 
@@ -177,6 +188,7 @@ class Replayer(Tool):
         if self.is_finished:
             return
         self.is_finished = self._frame == len(self._playback.frames)
+        self._world.resources[InputState].window.is_on_record = not self.is_finished
         recorded = self._playback.frames[self._frame - 1].checksums
         if recorded is None or not self._playback.is_checked:
             return

@@ -222,6 +222,33 @@ def test_a_system_can_keep_and_restore_one_without_bringing_back_its_key(app):
     assert (len(kept), place.x, app.time.tick, app.input.held("f5")) == (1, 3, 3, False)
 
 
+@pytest.mark.parametrize("stage", ["first", "fixed", "update", "last"])
+def test_a_retry_keeps_held_keys_though_its_checkpoint_was_taken_between_frames(app, stage):
+    start = app.world.checkpoint()
+    app.add_system(lambda world, dt: world.input.just_pressed("r") and world.restore(start), stage)
+    app.input.press("d")
+    app.input.move_mouse((30, 40))
+    app.step(3)
+
+    app.input.press("r")
+    app.step(2)
+
+    assert app.input.held("d") and tuple(app.input.mouse_position) == (30, 40) and app.time.frame < 5
+
+
+def test_a_retry_in_a_games_own_loop_keeps_held_keys_when_it_is_recorded_or_replayed(tmp_path, monkeypatch):
+    for variable in ("VITRAIL_RECORD", "VITRAIL_REPLAY"):
+        with monkeypatch.context() as patch:
+            patch.setenv(variable, str(tmp_path / "play.jsonl"))
+            with App(backend="none") as app:
+                start = app.world.checkpoint()
+                app.input.press("d")
+                app.step()
+                app.world.restore(start)
+                app.step()
+                assert app.input.held("d")
+
+
 def test_sounds_that_began_since_stop_and_a_loop_that_ended_begins_again(app):
     audio, steady = app.world.audio, Sound(np.full(44100, 0.25))
     audio.record()

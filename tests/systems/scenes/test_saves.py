@@ -3,13 +3,12 @@
 import json
 import os
 import shutil
-import sys
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
-from processes import ROOT, output, python
+from processes import ROOT, output, python, real_play
 
 import vitrail as v
 from vitrail import App, AssetError, load_prefab, load_scene, read_save_info, save_scene, user_folder
@@ -169,9 +168,9 @@ def test_a_damaged_header_names_its_file(tmp_path, text):
         read_save_info(tmp_path / "slot.json")
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux names the folder in a variable.")
 def test_the_players_folder_is_made_where_the_system_keeps_such(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    for name, value in real_play(tmp_path / "data").items():
+        monkeypatch.setenv(name, value)
 
     assert user_folder("My Gäme") == tmp_path / "data/My Gäme" and (tmp_path / "data/My Gäme").is_dir()
     for name in ("", "..", "a/b", "a\\b", "Quest: II", "end.", 3):

@@ -69,7 +69,7 @@ def test_going_back_to_new_states_opens_a_lock_that_chance_would_not(tmp_path):
     assert found(safe("gbedhac"), frames=60, runs=2000, record=tmp_path / "a.jsonl").presses == 7
 
 
-def test_it_clicks_what_shows_checks_the_rule_and_spares_the_players_saves(players_folder, tmp_path):
+def test_it_clicks_what_shows_checks_the_rule_and_spares_the_players_saves(tmp_path):
     def build(app):
         def buy():
             save_scene(app.world, user_folder("Shop") / "auto.json", entities=False)
@@ -88,7 +88,7 @@ def test_it_clicks_what_shows_checks_the_rule_and_spares_the_players_saves(playe
     assert (
         str(fault).count("click 'Buy'") == 3
         and str(fault).count(": click") == 4
-        and not players_folder.exists()
+        and not list(user_folder("Shop").iterdir())
     )
     with replay(fault.recording, build) as app:
         assert app.world.resources[Lock].turned == -1

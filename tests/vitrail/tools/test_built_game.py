@@ -8,8 +8,9 @@ import sys
 sys.frozen, sys._MEIPASS = True, sys.argv[1]
 import vitrail as v
 with v.App(backend="none") as app:
-    v.tap(app, "f12")
-    print(app.world.window.icon.size, sorted(each for each in sys.modules if ".tools." in each))
+    app.input.press("f12")
+    app.step()
+    print(app.world.window.icon.name, sorted(each for each in sys.modules if ".tools." in each))
 """
 
 
@@ -18,4 +19,4 @@ def test_a_built_game_has_its_icon_and_loads_no_developers_tool(tmp_path):
 
     said = output(python("-W", "error", "-c", GAME, tmp_path, VITRAIL_WATCH=str(tmp_path)))
 
-    assert said == "(48, 48) ['vitrail.tools.choosing', 'vitrail.tools.driver', 'vitrail.tools.tool']\n"
+    assert said == f"{BUILT_ICON} ['vitrail.tools.choosing', 'vitrail.tools.driver', 'vitrail.tools.tool']\n"

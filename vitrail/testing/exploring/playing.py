@@ -4,6 +4,7 @@ import contextlib
 import shutil
 import tempfile
 import traceback
+import weakref
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -11,10 +12,10 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from vitrail.app import App, Quit
+from vitrail.framework import scratch
 from vitrail.framework.ecs.checkpoints import Checkpoint
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import VitrailError
-from vitrail.framework.files import scratch_folder
 from vitrail.framework.input.state import InputState, Signal
 from vitrail.testing.exploring.gestures import Script
 from vitrail.tools.driver import Driver, driver
@@ -42,7 +43,7 @@ class Moment(NamedTuple):
     script: Script
     checkpoint: Checkpoint | None  # without one, the script has to be played again
     dice: Any = None
-    files: dict[Path, bytes] = {}  # noqa: RUF012  (a named tuple's default, which is never changed)
+    files: scratch.Contents = {}  # noqa: RUF012  (a named tuple's default, which is never changed)
 
 
 class _Done(BaseException):
@@ -55,13 +56,26 @@ class Game:
     def __init__(self, start: Callable[[], object], check: Check) -> None:
         self._start, self.check, self.frames = start, check, 0
         self.has_quit = False  # in the last step
+        # Modules are imported once, so the paths that they keep, and the folders that they make, must last.
+        self._saves = tempfile.mkdtemp(prefix="vitrail-saves-")
+        weakref.finalize(self, shutil.rmtree, self._saves, ignore_errors=True)
+        self._folders: scratch.Contents | None = None
 
     def fresh(self, use: Callable[[App], T], tools: Tools = lambda world, seed: [GlobalDice(0)]) -> T:
-        """Calls the function with a new App, which has a player's folder of its own."""
+        """Calls the function with a new App, whose player has no saves."""
         results: list[T] = []
         made: list[list[Tool]] = []
 
         def run(app: App) -> None:
+            if self._folders is None:
+                found = scratch.contents()
+                used = {
+                    folder
+                    for each, data in found.items()
+                    if data is not None
+                    for folder in (each, *each.parents)
+                }
+                self._folders = dict.fromkeys(found.keys() - used)
             with app, _setting(driver, None):
                 results.append(use(app))
             raise _Done
@@ -70,11 +84,8 @@ class Game:
             made.append(tools(world, seed))
             return made[-1]
 
-        with (
-            tempfile.TemporaryDirectory() as folder,
-            _setting(scratch_folder, Path(folder)),
-            _setting(driver, Driver(tools_of, run)),
-        ):
+        with scratch.Scratch(Path(self._saves)), _setting(driver, Driver(tools_of, run)):
+            scratch.put_back(self._folders or {})
             try:
                 with contextlib.suppress(_Done):
                     self._start()
@@ -117,20 +128,14 @@ def keep(app: App, script: Script) -> Moment:
         checkpoint = app.world.checkpoint()
     except VitrailError:  # as while a coroutine runs
         return Moment(script, None)
-    folder = scratch_folder.get()
-    files = {each: each.read_bytes() for each in folder.rglob("*") if each.is_file()} if folder else {}
-    return Moment(script, checkpoint, global_dice(), files)
+    return Moment(script, checkpoint, global_dice(), scratch.contents())
 
 
 def go_back(app: App, moment: Moment) -> None:
     assert moment.checkpoint is not None
     app.world.restore(moment.checkpoint)
     set_global_dice(moment.dice)
-    for each in list(folder.iterdir()) if (folder := scratch_folder.get()) else ():
-        shutil.rmtree(each)
-    for path, data in moment.files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
+    scratch.put_back(moment.files)
 
 
 @contextlib.contextmanager
