@@ -3,7 +3,7 @@
 from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.fields import QuatField
 from vitrail.framework.math.quat import Quat
-from vitrail.framework.reflection.registry import register_type
+from vitrail.framework.reflection.registry import Transient, register_type
 
 
 @register_type(role="component")
@@ -17,3 +17,15 @@ class Constrained(Columnar):
 
     before: QuatField = QuatField(Quat())
     after: QuatField = QuatField(Quat())
+
+
+class Puppet(Transient):
+    """Its entity's Animator follows one elsewhere, as on a server, which also says what marks are passed."""
+
+    __slots__ = ()
+
+
+class PuppetTime(Transient):
+    """A resource, with the seconds by which those Animators move on in this frame."""
+
+    dt = 0.0

@@ -74,6 +74,7 @@ class Columnar(checks.Strict, metaclass=_Slotted):
     _public: ClassVar[tuple[str, ...]] = ()
     _defaults: ClassVar[dict[str, Any]] = {}
     _required: ClassVar[tuple[str, ...]] = ()
+    _optional: ClassVar[tuple[str, ...]] = ()  # fields for which None is a value, and not the lack of one
     _has_many: ClassVar[bool] = True  # False where the constructor's arguments are not the fields
 
     def __init_subclass__(cls) -> None:
@@ -103,7 +104,9 @@ class Columnar(checks.Strict, metaclass=_Slotted):
             setattr(cls, name, field)
         cls._public = tuple(name for name in cls._fields if name[0] != "_")
         cls._defaults = {name: field.default for name, field in cls._fields.items()}
-        cls._required = tuple(name for name, default in cls._defaults.items() if default is None)
+        cls._required = tuple(
+            name for name, default in cls._defaults.items() if default is None and name not in cls._optional
+        )
 
     def __init__(self, /, *values: Any, **named: Any) -> None:
         fields, parsed = self._fields, self._defaults.copy()

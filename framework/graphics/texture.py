@@ -77,6 +77,10 @@ class Texture(checks.Strict):
     def _is_edited_(self) -> bool:
         return self._is_edited
 
+    def _contents_(self) -> object:
+        """An object that each change replaces."""
+        return self._pixels
+
     def _save_(self) -> dict[str, Any]:
         if not self._is_edited and (origin := cache.origin(self)) is not None:
             return {"file": origin.path, "srgb": origin.options[0], "upright": origin.options[1]}

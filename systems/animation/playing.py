@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from vitrail.components.animation.animator import Animator
 from vitrail.components.animation.layers import LayerSetup, Setup
 from vitrail.components.animation.playhead import NO_CLIP
-from vitrail.components.animation.traces import RootDriven
+from vitrail.components.animation.traces import Puppet, PuppetTime, RootDriven
 from vitrail.components.models import Origin
 from vitrail.components.morph import Morph
 from vitrail.components.transform import Transform
@@ -23,6 +23,7 @@ from vitrail.framework.animation.clip import Animated
 from vitrail.framework.animation.clip_set import ClipSet, Pose
 from vitrail.framework.ecs.block import ENTITY, AnyField, Block
 from vitrail.framework.ecs.columnar import hidden_fields
+from vitrail.framework.ecs.events import EventLog, Events
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.rows import Rows, RowSelection, equal_runs
 from vitrail.framework.ecs.storage import Storage
@@ -93,9 +94,12 @@ class AnimationState:
         batches = [(block, batch) for block in blocks for batch in self._batches(world, block)]
         # While the game is paused and nobody touches them, nothing is made to look changed.
         steered = [np.empty(0, np.int64)]
-        if batches and (dt or self._stamp != self._current_stamp()):
+        puppet_dt = world.resources[PuppetTime].dt if PuppetTime in world.resources else 0.0
+        if batches and (dt or puppet_dt or self._stamp != self._current_stamp()):
             for block, batch in batches:
-                if (steps := play(world.events, block, batch, dt)) is not None and batch.roots and dt:
+                if Puppet in block.types:
+                    play(Events(EventLog()), block, batch, puppet_dt)
+                elif (steps := play(world.events, block, batch, dt)) is not None and batch.roots and dt:
                     movers = batch.roots.movers
                     root_motion.travel(
                         world, self._matrices, block.read(ENTITY)[batch.rows], movers, steps, dt
