@@ -1,8 +1,10 @@
 """Every UI as it now stands on the screen. With no change, bringing that up to date costs almost nothing."""
 
 import dataclasses
+import operator
 import weakref
 from collections.abc import Iterator
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,6 +23,8 @@ from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.rect import Rect
 from vitrail.framework.reflection.registry import Transient
 from vitrail.framework.settings import values_of
+from vitrail.systems.render.extract.hidden import Hidden
+from vitrail.systems.render.extract.scene import Scene
 from vitrail.systems.ui.floating import Floats
 from vitrail.systems.ui.following import Followers
 from vitrail.systems.ui.layers import Layer, Tree
@@ -69,6 +73,9 @@ class Interface(Transient):
         self._setting: object = None
         self._entities: object = None
         self._restores = self._storage.restores
+        # Each visible UI's own entity and the one that it follows. Hiding either hides it.
+        self._owners, self._is_shown = np.empty((0, 2), np.int64), np.empty(0, bool)
+        self._hidden: Hidden | None = None
 
     def refresh(self, world: World) -> None:
         storage, state = self._storage, world.resources.get(UIInput) or _AT_REST
@@ -79,6 +86,9 @@ class Interface(Transient):
         ]
         if entities != self._entities:
             self._entities, self.is_listed = entities, False
+        if (hidden := world.resources[Scene].find_hidden()) is not self._hidden:
+            self._hidden = hidden
+            self.is_listed &= np.array_equal(self._unhidden(), self._is_shown)
         for texture, (size, nodes) in list(self._sizes.items()) if self._sizes else ():
             if texture.size != size:
                 del self._sizes[texture]
@@ -124,7 +134,10 @@ class Interface(Transient):
                 shown.append((ui.order, ui.follow is None or ui.modal, entity, layer))
         for each in filter(None, before.values()):
             each.is_alive = False
-        self.layers = [each[3] for each in sorted(shown)]
+        owners = [(entity, operator.index(layer.ui.follow or 0)) for _, _, entity, layer in shown]
+        self._owners = np.array(owners, np.int64).reshape(-1, 2)
+        self._is_shown = self._unhidden()
+        self.layers = [each[3] for each in sorted(compress(shown, self._is_shown))]
         for number, layer in enumerate(self.layers):
             layer.number = number
             if layer.is_marked:
@@ -134,6 +147,11 @@ class Interface(Transient):
         self._extents = np.array([each.root.extent for each in self.layers], float).reshape(-1, 4)
         self._followers.choose([each.ui for each in self.layers])
         self.is_listed, self.listing = True, self.listing + 1
+
+    def _unhidden(self) -> Any:
+        if self._hidden is None:
+            return np.ones(len(self._owners), bool)
+        return ~self._hidden.has(self._owners).any(axis=1)
 
     def _lay_out(self) -> None:
         for layer in list(self.marked):

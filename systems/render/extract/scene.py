@@ -57,7 +57,6 @@ class Scene(Transient):
         self._meshes: list[Renderables] = []
         self._latest = Latest()
         self.hidden: Hidden | None = None
-        self._switches: list[Block] = []  # those with a Visibility
         self._model_levels: ModelLevels | None = None
 
     def update(self) -> None:
@@ -76,7 +75,7 @@ class Scene(Transient):
             *map(_shapes_of, self._groups.values())
         ]:
             self._writes = -1  # until it is done, so that an error comes again
-            self.hidden = self._find_hidden() if self._switches else None
+            self.hidden = self.find_hidden()
             self._meshes = self._extract_meshes(world)
             self.lights = gather_lights(self._storage, self.matrices, self.hidden, self._latest)
             self._writes, self.version = writes, self.version + 1
@@ -109,16 +108,20 @@ class Scene(Transient):
             self._model_levels = self._latest.get(
                 "model levels", ancestry, lambda: ModelLevels(DetailGroups(ancestry))
             )
-        self._switches = self._storage.blocks(Visibility)
 
     def _ancestry(self) -> Ancestry:
         linked = [block for block in self._storage.blocks() if block.linked]
         key = linked, [*map(_layout_of, linked)]
         return self._latest.get("ancestry", key, lambda: Ancestry(linked))
 
-    def _find_hidden(self) -> Hidden | None:
-        blocks, ancestry = self._switches, self._ancestry()
-        key = ancestry, blocks, [block.stamp(Visibility.visible) for block in blocks]
+    def find_hidden(self) -> Hidden | None:
+        """What a Visibility hides at this moment, which needs no `update`."""
+        if Visibility not in self._storage.database.classes or not (
+            blocks := self._storage.blocks(Visibility)
+        ):
+            return None
+        ancestry = self._ancestry()
+        key = ancestry, blocks, [(block.layout, block.stamp(Visibility.visible)) for block in blocks]
         return self._latest.get("hidden", key, lambda: find_hidden(blocks, ancestry, self.hidden))
 
     def _extract_meshes(self, world: World) -> list[Renderables]:

@@ -1,6 +1,9 @@
 """Draws screen-space text over the finished cameras."""
 
+from itertools import compress
 from typing import Any, cast
+
+import numpy as np
 
 from vitrail.components.environment import Screen
 from vitrail.components.text import Text, anchor_shares
@@ -18,8 +21,10 @@ from vitrail.systems.render.record.programs import SHADERS
 
 
 def draw_texts(encoder: Encoder, screen: RenderTexture) -> None:
-    world = encoder.state.world
-    for _, (text,) in sorted(world.query(Text), key=lambda found: found[0]):
+    found = sorted(encoder.state.world.query(Text), key=lambda each: each[0])
+    if (hidden := encoder.state.scene.hidden) is not None:
+        found = [*compress(found, ~hidden.has(np.array([entity for entity, _ in found])))]
+    for _, (text,) in found:
         if text.text.strip():
             draw_text(encoder, screen, text)
 

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import vitrail as v
-from vitrail.components.visibility import Visibility
 
 WHITE = v.Texture(np.ones((4, 4, 4)))
 THINGS = {
@@ -11,6 +10,8 @@ THINGS = {
     "label": lambda: (v.WorldLabel("HH", size=2),),
     "particles": lambda: (v.Emitter(v.Particles(lifetime=9, speed=0, sizes=[2]), rate=120),),
     "tiles": lambda: (v.TileLayer(v.Atlas(WHITE), [[0, 0]]),),
+    "text": lambda: (v.Text("HH", anchor="center"),),
+    "interface": lambda: (v.UI(v.Label("HH")),),
     "terrain": lambda: (v.Terrain(np.zeros((9, 9)), size=2), v.Material.unlit()),
 }
 
@@ -97,7 +98,7 @@ def test_being_hidden_is_checkpointed_and_saved(app, tmp_path):
     with v.App(backend="none") as other:
         v.load_scene(other.world, tmp_path / "scene.json")
         assert not v.is_visible(other.world, other.world.find("cube"))
-        ((_, (flag,)),) = other.world.query(Visibility)
+        ((_, (flag,)),) = other.world.query(v.Visibility)
         flag.visible = True
         assert v.is_visible(other.world, other.world.find("cube"))
 
@@ -112,3 +113,20 @@ def test_one_hidden_emitter_leaves_the_particles_of_another(offscreen_app):
     for _ in range(8):
         halves = np.array_split(look(offscreen_app), 2, axis=1)
         assert [each.any() for each in halves] == [False, True]
+
+
+def test_a_widget_is_hidden_with_what_it_follows_and_takes_no_click(offscreen_app):
+    world, clicks = offscreen_app.world, []
+    root = stage(world)
+    hero = world.spawn(v.Transform(), parent=root)
+    world.spawn(v.UI(button := v.Button("Talk", on_click=lambda: clicks.append(1)), follow=hero))
+    shown, middle = look(offscreen_app), button.rect.center
+    v.set_visible(world, root, False)
+    button.text = "Talk!"
+    assert shown.any() and not look(offscreen_app).any()
+    v.click(offscreen_app, middle)
+    button.text = "Talk"
+    v.set_visible(world, root, True)
+    assert not clicks and look(offscreen_app).any()
+    v.click(offscreen_app, middle)
+    assert clicks == [1]
