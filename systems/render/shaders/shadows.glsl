@@ -58,9 +58,11 @@ ShadowTexels shadow_texels(ShadowReceiver r, vec2 corner) {
 
 // The light through four texels, with weights for the left and right columns and the top and bottom rows.
 // Each texel's light takes that texel's tint, or a window's frame would get a white fringe.
-vec3 shadow_weighted(ShadowReceiver r, vec2 corner, vec2 columns, vec2 rows) {
+// `moment` gains each lit texel's weight times its offset from the point, and the weight itself.
+vec3 shadow_weighted(ShadowReceiver r, vec2 corner, vec2 columns, vec2 rows, inout vec3 moment) {
     ShadowTexels t = shadow_texels(r, corner);
     vec4 lit = step(t.limits, t.solid) * columns.xyyx * rows.yyxx;
+    moment += dot(lit, vec4(1.0)) * vec3(corner - r.pixel, 1.0) + 0.5 * vec3(lit.yx - lit.xz + lit.zy - lit.ww, 0.0);
 #ifdef VT_SHADOW_TINT
     return t.dyes * lit;
 #else
@@ -68,9 +70,9 @@ vec3 shadow_weighted(ShadowReceiver r, vec2 corner, vec2 columns, vec2 rows) {
 #endif
 }
 
-vec3 shadow_bilinear(ShadowReceiver r, vec2 pixel) {
+vec3 shadow_bilinear(ShadowReceiver r, vec2 pixel, inout vec3 moment) {
     vec2 corner = floor(pixel + 0.5), f = pixel + 0.5 - corner;
-    return shadow_weighted(r, corner, vec2(1.0 - f.x, f.x), vec2(1.0 - f.y, f.y));
+    return shadow_weighted(r, corner, vec2(1.0 - f.x, f.x), vec2(1.0 - f.y, f.y), moment);
 }
 
 // All or nothing, along a line that runs between the texels and not round their corners.
@@ -87,11 +89,20 @@ vec3 shadow_hard(ShadowReceiver r) {
 }
 
 // A tent over 4×4 texels.
-vec3 shadow_pcf(ShadowReceiver r) {
+vec3 shadow_pcf(ShadowReceiver r, inout vec3 moment) {
     vec2 corner = floor(r.pixel + 0.5), f = r.pixel + 0.5 - corner;
     vec4 x = vec4(1.0 - f.x, 2.0 - f.x, 1.0 + f.x, f.x), y = vec4(1.0 - f.y, 2.0 - f.y, 1.0 + f.y, f.y);
-    return (shadow_weighted(r, corner + vec2(-1, -1), x.xy, y.xy) + shadow_weighted(r, corner + vec2(1, -1), x.zw, y.xy)
-          + shadow_weighted(r, corner + vec2(-1, 1), x.xy, y.zw) + shadow_weighted(r, corner + vec2(1, 1), x.zw, y.zw)) / 16.0;
+    return (shadow_weighted(r, corner + vec2(-1, -1), x.xy, y.xy, moment) + shadow_weighted(r, corner + vec2(1, -1), x.zw, y.xy, moment)
+          + shadow_weighted(r, corner + vec2(-1, 1), x.xy, y.zw, moment) + shadow_weighted(r, corner + vec2(1, 1), x.zw, y.zw, moment)) / 16.0;
+}
+
+// A filter spreads light two texels into a shadow, which where texels are large is through the wall of a room.
+// Light that has spread so comes all from one side, unlike that which falls through leaves or past a pole.
+// This gives the share to keep, by how far off the middle of the lit texels is: a third of the filter's
+// `radius` for a point on a shadow's true edge, and more for one inside.
+float shadow_contained(vec3 moment, float radius, float texel) {
+    float aside = length(moment.xy) / max(moment.z * radius, 1e-6);
+    return 1.0 - smoothstep(0.012, 0.024, texel) * smoothstep(0.24, 0.38, aside);
 }
 
 vec4 shadow_metres(vec4 depth, vec4 range) {
@@ -141,19 +152,24 @@ vec3 shadow_in_view(int light, int view, vec3 point, vec3 normal, float half_sid
     r.slope = tilt * texel * per_metre;
     r.bias = vec2(0.25, 0.06 * (1.0 + length(tilt))) * texel * per_metre + vec2(3e-7, 0.0);
 
-    vec3 lit = vec3(1.0);
-    float blur = 0.0;
+    vec3 lit = vec3(1.0), moment = vec3(0.0);
+    float blur = 0.0, sun_texel = perspective ? 0.0 : texel;  // a lamp's texels do not grow with the scene
 #ifdef VT_SHADOW_HARD
     if (setup.w == 0) lit = shadow_hard(r);
 #endif
 #ifdef VT_SHADOW_PCF
-    if (setup.w == 1) lit = shadow_pcf(r);
+    if (setup.w == 1) {
+        lit = shadow_pcf(r, moment);
+        lit *= shadow_contained(moment, 2.0, sun_texel);
+    }
 #endif
 #ifdef VT_SHADOW_PCSS
     if (setup.w == 2) blur = shadow_penumbra(r, range, ahead, 0.5 * u_shadow_style[light].y / texel);
     if (blur > 0.0) {
         lit = vec3(0.0);
-        for (int n = 0; n < 32; n++) lit += shadow_bilinear(r, r.pixel + spiral_point(n, 32) * blur) / 32.0;
+        for (int n = 0; n < 32; n++) lit += shadow_bilinear(r, r.pixel + spiral_point(n, 32) * blur, moment) / 32.0;
+        // A blur of many texels is the penumbra that was asked for.
+        lit *= mix(shadow_contained(moment, blur + 0.7, sun_texel), 1.0, smoothstep(2.0, 4.0, blur));
     }
 #endif
     return lit;

@@ -4,6 +4,7 @@ from scenes import at, centre, encode, flat_camera, near, picture, quad, sun
 
 from vitrail import (
     Camera,
+    Environment,
     Light,
     Material,
     Mesh,
@@ -295,3 +296,22 @@ def test_more_shadowed_lights_than_fit_keeps_the_most_important_and_warns_once(g
 
     assert len(caught) == 1
     assert near(reds(gl, 0), DARK)
+
+
+@pytest.mark.parametrize("shadow_filter", ["pcf", "pcss"])
+@pytest.mark.parametrize("way", [(1, -2, -1), (-1, -0.4, 0.3), (1, -1, 0)])
+def test_no_sun_leaks_into_a_thin_walled_room_in_a_huge_scene(offscreen_app, way, shadow_filter):
+    world = offscreen_app.world
+    offscreen_app.resize(480, 270)
+    world.resources[Environment].ambient = 0
+    world.spawn(Transform((1, 1.6, 9.5)).look_at((0, 1.4, -10)), Camera())
+    sun(world, way, shadows=True, shadow_filter=shadow_filter)
+    world.spawn(Transform(), MeshRenderer(Mesh.plane(1000)))
+    for axis, place in (0, -4.05), (0, 4.05), (2, -10.05), (2, 10.05), (1, 3.05):
+        position, scale = [0, 1.5, 0], [8.2, 3.2, 20.2]
+        position[axis], scale[axis] = place, 0.1
+        last = world.spawn(Transform(position, scale=scale), MeshRenderer(Mesh.cube()))
+    assert picture(offscreen_app).max() == 0
+
+    world.despawn(last)
+    assert picture(offscreen_app).max() > 100
