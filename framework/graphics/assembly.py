@@ -57,17 +57,26 @@ def stage_lines(
         defines += [f"VT_USER_{name.upper()}" for name in sorted(functions)]
         defines += [f"VT_USER_{name.upper()}" for name in sorted(shader._source.libraries)]
         defines += ["VT_USER_FRAG_DEPTH"] * ("gl_FragDepth" in shader._source.text)
+        defines += ["VT_SHADE_IN_STEP"] * shader._source.shade_takes_derivatives
+        defers = stage == "FRAGMENT" and shader._source.can_defer_discard
+        defines += ["VT_DEFERRED_DISCARD"] * defers
         user = _made(
             _properties(stage, shader) + ["#define LightSample vt_LightSample"] * ("shade" in functions)
         )
         if stage == "FRAGMENT" or functions & {"vertex", "main"}:
-            user += [each for line in shader._source.for_stage(stage) for each in _adapted(line)]
+            user += [each for line in shader._source.for_stage(stage) for each in _adapted(line, defers)]
     lines = _made(["#version 410 core", *(f"#define {each}" for each in defines)])
     return lines + _spliced(_template(template, snippets), "user_code", user)
 
 
-def _adapted(line: Line) -> list[Line]:
-    """A user's line, with a library's names let in, and with the depth that it has always been promised."""
+def _adapted(line: Line, defers_discard: bool) -> list[Line]:
+    """A user's line, with a library's names let in, and with depth that runs from 0 to 1.
+
+    GLSL leaves derivatives undefined beside a pixel that has discarded, and Vitrail takes some after the
+    user's function. So `discard` only leaves a mark, on which the template acts.
+    """
+    if defers_discard:
+        line = line._replace(text=re.sub(r"\bdiscard\b", "vt_discarded = true", line.text))
     if library := LIBRARY.match(line.text):
         return [line._replace(text=f"#define {name} vt_{name}") for name in LIBRARIES[library[1]]]
     return [

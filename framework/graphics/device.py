@@ -22,6 +22,9 @@ class Device:
     def execute(self, commands: Iterable[Command]) -> None:
         """Run one buffer. No target or value carries over from the buffer before."""
 
+    def flush(self) -> None:
+        """Send what was given so far on its way, as one job for the GPU."""
+
     def finish(self) -> None:
         """Wait until everything given so far has been drawn."""
 

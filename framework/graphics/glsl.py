@@ -29,6 +29,11 @@ _FUNCTION = re.compile(r"\b(?:(?:low|medium|high)p[ \t]+)?\w+[ \t]+(\w+)\s*\([^(
 _BRACE = re.compile("[{}]")
 _WORD = re.compile(r"\w+")
 _BRACKETED = re.compile(r"\([^()]*\)")
+# Those of GLSL 4.10 that compare neighbouring pixels, and the one of Vitrail's that a `shade` may call.
+_DERIVATIVE = re.compile(
+    r"\b(dFd[xy]|fwidth|texture(Proj)?(Offset)?|textureQueryLod|material_color|get_light)\s*\("
+)
+_OPEN_LOOP = re.compile(r"\bwhile\b|\bfor\s*\([^;]*;\s*(true\s*)?;")
 _DECLARATOR = re.compile(r"(?:^|,)\s*(\w+)\s*(?:\[\s*(\w+)\s*\])?")
 
 
@@ -73,6 +78,22 @@ class Source:
         # A function of that name is the user's own affair unless it takes Vitrail's LightSample.
         shades = _SHADE.search(self.text) and not re.search(r"\bstruct\s+LightSample\b", self.text)
         return frozenset(found + ["shade"] * bool(shades))
+
+    @cached_property
+    def shade_takes_derivatives(self) -> bool:
+        """Whether `shade`, or what it calls, needs its neighbouring pixels to be running it too."""
+        return "shade" in self.functions and bool(
+            _DERIVATIVE.search(self._keeping(self._needed_by({"shade"})))
+        )
+
+    @cached_property
+    def can_defer_discard(self) -> bool:
+        """Whether it discards, and would come to an end if `discard` did not stop it."""
+        return (
+            "main" not in self.functions
+            and bool(re.search(r"\bdiscard\b", self.text))
+            and not _OPEN_LOOP.search(self.text)
+        )
 
     @cached_property
     def libraries(self) -> frozenset[str]:

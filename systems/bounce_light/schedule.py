@@ -3,6 +3,7 @@
 Each frame's share is a count of probes and never a time, so every run gives the same pictures.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -66,12 +67,12 @@ class Schedule:
     def finish(self, encoder: Encoder) -> None:
         if self.is_settled:
             return
-        while self._trace(encoder, ROW):
+        while _as_job(encoder, self._trace, ROW):
             pass
         self._next_row = 0
         while self._rows_to_bounce > 0:
-            self._bounce(encoder, self.probes.rows)
-        while self._mirror(encoder, ROW):
+            _as_job(encoder, self._bounce, self.probes.rows)
+        while _as_job(encoder, self._mirror, ROW):
             pass
         self.probes.show(encoder, 1)
         self.is_settled = self.is_presentable = True
@@ -104,3 +105,11 @@ class Schedule:
             self.probes.mirror(encoder, slots)
             return len(slots)
         return 0
+
+
+def _as_job(encoder: Encoder, work: Callable[[Encoder, int], int | None], count: int) -> int | None:
+    """Between frames a group goes to the GPU on its own, and this one is about a frame's work."""
+    encoder.begin_group("probes")
+    done = work(encoder, count)
+    encoder.end_group()
+    return done

@@ -54,6 +54,6 @@ void main() {
     vec4 head_on = vec4(0.5);  // the colour of the reflection, and how much of the surface it replaces
     if (physical) head_on = mix(vec4(0.04), vec4(texelFetch(u_gbuffer_color, gbuffer_pixel(uv), 0).rgb, 1.0), gloss.x);
     vec4 fresnel = mix(head_on, vec4(1.0), pow(1.0 - clamp(dot(normal, -incoming), 0.0, 1.0), 5.0));
-    vt_out = vec4(texture(source, at).rgb, 1.0) * fresnel * (mirror * trust * fog_clarity(here));
+    vt_out = vec4(textureLod(source, at, 0.0).rgb, 1.0) * fresnel * (mirror * trust * fog_clarity(here));
 }
 #endif

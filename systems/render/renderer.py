@@ -119,16 +119,28 @@ class Renderer:
         self.run(record)
 
     def run(self, record: Callable[[Encoder], None]) -> None:
-        """Carry out what a function records, outside any frame."""
+        """Carry out what a function records, outside any frame.
+
+        Each outermost group is a job of its own, since Windows resets a GPU that spends two seconds on one.
+        """
         state = self.state
         state.begin()
         record(encoder := Encoder(state))
-        self.device.execute(encoder.commands)
+        self.device.execute(self._in_jobs(encoder.commands))
         state.globals = encoder.globals.entries
         self._executed += 1
         if self._executed % 64 == 0:  # a program that only ever executes must not hoard what it drew
             state.age_caches()
             self.device.end_frame(None)
+
+    def _in_jobs(self, commands: list[Command]) -> Iterator[Command]:
+        depth = 0
+        for command in commands:
+            yield command
+            depth += isinstance(command, BeginGroup) - isinstance(command, EndGroup)
+            if isinstance(command, EndGroup) and not depth:
+                self.device.flush()
+        self.device.flush()
 
     def _timed(self, buffer: CommandBuffer) -> Iterator[Command]:
         """Waits for the device after each outermost group, which is a pass."""

@@ -25,9 +25,11 @@ from vitrail.framework.graphics.commands import (
 from vitrail.framework.graphics.device import Device
 from vitrail.framework.graphics.gl.buffers import Buffers
 from vitrail.framework.graphics.gl.fixed_state import USUAL, set_rare, set_state
+from vitrail.framework.graphics.gl.in_flight import FramesInFlight
 from vitrail.framework.graphics.gl.names import Trash, empty_trash, get_int, has_extension
 from vitrail.framework.graphics.gl.programs import Programs, SharedValues
 from vitrail.framework.graphics.gl.reading import read_pixels
+from vitrail.framework.graphics.gl.srgb import clear_unconverted, converts_everywhere, resolving_program
 from vitrail.framework.graphics.gl.tables import Tables
 from vitrail.framework.graphics.gl.textures import Textures
 from vitrail.framework.graphics.instances import InstanceTable
@@ -58,10 +60,11 @@ class GLDevice(Device):
             _per_context[context] = trash, Programs(trash)
         self._context: Context | None = context
         self._trash, self._programs = _per_context[context]
+        self._frames, self._converts_srgb = FramesInFlight(), converts_everywhere()
         self._textures, self._buffers, self._tables = (
             Textures(self._trash),
             Buffers(self._trash),
-            Tables(self._trash),
+            Tables(self._trash, self._frames),
         )
         self._is_llvmpipe = "llvmpipe" in context.describe()["renderer"]
         self._sample_counts = {1: 1}
@@ -119,6 +122,9 @@ class GLDevice(Device):
                 case Copy():
                     self._copy(command)
 
+    def flush(self) -> None:
+        gl.glFlush()
+
     def finish(self) -> None:
         gl.glFinish()
 
@@ -136,6 +142,7 @@ class GLDevice(Device):
 
     def end_frame(self, screen: RenderTexture | None) -> None:
         context = self._current()
+        self._frames.end_frame()
         if screen is not None and context.is_visible:
             width, height = screen.size
             gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._textures.framebuffer((screen,), 0))
@@ -163,6 +170,7 @@ class GLDevice(Device):
             if self._context.is_visible:
                 del _per_context[self._context]
             self._forget()
+            self._frames.close()
             del self._textures, self._buffers, self._tables, self._programs
             self._context = None
             empty_trash(self._trash)
@@ -220,7 +228,10 @@ class GLDevice(Device):
     def _clear(self, command: Clear) -> None:
         self._put_back_rare_state()
         mask = 0
-        if command.color is not None:
+        if command.color is not None and not self._converts_srgb:
+            assert self._target is not None
+            clear_unconverted(self._target.colors, command.color)
+        elif command.color is not None:
             gl.glClearColor(*linear_color(command.color))
             mask |= gl.GL_COLOR_BUFFER_BIT
         if command.depth is not None:
@@ -248,7 +259,27 @@ class GLDevice(Device):
             self._is_clipping = is_clipping
             (gl.glEnable if is_clipping else gl.glDisable)(gl.GL_CLIP_DISTANCE0)
 
+    def _resolve(self, command: Copy, samples: int) -> None:
+        self._mark_drawn(command.target)
+        gl.glBindFramebuffer(
+            gl.GL_FRAMEBUFFER, self._textures.framebuffer((command.target,), command.to_layer)
+        )
+        gl.glEnable(gl.GL_FRAMEBUFFER_SRGB)
+        gl.glDisable(gl.GL_SCISSOR_TEST)
+        gl.glViewport(*command.to, *command.rect.size)
+        self._state = self._shared.in_use = None  # a texture may be read between buffers
+        self._use(resolving_program(command, samples))
+        self._clip(False)
+        self._buffers.draw_screen(0)
+        self._rebind()
+
     def _copy(self, command: Copy) -> None:
+        """The two textures have one format."""
+        samples = command.source._samples
+        averages_srgb = samples > command.target._samples and command.source._format == "color"
+        if averages_srgb and not self._converts_srgb:
+            self._resolve(command, samples)
+            return
         self._catch_up()
         source = self._textures.framebuffer((command.source,), command.layer)
         target = self._textures.framebuffer((command.target,), command.to_layer)
@@ -256,7 +287,7 @@ class GLDevice(Device):
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, source)
         gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, target)
         gl.glDisable(gl.GL_SCISSOR_TEST)
-        gl.glEnable(gl.GL_FRAMEBUFFER_SRGB)  # so that samples are averaged in linear light
+        (gl.glEnable if averages_srgb else gl.glDisable)(gl.GL_FRAMEBUFFER_SRGB)
         (x, y, width, height), (left, top) = command.rect, command.to
         mask = gl.GL_DEPTH_BUFFER_BIT if command.source._format == "depth" else gl.GL_COLOR_BUFFER_BIT
         mask |= gl.GL_STENCIL_BUFFER_BIT * command.source._depth_style.has_stencil

@@ -54,6 +54,7 @@ def cluster_values(lights: Floats, view: View) -> dict[str, Any]:
     return {
         "u_cluster_lights": lookup_table(lights.reshape(-1, 4), "lights"),
         "u_cluster_lists": lookup_table(np.concatenate([starts, members])[:, None], "light lists"),
+        "u_cluster_count": len(lights),
         "u_cluster_grid": grid,
         "u_cluster_depth": (near, span),
     }

@@ -8,6 +8,7 @@
 #ifdef VT_USER_SURROUNDINGS
 #include "surroundings.glsl"
 #endif
+bool vt_discarded = false;  // what a user's `discard` sets
 #pragma user_code
 
 void main() {
@@ -23,6 +24,9 @@ void main() {
     color.rgb /= max(color.a, 1e-6);
 #endif
     color *= material_color(uv);
+#endif
+#ifdef VT_DEFERRED_DISCARD
+    if (vt_discarded) discard;
 #endif
 #ifdef VT_CLIP
     if (color.a < u_cutoff) discard;

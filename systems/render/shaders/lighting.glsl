@@ -33,7 +33,11 @@ vec3 reflected_light(Surface s, int shading, vec3 to_light) {
     return facing > 0.0 ? facing * s.color.rgb + s.specular * pow(clamp(aligned, 0.0, 1.0), s.shininess) : vec3(0.0);
 }
 
-#ifdef VT_USER_SHADE
+#if defined(VT_SHADE_IN_STEP)
+// This `shade` takes derivatives, which GLSL defines only where all pixels take the same way through the code.
+// So each calls it for every light in view, and drops the result if the light does not reach.
+#define VT_ADD_LIGHT(found, shadowed) { LightSample light = found; bool reaches = light.color != vec3(0.0), was_discarded = vt_discarded; if (reaches && receives_shadows) light.shadow = shadowed; vec3 added = shade(s, light); if (reaches) total += added; else vt_discarded = was_discarded; }
+#elif defined(VT_USER_SHADE)
 // A light that does not reach is left out, or a response that ignores its colour would show the clusters.
 #define VT_ADD_LIGHT(found, shadowed) { LightSample light = found; if (light.color != vec3(0.0)) { if (receives_shadows) light.shadow = shadowed; total += shade(s, light); } }
 #else
@@ -73,7 +77,9 @@ vec3 lit_color(Surface s, int shading, vec3 on_mesh, vec3 mesh_normal, float ben
 #endif
     }
 #endif
-#ifdef VT_CLUSTERS
+#if defined(VT_CLUSTERS) && defined(VT_SHADE_IN_STEP)
+    for (int i = 0; i < u_cluster_count; i++) VT_ADD_LIGHT(clustered_sample(i, s.position), vec3(1.0))
+#elif defined(VT_CLUSTERS)
     ivec2 entries = cluster_entries(s.position);
     for (int entry = entries.x; entry < entries.y; entry++) VT_ADD_LIGHT(cluster_sample(entry, s.position), vec3(1.0))
 #endif

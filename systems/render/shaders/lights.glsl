@@ -43,6 +43,7 @@ LightSample slot_sample(int slot, vec3 position) {
 #ifdef VT_CLUSTERS
 uniform sampler2D u_cluster_lights;
 uniform sampler2D u_cluster_lists;
+uniform int u_cluster_count;  // of the lights
 uniform ivec3 u_cluster_grid;
 uniform vec2 u_cluster_depth;  // where the first slice starts, and how deep they all are
 
@@ -55,14 +56,18 @@ ivec2 cluster_entries(vec3 position) {
     return ivec2(table_row(u_cluster_lists, cell).r, table_row(u_cluster_lists, cell + 1).r);
 }
 
-LightSample cluster_sample(int entry, vec3 position) {
-    int row = 3 * int(table_row(u_cluster_lists, entry).r);
+LightSample clustered_sample(int light, vec3 position) {
+    int row = 3 * light;
 #ifdef VT_CLUSTER_CONES
     vec4 aim = table_row(u_cluster_lights, row + 2);
 #else
     vec4 aim = vec4(0.0, 0.0, 0.0, 1.0);
 #endif
     return local_sample(position, table_row(u_cluster_lights, row), table_row(u_cluster_lights, row + 1), aim);
+}
+
+LightSample cluster_sample(int entry, vec3 position) {
+    return clustered_sample(int(table_row(u_cluster_lists, entry).r), position);
 }
 #endif
 

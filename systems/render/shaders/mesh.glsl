@@ -54,6 +54,13 @@ VT_VARYING float v_stretch;  // metres for each unit of the mesh, along its norm
 #if defined(VT_KEPT_CUTOUT) && defined(FRAGMENT)
 #include "kept_shape.glsl"
 #endif
+// Derivatives are undefined beside a pixel that has discarded, so it stays until the last of them is taken.
+bool vt_discarded = false;
+#ifdef VT_SHADE_IN_STEP
+#define VT_DISCARD vt_discarded = true
+#else
+#define VT_DISCARD discard
+#endif
 #pragma user_code
 
 #ifdef VERTEX
@@ -327,23 +334,26 @@ void main() {
     if (far.y >= 0.0) coverage = step(u_cutoff, s.color.a) * (far.y > 0.0 ? far.y : 1.0);
     int covered = int(clamp(coverage, 0.0, 1.0) * float(u_samples) + 0.5);
     samples = covered == u_samples ? -1 : (1 << covered) - 1;
-    if (samples == 0) discard;
+    if (samples == 0) VT_DISCARD;
 #elif defined(VT_CLIP)
-    if (s.color.a < u_cutoff) discard;
+    if (s.color.a < u_cutoff) VT_DISCARD;
+#endif
+#ifdef VT_DEFERRED_DISCARD
+    if (vt_discarded) VT_DISCARD;
 #endif
 #ifndef VT_BLENDED
     s.color.a = 1.0;
 #endif
 #if (defined(VT_OUTPUT_PEEL) || defined(VT_OUTPUT_TINT)) && !defined(VT_ALPHA_PREMULTIPLIED)
-    if (s.color.a == 0.0) discard;  // what cannot be seen must not use up a layer
+    if (s.color.a == 0.0) VT_DISCARD;  // what cannot be seen must not use up a layer
 #endif
 #ifdef VT_TWO_PASS
-    if (gl_FrontFacing != (v_front_pass == 1)) discard;
+    if (gl_FrontFacing != (v_front_pass == 1)) VT_DISCARD;
 #endif
     float depth = clamp(gl_FragCoord.z, 0.0, 1.0);
 #ifdef VT_PEEL
     samples &= samples_in_slab(depth);
-    if (samples == 0) discard;
+    if (samples == 0) VT_DISCARD;
 #endif
 #ifdef VT_OUTPUT_PEEL
     gl_FragDepth = depth;  // the pixel's, not each sample's, since later passes can compare only that
@@ -352,5 +362,8 @@ void main() {
     gl_SampleMask[0] = samples;
 #endif
     write_outputs(s, mesh_normal, bend);
+#if defined(VT_SHADE_IN_STEP) || defined(VT_DEFERRED_DISCARD)
+    if (vt_discarded) discard;
+#endif
 }
 #endif
