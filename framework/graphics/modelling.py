@@ -23,6 +23,11 @@ def transformed(old: Geometry, matrix: Matrix, color: Color | None) -> Geometry:
     if not (volume := np.linalg.det(linear)):
         raise ArgumentError("A mesh cannot be scaled by 0.")
     normals = old.normals @ np.linalg.inv(linear)  # the inverse transpose keeps them square to the surface
+    tangents = old.tangents
+    if tangents is not None:
+        along = tangents[:, :3] @ linear.T
+        along /= np.linalg.norm(along, axis=1, keepdims=True).clip(1e-30)
+        tangents = np.column_stack([along, tangents[:, 3] * np.sign(volume)])
     return make_geometry(
         old.positions @ linear.T + matrix[:3, 3],
         old.indices[:, ::-1] if volume < 0 else old.indices,  # a mirror reverses the winding
@@ -30,6 +35,7 @@ def transformed(old: Geometry, matrix: Matrix, color: Color | None) -> Geometry:
         old.uvs,
         old.colors if color is None else np.tile(color, (len(normals), 1)),
         second_uvs=old.second_uvs,
+        tangents=tangents,
     )
 
 
@@ -50,4 +56,6 @@ def combined(parts: Sequence[Geometry]) -> Geometry:
         joined("uvs", 0, 0),
         joined("colors", 1, 1, 1, 1),
         second_uvs=joined("second_uvs", 0, 0),
+        # With none, they are worked out from the UVs as the mesh is drawn.
+        tangents=joined("tangents") if all(each.tangents is not None for each in parts) else None,
     )

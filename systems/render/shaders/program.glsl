@@ -14,6 +14,7 @@
 #undef main
 
 void main() {
+    load_properties();
 #ifdef VERTEX
     vt_main();
 #ifdef VT_CLIP_PLANE

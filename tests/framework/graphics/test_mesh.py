@@ -5,6 +5,8 @@ import pytest
 from scenes import BLACK, RED, at, flat_camera, near, picture
 
 from vitrail import Camera, Light, Material, Mesh, MeshRenderer, Quat, Transform, VitrailError
+from vitrail.framework.graphics.geometry import make_geometry
+from vitrail.framework.graphics.mesh import shared_mesh
 
 TRIANGLE = np.array([(-1, -1, 0), (1, -1, 0), (0, 1, 0)], float)
 VOLUMES = {
@@ -131,3 +133,14 @@ def test_what_cannot_be_transformed_or_combined_says_why():
     ):
         with pytest.raises(VitrailError, match=words):
             attempt()
+
+
+def test_moved_and_joined_meshes_keep_their_tangents():
+    def with_tangents():
+        geometry = make_geometry(TRIANGLE, tangents=[(1, 0, 0, 1)] * 3)
+        return shared_mesh(geometry, "triangle")
+
+    turned = with_tangents().transformed(rotation=Quat.euler(z=90), scale=(2, 2, -2))
+    tangents = Mesh.combine(with_tangents(), turned)._geometry.tangents
+    assert np.allclose(tangents[[0, 3]], [(1, 0, 0, 1), (0, 1, 0, -1)], atol=1e-6)
+    assert Mesh.combine(turned, Mesh.cube())._geometry.tangents is None

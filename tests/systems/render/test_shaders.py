@@ -214,3 +214,17 @@ def test_a_color_and_the_same_numbers_are_different_parameters():
 def test_a_shader_that_cannot_work_says_why(gl, source, message):
     with pytest.raises(ShaderError, match=message):
         show(gl, Shader(source))
+
+
+@pytest.mark.parametrize("call", ["", "load_properties();"])
+def test_a_whole_program_is_given_its_properties(gl, call):
+    text = """
+        #ifdef VERTEX
+        void main() { CALL gl_Position = u_view_projection * model_matrix() * vec4(a_position * heat, 1); }
+        #else
+        out vec4 result;
+        void main() { CALL result = vec4(heat, 0, 0, 1); }
+        #endif
+    """
+    program = Shader(text.replace("CALL", call), properties={"heat": Ember.heat})
+    assert show(gl, program, Ember(heat=1)) == RED
