@@ -131,3 +131,9 @@ class AnimationLayer(Playhead, checks.Strict):
 for _name in (*CHOICES, *CLOCKS):
     if _name[0] == "_":
         setattr(AnimationLayer, _name, _part(_name, int if _name in CHOICES else float))
+
+
+def layer_way(layer: AnimationLayer) -> tuple[Any, str | None]:
+    """Its Animator and its name, by which it can be found again. With an Animator that is gone, no name."""
+    animator = layer._animator
+    return animator, animator._setup.layers[layer._number].name if animator._is_live_() else None

@@ -21,11 +21,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.framework import checks
+from vitrail.framework.ecs.ids import EntityId, is_id, is_id_array
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.math.color import Color, ColorLike, parse_color
 from vitrail.framework.math.quat import Quat, product
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
-from vitrail.framework.reflection.registry import Transient
+from vitrail.framework.reflection.registry import Transient, describe
 
 Out = TypeVar("Out")
 In = TypeVar("In")
@@ -172,16 +173,34 @@ class _NumberField(Field[Out, Out]):
 
 class IntField(_NumberField[int]):
     dtype = np.int64
+    holds_ids = False  # a column cannot mark single numbers, so one that is given an id is saved as ids
+
+    def load(self, block: Any, row: int) -> int:
+        value: int = block.columns[self].item(row)
+        return EntityId(value) if self.holds_ids and value > 0 else value
+
+    def _as_array(self, values: Any) -> NDArray[Any]:
+        first = values[0] if isinstance(values, list | tuple) and values else values
+        self._note(first)
+        return super()._as_array(values)
+
+    def _note(self, value: Any) -> None:
+        if (is_id(value) or is_id_array(value)) and not describe(self.owner).is_built_in:
+            self.holds_ids = True
 
     def parse(self, value: Any) -> int:
+        if type(value) is not int:
+            self._note(value)
         result = checks.integer(self.label, value, self.low, self.high)
         if result.bit_length() > 63:
             checks.refuse(self.label, "small enough for 64 bits", value)
-        return result
+        return EntityId(result) if self.holds_ids and result > 0 else result
 
 
 class EntityField(IntField):
     """An entity's id, or 0 for none."""
+
+    holds_ids = True
 
 
 class FloatField(_NumberField[float]):

@@ -37,6 +37,16 @@ class TaskRunner:
         self.jobs.append(job)
         return Task(job)
 
+    def resume(self, tween: Tween) -> None:
+        """Take on one from a save, which has its owner and its pace."""
+        self.jobs.append(tween)
+        self.tweens[id(tween.target), tween.name] = tween
+
+    def timers(self) -> list[Job]:
+        """The timers and coroutines that will still run."""
+        waiting = (each for each in self.jobs if not each.done and not self.states.has_left(each.owner))
+        return [each for each in waiting if not isinstance(each, Tween)]
+
     def run_step(self, dt: float) -> None:
         waiting = {job for job in self.jobs if job.pace == "frames"}
         self._advance([job for job in self.jobs if job not in waiting], dt, dt)

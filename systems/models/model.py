@@ -2,11 +2,12 @@
 
 import copy
 import operator
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, SupportsIndex
 
+import msgspec
 import numpy as np
 
 from vitrail.components.animation.animator import Animator
@@ -16,6 +17,7 @@ from vitrail.components.material import Material
 from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.components.models import Origin
 from vitrail.components.morph import Morph
+from vitrail.components.physics.collider import Collider
 from vitrail.components.skin import Skin
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
@@ -38,6 +40,8 @@ from vitrail.framework.math.color import ColorLike
 from vitrail.framework.math.matrices import Floats, frozen
 from vitrail.framework.reflection.registry import register_type
 from vitrail.systems.models.bounds import copies_of, rest_bounds, rest_triangles
+from vitrail.systems.models.fitting import Fit
+from vitrail.systems.models.outline import Outline, checksum, outline_of
 
 
 class Parts(NamedTuple):
@@ -52,6 +56,7 @@ class Model:
     """What `load_model` gives. It never changes, and all its copies share its meshes and materials."""
 
     _instead_of_spawning = "Call model.spawn(world, Transform())."
+    _is_stand_in = False
 
     def __init__(self, path: Path, blueprint: Blueprint) -> None:
         """Each component is made once here, so that spawning cannot fail half way."""
@@ -211,14 +216,43 @@ class Model:
         found: list[tuple[str, Any]] = [(f"clip {clip.name}", clip) for clip in self._clips]
         for node in self._nodes:
             for number, part in enumerate(node.parts):
-                material, name = self._materials[part.surface], f"{node.name}/{number}"
-                own = {"mesh": part.mesh, "material": material, **material._maps}
-                for variant, surface in part.variants:
-                    other = {"material": self._materials[surface], **self._materials[surface]._maps}
-                    own |= {f"{variant} {what}": asset for what, asset in other.items()}
-                found += [(f"{what} {name}", asset) for what, asset in own.items()]
+                own = self._assets_of(part).items()
+                found += [(f"{what} {node.name}/{number}", asset) for what, asset in own]
         by_name = dict(zip(unique_names(name for name, _ in found), (each for _, each in found), strict=True))
         return Parts(by_name, {asset: name for name, asset in reversed(by_name.items())})
+
+    def _assets_of(self, part: Part) -> dict[str, Any]:
+        material = self._materials[part.surface]
+        own = {"mesh": part.mesh, "material": material, **material._maps}
+        for variant, surface in part.variants:
+            other = {"material": self._materials[surface], **self._materials[surface]._maps}
+            own |= {f"{variant} {what}": asset for what, asset in other.items()}
+        return own
+
+    @cached_property
+    def _outline(self) -> Outline:
+        return outline_of(self)
+
+    def _outline_(self, world: World, asset_name: Callable[[Any], str | None]) -> Any:
+        """What a save keeps of it. `asset_name` gives what an asset is called there, if it is there."""
+        parts = self._parts_.by_name.items()
+        materials = {k: name for k, v in parts if isinstance(v, Material) and (name := asset_name(v))}
+        is_solid = not self._is_stand_in and any(
+            origin.model is self and collider.shape in ("mesh", "convex")
+            for _, (origin, collider) in world.query(Origin, Collider)
+        )
+        shape = checksum(self._geometry.positions) if is_solid else self._outline.shape
+        return msgspec.to_builtins(msgspec.structs.replace(self._outline, materials=materials, shape=shape))
+
+    def _fit_(self, outline: Any, asset: Callable[[str], Any], report: Callable[[str], None]) -> Fit:
+        return Fit(self, outline, asset, report)
+
+    @staticmethod
+    def _stand_in_(path: Path) -> "Model":
+        """An empty one, for a save whose file cannot be read."""
+        model = Model(path, Blueprint([]))
+        model._is_stand_in = True
+        return model
 
     def _is_edited_(self) -> bool:
         return any(is_edited(each) for material in self._materials.values() for each in material._textures)

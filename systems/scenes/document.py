@@ -4,16 +4,22 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
-from itertools import filterfalse
-from typing import Annotated, Any
+from itertools import chain, filterfalse, pairwise
+from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
+import numpy as np
 
+from vitrail.framework.flow.easing import Ease
 from vitrail.framework.formats.stored import check_header, parse_json
 from vitrail.systems.scenes.arrays import read_array
 
 FORMAT, VERSION = "vitrail-scene", 2
 MAX_TABLE_ROWS = 5_000_000  # in all: compressed, a small file could ask for more than there is memory for
+
+Id: TypeAlias = Annotated[int, msgspec.Meta(ge=1, le=2**53)]
+Runs: TypeAlias = list[tuple[Id, Id]]  # the first and the last of each run of ids
+Seconds: TypeAlias = Annotated[float, msgspec.Meta(ge=0, le=1e300)]
 
 
 class Entry(msgspec.Struct, forbid_unknown_fields=True, gc=False):
@@ -49,6 +55,34 @@ class Header(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     picture: bytes | None = None  # a PNG file
 
 
+class SavedWorld(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """What the entities were in the world that saved them, and what that `save_scene` call left out."""
+
+    ids: Runs = []  # of the file's entities 1, 2, 3 and so on
+    next_id: Id = 1
+    gone: list[Id] = []  # despawned entities that something still names
+    root: Id | None = None
+    entities: bool = True
+    without: list[str] = []
+    omit: list[str] = []
+    states: dict[str, Runs] | None = None  # each that was entered, with the file's ids of its entities
+    kept: list[Id] = []  # the file's ids of those given to `states.keep`
+
+
+class SavedTween(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    target: Any
+    attribute: str
+    start: Any
+    end: Any
+    seconds: Seconds
+    elapsed: Seconds
+    ease: Ease | Annotated[list[float], msgspec.Meta(min_length=2)]
+    pace: Literal["steps", "frames"]
+    real_time: bool = False
+    state: str | None = None
+    layer: str | None = None  # of the Animator that is the target
+
+
 class Document(msgspec.Struct, forbid_unknown_fields=True):
     format: str = FORMAT
     version: int = VERSION
@@ -58,6 +92,10 @@ class Document(msgspec.Struct, forbid_unknown_fields=True):
     resources: dict[str, Any] = {}
     entities: list[Entry] = []
     tables: list[Table] = []
+    objects: dict[str, Any] = {}  # those that are held in several places
+    tweens: list[SavedTween] = []
+    models: dict[str, Any] = {}  # the outline of each Model among the assets
+    world: SavedWorld | None = None
 
 
 def read_document(data: bytes) -> tuple[Document, list[int], dict[int, list[int]], list[int]]:
@@ -78,8 +116,29 @@ def read_document(data: bytes) -> tuple[Document, list[int], dict[int, list[int]
             raise ValueError("the ids of a table must be a flat array of int32, with at least one")
         ids += table.ids.tolist()
         children |= dict(table.parents)
+    if document.world is not None:
+        for runs in (document.world.ids, *(document.world.states or {}).values()):
+            _check_runs(runs)
     ids = sorted(ids) if document.tables else ids
     return document, ids, children, _roots(ids, children)
+
+
+def to_runs(ids: Any) -> Runs:
+    """Of ids that rise."""
+    ids = np.asarray(ids, np.int64)
+    firsts, lasts = np.diff(ids, prepend=-1) != 1, np.diff(ids, append=-1) != 1
+    return list(zip(ids[firsts].tolist(), ids[lasts].tolist(), strict=True))
+
+
+def from_runs(runs: Runs) -> list[int]:
+    return list(chain.from_iterable(range(first, last + 1) for first, last in runs))
+
+
+def _check_runs(runs: Runs) -> None:
+    if any(first > last for first, last in runs) or any(a[1] >= b[0] for a, b in pairwise(runs)):
+        raise ValueError('the runs of ids in "world" must rise')
+    if sum(last + 1 - first for first, last in runs) > MAX_TABLE_ROWS:
+        raise ValueError(f'the ids in "world" pass the limit of {MAX_TABLE_ROWS:,} entities')
 
 
 def _roots(ids: list[int], children: dict[int, list[int]]) -> list[int]:
@@ -117,10 +176,14 @@ def write_document(document: Document) -> bytes:
     parts = {"format": dump(document.format), "version": dump(document.version)}
     if header := msgspec.to_builtins(document.header):
         parts["header"] = dump(header)
-    for name in ("types", "assets", "resources"):
-        parts[name] = block("{}", (f"{dump(k)}: {dump(v)}" for k, v in getattr(document, name).items()))
+    if document.world is not None:
+        parts["world"] = dump(msgspec.to_builtins(document.world))
+    for name in ("types", "assets", "models", "objects", "resources"):
+        if (members := getattr(document, name)) or name not in ("models", "objects"):
+            parts[name] = block("{}", (f"{dump(key)}: {dump(each)}" for key, each in members.items()))
     parts["entities"] = block("[]", map(entity, document.entities))
-    if document.tables:
-        parts["tables"] = block("[]", (dump(msgspec.to_builtins(each)) for each in document.tables))
+    for name in ("tables", "tweens"):
+        if items := getattr(document, name):
+            parts[name] = block("[]", (dump(msgspec.to_builtins(each)) for each in items))
     text = ",\n".join(f'  "{name}": {part}' for name, part in parts.items())
     return f"{{\n{text}\n}}\n".encode(errors="backslashreplace")  # which is JSON's own escape

@@ -38,7 +38,7 @@ class _Outline(msgspec.Struct):
 
     format: Any = None
     version: Any = None
-    header: Header = msgspec.field(default_factory=Header)
+    header: msgspec.Raw = msgspec.Raw(b"{}")  # a newer format may have more in it, so that is checked first
 
 
 def make_header(version: int, name: str, picture: ArrayLike | None) -> Header:
@@ -66,7 +66,7 @@ def read_save_info(path: PathLike) -> SaveInfo:
     try:
         outline = msgspec.json.decode(data.decode(json.detect_encoding(data)), type=_Outline)
         check_header(msgspec.structs.asdict(outline), FORMAT, VERSION)
-        header = outline.header
+        header = msgspec.json.decode(outline.header, type=Header)
         date = (header.date or datetime.fromtimestamp(context.path.stat().st_mtime, UTC)).astimezone()
         pixels = (
             None if header.picture is None else decode_image(header.picture, "its picture", context.spend)

@@ -2,31 +2,40 @@
 
 import contextlib
 import enum
-from collections.abc import Iterator, Mapping
-from itertools import count, repeat, starmap
-from typing import Any, SupportsIndex, TypeAlias
+import warnings
+from collections.abc import Container, Iterator, Mapping
+from itertools import repeat
+from typing import Any, Literal, SupportsIndex, TypeAlias
 
-import esper
 import numpy as np
 
 from vitrail.framework import checks
 from vitrail.framework.ecs import memory
 from vitrail.framework.ecs.columnar import Shared
 from vitrail.framework.ecs.fields import identities
+from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.ecs.name import Name
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.tables import for_each, shared_field
 from vitrail.framework.ecs.world import World
+from vitrail.framework.errors import ArgumentError, VitrailWarning
 from vitrail.framework.files import PathLike, find_asset
-from vitrail.framework.loading import LoadContext
+from vitrail.framework.flow.states import StateStack
+from vitrail.framework.flow.tasks import TaskRunner
+from vitrail.framework.loading import LoadContext, printable
 from vitrail.systems.scenes.classes import is_savable
+from vitrail.systems.scenes.contents import Contents
 from vitrail.systems.scenes.document import read_document
 from vitrail.systems.scenes.hints import Fault
-from vitrail.systems.scenes.reader import Migration, Reader
-from vitrail.systems.scenes.tables import read_column
+from vitrail.systems.scenes.numbering import Numbering, former_ids
+from vitrail.systems.scenes.reader import Migration
+from vitrail.systems.scenes.replacing import Replacement, state_named
+from vitrail.systems.scenes.scene_reader import SceneReader
 
 Types: TypeAlias = Mapping[str, type | None]
 Migrations: TypeAlias = Mapping[type, Migration]
+
+_MOST_REPORTS = 20
 
 
 class _Scene:
@@ -45,65 +54,90 @@ class _Scene:
                 )
         except ValueError as error:
             raise self.context.error(error) from None
-        self._reader = Reader(self.context, self._document, types or {}, migrations or {})
+        self._types = types or {}
+        self._reader = SceneReader(self.context, self._document, self._types, migrations or {})
         self.version = self._document.header.version
 
     def check(self) -> None:
-        self._read(dict(zip(self._ids, count(1))))
+        self._read(Numbering(self._ids, self._document.world, 1))
 
     @contextlib.contextmanager
-    def spawned(self, world: World, parent: SupportsIndex | None) -> Iterator[tuple[list[int], list[Any]]]:
+    def spawned(
+        self, world: World, parent: SupportsIndex | None, how: Literal["copy", "add", "replace"]
+    ) -> Iterator[tuple[list[int], list[Any]]]:
         """Gives the roots and the resources. If anything raises, even in the block, no entity is left."""
         storage = checks.instance("world", world, World).resources[Storage]
-        above = None if parent is None else storage.alive(parent)
+        above, states = None if parent is None else storage.alive(parent), world.resources[StateStack]
         with memory.collector_paused():
-            ids = dict(zip(self._ids, count(storage.database.next_id)))
-            resources, components, tables = self._read(ids)
-            with storage.database:
-                list(starmap(esper.create_entity, components.values()))
+            old = Replacement(world, self._document, self._types) if how == "replace" else None
+            if old is not None and above is not None and above not in old.staying:
+                raise ArgumentError(f"Entity {above} cannot be the parent: the file would replace it.")
+            taken = old.staying if old else self._taken_ids(world) if how == "add" else None
+            numbering = Numbering(self._ids, self._document.world, storage.database.next_id, taken)
+            contents, ids = self._read(numbering), numbering.entities
+            components = dict(zip(ids.values(), contents.components.values(), strict=True))
+            if old is not None:
+                old.clear(components)
+            storage.create(components)
+            storage.database.next_id = numbering.next_id
             try:
-                for entry in self._document.entities:
-                    storage.adopt(ids[entry.id], components[entry.id])
-                for each, children in self._children.items():
-                    for child in children:
-                        storage.link(ids[child], ids[each])
-                roots = list(map(ids.__getitem__, self.roots))
-                for root in () if above is None else roots:
-                    storage.link(root, above)
-                for table, columns in zip(self._document.tables, tables, strict=True):
-                    _make_rows(
-                        storage, np.fromiter(map(ids.__getitem__, table.ids.tolist()), np.int64), columns
-                    )
-                yield roots, resources
+                roots = self._settle(storage, contents, ids, above or (old and old.parent))
+                if old is not None:
+                    old.finish(ids)
+                elif taken is not None:
+                    states.adopt(list(components), states.top)
+                for fit in contents.fits:
+                    fit.refit(world, components)
+                for part in range(numbering.next_id, storage.database.next_id):  # that a model has gained
+                    depth = states.depths([storage.hierarchy.parents[part]])[0]
+                    states.adopt([part], [None, *states.entered][depth])
+                yield roots, list(contents.resources.values())
             except BaseException:
                 storage.delete(ids.values())
                 raise
+            for tween, state in contents.tweens:
+                tween.owner = states.top if how == "copy" else state_named(states, state)
+                world.resources[TaskRunner].resume(tween)
 
-    def _read(self, ids: dict[int, int]) -> tuple[list[Any], dict[int, Any], list[list[Any]]]:
-        """The resources, each entity's components, and each table's columns."""
-        reader, owner, tables = self._reader, "the resource ", []
-        components: dict[int, Any] = dict.fromkeys(ids, ())
-        reader.begin(ids)
+    def _taken_ids(self, world: World) -> Container[int] | None:
+        """For adding to a world. None if something there could hold a saved id, and mean another by it."""
+        database = world.resources[Storage].database
+        if not database.entities and not world.resources[TaskRunner].timers():
+            return ()
+        former = former_ids(self._ids, self._document.world)
+        return range(database.next_id) if former and former[0] >= database.next_id else None
+
+    def _read(self, numbering: Numbering) -> Contents:
         try:
-            resources = reader.components(self._document.resources)
-            for entry in self._document.entities:
-                owner = f"entity {entry.id}'s "
-                components[entry.id] = reader.components(entry.components)
-            for table in self._document.tables:
-                owner, kept = f"the table of entity {table.ids[0]}'s ", table.components.items()
-                tables.append(
-                    [
-                        read_column(reader, *each, len(table.ids))
-                        for each in kept
-                        if not reader.is_dropped(each[0])
-                    ]
-                )
-                components.update(
-                    zip(table.ids.tolist(), zip(*(each[1] for each in tables[-1]), strict=True), strict=False)
-                )
+            return Contents(self._reader, self._document, numbering)
         except Fault as fault:
-            raise self.context.error(f"in {owner}{fault}") from fault.__cause__
-        return resources, components, tables
+            raise self.context.error(fault) from fault.__cause__
+
+    def _settle(
+        self, storage: Storage, contents: Contents, ids: dict[int, int], above: int | None
+    ) -> list[int]:
+        """Give the new entities their parents and their rows. Gives the roots."""
+        for entry in self._document.entities:
+            storage.adopt(ids[entry.id], contents.components[entry.id])
+        for each, children in self._children.items():
+            for child in children:
+                storage.link(ids[child], ids[each])
+        roots = list(map(ids.__getitem__, self.roots))
+        for root in () if above is None else roots:
+            storage.link(root, int(above or 0))
+        for table, columns in zip(self._document.tables, contents.tables, strict=True):
+            _make_rows(storage, np.fromiter(map(ids.__getitem__, table.ids.tolist()), np.int64), columns)
+        return list(map(EntityId, roots))
+
+    def warn(self) -> None:
+        """Of all that no longer fits, once."""
+        reports = self._reader.art.reports
+        if fresh := [each for each, is_told in reports.items() if not is_told]:
+            reports.update(dict.fromkeys(fresh, True))
+            more = [f"and {len(fresh) - _MOST_REPORTS} more"] * (len(fresh) > _MOST_REPORTS)
+            listed = "; ".join(fresh[:_MOST_REPORTS] + more)
+            message = f"{self.context.path} was loaded, but not all is as it was saved: {listed}."
+            warnings.warn(printable(message), VitrailWarning, stacklevel=4)
 
 
 def _make_rows(storage: Storage, entities: Any, columns: list[Any]) -> None:
@@ -129,12 +163,16 @@ def load_scene(
     world: World,
     path: PathLike,
     *,
+    replace: bool = False,
     parent: SupportsIndex | None = None,
     types: Types | None = None,
     migrations: Migrations | None = None,
     version: int | None = None,
 ) -> list[int]:
     """Add a file's entities to the world, replace the resources that it holds, and return its roots.
+
+    With `replace`, they take the place of all that the same `save_scene` call would save now, and have the
+    ids that they had. Art that has changed or gone is reported in a warning.
 
     The game's own classes are found by name among those already imported; `types` settles a name that
     is ambiguous or has changed, and drops a class that it gives as None. `migrations` has, for a class whose
@@ -144,10 +182,12 @@ def load_scene(
     scene = _Scene(path, types, migrations)
     if version is not None and scene.version > checks.integer("version", version, 0):
         raise scene.context.error(f"a newer game saved it (version {scene.version}, and this is {version})")
-    with scene.spawned(world, parent) as (roots, resources):
+    how: Any = "replace" if checks.flag("replace", replace) else "add"
+    with scene.spawned(world, parent, how) as (roots, resources):
         for resource in resources:
             world.resources.add(resource)
-        return roots
+    scene.warn()
+    return roots
 
 
 class Prefab:
@@ -159,9 +199,10 @@ class Prefab:
     @checks.keywords
     def spawn(self, world: World, *components: object, parent: SupportsIndex | None = None) -> int:
         """Spawn a copy and return its root, which gets `components` in place of its own of those types."""
-        with self._scene.spawned(world, parent) as ((root,), _):
+        with self._scene.spawned(world, parent, "copy") as ((root,), _):
             world.add(root, *components)
-            return root
+        self._scene.warn()
+        return root
 
     def __repr__(self) -> str:
         return f"Prefab({self._scene.context.path.name!r})"
@@ -176,4 +217,5 @@ def load_prefab(
     if len(scene.roots) != 1:
         raise scene.context.error(f"a prefab has one root, and it has {len(scene.roots)}. Save it with root=")
     scene.check()
+    scene.warn()
     return Prefab(scene)

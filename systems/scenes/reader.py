@@ -78,7 +78,7 @@ class Reader:
     def component(self, name: str, data: Any) -> Any:
         try:
             kind = self.class_named(name)
-            is_shared = _tag(data) == "$asset" and describe(kind).role in ("asset", "part")
+            is_shared = tag_of(data) == "$asset" and describe(kind).role in ("asset", "part")
             component = self.value(data) if is_shared else self._build(Choice(kind), data)
             return checks.instance("It", component, kind)
         except REFUSALS as error:
@@ -92,7 +92,7 @@ class Reader:
         self._depth += 1
         try:
             expected = meanings(hint)
-            if (tag := _tag(data)) is not None:
+            if (tag := tag_of(data)) is not None:
                 return self._tagged(tag[1:], data[tag], expected)
             choice = expected.bare.get(type(data))
             if choice is None:
@@ -185,20 +185,28 @@ class Reader:
                 raise Fault(f"it must have {len(choice.arguments)} items, not {len(data)}")
             if kind is list and not choice.arguments and all(type(each) in SCALARS for each in data):
                 return list(data)
+            if kind in (set, frozenset):
+                return kind(self._keys(data, hints[0] if hints else Any))
             return kind(self._at(f"[{n}]", each, hints[n]) for n, each in enumerate(data))
         if kind is dict:
             keys, values = choice.arguments if len(choice.arguments) == 2 else (Any, Any)
-            if isinstance(data, dict):
-                data = data.items()
-            return {self._at(" (a key)", key, keys): self._at(f".{key}", each, values) for key, each in data}
+            pairs = data.items() if isinstance(data, dict) else data
+            items = [self._at(f".{key}", each, values) for key, each in pairs]
+            return dict(zip(self._keys([key for key, _ in pairs], keys), items, strict=True))
         if issubclass(kind, enum.Flag):
             return kind(checks.integer("It", data))
         if issubclass(kind, enum.Enum):
             return kind[checks.option("it", data, list(kind.__members__))]
         return self._record(kind, checks.instance("It", data, dict))
 
+    def _keys(self, data: list[Any], hint: Any) -> list[Any]:
+        """Those of a dictionary, or the members of a set."""
+        return [self._at(" (a key)", each, hint) for each in data]
+
     def _built_in(self, kind: type, data: dict[str, Any]) -> Any:
-        values = {name: self._at(f".{name}", each) for name, each in data.items()}
+        return self._made(kind, {name: self._at(f".{name}", each) for name, each in data.items()})
+
+    def _made(self, kind: type, values: dict[str, Any]) -> Any:
         made = describe(kind).from_data(values)
         for name, field in describe(kind).columns.items():
             if type(field) is QuatField and name in values:
@@ -243,7 +251,7 @@ class Reader:
         return record
 
 
-def _tag(data: Any) -> str | None:
+def tag_of(data: Any) -> str | None:
     if type(data) is dict and len(data) == 1 and (key := next(iter(data))).startswith("$"):
         return str(key)
     return None

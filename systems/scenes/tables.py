@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from vitrail.framework import checks
 from vitrail.framework.ecs.block import AnyField
 from vitrail.framework.ecs.fields import EntityField, identities
+from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.ecs.tables import new_objects
 from vitrail.framework.reflection.data import EntityRef
 from vitrail.framework.reflection.registry import describe, known_fields
@@ -41,6 +42,8 @@ def field_column(writer: Writer, field: AnyField, rows: NDArray[Any]) -> Column:
         distinct, which = np.unique(rows, return_inverse=True)
         ids = [writer.entity(EntityRef(each))["$entity"] or 0 for each in distinct.tolist()]
         return Column(entities=array_data(np.array(ids, np.int32)[which]))
+    if getattr(field, "holds_ids", False):
+        return values_column(rows, lambda each: writer.value(EntityId(each) if each > 0 else each))
     if getattr(field, "kind", None) is str:  # so that equal texts are one object
         rows = np.fromiter(map(sys.intern, map(str, rows)), object)
     if rows.dtype.kind in "OU":

@@ -32,6 +32,7 @@ from vitrail.systems.scenes.hints import (
 from vitrail.systems.scenes.paths import AssetPaths
 
 _RESERVED = {*TAGGED, "entity", "asset", "file", "path", "array", "field"}
+_RESERVED |= {"id", "ids", "object", "component", "resource"}
 
 
 class Writer:
@@ -45,6 +46,7 @@ class Writer:
         self._counts: Counter[type] = Counter()
         self._type_names: dict[type, str] = {}
         self._depth = 0
+        self._is_in_key = False  # of a dictionary, or in a member of a set
 
     def component(self, component: object) -> tuple[str, Any]:
         """Its name and its value."""
@@ -74,10 +76,14 @@ class Writer:
             is_expected = choice is not None and choice.kind in (kind, float) and _fits(value, choice)
             name = kind.__name__ if kind in TAGGED.values() else self.type_name(kind)
             data = self._bare(value, choice if choice and is_expected else Choice(kind))
-            is_clear = kind is int or expected.bare.get(type(data)) == choice
-            return data if is_expected and is_clear else {f"${name}": data}
+            is_clear = is_expected and (kind is int or expected.bare.get(type(data)) == choice)
+            return data if self._may_be_bare(kind, data, is_clear) else {f"${name}": data}
         finally:
             self._depth -= 1
+
+    def _may_be_bare(self, kind: type, data: Any, is_clear: bool) -> bool:
+        """`is_clear` says that the annotation tells a reader its class."""
+        return is_clear
 
     def _special(self, value: Any) -> Any:
         """What is tagged whatever the hint."""
@@ -114,13 +120,15 @@ class Writer:
         if kind in SEQUENCES:
             items = sorted(value, key=repr) if kind in (set, frozenset) else value
             hints = item_hints(choice, len(value)) or ()
-            return [self._at(f"[{n}]", each, hints[n]) for n, each in enumerate(items)]
+            write = self._key if kind in (set, frozenset) else self._at
+            return [write(f"[{n}]", each, hints[n]) for n, each in enumerate(items)]
         if kind is dict:
             keys, values = choice.arguments if len(choice.arguments) == 2 else (Any, Any)
             if all(type(key) is str and key[:1] != "$" and self.value(key, keys) == key for key in value):
                 return {key: self._at(f".{key}", each, values) for key, each in value.items()}
             return [
-                [self.value(key, keys), self._at(f"[{key!r}]", each, values)] for key, each in value.items()
+                [self._key(" (a key)", key, keys), self._at(f"[{key!r}]", each, values)]
+                for key, each in value.items()
             ]
         return self._record(value)
 
@@ -130,13 +138,24 @@ class Writer:
         except ValueError as error:
             raise Fault.of(error).at(step) from None
 
+    def _key(self, step: str, value: Any, hint: Any) -> Any:
+        outer, self._is_in_key = self._is_in_key, True
+        try:
+            return self._at(step, value, hint)
+        finally:
+            self._is_in_key = outer
+
+    def _saved(self, value: Any) -> Any:
+        """What the `save` of its registered class gives."""
+        return to_data(value)
+
     def _record(self, value: Any) -> Any:
         """An instance of a registered class, or of one of the game's own."""
         descriptor = describe(type(value))
         if descriptor.is_built_in:
             return {name: self._at(f".{name}", each) for name, each in to_data(value).items()}
         if descriptor.save is not None:
-            return self.value(descriptor.save(value))
+            return self.value(self._saved(value))
         if isinstance(value, enum.Enum):
             return value.value if isinstance(value, enum.Flag) else value.name
         if descriptor.columns:

@@ -1,0 +1,155 @@
+"""How a model, as a save knew it, fits the model as its file is today."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from vitrail.components.material import Material
+from vitrail.components.models import Origin
+from vitrail.framework.animation.clip import Clip
+from vitrail.framework.ecs.world import World
+from vitrail.framework.graphics.mesh import Mesh
+from vitrail.systems.models.matching import Pairs, match_nodes, match_parts, pair_by
+from vitrail.systems.models.outline import POSE, Outline, is_near, pose_part
+from vitrail.systems.models.refitting import Refit, guess_outline
+
+if TYPE_CHECKING:
+    from vitrail.systems.models.model import Model
+
+
+class Fit:
+    """`saved` is the model's outline in the save, if that has one. `asset` reads another of its assets."""
+
+    def __init__(
+        self, model: "Model", saved: Any, asset: Callable[[str], Any], report: Callable[[str], None]
+    ) -> None:
+        self.model, self._asset, self._report = model, asset, report
+        self.old = old = None if saved is None else msgspec.convert(saved, Outline)
+        for number, node in enumerate(old.nodes if old else ()):
+            if node.parent is not None and not 0 <= node.parent < number:
+                raise ValueError(f"the parent of {node.name!r} must be an earlier node")
+        if model._is_stand_in and old is not None:  # it stays as it was, until its file is back
+            model._outline = msgspec.structs.replace(old, materials={})
+        self.is_changed = old is not None and (old.nodes, old.clips) != (
+            model._outline.nodes,
+            model._outline.clips,
+        )
+        self.stand_ins: dict[str, Any] = {}
+        self.materials: dict[str, Material] = {}  # as they were saved, by part
+        self.pairs: Pairs = {}
+        self._parts: dict[str, Any] = model._parts_.by_name
+        if old is not None and self.is_changed:
+            self.pairs = match_nodes(old.nodes, model._outline.nodes)
+            self._parts = self._matched_parts(old) | self._matched_clips(old)
+
+    def report(self, message: str) -> None:
+        if not self.model._is_stand_in:  # that its file is missing says it all
+            self._report(f"in {self.model._path.name}, {message}")
+
+    def part(self, kind: type, name: str) -> Any:
+        """The mesh, texture or clip that was saved under this name, or None if it is gone."""
+        found = self._parts.get(name) or self.stand_ins.get(name)
+        return found if isinstance(found, kind) else None
+
+    def note_stand_in(self, stand_in: Any, name: str) -> None:
+        self.stand_ins[name] = stand_in
+        self.report(f"the {name} is gone")
+
+    def read_materials(self) -> None:
+        if self.old is not None and self.is_changed:
+            self.materials = {part: self._asset(name) for part, name in self.old.materials.items()}
+
+    def refit(self, world: World, loaded: Mapping[int, Iterable[Any]]) -> None:
+        """Bring its copies among these entities up to date."""
+        may_differ = self.old is None and (
+            self.stand_ins or any(n.rig or n.weights for n in self.model._nodes)
+        )
+        if self.model._is_stand_in or not (self.is_changed or may_differ):
+            return
+        origin = Origin(self.model)
+        for root, components in loaded.items():
+            if any(type(each) is Origin and each == origin for each in components):
+                if self.old is not None:
+                    Refit(self, world, root, self.old, self.pairs).apply()
+                elif (guess := guess_outline(self, world, root)) is not None:
+                    Refit(
+                        self, world, root, guess, match_nodes(guess.nodes, self.model._outline.nodes)
+                    ).apply()
+
+    def _matched_parts(self, old: Outline) -> dict[str, Any]:
+        nodes, by_name, found = self.model._outline.nodes, self.model._parts_.by_name, {}
+        by_sum = {
+            (what == "mesh", total): by_name.get(f"{what} {node.name}/{number}")
+            for node in nodes
+            for number, part in enumerate(node.parts)
+            for what, total in part.sums.items()
+        }
+        for was, node in enumerate(old.nodes):
+            now = nodes[self.pairs[was]] if was in self.pairs else None
+            numbers = match_parts(node.parts, now.parts) if now else {}
+            for number, part in enumerate(node.parts):
+                for what, total in part.sums.items():
+                    same = now and number in numbers and by_name.get(f"{what} {now.name}/{numbers[number]}")
+                    found[f"{what} {node.name}/{number}"] = same or by_sum.get((what == "mesh", total))
+        return found
+
+    def _matched_clips(self, old: Outline) -> dict[str, Any]:
+        pairs: Pairs = {}
+        olds, news = list(old.clips.items()), list(self.model._outline.clips.items())
+        pair_by(pairs, olds, news, lambda clip: clip[0])
+        pair_by(pairs, olds, news, lambda clip: clip[1])
+        by_name, found = self.model._parts_.by_name, {}
+        for was, now in ((olds[each][0], news[pairs[each]][0]) for each in pairs):
+            found[f"clip {was}"] = by_name[f"clip {now}"]
+            if was != now:
+                self.report(f"the clip {was!r} is now {now!r}")
+        return found
+
+    def animator(self, values: dict[str, Any]) -> dict[str, Any]:
+        """An Animator's saved values, with the clips and joints that there are today."""
+        own = {k[5:]: v for k, v in (self._parts | self.stand_ins).items() if isinstance(v, Clip)}
+        clips = values.get("clips")
+        if not isinstance(clips, list) or not any(each in own.values() for each in clips):
+            return values
+        if not self.model._is_stand_in:
+            is_whole = self.old is not None and all(own.get(each) in clips for each in self.old.clips)
+            clips = [each for each in clips if each not in self.stand_ins.values()]
+            names = {each.name for each in clips}
+            clips += [each for each in self.model.clips if is_whole and each.name not in names]
+        known = {each.name for each in clips}
+        nodes = {self.old.nodes[k].name: (k, v) for k, v in self.pairs.items()} if self.old else {}
+
+        def joint(name: str) -> str:
+            return self.model._nodes[nodes[name][1]].name if name in nodes else name
+
+        def playhead(saved: dict[str, Any]) -> dict[str, Any]:
+            saved = dict(saved)
+            for key in saved.keys() & {"clip", "former"}:
+                names = {each: own[each].name if each in own else each for each in saved[key] or ()}
+                left = {was: now for was, now in names.items() if now in known or was not in own}
+                if isinstance(saved[key], dict):
+                    saved[key] = {now: saved[key][was] for was, now in left.items()} or None
+                else:
+                    saved[key] = list(left.values())
+                if names and not left and key == "clip":
+                    saved["playing"] = False
+            return saved | ({"mask": list(map(joint, saved["mask"]))} if saved.get("mask") else {})
+
+        def rest(field: str, name: str, pose: Any) -> list[Any]:
+            if self.old and name in nodes and field in POSE:
+                was, now = self.old.nodes[nodes[name][0]], self.model._outline.nodes[nodes[name][1]]
+                pose = pose_part(now, field) if is_near(pose, pose_part(was, field)) else pose
+            return [field, joint(name), pose]
+
+        values = playhead(values) | {"clips": clips, "layers": list(map(playhead, values.get("layers", ())))}
+        values["rest"] = [rest(*each) for each in values.get("rest", ())]
+        if root := values.pop("root_motion", None):
+            if any((t.target, t.field) == (joint(root), "position") for each in clips for t in each.tracks):
+                values["root_motion"] = joint(root)
+            else:
+                self.report(f"no clip moves {root!r}, which gave root motion")
+        return values
+
+    def owns(self, mesh: Mesh) -> bool:
+        return mesh in self.model._parts_.names or mesh in self.stand_ins.values()
