@@ -134,13 +134,13 @@ class Fit:
                     saved[key] = list(left.values())
                 if names and not left and key == "clip":
                     saved["playing"] = False
-            return saved | ({"mask": list(map(joint, saved["mask"]))} if saved.get("mask") else {})
+            return saved
 
         def rest(field: str, name: str, pose: Any) -> list[Any]:
             if self.old and name in nodes and field in POSE:
                 was, now = self.old.nodes[nodes[name][0]], self.model._outline.nodes[nodes[name][1]]
                 pose = pose_part(now, field) if is_near(pose, pose_part(was, field)) else pose
-            return [field, joint(name), pose]
+            return [field, name, pose]
 
         values = playhead(values) | {"clips": clips, "layers": list(map(playhead, values.get("layers", ())))}
         values["rest"] = [rest(*each) for each in values.get("rest", ())]

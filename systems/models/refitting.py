@@ -97,6 +97,11 @@ class Refit:
             self._reshape(root, self._old.shape, model)
         if model.clips and not self._old.clips and self._fit.old and not world.has(root, Animator):
             world.add(root, Animator(model.clips))
+        elif (animator := self._held(root).get(Animator)) is not None:
+            names = {self._old.nodes[was].name: model._nodes[now].name for now, was in formers.items()}
+            animator._rest = tuple(((field, names.get(k, k)), pose) for (field, k), pose in animator._rest)
+            for layer in (each for each in animator._setup.layers if each.mask):
+                animator.layer(layer.name, [names.get(each, each) for each in layer.mask])
 
     def _is_wanted(self, number: int) -> bool:
         """With no outline, a node that is not in the save may be one that the game despawned."""

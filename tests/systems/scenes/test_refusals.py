@@ -1,4 +1,3 @@
-import contextlib
 import errno
 import json
 import os
@@ -58,14 +57,6 @@ def test_what_cannot_be_saved_is_named_and_the_old_file_stays(world, path, compo
     assert path.read_text() == "old"
 
 
-def test_a_value_that_holds_itself_is_refused(world, path):
-    world.spawn(brain := Brain([]))
-    brain.think.append(brain)
-
-    with pytest.raises(AssetError, match="holds itself"):
-        save_scene(world, path)
-
-
 def test_a_prefab_cannot_point_outside_itself(world, path):
     with pytest.raises(AssetError, match=r"Hunter\.prey: it refers to entity 1"):
         save_scene(world, path, root=world.spawn(Hunter(world.spawn(Tag()))))
@@ -102,7 +93,9 @@ def test_a_full_disk_or_a_crash_leaves_the_old_file_whole(world, path, monkeypat
         (scene({"Hunter": {"mood": "SAD"}}), "Hunter.mood.*CALM"),
         (scene({"Hunter": {"prey": {"$entity": 9}}}), "no entity has the id 9"),
         (scene({"Material": {"$asset": "gold"}}), "no asset 'gold'"),
-        (scene({"Sprite": {"atlas": {"$Texture": {"file": {"$file": "lost.png"}}}}}), "lost.png"),
+        (scene({"Brain": {"think": {"$object": "list 1"}}}), "no object 'list 1'"),
+        (scene({"Brain": {"$object": "list 1"}}, objects={"list 1": []}), "must be a Brain, not a list"),
+        (scene({"Transform": {"position": {"$component": [1, "Transform"]}}}), "holds itself"),
         (scene(entities=[{"id": 1, "children": [2]}, {"id": 2, "children": [1]}]), "cycle"),
         (scene(entities=[{"id": 1}, {"id": 1}]), "two entities have the id 1"),
         (scene().replace('"version": 1', '"version": 1, "version": 1'), "'version' twice"),
@@ -210,5 +203,4 @@ def test_any_wrong_value_is_refused_or_gives_a_world_that_runs(path, random):
         except AssetError:
             assert len(app.world) == 0
         else:
-            with contextlib.suppress(v.VitrailError):  # such as a Skin whose joint is not an entity
-                app.step(2)
+            app.step(2)

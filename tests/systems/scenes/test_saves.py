@@ -52,7 +52,7 @@ def test_a_save_of_version_1_finds_its_assets_in_the_moved_game(world, tmp_path,
     (tmp_path / "slot.json").write_text(old.replace('"$file": "', '"$file": "../_MEI42/art/'), "utf-8")
     (tmp_path / "game/art").mkdir(parents=True)
     monkeypatch.chdir(tmp_path / "game")
-    with pytest.raises(AssetError, match=r"shard\.obj"):
+    with pytest.warns(v.VitrailWarning, match=r"shard\.obj"):
         load_scene(world, tmp_path / "slot.json")
     for name in ("shard.obj", "tile.png"):
         shutil.copy(ROOT / "tests/stored" / name, tmp_path / "game/art")

@@ -1,0 +1,252 @@
+"""A save opens whatever has happened to the art, keeps what still fits, and reports the rest."""
+
+import json
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from gltf import SQUARE, Gltf, character, image_bytes
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from processes import ROOT
+
+import vitrail as v
+from vitrail import App, MeshRenderer, Name, Transform, World, load_model, load_scene, save_scene
+
+
+@dataclass
+class Loot:
+    what: object = None
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "save.json"
+
+
+def loaded(world, path):
+    """Gives what the load reported."""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        load_scene(world, path)
+    return " ".join(str(each.message) for each in caught)
+
+
+def without_outlines(path):
+    tree = json.loads(path.read_bytes())
+    path.write_text(
+        json.dumps({name: each for name, each in tree.items() if name not in ("models", "world")})
+    )
+
+
+def export(path, nodes):
+    """Each node is a name, the number of its parent, its x, and a size and a redness for each part."""
+    file = Gltf()
+    for number, (name, parent, x, parts) in enumerate(nodes):
+        squares = [
+            file.square(
+                {"POSITION": file.accessor(SQUARE * size)},
+                material=file.unlit((red, 0, 0, 1), name=f"red {red}"),
+            )
+            for size, red in parts
+        ]
+        place = {"name": name, "translation": [x, 1, 0]}
+        file.show(*squares, **place) if squares else file.add("nodes", **place)
+        if parent is not None:
+            file.json["nodes"][parent].setdefault("children", []).append(number)
+    file.json["asset"]["generator"] = "x" * (4 + (path.stat().st_size if path.exists() else 0))
+    return file.save(path)
+
+
+def tree(world, entity):
+    """All that a copy shows, in no order."""
+    held = [world.get(entity, Name).value] * bool(world.parent(entity))
+    held.append(np.round(world.get(entity, Transform).position, 4).tolist())
+    if world.has(entity, MeshRenderer):
+        held += [world.get(entity, MeshRenderer).mesh.positions.tolist(), repr(world.get(entity, v.Material))]
+    if world.has(entity, v.Skin):
+        held += [world.get(each, Name).value for each in world.get(entity, v.Skin).joints]
+        held.append(world.get(entity, v.Skin).inverse_binds.tolist())
+    return repr([held, sorted(tree(world, each) for each in world.children(entity))])
+
+
+def assert_is_as_new(world, root, file):
+    fresh = World()
+    assert tree(world, root) == tree(fresh, load_model(file).spawn(fresh))
+
+
+@st.composite
+def models(draw):
+    names = draw(st.lists(st.sampled_from("abcdefg"), min_size=1, max_size=5, unique=True))
+    parts = st.lists(st.tuples(st.integers(1, 3), st.sampled_from([0, 0.5, 1])), max_size=3)
+    return [
+        (name, draw(st.sampled_from([None, *range(number)])), draw(st.integers(0, 2)), draw(parts))
+        for number, name in enumerate(names)
+    ]
+
+
+@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(models(), models())
+def test_an_untouched_copy_of_any_model_becomes_a_copy_of_any_other(path, before, after):
+    file = export(path.with_name("thing.gltf"), before)
+    root = load_model(file).spawn(world := World())
+    save_scene(world, path)
+    export(file, after)
+
+    loaded(other := World(), path)
+
+    assert_is_as_new(other, root, file)
+
+
+CHEST = [("box", None, 0, [(1, 0)]), ("lid", 0, 1, [(2, 0), (3, 1)]), ("lock", 0, 2, [(4, 0)])]
+
+
+def test_what_the_game_did_to_a_copy_is_kept(world, path):
+    file = export(path.with_name("chest.gltf"), [*CHEST, ("gem", 0, 3, [(5, 0)])])
+    load_model(file).spawn(world, color="gold")
+    lid, lock, gold = world.find("lid"), world.find("lock"), v.Material.pbr(metallic=1)
+    world.get(lid, Transform).rotation = v.Quat.euler(80)
+    world.add(world.find("box"), gold)
+    world.add(lock, Loot(lid))
+    world.despawn(world.find("gem"))
+    save_scene(world, path)
+    export(
+        file, [CHEST[0], ("cover", 0, 7, [(3, 1), (2, 0)]), ("gem", 0, 3, [(5, 0)]), ("leg", 0, 4, [(6, 0)])]
+    )
+
+    report = loaded(other := World(), path)
+
+    assert "'lid' is now 'cover'" in report and "'lock' is gone" in report
+    assert other.get(lock, Loot).what == other.find("cover") and not other.has(lock, MeshRenderer)
+    assert other.get(lid, Transform).x == 7 and other.get(lid, Transform).rotation.to_euler()[
+        0
+    ] == pytest.approx(80)
+    assert other.get(other.find("box"), v.Material) == gold
+    assert (
+        other.get(other.find("leg"), MeshRenderer).color == world.get(other.find("box"), MeshRenderer).color
+    )
+    assert "gem" not in [name.value for _, (name,) in other.query(Name)]
+
+
+def test_a_collider_made_of_a_model_follows_it(app, path):
+    model = load_model(file := export(path.with_name("wall.gltf"), CHEST[:1]))
+    model.spawn(world := World(), v.Collider.mesh(model, friction=0.1))
+    save_scene(world, path)
+    export(file, [("box", None, 9, [(1, 0)])])
+
+    assert not loaded(app.world, path)
+    assert [bool(v.raycast(app.world, (x, 1, 5), (0, 0, -1))) for x in (0.1, 9.1)] == [False, True]
+
+
+@pytest.mark.parametrize("has_outlines", [True, False])
+@pytest.mark.parametrize("change", ["renamed", "joints", "clips", "morph"])
+def test_a_character_goes_on_after_its_export_changes(app, path, change, has_outlines):
+    file = character().save(path.with_name("hero.glb"))
+    hero = load_model(file).spawn(app.world)
+    app.world.get(hero, v.Animator).play("lean").layer("top", mask="head").play("swell")
+    save_scene(app.world, path)
+    has_outlines or without_outlines(path)
+    new = character()
+    if change == "renamed":
+        new.json["nodes"][1]["name"], new.json["nodes"][2]["name"] = "top of the neck", "torso"
+    elif change == "joints":
+        new.json["nodes"][1]["children"] = [new.add("nodes", name="jaw")]
+        new.json["skins"][0] = {"joints": [1, 5, 0]}
+    elif change == "clips":
+        del new.json["animations"][1]
+        new.animate("wave about", 0, "scale", [0, 1], [(1, 1, 1), (2, 2, 2)])
+    else:
+        new.json["meshes"][0]["extras"] = {"targetNames": ["very broad"]}
+    new.save(file)
+
+    with App(backend="none") as other:
+        other.world.spawn(Transform((0, 0, 9)), v.Camera())
+        report, hero = loaded(other.world, path), other.world.find("hero.glb")
+        assert_is_as_new(other.world, hero, file)
+        other.step(30)
+        head = other.world.find(new.json["nodes"][1]["name"])
+        assert other.world.get(head, Transform).x == pytest.approx(1)
+        assert {"renamed": "'body' is now 'torso'", "joints": "", "clips": "swell is gone"}.get(
+            change, "'wide'"
+        ) in report
+        if change == "clips" and has_outlines:
+            other.world.get(hero, v.Animator).play("wave about")
+
+
+def test_a_renamed_clip_plays_on(app, path):
+    hero = load_model(file := character().save(path.with_name("hero.glb"))).spawn(app.world)
+    app.world.get(hero, v.Animator).play("lean", time=0.25)
+    save_scene(app.world, path)
+    (new := character()).json["animations"][0]["name"] = "bow to the side"
+    new.save(file)
+
+    report = loaded(other := World(), path)
+
+    assert "'lean' is now 'bow to the side'" in report
+    assert (other.get(hero, v.Animator).clip, other.get(hero, v.Animator).time) == ("bow to the side", 0.25)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda file: file.unlink(), lambda file: file.write_bytes(b"#include <no>")]
+)
+def test_files_that_are_away_for_one_session_cost_the_save_nothing(world, path, damage):
+    folder = path.parent
+    (folder / "sheet.png").write_bytes(image_bytes(np.zeros((8, 8, 3))))
+    model, sheet = load_model(character().save(folder / "hero.glb")), v.Texture.load(folder / "sheet.png")
+    hero = model.spawn(world, Loot(model))
+    world.get(hero, v.Animator).blend({"lean": 0, "swell": 1}, 0.5)
+    coin = world.spawn(Transform(), v.Sprite(v.Atlas(sheet, grid=(4, 2)), frame=7))
+    world.spawn(Transform((0, 0, 9)), v.Camera())
+    save_scene(world, path)
+    files = {each: each.read_bytes() for each in (folder / "hero.glb", folder / "sheet.png")}
+    for each in files:
+        damage(each)
+
+    with App(backend="none") as app:
+        report = loaded(app.world, path)
+        app.step(2)
+        save_scene(app.world, path)
+    for each, data in files.items():
+        each.write_bytes(data)
+
+    other = World()
+    assert "hero.glb" in report and "sheet.png" in report and not loaded(other, path)
+    assert_is_as_new(other, hero, folder / "hero.glb")
+    assert (other.get(coin, v.Sprite).atlas.texture.size, other.get(coin, v.Sprite).frame) == ((8, 8), 7)
+
+
+def test_a_missing_font_sound_or_shader_and_a_shrunken_sheet_are_reported(app, path):
+    def file(name):
+        return {"file": {"$file": name}}
+
+    atlas = {
+        "$Atlas": {
+            "texture": {"$Texture": file(str(ROOT / "tests/stored/tile.png"))},
+            "frames": [[90, 0, 9, 9]],
+        }
+    }
+    components = {
+        "Transform": {},
+        "Sprite": {"atlas": atlas},
+        "WorldLabel": {"text": "Hi", "font": {"$file": "runes.ttf"}},
+        "Loot": {"what": {"$Sound": file("ping.wav")}},
+        "Material": {
+            "shading": "unlit",
+            "color": "red",
+            "shader": {"$Shader": file("glow.glsl")},
+            "params": {"k": 1},
+        },
+    }
+    entities = [{"id": 1, "components": components}]
+    path.write_text(
+        json.dumps(
+            {"format": "vitrail-scene", "version": 1, "types": {"Loot": __name__}, "entities": entities}
+        )
+    )
+
+    report = loaded(app.world, path)
+    app.world.audio.play(app.world.get(1, Loot).what)
+    app.step()
+
+    assert all(name in report for name in ("tile.png", "runes.ttf", "ping.wav", "glow.glsl"))
+    assert app.world.get(1, v.Material) == v.Material.unlit("red")
