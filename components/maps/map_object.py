@@ -12,7 +12,9 @@ class MapObject:
     """Its entity stands at its middle, or for a polygon or a polyline where `points` are measured from."""
 
     type: str = ""
-    shape: Literal["rectangle", "ellipse", "point", "polygon", "polyline", "text", "tile"] = "point"
+    shape: Literal["rectangle", "ellipse", "capsule", "point", "polygon", "polyline", "text", "tile"] = (
+        "point"
+    )
     size: tuple[float, float] = (0.0, 0.0)
     points: list[tuple[float, float]] = field(default_factory=list)
     properties: dict[str, Any] = field(default_factory=dict)

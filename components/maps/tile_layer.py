@@ -1,11 +1,10 @@
 """A grid of tiles."""
 
-import math
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
@@ -13,12 +12,13 @@ from vitrail.framework.ecs.columnar import Columnar, handle_with, with_values
 from vitrail.framework.ecs.fields import BoolField, ColorField, FloatField, IntField, ObjectField
 from vitrail.framework.graphics.atlas import Atlas
 from vitrail.framework.maps.grid import FARTHEST, NO_TILES, NUMBER, TileGrid, records
+from vitrail.framework.maps.layout import SQUARES, Layout
 from vitrail.framework.maps.tileset import TileFacts, Tileset
-from vitrail.framework.math.vec3 import VectorLike
+from vitrail.framework.math.vec3 import Vec3, VectorLike
 from vitrail.framework.reflection.data import field_data
 from vitrail.framework.reflection.registry import register_type
 
-_SAVED = "_tileset", "_grid", "_cell_width", "_cell_height"
+_SAVED = "_tileset", "_grid", "_cell_width", "_cell_height", "_layout"
 
 
 class _ChoiceOfTiles(ObjectField[Any]):
@@ -57,6 +57,7 @@ class TileLayer(Columnar):
     _grid = ObjectField(TileGrid, TileGrid(NO_TILES))
     _cell_width = FloatField(1.0, 1e-6, 1e6)
     _cell_height = FloatField(1.0, 1e-6, 1e6)
+    _layout = ObjectField(Layout, SQUARES)
     _needs_transform, _has_many = True, False
 
     def __init__(self, atlas: Atlas, tiles: ArrayLike = ((-1,),), **options: Any) -> None:
@@ -94,10 +95,17 @@ class TileLayer(Columnar):
 
     def cell_at(self, point: VectorLike) -> tuple[int, int]:
         """The column and the row at a point in the world."""
+        x, y, _, _ = np.linalg.solve(self._to_world(), (*(*checks.numbers("point", point, 2, 3), 0)[:3], 1))
+        return self._layout.cell_at(np.array([x / self._cell_width, y / self._cell_height]))
+
+    def cell_center(self, column: int, row: int) -> Vec3:
+        """The middle of a cell, in the world."""
+        ((x, y),) = self._layout.middles(np.array([_cell((column, row))]))
+        return Vec3(*(self._to_world() @ (x * self._cell_width, y * self._cell_height, 0, 1))[:3])
+
+    def _to_world(self) -> NDArray[Any]:
         home = self._place.locate()
-        matrix = np.eye(4) if home is None else home[0].components(home[1])[Transform].world_matrix
-        x, y, _, _ = np.linalg.solve(matrix, (*(*checks.numbers("point", point, 2, 3), 0)[:3], 1))
-        return math.floor(x / self._cell_width), math.floor(-y / self._cell_height)
+        return np.eye(4) if home is None else np.asarray(home[0].components(home[1])[Transform].world_matrix)
 
     def properties_at(self, column: int, row: int) -> dict[str, Any]:
         """Those of the tile there, with its `"type"` if it has one."""

@@ -3,7 +3,7 @@
 import weakref
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,21 @@ from vitrail.framework.reflection.data import plain
 from vitrail.framework.reflection.registry import register_type
 
 Blending: TypeAlias = Literal["blend", "clip", "add"]
+BlendMode: TypeAlias = Literal[
+    "plus",
+    "multiply",
+    "screen",
+    "overlay",
+    "darken",
+    "lighten",
+    "color_dodge",
+    "color_burn",
+    "hard_light",
+    "soft_light",
+    "difference",
+    "exclusion",
+]
+BLEND_MODES: tuple[BlendMode, ...] = get_args(BlendMode)
 
 _wholes: "weakref.WeakValueDictionary[tuple[int, tuple[int, int]], Atlas]" = weakref.WeakValueDictionary()
 
@@ -29,7 +44,7 @@ class Atlas(checks.Strict):
 
     A frame is one unit tall, unless `pixels_per_unit` says otherwise. `pivot` is the point of it that
     stands on the entity, as fractions from its top left, or one for each frame.
-    Use `filter="nearest"` for pixel art.
+    Use `filter="nearest"` for pixel art. `alpha` may be a blend mode, such as "multiply".
     """
 
     __slots__ = (
@@ -53,10 +68,10 @@ class Atlas(checks.Strict):
         pixels_per_unit: float | None = None,
         pivot: tuple[float, float] | Sequence[tuple[float, float]] = (0.5, 0.5),
         filter: Filter = "linear",
-        alpha: Blending = "blend",
+        alpha: Blending | BlendMode = "blend",
     ) -> None:
         self._texture = checks.instance("The texture", texture, Texture)
-        self._alpha = checks.option("alpha", alpha, Blending)
+        self._alpha = checks.option("alpha", alpha, get_args(Blending) + BLEND_MODES)
         self._sampler = Sampler(filter, "clamp", mipmaps=filter == "linear")
         self._rects = rects = _rects(texture.size, grid, frames)
         sizes = rects[:, 2:] / (
@@ -104,6 +119,11 @@ def whole_atlas(texture: Texture) -> Atlas:
     """The same one each time, so that sprites of one texture batch."""
     key = id(texture), texture.size
     return _wholes.get(key) or _wholes.setdefault(key, Atlas(texture))
+
+
+def with_blend_mode(atlas: Atlas, mode: BlendMode) -> Atlas:
+    options: dict[str, Any] = atlas._options | {"alpha": mode}
+    return Atlas(atlas.texture, **options)
 
 
 def card_mesh(uvs: NDArray[Any], quads: NDArray[Any], name: str, atlas: Texture | None) -> Mesh:

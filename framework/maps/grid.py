@@ -13,9 +13,11 @@ from vitrail.framework.reflection.registry import register_type
 CHUNK = 32  # cells
 FARTHEST = 2**20  # cells from the origin, within which single precision places a tile exactly
 FINE = 1024  # parts of a unit, or of full opacity
-# A tile's record. A cell may have several, from the back. TURNS has the bits of DIAGONAL, FLIP_Y and FLIP_X.
+# A tile's record. A cell may have several, from the back.
 COLUMN, ROW, NUMBER, TURNS, RIGHT, DOWN, CLEAR = range(7)
-DIAGONAL, FLIP_Y, FLIP_X = 1, 2, 4
+# The bits of TURNS, in the order in which they apply. The last two are clockwise, and are for hexagons.
+DIAGONAL, FLIP_Y, FLIP_X, TURN_60, TURN_120 = 1, 2, 4, 8, 16
+FLIPS = DIAGONAL | FLIP_Y | FLIP_X
 NO_TILES: NDArray[np.int32] = frozen(np.empty((0, 7), np.int32))
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from vitrail.framework import checks
 from vitrail.framework.animation.timeline import NO_TIMELINE, Timeline
 from vitrail.framework.graphics.atlas import Atlas
+from vitrail.framework.maps.grid import DIAGONAL, NUMBER, TURN_60, TURNS
 from vitrail.framework.math.matrices import frozen
 from vitrail.framework.math.outlines import Outline
 from vitrail.framework.reflection.registry import register_type
@@ -35,11 +36,17 @@ class TileFacts:
 class Tileset:
     """A tile's `pictures` are the number of its atlas, or -1, and its frame there.
 
-    Its picture stands on the bottom left of its cell, moved by its `offsets`.
+    Its picture is in the middle of a box, which stands on the bottom left of its cell, moved by its
+    `offsets`. That box is the picture's own size, unless `fits` gives each tile's box and then its scale.
     """
 
     def __init__(
-        self, atlases: Sequence[Atlas], pictures: Any, offsets: Any, facts: dict[int, TileFacts]
+        self,
+        atlases: Sequence[Atlas],
+        pictures: Any,
+        offsets: Any,
+        facts: dict[int, TileFacts],
+        fits: Any = None,
     ) -> None:
         self.atlases = [checks.instance("An atlas", each, Atlas) for each in atlases]
         self.pictures: NDArray[np.int32] = frozen(
@@ -63,6 +70,13 @@ class Tileset:
         self.sizes = np.concatenate([*(each._quads[:, :2] for each in self.atlases), [(0, 0)]])[
             starts[which] + frames
         ]
+        self.fits = (
+            None if fits is None else frozen(checks.array("fits", fits).astype(float).reshape(len(self), 4))
+        )
+        if self.fits is not None:
+            if not ((self.fits > 0) & (self.fits < 1e9)).all():
+                raise ValueError("a tile's size and scale must be above 0")
+            self.sizes = self.fits[:, :2]
         self.reach = float((self.sizes + np.abs(self.offsets)).max(initial=0))
         self.animations = {number: each.animation for number, each in facts.items() if each.animation.steps}
         if any(each.frames.max() >= len(self) for each in self.animations.values()):
@@ -73,16 +87,33 @@ class Tileset:
         frames = np.arange(len(atlas))
         return Tileset([atlas], np.column_stack([0 * frames, frames]), -atlas._quads[:, 2:], {})
 
+    def middles(self, tiles: NDArray[np.int32]) -> NDArray[Any]:
+        """Of the pictures of a grid's records, from their cells' corners."""
+        sizes = self.sizes[tiles[:, NUMBER]]
+        halves = np.where(tiles[:, TURNS, None] & DIAGONAL, sizes[:, ::-1], sizes) / 2
+        return np.asarray(halves + self.offsets[tiles[:, NUMBER]])
+
+    def warps(self, tiles: NDArray[np.int32]) -> NDArray[Any] | None:
+        """For each record, a matrix that scales and turns it once it is flipped. None if none needs one."""
+        sixths = tiles[:, TURNS] // TURN_60
+        if self.fits is None and not sixths.any():
+            return None
+        scales = np.ones((len(tiles), 2)) if self.fits is None else self.fits[tiles[:, NUMBER], 2:]
+        scales = np.where(tiles[:, TURNS, None] & DIAGONAL, scales[:, ::-1], scales)
+        cosine, sine = np.cos(sixths * np.pi / 3), np.sin(sixths * np.pi / 3)
+        return np.asarray(np.column_stack([cosine, sine, -sine, cosine]).reshape(-1, 2, 2) * scales[:, None])
+
     def __len__(self) -> int:
         return len(self.pictures)
 
     def _save_(self) -> dict[str, Any]:
         facts = list(map(list, self.facts.items()))
-        return {"atlases": self.atlases, "pictures": self.pictures, "offsets": self.offsets, "facts": facts}
+        data = {"atlases": self.atlases, "pictures": self.pictures, "offsets": self.offsets, "facts": facts}
+        return data if self.fits is None else data | {"fits": self.fits}
 
     @staticmethod
-    def _load_(atlases: Any, pictures: Any, offsets: Any, facts: Any) -> "Tileset":
-        return Tileset(atlases, pictures, offsets, dict(facts))
+    def _load_(atlases: Any, pictures: Any, offsets: Any, facts: Any, fits: Any = None) -> "Tileset":
+        return Tileset(atlases, pictures, offsets, dict(facts), fits)
 
     def __repr__(self) -> str:
         return f"Tileset({len(self)} tiles)"

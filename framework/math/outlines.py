@@ -22,6 +22,17 @@ def ellipse(width: float, height: float) -> Outline:
     return list(np.column_stack([np.cos(angles) * width / 2, np.sin(angles) * height / 2]).tolist())
 
 
+def capsule(width: float, height: float) -> Outline:
+    """A rectangle whose shorter sides are half circles."""
+    radius, angles = min(abs(width), abs(height)) / 2, np.arange(7) * np.pi / 12
+    quarter = (
+        np.column_stack([np.cos(angles), np.sin(angles)]) * radius + np.abs((width, height)) / 2 - radius
+    )
+    points = np.concatenate([quarter, quarter[::-1] * (-1, 1), -quarter, quarter[::-1] * (1, -1)]).round(9)
+    points = points[(points != np.roll(points, 1, axis=0)).any(axis=1)]
+    return [*points.tolist(), *points[:1].tolist()]
+
+
 def edges_and_triangles(outlines: Sequence[Any]) -> tuple[Array, Array]:
     """Edges have the inside on their left, and those of an open outline run leftwards, as a floor's do."""
     import mapbox_earcut

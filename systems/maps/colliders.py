@@ -18,6 +18,7 @@ from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.maps.grid import COLUMN, DIAGONAL, FLIP_X, FLIP_Y, NUMBER, ROW, TURNS, Chunk
+from vitrail.framework.maps.layout import SQUARES, Layout
 from vitrail.framework.maps.tileset import Tileset
 from vitrail.framework.math.outlines import edges_and_triangles, extruded, merged, rectangle
 from vitrail.framework.reflection.registry import Transient
@@ -25,7 +26,7 @@ from vitrail.framework.reflection.registry import Transient
 Array = NDArray[Any]
 
 _HIDDEN = hidden_fields(TileLayer)
-_LAYOUT = _HIDDEN.grid, _HIDDEN.tileset, _HIDDEN.cell_width, _HIDDEN.cell_height
+_LAYOUT = _HIDDEN.grid, _HIDDEN.tileset, _HIDDEN.layout, _HIDDEN.cell_width, _HIDDEN.cell_height
 _OPTIONS = (
     TileLayer.solid,
     TileLayer.one_way,
@@ -77,7 +78,13 @@ def _fit(world: World, entity: int, layer: TileLayer) -> None:
             mark = world.get(child, TileCollider)
             existing[(mark.column, mark.row), mark.made_from].append(child)
     options: Any = {"friction": layer.friction, "layer": layer.collider_layer}
-    shapes = layer._cell_width, layer._cell_height, [each.shapes for each in layer._tileset.facts.values()]
+    shapes: Any = (
+        layer._cell_width,
+        layer._cell_height,
+        [each.shapes for each in layer._tileset.facts.values()],
+    )
+    if layer._layout != SQUARES:
+        shapes = *shapes, layer._layout
     for region, chunks in regions.items():
         made_from = (
             zlib.crc32(repr(([each.checksum for each in chunks], options, shapes)).encode() + roles.tobytes())
@@ -91,7 +98,7 @@ def _fit(world: World, entity: int, layer: TileLayer) -> None:
             for role in (_SOLID, _ONE_WAY):
                 if len(own := tiles[roles[tiles[:, NUMBER]] == role]):
                     edges, triangles = map(
-                        np.concatenate, zip(*_outlines(own, layer._tileset, cell), strict=True)
+                        np.concatenate, zip(*_outlines(own, layer._tileset, layer._layout, cell), strict=True)
                     )
                     if collider := outline_collider(
                         edges, triangles, options | {"one_way": role == _ONE_WAY}
@@ -124,28 +131,36 @@ def _roles(layer: TileLayer) -> Array:
     return roles * layer.collides
 
 
-def _outlines(tiles: Array, tileset: Tileset, cell: Array) -> Iterator[list[Array]]:
+def _outlines(tiles: Array, tileset: Tileset, layout: Layout, cell: Array) -> Iterator[list[Array]]:
     """Edges and triangles."""
     has_shapes = np.isin(tiles[:, NUMBER], [number for number, each in tileset.facts.items() if each.shapes])
     shaped, whole = tiles[has_shapes], tiles[~has_shapes]
-    for rows in equal_runs(shaped[:, NUMBER] * 8 + shaped[:, TURNS]) if len(shaped) else ():
+    for rows in equal_runs(shaped[:, NUMBER] * 32 + shaped[:, TURNS]) if len(shaped) else ():
         number, turns = shaped[rows[0], [NUMBER, TURNS]].tolist()
         turn = np.array([(0, -1), (-1, 0)] if turns & DIAGONAL else np.eye(2)) * [
             -1 if turns & each else 1 for each in (FLIP_X, FLIP_Y)
         ]
-        middles = (
-            (shaped[rows, :2] + (0, 1)) * cell * (1, -1)
-            + tileset.offsets[number]
-            + tileset.sizes[number] @ np.abs(turn) / 2
-        )
+        if (warps := tileset.warps(shaped[rows[:1]])) is not None:
+            turn = turn @ warps[0].T
+        middles = layout.corners(shaped[rows, :2]) * cell + tileset.middles(shaped[rows[:1]])
         parts = edges_and_triangles([np.array(each) @ turn for each in tileset.facts[number].shapes])
         yield [(each + middles[:, None, None]).reshape(-1, *each.shape[1:]) for each in parts]
-    if len(whole):
-        corners, sizes = _blocks(whole[:, COLUMN], whole[:, ROW])
+    if len(whole) and layout.is_staggered:
+        corners = layout.corners(np.unique(whole[:, :2], axis=0))
         yield [
-            ((each * sizes[:, None, None] + corners[:, None, None]) * cell).reshape(-1, *each.shape[1:])
-            for each in _SQUARE
+            ((each + corners[:, None, None]) * cell).reshape(-1, *each.shape[1:])
+            for each in edges_and_triangles([layout.outline])
         ]
+    elif len(whole):
+        # Such a grid is a square one that was sheared or turned, so the same rectangles cover it.
+        corners, sizes = _blocks(whole[:, COLUMN], whole[:, ROW])
+        shear = layout.steps * [[1], [-1]]
+        origin = layout.middles(np.zeros((1, 2), int))[0] - layout.steps.sum(axis=0) / 2
+        for_cells = (
+            (each * sizes[:, None, None] + corners[:, None, None]) @ shear + origin for each in _SQUARE
+        )
+        edges, triangles = ((each * cell).reshape(-1, *each.shape[2:]) for each in for_cells)
+        yield [edges, triangles] if np.linalg.det(shear) > 0 else [edges[:, ::-1], triangles[:, ::-1]]
 
 
 def _blocks(columns: Array, rows: Array) -> tuple[Array, Array]:

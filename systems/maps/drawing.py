@@ -18,16 +18,16 @@ from vitrail.framework.graphics.instances import Matrices
 from vitrail.framework.maps.grid import (
     CHUNK,
     CLEAR,
-    COLUMN,
     DIAGONAL,
     DOWN,
     FINE,
+    FLIPS,
     NUMBER,
     RIGHT,
-    ROW,
     TURNS,
     TileGrid,
 )
+from vitrail.framework.maps.layout import Layout
 from vitrail.framework.maps.tileset import Tileset
 from vitrail.framework.math.matrices import frozen
 from vitrail.framework.reflection.registry import describe
@@ -43,7 +43,7 @@ Array = NDArray[Any]
 
 _HIDDEN = hidden_fields(TileLayer)
 _FIELDS = tuple(describe(TileLayer).columns.values())
-_LAYOUT = _HIDDEN.grid, _HIDDEN.tileset, _HIDDEN.cell_width, _HIDDEN.cell_height
+_LAYOUT = _HIDDEN.grid, _HIDDEN.tileset, _HIDDEN.layout, _HIDDEN.cell_width, _HIDDEN.cell_height
 _LOOK = TileLayer.order, TileLayer.y_sort, TileLayer.layer
 
 
@@ -72,8 +72,10 @@ def visible_tiles(world: World, scene: Scene) -> Iterator[Renderables]:
         chunks = cache.get((stamp, "chunks"), partial(_chunks, block))
         boxes = cache.get((chunks, poses), partial(_placed, chunks, poses))
         for row, keys in cache.get((boxes, views), partial(_in_view, block, boxes, views)):
-            grid, tileset, *cell = (block.read(each).item(row) for each in _LAYOUT)
-            tiles = cache.get((grid, keys, tileset), partial(_tiles, grid, keys, tileset, cell))
+            grid, tileset, layout, *cell = (block.read(each).item(row) for each in _LAYOUT)
+            tiles = cache.get(
+                (grid, keys, tileset, layout), partial(_tiles, grid, keys, tileset, layout, cell)
+            )
             timelines = map(tileset.animations.get, tiles.animated)
             shown = tuple(each.frames[each.step_at(world.time.elapsed)] for each in timelines)
             if len(tiles.records):
@@ -85,12 +87,13 @@ def visible_tiles(world: World, scene: Scene) -> Iterator[Renderables]:
 def _chunks(block: Block) -> _Chunks:
     parts = [(np.empty(0, int), np.empty((0, 2), int), np.empty((0, 3)), np.empty((0, 3)))]
     for row in np.flatnonzero(block.read(TileLayer.visible)).tolist():
-        grid, tileset, width, height = (block.read(each).item(row) for each in _LAYOUT)
-        keys, size = np.array(list(grid.chunks), int).reshape(-1, 2), np.array([width, height, 0]) * CHUNK
-        middles = np.column_stack([keys + 0.5, np.zeros(len(keys))]) * size * (1, -1, 1)
-        halves = np.broadcast_to(
-            size / 2 + np.array([1, 1, 0]) * (tileset.reach + grid.largest_shift), middles.shape
-        )
+        grid, tileset, layout, *cell = (block.read(each).item(row) for each in _LAYOUT)
+        keys = np.array(list(grid.chunks), int).reshape(-1, 2)
+        middles = np.zeros((len(keys), 3))
+        middles[:, :2] = (layout.corners(keys * CHUNK) + layout.steps.sum(axis=0) * (CHUNK - 1) / 2) * cell
+        # One more cell allows for a stagger, and half as much again of a tile for one that is turned.
+        half = (np.abs(layout.steps).sum(axis=0) * (CHUNK - 1) / 2 + layout.is_staggered) * cell
+        halves = np.broadcast_to([*half + 1.5 * tileset.reach + grid.largest_shift, 0], middles.shape)
         parts += [(np.full(len(keys), row), keys, middles, halves)] if tileset.atlases else []
     return _Chunks(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -120,42 +123,48 @@ def _in_view(
     return [(row, tuple(keys)) for row, keys in found.items()]
 
 
-def _tiles(grid: TileGrid, keys: Any, tileset: Tileset, cell: list[float]) -> _Tiles:
+def _tiles(grid: TileGrid, keys: Any, tileset: Tileset, layout: Layout, cell: list[float]) -> _Tiles:
     tiles = np.concatenate([grid.chunks[each].tiles for each in keys])
     tiles = tiles[tileset.pictures[tiles[:, NUMBER], 0] >= 0]
     used = np.unique(tiles[:, NUMBER])
-    overlaps = bool((tileset.sizes[used] > cell).any() or tileset.offsets[used].any() or grid.largest_shift)
+    lies_across = cell[0] != cell[1] and (tiles[:, TURNS] & DIAGONAL).any()
+    sticks_out = (tileset.sizes[used] > cell).any() or tileset.offsets[used].any() or grid.largest_shift
+    overlaps = bool(sticks_out or lies_across or not layout.is_square)
     if overlaps:
-        tiles = tiles[np.lexsort((tiles[:, COLUMN], tiles[:, ROW]))]
+        tiles = tiles[layout.back_to_front(tiles[:, :2])]
     return _Tiles(tiles, [each for each in used.tolist() if each in tileset.animations], overlaps)
 
 
 def _renderables(block: Block, row: int, tiles: _Tiles, shown: tuple[int, ...], matrix: Array) -> Renderables:
-    _, tileset, width, height, order, y_sort, layer = (
+    _, tileset, layout, width, height, order, y_sort, layer = (
         block.read(each).item(row) for each in (*_LAYOUT, *_LOOK)
     )
-    records, count = tiles.records, len(tiles.records)
-    numbers = records[:, NUMBER].copy()
+    records, count, cell = tiles.records.copy(), len(tiles.records), (width, height)
     for number, now in zip(tiles.animated, shown, strict=True):
-        numbers[records[:, NUMBER] == number] = now
-    (atlases, frames), sizes = tileset.pictures[numbers].T, tileset.sizes[numbers]
-    corners = np.column_stack([records[:, COLUMN] * width, (records[:, ROW] + 1) * -height])
-    middles = corners + np.where(records[:, TURNS, None] & DIAGONAL, sizes[:, ::-1], sizes) / 2
-    middles += tileset.offsets[numbers] + records[:, RIGHT : DOWN + 1] * (1 / FINE, -1 / FINE)
+        records[tiles.records[:, NUMBER] == number, NUMBER] = now
+    (atlases, frames), sizes = tileset.pictures[records[:, NUMBER]].T, tileset.sizes[records[:, NUMBER]]
+    corners = layout.corners(records[:, :2]) * cell
+    middles = corners + tileset.middles(records) + records[:, RIGHT : DOWN + 1] * (1 / FINE, -1 / FINE)
+    # A diamond or a hexagon has neighbours in front of it that reach higher than its bottom.
+    feet = corners if layout.orientation == "orthogonal" else corners + np.divide(cell, 2)
     used, index = np.unique(atlases, return_inverse=True)
     colors = np.tile(block.read(TileLayer.color)[row], (count, 1))
     colors[:, 3] *= 1 - records[:, CLEAR] / FINE
-    # All rows have the layer's own matrix, so that two tiles' vertices come out exactly the same.
     centers, stretch = (
         (matrix[:, :2] @ middles.T + matrix[:, 3:]).astype(np.float32),
         np.linalg.norm(matrix[:, :2]),
     )
+    # All rows have the layer's own origin, so that two tiles' vertices come out exactly the same.
+    matrices = np.repeat(matrix[None], count, axis=0)
+    if (warps := tileset.warps(records)) is not None:
+        matrices[:, :, :2] = matrix[:, :2] @ warps
+        middles = np.linalg.solve(warps, middles[..., None])[..., 0]
     return billboards(
         BatchKeys(
             [billboard_key(tileset.atlases[each], order) for each in used], index if len(used) > 1 else None
         ),
         Poses(
-            Matrices(np.repeat(matrix[None], count, axis=0)),
+            Matrices(matrices),
             centers,
             np.full(count, stretch, np.float32),
             None,
@@ -163,8 +172,10 @@ def _renderables(block: Block, row: int, tiles: _Tiles, shown: tuple[int, ...], 
         frozen(colors),
         layers_of(np.full(count, layer), np.ones(count, bool)),
         sizes.max(axis=1).astype(np.float32),
-        inputs=frozen(np.column_stack([frames, middles, records[:, TURNS] * TILE_TURNS]).astype(np.float32)),
-        ties=lower_is_later(corners @ matrix[1, :2] + matrix[1, 3]) if y_sort else np.arange(count),
+        inputs=frozen(
+            np.column_stack([frames, middles, (records[:, TURNS] & FLIPS) * TILE_TURNS]).astype(np.float32)
+        ),
+        ties=lower_is_later(feet @ matrix[1, :2] + matrix[1, 3]) if y_sort else np.arange(count),
         as_one=not (y_sort or (tiles.overlaps and len(used) > 1)),
         owners=np.full(count, block.read(ENTITY)[row]),
     )

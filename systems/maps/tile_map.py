@@ -5,6 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, SupportsIndex
 
+import numpy as np
 from msgspec import Meta
 
 from vitrail.components.maps.map_object import MapObject
@@ -83,7 +84,7 @@ class TileMap(checks.Strict, Transient):
     def size(self) -> tuple[float, float]:
         """From the origin to its bottom right, in units."""
         corners = [
-            (each.position[0] + each.size[0], each.size[1] - each.position[1])
+            (each.world_position[0] + each.position[0] + each.size[0], each.size[1] - each.position[1])
             for each in self._blueprint.levels
         ]
         width, height = map(max, zip((0.0, 0.0), *corners, strict=True))
@@ -102,10 +103,17 @@ class TileMap(checks.Strict, Transient):
         """The names of an LDtk project's."""
         return tuple(each.name for each in self._blueprint.levels if each.name)
 
+    @property
+    def worlds(self) -> tuple[str, ...]:
+        """Their names, if an LDtk project has worlds."""
+        return tuple(dict.fromkeys(each.world for each in self._blueprint.levels if each.world))
+
     def properties(self, of: str | None = None) -> dict[str, Any]:
-        """The map's own, or those of the layer or the level with this name."""
+        """The map's own, or those of the layer, the level or the Tiled tileset with this name."""
         parts: list[Any] = [each for level in self._blueprint.levels for each in (*level.layers, level)]
-        named = {each.name: each.properties for each in parts if each.name}
+        named = self._blueprint.tileset_properties | {
+            each.name: each.properties for each in parts if each.name
+        }
         return copy.deepcopy(
             self._blueprint.properties if of is None else named[checks.option("of", of, named)]
         )
@@ -118,47 +126,56 @@ class TileMap(checks.Strict, Transient):
         solid: str | Collection[str] = (),
         one_way: str | Collection[str] = (),
         level: str | None = None,
+        depth: int | None = None,
         parent: SupportsIndex | None = None,
     ) -> int:
         """Make an entity for each layer and each object, and return their root, which gets the `components`.
 
         `solid` and `one_way` name what collides besides the tiles with collision shapes: layers, types of
         tiles or objects, or properties that are true. With a `level`, only that one is made, at the origin.
+        It may also name one of the `worlds`. With a `depth`, only the levels at that depth are made.
         """
-        levels = self._blueprint.levels
-        if level is not None:
-            levels = [levels[self.levels.index(checks.option("level", level, self.levels))]]
+        levels = self._chosen(level, depth)
         names = _Names(self._known("solid", solid), self._known("one_way", one_way))
         made = [
             [
-                (_layer(each, own, names), [_thing(thing, each, names) for thing in each.things])
+                (
+                    _layer(each, names, collides),
+                    [_thing(thing, each, names, collides) for thing in each.things],
+                )
                 for each in own.layers
             ]
-            for own in levels
+            for own, collides in zip(levels, _are_solid(levels), strict=True)
         ]
         root = checks.instance("world", world, World).spawn(
             *{type(each): each for each in (Transform(), Name(self._name), *components)}.values(),
             parent=parent,
         )
         for own, layers in zip(levels, made, strict=True):
-            holder = (
-                world.spawn(
-                    Transform((0, 0, 0) if level else (*own.position, 0)), Name(own.name), parent=root
-                )
-                if own.name
-                else root
-            )
+            x, y = np.add(own.position, (0, 0) if level else own.world_position) * (level != own.name)
+            holder = world.spawn(Transform((x, y, 0)), Name(own.name), parent=root) if own.name else root
             for layer, things in layers:
                 entity = world.spawn(*layer, parent=holder)
                 for thing in things:
                     world.spawn(*thing, parent=entity)
         return root
 
+    def _chosen(self, name: str | None, depth: int | None) -> list[Level]:
+        levels = self._blueprint.levels
+        if name is not None:
+            checks.option("level", name, self.levels + self.worlds)
+            levels = [each for each in levels if name == (each.name if name in self.levels else each.world)]
+        if depth is None:
+            return levels
+        if checks.integer("depth", depth) not in (depths := sorted({each.depth for each in levels})):
+            checks.refuse("depth", f"one of {depths}", depth)
+        return [each for each in levels if each.depth == depth]
+
     def _known(self, option: str, given: str | Collection[str]) -> frozenset[str]:
         layers = [each for level in self._blueprint.levels for each in level.layers]
         tilesets = {each.tiles[0] for each in layers if each.tiles}
         facts = [each for tileset in tilesets for each in tileset.facts.values()]
-        facts += [TileFacts(each.name, each.properties) for each in layers] + [
+        facts += [_layer_facts(each) for each in layers] + [
             _facts(thing) for each in layers for thing in each.things
         ]
         valid = sorted(
@@ -181,28 +198,53 @@ def _facts(thing: Thing) -> TileFacts:
     return TileFacts() if thing.facts is None else TileFacts(thing.facts["type"], thing.facts["properties"])
 
 
-def _layer(layer: Layer, level: Level, names: _Names) -> list[object]:
-    components: list[object] = [Transform((*layer.position, 0)), Name(layer.name)]
+def _layer_facts(layer: Layer) -> TileFacts:
+    """It answers to its name and to its class."""
+    return TileFacts(layer.name, {layer.type: True} | layer.properties)
+
+
+def _are_solid(levels: list[Level]) -> list[bool]:
+    """All depths are in one plane, so where levels overlap, only the one that is nearest to 0 may collide."""
+    if len({each.depth for each in levels}) < 2:
+        return [True] * len(levels)
+    low = np.array([np.add(each.position, each.world_position) * (1, -1) for each in levels])
+    high = low + [each.size for each in levels] - 1e-6
+    ranks = np.array([2 * abs(each.depth) + (each.depth < 0) for each in levels])
+    return [
+        not ((ranks < rank) & (low < end).all(axis=1) & (start < high).all(axis=1)).any()
+        for start, end, rank in zip(low, high, ranks, strict=True)
+    ]
+
+
+def _layer(layer: Layer, names: _Names, collides: bool) -> list[object]:
+    place = Transform((*layer.position, 0), scale=(layer.scale, layer.scale, 1))
+    components: list[object] = [place, Name(layer.name)]
     if layer.parallax != (1, 1):
-        components.append(Parallax(*layer.parallax, (*level.parallax_origin, 0)))
+        components.append(Parallax(*layer.parallax, (*layer.parallax_origin, 0)))
     if layer.tiles is not None:
-        (tileset, grid, (width, height)), own = layer.tiles, TileFacts(layer.name, layer.properties)
+        (tileset, grid, (width, height)), own = layer.tiles, _layer_facts(layer)
         options = {
             "color": layer.color,
             "order": layer.order,
             "visible": layer.visible,
-            "collides": layer.parallax == (1, 1),
+            "collides": collides and layer.parallax == (1, 1),
         }
         options |= {
             option: own.is_any_of(each) or each - {option} for option, each in names._asdict().items()
         }
         options |= {name: layer.properties[name] for name in _PASSED_ON if name in layer.properties}
-        hidden = {"_tileset": tileset, "_grid": grid, "_cell_width": width, "_cell_height": height}
+        hidden = {
+            "_tileset": tileset,
+            "_grid": grid,
+            "_cell_width": width,
+            "_cell_height": height,
+            "_layout": layer.layout,
+        }
         components.append(with_values(handle_with(TileLayer, hidden), options))
     return components
 
 
-def _thing(thing: Thing, layer: Layer, names: _Names) -> list[object]:
+def _thing(thing: Thing, layer: Layer, names: _Names, collides: bool) -> list[object]:
     components: list[object] = [
         Transform((*thing.position, 0), Quat.euler(z=thing.degrees), (*thing.scale, 1))
     ]
@@ -211,15 +253,16 @@ def _thing(thing: Thing, layer: Layer, names: _Names) -> list[object]:
     options, outlines = layer.properties | _facts(thing).properties, thing.outlines
     if (picture := thing.picture) is not None:
         order, is_shown = layer.properties.get("order", layer.order), layer.visible and thing.visible
-        sprite = Sprite(picture.atlas, picture.frame, layer.color, order, picture.flip_x, visible=is_shown)
+        color = Color(*layer.color[:3], layer.color.a * thing.opacity)
+        sprite = Sprite(picture.atlas, picture.frame, color, order, picture.flip_x, visible=is_shown)
         sprite.flip_y, sprite.y_sort = picture.flip_y, layer.properties.get("y_sort", False)
         components += [sprite, Flipbook(frames=picture.timeline)] if picture.timeline.steps else [sprite]
     is_solid, is_one_way = (
-        _facts(thing).is_any_of(each) or TileFacts(layer.name, layer.properties).is_any_of(each)
-        for each in names
+        _facts(thing).is_any_of(each) or _layer_facts(layer).is_any_of(each) for each in names
     )
-    if not (is_solid or is_one_way or (picture and outlines and layer.parallax == (1, 1))) or not options.get(
-        "collides", True
+    has_shapes = bool(outlines) and thing.facts is not None and thing.facts["shape"] == "tile"
+    if not (is_solid or is_one_way or (has_shapes and layer.parallax == (1, 1))) or not options.get(
+        "collides", collides
     ):
         return components
     surface: Any = {
@@ -227,7 +270,7 @@ def _thing(thing: Thing, layer: Layer, names: _Names) -> list[object]:
         "friction": options.get("friction", 0.5),
         "layer": options.get("collider_layer", 0),
     }
-    if thing.facts is not None and not (picture and outlines):
+    if thing.facts is not None and not has_shapes and "points" not in thing.facts:
         width, height = (
             abs(side / scale) for side, scale in zip(thing.facts["size"], thing.scale, strict=True)
         )

@@ -1,5 +1,6 @@
 """A map as its file describes it, in units and with Y up, and what its readers share."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeVar
@@ -15,6 +16,7 @@ from vitrail.framework.graphics.atlas import Atlas
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.loading import LoadContext
 from vitrail.framework.maps.grid import TileGrid
+from vitrail.framework.maps.layout import SQUARES, Layout
 from vitrail.framework.maps.tileset import Tileset
 from vitrail.framework.math.color import Color
 from vitrail.framework.math.outlines import Outline
@@ -49,6 +51,7 @@ class Thing:
     picture: Picture | None = None
     outlines: list[Outline] = field(default_factory=list)
     visible: bool = True
+    opacity: float = 1.0
 
 
 @dataclass
@@ -62,6 +65,10 @@ class Layer:
     parallax: Pair = 1.0, 1.0
     tiles: tuple[Tileset, TileGrid, Pair] | None = None  # with the size of a cell
     things: list[Thing] = field(default_factory=list)
+    layout: Layout = SQUARES
+    type: str = ""
+    parallax_origin: Pair = 0.0, 0.0
+    scale: float = 1.0
 
 
 @dataclass
@@ -70,8 +77,10 @@ class Level:
     position: Pair
     size: Pair
     layers: list[Layer]
-    parallax_origin: Pair
     properties: dict[str, Any] = field(default_factory=dict)
+    depth: int = 0  # its floor, which is drawn over those that have a lower one
+    world: str = ""
+    world_position: Pair = 0.0, 0.0  # where its world begins among the others. `position` is from there
 
 
 class MapBlueprint(NamedTuple):
@@ -79,6 +88,7 @@ class MapBlueprint(NamedTuple):
     pixels_per_unit: int
     background: Color | None
     properties: dict[str, Any]
+    tileset_properties: dict[str, dict[str, Any]]
 
 
 class Budget:
@@ -103,6 +113,14 @@ def converted(tree: Any, kind: type[T]) -> T:
         return msgspec.convert(tree, kind, strict=False)
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
+
+
+def warn_of(context: LoadContext, what: str, names: Iterable[object]) -> None:
+    """One warning for all that are left out in one way. `what` has {} where their names go."""
+    if distinct := [repr(each)[:80] for each in dict.fromkeys(names)]:
+        context.warn(
+            what.format(", ".join(distinct[:5]) + f" and {len(distinct) - 5} more" * (len(distinct) > 5))
+        )
 
 
 def within_depth(depth: int) -> int:

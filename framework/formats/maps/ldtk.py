@@ -1,28 +1,28 @@
 """An LDtk project as a blueprint. Each level stands where the project's world has it."""
 
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-from msgspec import Meta, Struct, field
 
-from vitrail.framework.formats.blueprint import within_limit
+from vitrail.framework.errors import AssetError
+from vitrail.framework.formats.blueprint import unique_names, within_limit
+from vitrail.framework.formats.maps import ldtk_files as ldtk
 from vitrail.framework.formats.maps.blueprint import (
     MAX_LAYERS,
     Budget,
-    Count,
     Layer,
     Level,
     MapBlueprint,
+    Pair,
     Picture,
     Pixels,
-    Share,
-    Side,
     Thing,
     converted,
     cut,
     named_file,
     named_image,
     read_text_file,
+    warn_of,
     within_depth,
 )
 from vitrail.framework.formats.stored import parse_json
@@ -34,144 +34,61 @@ from vitrail.framework.maps.tileset import TileFacts, Tileset
 from vitrail.framework.math.color import Color
 from vitrail.framework.math.outlines import rectangle
 
-_Pair = tuple[Pixels, Pixels]
-_Value = Annotated[int, Meta(ge=0, le=65535)]
-
-
-def _computed(name: str) -> str:
-    """LDtk marks so what it has worked out for readers."""
-    return f"__{name[:-1]}" if name.endswith("_") else name
-
-
-class _Field(Struct, rename=_computed):
-    identifier_: str
-    type_: str
-    value_: Any
-
-
-class _Entity(Struct, rename=_computed):
-    identifier_: str
-    pivot_: _Pair
-    px: _Pair
-    width: Pixels
-    height: Pixels
-    iid: str = ""
-    fieldInstances: list[_Field] = []
-
-
-class _Tile(Struct):
-    px: _Pair
-    t: _Value
-    f: Annotated[int, Meta(ge=0, le=3)] = 0
-    a: Share = 1
-
-
-class _Layer(Struct, rename=_computed):
-    identifier_: str
-    cWid_: Count
-    cHei_: Count
-    gridSize_: Side
-    layerDefUid: int
-    opacity_: Share = 1
-    pxTotalOffsetX_: Pixels = 0
-    pxTotalOffsetY_: Pixels = 0
-    tilesetDefUid_: int | None = None
-    visible: bool = True
-    intGridCsv: list[_Value] = []
-    autoLayerTiles: list[_Tile] = []
-    gridTiles: list[_Tile] = []
-    entityInstances: list[_Entity] = []
-
-
-class _Backdrop(Struct):
-    topLeftPx: _Pair
-    scale: _Pair
-    cropRect: tuple[Pixels, Pixels, Pixels, Pixels]
-
-
-class _Level(Struct, rename=_computed):
-    identifier: str
-    worldX: Pixels
-    worldY: Pixels
-    pxWid: Count
-    pxHei: Count
-    bgColor_: str | None = None
-    bgRelPath: str | None = None
-    bgPos_: _Backdrop | None = None
-    externalRelPath: str | None = None
-    fieldInstances: list[_Field] = []
-    layerInstances: list[_Layer] | None = None
-
-
-class _GridValue(Struct):
-    value: _Value
-    identifier: str | None = None
-
-
-class _LayerKind(Struct):
-    uid: int
-    parallaxFactorX: Pixels = 0
-    parallaxFactorY: Pixels = 0
-    intGridValues: list[_GridValue] = []
-
-
-class _Tag(Struct):
-    enumValueId: str
-    tileIds: list[int]
-
-
-class _Note(Struct):
-    tileId: int
-    data: str
-
-
-class _Sheet(Struct):
-    uid: int
-    tileGridSize: Side
-    relPath: str | None = None
-    spacing: Count = 0
-    padding: Count = 0
-    enumTags: list[_Tag] = []
-    customData: list[_Note] = []
-
-
-class _Definitions(Struct):
-    layers: list[_LayerKind] = []
-    tilesets: list[_Sheet] = []
-
-
-class _World(Struct, kw_only=True):
-    levels: list[_Level] = []
-    worldLayout: str | None = None
-
-
-class _Project(_World):
-    defaultGridSize: Side
-    defs: _Definitions = field(default_factory=_Definitions)
-    worlds: list[_World] = []
+_GAP = 16  # units between two worlds
+_ICONS = 32 * 64  # in the tileset that is built into LDtk
 
 
 def read_ldtk(context: LoadContext, filter: Filter) -> MapBlueprint:
-    project = converted(parse_json(read_text_file(context, context.path)), _Project)
-    world, reader, levels, along = (
-        next(iter(project.worlds), project),
-        _Reader(context, project, filter),
-        [],
-        np.zeros(2),
+    project = converted(parse_json(read_text_file(context, context.path)), ldtk.Project)
+    worlds, reader = project.worlds or [project], _Reader(context, project, filter)
+    within_limit(sum(len(each.levels) for each in worlds), "levels", 10_000)
+    levels: list[Level] = []
+    for world, name in zip(worlds, unique_names(each.identifier for each in worlds), strict=True):
+        own = _placed([reader.level(each) for each in world.levels], world.worldLayout)
+        right = max(
+            (each.world_position[0] + each.position[0] + each.size[0] for each in levels), default=None
+        )
+        left = min((each.position[0] for each in own), default=0)
+        for level in own:
+            level.world, level.world_position = name, (0 if right is None else right + _GAP - left, 0)
+        levels += _stacked(own)
+    for level, name in zip(levels, unique_names(each.name for each in levels), strict=True):
+        level.name = name
+    warn_of(context, "the tiles of {} are LDtk's built-in icons, which are not drawn.", reader.with_icons)
+    warn_of(context, "the tileset of {} has no image, so its tiles are not drawn.", reader.with_no_image)
+    background = next(
+        (Color(each.bgColor_) for world in worlds for each in world.levels if each.bgColor_), None
     )
-    if len(project.worlds) > 1:
-        context.warn(f"it has {len(project.worlds)} worlds, of which only the first is read.")
-    way = {"LinearHorizontal": (1, 0), "LinearVertical": (0, -1)}.get(world.worldLayout or "")
-    for own in world.levels[: within_limit(len(world.levels), "levels", 10_000)]:
-        levels.append(level := reader.level(own))
-        if way is not None:
-            level.position, along = (float(along[0]), float(along[1])), along + np.multiply(level.size, way)
-    background = next((Color(each.bgColor_) for each in world.levels if each.bgColor_), None)
-    return MapBlueprint(levels, project.defaultGridSize, background, {})
+    return MapBlueprint(levels, project.defaultGridSize, background, {}, {})
+
+
+def _placed(levels: list[Level], layout: str | None) -> list[Level]:
+    """Levels in a row or a column have no places in the file."""
+    way, along = {"LinearHorizontal": (1, 0), "LinearVertical": (0, -1)}.get(layout or ""), np.zeros(2)
+    for level in levels if way else ():
+        level.position, along = (float(along[0]), float(along[1])), along + np.multiply(level.size, way or 0)
+    return levels
+
+
+def _stacked(levels: list[Level]) -> list[Level]:
+    """Put all the layers of each depth behind those of the next."""
+    depths = sorted({each.depth for each in levels}, reverse=True)
+    above = 0
+    for depth in depths:
+        floor = [each for each in levels if each.depth == depth]
+        layers = [layer for each in floor for layer in each.layers]
+        for layer in layers:
+            layer.order -= above
+        above = within_limit(
+            -min((each.order for each in layers), default=-above - 1), "layers at all depths", MAX_LAYERS
+        )
+        for level in floor if depths != [0] else ():
+            level.properties.setdefault("depth", depth)
+    return levels
 
 
 class _Reader:
-    def __init__(self, context: LoadContext, project: _Project, filter: Filter) -> None:
+    def __init__(self, context: LoadContext, project: ldtk.Project, filter: Filter) -> None:
         self._context, self._unit, self._filter, self._budget = (
             context,
             project.defaultGridSize,
@@ -181,19 +98,23 @@ class _Reader:
         self._kinds = {each.uid: each for each in project.defs.layers}
         self._sheets = {each.uid: each for each in project.defs.tilesets}
         self._tilesets: dict[int | None, Tileset] = {}
+        self._markers: dict[tuple[float, ...], Picture | None] = {}
+        self.with_icons: list[str] = []  # the names of layers
+        self.with_no_image: list[str] = []
 
-    def level(self, own: _Level) -> Level:
+    def level(self, own: ldtk.Level) -> Level:
         context, unit = self._context, self._unit
         if own.layerInstances is None and own.externalRelPath:
             path = named_file(context, own.externalRelPath, context.path.parent)
             try:
-                own = converted(parse_json(read_text_file(context, path)), _Level)
+                own = converted(parse_json(read_text_file(context, path)), ldtk.Level)
             except ValueError as error:
                 raise ValueError(f"it needs {path.name}, and {error}") from None
         listed, size = own.layerInstances or [], (own.pxWid / unit, own.pxHei / unit)
         within_limit(len(listed) + 1, "layers", MAX_LAYERS)
+        middle = size[0] / 2, -size[1] / 2
         layers = [
-            each for depth in reversed(range(len(listed))) for each in self._layers(listed[depth], -1 - depth)
+            each for n in reversed(range(len(listed))) for each in self._layers(listed[n], -1 - n, middle)
         ]
         if own.bgRelPath and own.bgPos_:
             layers.insert(
@@ -204,69 +125,85 @@ class _Reader:
                     -1 - len(listed),
                     Color("white"),
                     True,
-                    things=[self._backdrop(own.bgRelPath, own.bgPos_)],
+                    things=self._backdrop(own, own.bgRelPath, own.bgPos_),
                 ),
             )
-        place, middle = (own.worldX / unit, -own.worldY / unit), (size[0] / 2, -size[1] / 2)
-        return Level(own.identifier, place, size, layers, middle, _fields(own.fieldInstances, 1))
+        properties = ({"background": Color(own.bgColor)} if own.bgColor else {}) | _fields(
+            own.fieldInstances, 1
+        )
+        return Level(
+            own.identifier, (own.worldX / unit, -own.worldY / unit), size, layers, properties, own.worldDepth
+        )
 
-    def _backdrop(self, name: str, place: _Backdrop) -> Thing:
+    def _backdrop(self, level: ldtk.Level, name: str, place: ldtk.Backdrop) -> list[Thing]:
         texture = named_image(self._context, name, self._context.path.parent)
-        atlas = Atlas(texture, None, [place.cropRect], self._unit, (0, 0), self._filter)
-        return Thing(
-            "",
-            (place.topLeftPx[0] / self._unit, -place.topLeftPx[1] / self._unit),
-            scale=place.scale,
-            picture=Picture(atlas),
-        )
+        pieces: list[tuple[Any, ...]] = [(*place.topLeftPx, *place.cropRect)]
+        if level.bgPos == "Repeat":
+            (width, height), sides = texture.size, (level.pxWid, level.pxHei)
+            self._budget.take(objects=(sides[0] // width + 1) * (sides[1] // height + 1))
+            across, down = map(_repeats, sides, texture.size, (level.bgPivotX, level.bgPivotY))
+            pieces = [(x, y, left, top, w, h) for y, top, h in down for x, left, w in across]
+        frames = {rect: n for n, rect in enumerate(dict.fromkeys(each[2:] for each in pieces))}
+        atlas = Atlas(texture, None, list(frames), self._unit, (0, 0), self._filter)
+        return [
+            Thing(
+                "",
+                (each[0] / self._unit, -each[1] / self._unit),
+                scale=place.scale,
+                picture=Picture(atlas, frames[each[2:]]),
+            )
+            for each in pieces
+        ]
 
-    def _layers(self, own: _Layer, order: int) -> list[Layer]:
+    def _layers(self, own: ldtk.Layer, order: int, middle: Pair) -> list[Layer]:
         """An integer grid that also has tiles is two: its values, and then its pictures."""
-        tiles, kind, cell = (
-            own.autoLayerTiles + own.gridTiles,
-            self._kinds.get(own.layerDefUid, _LayerKind(0)),
-            own.gridSize_ / self._unit,
-        )
+        tiles, cell = own.autoLayerTiles + own.gridTiles, own.gridSize_ / self._unit
+        kind = self._kinds.get(own.layerDefUid, ldtk.LayerKind(0))
         self._budget.take(len(tiles) + len(own.intGridCsv), len(own.entityInstances))
         contents: list[Any] = [self._values(own, kind)] if own.intGridCsv else []
         if own.tilesetDefUid_ is not None and (tiles or not contents):
-            contents.append(self._pictures(own, tiles))
-        place, parallax = (
-            (own.pxTotalOffsetX_ / self._unit, -own.pxTotalOffsetY_ / self._unit),
-            (1 - kind.parallaxFactorX, 1 - kind.parallaxFactorY),
-        )
+            contents.append(self._pictures(own, kind, tiles))
+        # LDtk shrinks a far layer about the level's top left. One that keeps its size lines up at the middle.
+        scale = max(1 - kind.parallaxFactorX, 0.01) if kind.parallaxScaling else 1
         layers = [
             Layer(
                 own.identifier_ + " tiles" * number,
-                place,
+                (own.pxTotalOffsetX_ * scale / self._unit, -own.pxTotalOffsetY_ * scale / self._unit),
                 order,
                 Color(1, 1, 1, own.opacity_),
                 own.visible,
-                {},
-                parallax,
-                each and (*each, (cell, cell)),
+                parallax=(1 - kind.parallaxFactorX, 1 - kind.parallaxFactorY),
+                tiles=each and (*each, (cell, cell)),
+                parallax_origin=(0, 0) if kind.parallaxScaling else middle,
+                scale=scale,
             )
             for number, each in enumerate(contents or [None])
         ]
         layers[0].things = [self._thing(each, cell) for each in own.entityInstances]
         return layers
 
-    def _values(self, own: _Layer, kind: _LayerKind) -> tuple[Tileset, TileGrid]:
+    def _values(self, own: ldtk.Layer, kind: ldtk.LayerKind) -> tuple[Tileset, TileGrid]:
         if len(own.intGridCsv) != own.cWid_ * own.cHei_:
             raise ValueError(
                 f"the layer {own.identifier_[:80]!r} does not hold {own.cWid_}×{own.cHei_} cells"
             )
-        values, facts = (
-            np.reshape(own.intGridCsv, (own.cHei_, own.cWid_)),
-            {each.value: TileFacts(each.identifier or "") for each in kind.intGridValues},
-        )
+        values = np.reshape(own.intGridCsv, (own.cHei_, own.cWid_))
+        groups = {each.uid: {each.identifier: True} for each in kind.intGridValuesGroups if each.identifier}
+        facts = {
+            each.value: TileFacts(each.identifier or "", dict(groups.get(each.groupUid, {})))
+            for each in kind.intGridValues
+        }
         blank = np.zeros((max([values.max(), *facts]) + 1, 2))
         return Tileset([], blank - (1, 0), blank, facts), TileGrid(records(np.where(values, values, -1)))
 
-    def _pictures(self, own: _Layer, tiles: list[_Tile]) -> tuple[Tileset, TileGrid]:
+    def _pictures(
+        self, own: ldtk.Layer, kind: ldtk.LayerKind, tiles: list[ldtk.Tile]
+    ) -> tuple[Tileset, TileGrid]:
         if own.tilesetDefUid_ not in self._tilesets:
             self._tilesets[own.tilesetDefUid_] = self._tileset(own)
-        tileset = self._tilesets[own.tilesetDefUid_]
+        tileset, sheet = self._tilesets[own.tilesetDefUid_], self._sheets[own.tilesetDefUid_ or 0]
+        if tiles and not sheet.relPath:
+            (self.with_icons if sheet.embedAtlas else self.with_no_image).append(own.identifier_)
         x, y, numbers, flips, alphas = np.reshape(
             [(*each.px, each.t, each.f, each.a) for each in tiles], (-1, 5)
         ).T
@@ -275,20 +212,23 @@ class _Reader:
                 f"the layer {own.identifier_[:80]!r} has the tile {numbers.max():g}, which its tileset lacks"
             )
         (columns, rows), shifts = np.divmod([x, y], own.gridSize_)
-        right, down = shifts / self._unit + [
-            [0],
-            [tileset.sizes[0, 1] - own.gridSize_ / self._unit],
-        ]  # LDtk hangs a tile from its top
+        # LDtk hangs a tile from the top left of its cell, unless the layer has a pivot.
+        pivot = (kind.tilePivotX, kind.tilePivotY) if own.gridTiles else (0, 0)
+        overhang = np.subtract((0, 1), pivot)[:, None] * (sheet.tileGridSize - own.gridSize_)
+        right, down = (shifts + overhang) / self._unit
         turns = flips % 2 * FLIP_X + flips // 2 * FLIP_Y
         table = np.column_stack(
             [columns, rows, numbers, turns, right * FINE, down * FINE, (1 - alphas) * FINE]
         )
         return tileset, TileGrid(np.rint(table).astype(np.int64))
 
-    def _tileset(self, user: _Layer) -> Tileset:
+    def _tileset(self, user: ldtk.Layer) -> Tileset:
         sheet = self._sheets.get(user.tilesetDefUid_ or 0)
-        if sheet is None or not sheet.relPath:
-            raise ValueError(f"the layer {user.identifier_[:80]!r} has a tileset with no image file")
+        if sheet is None:
+            raise ValueError(f"the layer {user.identifier_[:80]!r} has a tileset that the project lacks")
+        if not sheet.relPath:  # its tiles still have their numbers, and can collide
+            blank = np.zeros((_ICONS if sheet.embedAtlas else 65536, 2))
+            return Tileset([], blank - (1, 0), blank, _tile_facts(sheet, len(blank)))
         texture, side = (
             named_image(self._context, sheet.relPath, self._context.path.parent),
             sheet.tileGridSize,
@@ -302,21 +242,14 @@ class _Reader:
         )
         # LDtk counts a cell that the image only partly fills.
         columns, rows = (-(-(whole - 2 * sheet.padding) // (side + sheet.spacing)) for whole in texture.size)
-        pictures, facts = np.tile((-1, 0), (columns * rows + 1, 1)), dict[int, TileFacts]()
+        pictures = np.tile((-1, 0), (columns * rows + 1, 1))
         across, down = ((atlas._rects[:, :2] - sheet.padding) // (side + sheet.spacing)).astype(int).T
         pictures[np.minimum(down * columns + across, columns * rows)] = np.column_stack(
             [0 * down, np.arange(len(atlas))]
         )
-        for tag in sheet.enumTags:
-            for number in tag.tileIds:
-                facts.setdefault(number, TileFacts(tag.enumValueId)).properties[tag.enumValueId] = True
-        for note in sheet.customData:
-            facts.setdefault(note.tileId, TileFacts()).properties["data"] = note.data
-        return Tileset(
-            [atlas], pictures, 0 * pictures, {n: each for n, each in facts.items() if 0 <= n < len(pictures)}
-        )
+        return Tileset([atlas], pictures, 0 * pictures, _tile_facts(sheet, len(pictures)))
 
-    def _thing(self, own: _Entity, cell: float) -> Thing:
+    def _thing(self, own: ldtk.Entity, cell: float) -> Thing:
         size = own.width / self._unit, own.height / self._unit
         x, y = (
             at / self._unit + side * (0.5 - pivot)
@@ -327,12 +260,49 @@ class _Reader:
             "shape": "rectangle",
             "size": size,
             "id": own.iid,
-            "properties": _fields(own.fieldInstances, cell),
+            "properties": dict.fromkeys(own.tags_, True) | _fields(own.fieldInstances, cell),
         }
-        return Thing(own.identifier_, (x, -y), facts, outlines=[rectangle(*size)] if all(size) else [])
+        thing = Thing(own.identifier_, (x, -y), facts, outlines=[rectangle(*size)] if all(size) else [])
+        # A game seldom wants the editor's picture of a spawn point, so it is there but hidden.
+        if own.tile_ is not None and min(size) > 0:
+            tile = own.tile_
+            key = tile.tilesetUid, tile.x, tile.y, tile.w, tile.h, max(tile.w / size[0], tile.h / size[1])
+            if key not in self._markers:
+                self._markers[key] = self._marker(tile, key[-1])
+            thing.picture, thing.visible = self._markers[key], False
+        return thing
+
+    def _marker(self, tile: ldtk.Rect, pixels_per_unit: float) -> Picture | None:
+        sheet, context = self._sheets.get(tile.tilesetUid), self._context
+        if sheet is None or not sheet.relPath:
+            return None
+        try:
+            texture = named_image(context, sheet.relPath, context.path.parent)
+            return Picture(
+                Atlas(texture, None, [(tile.x, tile.y, tile.w, tile.h)], pixels_per_unit, filter=self._filter)
+            )
+        except (ValueError, AssetError):  # art that only the editor shows need not come with the game
+            return None
 
 
-def _fields(fields: list[_Field], cell: float) -> dict[str, Any]:
+def _repeats(whole: int, side: int, pivot: float) -> list[tuple[int, int, int]]:
+    """Of each copy of a background along one axis: its start, what is cut off there, and its length."""
+    starts = range(round((whole - side) * pivot) % side - side, whole, side)
+    pieces = [(max(at, 0), max(-at, 0), min(at + side, whole) - max(at, 0)) for at in starts]
+    return [each for each in pieces if each[2] > 0]
+
+
+def _tile_facts(sheet: ldtk.Sheet, count: int) -> dict[int, TileFacts]:
+    facts: dict[int, TileFacts] = {}
+    for tag in sheet.enumTags:
+        for number in tag.tileIds:
+            facts.setdefault(number, TileFacts(tag.enumValueId)).properties[tag.enumValueId] = True
+    for note in sheet.customData:
+        facts.setdefault(note.tileId, TileFacts()).properties["data"] = note.data
+    return {number: each for number, each in facts.items() if 0 <= number < count}
+
+
+def _fields(fields: list[ldtk.Field], cell: float) -> dict[str, Any]:
     def value(kind: str, given: Any, depth: int = 0) -> Any:
         if isinstance(given, list):
             return [value(kind, each, within_depth(depth + 1)) for each in given]

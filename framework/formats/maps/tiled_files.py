@@ -1,9 +1,10 @@
 """What Tiled's maps, tilesets and templates hold."""
 
 import base64
+import sys
 import zlib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from msgspec import Meta, Struct, field
@@ -14,9 +15,7 @@ from vitrail.framework.formats.maps.blueprint import (
     Pixels,
     Share,
     Side,
-    converted,
     read_text_file,
-    within_depth,
 )
 from vitrail.framework.formats.maps.tiled_xml import parse_xml
 from vitrail.framework.formats.stored import parse_json
@@ -25,20 +24,30 @@ from vitrail.framework.math.color import Color
 
 Gid = Annotated[int, Meta(ge=0, le=2**32 - 1)]
 Cell = Annotated[int, Meta(ge=-(2**20), le=2**20)]
-_TYPES: dict[str, type] = {"int": int, "object": int, "float": float, "bool": bool}
 
 
 class Property(Struct):
     name: str = ""
     type: str = "string"
     value: Any = ""
+    propertytype: str = ""
 
 
 class Described(Struct, kw_only=True):
     name: str = ""
     type: str = ""
-    class_: str = field(default="", name="class")  # what version 1.9 alone called a type
+    class_: str = field(default="", name="class")  # objects and tiles have it as `type`, except in 1.9
     properties: list[Property] = []
+
+    @property
+    def class_name(self) -> str:
+        return self.class_
+
+
+class Typed(Described):
+    @property
+    def class_name(self) -> str:
+        return self.type or self.class_
 
 
 class Point(Struct):
@@ -46,7 +55,7 @@ class Point(Struct):
     y: Pixels = 0
 
 
-class Object(Described):
+class Object(Typed):
     id: Count = 0
     gid: Gid = 0
     x: Pixels = 0
@@ -55,7 +64,9 @@ class Object(Described):
     height: Pixels = 0
     rotation: Pixels = 0
     visible: bool = True
+    opacity: Share = 1
     ellipse: bool = False
+    capsule: bool = False
     point: bool = False
     polygon: list[Point] = []
     polyline: list[Point] = []
@@ -86,6 +97,7 @@ class Layer(Described):
     repeaty: bool = False
     visible: bool = True
     opacity: Share = 1
+    mode: str = "normal"
     tintcolor: str = "#ffffff"
     offsetx: Pixels = 0
     offsety: Pixels = 0
@@ -98,7 +110,7 @@ class Frame(Struct):
     duration: Count
 
 
-class Tile(Described):
+class Tile(Typed):
     id: Count
     image: str = ""
     x: Count = 0
@@ -107,6 +119,12 @@ class Tile(Described):
     height: Count = 0
     animation: list[Frame] = []
     objectgroup: Layer | None = None
+
+
+class Grid(Struct):
+    width: Side
+    height: Side
+    orientation: str = "orthogonal"
 
 
 class Tileset(Described):
@@ -119,6 +137,8 @@ class Tileset(Described):
     tileoffset: Point = field(default_factory=Point)
     objectalignment: str = "unspecified"
     tilerendersize: str = "tile"
+    fillmode: str = "stretch"
+    grid: Grid | None = None
     tiles: list[Tile] = []
 
 
@@ -138,6 +158,12 @@ class Map(Described):
     width: Count = 0
     height: Count = 0
     orientation: str = "orthogonal"
+    renderorder: Literal["right-down", "right-up", "left-down", "left-up"] = "right-down"
+    staggeraxis: Literal["x", "y"] = "y"
+    staggerindex: Literal["odd", "even"] = "odd"
+    hexsidelength: Count = 0
+    skewx: Pixels = 0
+    skewy: Pixels = 0
     infinite: bool = False
     backgroundcolor: str = ""
     parallaxoriginx: Pixels = 0
@@ -160,38 +186,18 @@ def color_of(text: str) -> Color:
     return Color(f"#{digits[-6:]}{digits[:-6]}")
 
 
-def properties_of(listed: list[Property], depth: int = 0) -> dict[str, Any]:
-    return {each.name: _value(each, within_depth(depth + 1)) for each in listed}
-
-
-def _value(given: Property, depth: int) -> Any:
-    if given.type == "color":
-        return color_of(converted(given.value, str)) if given.value else None
-    if isinstance(given.value, dict):
-        return properties_of([Property(name, "", each) for name, each in given.value.items()], depth)
-    if given.type in ("class", "list"):
-        members = converted(given.value or [], list[Property])
-        return (
-            properties_of(members, depth)
-            if given.type == "class"
-            else [_value(each, within_depth(depth + 1)) for each in members]
-        )
-    try:
-        return converted(given.value, _TYPES[given.type]) if given.type in _TYPES else given.value
-    except ValueError:
-        raise ValueError(f"the property {given.name[:80]!r} is no {given.type}") from None
-
-
 def gids_of(layer: Layer, chunk: Chunk) -> NDArray[np.uint32]:
     count, data = chunk.width * chunk.height, chunk.data
-    if layer.compression not in ("", "zlib", "gzip"):
+    if layer.compression not in ("", "zlib", "gzip", "zstd"):
         raise ValueError(
             f"it is compressed with {layer.compression[:20]}. In Tiled, set its layer format to zlib"
         )
     try:
         if layer.encoding == "base64":
             data = base64.b64decode(data)
-            if layer.compression:  # 47 takes either header
+            if layer.compression == "zstd":
+                data = _from_zstandard(data, 4 * count + 4)
+            elif layer.compression:  # 47 takes either header
                 data = zlib.decompressobj(47).decompress(data, 4 * count + 4)
             gids = np.frombuffer(data, "<u4")
         else:
@@ -202,3 +208,14 @@ def gids_of(layer: Layer, chunk: Chunk) -> NDArray[np.uint32]:
         raise ValueError(
             f"the layer {layer.name[:80]!r} does not hold the {count:,} tiles that it should"
         ) from None
+
+
+def _from_zstandard(data: bytes, most: int) -> bytes:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    try:
+        return zstd.ZstdDecompressor().decompress(data, most)
+    except zstd.ZstdError as error:
+        raise ValueError(error) from None

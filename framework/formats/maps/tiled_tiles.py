@@ -1,26 +1,36 @@
 """A Tiled map's tilesets, as one Tileset in which a tile's number is its global id less one."""
 
+import base64
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from vitrail.framework.animation.timeline import Timeline
 from vitrail.framework.formats.blueprint import within_limit
 from vitrail.framework.formats.maps import tiled_files as tiled
-from vitrail.framework.formats.maps.blueprint import Pair, converted, cut, named_file, named_image
+from vitrail.framework.formats.maps.blueprint import converted, cut, named_file, named_image
+from vitrail.framework.formats.maps.tiled_geometry import shape_of, tile_projection, turned
+from vitrail.framework.formats.maps.tiled_properties import Classes
 from vitrail.framework.graphics.atlas import Atlas
+from vitrail.framework.graphics.images import decode_image
 from vitrail.framework.graphics.sampler import Filter
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.loading import LoadContext
 from vitrail.framework.maps.tileset import MAX_TILES, TileFacts, Tileset
-from vitrail.framework.math.outlines import Outline, ellipse, rectangle
+from vitrail.framework.math.outlines import Outline
 
 _MOST_SETS, _MOST_KINDS = 1024, 2**18
 
 
 def keyed_image(context: LoadContext, name: str, folder: Path, clear: str | None) -> Texture:
-    texture = named_image(context, name, folder)
+    if name.startswith("data:"):
+        data = base64.b64decode(name.partition(",")[2])
+        texture = Texture(
+            decode_image(data, f"An image in {context.path}", context.spend), name=context.path.stem
+        )
+    else:
+        texture = named_image(context, name, folder)
     if not clear:
         return texture
     pixels = texture.read()
@@ -28,39 +38,28 @@ def keyed_image(context: LoadContext, name: str, folder: Path, clear: str | None
     return Texture(pixels, name=texture.name)
 
 
-def turned(points: Any, degrees: float) -> Any:
-    cosine, sine = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-    return np.asarray(points, float) @ np.array([(cosine, sine), (-sine, cosine)])
+class ObjectStyle(NamedTuple):
+    """How a tileset's tiles are shown as objects."""
 
-
-def shape_of(thing: tiled.Object, unit: float) -> tuple[str, Pair, Outline]:
-    """Its kind; its middle, or a line's start; and its outline from there, before it is turned."""
-    size, line = (
-        (thing.width / unit, thing.height / unit),
-        thing.polyline or thing.polygon + thing.polygon[:1],
-    )
-    if line:
-        outline = [[each.x / unit, -each.y / unit] for each in line]
-        return "polyline" if thing.polyline else "polygon", (thing.x / unit, -thing.y / unit), outline
-    x, y = (
-        turned((size[0] / 2, -size[1] / 2), -thing.rotation) + np.array((thing.x, -thing.y)) / unit
-    ).tolist()
-    if thing.point or thing.text is not None:
-        return "point" if thing.point else "text", (x, y), []
-    outline = (ellipse if thing.ellipse else rectangle)(*size) if all(size) else []  # type: ignore[assignment]
-    return "ellipse" if thing.ellipse else "rectangle", (x, y), outline
+    alignment: str
+    keeps_aspect: bool
+    offset: tuple[float, float]
 
 
 class Tiles:
-    def __init__(self, context: LoadContext, unit: int, filter: Filter) -> None:
-        self._context, self._unit, self._filter = context, unit, filter
+    def __init__(self, context: LoadContext, whole: tiled.Map, classes: Classes, filter: Filter) -> None:
+        self._context, self._classes, self._unit, self._filter = context, classes, whole.tileheight, filter
+        self._cell = whole.tilewidth / self._unit, 1.0
         self._firsts: dict[Path, int] = {}
         self._atlases: list[Atlas] = []
-        self._pictures: dict[int, tuple[int, int, float, float]] = {}  # an atlas, a frame and an offset
+        self._pictures: dict[int, tuple[float, ...]] = {}  # an atlas, a frame, an offset, a box and a scale
         self._facts: dict[int, TileFacts] = {}
         self._sets = self._count = 0
         self._files: dict[Path, tiled.Tileset] = {}
-        self.alignments: dict[int, str] = {}  # for each atlas
+        self.styles: list[ObjectStyle] = []  # for each atlas
+        self.properties: dict[str, dict[str, Any]] = {}  # of each tileset
+        self.own_properties: dict[int, dict[str, Any]] = {}  # of each tile, without its class's defaults
+        self._fits_grid = False
 
     def add(self, tree: dict[str, Any]) -> None:
         reference, folder = converted(tree, tiled.Reference), self._context.path.parent
@@ -79,16 +78,12 @@ class Tiles:
         return self._firsts[path]
 
     def finish(self) -> Tileset:
-        table = np.zeros(
-            (within_limit(max(self._pictures, default=0) + 1, "numbers for tiles", MAX_TILES), 4)
-        )
-        table[:, 0] = -1
-        table[list(self._pictures)] = np.reshape(list(self._pictures.values()), (-1, 4))
+        count = within_limit(max(self._pictures, default=0) + 1, "numbers for tiles", MAX_TILES)
+        table = np.tile((-1.0, 0, 0, 0, 1, 1, 1, 1), (count, 1))
+        table[list(self._pictures)] = np.reshape(list(self._pictures.values()), (-1, 8))
+        facts = {n: each for n, each in self._facts.items() if n in self._pictures}
         return Tileset(
-            self._atlases,
-            table[:, :2],
-            table[:, 2:],
-            {n: each for n, each in self._facts.items() if n in self._pictures},
+            self._atlases, table[:, :2], table[:, 2:4], facts, table[:, 4:] if self._fits_grid else None
         )
 
     def _add(self, tileset: tiled.Tileset, folder: Path, first: int) -> None:
@@ -102,43 +97,52 @@ class Tiles:
                 )
             )
         for tile in (each for each in tileset.tiles if each.image):
-            width, height = (texture := named_image(context, tile.image, folder)).size
+            width, height = (texture := keyed_image(context, tile.image, folder, None)).size
             sheets.setdefault(texture, {})[tile.id] = (
                 tile.x,
                 tile.y,
                 tile.width or width,
                 tile.height or height,
             )
-        unit, rects = None if tileset.tilerendersize == "grid" else self._unit, dict[int, Any]()
+        rects, keeps_aspect = dict[int, Any](), tileset.fillmode == "preserve-aspect-fit"
         offset = tileset.tileoffset.x / self._unit, -tileset.tileoffset.y / self._unit
+        self.properties[tileset.name] = self._classes.properties(tileset)
         self._count += len(tileset.tiles) + sum(map(len, sheets.values()))
         within_limit(self._count, "or more kinds of tile", _MOST_KINDS)
         for texture, own in sheets.items():
+            atlas = Atlas(texture, None, list(own.values()), self._unit, filter=self._filter)
+            boxes = sizes = atlas._quads[:, :2]
+            if tileset.tilerendersize == "grid":
+                boxes, self._fits_grid = np.broadcast_to(self._cell, sizes.shape), True
+            scales = boxes / sizes
+            scales = scales.min(axis=1, keepdims=True).repeat(2, axis=1) if keeps_aspect else scales
+            rows = np.hstack([scales * offset, boxes, scales]).tolist()
             self._pictures |= {
-                first + id: (len(self._atlases), frame, *offset) for frame, id in enumerate(own)
+                first + id: (len(self._atlases), frame, *rows[frame]) for frame, id in enumerate(own)
             }
-            self.alignments[len(self._atlases)] = tileset.objectalignment
-            self._atlases.append(Atlas(texture, None, list(own.values()), unit, filter=self._filter))
+            self.styles.append(ObjectStyle(tileset.objectalignment, keeps_aspect, offset))
+            self._atlases.append(atlas)
             rects |= own
         for tile in (each for each in tileset.tiles if each.id in rects):
-            (width, height), shapes = rects[tile.id][2:], []
-            for thing in converted(tile.objectgroup.objects if tile.objectgroup else [], list[tiled.Object]):
-                _, place, outline = shape_of(thing, scale := unit or height)
-                if outline:
-                    shapes.append(
-                        (
-                            turned(outline, -thing.rotation)
-                            + place
-                            + (-width / 2 / scale, height / 2 / scale)
-                        ).tolist()
-                    )
             steps = [(first + each.tileid, max(each.duration, 1) / 1000) for each in tile.animation]
             if any(each.tileid not in rects for each in tile.animation):
                 raise ValueError(
                     f"the animation of tile {tile.id} in {tileset.name[:80]!r} shows a tile that is not there"
                 )
-            facts = tile.type or tile.class_, tiled.properties_of(tile.properties), shapes
+            self.own_properties[first + tile.id] = given = self._classes.own(tile.properties)
+            facts = (
+                tile.class_name,
+                self._classes.defaults(tile.class_name) | given,
+                self._shapes(tile, tileset, rects[tile.id]),
+            )
             if steps or any(facts):
                 self._facts[first + tile.id] = (
                     TileFacts(*facts, Timeline(steps)) if steps else TileFacts(*facts)
                 )
+
+    def _shapes(self, tile: tiled.Tile, tileset: tiled.Tileset, rect: tuple[int, ...]) -> list[Outline]:
+        projection, shapes = tile_projection(tileset.grid, rect[2], rect[3], self._unit), []
+        for thing in converted(tile.objectgroup.objects if tile.objectgroup else [], list[tiled.Object]):
+            _, place, outline = shape_of(thing, projection, self._unit)
+            shapes += [(turned(outline, -thing.rotation) + place).tolist()] if outline else []
+        return shapes

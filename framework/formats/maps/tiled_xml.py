@@ -8,6 +8,7 @@ from vitrail.framework.formats.blueprint import within_limit
 from vitrail.framework.formats.maps.blueprint import within_depth
 
 MAX_TAGS = 1_000_000
+EMBEDDED = "data:;base64,"  # what begins the name of an image that is in the file itself
 _LAYERS = {"layer": "tilelayer", "objectgroup": "objectgroup", "imagelayer": "imagelayer", "group": "group"}
 
 
@@ -48,17 +49,20 @@ def _tree(element: Element) -> dict[str, Any]:
             case "tileset" | "object" | "tile":
                 tree.setdefault(f"{child.tag}s", []).append(_tree(child))
             case "image":
-                if "source" not in child.attrib:
-                    raise ValueError("it has an image inside it. Keep the image as a file beside it")
-                tree |= {"image": child.get("source"), "transparentcolor": child.get("trans")}
-            case "tileoffset":
-                tree["tileoffset"] = child.attrib
+                source = child.get("source") or EMBEDDED * len(child) + child.findtext("data", "")
+                tree |= {"image": source, "transparentcolor": child.get("trans")}
+            case "tileoffset" | "grid":
+                tree[child.tag] = child.attrib
+            case "objecttype":
+                members = [each.attrib | {"value": each.get("default", "")} for each in child]
+                set_members = [each for each in members if "default" in each]
+                tree.setdefault("objecttypes", []).append(child.attrib | {"properties": set_members})
             case "animation":
                 tree["animation"] = [each.attrib for each in child]
             case "data":
                 chunks = [each.attrib | _cells(each) for each in child.findall("chunk")]
                 tree |= child.attrib | ({"chunks": chunks} if chunks else _cells(child))
-            case "ellipse" | "point":
+            case "ellipse" | "capsule" | "point":
                 tree[child.tag] = True
             case "polygon" | "polyline":
                 tree[child.tag] = [

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 from vitrail.components.material import Material
 from vitrail.components.material_options import ALPHA_MODES
-from vitrail.framework.graphics.atlas import Atlas
+from vitrail.framework.graphics.atlas import BLEND_MODES, Atlas
 from vitrail.framework.graphics.debug import Lines
 from vitrail.framework.graphics.geometry import Geometry, make_geometry
 from vitrail.framework.graphics.instances import Matrices
 from vitrail.framework.graphics.mesh import shared_mesh
 from vitrail.framework.math.matrices import Floats, frozen
 from vitrail.systems.render.extract.batch_keys import BatchKey, BatchKeys
+from vitrail.systems.render.extract.blend_modes import blend_mode_options
 from vitrail.systems.render.extract.renderables import ALL_IN_LAYER_0, Layers, Renderables, spheres_around
 from vitrail.systems.render.view import View
 from vitrail.systems.transforms import Poses
@@ -61,9 +62,10 @@ def _corners(renderables: Renderables, row: int, geometry: Geometry, view: View)
 
 def billboard_key(atlas: Atlas, order: int = 0, alpha: Any = None) -> BatchKey:
     alpha = alpha or atlas._alpha
-    queue = ALPHA_MODES[alpha][1] + order
+    mixing: Any = blend_mode_options(alpha) if alpha in BLEND_MODES else {"alpha": alpha}
+    queue = ALPHA_MODES[mixing["alpha"]][1] + order
     material = Material.unlit(
-        texture=atlas.texture, sampler=atlas._sampler, alpha=alpha, cull="off", queue=queue
+        texture=atlas.texture, sampler=atlas._sampler, cull="off", queue=queue, **mixing
     )
     return BatchKey(atlas._mesh, material, False)
 

@@ -9,6 +9,7 @@ from vitrail.framework.graphics.commands import Clear, DrawMesh, SetTarget, SetV
 from vitrail.framework.graphics.state import OVER, State
 from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.math.color import Color
+from vitrail.systems.render.extract.blend_modes import has_blend_mode
 from vitrail.systems.render.passes.render_pass import built_in
 from vitrail.systems.render.record.encoder import RenderTarget
 from vitrail.systems.render.record.pass_context import PassContext
@@ -24,9 +25,13 @@ def transparent(context: PassContext) -> None:
     if context.options.transparency == "sorted":
         context.draw(draws)
         return
-    # Glass needs what is behind it to be finished, so from the farthest to the nearest all is sorted.
+    # Glass and blend modes need what is behind them to be finished, so all between them is sorted.
     needs_order = refracts if context.options.transparency == "peeled" else attrgetter("_is_glass")
-    glass = [number for number, draw in enumerate(draws) if needs_order(draw.material)]
+    glass = [
+        number
+        for number, draw in enumerate(draws)
+        if needs_order(draw.material) or has_blend_mode(draw.material)
+    ]
     if glass:
         _in_any_order(context, draws[: glass[0]])
         context.draw(draws[glass[0] : glass[-1] + 1])

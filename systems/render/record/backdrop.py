@@ -1,4 +1,4 @@
-"""Draws glass that bends or blurs light, with a copy of the picture behind it.
+"""Draws what needs a copy of the picture behind it: glass that bends or blurs light, and blend modes.
 
 A copy is dear, so pieces share one unless the nearer may cover something that was drawn since it was taken.
 """
@@ -39,6 +39,16 @@ def draw_with_backdrops(encoder: Encoder, targets: Targets, draws: Sequence[Draw
         pool.give_back(picture)
     if depth is not None:
         pool.give_back(depth)
+
+
+def draw_over_backdrop(encoder: Encoder, targets: Targets, draws: Sequence[DrawMesh]) -> None:
+    """They all share one copy."""
+    encoder.never_reuse()
+    binding = encoder.current_target().binding
+    picture = targets.copy_region(Region(binding.colors[0], binding.rect, binding.layer), "backdrop", False)
+    encoder.emit(SetValues("the backdrop", {"u_backdrop": picture}))
+    encoder.draw_meshes(draws, keywords=["VT_BACKDROP"])
+    encoder.state.pool.give_back(picture)
 
 
 def _layers(encoder: Encoder, draws: Sequence[DrawMesh]) -> list[list[DrawMesh]]:

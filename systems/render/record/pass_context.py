@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -18,9 +19,10 @@ from vitrail.framework.graphics.commands import BeginGroup, Clear, DrawMesh, End
 from vitrail.framework.graphics.requests import Request
 from vitrail.framework.graphics.texture import FACES, is_cube
 from vitrail.framework.math.rect import Rect
+from vitrail.systems.render.extract.blend_modes import has_blend_mode
 from vitrail.systems.render.queue.batching import split_mirrored
 from vitrail.systems.render.queue.draw_list import DrawList
-from vitrail.systems.render.record.backdrop import draw_with_backdrops
+from vitrail.systems.render.record.backdrop import draw_over_backdrop, draw_with_backdrops
 from vitrail.systems.render.record.cameras import CameraView, view_of
 from vitrail.systems.render.record.encoder import Encoder, RenderTarget
 from vitrail.systems.render.record.options import PipelineOptions
@@ -194,7 +196,16 @@ class PassContext:
     ) -> None:
         encoder = self.encoder
         target = encoder.current_target()
-        if target.output == "color" and material is None and any(refracts(draw.material) for draw in draws):
+        is_plain = target.output == "color" and material is None
+        if is_plain and any(has_blend_mode(draw.material) for draw in draws):
+            for mode, group in groupby(draws, _blend_mode_and_queue):
+                run = list(group)
+                if mode is None:
+                    self.draw(run)
+                else:
+                    draw_over_backdrop(encoder, self.targets, run)
+            return
+        if is_plain and any(refracts(draw.material) for draw in draws):
             draw_with_backdrops(encoder, self.targets, draws)
             return
         if target.output != "shadow":
@@ -243,3 +254,7 @@ class PassContext:
 
 def _called(request: object) -> str:
     return "draw_mesh" if isinstance(request, DrawMesh) else str(request).partition(" ")[0]
+
+
+def _blend_mode_and_queue(draw: DrawMesh) -> object:
+    return (draw.material.keywords, draw.material.queue) if has_blend_mode(draw.material) else None

@@ -1,6 +1,7 @@
 import base64
 import gzip
 import os
+import sys
 import zlib
 from pathlib import Path
 
@@ -20,6 +21,11 @@ from vitrail import (
     load_map,
     raycast,
 )
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 SAMPLES = Path(os.environ.get("VITRAIL_SAMPLES", "")).absolute() / "maps"
 GIDS = np.array([[1, 0], [3, 2]], "<u4")
@@ -44,6 +50,7 @@ def part(world, name, kind):
         (packed("", bytes), "a.tmx"),
         (packed('compression="zlib"', zlib.compress), "a.tmx"),
         (packed('compression="gzip"', lambda data: gzip.compress(data, mtime=0)), "a.tmx"),
+        (packed('compression="zstd"', zstd.compress), "a.tmx"),
         (
             tmx(
                 '<layer name="ground" width="2" height="2"><data><tile gid="1"/><tile/><tile gid="3"/><tile gid="2"/></data></layer>'
@@ -58,7 +65,7 @@ def part(world, name, kind):
             "a.tmj",
         ),
     ],
-    ids=["csv", "utf-16", "base64", "zlib", "gzip", "tags", "external", "json"],
+    ids=["csv", "utf-16", "base64", "zlib", "gzip", "zstd", "tags", "external", "json"],
 )
 def test_every_way_of_storing_tiles_gives_the_same(world, load, tmp_path, text, name):
     (level := load(text, name, t_tsx=tileset(first=""))).spawn(world)
@@ -140,15 +147,18 @@ def test_a_wrong_name_spawns_nothing_and_an_option_may_be_written_as_text(world,
 
 
 BAD = {
-    "isometric, and only orthogonal": tmx(options='orientation="isometric"'),
-    "hexagonal, and only orthogonal": tmx(options='orientation="hexagonal"'),
+    "orientation is 'round', and not one of": tmx(options='orientation="round"'),
+    "cannot be 4×4 with sides of 9": tmx(options='orientation="hexagonal" hexsidelength="9"'),
+    "skew flattens each cell": tmx(options='orientation="oblique" skewx="4" skewy="4"'),
     "XML entity": '<!DOCTYPE map [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><map>&b;</map>',
     "nested deeper than the limit of 32": tmx("<group>" * 50_000 + "</group>" * 50_000),
     "1,000,006 tags": tmx("<a/>" * 1_000_000),
     "cells.*limit": tmx('<layer width="99999" height="99999"><data/></layer>'),
     "layers.*limit": tmx("<objectgroup/>" * 401),
     "does not hold the 4 tiles": packed('compression="zlib"', zlib.compress, np.zeros(10**7, "<u4")),
-    "compressed with zstd": packed('compression="zstd"', bytes),
+    "compressed with lzma": packed('compression="lzma"', bytes),
+    "not hold the 4 tiles": packed('compression="zstd"', zstd.compress, np.zeros(10**7, "<u4")),
+    "hold the 4 tiles": packed('compression="zstd"', bytes),
     "'ground' has the tile 9": tmx(layer([[9]])),
     "needs 'gone.png', which is missing": tmx().replace("sheet", "gone"),
     "needs t.tsx, and it is not valid XML": tmx(tiles='<tileset firstgid="1" source="t.tsx"/>'),

@@ -1,0 +1,138 @@
+"""Tiled's custom properties, over the defaults that a project gives to each class."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, field
+
+from vitrail.framework.formats.blueprint import within_limit
+from vitrail.framework.formats.maps import tiled_files as tiled
+from vitrail.framework.formats.maps.blueprint import T, converted, within_depth
+from vitrail.framework.loading import LoadContext
+
+_TYPES: dict[str, type] = {"int": int, "object": int, "float": float, "bool": bool}
+_MOST_INHERITED = 1_000_000
+
+
+class _Member(Struct):
+    name: str = ""
+    type: str = "string"
+    value: Any = ""
+    propertytype: str = field(default="", name="propertyType")
+
+
+class _Class(Struct):
+    name: str
+    type: str = "enum"
+    members: list[_Member] = []
+
+
+class _ObjectType(Struct):
+    """What a class was before Tiled 1.9."""
+
+    name: str
+    properties: list[tiled.Property] = []
+
+
+class _Project(Struct):
+    folders: list[str] = []
+    propertyTypes: list[_Class] = []
+    objectTypesFile: str = ""
+
+
+class Classes:
+    """Those of the map's project, which it does not name. That is looked for in its folder and above."""
+
+    def __init__(self, context: LoadContext) -> None:
+        self._members = _members_of_classes(context)
+        self._defaults: dict[str, tuple[dict[str, Any], int]] = {}  # each with its count of values
+        self._inherited = 0
+        self.unknown: set[str] = set()  # classes that are a property's type, and are not in the project
+
+    def properties(self, owner: tiled.Described) -> dict[str, Any]:
+        return self.defaults(owner.class_name) | self.own(owner.properties)
+
+    def defaults(self, name: str, depth: int = 0) -> dict[str, Any]:
+        if name not in self._members:
+            return {}
+        if name not in self._defaults:
+            before = self._inherited
+            values = self.own(list(self._members[name].values()), depth)
+            self._defaults[name] = values, len(values) + self._inherited - before
+        values, count = self._defaults[name]
+        self._inherited = within_limit(
+            self._inherited + count, "or more values from classes", _MOST_INHERITED
+        )
+        return _copied(values)
+
+    def own(self, listed: list[tiled.Property], depth: int = 0) -> dict[str, Any]:
+        return {each.name: self._value(each, within_depth(depth + 1)) for each in listed}
+
+    def _value(self, given: tiled.Property, depth: int, usual: Any = None) -> Any:
+        if given.type == "color":
+            return tiled.color_of(converted(given.value, str)) if given.value else None
+        if given.type == "class" or isinstance(given.value, dict):
+            return self._instance(given, depth, usual)
+        if given.type == "list":
+            items = converted(given.value or [], list[tiled.Property])
+            return [self._value(each, within_depth(depth + 1)) for each in items]
+        try:
+            return converted(given.value, _TYPES[given.type]) if given.type in _TYPES else given.value
+        except ValueError:
+            raise ValueError(f"the property {given.name[:80]!r} is no {given.type}") from None
+
+    def _instance(self, given: tiled.Property, depth: int, usual: Any) -> dict[str, Any]:
+        """It has only the members that differ from `usual`, which is what the class around it gives them."""
+        if given.propertytype and given.propertytype not in self._members:
+            self.unknown.add(given.propertytype)
+        values = usual if isinstance(usual, dict) else self.defaults(given.propertytype, depth)
+        if isinstance(given.value, dict):  # JSON leaves the members' types to the class
+            declared = self._members.get(given.propertytype, {})
+            kinds = (declared.get(name) or tiled.Property(name, "") for name in given.value)
+            members = [
+                tiled.Property(each.name, each.type, given.value[each.name], each.propertytype)
+                for each in kinds
+            ]
+        else:
+            members = converted(given.value or [], list[tiled.Property])
+        return values | {
+            each.name: self._value(each, within_depth(depth + 1), values.get(each.name)) for each in members
+        }
+
+
+def _copied(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: _copied(each) if isinstance(each, dict) else each for name, each in values.items()}
+
+
+def _members_of_classes(context: LoadContext) -> dict[str, dict[str, tiled.Property]]:
+    if (found := _project(context)) is None:
+        return {}
+    (project, folder), classes = found, {}
+    # Tiled itself opens a project whose file of object types is gone.
+    if project.objectTypesFile and os.path.isfile(path := folder / project.objectTypesFile):  # noqa: PTH113
+        tree = tiled.read_tree(context, path.resolve())
+        listed = tree.get("objecttypes", []) if isinstance(tree, dict) else tree
+        classes = {each.name: each.properties for each in _checked(listed, list[_ObjectType], path)}
+    for own in (each for each in project.propertyTypes if each.type == "class"):
+        classes[own.name] = [tiled.Property(m.name, m.type, m.value, m.propertytype) for m in own.members]
+    return {name: {each.name: each for each in members} for name, members in classes.items() if name}
+
+
+def _project(context: LoadContext) -> tuple[_Project, Path] | None:
+    """The nearest that has the map in one of its folders, or else one that lies beside the map."""
+    path, beside = context.path.resolve(), None
+    for folder in path.parents:
+        for file in sorted(folder.glob("*.tiled-project")) if os.access(folder, os.R_OK) else ():
+            project = _checked(tiled.read_tree(context, file), _Project, file)
+            if any(path.is_relative_to(os.path.normpath(folder / each)) for each in project.folders or ["."]):
+                return project, folder
+            beside = beside or ((project, folder) if folder == path.parent else None)
+    return beside
+
+
+def _checked(tree: Any, kind: type[T], path: Path) -> T:
+    try:
+        return converted(tree, kind)
+    except ValueError as error:
+        raise ValueError(f"it needs {path.name}, in which: {error}") from None
