@@ -16,6 +16,8 @@ def texture_file(context: LoadContext, name: str, folder: Path) -> Texture | Non
     # UVs are laid over the pixels as they are stored, so a photo's EXIF turn does not count.
     texture = cache.load(own, read_texture, True, False)
     record_of(context).stamps |= record_of(own).stamps
-    record_of(context).warnings += record_of(own).warnings
+    record_of(context).warnings += [
+        each for each in record_of(own).warnings if each not in record_of(context).warnings
+    ]
     context.spend(texture._pixels.nbytes)
     return texture

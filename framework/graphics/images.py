@@ -11,6 +11,8 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from vitrail.framework.errors import AssetError
 from vitrail.framework.files import PathLike, output_path
+from vitrail.framework.graphics.aseprite.document import is_aseprite
+from vitrail.framework.graphics.aseprite.sheet import decode_aseprite
 from vitrail.framework.graphics.ktx2 import decode_ktx2, is_ktx2
 from vitrail.framework.graphics.radiance import decode_radiance
 
@@ -53,6 +55,8 @@ def decode_image(
     try:
         if is_radiance(data):
             return decode_radiance(data, allow)
+        if is_aseprite(data):
+            return decode_aseprite(data, allow, warn)
         if is_ktx2(data):
             return decode_ktx2(data, allow, warn, upright)
         with Image.open(io.BytesIO(data)) as image:

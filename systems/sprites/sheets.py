@@ -40,11 +40,11 @@ def load_aseprite(
     pivot: tuple[float, float] = (0.5, 0.5),
     filter: Filter = "nearest",
 ) -> SpriteSheet:
-    """Read the JSON of a sheet that Aseprite exported. The options are an Atlas's, for the whole canvas."""
+    """Read an .aseprite file, or an exported sheet's JSON. The options are an Atlas's, for the canvas."""
     found = find_asset(path)
-    if found.suffix.lower() in (".ase", ".aseprite", ".png"):
+    if found.suffix.lower() == ".png":
         raise LoadContext(found).error(
-            "it is not the JSON file. In Aseprite, choose Export Sprite Sheet, with JSON Data"
+            "it is only the picture. Load the .aseprite file, or the JSON that was exported with it"
         )
     scale = None if pixels_per_unit is None else checks.positive("pixels_per_unit", pixels_per_unit)
     return load_now(

@@ -1,6 +1,8 @@
 """Writes small maps and sheets."""
 
 import json
+import struct
+import zlib
 
 import numpy as np
 from gltf import image_bytes
@@ -84,3 +86,51 @@ def aseprite(as_list=True, **tag):
     return json.dumps(
         {"frames": frames if as_list else {f"a {9 + n}": each for n, each in enumerate(frames)}, "meta": meta}
     )
+
+
+def chunk(kind, layout, *values, name=None, tail=b""):
+    body = struct.pack(f"<{layout}", *values)
+    body += b"" if name is None else struct.pack("<H", len(name.encode())) + name.encode()
+    return struct.pack("<IH", len(body + tail) + 6, kind) + body + tail
+
+
+def ase_layer(flags=1, kind=0, level=0, mode=0, opacity=255):
+    return chunk(
+        0x2004, "HHH4xHB3x", flags, kind, level, mode, opacity, name="L", tail=bytes(4 * (kind == 2))
+    )
+
+
+def ase_cel(pixels, layer=0, x=0, y=0, opacity=255, z=0, raw=False):
+    data, size = np.array(pixels, np.uint8).tobytes(), np.shape(pixels)[1::-1]
+    tail = data if raw else zlib.compress(data)
+    return chunk(0x2005, "HhhBHh5xHH", layer, x, y, opacity, 0 if raw else 2, z, *size, tail=tail)
+
+
+def ase_tags(*tags):
+    """Each is a name, its first and last frames, a direction and a count of repeats."""
+    listed = b"".join(chunk(0, "HHBH10x", *values, name=name)[6:] for name, *values in tags)
+    return chunk(0x2018, "H8x", len(tags), tail=listed)
+
+
+def ase_tiles(tiles, codes, layer=0):
+    """A tileset, and a cel of its tiles."""
+    packed, masks = zlib.compress(np.array(tiles, np.uint8).tobytes()), (2**29 - 1, 2**31, 2**30, 2**29)
+    head = 0, 6, len(tiles), *np.shape(tiles)[2:0:-1]
+    cells = zlib.compress(np.array(codes, "<u4").tobytes())
+    return [
+        chunk(0x2023, "IIIHH16x", *head, name="T", tail=struct.pack("<I", len(packed)) + packed),
+        chunk(
+            0x2005, "HhhBHh5xHHH4I10x", layer, 0, 0, 255, 3, 0, *np.shape(codes)[::-1], 32, *masks, tail=cells
+        ),
+    ]
+
+
+def ase(*frames, size=(2, 1), bits=32, flags=1, clear=0):
+    """An .aseprite file. Each frame is a list of chunks, and lasts a tenth of a second more than the last."""
+    body = b"".join(
+        struct.pack("<IHHH2xI", sum(map(len, each)) + 16, 0xF1FA, 0, 100 * (n % 9 + 1), len(each))
+        + b"".join(each)
+        for n, each in enumerate(frames)
+    )
+    head = struct.pack("<IHHHHHIH8xB", len(body) + 128, 0xA5E0, len(frames), *size, bits, flags, 100, clear)
+    return head.ljust(128, b"\0") + body

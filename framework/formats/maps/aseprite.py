@@ -1,12 +1,13 @@
-"""The JSON that Aseprite exports beside a sprite sheet."""
+"""A sprite sheet from Aseprite: its own file, or the JSON that it exports beside a picture."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from msgspec import Struct, field
 
 from vitrail.framework.animation.timeline import Timeline
-from vitrail.framework.formats.blueprint import within_limit
+from vitrail.framework.formats.blueprint import unique_names, within_limit
 from vitrail.framework.formats.maps.blueprint import (
+    ASEPRITE_SUFFIXES,
     Count,
     Pair,
     Pixels,
@@ -16,11 +17,15 @@ from vitrail.framework.formats.maps.blueprint import (
     read_text_file,
 )
 from vitrail.framework.formats.stored import parse_json
+from vitrail.framework.formats.textures import texture_file
+from vitrail.framework.graphics.aseprite.document import Document
+from vitrail.framework.graphics.aseprite.sheet import frame_rects
 from vitrail.framework.graphics.atlas import Atlas
 from vitrail.framework.graphics.sampler import Filter
 from vitrail.framework.loading import LoadContext
 
 _MOST_FRAMES, _MOST_STEPS = 65536, 200_000
+_Direction: TypeAlias = Literal["forward", "reverse", "pingpong", "pingpong_reverse"]
 
 
 class _Rect(Struct):
@@ -42,13 +47,15 @@ class _Tag(Struct):
     name: str
     first: Count = field(name="from")
     last: Count = field(name="to")
-    direction: Literal["forward", "reverse", "pingpong", "pingpong_reverse"] = "forward"
+    direction: _Direction = "forward"
     repeat: Count = 0
+    data: str = ""
 
 
 class _Meta(Struct):
     image: str = ""
     frameTags: list[_Tag] = []
+    slices: list[Any] = []
 
 
 class _File(Struct):
@@ -62,7 +69,8 @@ class Sheet(NamedTuple):
 
 
 def read_aseprite(context: LoadContext, pixels_per_unit: float | None, pivot: Pair, filter: Filter) -> Sheet:
-    file = converted(parse_json(read_text_file(context, context.path)), _File)
+    is_native = context.path.suffix.lower() in ASEPRITE_SUFFIXES
+    file, notes = _as_exported(context) if is_native else _exported(context)
     frames = list(file.frames.values()) if isinstance(file.frames, dict) else file.frames
     if not within_limit(len(frames), "frames", _MOST_FRAMES):
         raise ValueError("it has no frames")
@@ -78,7 +86,11 @@ def read_aseprite(context: LoadContext, pixels_per_unit: float | None, pivot: Pa
         own, whole = each.frame, each.sourceSize or each.frame
         kept = each.spriteSourceSize or _Rect(own.w, own.h)
         pivots.append(((pivot[0] * whole.w - kept.x) / own.w, (pivot[1] * whole.h - kept.y) / own.h))
-    texture = named_image(context, file.meta.image or f"{context.path.stem}.png", context.path.parent)
+    name = context.path.name if is_native else file.meta.image or f"{context.path.stem}.png"
+    texture = (texture_file if is_native else named_image)(context, name, context.path.parent)
+    assert texture is not None
+    if notes:
+        context.warn(f"its {' and '.join(notes)} are not read.")
     rects = [(each.frame.x, each.frame.y, each.frame.w, each.frame.h) for each in frames]
     atlas = Atlas(
         texture, None, rects, pixels_per_unit or (frames[0].sourceSize or frames[0].frame).h, pivots, filter
@@ -91,8 +103,31 @@ def read_aseprite(context: LoadContext, pixels_per_unit: float | None, pivot: Pa
             [(each, max(frames[each].duration, 1) / 1000) for each in _order(tag)]
         ), not tag.repeat
 
-    tags = {None: _Tag("", 0, len(frames) - 1)} | {each.name: each for each in file.meta.frameTags}
+    names = unique_names(each.name for each in file.meta.frameTags)
+    tags = {None: _Tag("", 0, len(frames) - 1)} | dict(zip(names, file.meta.frameTags, strict=True))
     return Sheet(atlas, {name: animation(each) for name, each in tags.items()})
+
+
+def _exported(context: LoadContext) -> tuple[_File, list[str]]:
+    """With the names of what else it has."""
+    file = converted(parse_json(read_text_file(context, context.path)), _File)
+    return file, ["slices"] * bool(file.meta.slices) + ["user data"] * any(
+        each.data for each in file.meta.frameTags
+    )
+
+
+def _as_exported(context: LoadContext) -> tuple[_File, list[str]]:
+    """The same of an .aseprite file, for the picture that it gives as a Texture."""
+    document, directions = Document(context.read(context.path)), dict(enumerate(get_args(_Direction)))
+    frames = [
+        _Frame(_Rect(width, height, x, y), each.milliseconds)
+        for each, (x, y, width, height) in zip(document.frames, frame_rects(document), strict=True)
+    ]
+    tags = [
+        _Tag(each.name, each.first, each.last, directions.get(each.direction, "forward"), each.repeat)
+        for each in document.tags
+    ]
+    return _File(frames, _Meta(frameTags=tags)), list(document.notes)
 
 
 def _order(tag: _Tag) -> list[int]:

@@ -12,6 +12,7 @@ from vitrail.framework.animation.timeline import NO_TIMELINE, Timeline
 from vitrail.framework.files import file_stamp
 from vitrail.framework.formats.blueprint import within_limit
 from vitrail.framework.formats.textures import texture_file
+from vitrail.framework.graphics.aseprite.document import canvas_size, is_aseprite
 from vitrail.framework.graphics.atlas import Atlas
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.loading import LoadContext
@@ -28,6 +29,7 @@ Side = Annotated[int, Meta(ge=1, le=16384)]
 Count = Annotated[int, Meta(ge=0, le=2**31 - 1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
+ASEPRITE_SUFFIXES = ".ase", ".aseprite"
 MAX_FILE_BYTES, MAX_CELLS, MAX_OBJECTS, MAX_LAYERS, MAX_DEPTH = 2**26, 2**23, 100_000, 400, 32
 
 
@@ -140,6 +142,10 @@ def named_image(context: LoadContext, name: str, folder: Path) -> Texture:
     path = named_file(context, name, folder)
     texture = texture_file(context, path.name, path.parent)
     assert texture is not None
+    if path.suffix.lower() in ASEPRITE_SUFFIXES and is_aseprite(data := context.read(path)):
+        width, height = canvas_size(data)
+        if texture.size != (width, height):  # Tiled and LDtk show its first frame
+            return Texture(texture._pixels[:height, :width], name=texture.name)
     return texture
 
 

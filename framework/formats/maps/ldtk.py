@@ -1,5 +1,6 @@
 """An LDtk project as a blueprint. Each level stands where the project's world has it."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -98,6 +99,7 @@ class _Reader:
         self._kinds = {each.uid: each for each in project.defs.layers}
         self._sheets = {each.uid: each for each in project.defs.tilesets}
         self._tilesets: dict[int | None, Tileset] = {}
+        self._image = functools.cache(lambda name: named_image(context, name, context.path.parent))
         self._markers: dict[tuple[float, ...], Picture | None] = {}
         self.with_icons: list[str] = []  # the names of layers
         self.with_no_image: list[str] = []
@@ -136,7 +138,7 @@ class _Reader:
         )
 
     def _backdrop(self, level: ldtk.Level, name: str, place: ldtk.Backdrop) -> list[Thing]:
-        texture = named_image(self._context, name, self._context.path.parent)
+        texture = self._image(name)
         pieces: list[tuple[Any, ...]] = [(*place.topLeftPx, *place.cropRect)]
         if level.bgPos == "Repeat":
             (width, height), sides = texture.size, (level.pxWid, level.pxHei)
@@ -230,7 +232,7 @@ class _Reader:
             blank = np.zeros((_ICONS if sheet.embedAtlas else 65536, 2))
             return Tileset([], blank - (1, 0), blank, _tile_facts(sheet, len(blank)))
         texture, side = (
-            named_image(self._context, sheet.relPath, self._context.path.parent),
+            self._image(sheet.relPath),
             sheet.tileGridSize,
         )
         atlas = Atlas(
@@ -273,11 +275,11 @@ class _Reader:
         return thing
 
     def _marker(self, tile: ldtk.Rect, pixels_per_unit: float) -> Picture | None:
-        sheet, context = self._sheets.get(tile.tilesetUid), self._context
+        sheet = self._sheets.get(tile.tilesetUid)
         if sheet is None or not sheet.relPath:
             return None
         try:
-            texture = named_image(context, sheet.relPath, context.path.parent)
+            texture = self._image(sheet.relPath)
             return Picture(
                 Atlas(texture, None, [(tile.x, tile.y, tile.w, tile.h)], pixels_per_unit, filter=self._filter)
             )

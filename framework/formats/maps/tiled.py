@@ -235,7 +235,7 @@ class _Reader:
             thing.outlines = [outline]
             if own.polygon or own.polyline or self._projection.is_sheared:
                 facts["points"] = outline if own.polyline else outline[:-1]
-        facts["properties"] = properties | self._classes.own(own.properties)
+        facts["properties"] = self._classes.over(properties, own.properties)
         if own.text is not None:
             facts["properties"].setdefault("text", own.text.get("text", ""))
         return thing

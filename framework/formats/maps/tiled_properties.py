@@ -51,14 +51,14 @@ class Classes:
         self.unknown: set[str] = set()  # classes that are a property's type, and are not in the project
 
     def properties(self, owner: tiled.Described) -> dict[str, Any]:
-        return self.defaults(owner.class_name) | self.own(owner.properties)
+        return self.over(self.defaults(owner.class_name), owner.properties)
 
     def defaults(self, name: str, depth: int = 0) -> dict[str, Any]:
         if name not in self._members:
             return {}
         if name not in self._defaults:
             before = self._inherited
-            values = self.own(list(self._members[name].values()), depth)
+            values = self.over({}, list(self._members[name].values()), depth)
             self._defaults[name] = values, len(values) + self._inherited - before
         values, count = self._defaults[name]
         self._inherited = within_limit(
@@ -66,8 +66,12 @@ class Classes:
         )
         return _copied(values)
 
-    def own(self, listed: list[tiled.Property], depth: int = 0) -> dict[str, Any]:
-        return {each.name: self._value(each, within_depth(depth + 1)) for each in listed}
+    def over(self, usual: dict[str, Any], listed: list[tiled.Property], depth: int = 0) -> dict[str, Any]:
+        """A property whose type is a class has only the members that differ from the usual one's."""
+        values = dict(usual)
+        for each in listed:
+            values[each.name] = self._value(each, within_depth(depth + 1), values.get(each.name))
+        return values
 
     def _value(self, given: tiled.Property, depth: int, usual: Any = None) -> Any:
         if given.type == "color":
@@ -83,7 +87,6 @@ class Classes:
             raise ValueError(f"the property {given.name[:80]!r} is no {given.type}") from None
 
     def _instance(self, given: tiled.Property, depth: int, usual: Any) -> dict[str, Any]:
-        """It has only the members that differ from `usual`, which is what the class around it gives them."""
         if given.propertytype and given.propertytype not in self._members:
             self.unknown.add(given.propertytype)
         values = usual if isinstance(usual, dict) else self.defaults(given.propertytype, depth)
@@ -96,9 +99,7 @@ class Classes:
             ]
         else:
             members = converted(given.value or [], list[tiled.Property])
-        return values | {
-            each.name: self._value(each, within_depth(depth + 1), values.get(each.name)) for each in members
-        }
+        return self.over(values, members, depth)
 
 
 def _copied(values: dict[str, Any]) -> dict[str, Any]:

@@ -49,6 +49,7 @@ class ObjectStyle(NamedTuple):
 class Tiles:
     def __init__(self, context: LoadContext, whole: tiled.Map, classes: Classes, filter: Filter) -> None:
         self._context, self._classes, self._unit, self._filter = context, classes, whole.tileheight, filter
+        within_limit(len(whole.tilesets), "tilesets", _MOST_SETS)
         self._cell = whole.tilewidth / self._unit, 1.0
         self._firsts: dict[Path, int] = {}
         self._atlases: list[Atlas] = []
@@ -129,10 +130,10 @@ class Tiles:
                 raise ValueError(
                     f"the animation of tile {tile.id} in {tileset.name[:80]!r} shows a tile that is not there"
                 )
-            self.own_properties[first + tile.id] = given = self._classes.own(tile.properties)
+            self.own_properties[first + tile.id] = self._classes.over({}, tile.properties)
             facts = (
                 tile.class_name,
-                self._classes.defaults(tile.class_name) | given,
+                self._classes.properties(tile),
                 self._shapes(tile, tileset, rects[tile.id]),
             )
             if steps or any(facts):

@@ -26,7 +26,8 @@ FLIP, BILLBOARD, UPRIGHT, FLIP_Y = 1, 2, 4, 8
 TILE_TURNS = 16  # times a number whose bits are the diagonal, the vertical and the horizontal flip
 
 _LINE = shared_mesh(make_geometry([(-0.5, 0, 0), (0.5, 0, 0)], corners=2), "debug line")
-_LINES = BatchKeys([BatchKey(_LINE, Material.unlit(), False)], None)
+# After sprites of the highest order, which write no depth and so would cover a line in their own plane.
+_LINES = BatchKeys([BatchKey(_LINE, Material.unlit(queue=ALPHA_MODES["blend"][1] + 401), False)], None)
 
 
 def billboards(
@@ -82,4 +83,4 @@ def debug_lines(lines: list[Lines]) -> Renderables:
     matrices = np.zeros((len(ends), 3, 4), np.float32)
     matrices[:, :, 0], matrices[:, :, 3] = ends[:, 1] - ends[:, 0], ends.mean(axis=1)
     poses = Poses(Matrices(matrices), matrices[:, :, 3].T, np.linalg.norm(matrices[:, :, 0], axis=1), None)
-    return billboards(_LINES, poses, frozen(colors), ALL_IN_LAYER_0, 0.5)
+    return billboards(_LINES, poses, frozen(colors), ALL_IN_LAYER_0, 0.5, as_one=True)

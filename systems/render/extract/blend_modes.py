@@ -5,7 +5,7 @@ from importlib.resources import files
 from typing import Any
 
 from vitrail.components.material import Material
-from vitrail.framework.graphics.atlas import BlendMode
+from vitrail.framework.graphics.atlas import BLEND_MODES, BlendMode
 from vitrail.framework.graphics.shader import Shader
 
 _MARK = "BLEND_MODE"
@@ -14,7 +14,12 @@ _LIGHTENING, _DARKENING = ("plus", "screen", "lighten", "color_dodge"), ("multip
 
 def blend_mode_options(mode: BlendMode) -> dict[str, Any]:
     alpha = "add" if mode in _LIGHTENING else "multiply" if mode in _DARKENING else "blend"
-    return {"alpha": alpha, "shader": _shader(), "keywords": {_MARK, f"MODE_{mode.upper()}"}}
+    return {
+        "alpha": alpha,
+        "shader": _shader(),
+        "keywords": {_MARK},
+        "params": {"mode": BLEND_MODES.index(mode)},
+    }
 
 
 def has_blend_mode(material: Material) -> bool:

@@ -257,4 +257,4 @@ def _called(request: object) -> str:
 
 
 def _blend_mode_and_queue(draw: DrawMesh) -> object:
-    return (draw.material.keywords, draw.material.queue) if has_blend_mode(draw.material) else None
+    return (draw.material.params, draw.material.queue) if has_blend_mode(draw.material) else None

@@ -28,6 +28,16 @@ FILES = {
     "a.fbx": arm(picture=image_bytes([[1, 2], [3, 4]])),
     "a.tmx": tmx(layer([[1, 2]]), THINGS, tiles=tileset(TILE)).encode(),
     "a.tmj": tmj({"type": "tilelayer", "width": 2, "height": 1, "data": [1, 2]}).encode(),
+    "hex.tmj": tmj(
+        {"type": "tilelayer", "width": 2, "height": 1, "data": [2**29 + 1, 2], "mode": "add"},
+        {
+            "type": "objectgroup",
+            "objects": [{"gid": 1, "opacity": 1}, {"capsule": True, "width": 2, "height": 1}],
+        },
+        orientation="hexagonal",
+        hexsidelength=2,
+        staggeraxis="x",
+    ).encode(),
     "a.ldtk": ldtk().encode(),
     "a.json": aseprite().encode(),
     "sheet.png": SHEET,
@@ -117,7 +127,7 @@ def test_changed_json(folder, data):
     assert survives(folder, {"a.glb": file.bytes()}, "a.glb")
 
 
-@pytest.mark.parametrize("name", ["a.tmj", "a.ldtk", "a.json"])
+@pytest.mark.parametrize("name", ["a.tmj", "hex.tmj", "a.ldtk", "a.json"])
 @settings(max_examples=80)
 @given(data=st.data())
 def test_changed_values_in_maps_and_sheets(folder, name, data):

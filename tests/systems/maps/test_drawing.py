@@ -135,6 +135,17 @@ def test_with_y_sort_the_lower_covers_the_higher_among_sprites_and_tiles(offscre
     assert centre(picture(offscreen_app)) == CYAN
 
 
+@pytest.mark.parametrize("alpha", ["blend", "clip"])
+def test_a_debug_line_shows_over_sprites_and_tiles_in_its_plane(offscreen_app, world, atlas, alpha):
+    sheet = Atlas(atlas.texture, grid=(3, 1), filter="nearest", alpha=alpha)
+    world.spawn(Transform((-1, 0.5, 0)), TileLayer(sheet, [[1]]))
+    world.spawn(Transform((0.5, 0, 0)), Sprite(sheet, 2, order=400))
+    world.debug.line((-1, -0.005, 0), (1, -0.005, 0), color="red", seconds=1)
+    flat_camera(world)
+
+    assert [at(picture(offscreen_app), x, -0.005) for x in (-0.5, 0.5)] == [RED, RED]
+
+
 def test_flip_y_swaps_top_and_bottom_about_the_pivot(offscreen_app, world, atlas):
     standing = Atlas(atlas.texture, grid=(3, 1), pivot=(0, 1), filter="nearest")
     entity = world.spawn(Transform(), Sprite(standing, flip_y=True))

@@ -187,6 +187,9 @@ def test_a_bad_map_is_refused_with_its_name_and_the_cause(load, cause):
         ("tiled/sticker-knight/map/sandbox.tmx", (79, 45), 114),
         ("ldtk/SeparateLevelFiles.ldtk", (45, 15), 0),
         ("ldtk/Typical_2D_platformer_example.ldtk", (72, 37), 15),
+        ("ldtk-aseprite/WorldMap_Free_layout.ldtk", (62, 22), 26),
+        ("tiled-projections/isometric_grass_and_water.tmx", (50, 25), 0),
+        ("tiled-projections/hexagonal-mini.tmx", (287 / 12, 183 / 12), 0),
     ],
 )
 def test_public_maps(app, name, size, objects):
