@@ -1,5 +1,6 @@
 """A texture cut into frames, for sprites."""
 
+import warnings
 import weakref
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.framework import checks
-from vitrail.framework.errors import ArgumentError
+from vitrail.framework.errors import ArgumentError, VitrailWarning
 from vitrail.framework.graphics import shapes
 from vitrail.framework.graphics.geometry import make_geometry
 from vitrail.framework.graphics.mesh import Mesh, shared_mesh
@@ -54,7 +55,9 @@ class Atlas(checks.Strict):
         "_options",
         "_quads",
         "_rects",
+        "_recut",
         "_sampler",
+        "_size",
         "_texture",
         "_uvs",
     )
@@ -73,6 +76,8 @@ class Atlas(checks.Strict):
         self._texture = checks.instance("The texture", texture, Texture)
         self._alpha = checks.option("alpha", alpha, get_args(Blending) + BLEND_MODES)
         self._sampler = Sampler(filter, "clamp", mipmaps=filter == "linear")
+        self._size = texture.size
+        self._recut: tuple[tuple[int, int], Atlas] | None = None
         self._rects = rects = _rects(texture.size, grid, frames)
         sizes = rects[:, 2:] / (
             rects[:, 3:] if pixels_per_unit is None else checks.positive("pixels_per_unit", pixels_per_unit)
@@ -119,6 +124,22 @@ def whole_atlas(texture: Texture) -> Atlas:
     """The same one each time, so that sprites of one texture batch."""
     key = id(texture), texture.size
     return _wholes.get(key) or _wholes.setdefault(key, Atlas(texture))
+
+
+def as_drawn(atlas: Atlas) -> Atlas:
+    """It is cut again if its texture has changed size. Frames that do not fit keep their share of it."""
+    if (size := atlas.texture.size) == atlas._size:
+        return atlas
+    if atlas._recut is None or atlas._recut[0] != size:
+        options: dict[str, Any] = atlas._options
+        try:
+            atlas._recut = size, Atlas(atlas.texture, **options)
+        except ArgumentError:
+            warnings.warn(
+                f"{atlas!r} does not fit in {atlas.texture!r}, which has shrunk.", VitrailWarning, 1
+            )
+            atlas._recut = size, atlas
+    return atlas._recut[1]
 
 
 def with_blend_mode(atlas: Atlas, mode: BlendMode) -> Atlas:

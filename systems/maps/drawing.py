@@ -14,6 +14,7 @@ from vitrail.framework.ecs.block import ENTITY, Block
 from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
+from vitrail.framework.graphics.atlas import Atlas, as_drawn
 from vitrail.framework.graphics.instances import Matrices
 from vitrail.framework.maps.grid import (
     CHUNK,
@@ -62,6 +63,7 @@ class _Tiles:
     records: Array
     animated: list[int]
     overlaps: bool
+    atlases: list[Atlas]  # all that they may show
 
 
 def visible_tiles(world: World, scene: Scene) -> Iterator[Renderables]:
@@ -80,7 +82,7 @@ def visible_tiles(world: World, scene: Scene) -> Iterator[Renderables]:
             shown = tuple(each.frames[each.step_at(world.time.elapsed)] for each in timelines)
             if len(tiles.records):
                 matrix = poses.matrices.array[row]
-                key = stamp, row, tiles, shown, matrix.tobytes()
+                key = stamp, row, tiles, shown, matrix.tobytes(), tuple(map(as_drawn, tiles.atlases))
                 yield cache.get(key, partial(_renderables, block, row, tiles, shown, matrix))
 
 
@@ -132,7 +134,11 @@ def _tiles(grid: TileGrid, keys: Any, tileset: Tileset, layout: Layout, cell: li
     overlaps = bool(sticks_out or lies_across or not layout.is_square)
     if overlaps:
         tiles = tiles[layout.back_to_front(tiles[:, :2])]
-    return _Tiles(tiles, [each for each in used.tolist() if each in tileset.animations], overlaps)
+    animated = [each for each in used.tolist() if each in tileset.animations]
+    shown = np.concatenate([used, *(tileset.animations[each].frames for each in animated)])
+    return _Tiles(
+        tiles, animated, overlaps, [tileset.atlases[each] for each in set(tileset.pictures[shown, 0])]
+    )
 
 
 def _renderables(block: Block, row: int, tiles: _Tiles, shown: tuple[int, ...], matrix: Array) -> Renderables:
@@ -161,7 +167,8 @@ def _renderables(block: Block, row: int, tiles: _Tiles, shown: tuple[int, ...], 
         middles = np.linalg.solve(warps, middles[..., None])[..., 0]
     return billboards(
         BatchKeys(
-            [billboard_key(tileset.atlases[each], order) for each in used], index if len(used) > 1 else None
+            [billboard_key(as_drawn(tileset.atlases[each]), order) for each in used],
+            index if len(used) > 1 else None,
         ),
         Poses(
             Matrices(matrices),

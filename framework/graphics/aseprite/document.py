@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-MAX_PARTS, MAX_NESTING = 200_000, 32
+MAX_PARTS, MAX_NESTING = 50_000, 32
 _FILE_MARK, _FRAME_MARK, _HEADER_BYTES = b"\xe0\xa5", 0xF1FA, 128
 _OLD_PALETTE, _OLDEST_PALETTE, _LAYER, _CEL, _PROFILE = 0x4, 0x11, 0x2004, 0x2005, 0x2007
 _TAGS, _PALETTE, _USER_DATA, _SLICE, _TILESET = 0x2018, 0x2019, 0x2020, 0x2022, 0x2023
@@ -127,13 +127,13 @@ class Document:
     def _count(self, parts: int) -> None:
         self._parts += parts
         if self._parts > MAX_PARTS:
-            raise ValueError(f"it has more layers, cels, tags and colours than the limit of {MAX_PARTS:,}")
+            raise ValueError(f"it has more frames, layers, cels, tags and colours than the limit of {MAX_PARTS:,}")
 
     def _frame(self, file: _Cursor) -> tuple[int, int, _Cursor]:
         size, mark, few, milliseconds, many = file.read("IHHH2xI")
         if mark != _FRAME_MARK:
             raise ValueError("one of its frames is damaged")
-        self._count(many or few)
+        self._count(1 + (many or few))
         return milliseconds, many or few, _Cursor(file.take(size - 16))
 
     def _chunk(self, kind: int, chunk: _Cursor, frame: Frame) -> None:

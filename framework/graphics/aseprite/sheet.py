@@ -108,7 +108,7 @@ class _Painter:
             return stored if self._document.pixel_bytes == 4 else stored[..., [0, 0, 0, 1]]
         palette = frame.palette.copy()
         palette[self._document.clear_index] *= layer.is_background
-        return palette[stored[..., 0]]
+        return np.asarray(palette[stored[..., 0]])
 
     def _stored(self, layer: Layer, cel: Cel) -> Array:
         """A cel's pixels, as (height, width, bytes)."""

@@ -154,7 +154,7 @@ BAD = {
     "limit is 16384 a side": ase([], size=(20_000, 1)),
     "134,217,728 pixels": ase(*[[]] * 200, size=(1024, 1024)),
     "limit of 268,435,456": ase([ase_layer(), HUGE_CEL], [LINK]),
-    "limit of 200,000": ase([])[:140] + struct.pack("<I", 10**9),
+    "limit of 50,000": ase([])[:140] + struct.pack("<I", 10**9),
     "deeper than the limit of 32": ase([ase_layer(kind=1, level=n) for n in range(40)]),
     "pixels are missing": ase([ase_layer(), HUGE_CEL]),
     "linked to one that does not exist": ase([ase_layer(), LINK]),

@@ -140,10 +140,11 @@ def test_a_debug_line_shows_over_sprites_and_tiles_in_its_plane(offscreen_app, w
     sheet = Atlas(atlas.texture, grid=(3, 1), filter="nearest", alpha=alpha)
     world.spawn(Transform((-1, 0.5, 0)), TileLayer(sheet, [[1]]))
     world.spawn(Transform((0.5, 0, 0)), Sprite(sheet, 2, order=400))
-    world.debug.line((-1, -0.005, 0), (1, -0.005, 0), color="red", seconds=1)
+    y = -1 / 120  # the middle of a row of pixels
+    world.debug.line((-1, y, 0), (1, y, 0), color="red", seconds=1)
     flat_camera(world)
 
-    assert [at(picture(offscreen_app), x, -0.005) for x in (-0.5, 0.5)] == [RED, RED]
+    assert [at(picture(offscreen_app), x, y) for x in (-0.5, 0.5)] == [RED, RED]
 
 
 def test_flip_y_swaps_top_and_bottom_about_the_pivot(offscreen_app, world, atlas):
