@@ -12,7 +12,7 @@ from vitrail.framework.ecs.columnar import Columnar, handle_with, with_values
 from vitrail.framework.ecs.fields import BoolField, ColorField, FloatField, IntField, ObjectField
 from vitrail.framework.graphics.atlas import Atlas
 from vitrail.framework.maps.grid import FARTHEST, NO_TILES, NUMBER, TileGrid, records
-from vitrail.framework.maps.layout import SQUARES, Layout
+from vitrail.framework.maps.layout import SQUARES, TileLayout
 from vitrail.framework.maps.tileset import TileFacts, Tileset
 from vitrail.framework.math.vec3 import Vec3, VectorLike
 from vitrail.framework.reflection.data import field_data
@@ -57,7 +57,7 @@ class TileLayer(Columnar):
     _grid = ObjectField(TileGrid, TileGrid(NO_TILES))
     _cell_width = FloatField(1.0, 1e-6, 1e6)
     _cell_height = FloatField(1.0, 1e-6, 1e6)
-    _layout = ObjectField(Layout, SQUARES)
+    _layout = ObjectField(TileLayout, SQUARES)
     _needs_transform, _has_many = True, False
 
     def __init__(self, atlas: Atlas, tiles: ArrayLike = ((-1,),), **options: Any) -> None:

@@ -15,7 +15,7 @@ Orientation: TypeAlias = Literal["orthogonal", "isometric", "staggered_rows", "s
 
 @register_type
 @dataclass(frozen=True)
-class Layout:
+class TileLayout:
     """All lengths are in widths and heights of the box around one cell, with Y up.
 
     Staggered cells are hexagons, and with a `side` of 0 they are diamonds.
@@ -104,4 +104,4 @@ class Layout:
         return np.lexsort((across, down))
 
 
-SQUARES = Layout()
+SQUARES = TileLayout()

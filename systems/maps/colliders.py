@@ -18,7 +18,7 @@ from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.maps.grid import COLUMN, DIAGONAL, FLIP_X, FLIP_Y, NUMBER, ROW, TURNS, Chunk
-from vitrail.framework.maps.layout import SQUARES, Layout
+from vitrail.framework.maps.layout import SQUARES, TileLayout
 from vitrail.framework.maps.tileset import Tileset
 from vitrail.framework.math.outlines import edges_and_triangles, extruded, merged, rectangle
 from vitrail.framework.reflection.registry import Transient
@@ -131,7 +131,7 @@ def _roles(layer: TileLayer) -> Array:
     return roles * layer.collides
 
 
-def _outlines(tiles: Array, tileset: Tileset, layout: Layout, cell: Array) -> Iterator[list[Array]]:
+def _outlines(tiles: Array, tileset: Tileset, layout: TileLayout, cell: Array) -> Iterator[list[Array]]:
     """Edges and triangles."""
     has_shapes = np.isin(tiles[:, NUMBER], [number for number, each in tileset.facts.items() if each.shapes])
     shaped, whole = tiles[has_shapes], tiles[~has_shapes]

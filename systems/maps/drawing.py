@@ -28,7 +28,7 @@ from vitrail.framework.maps.grid import (
     TURNS,
     TileGrid,
 )
-from vitrail.framework.maps.layout import Layout
+from vitrail.framework.maps.layout import TileLayout
 from vitrail.framework.maps.tileset import Tileset
 from vitrail.framework.math.matrices import frozen
 from vitrail.framework.reflection.registry import describe
@@ -125,7 +125,7 @@ def _in_view(
     return [(row, tuple(keys)) for row, keys in found.items()]
 
 
-def _tiles(grid: TileGrid, keys: Any, tileset: Tileset, layout: Layout, cell: list[float]) -> _Tiles:
+def _tiles(grid: TileGrid, keys: Any, tileset: Tileset, layout: TileLayout, cell: list[float]) -> _Tiles:
     tiles = np.concatenate([grid.chunks[each].tiles for each in keys])
     tiles = tiles[tileset.pictures[tiles[:, NUMBER], 0] >= 0]
     used = np.unique(tiles[:, NUMBER])

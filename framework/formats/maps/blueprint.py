@@ -17,7 +17,7 @@ from vitrail.framework.graphics.atlas import Atlas
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.loading import LoadContext
 from vitrail.framework.maps.grid import TileGrid
-from vitrail.framework.maps.layout import SQUARES, Layout
+from vitrail.framework.maps.layout import SQUARES, TileLayout
 from vitrail.framework.maps.tileset import Tileset
 from vitrail.framework.math.color import Color
 from vitrail.framework.math.outlines import Outline
@@ -67,7 +67,7 @@ class Layer:
     parallax: Pair = 1.0, 1.0
     tiles: tuple[Tileset, TileGrid, Pair] | None = None  # with the size of a cell
     things: list[Thing] = field(default_factory=list)
-    layout: Layout = SQUARES
+    layout: TileLayout = SQUARES
     type: str = ""
     parallax_origin: Pair = 0.0, 0.0
     scale: float = 1.0

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from vitrail.framework.formats.maps import tiled_files as tiled
 from vitrail.framework.formats.maps.blueprint import Pair
-from vitrail.framework.maps.layout import Layout
+from vitrail.framework.maps.layout import TileLayout
 from vitrail.framework.math.outlines import Outline, capsule, ellipse, rectangle
 
 
@@ -26,7 +26,7 @@ class Projection(NamedTuple):
 
 
 class Geometry(NamedTuple):
-    layout: Layout
+    layout: TileLayout
     cell: Pair
     size: Pair
     projection: Projection
@@ -39,7 +39,7 @@ def geometry_of(whole: tiled.Map) -> Geometry:
         side = (whole.width + whole.height) / 2
         projection = _isometric(whole.tilewidth, unit, unit, (whole.height * width / 2, 0))
         return Geometry(
-            Layout("isometric", (whole.height - 1) / 2), (width, 1), (side * width, side), projection
+            TileLayout("isometric", (whole.height - 1) / 2), (width, 1), (side * width, side), projection
         )
     if whole.orientation in ("staggered", "hexagonal"):
         axis = int(whole.staggeraxis == "y")
@@ -48,7 +48,7 @@ def geometry_of(whole: tiled.Map) -> Geometry:
         box = np.trunc(((whole.tilewidth, unit) - sides) / 2) * 2 + sides
         if box.min() < 1 or (sides > box).any():
             raise ValueError(f"its cells cannot be {whole.tilewidth}×{unit} with sides of {sides.max()}")
-        layout = Layout(
+        layout = TileLayout(
             "staggered_rows" if axis else "staggered_columns",
             side=float(sides[axis] / box[axis]),
             shifts_even=whole.staggerindex == "even",
@@ -57,7 +57,7 @@ def geometry_of(whole: tiled.Map) -> Geometry:
         cells[axis] = counts[axis] * (1 + layout.side) / 2 + (1 - layout.side) / 2
         return Geometry(layout, _pair(box / unit), _pair(cells * box / unit), flat)
     right, down = (whole.skewx, whole.skewy) if whole.orientation == "oblique" else (0, 0)
-    layout = Layout(
+    layout = TileLayout(
         skew_x=right / whole.tilewidth,
         skew_y=down / unit,
         draws_leftwards=whole.renderorder.startswith("left"),

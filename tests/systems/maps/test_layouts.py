@@ -8,7 +8,7 @@ from mapfiles import CYAN, YELLOW, layer, tileset, tmx
 from scenes import BLACK, BLUE, GREEN, RED, WHITE, at, flat_camera, picture
 
 from vitrail import Camera, MapObject, TileLayer, Transform, load_scene, raycast, save_scene
-from vitrail.framework.maps.layout import Layout
+from vitrail.framework.maps.layout import TileLayout
 
 HEX = 'orientation="hexagonal" hexsidelength="2"'
 # The size of a map of 4×4 cells, and the middles of its cells (0, 0), (1, 0) and (0, 1).
@@ -69,7 +69,7 @@ def test_neighbouring_hexagons_have_no_wall_between_them(world, load):
     st.tuples(st.integers(-(2**20), 2**20), st.integers(-99, 99)),
 )
 def test_every_corner_of_a_cell_is_in_it(orientation, side, even, cell):
-    layout = Layout(orientation, side=side * ("staggered" in orientation), shifts_even=even)
+    layout = TileLayout(orientation, side=side * ("staggered" in orientation), shifts_even=even)
     corners, (middle,) = layout.corners(np.array([cell])) + layout.outline, layout.middles(np.array([cell]))
 
     assert {layout.cell_at(each + (middle - each) * 0.01) for each in corners} == {cell}
