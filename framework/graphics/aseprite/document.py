@@ -127,7 +127,9 @@ class Document:
     def _count(self, parts: int) -> None:
         self._parts += parts
         if self._parts > MAX_PARTS:
-            raise ValueError(f"it has more frames, layers, cels, tags and colours than the limit of {MAX_PARTS:,}")
+            raise ValueError(
+                f"it has more frames, layers, cels, tags and colours than the limit of {MAX_PARTS:,}"
+            )
 
     def _frame(self, file: _Cursor) -> tuple[int, int, _Cursor]:
         size, mark, few, milliseconds, many = file.read("IHHH2xI")
