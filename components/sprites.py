@@ -101,4 +101,5 @@ class WorldLabel(Columnar):
     layer: IntField = IntField(0, 0, 31)
     visible: BoolField = BoolField(True)
     font: _FontField = _FontField(Path, "")
+    weight: IntField = IntField(0, 0, 1000)  # 0 is the font's usual one
     _needs_transform = True

@@ -1,12 +1,12 @@
 """Text on the screen."""
 
-from dataclasses import KW_ONLY
+from dataclasses import KW_ONLY, field
 from typing import Annotated, Literal, TypeAlias
 
 from vitrail.framework import checks
-from vitrail.framework.reflection.registry import register_type
+from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT, register_type
 from vitrail.framework.settings import AnyColor, Settings, a, between, one_of, settings
-from vitrail.framework.text.font_files import FontFile
+from vitrail.framework.text.font_files import FontFile, Weight
 
 Anchor: TypeAlias = Literal[
     "top_left", "top", "top_right", "left", "center", "right", "bottom_left", "bottom", "bottom_right"
@@ -31,6 +31,7 @@ class Text(Settings):
     color: AnyColor = "white"
     background: AnyColor = "transparent"
     font: FontFile = None
+    weight: Weight = field(default=None, metadata=OMITTED_BY_DEFAULT)
 
 
 def anchor_shares(anchor: Anchor) -> tuple[float, float]:

@@ -98,6 +98,8 @@ class Canvas(Transient):
                 line.drawn = drawn = line.drawn or _line_quads(line)
                 rows = drawn.quads.copy()
                 rows[drawn.is_plain, quads.COLOR] = fill
+                if len(drawn.emoji):
+                    rows[drawn.emoji, quads.COLOR] = 1, 1, 1, fill[3]
                 rows[:, quads.BOX] += (round(position[0] + x), round(position[1]) + baseline) * 2
                 parts.append(rows if end is None else rows[drawn.indexes < end - start])
         if parts:
@@ -134,6 +136,7 @@ def _picture(source: Image, color: ColorLike, crop: tuple[float, ...]) -> tuple[
 class _LineQuads(NamedTuple):
     quads: Quads  # from the start of the baseline
     is_plain: NDArray[np.bool_] | slice  # which take the colour of the whole text
+    emoji: NDArray[np.intp]  # those of them that take its alpha alone
     indexes: NDArray[np.intp]
     pages: set[Image]
 
@@ -158,14 +161,18 @@ def _line_quads(line: "Line") -> _LineQuads:
             facts.append((False, index))
             continue
         pen, part = pen_place(x, style.size)
-        page, (left, top, width, height), corner = get(face, number, style.size, part)
-        if width:
+        for page, (left, top, width, height), corner, has_colours in get(face, number, style.size, part):
             left, top = pen + left, round(y) + top
-            paged = numbers.get(page) or numbers.setdefault(page, -source_number(page))
+            paged = numbers.get(page) or numbers.setdefault(page, source_number(page))
             color = _NONE if style.color is None else linear_color(style.color)
-            rest = *color, *_NONE, 0, 0, 0, paged, *corner, width, height
+            if has_colours:
+                crop = (each / page.size[0] for each in (*corner, width, height))
+                rest = 1, 1, 1, color[3], *_NONE, 0, 0, 0, paged, *crop
+            else:
+                rest = *color, *_NONE, 0, 0, 0, -paged, *corner, width, height
             rows.append((left, top, left + width, top + height, *UNCLIPPED, *rest))
             facts.append((style.color is None, index))
     is_plain, indexes = np.array(facts, np.intp).reshape(-1, 2).T
     table = np.array(rows, np.float32).reshape(-1, quads.WIDTH)
-    return _LineQuads(table, slice(None) if is_plain.all() else is_plain > 0, indexes, set(numbers))
+    emoji = np.flatnonzero(is_plain & (table[:, quads.SOURCE] > 0))
+    return _LineQuads(table, slice(None) if is_plain.all() else is_plain > 0, emoji, indexes, set(numbers))

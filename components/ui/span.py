@@ -1,15 +1,15 @@
 """Text of several styles."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Annotated, Any, TypeAlias
 
 from vitrail.components.ui.options import Image, frame_size, image
 from vitrail.framework import checks
 from vitrail.framework.math.color import ColorLike, parse_color
-from vitrail.framework.reflection.registry import register_type
+from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT, register_type
 from vitrail.framework.settings import a, between, optional
-from vitrail.framework.text.font_files import FontFile, font_file
+from vitrail.framework.text.font_files import FontFile, Weight, font_file, font_weight
 
 _RULES = {
     "text": a(str),
@@ -18,6 +18,7 @@ _RULES = {
     "bold": checks.flag,
     "italic": checks.flag,
     "font": font_file,
+    "weight": font_weight,
     "icon": optional(image),
 }
 
@@ -37,6 +38,7 @@ class Span:
     bold: bool = False
     italic: bool = False
     font: FontFile = None
+    weight: Weight = field(default=None, metadata=OMITTED_BY_DEFAULT)
     icon: Image | None = None
     frame: int = 0
 

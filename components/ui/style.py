@@ -51,19 +51,21 @@ class Style(Transient):
         width: float | None = None,
         align: Align = "left",
         font: FontFile = None,
+        weight: float | None = None,
     ) -> "TextLayout":
         """Set text in lines of at most `width` pixels. Asking again costs little."""
         from vitrail.framework.text.layout import lay_out
         from vitrail.framework.text.shaping import ICON, TextStyle
 
-        usual = TextStyle(self._size(size), cast(Fonts, font or self._theme.font))
+        weight = weight or self._theme.weight
+        usual = TextStyle(self._size(size), cast(Fonts, font or self._theme.font), weight=weight)
         pieces = []
         for part in [text] if isinstance(text, str | Span) else text or [""]:
             if isinstance(part, str):
                 pieces.append((part, usual))
                 continue
             own = self._size(part.size or size), part.font or usual.font, part.bold, part.italic
-            style = TextStyle(*own, part.color)  # type: ignore[arg-type]
+            style = TextStyle(*own, part.weight or weight, part.color)  # type: ignore[arg-type]
             if part.icon is not None:
                 across, down = frame_size(part.icon, part.frame)
                 shown = style._replace(

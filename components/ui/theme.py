@@ -9,7 +9,7 @@ from vitrail.framework import checks
 from vitrail.framework.math.color import Color
 from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import Amount, AnyColor, Settings, a, between, optional, settings
-from vitrail.framework.text.font_files import FontFile
+from vitrail.framework.text.font_files import FontFile, Weight
 
 
 @register_type
@@ -48,6 +48,7 @@ class Theme(Settings):
 
     _: KW_ONLY
     font: FontFile = None
+    weight: Weight = rare(None)
     size: Annotated[float, between(1, 1000)] = 18.0
     scale: Annotated[float, between(0.1, 10)] = 1.0
     radius: Amount = 8.0

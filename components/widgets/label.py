@@ -9,7 +9,7 @@ from vitrail.components.ui.theme import Theme
 from vitrail.components.ui.widget import PartSizes, Widget
 from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import between, one_of, optional, settings
-from vitrail.framework.text.font_files import Align, FontFile
+from vitrail.framework.text.font_files import Align, FontFile, Weight
 
 if TYPE_CHECKING:
     from vitrail.framework.text.layout import TextLayout
@@ -29,6 +29,7 @@ class Label(Widget):
     align: Annotated[Align, one_of(Align)] = "left"
     font: FontFile = None
     _: KW_ONLY
+    weight: Weight = rare(None)
     reveal: Annotated[float | None, optional(between(0))] = rare(None)
 
     @property
@@ -52,10 +53,10 @@ class Label(Widget):
         canvas.text(layout, place, self.color or theme.text, theme.shadow, self.reveal)
 
     def default(self, name: str, theme: Theme) -> object:
-        return {"color": theme.text, "size": theme.size, "reveal": self.letters}.get(name)
+        weight = theme.weight or (400 if self.font or theme.font else 500)
+        return {"color": theme.text, "size": theme.size, "weight": weight, "reveal": self.letters}.get(name)
 
     def _layout(self, style: Style) -> "TextLayout":
         text = self.text.removesuffix("\n") if isinstance(self.text, str) else self.text
-        return style.layout(
-            text, self.size, None if self.width is None else style.px(self.width), self.align, self.font
-        )
+        width = None if self.width is None else style.px(self.width)
+        return style.layout(text, self.size, width, self.align, self.font, self.weight)

@@ -1,66 +1,88 @@
-"""Typefaces, and which of them draws a letter. The usual ones are installed with Vitrail.
-
-HarfBuzz also turns outlines into pixels. It uses no hints and nothing of the system's, so text is the same on
-every machine.
-"""
+"""Typefaces, and which of them draws a letter. The usual ones are installed with Vitrail."""
 
 import functools
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 import uharfbuzz as hb
-from numpy.typing import NDArray
 
-from vitrail.framework.errors import AssetError
 from vitrail.framework.reflection.registry import Transient
 from vitrail.framework.text.font_files import Fonts
+from vitrail.framework.text.ink import Ink, draw_glyph
+from vitrail.framework.text.typefaces import has_colours, read_typeface
 
-MAX_BYTES = 256 << 20
-_MAX_INK = 4096  # pixels each way, for one glyph
+_REGULAR, _SEMIBOLD, _BOLD = 400, 600, 700
+_ROBOTO = {100: "Thin", 300: "Light", 400: "", 500: "Medium", 700: "Bold", 900: "Black"}
 # By whether they are bold and italic. Fira covers Arabic, Hebrew, Thai, Georgian and Devanagari.
-_ROBOTO = "RobotoMedium", "RobotoBlack", "RobotoMediumItalic", "RobotoBlackItalic"
 _FIRA = "figo", "figbo", "figit", "figbi"
 _SYMBOLS = "symbol2", "symbol1", "math"
-_OUTLINES = {"glyf", "CFF ", "CFF2"}
-
-
-class Ink(NamedTuple):
-    coverage: NDArray[np.uint8]
-    left: int  # from the pen
-    top: int
+_AS_TEXT, _AS_EMOJI = "\ufe0e", "\ufe0f"
+_BLANKS = "\u115f\u1160\u2800\u3164\uffa0\ufffc"  # not spaces by Unicode's account, but meant to show nothing
 
 
 class Face(Transient):
-    def __init__(self, data: Any, bold: bool = False, italic: bool = False) -> None:
-        """`bold` and `italic` thicken and slant its outlines."""
-        self.font = hb.Font(hb.Face(data))
-        self.units = self.font.face.upem
-        if bold:
-            self.font.synthetic_bold = 0.02
-        if italic:
+    def __init__(
+        self, typeface: Any, bold: bool = False, italic: bool = False, weight: float | None = None
+    ) -> None:
+        """A variable font is bold and italic by its own axes. Any other is thickened and slanted."""
+        self.font, self.units, self.has_colours = hb.Font(typeface), typeface.upem, has_colours(typeface)
+        glyph = self.font.get_nominal_glyph
+        self.is_emoji = not (glyph(ord("a")) or glyph(ord("A"))) and any(map(glyph, range(0x1F300, 0x1FB00)))
+        axes, weight = {each.tag: each for each in typeface.axis_infos}, weight or _REGULAR
+        # Many variable fonts are thin unless they are told otherwise.
+        values = {"wght": max(weight, _BOLD) if bold else weight}
+        may_distort = not (self.is_emoji or typeface.has_color_png)
+        if "wght" not in axes and may_distort:
+            own_weight = self.font.get_style_value(hb.StyleTag.WEIGHT)
+            self.font.synthetic_bold = 0.02 * (bold or own_weight < _SEMIBOLD <= weight)
+        if italic and "ital" in axes:
+            values["ital"] = 1
+        elif italic and "slnt" in axes:
+            values["slnt"] = -12
+        elif italic and may_distort:
             self.font.synthetic_slant = 0.2
+        if axes:
+            self.font.set_variations(values)
 
     def has(self, grapheme: str) -> bool:
+        """Whether it can draw all of it. A font may list a letter and hold no shape that can be drawn."""
         forms = grapheme, unicodedata.normalize("NFC", grapheme)
-        return any(
+        if not any(
             all(self.font.get_nominal_glyph(ord(c)) or is_invisible(c) for c in each) for each in forms
+        ):
+            return False
+        if self.is_emoji and all(c < "\u0100" or c == "™" for c in grapheme):
+            return False  # its digits are parts of keycaps, and its space is as wide as an emoji
+        if all(c.isspace() or c in _BLANKS or is_invisible(c) for c in grapheme):
+            return True
+        buffer = hb.Buffer()
+        buffer.add_codepoints(list(map(ord, grapheme)))
+        buffer.guess_segment_properties()
+        buffer.language = "und"
+        hb.shape(self.font, buffer)
+        return any(self.shows(each.codepoint) for each in buffer.glyph_infos) or (
+            grapheme.isascii() and self._spells_icons
         )
+
+    def shows(self, glyph: int) -> bool:
+        if self.has_colours:
+            coverage, picture, *_ = self.ink(glyph, 32)
+            return coverage is not None or (picture is not None and bool(picture[..., 3].any()))
+        extents = self.font.get_glyph_extents(glyph)
+        return extents is not None and bool(extents.width and extents.height)
 
     def ink(self, glyph: int, size: float, shift: float = 0.0) -> Ink:
         """A glyph of a font `size` pixels high, moved right by part of a pixel."""
-        scale, extents = size / self.units, self.font.get_glyph_extents(glyph)
-        if extents is None or not 0 < max(abs(extents.width), abs(extents.height)) * scale <= _MAX_INK:
-            return Ink(np.zeros((0, 0), np.uint8), 0, 0)
-        draw = hb.RasterDraw()
-        draw.transform = scale, 0, 0, -scale, shift, 0
-        draw.draw_glyph(self.font, glyph)
-        if (image := draw.render()) is None or not (box := image.extents).height:
-            return Ink(np.zeros((0, 0), np.uint8), 0, 0)
-        rows = np.frombuffer(image.buffer, np.uint8).reshape(box.height, box.stride)
-        return Ink(rows[:, : box.width], box.x_origin, box.y_origin)
+        return draw_glyph(self.font, glyph, size / self.units, shift, self.has_colours)
+
+    @functools.cached_property
+    def _spells_icons(self) -> bool:
+        """Whether its letters are blank on purpose, as where "home" is a ligature that shows a house."""
+        typeface, glyphs = self.font.face, [self.font.get_nominal_glyph(ord(c)) for c in "aeo"]
+        is_blank = all(glyphs) and not any(map(self.shows, glyphs))
+        return bool(is_blank and typeface.has_layout_substitution and not typeface.has_color_svg)
 
 
 def is_invisible(letter: str) -> bool:
@@ -69,50 +91,52 @@ def is_invisible(letter: str) -> bool:
     return is_selector or letter == "\u034f" or unicodedata.category(letter) == "Cf"
 
 
-def load_face(path: Path, bold: bool = False, italic: bool = False) -> Face:
-    """Of a collection, the first."""
-    return _file_face(path, bold, italic)
+@functools.lru_cache(maxsize=256)
+def _file_face(path: Path, bold: bool, italic: bool, weight: float | None) -> Face:
+    return Face(read_typeface(path), bold, italic, weight)
 
 
-@functools.lru_cache(maxsize=64)
-def _file_face(path: Path, bold: bool, italic: bool) -> Face:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ValueError(f"it is larger than the limit of {MAX_BYTES >> 20} MiB")
-        face = Face(path.read_bytes(), bold, italic)
-        tables = face.font.face
-        if not (tables.glyph_count and len(tables.unicodes)):
-            raise ValueError("it is damaged, or of another format")
-        if not any(len(tables.reference_table(tag).data) for tag in _OUTLINES):
-            raise ValueError("it has no outlines, as a font of coloured emoji may not")
-    except (OSError, ValueError) as error:
-        raise AssetError(f"{path} cannot be read as a font: {error}. Use a .ttf or .otf file.") from None
-    return face
+@functools.cache
+def _roboto(name: str) -> Face:
+    import font_roboto
+
+    return Face(hb.Face(Path(font_roboto.font_files[name]).read_bytes()))
 
 
 @functools.cache
 def _installed(name: str) -> Face:
-    if name in _ROBOTO:
-        import font_roboto
-
-        return Face(Path(font_roboto.font_files[name]).read_bytes())
     import pymupdf_fonts
 
-    return Face(pymupdf_fonts.myfont(name))
+    return Face(hb.Face(pymupdf_fonts.myfont(name)))
 
 
-def faces(fonts: Fonts, bold: bool, italic: bool) -> Iterator[Face]:
+def faces(fonts: Fonts, bold: bool, italic: bool, weight: float | None) -> Iterator[Face]:
     """The user's, and then the installed ones. Each is read when it is first reached."""
     for path in (fonts,) if isinstance(fonts, Path) else fonts or ():
-        yield load_face(path, bold, italic)
-    yield from map(_installed, (_ROBOTO[bold + 2 * italic], _FIRA[bold + 2 * italic], *_SYMBOLS))
+        yield _file_face(path, bold, italic, weight)
+    # Roboto is set heavier than regular, so that it stands out against a scene.
+    wanted = 900 if bold else weight or 500
+    nearest = min(_ROBOTO, key=lambda each: (abs(each - wanted), -each))
+    yield _roboto(f"Roboto{_ROBOTO[nearest]}{'Italic' * italic}")
+    yield from map(_installed, (_FIRA[(wanted >= _SEMIBOLD) + 2 * italic], *_SYMBOLS))
 
 
 @functools.lru_cache(maxsize=16384)
-def face_for(grapheme: str, fonts: Fonts, bold: bool, italic: bool) -> Face:
-    """The first that has all of it, or else its first letter. If none has, the first draws its box."""
+def face_for(grapheme: str, fonts: Fonts, bold: bool, italic: bool, weight: float | None) -> Face:
+    """The first that has all of it, or else its first letter. If none has, the first that has a box for it.
+
+    A variation selector after a symbol asks for an emoji font first, or for any other first.
+    """
+    candidates = functools.partial(faces, fonts, bold, italic, weight)
+    if _AS_EMOJI in grapheme or _AS_TEXT in grapheme:
+        for face in candidates():
+            if face.is_emoji == (_AS_EMOJI in grapheme) and face.has(grapheme):
+                return face
     for part in (grapheme, grapheme[0]):
-        for face in faces(fonts, bold, italic):
+        for face in candidates():
             if face.has(part):
                 return face
-    return next(faces(fonts, bold, italic))
+    boxed = (
+        each for each in candidates() if not each.font.get_nominal_glyph(ord(grapheme[0])) and each.shows(0)
+    )
+    return next(boxed, None) or next(candidates())

@@ -14,7 +14,6 @@ from vitrail.framework.errors import VitrailWarning, WarnOnce
 from vitrail.framework.math.rect import Rect
 from vitrail.framework.reflection.registry import Transient
 from vitrail.framework.text.font_files import Align
-from vitrail.framework.text.fonts import face_for
 from vitrail.framework.text.lines import Line, Pieces, line_height, paragraph_lines
 from vitrail.framework.text.segments import grapheme_edges, well_formed
 from vitrail.framework.text.shaping import TextStyle
@@ -152,7 +151,7 @@ class MissingGlyphs(Transient):
             for glyph in line.glyphs
             if glyph.face is not None and not glyph.number
             for letter in line.text[glyph.start : glyph.start + 4]
-            if letter not in self._known and not face_for(letter, *glyph.style[1:4]).has(letter)
+            if letter not in self._known and not glyph.style.face_for(letter).has(letter)
         }
         if missing:
             self._known |= missing.keys()

@@ -2,6 +2,7 @@
 
 import math
 import re
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from vitrail.framework.graphics.atlas import card_mesh
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.matrices import Floats
 from vitrail.framework.text.font_files import Fonts
-from vitrail.framework.text.fonts import Face, face_for
+from vitrail.framework.text.fonts import Face
 from vitrail.framework.text.layout import MissingGlyphs, lay_out_plain
 from vitrail.framework.text.shaping import TextStyle
 
@@ -21,29 +22,41 @@ _DARK = np.array([16, 16, 24])
 MAX_GLYPHS = 4096
 # Accents, and the scripts whose letters join or stack. One glyph's outline would cut into the next.
 _TOUCHING = re.compile("[\u0300-\u036f\u0590-\u1cff\ufb1d-\ufeff]")
+# What a cell holds of its glyph: the colours that it has of its own, or what takes the label's colour.
+_Part: TypeAlias = Literal["picture", "outlined", "bare"]
 
 
 class OutlinedGlyphs:
-    """White, with a dark outline. A line of text is one unit tall."""
+    """White with a dark outline, or in the colours that they have. A line of text is one unit tall."""
 
-    def __init__(self, font: Fonts, missing: MissingGlyphs) -> None:
-        self._style, self._missing, self._warn = TextStyle(_SIZE, font), missing, WarnOnce()
-        self._numbers = {(face_for(" ", font, False, False), 0, True): 0}
+    def __init__(self, font: Fonts, weight: float | None, missing: MissingGlyphs) -> None:
+        self._style, self._missing, self._warn = TextStyle(_SIZE, font, weight=weight), missing, WarnOnce()
+        self._numbers: dict[tuple[Face, int, _Part], int] = {(self._style.face_for(" "), 0, "outlined"): 0}
+        self._inks: dict[tuple[Face, int], tuple[bool, bool]] = {}
         self._pixels, self._quads = np.zeros((0, _ACROSS * _CELL, 4), np.uint8), list[tuple[float, ...]]()
         self.publish()
 
     def layout(self, text: str) -> Floats:
-        """(glyphs, 3): each one's frame, and where it stands from the middle of the text. Then `publish`."""
+        """(glyphs, 4): each one's frame, its place from the middle of the text, and 1 if it is a picture.
+
+        Call `publish` after it.
+        """
         lines, rows = self._missing.check(lay_out_plain(text, self._style, "left"))._lines, []
         for is_outlined in (True, False) if _TOUCHING.search(text) else (True,):
             for number, (line, *_) in enumerate(lines):
                 up = 1.2 * ((len(lines) - 1) / 2 - number) - 0.35
                 rows += [
-                    (self._number(face, glyph, is_outlined), (x - line.width / 2) / _SIZE, up - y / _SIZE)
+                    (
+                        self._number(face, glyph, part),
+                        (x - line.width / 2) / _SIZE,
+                        up - y / _SIZE,
+                        part == "picture",
+                    )
                     for face, glyph, _, x, y, _, index, _ in line.glyphs
                     if face is not None and not line.text[index].isspace()
+                    for part in self._parts(face, glyph, is_outlined)
                 ]
-        return np.array(rows, np.float32).reshape(-1, 3)
+        return np.array(rows, np.float32).reshape(-1, 4)
 
     def publish(self) -> None:
         """Draw the glyphs that are new. They get a new texture and mesh, since past frames hold the old."""
@@ -59,27 +72,40 @@ class OutlinedGlyphs:
         uvs = np.hstack([corners, np.full_like(corners, _CELL)]) / np.tile(size, 2)
         self.mesh = card_mesh(uvs, np.array(self._quads), "letters", self.texture)
 
-    def _number(self, face: Face, glyph: int, is_outlined: bool) -> int:
-        if (key := (face, glyph, is_outlined)) not in self._numbers and len(self._numbers) >= MAX_GLYPHS:
+    def _parts(self, face: Face, glyph: int, is_outlined: bool) -> tuple[_Part, ...]:
+        if face.has_colours:
+            if (face, glyph) not in self._inks:
+                coverage, picture, *_ = face.ink(glyph, _SIZE)
+                self._inks[face, glyph] = picture is not None, coverage is not None
+            has_picture, has_coverage = self._inks[face, glyph]
+            if has_picture:
+                return () if not is_outlined else ("picture", "bare") if has_coverage else ("picture",)
+        return ("outlined" if is_outlined else "bare",)
+
+    def _number(self, face: Face, glyph: int, part: _Part) -> int:
+        if (key := (face, glyph, part)) not in self._numbers and len(self._numbers) >= MAX_GLYPHS:
             self._warn(f"The WorldLabels of one font have used {MAX_GLYPHS:,} glyphs, so new ones are boxes.")
             return 0
         return self._numbers.setdefault(key, len(self._numbers))
 
 
-def _cell(face: Face, glyph: int, is_outlined: bool) -> tuple[NDArray[np.uint8], tuple[float, ...]]:
+def _cell(face: Face, glyph: int, part: _Part) -> tuple[NDArray[np.uint8], tuple[float, ...]]:
     """Its pixels, and its size and middle in units. A glyph that would not fit is drawn smaller."""
     size, ink = float(_SIZE), face.ink(glyph, _SIZE)
-    if (side := max(ink.coverage.shape)) > _LARGEST:
+    if (side := max(ink.size)) > _LARGEST:
         ink = face.ink(glyph, size := size * (_LARGEST - 2) / side)
-    (height, width), fill = ink.coverage.shape, np.zeros((_CELL, _CELL), np.float32)
+    (width, height), fill = ink.size, np.zeros((_CELL, _CELL), np.float32)
     x, y = (_CELL - width) // 2, (_CELL - height) // 2
-    fill[y : y + height, x : x + width] = ink.coverage / 255
+    middle = ink.left - x + _CELL / 2, -(ink.top - y + _CELL / 2)
+    quad = tuple(each / size for each in (_CELL, _CELL, *middle))
+    if part == "picture" and ink.picture is not None:
+        return np.pad(ink.picture, ((y, _CELL - y - height), (x, _CELL - x - width), (0, 0))), quad
+    if ink.coverage is not None:
+        fill[y : y + height, x : x + width] = ink.coverage / 255
     alpha, reach = fill.copy(), _OUTLINE * size / _SIZE
-    for down in range(-_OUTLINE, _OUTLINE + 1) if is_outlined else ():
+    for down in range(-_OUTLINE, _OUTLINE + 1) if part == "outlined" else ():
         for right in range(-_OUTLINE, _OUTLINE + 1):
             if (share := min(reach + 1 - math.hypot(right, down), 1)) > 0:
                 np.maximum(alpha, share * np.roll(fill, (down, right), (0, 1)), out=alpha)
-    white = (fill if is_outlined else np.ones_like(fill))[..., None]
-    pixels = np.dstack([_DARK + (255 - _DARK) * white, 255 * alpha]).round().astype(np.uint8)
-    middle = ink.left - x + _CELL / 2, -(ink.top - y + _CELL / 2)
-    return pixels, tuple(each / size for each in (_CELL, _CELL, *middle))
+    white = (fill if part == "outlined" else np.ones_like(fill))[..., None]
+    return np.dstack([_DARK + (255 - _DARK) * white, 255 * alpha]).round().astype(np.uint8), quad

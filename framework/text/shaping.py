@@ -20,9 +20,13 @@ class TextStyle(NamedTuple):
     font: Fonts = None
     bold: bool = False
     italic: bool = False
+    weight: float | None = None
     color: Any = None  # these two are for whoever draws it
     icon: Any = None
     icon_width: float = 0.0
+
+    def face_for(self, grapheme: str) -> Face:
+        return face_for(grapheme, self.font, self.bold, self.italic, self.weight)
 
 
 class Glyph(NamedTuple):
@@ -78,14 +82,14 @@ def _runs(text: str, styles: Sequence[TextStyle], levels: Sequence[int]) -> list
     """Stretches of one style, face, script and direction. Spaces and digits go with the script before."""
     is_plain = text.isascii() and text and not any(levels) and styles.count(styles[0]) == len(text)
     if is_plain and (style := styles[0]).font is None:
-        return [_Run(0, len(text), style, face_for(" ", None, style.bold, style.italic), None, 0)]
+        return [_Run(0, len(text), style, style.face_for(" "), None, 0)]
     graphemes, script = list[_Run](), next(filter(None, map(_script_of, text)), None)
     for start, end in pairwise(grapheme_edges(text)):
         style, letters = styles[start], text[start:end].replace("\t", " ")
         if graphemes and graphemes[-1].style == style and all(map(is_invisible, letters)):
             face = graphemes[-1].face  # so that a soft hyphen parts no pair that is kerned or joined
         else:
-            face = None if style.icon is not None else face_for(letters, style.font, style.bold, style.italic)
+            face = None if style.icon is not None else style.face_for(letters)
         script = _script_of(text[start]) or script
         graphemes.append(_Run(start, end, style, face, script, levels[start]))
     groups = (list(group) for _, group in groupby(graphemes, lambda each: each[2:]))

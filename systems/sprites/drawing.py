@@ -46,7 +46,8 @@ _SHAPING: tuple[AnyField, ...] = (
     Sprite.upright,
     Sprite.flip_y,
 )
-_WORDING: tuple[AnyField, ...] = WorldLabel.text, WorldLabel.font
+_WORDING: tuple[AnyField, ...] = WorldLabel.text, WorldLabel.font, WorldLabel.weight
+_KEPT_FONTS = 64  # each weight counts as one, so a tween of it would otherwise keep a thousand
 _LABELLING: tuple[AnyField, ...] = tuple(describe(WorldLabel).columns.values())
 
 
@@ -54,7 +55,7 @@ class SpriteRenderer(Transient):
     def __init__(self, scene: Scene, resources: Resources) -> None:
         self._resources = resources
         self._matrices, self._cache, self._warn = scene.matrices, scene.cache, WarnOnce()
-        self._glyphs: dict[Any, OutlinedGlyphs] = {}
+        self._glyphs = functools.lru_cache(maxsize=_KEPT_FONTS)(self._new_glyphs)
 
     def sprites(self, storage: Storage) -> Iterator[Renderables]:
         blocks = storage.blocks(Transform, Sprite)
@@ -102,14 +103,10 @@ class SpriteRenderer(Transient):
         self, block: Block
     ) -> tuple[NDArray[np.intp], Floats, list["OutlinedGlyphs"], NDArray[np.intp] | None]:
         """Each letter's row of the block, and its frame and place; the fonts, and each row's."""
-        from vitrail.framework.text.layout import MissingGlyphs
-        from vitrail.framework.text.outlined import OutlinedGlyphs
-
-        texts, fonts = map(block.read, _WORDING)
+        texts, files, weights = map(block.read, _WORDING)
+        fonts = list(zip(files, weights.tolist(), strict=True))
         numbers = {font: number for number, font in enumerate(dict.fromkeys(fonts))}
-        for font in numbers.keys() - self._glyphs.keys():
-            self._glyphs[font] = OutlinedGlyphs(font or None, resource_or_new(self._resources, MissingGlyphs))
-        glyphs = [self._glyphs[font] for font in numbers]
+        glyphs = [self._glyphs(*font) for font in numbers]
         which = np.fromiter(map(numbers.__getitem__, fonts), np.intp, len(fonts))
         layout = functools.cache(lambda text, font: glyphs[font].layout(text))
         laid = list(map(layout, texts, which.tolist()))
@@ -117,6 +114,12 @@ class SpriteRenderer(Transient):
             each.publish()
         rows = np.repeat(np.arange(len(laid)), list(map(len, laid)))
         return rows, np.concatenate(laid), glyphs, which[rows] if len(glyphs) > 1 else None
+
+    def _new_glyphs(self, font: Any, weight: int) -> "OutlinedGlyphs":
+        from vitrail.framework.text.layout import MissingGlyphs
+        from vitrail.framework.text.outlined import OutlinedGlyphs
+
+        return OutlinedGlyphs(font or None, weight or None, resource_or_new(self._resources, MissingGlyphs))
 
 
 def _sprite_keys(block: Block) -> tuple[BatchKeys, list[Atlas]]:
@@ -164,13 +167,17 @@ def _labels(
 
     sizes, matrices = column(WorldLabel.size).astype(np.float32), poses.matrices.take(rows)
     matrices[:, :, :3] *= sizes[:, None, None]
+    colors = column(WorldLabel.color)
+    colors[letters[:, 3] > 0, :3] = 1  # an emoji keeps its own
     return billboards(
         keys,
         Poses(Matrices(matrices), poses.origins[:, rows], poses.stretch[rows] * sizes, None),
-        frozen(column(WorldLabel.color)),
+        frozen(colors),
         layers_of(column(WorldLabel.layer), column(WorldLabel.visible)),
         np.hypot(letters[:, 1], letters[:, 2]) + 2,
-        inputs=frozen(np.column_stack([letters, column(WorldLabel.billboard) * np.float32(BILLBOARD)])),
+        inputs=frozen(
+            np.column_stack([letters[:, :3], column(WorldLabel.billboard) * np.float32(BILLBOARD)])
+        ),
         ties=np.arange(len(rows)),
         owners=column(ENTITY),
     )

@@ -137,7 +137,7 @@ def test_a_broken_font_names_its_file(make, length, tmp_path):
 
 
 def test_text_has_the_same_pixels_on_every_machine():
-    mask = text_mask(laid("Waffle AV مرحبا שלום नमस्ते ♥"), 4)
+    mask, _ = text_mask(laid("Waffle AV مرحبا שלום नमस्ते ♥"), 4)
 
     assert (mask.size, zlib.crc32((mask.read()[..., 0] >> 4).tobytes())) == ((263, 29), 892067312)
 
@@ -167,7 +167,7 @@ def test_any_text_has_a_caret_at_each_grapheme_that_a_click_finds_again(text, wi
         )
         assert layout.line_span(edge)[0] <= edge
     assert all(each.width >= 0 for each in layout.rects(0, len(text)))
-    assert text_mask(layout, 2).size[1] == layout.size[1] + 2
+    assert text_mask(layout, 2)[0].size[1] == layout.size[1] + 2
 
 
 def test_a_field_shows_what_a_label_does(gl):
