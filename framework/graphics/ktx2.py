@@ -80,8 +80,8 @@ def decode_ktx2(
     if descriptor.is_premultiplied:
         pixels = _straight(pixels)
     if upright:
-        across, down = metadata.get(b"KTXorientation", "").ljust(2)[:2]
-        pixels = pixels[:: -1 if down == "u" else 1, :: -1 if across == "l" else 1]
+        ways = metadata.get(b"KTXorientation", "rd")  # in which its rows and its columns run
+        pixels = pixels[:: -1 if "u" in ways else 1, :: -1 if "l" in ways else 1]
     counts = {"face": header.faces, "layer": header.layers, "slice": header.depth}
     left_out = [f"all but the first {name} of {count:,}" for name, count in counts.items() if count > 1]
     if descriptor.primaries > 1:

@@ -79,7 +79,7 @@ def decode(format: int, data: bytes, width: int, height: int) -> NDArray[Any]:
     kind, order = PLAIN[format]
     values = np.frombuffer(data, kind).reshape(height, width, -1)[..., order]
     if "f" in kind:  # a half float overflows at the sun
-        return np.nan_to_num(values).astype(np.float32)
+        return np.asarray(np.nan_to_num(values), np.float32)
     return values if kind == "u1" else values / 65535
 
 

@@ -10,8 +10,9 @@ from vitrail.components.text import Text, anchor_shares
 from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.ecs.world import World
 from vitrail.framework.graphics.commands import Command, DrawScreen, SetTarget
+from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.state import OVER, BoundProgram, State
-from vitrail.framework.graphics.texture import RenderTexture, Texture
+from vitrail.framework.graphics.texture import RenderTexture, Sampled, Texture
 from vitrail.framework.math.color import linear_color
 from vitrail.framework.math.rect import Rect
 from vitrail.framework.settings import values_of
@@ -32,36 +33,44 @@ def draw_texts(encoder: Encoder, screen: RenderTexture) -> None:
 def draw_text(encoder: Encoder, screen: RenderTexture, text: Text) -> None:
     ratio, cache = encoder.state.world.resources[Screen].pixel_ratio, encoder.state.cache
     # The mask has an entry of its own, so that text that moves or fades is not rasterised again.
-    key = text.text, text.size * ratio, text.anchor, text.font
-    mask = cache.get(key, lambda: _mask(encoder.state.world, text, ratio))
-    encoder.replay(cache.get((values_of(text), mask, screen), lambda: _commands(text, mask, screen, ratio)))
+    key = text.text, text.size * ratio, text.anchor, text.font, text.weight
+    masks = cache.get(key, lambda: _mask(encoder.state.world, text, ratio))
+    encoder.replay(
+        cache.get((values_of(text), masks, screen), lambda: _commands(text, *masks, screen, ratio))
+    )
 
 
-def _mask(world: World, text: Text, ratio: float) -> Texture:
+def _mask(world: World, text: Text, ratio: float) -> tuple[Texture, Texture | None]:
     from vitrail.framework.text.layout import MissingGlyphs, lay_out_plain
     from vitrail.framework.text.masks import text_mask
     from vitrail.framework.text.shaping import TextStyle
 
     align: Any = ("left", "center", "right")[round(2 * anchor_shares(text.anchor)[0])]
-    layout = lay_out_plain(text.text, TextStyle(text.size * ratio, cast(Fonts, text.font)), align)
+    style = TextStyle(text.size * ratio, cast(Fonts, text.font), weight=text.weight)
+    layout = lay_out_plain(text.text, style, align)
     return text_mask(
         resource_or_new(world.resources, MissingGlyphs).check(layout), round(0.4 * text.size * ratio)
     )
 
 
-def _commands(text: Text, mask: Texture, screen: RenderTexture, ratio: float) -> list[Command]:
+def _commands(
+    text: Text, mask: Texture, emoji: Texture | None, screen: RenderTexture, ratio: float
+) -> list[Command]:
     across, down = anchor_shares(text.anchor)
     # On whole pixels, so that the glyphs stay as sharp as they were drawn.
     x = round((screen.size[0] - mask.size[0]) * across) + round(text.offset[0] * ratio)
     y = round((screen.size[1] - mask.size[1]) * down) + round(text.offset[1] * ratio)
     if not (-mask.size[0] < x < screen.size[0] and -mask.size[1] < y < screen.size[1]):
         return []
-    values = {
+    values: dict[str, Any] = {
         "source": mask,
         "u_color": linear_color(text.color),
         "u_background": linear_color(text.background),
     }
-    program = BoundProgram(SHADERS / "text.glsl", values=values, state=State(blend=OVER))
+    if emoji is not None:
+        values["u_emoji"] = Sampled(emoji, Sampler(wrap="clamp", mipmaps=False), "premultiplied")
+    keywords = frozenset(() if emoji is None else ["VT_EMOJI"])
+    program = BoundProgram(SHADERS / "text.glsl", keywords, values, State(blend=OVER))
     return [
         SetTarget((screen,), None, Rect(x, y, *mask.size)),
         DrawScreen(f"text {text.text[:40]!r}", program),
