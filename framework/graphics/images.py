@@ -66,6 +66,10 @@ def decode_image(
             if deep and _layout(image) in _DEEP_LAYOUTS:
                 spend(16 * image.width * image.height)
                 return _deep_colour(data, _layout(image), upright)
+            if deep and data.startswith(b"P6") and (white := _ppm_white(image)) > 255:
+                spend(16 * image.width * image.height)
+                values = np.frombuffer(data, ">u2", 3 * image.width * image.height, image.tile[0][2])
+                return np.asarray(np.minimum(values.reshape(image.height, -1, 3) / np.float32(white), 1))
             if upright:
                 ImageOps.exif_transpose(image, in_place=True)
             if image.mode[0] in "IF":  # convert() would clip these to 255
@@ -87,6 +91,11 @@ def _layout(image: Any) -> str:
         return ""
     arguments = image.tile[0][3]
     return str(arguments if isinstance(arguments, str) else arguments[0])
+
+
+def _ppm_white(image: Any) -> int:
+    decoder, _, _, arguments = image.tile[0]
+    return int(arguments[-1]) if decoder == "ppm" else 255
 
 
 def _deep_colour(data: bytes, layout: str, upright: bool) -> NDArray[np.float32]:

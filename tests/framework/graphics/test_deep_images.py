@@ -40,6 +40,7 @@ def tiff(values, order, is_deflated):
 
 
 FILES = {
+    "3.ppm": b"P6 11 9 65535\n" + VALUES[..., :3].astype(">u2").tobytes(),
     **{f"{n}{'i' * i}.png": png(VALUES[..., :n], i) for n in (1, 2, 3, 4) for i in (False, True)},
     **{
         f"{n}{name}{'z' * z}.tif": tiff(VALUES[..., :n], order, z)
