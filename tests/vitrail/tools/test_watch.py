@@ -9,8 +9,21 @@ from gltf import Gltf, character
 from PIL import Image
 from scenes import BLUE, GREEN, RED, at, centre, flat_camera, picture, quad
 
-from vitrail import Animator, App, Material, Name, Shader, Texture, Transform, load_model
-from vitrail.framework.loading import cache
+from vitrail import (
+    Animator,
+    App,
+    Collider,
+    LevelsOfDetail,
+    Material,
+    MeshRenderer,
+    Name,
+    NavMesh,
+    Shader,
+    Texture,
+    Transform,
+    load_model,
+    raycast,
+)
 from vitrail.tools import watching
 
 RULES = """
@@ -41,11 +54,6 @@ def game(offscreen_app, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("VITRAIL_WATCH", str(tmp_path))
     monkeypatch.setattr(watching, "INTERVAL", 0)
-    # The cache still holds the last assets of earlier tests, whose files may be gone or broken.
-    assets = cache.assets
-    monkeypatch.setattr(
-        cache, "assets", lambda: [each for each in assets() if tmp_path in cache.origin(each).path.parents]
-    )
     rules = importlib.import_module("watched_rules")
     with App(size=(800, 400), backend="offscreen") as app:
         app.world.resources.add(rules.Count())
@@ -182,3 +190,87 @@ def test_a_constant_made_from_a_changed_one_follows_it(gain):
     derived = RULES.replace("SPEED = 1", "BASE = 1\nSPEED = 2 * BASE")
 
     assert [gain(derived), gain(derived.replace("BASE = 1", "BASE = 4"))] == [2, 8]
+
+
+def test_a_deleted_texture_has_a_banner_for_only_as_long_as_it_is_missed(game, tmp_path):
+    for name in ("wall", "unused"):
+        Image.new("RGB", (2, 2), "red").save(tmp_path / f"{name}.png")
+    wall = game.world.spawn(
+        *quad(material=Material.unlit(texture=Texture.load(path := tmp_path / "wall.png")))
+    )
+    Texture.load(tmp_path / "unused.png")
+    (tmp_path / "unused.png").unlink()
+    assert not shows_an_error(game)
+
+    path.rename(tmp_path / "elsewhere.png")
+    assert centre(picture(game)) == RED and shows_an_error(game)
+    (tmp_path / "elsewhere.png").rename(path)
+    assert not shows_an_error(game)
+
+    path.unlink()
+    assert shows_an_error(game)
+    game.world.despawn(wall)
+    assert not shows_an_error(game)
+
+
+def test_what_an_earlier_app_loaded_is_no_concern_of_this_one(offscreen_app, tmp_path, request):
+    Image.new("RGB", (2, 2), "red").save(path := tmp_path / "old.png")
+    Texture.load(path)
+    path.write_bytes(b"broken")
+
+    assert not shows_an_error(request.getfixturevalue("game"))
+
+
+def test_an_asset_that_does_not_reload_is_listed(game, tmp_path, capsys):
+    Image.new("RGB", (2, 2), "red").save(path := tmp_path / "wall.png")
+    (texture := Texture.load(path)).update(np.zeros((2, 2, 4), "u1"))
+
+    touch(path)
+    game.step(2)
+
+    assert capsys.readouterr().err == "Restart for: wall.png.\n" and texture.size == (2, 2)
+
+
+def export_yard(path, x, has_barrel=False):
+    model = Gltf()
+    for name, place in [("crate", x), ("post", -9), *[("barrel", 9)] * has_barrel]:
+        model.show(model.square(), name=name, translation=[place, 0, 0])
+    model.save(path)
+    touch(path)
+
+
+@pytest.mark.parametrize("has_barrel", [False, True], ids=["same tree", "new tree"])
+@pytest.mark.parametrize("shape", ["model", "saved model", "mesh", "box"])
+def test_a_moved_crate_is_solid_at_its_new_place(game, tmp_path, capsys, shape, has_barrel):
+    export_yard(path := tmp_path / "yard.glb", 0)
+    world, model = game.world, load_model(path)
+    root = model.spawn(world)
+    crate = world.find("crate")
+    if shape.endswith("model"):
+        whole = Collider.mesh(model, layer=3)
+        world.add(root, whole if shape == "model" else Collider._load_(**whole._save_()))
+    else:
+        mesh = world.get(crate, MeshRenderer).mesh
+        world.add(crate, Collider.mesh(mesh, layer=3) if shape == "mesh" else Collider.box(layer=3))
+
+    def solid():
+        game.step()
+        return [x for x in (0, 4) if raycast(world, (x + 0.1, 0.2, 5), (0, 0, -1), layers={3})]
+
+    assert solid() == [0]
+    export_yard(path, 4, has_barrel)
+    assert solid() == [4] and capsys.readouterr().err == "Reloaded yard.glb.\n"
+
+
+def test_what_else_was_made_of_a_model_is_listed(game, tmp_path, capsys):
+    export_yard(path := tmp_path / "yard.glb", 0)
+    world, model = game.world, load_model(path)
+    model.spawn(world, Collider.mesh(model))
+    world.spawn(Transform(), LevelsOfDetail({5: world.get(world.find("crate"), MeshRenderer).mesh}))
+    world.spawn(Transform((0, -2, 0)), Collider.box((4, 1, 4)))
+    world.resources.add(NavMesh.bake(world))
+
+    export_yard(path, 4)
+    game.step()
+
+    assert "Restart for: what else the game has made of yard.glb; the NavMesh" in capsys.readouterr().err
