@@ -7,6 +7,7 @@ pytest loads this module in any project, so it imports only the standard library
 import atexit
 import contextlib
 import inspect
+import json
 import os
 import shutil
 import sys
@@ -73,11 +74,22 @@ def opened() -> list[Scratch]:
 def follow_launch() -> None:
     """A replay that the command line asks for has the whole process: a game may save after `app.run()`."""
     with _guard:
-        if not os.environ.get("VITRAIL_REPLAY") or getattr(sys, "frozen", False):
-            for scratch in [each for each in _open if each.is_for_launch]:
+        recording, own = os.environ.get("VITRAIL_REPLAY"), [each for each in _open if each.is_for_launch]
+        if not recording or getattr(sys, "frozen", False):
+            for scratch in own:
                 scratch.close()
-        elif _SOURCE not in os.environ:
-            Scratch(copies=True).is_for_launch = True
+        elif not own and _SOURCE not in os.environ:  # which a child has from its parent's replay
+            Scratch(copies=_had_saves(Path(recording))).is_for_launch = True
+
+
+def _had_saves(recording: Path) -> bool:
+    """A game may ask for its folder long before its App reads the recording, and names any fault in it."""
+    with (
+        contextlib.suppress(OSError, ValueError, AttributeError, RecursionError),
+        recording.open("rb") as file,
+    ):
+        return json.loads(file.readline(1 << 20)).get("saves") is not False
+    return True
 
 
 def player_folder(name: str) -> Path:

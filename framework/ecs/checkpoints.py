@@ -17,6 +17,7 @@ from vitrail.framework.ecs.resources import Resources, by_class
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.time import Clock
 from vitrail.framework.errors import ArgumentError, VitrailError
+from vitrail.framework.flow.jobs import Coroutine
 from vitrail.framework.flow.tasks import TaskRunner
 from vitrail.framework.graphics.debug import DebugLines
 from vitrail.framework.reflection.registry import Transient, describe
@@ -101,9 +102,13 @@ class Checkpoint(Transient):
                 "This checkpoint is of another world. To move a game there, use save_scene()."
             )
         storage, clock, held = _at_rest(self._storage), resources[Clock], by_class(resources)
-        for job in list(
-            resources[TaskRunner].jobs
-        ):  # a coroutine's `finally` must not see the restored world
+        jobs = list(resources[TaskRunner].jobs)
+        if any(isinstance(job, Coroutine) and getattr(job.generator, "gi_running", False) for job in jobs):
+            raise VitrailError(
+                "A checkpoint cannot be restored inside a coroutine, whose remaining lines would run on the "
+                "restored world. Write world.tasks.after(0, lambda: world.restore(checkpoint)) there."
+            )
+        for job in jobs:  # a coroutine's `finally` must not see the restored world
             job.cancel()
         names = _POSITION | {Clock: _POSITION[Clock] + _THIS_FRAME * clock.is_in_frame}
         position = [(held[kind], name) for kind in names for name in names[kind]]

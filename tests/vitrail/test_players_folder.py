@@ -8,7 +8,7 @@ import sys
 import pytest
 from processes import environment, output, python, real_play, vitrail
 
-from vitrail import App, explore, replay, user_folder
+from vitrail import App, Counterexample, explore, replay, user_folder
 from vitrail.framework import files
 from vitrail.framework.files import write_whole
 
@@ -147,6 +147,22 @@ def test_a_replay_in_a_test_has_copies_of_that_tests_saves(recording):
     explore(lambda app: slot.write_text("explored"), runs=1, frames=2)
 
     assert slot.read_text() == "mine" and builtins.open is usual
+
+
+def test_a_counterexample_replays_with_no_saves_as_it_was_found(tmp_path, monkeypatch):
+    (user_folder("Quay") / "slot1.json").touch()
+    found = []
+
+    def look(app):
+        found.append(list(user_folder("Quay").iterdir()))
+
+    with pytest.raises(Counterexample) as fault:
+        explore(look, lambda world: False, record=tmp_path / "a.jsonl")
+    replay(fault.value.recording, look).close()
+    monkeypatch.setenv("VITRAIL_REPLAY", str(fault.value.recording))
+    look(None)
+
+    assert len(found) > 2 and not any(found)
 
 
 def test_the_next_save_removes_what_a_killed_one_left(tmp_path):

@@ -158,14 +158,14 @@ def test_damaged_options_in_a_read_only_folder_do_not_end_the_game(app, monkeypa
         load_options(app, "Test")
 
 
-@pytest.mark.parametrize("header", [{}, {"name": "Later"}])
+@pytest.mark.parametrize("header", [{}, {"chapter": 3}])
 def test_a_slot_in_a_newer_format_says_so(app, header):
     newer = {"format": "vitrail-scene", "version": 99, "header": header}
     (user_folder("Test") / "slot1.json").write_text(json.dumps(newer))
 
     said = words(show(app, slots_screen("Test", on_load=print, count=1), modal=True).root)
 
-    assert "From a newer game" in said and "version 99" in said and "Damaged" not in said
+    assert "From a newer game" in said and "Update the game" in said and "Damaged" not in said
 
 
 def test_a_slot_that_the_game_refuses_as_newer_says_so(app):
@@ -176,6 +176,18 @@ def test_a_slot_that_the_game_refuses_as_newer_says_so(app):
     click(app, "Load")
 
     assert "slot1.json cannot be loaded: a newer game saved it" in words(ui.root)
+
+
+def test_chosen_keys_reach_an_action_that_is_bound_afterwards():
+    (user_folder("Test") / "options.json").write_text(STORED)
+    with App(backend="none") as app:
+        for _ in range(2):
+            load_options(app, "Test")
+        app.step()
+        app.input.bind("jump", "space")
+        app.step()
+
+        assert app.input.actions["jump"] == ("j", "up", "pad_y")
 
 
 def test_an_unknown_action_is_refused(app):

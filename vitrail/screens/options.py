@@ -111,15 +111,22 @@ def _usual_keys(app: v.App) -> dict[str, tuple[str, ...]]:
 
 
 def load_options(app: v.App, game: str) -> None:
-    """Apply what the player chose on the `options_screen` of this game. Call it after binding the keys."""
-    usual, chosen = _usual_keys(app), _read(app, game)
+    """Apply what the player chose on the `options_screen` of this game."""
+    chosen = _read(app, game)
     for name in ("size", "vsync", "fullscreen"):
         if (value := getattr(chosen, name)) is not None:
             setattr(app.world.window, name, value)
     for group, volume in chosen.volumes.items():
         app.world.audio.set_volume(group, volume)
-    for action in chosen.keys.keys() & usual.keys():
-        app.input.bind(action, chosen.keys[action])
+
+    def bind_chosen_keys(*_: object) -> None:
+        """The game may bind an action later, as when a level begins."""
+        for action in sorted(chosen.keys.keys() & _usual_keys(app).keys()):
+            app.input.bind(action, chosen.keys.pop(action))
+
+    bind_chosen_keys()
+    if chosen.keys:
+        app.add_system(bind_chosen_keys, "first")
 
 
 def options_screen(

@@ -55,8 +55,10 @@ def slots_screen(
                     picture.children = [v.Picture(info.picture, width=96, height=54)] if info.picture else ()
             except v.AssetError as error:
                 cause = str(error).rpartition("cannot be loaded: ")[2]  # a player has no use for the path
-                words = [say("From a newer game" if cause.startswith("a newer game") else "Damaged")]
-                words += ["\n", v.Span(cause[:120], size=11)]  # type: ignore[list-item]
+                title = say("Damaged")
+                if cause.startswith("a newer game"):
+                    title, cause = say("From a newer game"), say("Update the game to open it.")
+                words = [title, "\n", v.Span(cause[:120], size=13)]  # type: ignore[list-item]
             about.text = [v.Span(f"{number}.  ", bold=True), *words]
 
         def call(function: Callable[[Path], object] | None) -> None:

@@ -60,7 +60,9 @@ def tools_for(
     if not IS_BUILT:
         from vitrail.tools.inspector.switch import InspectorSwitch
 
-        switch = InspectorSwitch(world, loop, renderer, may_rewind=not (launch.record or launch.replay))
+        switch = InspectorSwitch(
+            world, loop, renderer, may_rewind=not (launch.record or launch.replay), may_edit=not launch.record
+        )
         yield switch
         if launch.watch is not None:
             switch.start_timeline()

@@ -52,6 +52,7 @@ class Header(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     window: WindowFacts | None = None
     layout: _Caps = {}
     clipboard: list[str] = []  # what the game read there before its first frame
+    saves: bool = True  # whether the game could find any. An explored one could not
 
 
 class Line(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):

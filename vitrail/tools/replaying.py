@@ -2,6 +2,7 @@
 
 import random
 import secrets
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,8 +39,8 @@ class GlobalDice(Tool):
 class CopiedSaves(Tool):
     """Gives the game copies of the player's saves, until it is closed."""
 
-    def __init__(self) -> None:
-        self._scratch = Scratch(copies=True)
+    def __init__(self, playback: "Playback") -> None:
+        self._scratch = Scratch(copies=playback.header.saves)
 
     def close(self) -> None:
         self._scratch.close()
@@ -86,7 +87,9 @@ class _TappedClipboard:
 class Recorder(Tool):
     """Writes a frame's input before the frame runs, so the file holds whatever made the game crash."""
 
-    def __init__(self, world: World, path: Path, seed: int, global_seed: int | None = None) -> None:
+    def __init__(
+        self, world: World, path: Path, seed: int, global_seed: int | None = None, saves: bool = True
+    ) -> None:
         self._world, self._path, self._screen = world, path, world.resources[Screen]
         self._signals: list[Signal] = []
         self._sums: dict[str, int] = {}
@@ -96,6 +99,7 @@ class Recorder(Tool):
         global_seed = secrets.randbits(32) if global_seed is None else global_seed
         header = Header(FORMAT, VERSION, seed, global_seed, _size(self._screen))  # type: ignore[arg-type]
         header.window, header.layout = self._window, world.resources[InputState].layout.caps
+        header.saves, self._has_clipboard = saves, False
         self._dice = GlobalDice(header.global_seed)
         self._write(header)
         state = world.resources[InputState].window
@@ -128,6 +132,9 @@ class Recorder(Tool):
         text = clipboard.read()
         if not self._file.closed:
             self._write(Line(self._frame, clipboard=[text]))
+            if text and not self._has_clipboard and sys.stderr:
+                print(f"{self._path} now holds text from your clipboard.", file=sys.stderr)
+                self._has_clipboard = True
         return text
 
     def _write(self, line: Header | Line) -> None:
@@ -230,6 +237,8 @@ def replay_tools(world: World, playback: Playback, record: Path | None) -> Itera
         )
     yield (replayer := Replayer(world, playback))
     if record is not None:
-        recorder = Recorder(world, record, playback.header.seed, playback.header.global_seed)
+        recorder = Recorder(
+            world, record, playback.header.seed, playback.header.global_seed, playback.header.saves
+        )
         replayer.listener, playback.is_checked = recorder.takes, False
         yield recorder

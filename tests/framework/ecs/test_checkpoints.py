@@ -249,6 +249,23 @@ def test_a_retry_in_a_games_own_loop_keeps_held_keys_when_it_is_recorded_or_repl
                 assert app.input.held("d")
 
 
+def test_a_coroutine_may_not_restore_and_is_told_how_to_ask_for_it(app):
+    world, start = app.world, app.world.checkpoint()
+
+    def retry():
+        world.spawn()
+        yield 0.05
+        with pytest.raises(VitrailError, match=r"inside a coroutine.*tasks\.after"):
+            world.restore(start)
+        assert len(world) == 1
+        world.tasks.after(0, lambda: world.restore(start))
+
+    world.tasks.start(retry())
+    app.step(6)
+
+    assert len(world) == 0
+
+
 def test_sounds_that_began_since_stop_and_a_loop_that_ended_begins_again(app):
     audio, steady = app.world.audio, Sound(np.full(44100, 0.25))
     audio.record()

@@ -234,3 +234,17 @@ def test_the_timeline_drags_back_and_replays_the_same_input(driver):
     app.step(100)
 
     assert place.x == 30
+
+
+def test_nothing_can_be_edited_while_the_game_records(tmp_path, monkeypatch):
+    monkeypatch.setenv("VITRAIL_RECORD", str(tmp_path / "play.jsonl"))
+    with App(size=(1000, 800), backend="none") as app:
+        flat_camera(app.world)
+        crate, driver = app.world.spawn(*quad(x=-1)), Driver(app, monkeypatch)
+        driver.open()
+        driver.click_at((300, 400))
+
+        shown = driver.shown()
+
+        assert any(each.startswith(str(crate)) for each in shown) and not {"visible", "position"} & set(shown)
+        assert any("while the game records" in each for each in shown)

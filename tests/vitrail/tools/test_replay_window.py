@@ -75,3 +75,13 @@ def test_play_on_a_french_desktop_replays_with_no_window(desktop, tmp_path):
         assert {"Z", "z", "clé", "close", "fullscreen", "minimized"} <= {
             x for note in seen(app) for x in note
         }
+
+
+def test_whoever_records_is_told_once_that_the_file_holds_their_clipboard(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("VITRAIL_RECORD", str(tmp_path / "play.jsonl"))
+    with App(backend="none") as app:
+        app.world.window.clipboard = "a password"
+        app.add_system(lambda world, dt: world.window.clipboard)
+        app.step(2)
+
+    assert capsys.readouterr().err.count("play.jsonl now holds text from your clipboard") == 1

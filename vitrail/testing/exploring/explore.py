@@ -132,7 +132,7 @@ def _afresh(game: Game, script: Script) -> Failure | None:
 
 def write_recording(game: Game, script: Script, path: Path) -> Failure | None:
     return game.fresh(
-        lambda app: game.play(app, script), lambda world, seed: [Recorder(world, path, seed, 0)]
+        lambda app: game.play(app, script), lambda world, seed: [Recorder(world, path, seed, 0, saves=False)]
     )
 
 

@@ -85,7 +85,8 @@ class Script:
         return self._compiled[id(code)][1] if id(code) in self._compiled else self._imported.get(code)
 
     def definition_of(self, function: Any) -> Definition | None:
-        if inspect.isroutine(function) or isinstance(function, staticmethod | classmethod):
+        is_wrapped = inspect.isroutine(function) or isinstance(function, staticmethod | classmethod)
+        if is_wrapped:
             function = inspect.unwrap(getattr(function, "__func__", function))
         script = self._others.get(id(function.__globals__)) if type(function) is FunctionType else None
         return None if script is None else script.definition(function.__code__)
@@ -103,7 +104,7 @@ class Script:
     def _compile(self, part: ast.Module, tree: ast.Module) -> CodeType:
         is_lazy = part is not tree and self.names.get("annotations") is __future__.annotations
         flags = __future__.annotations.compiler_flag if is_lazy else 0
-        code = compile(part, str(self.path), "exec", flags, dont_inherit=True)
+        code: CodeType = compile(part, str(self.path), "exec", flags, dont_inherit=True)
         for own, node in functions_by_code(part, code):
             self._compiled[id(own)] = own, Definition(self, tree, node, own.co_qualname)
         return code

@@ -103,10 +103,11 @@ class Statements:
             is_whole_module = isinstance(new, ast.Import) and new.names[0].asname is None
             if not (is_new or is_whole_module or (isinstance(old, _Import) and self._counts[names[0]] == 1)):
                 return False
-        elif not (self._is_definition(new) and script.is_harmless(new)) or (
-            not is_new and not (isinstance(new, _Assignment) and self._is_untouched_constant(old, names))
-        ):
-            return False
+        else:
+            if not (self._is_definition(new) and script.is_harmless(new)):
+                return False
+            if not (is_new or (isinstance(new, _Assignment) and self._is_untouched_constant(old, names))):
+                return False
         self.called |= script.reached_from(new)
         for name, value in script.run(new).items():
             if names != ["*"] or not self._counts[name]:

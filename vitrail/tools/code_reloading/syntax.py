@@ -31,7 +31,7 @@ def head(statement: ast.stmt) -> Hashable:
     if not isinstance(statement, Named):
         return shape(statement)
     bases = [*statement.bases, *statement.keywords] if isinstance(statement, ast.ClassDef) else []
-    return type(statement), statement.name, shape(statement.decorator_list), shape(bases)
+    return type(statement).__name__, statement.name, shape(statement.decorator_list), shape(bases)
 
 
 def evaluated(node: Any, enters_classes: bool = True) -> Iterator[ast.AST]:
@@ -133,7 +133,7 @@ def _definitions(node: Any) -> list[Any]:
 
 
 def _name(node: Any) -> Hashable:
-    return (type(node), node.name) if isinstance(node, Named) else None
+    return (type(node).__name__, node.name) if isinstance(node, Named) else None
 
 
 def _unique(nodes: list[Any], key: Any) -> dict[Hashable, Any]:

@@ -22,7 +22,8 @@ _SHORT.maxother = _SHORT.maxstring = 60
 
 
 class Editors:
-    def __init__(self) -> None:
+    def __init__(self, may_edit: bool) -> None:
+        self.may_edit = may_edit
         self.fault = ""  # why the last edit was refused
         self._angles: tuple[Quat, Any] | None = None  # as they were typed, which a Quat cannot tell
 
@@ -31,7 +32,9 @@ class Editors:
         for name in field_names(item):
             value = getattr(item, name, None)
             is_changed, value = (
-                self._control(name, value, _choices(item, name)) if _is_open(item) else _text(name, value)
+                self._control(name, value, _choices(item, name))
+                if self.may_edit and _is_open(item)
+                else _text(name, value)
             )
             if is_changed:
                 self.edit(item, name, value, replace)

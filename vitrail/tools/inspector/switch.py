@@ -20,10 +20,12 @@ KEY = "f12"
 
 
 class InspectorSwitch(Tool):
-    def __init__(self, world: World, loop: FrameLoop, renderer: Renderer, may_rewind: bool) -> None:
+    def __init__(
+        self, world: World, loop: FrameLoop, renderer: Renderer, may_rewind: bool, may_edit: bool
+    ) -> None:
         self._parts, self._warn = (world, loop, renderer), WarnOnce()
         self.inspector: Inspector | None = None
-        self._is_down, self._may_rewind = False, may_rewind
+        self._is_down, self._may_rewind, self._may_edit = False, may_rewind, may_edit
         self.timeline: Timeline | None = None
 
     def takes(self, signal: Signal) -> bool:
@@ -71,6 +73,6 @@ class InspectorSwitch(Tool):
             from vitrail.tools.inspector.window import Inspector
 
             self.start_timeline()
-            self.inspector = Inspector(*self._parts, self.timeline)
+            self.inspector = Inspector(*self._parts, self.timeline, self._may_edit)
         self.is_drawing = self.frees_mouse = not self.is_drawing
         self.inspector.set_open(self.is_drawing)

@@ -34,11 +34,13 @@ _MARK = 0xFF30C8FF  # amber, as ImGui packs it
 
 
 class Inspector:
-    def __init__(self, world: World, loop: FrameLoop, renderer: Renderer, timeline: Timeline | None) -> None:
+    def __init__(
+        self, world: World, loop: FrameLoop, renderer: Renderer, timeline: Timeline | None, may_edit: bool
+    ) -> None:
         self._timeline = timeline
         self._sought: int | None = None
         self._world, self._loop, self._renderer = world, loop, renderer
-        self._backend, self._editors = Backend(), Editors()
+        self._backend, self._editors = Backend(), Editors(may_edit)
         self.tree, self._targets = Tree(world), Targets(renderer.device)
         self.systems, self.passes = Stopwatch(), Stopwatch()
         self.is_paused = self._takes_a_step = False
@@ -165,6 +167,10 @@ class Inspector:
     def _show_items(self, items: list[Any], replace: Any) -> None:
         if self._editors.fault:
             imgui.text_wrapped(self._editors.fault)
+        if not self._editors.may_edit:
+            imgui.text_wrapped(
+                "Nothing can be edited while the game records, since an edit would not replay."
+            )
         imgui.begin_child("fields")
         imgui.push_item_width(-120)
         for item in items:
