@@ -15,7 +15,7 @@ from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.resources import Resources, resource_or_new
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.errors import WarnOnce
-from vitrail.framework.graphics.atlas import Atlas
+from vitrail.framework.graphics.atlas import Atlas, as_drawn
 from vitrail.framework.graphics.instances import Matrices
 from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.math.matrices import Floats, frozen
@@ -76,12 +76,22 @@ class SpriteRenderer(Transient):
                 yield cache.get(key, functools.partial(_labels, block, poses, *letters[:2], keys))
 
     def _sprites(self, block: Block, poses: Poses) -> Renderables:
-        def part(name: str, make: Any, *fields: AnyField) -> Any:
+        def part(name: object, make: Any, *fields: AnyField) -> Any:
             return self._cache.get((block, "sprite", name, block.stamp(*fields)), make)
 
-        keys, atlases = part("keys", lambda: _sprite_keys(block), Sprite.atlas, Sprite.order)
+        given, orders, index = part("atlases", lambda: _distinct_atlases(block), Sprite.atlas, Sprite.order)
+        atlases = tuple(map(as_drawn, given))
+        keys = part(
+            ("keys", atlases),
+            lambda: BatchKeys(list(map(billboard_key, atlases, orders)), index),
+            Sprite.atlas,
+            Sprite.order,
+        )
         inputs, reach = part(
-            "shapes", lambda: _sprite_shapes(block, keys, atlases, self._warn), Sprite.order, *_SHAPING
+            ("shapes", atlases),
+            lambda: _sprite_shapes(block, keys, atlases, self._warn),
+            Sprite.order,
+            *_SHAPING,
         )
         colors = part("colors", lambda: frozen(block.read(Sprite.color).copy()), Sprite.color)
         shown = part(
@@ -122,16 +132,15 @@ class SpriteRenderer(Transient):
         return OutlinedGlyphs(font or None, weight or None, resource_or_new(self._resources, MissingGlyphs))
 
 
-def _sprite_keys(block: Block) -> tuple[BatchKeys, list[Atlas]]:
+def _distinct_atlases(block: Block) -> tuple[list[Atlas], list[int], Any]:
+    """Each pair of an atlas and an order, and which of those each row has."""
     atlases, orders = block.read(Sprite.atlas), block.read(Sprite.order)
     firsts, index = distinct_rows([identities(atlases), orders])
-    return BatchKeys([billboard_key(atlases[row], int(orders[row])) for row in firsts], index), list(
-        atlases[firsts]
-    )
+    return list(atlases[firsts]), orders[firsts].tolist(), index
 
 
 def _sprite_shapes(
-    block: Block, keys: BatchKeys, atlases: list[Atlas], warn: WarnOnce
+    block: Block, keys: BatchKeys, atlases: tuple[Atlas, ...], warn: WarnOnce
 ) -> tuple[Floats, NDArray[Any]]:
     _, frames, *switches = map(block.read, _SHAPING)
     last = keys.per_row([len(each) - 1 for each in atlases])

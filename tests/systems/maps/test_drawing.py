@@ -14,6 +14,7 @@ from vitrail import (
     Texture,
     TileLayer,
     Transform,
+    VitrailWarning,
     load_aseprite,
     load_scene,
     pick,
@@ -145,6 +146,21 @@ def test_a_debug_line_shows_over_sprites_and_tiles_in_its_plane(offscreen_app, w
     flat_camera(world)
 
     assert [at(picture(offscreen_app), x, y) for x in (-0.5, 0.5)] == [RED, RED]
+
+
+def test_an_atlas_keeps_its_frames_when_its_texture_grows_and_says_when_they_do_not_fit(offscreen_app, world):
+    sheet = Atlas(texture := Texture([[YELLOW, CYAN]]), frames=[(1, 0, 1, 1)], filter="nearest")
+    world.spawn(Transform((-1, 0.5, 0)), TileLayer(sheet, [[0]]))
+    world.spawn(Transform((0.5, 0, 0)), Sprite(sheet))
+    flat_camera(world)
+    offscreen_app.step()
+
+    texture.update([[YELLOW, RED, BLUE, BLUE]])
+    assert [at(picture(offscreen_app), x, 0) for x in (-0.5, 0.5)] == [RED, RED]
+    texture.update([[GREEN]])
+    with pytest.warns(VitrailWarning, match="does not fit") as said:
+        offscreen_app.step(2)
+    assert len(said) == 1
 
 
 def test_flip_y_swaps_top_and_bottom_about_the_pivot(offscreen_app, world, atlas):
