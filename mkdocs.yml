@@ -36,5 +36,5 @@ nav:
   - Worlds: [maps.md, terrain.md, navigation.md]
   - Interface: [ui.md, text.md, screens.md, own_widgets.md]
   - Pictures: [rendering.md, glass.md, bounced_light.md, models.md, animation.md, transparency.md, shadows.md, effects.md, shaders.md, pipelines.md]
-  - Tools: [scenes.md, testing.md, exploring.md, running.md, performance.md]
+  - Tools: [scenes.md, testing.md, exploring.md, running.md, shipping.md, performance.md]
   - Inside: [plugins.md, architecture.md, reference.md]

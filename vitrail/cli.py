@@ -85,7 +85,7 @@ def _parser() -> argparse.ArgumentParser:
     build.add_argument(
         "script", metavar="GAME.py", nargs="?", default="main.py", help="by default, %(default)s"
     )
-    build.add_argument("--name", help="of the program; by default, that of the game's folder")
+    build.add_argument("--name", help="of the program; by default, that in pyproject.toml or of the folder")
     explore = commands.add_parser(
         "explore", help="play a game's script at random, and report what breaks", allow_abbrev=False
     )
@@ -212,17 +212,17 @@ def _new(options: argparse.Namespace) -> int:
 
 
 def _build(options: argparse.Namespace) -> int:
-    from vitrail.freezing.building import build_game
-
     if not (script := Path(options.script).resolve()).is_file():
         raise _UsageError(f"There is no script {script}.")
-    if (name := options.name or script.parent.name) != Path(name).name or name in ("", ".."):
-        raise _UsageError(f"The name {name!r} cannot be that of a file. Give another with --name.")
+    if not all(map(find_spec, ("PyInstaller", "pathspec"))):
+        raise _UsageError('Building needs pip install "vitrail[build]".')
+    from vitrail.freezing.building import build_game
+
     try:
-        program = build_game(script, name)
+        program = build_game(script, options.name)
     except VitrailError as error:
         raise _UsageError(error) from None
-    print(f"Built {program}, and it starts. Give players that whole folder.")
+    print(f"Built {program}, and it starts. Give players the whole of its folder in dist.")
     return 0
 
 

@@ -2,6 +2,7 @@
 
 import platform
 from importlib.metadata import version
+from importlib.util import find_spec
 
 from vitrail.app import App
 from vitrail.components.camera import Camera
@@ -18,10 +19,11 @@ def doctor() -> bool:
     """Print the report, and say whether Vitrail can draw here."""
     print(f"Python    {platform.python_version()} on {platform.platform()}")
     packages = (
-        f"{name} {version(name)}"
-        for name in ("vitrail", "esper", "pyglet", "numpy", "pillow", "rapier3d", "miniaudio")
+        f"{name} {version(name)}" for name in ("vitrail", "esper", "pyglet", "numpy", "pillow", "miniaudio")
     )
     print(f"Packages  {', '.join(packages)}")
+    missing = "missing: rapier3d is not installed, and there is none for Intel Macs. All else works"
+    print(f"Physics   {'rapier3d ' + version('rapier3d') if find_spec('rapier3d') else missing}")
     print(f"Display   {'found' if has_display() else 'none: games run offscreen, or under xvfb-run'}")
     speaker = Speaker()
     print(f"Audio     {speaker.name or 'no sound card: games run silently'}")

@@ -5,62 +5,99 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from importlib.util import find_spec
+from collections import Counter
 from pathlib import Path
 
-from vitrail.framework.errors import VitrailError
+import msgspec
 
-_NOT_SHIPPED = "__pycache__", "build", "dist", "tests"
-_NOT_ASSETS = ".py", ".pyc", ".spec", ".pem", ".key"  # the last two would give a server's key away
+from vitrail.framework.errors import VitrailError
+from vitrail.freezing.assets import Assets, choose_assets
+from vitrail.freezing.game_code import GameCode, read_game
+from vitrail.freezing.icon import write_icon
+from vitrail.freezing.needs import left_out_modules
+from vitrail.freezing.settings import BuildSettings, read_settings
+from vitrail.freezing.spec import NOTICES, Plan
+from vitrail.launch import BUILT_ICON
+
 _MARK = "built-by-vitrail.txt"
 _PATIENCE = 120  # seconds
+_LISTED = 10  # of the files that are left out of one folder
+_SPEC = "import pathlib, vitrail.freezing.spec\nvitrail.freezing.spec.freeze(pathlib.Path(SPECPATH))\n"
 
 
-def assets_in(folder: Path) -> list[Path]:
-    """Relative to it. Hidden files and virtual environments are left out."""
-    found = []
-    for own, folders, files in os.walk(folder, followlinks=True):
-        here = Path(own)
-        above = {each.resolve() for each in (here, *here.parents)}  # a link to one of these has no end
-        folders[:] = [
-            each
-            for each in folders
-            if not each.startswith(".")
-            and (here / each).resolve() not in above
-            and not (each in _NOT_SHIPPED and here == folder)
-            and not any((here / each / sign).exists() for sign in ("pyvenv.cfg", "conda-meta"))
-        ]
-        found += [here / each for each in files if not each.startswith(".")]
-    return sorted(
-        each.relative_to(folder)
-        for each in found
-        if each.suffix.lower() not in _NOT_ASSETS and each.name != "pytest.ini" and each.is_file()
-    )
-
-
-def build_game(script: Path, name: str) -> Path:
+def build_game(script: Path, name: str | None = None) -> Path:
     """Gives the program. An earlier build stays until this one has started."""
-    if find_spec("PyInstaller") is None:
-        raise VitrailError('Building needs pip install "vitrail[build]".')
-    target = script.parent / "dist" / name
+    settings = read_settings(script.parent, name)
+    target = script.parent / "dist" / settings.name
     if os.path.lexists(target) and not (target / _MARK).exists():
         raise VitrailError(f"{target} was not made by this command. Move it, or give another --name.")
+    game = read_game(script)
+    assets = choose_assets(script.parent, game, settings)
     with tempfile.TemporaryDirectory() as scratch:
-        work, assets = Path(scratch), assets_in(script.parent)
-        (work / "assets").mkdir()
-        for each in assets:
-            (work / "assets" / each).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(script.parent / each, work / "assets" / each)
-        print(*(f"  {each.as_posix()}" for each in assets), sep="\n", end="\n" * bool(assets))
-        print(f"Freezing {script.name} with {len(assets)} assets. It takes a minute.", flush=True)
-        options = f"--name={name}", "--log-level=WARN", *["--add-data=assets:."] * bool(assets)
-        _run("PyInstaller failed", [sys.executable, "-m", "PyInstaller", *options, str(script)], work)
-        program = name + ".exe" * (sys.platform == "win32")
-        trial = {"VITRAIL_BACKEND": "offscreen", "VITRAIL_FRAMES": "5"}
-        _run("The frozen game does not start", [str(work / "dist" / name / program)], work / "dist", trial)
-        (work / "dist" / name / _MARK).write_text("`vitrail build` replaces this whole folder.\n", "utf-8")
-        _replace(target, work / "dist" / name)
+        _prepare(work := Path(scratch), script, settings, game, assets)
+        doing = f"Freezing {script.name} with {len(assets.shipped)} assets. It takes a minute."
+        print(*report(assets), doing, sep="\n", flush=True)
+        _run(
+            "PyInstaller failed", [sys.executable, "-m", "PyInstaller", "--log-level=WARN", "game.spec"], work
+        )
+        built, program = gather(work / "dist", settings.name, sys.platform)
+        trial = {
+            "VITRAIL_BACKEND": "offscreen",
+            "VITRAIL_FRAMES": "5",
+            "VITRAIL_USER_FOLDER": str(work / "player"),
+        }
+        _run("The frozen game does not start", [str(built / program)], work / "dist", trial)
+        shutil.copyfile(work / NOTICES, built / NOTICES)
+        if unknown := msgspec.json.decode((work / "unknown.json").read_bytes()):
+            print(f"No licence was found for {', '.join(unknown)}. Add theirs to {NOTICES}.")
+        (built / _MARK).write_text("`vitrail build` replaces this whole folder.\n", "utf-8")
+        _replace(target, built)
     return target / program
+
+
+def report(assets: Assets) -> list[str]:
+    lines = ["It takes:", *(f"  {each}" for each in assets.shipped)] if assets.shipped else []
+    if assets.left_out:
+        lines.append("It leaves these out. If the game needs one, add it to `include` in pyproject.toml:")
+        counts = Counter(each.rpartition("/")[0] for each in assets.left_out)
+        listed = (
+            f"{folder}/ ({counts[folder]} files)" if folder and counts[folder] > _LISTED else each
+            for each in assets.left_out
+            for folder in [each.rpartition("/")[0]]
+        )
+        lines += [f"  {each}" for each in dict.fromkeys(listed)]
+    if assets.outside:
+        lines.append("These are outside the game's folder, so players will not have them. Move them into it:")
+        lines += [f"  {each}" for each in assets.outside]
+    return lines
+
+
+def gather(dist: Path, name: str, platform: str) -> tuple[Path, Path]:
+    """The folder to give to players, and the way from it to the program."""
+    if platform != "darwin":
+        return dist / name, Path(name + ".exe" * (platform == "win32"))
+    shutil.rmtree(dist / name)  # the application holds a copy of it
+    (dist / name).mkdir()
+    (dist / f"{name}.app").rename(dist / name / f"{name}.app")
+    return dist / name, Path(f"{name}.app", "Contents", "MacOS", name)
+
+
+def _prepare(work: Path, script: Path, settings: BuildSettings, game: GameCode, assets: Assets) -> None:
+    folder, icon = script.parent, work / "assets" / BUILT_ICON
+    (work / "assets").mkdir()
+    write_icon(folder / settings.icon if settings.icon else None, icon)
+    for each in assets.shipped:
+        (work / "assets" / each).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(folder / each, work / "assets" / each)
+    left_out = left_out_modules(game, [folder / each for each in assets.shipped])
+    plan = Plan(str(script), settings.name, str(icon), sorted(game.late_imports), left_out)
+    (work / "plan.json").write_bytes(msgspec.json.encode(plan))
+    (work / "game.spec").write_text(_SPEC, "utf-8")
+    saves = next(iter(game.user_folders)) if len(game.user_folders) == 1 else settings.name
+    start = f"import vitrail.crashes\nvitrail.crashes.report_crashes({settings.name!a}, {saves!a})\n"
+    if assets.are_opened_by_python:  # which a player starts from anywhere
+        start += "import os, sys\nos.chdir(sys._MEIPASS)\n"
+    (work / "start.py").write_text(start, "utf-8")
 
 
 def _replace(target: Path, built: Path) -> None:
