@@ -48,6 +48,7 @@ from .components.physics.collider import CollisionEnter as CollisionEnter
 from .components.physics.collider import CollisionExit as CollisionExit
 from .components.physics.joint import Joint as Joint
 from .components.physics.rigid_body import RigidBody as RigidBody
+from .components.properties import Properties as Properties
 from .components.skin import Skin as Skin
 from .components.sprites import Flipbook as Flipbook
 from .components.sprites import Sprite as Sprite

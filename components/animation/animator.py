@@ -21,6 +21,7 @@ from vitrail.components.animation.playhead import NO_CLIP, Playhead, loaded_numb
 from vitrail.framework import checks
 from vitrail.framework.animation.clip import Clip
 from vitrail.framework.animation.clip_set import ClipSet
+from vitrail.framework.animation.joint_names import match_names
 from vitrail.framework.ecs.columnar import Columnar, handle_with, with_values
 from vitrail.framework.ecs.fields import BoolField, FloatField, IntField, ObjectField
 from vitrail.framework.errors import ArgumentError
@@ -106,8 +107,9 @@ class Animator(Columnar, Playhead):
 
     @root_motion.setter
     def root_motion(self, joint: str | None) -> None:
-        if joint is not None:
-            checks.option("The joint for root_motion", joint, self._clip_set.targets.get("position", {}))
+        positioned = self._clip_set.positioned
+        if joint is not None and not (isinstance(joint, str) and match_names([joint], positioned)):
+            checks.option("The joint for root_motion", joint, positioned)
         self._setup = shared(self._setup._replace(root=joint))
 
     @checks.keywords

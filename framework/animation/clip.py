@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vitrail.framework import checks
+from vitrail.framework.animation.skeleton import Skeleton
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics.geometry import MAX_MORPHS
 from vitrail.framework.loading import loaded_part, saved_part
@@ -102,11 +103,37 @@ class Clip:
 
     def _save_(self) -> dict[str, Any]:
         marks = {"marks": {name: list(times) for name, times in self.marks.items()}} if self.marks else {}
-        return saved_part(self) or {"name": self.name, "tracks": list(self.tracks), **marks}
+        if part := saved_part(self):
+            return part
+        made_for = [skeleton_of(each) for each in self.tracks]
+        skeletons = [
+            [each.as_data(), [number for number, own in enumerate(made_for) if own == each]]
+            for each in dict.fromkeys(filter(None, made_for))
+        ]
+        data = {"name": self.name, "tracks": list(self.tracks), **marks}
+        return data | ({"skeletons": skeletons} if skeletons else {})
 
     @staticmethod
-    def _load_(model: Any = None, part: Any = None, **options: Any) -> "Clip":
-        return Clip(**options) if model is None else loaded_part(Clip, model, part)
+    def _load_(model: Any = None, part: Any = None, skeletons: Any = (), **options: Any) -> "Clip":
+        if model is not None:
+            return loaded_part(Clip, model, part)
+        clip = Clip(**options)
+        for data, numbers in skeletons:
+            last = len(clip.tracks) - 1
+            tracks = [clip.tracks[checks.integer("A track's number", each, 0, last)] for each in numbers]
+            set_skeleton(tracks, Skeleton.from_data(data))
+        return clip
 
     def __repr__(self) -> str:
         return f"Clip({self.name!r}, {self.duration:g} s, {len(self.tracks)} tracks)"
+
+
+def skeleton_of(track: Track) -> Skeleton | None:
+    """The rest pose that it was made for, if it comes from a file."""
+    return vars(track).get("_skeleton")
+
+
+def set_skeleton(tracks: Iterable[Track], skeleton: Skeleton) -> None:
+    """For tracks that were just read, and that nothing has played."""
+    for each in tracks:
+        vars(each)["_skeleton"] = skeleton

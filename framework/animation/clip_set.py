@@ -1,21 +1,14 @@
-"""The clips that an Animator can play, arranged for sampling. Animators with the same clips share one."""
+"""The clips that an Animator can play, by number. Animators with the same clips share one."""
 
 import weakref
 import zlib
-from typing import Any, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any
 
 from vitrail.framework import checks
 from vitrail.framework.animation.blends import Blend, Places
-from vitrail.framework.animation.clip import Animated, Clip, Track
-from vitrail.framework.animation.curves import Curves, unit
+from vitrail.framework.animation.clip import Clip, skeleton_of
 from vitrail.framework.errors import ArgumentError
-from vitrail.framework.math.matrices import Floats
 from vitrail.framework.reflection.registry import Transient
-
-Pose: TypeAlias = dict[Animated, Floats]  # each is (parts, targets, characters)
 
 _clip_sets: "weakref.WeakValueDictionary[tuple[Clip, ...], ClipSet]" = weakref.WeakValueDictionary()
 
@@ -31,14 +24,9 @@ class ClipSet(Transient):
             raise ArgumentError(
                 f"An Animator's clips need different names, not {[clip.name for clip in clips]}."
             )
-        self.targets: dict[Animated, dict[str, int]] = {}  # all that any clip moves, numbered
-        self.widths: dict[Animated, int] = {}
-        for track in (track for clip in clips for track in clip.tracks):
-            numbers = self.targets.setdefault(track.field, {})
-            numbers.setdefault(track.target, len(numbers))
-            self.widths[track.field] = max(self.widths.get(track.field, 0), track.values.shape[-1])
-        self._curves: dict[int, list[tuple[Animated, list[int], Curves]]] = {}
-        self._paths: dict[tuple[int, str], Curves | None] = {}
+        tracks = [track for clip in clips for track in clip.tracks]
+        self.skeletons = tuple(dict.fromkeys(filter(None, map(skeleton_of, tracks))))
+        self.positioned = {each.target: None for each in tracks if each.field == "position"}
 
     @staticmethod
     def of(clips: tuple[Clip, ...]) -> "ClipSet":
@@ -77,60 +65,3 @@ class ClipSet(Transient):
         found = self.playable[number]
         assert isinstance(found, Clip)
         return found
-
-    def moved(self, number: int, field: Animated) -> set[int]:
-        """The targets that a clip or a blend moves."""
-        playable = self.playable[number]
-        clips = playable.clips if isinstance(playable, Blend) else (number,)
-        return {
-            each
-            for clip in clips
-            for own, targets, _ in self._curves_of(clip)
-            if own == field
-            for each in targets
-        }
-
-    def path(self, number: int, target: str) -> Curves | None:
-        """One target's position in a clip."""
-        if (number, target) not in self._paths:
-            tracks = [
-                each for each in self.clip(number).tracks if (each.target, each.field) == (target, "position")
-            ]
-            self._paths[number, target] = Curves(tracks[-1:]) if tracks else None
-        return self._paths[number, target]
-
-    def sample(self, number: int, times: NDArray[Any], rest: Pose) -> Pose:
-        """What the clip does not move stays as in `rest`."""
-        pose = dict(rest)
-        for field, targets, curves in self._curves_of(number):
-            values = curves.at(times)
-            if values.shape == rest[field].shape:
-                pose[field] = values
-            else:
-                pose[field] = rest[field].copy() if pose[field] is rest[field] else pose[field]
-                pose[field][: len(values), targets] = values
-        return pose
-
-    def _curves_of(self, number: int) -> list[tuple[Animated, list[int], Curves]]:
-        if number not in self._curves:
-            groups: dict[tuple[Any, ...], dict[int, Track]] = {}
-            for track in self.clip(number).tracks:
-                key = track.field, track.interpolation, track.values.shape, track.times.tobytes()
-                groups.setdefault(key, {})[self.targets[track.field][track.target]] = track
-            self._curves[number] = [
-                (key[0], sorted(tracks), Curves([tracks[each] for each in sorted(tracks)]))
-                for key, tracks in groups.items()
-            ]
-        return self._curves[number]
-
-
-def blend(before: Pose, after: Pose, share: Floats) -> Pose:
-    """`share` of the way, for each character."""
-    mixed = {}
-    for field, values in after.items():
-        start = before[field]
-        if field == "rotation":
-            start = unit(start)
-            start = np.where((start * values).sum(axis=0) < 0, -start, start)  # the short way round
-        mixed[field] = start + (values - start) * share
-    return mixed

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from vitrail.framework.animation.clip import Clip
+from vitrail.framework.animation.skeleton import Bone, Skeleton
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.math.matrices import Floats
 
@@ -55,12 +56,25 @@ class Node:
     instances: dict[str, Floats] | None = None  # a Transform's fields, with a row for each copy of the parts
     light: dict[str, Any] | None = None
     camera: dict[str, Any] | None = None
+    properties: dict[str, Any] = field(default_factory=dict)
+    visible: bool = True
 
 
 class Blueprint(NamedTuple):
     nodes: list[Node]
     clips: tuple[Clip, ...] = ()
     variants: tuple[str, ...] = ()
+    properties: dict[str, Any] | None = None  # of the whole
+
+
+def rest_skeleton(nodes: Iterable[Node]) -> Skeleton:
+    def bone(node: Node) -> Bone:
+        place = {"position": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)} | node.transform
+        position, rotation, scale = (tuple(map(float, each)) for each in place.values())
+        morphs = next(filter(None, (part.mesh._geometry.morphs for part in node.parts)), None)
+        return Bone(node.name, node.parent, position, rotation, scale, morphs.names if morphs else ())
+
+    return Skeleton(tuple(map(bone, nodes)))
 
 
 def within_limit(count: int, what: str, limit: int = MAX_ELEMENTS) -> int:

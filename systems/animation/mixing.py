@@ -11,8 +11,9 @@ from vitrail.components.animation.animator import ClipFinished
 from vitrail.components.animation.layers import LayerSetup, Setup
 from vitrail.components.animation.playhead import NO_CLIP
 from vitrail.framework.animation.clip import Animated, Clip
-from vitrail.framework.animation.clip_set import ClipSet, Pose, blend
+from vitrail.framework.animation.clip_set import ClipSet
 from vitrail.framework.animation.curves import unit
+from vitrail.framework.animation.sampler import Pose, PoseSampler, blend
 from vitrail.framework.ecs.block import AnyField, Block
 from vitrail.framework.ecs.events import Events
 from vitrail.framework.ecs.rows import RowSelection
@@ -37,13 +38,18 @@ class Roots(NamedTuple):
 class Batch:
     """Characters with the same clips and layers, which in each play the same clip and fade from the same."""
 
-    clip_set: ClipSet
+    sampler: PoseSampler
     setup: Setup
     rows: NDArray[np.intp]
     targets: dict[Animated, tuple[AnyField, RowSelection]]
     rest: Pose
     masks: list[Mask]
     roots: Roots | None
+    root: str | None  # the joint of those
+
+    @property
+    def clip_set(self) -> ClipSet:
+        return self.sampler.clip_set
 
 
 def play(events: Events, block: Block, batch: Batch, dt: float) -> Array | None:
@@ -126,12 +132,12 @@ def _over(
     weight: Array,
 ) -> Pose:
     """Only what the clip moves, within the mask, is changed."""
-    clip_set, pose = batch.clip_set, dict(below)
-    own = _mixed([clip_set.sample(each.clip, each.after, batch.rest) for each in strides], strides)
+    sampler, pose = batch.sampler, dict(below)
+    own = _mixed([sampler.sample(each.clip, each.after, batch.rest) for each in strides], strides)
     if layer.additive:
         first = _mixed([_reference(batch, each) for each in strides], strides)
     for name, whole in below.items():
-        if targets := sorted(clip_set.moved(number, name) & mask[name]):
+        if targets := sorted(sampler.moved(number, name) & mask[name]):
             under, values = whole[:, targets], own[name][:, targets]
             if layer.additive:
                 values = _added(name, under, first[name][:, targets], values)
@@ -151,7 +157,7 @@ def _reference(batch: Batch, stride: Stride) -> Pose:
     """What an additive clip's motion is measured from: its start, or if it never moves, the rest pose."""
     if _is_one_pose(batch.clip_set.clip(stride.clip)):
         return batch.rest
-    return batch.clip_set.sample(stride.clip, np.zeros_like(stride.after), batch.rest)
+    return batch.sampler.sample(stride.clip, np.zeros_like(stride.after), batch.rest)
 
 
 def _added(name: Animated, under: Array, first: Array, now: Array) -> Array:
@@ -174,20 +180,20 @@ def _mixed(poses: list[Pose], strides: list[Stride]) -> Pose:
 
 def _rooted(batch: Batch, strides: list[Stride]) -> tuple[Pose, Any]:
     """The pose without the root's level travel, and how much of that there was in this frame."""
-    clip_set, roots, joint = batch.clip_set, batch.roots, batch.setup.root
-    poses = [clip_set.sample(each.clip, each.after, batch.rest) for each in strides]
+    sampler, roots, joint = batch.sampler, batch.roots, batch.root
+    poses = [sampler.sample(each.clip, each.after, batch.rest) for each in strides]
     if roots is None or joint is None:
         return _mixed(poses, strides), None
     travel = np.zeros((3, len(batch.rows)))
     for pose, stride in zip(poses, strides, strict=True):
-        if (path := clip_set.path(stride.clip, joint)) is not None:
-            start, end = path.at(np.array([0, clip_set.clip(stride.clip).duration]))[:, 0].T[:, :, None]
+        if (path := sampler.path(stride.clip, joint)) is not None:
+            start, end = path.at(np.array([0, batch.clip_set.clip(stride.clip).duration]))[:, 0].T[:, :, None]
             after, before = path.at(stride.after)[:, 0], path.at(stride.before)[:, 0]
             gone, step = (
                 (roots.to_animator * each).sum(axis=1) * _LEVEL
                 for each in (after - start, after - before + (end - start) * stride.wraps)
             )
-            pose["position"][:, clip_set.targets["position"][joint]] -= (roots.to_joint * gone).sum(axis=1)
+            pose["position"][:, sampler.targets["position"][joint]] -= (roots.to_joint * gone).sum(axis=1)
             travel += step * (1 if stride.weights is None else stride.weights)
     return _mixed(poses, strides), travel
 

@@ -18,10 +18,13 @@ from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.components.models import Origin
 from vitrail.components.morph import Morph
 from vitrail.components.physics.collider import Collider
+from vitrail.components.properties import Properties
 from vitrail.components.skin import Skin
 from vitrail.components.transform import Transform
+from vitrail.components.visibility import Visibility
 from vitrail.framework import checks
-from vitrail.framework.animation.clip import Clip
+from vitrail.framework.animation.clip import Clip, set_skeleton
+from vitrail.framework.animation.skeleton import Skeleton
 from vitrail.framework.assets import load_asset
 from vitrail.framework.ecs.name import Name
 from vitrail.framework.ecs.world import World
@@ -31,6 +34,7 @@ from vitrail.framework.formats.blueprint import (
     Blueprint,
     Node,
     Part,
+    rest_skeleton,
     unique_names,
     within_limit,
 )
@@ -61,7 +65,7 @@ class Model:
     def __init__(self, path: Path, blueprint: Blueprint) -> None:
         """Each component is made once here, so that spawning cannot fail half way."""
         self._path, self._nodes, self._clips = path, blueprint.nodes, blueprint.clips
-        self._variants = blueprint.variants
+        self._variants, self._properties = blueprint.variants, blueprint.properties or {}
         within_limit(
             sum(1 + len(node.parts) * copies_of(node) for node in self._nodes), "entities", MAX_ENTITIES
         )
@@ -73,6 +77,8 @@ class Model:
                 self._components.append(list(_components(node)))
             except ArgumentError as error:
                 raise ValueError(f"in the node {node.name!r}, {error}") from None
+        for clip in self._clips:
+            set_skeleton(clip.tracks, self._skeleton_)
 
     @property
     def clips(self) -> tuple[Clip, ...]:
@@ -130,6 +136,7 @@ class Model:
             Name(self._path.name),
             Origin(self),
             *([Animator(self._clips)] if self._clips else []),
+            *([Properties(self._properties)] if self._properties else []),
         )
         root = world.spawn(*components, *(each for each in own if type(each) not in given), parent=parent)
         is_merged = self._populate(world, root, renderer, material, lights, eye)
@@ -183,6 +190,8 @@ class Model:
 
         if self._is_one_mesh and not world.has(root, MeshRenderer):
             world.add(root, *drawn(self._nodes[0].parts[0]))
+            if self._nodes[0].properties:
+                world.add(root, Properties(self._properties | self._nodes[0].properties))
             return True
         entities: list[int] = []
         for node, prototypes in zip(self._nodes, self._components, strict=True):
@@ -210,6 +219,10 @@ class Model:
                 last = max((each.order for _, (each,) in world.query(Camera)), default=-1)
                 world.add(entity, Camera(**node.camera, order=last + 1))
         return False
+
+    @cached_property
+    def _skeleton_(self) -> Skeleton:
+        return rest_skeleton(self._nodes)
 
     @cached_property
     def _parts_(self) -> Parts:
@@ -272,12 +285,13 @@ class Model:
     @cached_property
     def _is_one_mesh(self) -> bool:
         """Then one entity is enough, which spares a tree for every rock and tree."""
-        if len(self._nodes) != 1 or len(self._components[0]) != 1 or self._clips:
+        if len(self._nodes) != 1 or self._clips:
             return False
         node = self._nodes[0]
-        is_plain = node.camera is None and node.rig is None and node.instances is None
+        extras = node.camera, node.light, node.rig, node.instances, node.weights or None
         return (
-            is_plain
+            all(each is None for each in extras)
+            and node.visible
             and len(node.parts) == 1
             and np.array_equal(Transform(**node.transform).world_matrix, np.eye(4))
         )
@@ -298,6 +312,10 @@ def _components(node: Node) -> Iterator[object]:
     yield Transform(**node.transform)
     if node.light is not None:
         yield Light(**node.light)
+    if node.properties:
+        yield Properties(node.properties)
+    if not node.visible:
+        yield Visibility(visible=False)
     if node.weights:
         mesh = next(part.mesh for part in node.parts if part.mesh._geometry.morphs)
         yield Morph(mesh, dict(zip(Morph(mesh).names, node.weights, strict=True)))

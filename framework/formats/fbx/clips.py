@@ -8,17 +8,17 @@ from numpy.typing import NDArray
 
 from vitrail.framework.animation.clip import Clip, Track
 from vitrail.framework.formats.blueprint import unique_names, within_limit
+from vitrail.framework.formats.fbx.curves import TICKS, key_times
 from vitrail.framework.formats.fbx.document import Document, Element
+from vitrail.framework.formats.fbx.layers import Layers
 from vitrail.framework.formats.fbx.transforms import at_rest, local_transform, scaling_parent
 from vitrail.framework.loading import LoadContext
 
 Array = NDArray[Any]
-Curves = dict[tuple[Element, str], dict[str, Element]]  # by what they move, and then by axis
 
-_TICKS = 46_186_158_000  # in a second
 _RATES = 30, 24, 25, 48, 50, 60, 100, 120  # a take is sampled at the first of these that all its keys fall on
-_CONSTANT, _CUBIC, _TAKES_NEXT = 2, 8, 0x100
 _FIELDS: dict[Any, str] = {"position": "Lcl Translation", "rotation": "Lcl Rotation", "scale": "Lcl Scaling"}
+_SIDES, _HOLDS = (b"Pre-Extrapolation", b"Post-Extrapolation"), ord("C")
 _UNNAMED = "mixamo.com"  # every clip from there is called this
 
 
@@ -30,42 +30,23 @@ def read_clips(
 ) -> tuple[Clip, ...]:
     takes = []
     for stack in document.elements["AnimationStack"]:
-        layers = [curves for curves in map(_curves_of, stack.parts("AnimationLayer")) if curves]
-        if len(layers) > 1:
-            context.warn(
-                f"the take {stack.name!r} has layers, of which only the first is read. Bake it on export."
-            )
-        if layers and (tracks := list(_tracks(context, document, stack, layers[0], names, morphs))):
+        layers = Layers(stack)
+        if layers.curves and (tracks := list(_tracks(context, document, stack, layers, names, morphs))):
             takes.append((context.path.stem if stack.name.endswith(_UNNAMED) else stack.name, tracks))
     titles = unique_names(name or "take" for name, _ in takes)
     return tuple(Clip(title, tracks) for title, (_, tracks) in zip(titles, takes, strict=True))
-
-
-def _curves_of(layer: Element) -> Curves:
-    found: Curves = {}
-    for node in layer.parts("AnimationCurveNode"):
-        axes = {
-            name[-1:]: each for each, name in node.sources if len(each.record.array(b"KeyTime", np.int64))
-        }
-        found |= {target: axes for target in node.targets if axes and target[1]}
-    return found
 
 
 def _tracks(
     context: LoadContext,
     document: Document,
     stack: Element,
-    curves: Curves,
+    layers: Layers,
     names: Mapping[Element, str],
     morphs: Mapping[Element, list[Element]],
 ) -> Iterator[Track]:
-    keys = (
-        np.concatenate(
-            [each.record.array(b"KeyTime", np.int64) for axes in curves.values() for each in axes.values()]
-        )
-        / _TICKS
-    )
-    start, stop = stack.number("LocalStart") / _TICKS, stack.number("LocalStop") / _TICKS
+    keys = np.concatenate([key_times(each) for each in layers.curves])
+    start, stop = stack.number("LocalStart") / TICKS, stack.number("LocalStop") / TICKS
     if not start < stop:
         start, stop = keys.min(), keys.max()
     rate = next(
@@ -77,59 +58,37 @@ def _tracks(
         60,
     )
     count = max(round(min((stop - start) * rate, 1e18)), int(stop > start)) + 1
-    context.spend(32 * within_limit(count * len(curves), "keys in one take, once it is sampled"))
+    context.spend(32 * within_limit(count * layers.size, "keys in one take, once it is sampled"))
     times = np.linspace(start, stop, count)
 
     def read(node: Element, name: str, default: float) -> Array:
-        rest, axes = at_rest(node, name, default), curves.get((node, name))
-        if axes is None:
-            return rest
-        return np.array(
-            [
-                _sampled(axes[axis], times) if axis in axes else np.full(count, rest[n])
-                for n, axis in enumerate("XYZ")
-            ]
-        )
+        rest = at_rest(node, name, default)
+        return layers.values((node, name), rest, times) if (node, name) in layers else rest
 
+    document.left_out += _left_out(layers, times)
     for node, name in names.items():
-        moved = {field for field, each in _FIELDS.items() if (node, each) in curves}
-        if moved or (scaling_parent(node), "Lcl Scaling") in curves:
+        moved = {field for field, each in _FIELDS.items() if (node, each) in layers}
+        if moved or (scaling_parent(node), "Lcl Scaling") in layers:
             for field, values in local_transform(document, node, read).items():
                 if field in moved or len(values) > 1:
                     is_still = np.abs(values - values[:1]).max() < 1e-7
                     keyed = ([0.0, stop - start], values[[0, 0]]) if is_still else (times - start, values)
                     yield Track(name, field, *keyed)  # type: ignore[arg-type]
-        if any((each, "DeformPercent") in curves for each in morphs.get(node, ())):
+        if any((each, "DeformPercent") in layers for each in morphs.get(node, ())):
             percents = [
-                _sampled(next(iter(curves[key].values())), times)
-                if (key := (each, "DeformPercent")) in curves
-                else np.full(count, each.number("DeformPercent"))
+                layers.values((each, "DeformPercent"), np.array(each.number("DeformPercent")), times)[0]
                 for each in morphs[node]
             ]
             yield Track(name, "weights", times - start, np.transpose(percents) / 100)
 
 
-def _sampled(curve: Element, times: Array) -> Array:
-    """Each key has flags, its slope on leaving, and the next key's slope on arriving."""
-    record = curve.record
-    keys, values = record.array(b"KeyTime", np.int64) / _TICKS, record.array(b"KeyValueFloat")
-    if len(keys) != len(values):
-        raise ValueError("a curve has more or fewer values than keys")
-    key = (np.searchsorted(keys, times + 1e-7, "right") - 1).clip(0)
-    following = np.minimum(key + 1, len(keys) - 1)
-    span, rise = keys[following] - keys[key], values[following] - values[key]
-    share = np.divide(times - keys[key], span, out=np.zeros_like(span), where=span > 0).clip(0, 1)
-    kinds, slopes = record.array(b"KeyAttrFlags", np.int64), record.array(b"KeyAttrDataFloat").reshape(-1, 4)
-    if not len(kinds) or len(slopes) != len(kinds):
-        return np.asarray(values[key] + rise * share)
-    kind = np.searchsorted(record.array(b"KeyAttrRefCount", np.int64).cumsum(), key, "right").clip(
-        0, len(kinds) - 1
-    )
-    flags, (leaving, arriving) = kinds[kind], np.nan_to_num(slopes[kind, :2].T) * span
-    cubic = share * (
-        leaving + share * (3 * rise - 2 * leaving - arriving + share * (leaving + arriving - 2 * rise))
-    )
-    stepped = rise * ((flags & _TAKES_NEXT > 0) & (share > 0))
-    return np.asarray(
-        values[key] + np.select([flags & _CONSTANT > 0, flags & _CUBIC > 0], [stepped, cubic], rise * share)
-    )
+def _left_out(layers: Layers, times: Array) -> Iterator[str]:
+    """Programs key all that a node has, so only a property that really changes is missed."""
+    for element, name in layers.animated:
+        if name not in (*_FIELDS.values(), "DeformPercent", "Weight"):
+            parts = 3 if len(element.properties.get(name, ())) == 3 else 1
+            if np.ptp(layers.values((element, name), np.zeros(parts), times), axis=1).any():
+                yield f"the animation of {name[:50]}"
+    for record in (each.record.find(side) for each in layers.curves for side in _SIDES):
+        if record is not None and record.value(b"Type", _HOLDS) != _HOLDS:
+            yield "curves that repeat past their last key"

@@ -51,6 +51,7 @@ class Document:
             for each in (definitions.all(b"ObjectType") if definitions else ())
         }
         by_id = {each.values[0]: Element(each, usual.get(each.name, {})) for each in objects.children}
+        self.left_out: list[str] = []  # what the file holds and the model will lack
         self.elements: dict[str, list[Element]] = defaultdict(list)
         for element in by_id.values():
             self.elements[element.kind].append(element)

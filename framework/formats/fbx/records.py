@@ -13,7 +13,7 @@ from vitrail.framework.formats.blueprint import within_limit
 
 MAX_CHILDREN, MAX_RECORDS, _MAX_VALUES = 250_000, 5_000_000, 64
 _MAGIC = b"Kaydara FBX Binary  \0"
-_SCALARS = {ord(code): struct.Struct(f"<{form}") for code, form in zip("BCYILFD", "B?hiqfd", strict=True)}
+_SCALARS = {ord(code): struct.Struct(f"<{form}") for code, form in zip("BCZYILFD", "BBBhiqfd", strict=True)}
 _ARRAYS = {
     ord(code): np.dtype(form)
     for code, form in zip("bcilfd", ("u1", "u1", "<i4", "<i8", "<f4", "<f8"), strict=True)

@@ -1,10 +1,12 @@
 """A binary FBX file as a blueprint, in metres and with +Y up."""
 
 import struct
+from collections.abc import Iterator
 from typing import Any
 
 from vitrail.framework.formats.blueprint import Blueprint, Node, Part, Rig, unique_names
 from vitrail.framework.formats.fbx.clips import read_clips
+from vitrail.framework.formats.fbx.custom import custom_properties
 from vitrail.framework.formats.fbx.document import Document, Element
 from vitrail.framework.formats.fbx.materials import PLAIN, Materials
 from vitrail.framework.formats.fbx.meshes import Shape, channels_of, read_shape
@@ -12,6 +14,15 @@ from vitrail.framework.formats.fbx.records import read_records
 from vitrail.framework.formats.fbx.transforms import geometry_matrix, local_transform, parent_of
 from vitrail.framework.graphics.mesh import Mesh, shared_mesh
 from vitrail.framework.loading import LoadContext
+
+_UNREAD = {
+    "Audio": "audio",
+    "Cache": "vertex caches",
+    "Camera": "cameras",
+    "Constraint": "constraints",
+    "Light": "lights",
+    "LodGroup": "groups of levels of detail",
+}
 
 
 def read_fbx(context: LoadContext, data: bytes) -> Blueprint:
@@ -47,6 +58,7 @@ def _blueprint(context: LoadContext, document: Document) -> Blueprint:
                 names[model], None if (parent := parent_of(model)) is None else numbers[parent], place
             )
         )
+        node.properties, node.visible = custom_properties(model), _is_visible(model)
         for geometry in model.parts("Geometry", "Mesh")[:1]:
             placing = geometry_matrix(document, model)
             if (key := (geometry, placing.tobytes())) not in shapes:
@@ -67,6 +79,24 @@ def _blueprint(context: LoadContext, document: Document) -> Blueprint:
                     [each.number("DeformPercent") / 100 for each in channels],
                     channels,
                 )
-    if others := sorted({each.subkind for each in document.elements["Geometry"]} - {"Mesh", "Shape"}):
-        context.warn(f"only its meshes are read, and not its {', '.join(others)[:200]}.")
-    return Blueprint(nodes, read_clips(context, document, names, morphs))
+    clips = read_clips(context, document, names, morphs)
+    if left_out := sorted({*document.left_out, *_left_out(document, models)}):
+        context.warn(f"it is loaded without what Vitrail does not support: {'; '.join(left_out)[:500]}.")
+    return Blueprint(nodes, clips)
+
+
+def _is_visible(model: Element) -> bool:
+    return bool(model.number("Visibility", 1) and model.number("Show", 1))
+
+
+def _left_out(document: Document, models: list[Element]) -> Iterator[str]:
+    found = {each.subkind for kind in ("Geometry", "NodeAttribute") for each in document.elements[kind]}
+    found |= {kind for kind, elements in document.elements.items() if elements}
+    yield from (name for kind, name in _UNREAD.items() if kind in found)
+    yield from {each.subkind for each in document.elements["Geometry"]} - {"Mesh", "Shape"}
+    if any(len(each.parts("Geometry")) > 1 for each in document.elements["Deformer"]):
+        yield "in-between blend shapes"
+    for model in models:
+        parent = parent_of(model)
+        if parent and not (_is_visible(parent) or model.number("Visibility Inheritance", 1)):
+            yield "nodes that show though their parent is hidden"

@@ -34,11 +34,22 @@ def scaling_parent(node: Element) -> Element | None:
     return parent_of(node) if node.number("InheritType") == _IGNORES_PARENTS_SCALE else None
 
 
+def _has_own_space(node: Element) -> bool:
+    """Otherwise its rotation order, pre-rotation and post-rotation do not count."""
+    return bool(node.number("RotationActive", 1)) and not node.number("RotationSpaceForLimitOnly")
+
+
+def rotation_order(node: Element) -> tuple[int, ...]:
+    return _ORDERS[int(node.number("RotationOrder")) % 7 % 6 * _has_own_space(node)]
+
+
 def local_transform(document: Document, node: Element, read: Reader = at_rest) -> dict[str, Array]:
     """In metres and Vitrail's axes. Each array has a row for each time, or one row for all."""
-    order = _ORDERS[int(node.number("RotationOrder")) % 7 % 6]
-    x, y, z, w = _euler(at_rest(node, "PostRotation", 0))
-    turn = product(_euler(at_rest(node, "PreRotation", 0)), _euler(read(node, "Lcl Rotation", 0), order))
+    before, after = (
+        at_rest(node, each, 0) * _has_own_space(node) for each in ("PreRotation", "PostRotation")
+    )
+    x, y, z, w = euler_turn(after)
+    turn = product(euler_turn(before), euler_turn(read(node, "Lcl Rotation", 0), rotation_order(node)))
     turn, scale = product(turn, (-x, -y, -z, w)), read(node, "Lcl Scaling", 1)
     position, pivot, centre = (
         read(node, "Lcl Translation", 0),
@@ -61,16 +72,33 @@ def local_transform(document: Document, node: Element, read: Reader = at_rest) -
 
 def geometry_matrix(document: Document, node: Element) -> Array:
     """What moves its mesh, but not its children."""
-    turn = [each.item() for each in _euler(at_rest(node, "GeometricRotation", 0))]
+    turn = [each.item() for each in euler_turn(at_rest(node, "GeometricRotation", 0))]
     return document.matrix(
         compose(node.vector("GeometricTranslation"), turn, node.vector("GeometricScaling", 1)).T.ravel()
     )
 
 
-def _euler(degrees: Array, order: tuple[int, ...] = _ORDERS[0]) -> Any:
+def euler_turn(degrees: Array, order: tuple[int, ...] = _ORDERS[0]) -> Any:
     """The first axis is applied first."""
     halves, result = np.radians(degrees) / 2, (0, 0, 0, 1)
     for axis in order:
         sine = np.sin(halves[axis])
         result = product((*(sine * (axis == each) for each in range(3)), np.cos(halves[axis])), result)
     return result
+
+
+def euler_angles(turn: Array, order: tuple[int, ...]) -> Array:
+    """The opposite of `euler_turn`."""
+    (first, second, third), rows = order, np.array(rotation_rows(*turn))
+    sign = 1 if (second - first) % 3 == 1 else -1
+    cosine = np.hypot(rows[first, first], rows[second, first])
+    is_locked = cosine < 1e-7  # the first axis and the third are then one
+    angles = np.empty((3, turn.shape[1]))
+    angles[second] = np.arctan2(-sign * rows[third, first], cosine)
+    angles[first] = np.where(
+        is_locked,
+        np.arctan2(-sign * rows[second, third], rows[second, second]),
+        np.arctan2(sign * rows[third, second], rows[third, third]),
+    )
+    angles[third] = np.where(is_locked, 0, np.arctan2(sign * rows[second, first], rows[first, first]))
+    return np.degrees(angles)

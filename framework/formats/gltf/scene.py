@@ -18,7 +18,8 @@ from vitrail.framework.formats.blueprint import (
 from vitrail.framework.formats.gltf import schema
 from vitrail.framework.formats.gltf.animations import read_clips
 from vitrail.framework.formats.gltf.container import Container
-from vitrail.framework.formats.gltf.layers import shown_color
+from vitrail.framework.formats.gltf.extras import node_properties, properties_in
+from vitrail.framework.formats.gltf.lights import read_lights
 from vitrail.framework.formats.gltf.materials import (
     maps_left_out,
     material_at,
@@ -37,7 +38,6 @@ _INSTANCE_FIELDS = {
     "ROTATION": ("rotation", "VEC4"),
     "SCALE": ("scale", "VEC3"),
 }
-_FAINTEST = 1 / 1024  # where a light that has no range is taken to end
 
 
 def read_gltf(context: LoadContext, data: bytes) -> Blueprint:
@@ -61,6 +61,10 @@ def read_gltf(context: LoadContext, data: bytes) -> Blueprint:
         )
         for index, parent in parents.items()
     }
+    lights = tuple(read_lights(document))
+    for index, node in nodes.items():
+        if (use := sources[index].extensions.light) is not None:
+            node.light = item(lights, use.light, "light")
 
     wanted = sorted({mesh for index in nodes if (mesh := sources[index].mesh) is not None})
     meshes = {}
@@ -85,7 +89,8 @@ def read_gltf(context: LoadContext, data: bytes) -> Blueprint:
         nodes[index].parts = parts[mesh]
     if left_out := list(dict.fromkeys(container.left_out)):
         context.warn(f"it is loaded without what Vitrail does not support: {'; '.join(left_out)}.")
-    return Blueprint(list(nodes.values()), clips, variants)
+    extras = document.scenes[document.scene].extras if document.scene < len(document.scenes) else None
+    return Blueprint(list(nodes.values()), clips, variants, properties_in(extras))
 
 
 def _part(
@@ -164,8 +169,7 @@ def _node(container: Container, source: schema.Node, node: Node, places: dict[in
             node.rig = Rig(tuple(places[joint] for joint in skin.joints), _inverse_binds(container, skin))
     if source.camera is not None:
         node.camera = _camera(item(document.cameras, source.camera, "camera"))
-    if source.extensions.light is not None:
-        node.light = _light(item(document.extensions.lights.lights, source.extensions.light.light, "light"))
+    node.properties, node.visible = node_properties(document, source), source.extensions.shown.visible
     if source.extensions.instancing is not None:
         node.instances = _instances(container, source.extensions.instancing.attributes)
     return node
@@ -200,18 +204,3 @@ def _camera(camera: schema.Camera) -> dict[str, Any]:
     if camera.type == "orthographic":
         return depths | {"height": 2 * abs(size)}
     return depths | {"fov": min(math.degrees(size), 179.9)}
-
-
-def _light(light: schema.Light) -> dict[str, Any]:
-    # A white surface shows lux / π, and in Vitrail an intensity of 1 shows it at full brightness.
-    intensity = max(light.intensity, 0) / math.pi
-    options = {"kind": light.type, "color": shown_color(light.color), "intensity": intensity}
-    if light.type != "directional":
-        options["range"] = light.range or max(math.sqrt(intensity / _FAINTEST), 1)
-    if light.type == "spot":
-        outer = min(max(light.spot.outer_cone_angle, 1e-4), math.radians(89.5))
-        options |= {
-            "angle": 2 * math.degrees(outer),
-            "edge": min(max(1 - light.spot.inner_cone_angle / outer, 0), 1),
-        }
-    return options

@@ -223,6 +223,7 @@ class Material(Object, frozen=True):
     alpha_cutoff: Number = 0.5
     double_sided: bool = False
     extensions: MaterialExtensions = MaterialExtensions()
+    extras: Any = None
 
 
 class Draco(Object, frozen=True):
@@ -270,6 +271,7 @@ class Camera(Object, frozen=True):
     type: Literal["perspective", "orthographic"]
     perspective: Lens | None = None
     orthographic: Lens | None = None
+    extras: Any = None
 
 
 class Spot(Object, frozen=True):
@@ -283,6 +285,7 @@ class Light(Object, frozen=True):
     intensity: Number = 1
     range: Number | None = None
     spot: Spot = Spot()
+    extras: Any = None
 
 
 class LightUse(Object, frozen=True):
@@ -293,7 +296,12 @@ class Instancing(Object, frozen=True):
     attributes: dict[str, Index]
 
 
+class Shown(Object, frozen=True):
+    visible: bool = True
+
+
 class NodeExtensions(Object, frozen=True):
+    shown: Shown = field(name="KHR_node_visibility", default=Shown())
     light: LightUse | None = field(name="KHR_lights_punctual", default=None)
     instancing: Instancing | None = field(name="EXT_mesh_gpu_instancing", default=None)
 
@@ -309,6 +317,7 @@ class Node(Object, frozen=True):
     camera: Index | None = None
     weights: tuple[Number, ...] = ()
     extensions: NodeExtensions = NodeExtensions()
+    extras: Any = None
 
 
 class Skin(Object, frozen=True):
@@ -339,6 +348,7 @@ class Animation(Object, frozen=True):
 
 class Scene(Object, frozen=True):
     nodes: tuple[Index, ...] = ()
+    extras: Any = None
 
 
 class Lights(Object, frozen=True):
@@ -356,6 +366,7 @@ class Extensions(Object, frozen=True):
 
 class Asset(Object, frozen=True):
     version: str | float
+    generator: Any = None
     min_version: str | float = "2.0"
 
 

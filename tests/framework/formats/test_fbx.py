@@ -17,6 +17,8 @@ from vitrail import (
     Morph,
     Skin,
     Transform,
+    Visibility,
+    VitrailWarning,
     load_model,
 )
 
@@ -126,6 +128,13 @@ Z_UP = np.array([(1, 0, 0), (0, 0, 1), (0, -1, 0)])
 @pytest.mark.parametrize(
     ("name", "reference", "take", "seconds", "to_metres"),
     [
+        (
+            "../fbx-more/casegen_rotation_space_7500_binary",
+            "../fbx-more/casegen_rotation_space",
+            None,
+            0,
+            0.01,
+        ),
         ("maya_pivots_7500_binary", "maya_pivots", None, 0, 0.01),
         ("maya_rotation_order_7500_binary", "maya_rotation_order", None, 0, 0.01),
         ("max_geometry_transform_7700_binary", "max_geometry_transform", None, 0, Z_UP * 0.0254),
@@ -151,3 +160,12 @@ def test_public_files_match_what_their_own_programs_exported(app, name, referenc
     ).T
     distances = np.linalg.norm(vertices(app.world)[:, None] - expected, axis=2)
     assert max(distances.min(axis=0).max(), distances.min(axis=1).max()) < 1e-4 * np.ptp(expected)
+
+
+@pytest.mark.skipif(not SAMPLES.is_dir(), reason="VITRAIL_SAMPLES has no folder fbx.")
+def test_a_public_file_with_audio_opens_and_a_hidden_cube_is_hidden(world):
+    with pytest.warns(VitrailWarning, match="audio"):
+        load_model(SAMPLES / "../fbx-more/maya_audio_7500_binary.fbx")
+    load_model(SAMPLES / "../fbx-more/maya_cube_hidden_7500_binary.fbx").spawn(world)
+
+    assert [each.visible for _, (each, _) in world.query(Visibility, MeshRenderer)] == [False]

@@ -1,0 +1,101 @@
+"""The layers of an FBX take, each of which adds to those beneath it or takes their place."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.framework.animation.curves import unit
+from vitrail.framework.formats.fbx.curves import key_times, sampled
+from vitrail.framework.formats.fbx.document import Element
+from vitrail.framework.formats.fbx.transforms import euler_angles, euler_turn, rotation_order
+from vitrail.framework.math.quat import product
+
+Array = NDArray[Any]
+Property = tuple[Element, str]
+
+_ADDITIVE, _OVERRIDE = 0, 1  # the third mode overrides by the layer's weight
+
+
+class Layers:
+    """The first gives the values that the others change."""
+
+    def __init__(self, stack: Element) -> None:
+        layers = list(dict.fromkeys(stack.parts("AnimationLayer")))
+        has_solo = any(each.number("Solo") for each in layers)
+        self._base = next(iter(layers), None)
+        self._nodes: dict[Property, list[tuple[Element, Element]]] = {}  # each with its layer
+        for number, layer in enumerate(layers):
+            if not layer.number("Mute") and (layer.number("Solo") or not has_solo or not number):
+                nodes = {
+                    target: node for node in layer.parts("AnimationCurveNode") for target in node.targets
+                }
+                for target, node in nodes.items():
+                    if target[1] and (number or _curves(node)):
+                        self._nodes.setdefault(target, []).append((layer, node))
+        self.size = sum(map(len, self._nodes.values()))
+        self.curves = [
+            curve for each in self._nodes.values() for _, node in each for curve in _curves(node).values()
+        ]
+
+    def __contains__(self, animated: object) -> bool:
+        return animated in self._nodes
+
+    @property
+    def animated(self) -> list[Property]:
+        return list(self._nodes)
+
+    def values(self, animated: Property, rest: Array, times: Array) -> Array:
+        """(parts, times), where `rest` has one value for each part."""
+        result = np.repeat(np.reshape(rest, (-1, 1)), len(times), axis=1)
+        for layer, node in self._nodes.get(animated, ()):
+            if layer is self._base:
+                result = _own(node, result, times)
+                continue
+            is_additive = layer.number("BlendMode") == _ADDITIVE
+            is_scale = animated[1] == "Lcl Scaling" and not layer.number("ScaleAccumulationMode")
+            own = _own(node, np.full_like(result, is_scale) if is_additive else result, times)
+            weight = self._weight(layer, times) if layer.number("BlendMode") != _OVERRIDE else 1
+            if animated[1] == "Lcl Rotation" and not layer.number("RotationAccumulationMode"):
+                result = _turned(result, own, weight, is_additive, rotation_order(animated[0]))
+            elif is_scale:
+                result = _power(result, 1 if is_additive else 1 - weight) * _power(own, weight)
+            else:
+                result = result + (own if is_additive else own - result) * weight
+        return result
+
+    def _weight(self, layer: Element, times: Array) -> Array:
+        percent = np.full((1, len(times)), layer.number("Weight", 100))
+        for node in (each for each, name in layer.sources if name == "Weight"):
+            percent = _own(node, percent, times)
+        return np.clip(percent[0] / 100, 0, 1)
+
+
+def _curves(node: Element) -> dict[str, Element]:
+    return {name: each for each, name in node.sources if len(key_times(each))}
+
+
+def _own(node: Element, usual: Array, times: Array) -> Array:
+    """A part with no curve has the node's own value, if it gives one."""
+    curves = _curves(node)
+    single = next(iter([*curves, *(each for each in node.properties if each.startswith("d|"))]), "")
+    parts = []
+    for name, part in zip(("d|X", "d|Y", "d|Z") if len(usual) == 3 else [single], usual, strict=True):
+        still = np.full_like(part, node.number(name)) if node.properties.get(name) else part
+        parts.append(sampled(curves[name], times) if name in curves else still)
+    return np.array(parts)
+
+
+def _power(values: Array, exponent: Any) -> Array:
+    return np.asarray(np.where((values < 0) & (exponent > 0), -1, 1) * np.abs(values) ** exponent)
+
+
+def _turned(below: Array, own: Array, weight: Any, is_additive: bool, order: tuple[int, ...]) -> Array:
+    start, change = np.array(euler_turn(below, order)), np.array(euler_turn(own, order))
+    if not is_additive:
+        change = np.array(product(start * [[-1], [-1], [-1], [1]], change))
+    change *= np.where(change[3] < 0, -1, 1)
+    sine = np.linalg.norm(change[:3], axis=0)
+    half = np.arctan2(sine, change[3]) * weight
+    part = np.vstack([change[:3] / np.maximum(sine, 1e-30) * np.sin(half), np.cos(half)])
+    return euler_angles(unit(np.array(product(start, part))), order)
