@@ -8,7 +8,10 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 _NOT_FOR_PLAYERS = [
     *(f"vitrail.{name}" for name in ("__main__", "cli", "doctor", "freezing", "pytest_plugin")),
     *(f"vitrail.{name}" for name in ("starter", "starting", "viewer")),
-    *(f"vitrail.tools.{name}" for name in ("code", "inspector", "timeline", "video", "watching")),
+    *(
+        f"vitrail.tools.{name}"
+        for name in ("code_reloading", "holding", "inspector", "timeline", "video", "watching")
+    ),
 ]
 _OF_SYSTEMS = {"darwin": ("cocoa", "darwin"), "linux": ("linux", "x11", "xlib"), "win32": ("win32",)}
 _NOT_OF_PYGLET = [
