@@ -133,7 +133,9 @@ class _Painter:
             )
         cells[across > 0] = cells[across > 0][:, :, ::-1]
         cells[down > 0] = cells[down > 0][:, ::-1]
-        return cells.swapaxes(1, 2).reshape(cel.height * tileset.height, cel.width * tileset.width, depth)
+        return np.asarray(
+            cells.swapaxes(1, 2).reshape(cel.height * tileset.height, cel.width * tileset.width, depth)
+        )
 
     def _tileset(self, layer: Layer) -> Tiles:
         tiles = self._document.tilesets.get(layer.tileset)
