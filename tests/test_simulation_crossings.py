@@ -107,3 +107,27 @@ def test_restored_is_uninterrupted_and_saved_is_live(tmp_path_factory, features,
         assert live.keys() == again.keys()
         for name, place in live.items():  # a save does not hold physics' contacts or an agent's path
             assert np.array(again[name]) == pytest.approx(place, abs=0.05), name
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["its own later self", "another game"])
+def test_a_save_goes_on_the_same_way_whatever_it_replaces(tmp_path, order):
+    def game(features):
+        app = v.App((160, 120), backend="none")
+        app.world.spawn(v.Name("floor"), v.Transform((0, -0.5, 0)), v.Collider.box((30, 1, 30)))
+        for feature in features:
+            feature(app.world, tmp_path)
+        app.step(5)
+        return app
+
+    with game(FEATURES) as app:
+        v.save_scene(app.world, tmp_path / "save.json", resources=v.NavMesh)
+    with game(FEATURES[::order]) as used, v.App((160, 120), backend="none") as fresh:
+        used.step(25)
+        for each in (used, fresh):
+            v.load_scene(each.world, tmp_path / "save.json", replace=True)
+            list(play(each, 1 / 30))
+
+        expected, found = places(fresh.world), places(used.world)
+        assert (len(used.world), found.keys()) == (len(fresh.world), expected.keys())
+        for name, place in expected.items():
+            assert np.array(found[name]) == pytest.approx(place, abs=1e-3), name

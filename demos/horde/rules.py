@@ -1,11 +1,10 @@
 """How the game is played."""
 
 from dataclasses import dataclass, field
-from functools import partial
 
 import numpy as np
 
-from vitrail import Columnar, Flipbook, Sprite, Transform, Vec3, World
+from vitrail import Columnar, Flipbook, Lifetime, Sprite, Transform, Vec3, World
 from vitrail.demos._arcade.menus import finish
 from vitrail.demos._arcade.synth import sweep
 from vitrail.demos.horde import art
@@ -132,7 +131,7 @@ def flare(world: World, dt: float) -> None:
             world, np.flatnonzero(np.hypot(*(world.resources[Horde].places - hero)[:, :2].T) < reach), hero
         )
         place, sprite = Transform(position=hero + np.array([0, 0, 2])), Sprite(art.RING, color="#ffe9b0")
-        world.tasks.after(0.45, partial(world.despawn, world.spawn(place, sprite)))
+        world.spawn(place, sprite, Lifetime(0.45))
         world.tasks.tween(place, "scale", 2.2 * reach, 0.4, "out")
         world.tasks.tween(sprite, "color", "#ff902000", 0.45, "in")
         world.audio.play(BOOM)

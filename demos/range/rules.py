@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from vitrail import CollisionEnter, Particles, Quat, RigidBody, Transform, World, burst, raycast
+from vitrail import CollisionEnter, Lifetime, Particles, Quat, RigidBody, Transform, World, burst, raycast
 from vitrail.demos._arcade.menus import finish
 from vitrail.demos._arcade.synth import sweep, tune
 from vitrail.demos.range.targets import ROUNDS, Crate, Pane, break_pane, set_up
@@ -120,7 +120,7 @@ def count_crates(world: World, dt: float) -> None:
         if place.y < 1.3:
             world.remove(entity, Crate)
             world.tasks.tween(place, "scale", 0.01, 3, lambda share: share**8)
-            world.tasks.after(3, partial(world.despawn, entity))
+            world.add(entity, Lifetime(3))
     for event in world.events.read(CollisionEnter):
         if event.impulse > 4 and world.has(event.second, RigidBody):
             world.audio.play(THUD, min(event.impulse / 10, 2), entity=event.second, range=70)

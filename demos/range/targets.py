@@ -1,13 +1,13 @@
 """What there is to shoot, round by round."""
 
 import math
-from functools import partial
 
 import numpy as np
 
 from vitrail import (
     Collider,
     Columnar,
+    Lifetime,
     Material,
     Mesh,
     MeshRenderer,
@@ -98,7 +98,7 @@ def break_pane(world: World, entity: int, push: Vec3) -> None:
     random = world.random
     world.despawn(entity)
     offsets = random.uniform(-0.5, 0.5, (10, 3)) * (1, 1, 0)
-    shards = world.spawn_many(
+    world.spawn_many(
         Transform.many(
             position=offsets + middle,
             rotation=random.normal(size=(10, 4)),
@@ -110,5 +110,5 @@ def break_pane(world: World, entity: int, push: Vec3) -> None:
         ),
         Collider.box((0.4, 0.4, 0.03), layer=DEBRIS, collides_with={0}),
         GLASS,
+        Lifetime(2.5),
     )
-    world.tasks.after(2.5, partial(world.despawn_many, shards))

@@ -15,10 +15,7 @@ def add_menus(app: v.App) -> None:
         v.save_scene(world, path, resources=Score, without=v.UI, name=f"Gems: {world.resources[Score].gems}")
 
     def load(path: Path) -> None:
-        old = [entity for entity, _ in world.query(v.Transform)]
-        for root in v.load_scene(world, path):  # first, so that a damaged save changes nothing
-            states.keep(root)
-        world.despawn_many(old)
+        v.load_scene(world, path, replace=True)
         states.pop()
 
     def show(screen: v.Widget) -> None:
