@@ -1,17 +1,53 @@
 """What a server shows to its clients."""
 
+import math
+from collections.abc import Collection
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from vitrail.framework import checks
 from vitrail.framework.ecs.columnar import Columnar
-from vitrail.framework.ecs.fields import IntField
+from vitrail.framework.ecs.fields import FloatField, IntField, ObjectField
 from vitrail.framework.reflection.registry import register_type
+
+_LAST_PLAYER = 2**31 - 1
+
+
+class _PlayersField(ObjectField[frozenset[int] | None]):
+    if TYPE_CHECKING:
+
+        def __set__(self, handle: Any, value: Collection[int] | None) -> None: ...
+
+    def parse(self, value: Any) -> frozenset[int] | None:
+        if value is None:
+            return None
+        if isinstance(value, str) or not isinstance(value, Collection):
+            checks.refuse(self.label, "a set of players, such as {2}, or None for all", value)
+        return frozenset(checks.integer(f"Each of {self.label}", each, 0, _LAST_PLAYER) for each in value)
+
+    def parse_many(self, values: Any) -> NDArray[Any]:
+        """A list of numbers is one set for all."""
+        is_listed = isinstance(values, list | tuple | np.ndarray)
+        if is_listed and not any(each is None or isinstance(each, Collection) for each in values):
+            values = self.parse(values)
+        return super().parse_many(values)
 
 
 @register_type(role="component")
 class Replicated(Columnar):
-    """The server's entity is mirrored on every client. `owner` is the player who steers it, or 0 for none."""
+    """The server's entity is mirrored on clients. `owner` is the player who steers it, or 0 for none.
 
-    owner: IntField = IntField(0, 0, 2**31 - 1)
+    It is sent only to players who own something within `range` metres of it, and only to those in `only`
+    unless that is None. What is below it goes to nobody to whom it does not.
+    """
+
+    owner: IntField = IntField(0, 0, _LAST_PLAYER)
+    range: FloatField = FloatField(math.inf, 0)
+    only: _PlayersField = _PlayersField(frozenset)
+    _optional = ("only",)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,5 @@
 """Multiplayer. `host`, `join` and `link` install it, so no other game loads any of it.
 
-A `Server` or a `Client` speaks through a `Connection`, which is QUIC or is a wire in the same process.
+A `Server` works out what each player is told in `sending/`, and a `Client` plays that back in `showing/`.
+They speak through a `Connection` from `transport/`, which is QUIC or is a wire in the same process.
 """

@@ -1,38 +1,28 @@
 """The side that shows the server's world, and sends its player's input."""
 
-from collections import deque
-from collections.abc import Callable
-from itertools import pairwise
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
+from vitrail.components.animation.traces import PuppetTime
 from vitrail.components.net import PlayerJoined, PlayerLeft
-from vitrail.components.transform import Transform
+from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.ecs.world import World
 from vitrail.systems.net import protocol
-from vitrail.systems.net.connection import Connection, Violation
-from vitrail.systems.net.inputs import Names, PlayerInput
-from vitrail.systems.net.interpolation import ServerClock
-from vitrail.systems.net.mirror import Mirror
-from vitrail.systems.net.prediction import Prediction
-from vitrail.systems.net.protocol import (
-    HOST,
-    Assets,
-    Changes,
-    Hello,
-    Inputs,
-    Message,
-    Motion,
-    Pulse,
-    Tick,
-    Welcome,
-    encode,
-)
+from vitrail.systems.net.inputs import Names
+from vitrail.systems.net.protocol import HOST, Hello, Message, Moments, Repeats, Update, Welcome, encode
 from vitrail.systems.net.schema import Schema
+from vitrail.systems.net.showing.mirror import Mirror
+from vitrail.systems.net.showing.steering import Steering
+from vitrail.systems.net.showing.timeline import Timeline
 from vitrail.systems.net.side import BAD_DATA, Side
+from vitrail.systems.net.transport.connection import Connection, Violation, printable
 
-_QUIET = 0.5  # seconds after which it says how far it has read, even with no new input
+_QUIET = 0.25  # seconds after which it says how far it has read, even with no new input
+_STALL = 4.0  # seconds of one frame, after which a handshake begins again, as either side may have given up
+_AHEAD = 64  # frames, within which a repeated one is kept until its turn
 
 
 class Client(Side):
@@ -46,144 +36,147 @@ class Client(Side):
         connect: Callable[[], Connection],
     ) -> None:
         super().__init__(schema, version, password)
-        self.token, self._files, self._connect = token, files, connect
+        self.token, self._files, self._connect, self._former = token, files, connect, ""
         self._mirror = Mirror(schema, files)
+        self._begin(Names((), ()), 1)
         self.open()
 
     def succeed(self, earlier: "Client") -> None:
         """Takes over what an earlier session left in the world, to clear it once the server lets it in."""
-        self._mirror = earlier._mirror  # noqa: SLF001
+        self._mirror, self._former = earlier._mirror, earlier.token or earlier._former  # noqa: SLF001
 
     def open(self) -> None:
         self._connection, self.status, self.reason = self._connect(), "connecting", ""
-        self._has_greeted, self._has_news, self._quiet = False, False, 0.0
-        self._names, self._clock = Names((), ()), ServerClock(1)
-        self._tick = self._frames = self._used = 0
-        self._ticks: deque[Tick] = deque(maxlen=protocol.MAX_TICKS)
-        self._predictions: dict[int, Prediction] = {}
+        self._has_greeted, self._quiet, self._polled_at = False, 0.0, 0.0
+        self._frames = self._streamed = 0  # those that it has read, and those that the stream has brought
+        self._early: dict[int, bytes] = {}
         self._messages: list[bytes] = []
-        self._last_pulse = -1.0
+
+    def _begin(self, names: Names, interval: float) -> None:
+        self._timeline = Timeline(self.schema, self._mirror, interval)
+        self._steering = Steering(self.player, names, self._mirror, interval)
 
     def to_wire(self, entity: int) -> int:
-        return self._mirror.remote.get(entity, 0)
+        return self._mirror.slots.remote.get(entity, 0)
 
-    def from_wire(self, entity: int) -> int:
-        return self._mirror.local(entity)
+    def from_wire(self, entity: int, sender: int = HOST) -> int:
+        return self._mirror.slots.local(entity)
 
     def receive(self, world: World, dt: float) -> None:
         if self.status == "closed":
             return
+        if not self._has_greeted:
+            self._outlast_loading()
         self._quiet += dt
-        self._clock.advance(dt)
-        try:
-            with np.errstate(all="ignore"):
-                for is_frame, data in self._connection.received(dt):
-                    self.bytes_received, self._frames = (
-                        self.bytes_received + len(data),
-                        self._frames + is_frame,
-                    )
-                    with self._mirror.reader.guarding_files():
-                        self._hear(world, protocol.FROM_SERVER[is_frame](data))
-        except BAD_DATA as error:
-            self.close(
-                world,
-                str(error)
-                if isinstance(error, Violation)
-                else f"what the server sent cannot be read: {error}",
-            )
+        self._timeline.clock.own += dt
+        with self._distrusting(world):
+            for is_frame, data in self._connection.received(dt):
+                self.bytes_received += len(data)
+                if is_frame:
+                    self._streamed += 1
+                    self._hear_frame(world, self._streamed - 1, data)
+                elif self.status == "connected":
+                    self._hear_datagram(world, protocol.FROM_SERVER[False](data))
+            if self.status == "connected":
+                timeline, has_ended = self._timeline, self._connection.ended is not None
+                for message in (
+                    timeline.finish(world) if has_ended else timeline.play(world, dt, self._frames)
+                ):
+                    self.deliver(world, HOST, message)
+                resource_or_new(world.resources, PuppetTime).dt = timeline.game_dt
         if self._connection.ended is not None:
             self.close(world, self._connection.ended)
 
-    def _hear(self, world: World, said: object) -> None:
-        if isinstance(said, Welcome) and self.status == "connecting":
-            self._mirror.clear(world)
-            self._mirror, self._clock = Mirror(self.schema, self._files), ServerClock(said.interval)
-            self.player, self.token, self.status, self._names = (
-                said.player,
-                said.token,
-                "connected",
-                Names(said.actions, said.axes),
-            )
-            world.events.emit(PlayerJoined(said.player, said.is_back))
-        elif isinstance(said, Motion | Pulse):
-            if self.status == "connected":
-                self._mirror.move(world, said) if isinstance(said, Motion) else self._feel(said)
-        elif self.status != "connected" or isinstance(said, Welcome):
-            raise Violation("the server spoke out of turn")
-        elif isinstance(said, Changes):
-            self._mirror.apply(world, said)
-        elif isinstance(said, Message):
-            self.deliver(world, HOST, said)
-        elif (
-            isinstance(said, Assets)
-            and self._mirror.reader.add_assets(said.named, said.forget) > 16 * protocol.MAX_ASSETS
-        ):
-            raise Violation(f"the server sent more than the limit of {16 * protocol.MAX_ASSETS:,} assets")
+    def _outlast_loading(self) -> None:
+        if self._connection.seconds - self._polled_at > _STALL and self._connection.ended is None:
+            self._connection.close("it is joining again")
+            self._connection = self._connect()
+        self._polled_at = self._connection.seconds
 
-    def _feel(self, pulse: Pulse) -> None:
-        self._clock.heard(pulse.time)
-        if pulse.time > self._last_pulse:
-            self._last_pulse, self._used = pulse.time, pulse.tick
-            for remote, pose in pulse.owned:
-                if (prediction := self._predictions.get(self._mirror.local(remote))) is not None:
-                    prediction.heard(pulse.tick, pose)
+    @contextmanager
+    def _distrusting(self, world: World) -> Iterator[None]:
+        try:
+            with np.errstate(all="ignore"):
+                yield
+        except Violation as error:
+            self.close(world, str(error))
+        except BAD_DATA as error:
+            self.close(world, f"what the server sent cannot be read: {error}")
+
+    def _hear_frame(self, world: World, number: int, data: bytes) -> None:
+        """Each is read once and in order, whether the stream or a datagram brings it first."""
+        if self._frames <= number < self._frames + _AHEAD:
+            self._early[number] = data
+        while self._frames in self._early:
+            said = protocol.FROM_SERVER[True](data := self._early.pop(self._frames))
+            self._frames += 1
+            if isinstance(said, Welcome) != (self.status == "connecting"):
+                raise Violation("the server spoke out of turn")
+            if isinstance(said, Moments):
+                self._timeline.take_moments(said.moments, len(data))
+            else:
+                self._mirror.clear(world)
+                self._mirror = Mirror(self.schema, self._files)
+                self.player, self.token, self.status = said.player, said.token, "connected"
+                self._begin(Names(said.actions, said.axes), said.interval)
+                world.events.emit(PlayerJoined(said.player, said.is_back))
+
+    def _hear_datagram(self, world: World, said: Update | Repeats) -> None:
+        if isinstance(said, Repeats):
+            for number, data in said.frames:
+                self._hear_frame(world, number, data)
+        else:
+            self._timeline.take_update(said)
+            if said.pulse is not None:
+                self._steering.feel(world, said.time, said.pulse, self._timeline.clock.own)
 
     def begin_step(self, world: World) -> None:
         self.inputs = {}
-        if self.status != "connected":
-            return
-        self._tick, self._has_news = self._tick + 1, True
-        self._ticks.append(tick := self._names.tick(world.input, self.aim))
-        self.inputs[self.player] = PlayerInput(self.player, self._names, tick)
-        own = [
-            entity
-            for entity, owner in self.owned(world)
-            if owner == self.player and world.has(entity, Transform)
-        ]
-        self._predictions = {
-            each: self._predictions.get(each) or Prediction() for each in own[: protocol.MAX_OWNED]
-        }
-        self._mirror.predicted = list(self._predictions)
-        for entity, prediction in self._predictions.items():
-            prediction.correct(world.get(entity, Transform))
+        if self.status == "connected":
+            own = [entity for entity, owner in self.owned(world) if owner == self.player]
+            with self._distrusting(world):
+                self.inputs[self.player] = self._steering.begin_step(
+                    world, own, self.aim, self._timeline.clock.own
+                )
 
     def end_step(self, world: World) -> None:
-        for entity, prediction in self._predictions.items():
-            if world.has(entity, Transform):
-                prediction.remember(self._tick, world.get(entity, Transform))
+        if self.status == "connected":
+            self._steering.end_step(world)
 
     def present(self, world: World) -> None:
-        self._mirror.show(world, self._clock)
+        self._mirror.show(world)
+
+    def after_animation(self, world: World) -> None:
+        """A mirrored Animator poses what the client has put below it, and not what the server sends."""
+        self._mirror.show(world, only_animated=True)
 
     def send(self, world: World) -> None:
         if self.status == "closed":
             return
         if self._connection.is_open and not self._has_greeted:
-            self._has_greeted, hello = (
-                True,
-                Hello(protocol.VERSION, self.version, self.password, self.token, self.schema.classes),
+            self._outlast_loading()
+        if self._connection.is_open and not self._has_greeted:
+            hello = Hello(
+                protocol.VERSION, self.version, self.password, self.token, self.schema.classes, self._former
             )
-            self._messages.insert(0, encode(hello))
-        while self._has_greeted and self._messages:
-            self._connection.send_frame(frame := self._messages.pop(0))
-            self.bytes_sent += len(frame)
-        if self.status == "connected" and (self._has_news or self._quiet > _QUIET):
-            ticks = list(self._ticks)[-max(self._tick - self._used, 1) :]
-            short = [None if now == before else now for before, now in pairwise([None, *ticks])]
-            self._connection.send_datagrams([data := encode(Inputs(self._tick, self._frames, short))])
-            self._has_news, self._quiet, self.bytes_sent = False, 0.0, self.bytes_sent + len(data)
+            self._has_greeted, self._messages = True, [encode(hello), *self._messages]
+        if self._has_greeted:
+            for frame in self._messages:
+                self._connection.send_frame(frame)
+                self.bytes_sent += len(frame)
+            self._messages = []
+        if self.status == "connected" and (self._steering.has_news or self._quiet > _QUIET):
+            self._connection.send_datagrams([data := encode(self._steering.inputs(self._frames))])
+            self._quiet, self.bytes_sent = 0.0, self.bytes_sent + len(data)
         self._connection.flush()
 
-    def send_message(self, world: World, frame: bytes, to: int | None) -> None:
+    def send_message(self, world: World, message: Message, to: int | None) -> None:
         if self.status != "closed":
-            self._messages.append(frame)
+            self._messages.append(encode(message))
 
     def close(self, world: World, reason: str) -> None:
         if self.status != "closed":
-            self.status, self.reason, self._predictions = (
-                "closed",
-                "".join(filter(str.isprintable, reason[:300])),
-                {},
-            )
+            self.status, self.reason = "closed", printable(reason)
             self._connection.close(self.reason)
+            resource_or_new(world.resources, PuppetTime).dt = 0.0
             world.events.emit(PlayerLeft(self.player, self.reason))

@@ -45,9 +45,12 @@ def host(
     rate, most = checks.number("rate", rate, 1, 60), checks.integer("max_players", max_players, 1, 256)
     server = Server(unjoined(app).world, Schema(components, messages), version, password, rate, most)
     if port is not None:
+        _require_quic()
+        from vitrail.systems.net.transport.listener import Listener
+
         files = (each and find_asset(each) for each in (certificate, key))
         where = checks.instance("address", address, str), checks.integer("port", port, 0, 65535)
-        server.listener = _quic().Listener(*where, *files, most + _STRANGERS, MAX_FROM_CLIENT)
+        server.listener = Listener(*where, *files, most + _STRANGERS, MAX_FROM_CLIENT)
         _keep_real_time(app)
     return begin(app, server)
 
@@ -75,16 +78,11 @@ def join(
         fingerprint = re.sub(r"[\s:]", "", checks.instance("fingerprint", fingerprint, str)).lower()
         if not re.fullmatch("[0-9a-f]{64}", fingerprint) or authority is not None:
             checks.refuse("fingerprint", "the server's 64 hexadecimal digits, with no authority", fingerprint)
-    schema, connect = (
-        Schema(components, messages),
-        partial(
-            _quic().connect,
-            *_parts(address),
-            fingerprint,
-            authority and find_asset(authority),
-            MAX_FROM_SERVER,
-        ),
-    )
+    schema, where = Schema(components, messages), _parts(address)
+    _require_quic()
+    from vitrail.systems.net.transport import quic
+
+    connect = partial(quic.connect, *where, fingerprint, authority and find_asset(authority), MAX_FROM_SERVER)
     _keep_real_time(unjoined(app))
     return begin(
         app,
@@ -127,9 +125,6 @@ def _parts(address: Any) -> tuple[str, int]:
     return name, checks.integer("The port", port, 1, 65535)
 
 
-def _quic() -> Any:
+def _require_quic() -> None:
     if find_spec("aioquic") is None:
         raise NetworkError('Playing over a network needs pip install "vitrail[net]".')
-    from vitrail.systems.net import quic
-
-    return quic

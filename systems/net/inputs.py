@@ -10,6 +10,7 @@ from vitrail.framework.math.vec3 import Vec3
 from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.net.protocol import MAX_TICKS, Inputs, Tick
 
+IDLE = Tick()
 _PATIENCE = 15  # steps for which the last input stands in for one that has not come
 _SPARE = 6  # steps of input that may wait, against jitter
 
@@ -75,7 +76,7 @@ class InputQueue:
         self._starved = 0
 
     def offer(self, inputs: Inputs) -> None:
-        tick = Tick()
+        tick = IDLE
         for number, given in enumerate(inputs.ticks, inputs.last - len(inputs.ticks) + 1):
             tick = given or tick
             if number > self.number:
@@ -83,8 +84,12 @@ class InputQueue:
         while len(self._waiting) > 4 * MAX_TICKS:
             del self._waiting[min(self._waiting)]
 
-    def step(self) -> bool:
-        """Whether there was one."""
+    def skip(self) -> None:
+        """While the game is paused, so that what was pressed then does not act when it goes on."""
+        self.number, self.tick = max(self._waiting, default=self.number), Tick(aim=self.tick.aim)
+        self._waiting.clear()
+
+    def step(self) -> None:
         if not self._waiting:
             self._starved += 1
             self.tick = (
@@ -92,10 +97,12 @@ class InputQueue:
                 if self._starved <= _PATIENCE
                 else Tick(aim=self.tick.aim)
             )
-            return False
+            return
+        if len(self._waiting) == 1:
+            (self.number, self.tick), self._starved = self._waiting.popitem(), 0
+            return
         pressed, self._starved = 0, 0
         for number in sorted(self._waiting)[: max(len(self._waiting) - _SPARE, 1)]:
             self.number, self.tick = number, self._waiting.pop(number)
             pressed |= self.tick.pressed
         self.tick = Tick(self.tick.held, pressed, self.tick.axes, self.tick.aim)
-        return True

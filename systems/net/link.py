@@ -1,5 +1,6 @@
 """Two Apps in one process, joined as if by a network."""
 
+import math
 import random
 import weakref
 from collections.abc import Callable, Iterable
@@ -11,10 +12,12 @@ from vitrail.framework.errors import NetworkError
 from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.net.client import Client
 from vitrail.systems.net.hosting import host, unjoined
+from vitrail.systems.net.peer import Peer
+from vitrail.systems.net.protocol import HOST
 from vitrail.systems.net.schema import Schema
-from vitrail.systems.net.server import Peer, Server
+from vitrail.systems.net.server import Server
 from vitrail.systems.net.session import Session, begin, side_of
-from vitrail.systems.net.wire import Weather, WireEnd, wire
+from vitrail.systems.net.transport.wire import Conditions, WireEnd, wire
 
 T = TypeVar("T")
 
@@ -22,12 +25,12 @@ T = TypeVar("T")
 class Link(checks.Strict, Transient):
     """What `link` gives. `server` and `client` are the two sessions."""
 
-    __slots__ = ("_app", "_ends", "_weather", "client", "server")
+    __slots__ = ("_app", "_conditions", "_ends", "client", "server")
     server: Session
     client: Session
 
-    def __init__(self, app: Any, weather: Weather) -> None:
-        self._app, self._weather = app, weather
+    def __init__(self, app: Any, conditions: Conditions) -> None:
+        self._app, self._conditions = app, conditions
         self._ends: tuple[WireEnd, ...] = ()
 
     @checks.keywords
@@ -53,16 +56,25 @@ class Link(checks.Strict, Transient):
 
     def mirror(self, entity: int) -> int | None:
         """The client's entity for one of the server's, or None if it has none yet."""
-        return self.client._side.from_wire(checks.integer("The entity", entity)) or None
+        return self.client._side.from_wire(checks.integer("The entity", entity), HOST) or None
 
     @checks.keywords
     def set(
-        self, latency: float | None = None, jitter: float | None = None, loss: float | None = None
+        self,
+        latency: float | None = None,
+        jitter: float | None = None,
+        loss: float | None = None,
+        bandwidth: float | None = None,
     ) -> None:
-        """Change how bad the network is."""
+        """Change how bad the network is. A `bandwidth` of `math.inf` lifts that limit."""
         for name, value, most in (("latency", latency, 60), ("jitter", jitter, 60), ("loss", loss, 1)):
             if value is not None:
-                setattr(self._weather, name, checks.number(name, value, 0, most))
+                setattr(self._conditions, name, checks.number(name, value, 0, most))
+        if bandwidth is not None:
+            is_unlimited = bandwidth == math.inf
+            self._conditions.bandwidth = (
+                math.inf if is_unlimited else checks.number("bandwidth", bandwidth, 1)
+            )
 
     def cut(self) -> None:
         """Lose the connection and all that is on its way. `client.reconnect()` makes a new one."""
@@ -70,7 +82,7 @@ class Link(checks.Strict, Transient):
             each.ended = each.ended or "nothing was heard for too long"
 
     def _connect(self) -> WireEnd:
-        self._ends = ours, theirs = wire(self._weather)
+        self._ends = ours, theirs = wire(self._conditions)
         if self.server.status == "closed":
             ours.ended = "the server has closed"
         side_of(self._app.world).peers.append(Peer(theirs))
@@ -87,21 +99,23 @@ def link(
     seed: int = 0,
     *,
     jitter: float = 0.0,
+    bandwidth: float | None = None,
     messages: Iterable[type] = (),
 ) -> Link:
     """Join a client to a server, with no socket. The server is hosted first, unless it is already.
 
     `latency` is the seconds of game time each way, with up to `jitter` more. `loss` is the share of packets
-    that never arrive. The client is in at once, and a server that refuses it raises NetworkError.
+    that never arrive, and `bandwidth` the bytes a second each way. The client is in at once, and a server
+    that refuses it raises NetworkError.
     """
     if unjoined(client_app) is server_app:
         raise NetworkError("An App cannot be its own client.")
     made, listed = (
-        Link(server_app, Weather(0, 0, 0, random.Random(checks.integer("seed", seed, 0)))),
+        Link(server_app, Conditions(random.Random(checks.integer("seed", seed, 0)))),
         (list(components), list(messages)),
     )
-    made.set(latency, jitter, loss)
-    made.set(0, 0, 0)
+    made.set(latency, jitter, loss, bandwidth)
+    made.set(0, 0, 0, math.inf)
     session = server_app.world.resources.get(Session)
     made.server = (
         session
@@ -118,7 +132,7 @@ def link(
     client.receive(client_app.world, 0)
     if client.status != "connected":
         raise NetworkError(f"The client was refused: {client.reason}.")
-    made.set(latency, jitter, loss)
+    made.set(latency, jitter, loss, bandwidth)
     if not any(each() is client_app for each in server.linked):
         server.linked.append(weakref.ref(client_app))
     return made

@@ -7,9 +7,12 @@ from numpy.typing import NDArray
 
 from vitrail.framework.ecs.block import AnyField
 from vitrail.framework.ecs.fields import ColorField, QuatField, Vec3Field
+from vitrail.systems.net.protocol import Column, Ids
+from vitrail.systems.net.transport.connection import Violation
 
 Array = NDArray[Any]
 
+WIDE_GAP = 255
 _STEPS = 2**21 - 1  # along each axis of the box around one datagram's vectors
 _WIDEST = 4096.0  # metres, at which a step is 2 mm. A larger box goes as plain floats
 _BOX = 24  # bytes
@@ -17,27 +20,69 @@ _PLAIN = b"\0"  # goes before vectors that have no box, and so makes their lengt
 _OTHERS = np.array([(1, 2, 3), (0, 2, 3), (0, 1, 3), (0, 1, 2)])
 
 
-def ids_bytes(ids: Array) -> bytes:
-    return ids.astype("<u4").tobytes()
+def pack_ids(ids: Array) -> Ids:
+    """They must rise. A run costs nothing, and other ids a byte for each gap, or five for a wide one."""
+    count, first = len(ids), int(ids[0])
+    if ids[-1] - first == count - 1:
+        return Ids(count, first)
+    gaps = ids[1:] - ids[:-1]
+    narrow = np.minimum(gaps, WIDE_GAP).astype("u1").tobytes()
+    return Ids(count, first, narrow, gaps[gaps >= WIDE_GAP].astype("<u4").tobytes())
 
 
-def ids_from(data: bytes) -> Array:
+def unpack_ids(packed: Ids | None) -> Array:
+    if packed is None or not packed.gaps:
+        return np.arange(packed.first, packed.first + packed.count) if packed else np.empty(0, np.int64)
+    gaps = np.frombuffer(packed.gaps, "u1").astype(np.int64)
+    gaps[gaps == WIDE_GAP] = np.frombuffer(packed.wide, "<u4")
+    if len(gaps) != packed.count - 1 or not gaps.all():
+        raise Violation("it listed entities out of order")
+    return np.concatenate([[packed.first], gaps], dtype=np.int64).cumsum()
+
+
+def numbers_bytes(numbers: Array) -> bytes:
+    return numbers.astype("<u4").tobytes()
+
+
+def numbers_from(data: bytes) -> Array:
     return np.frombuffer(data, "<u4").astype(np.int64)
 
 
 def exact_bytes(field: AnyField, rows: Array) -> bytes:
-    return rows.astype(np.dtype(field.dtype).newbyteorder("<")).tobytes()
+    """Rows that are all the same go as one."""
+    return _once(rows.astype(np.dtype(field.dtype).newbyteorder("<")).tobytes(), len(rows))
 
 
 def exact_from(field: AnyField, data: bytes, count: int) -> Array:
-    rows = np.frombuffer(
-        data, "u1" if np.dtype(field.dtype) == bool else np.dtype(field.dtype).newbyteorder("<")
-    )
-    return rows.reshape(count, *field.shape).astype(field.dtype)
+    dtype = "u1" if np.dtype(field.dtype) == bool else np.dtype(field.dtype).newbyteorder("<")
+    rows = np.frombuffer(data, dtype).reshape(-1, *field.shape).astype(field.dtype)
+    return np.broadcast_to(rows, (count, *field.shape))
+
+
+def texts_column(number: int, texts: list[bytes]) -> Column:
+    """Each row's JSON, of which equal ones go once."""
+    places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
+    which = np.fromiter(map(places.__getitem__, texts), "<u4", len(texts))
+    return Column(number, _once(which.tobytes(), len(texts)), list(places))
+
+
+def text_places(column: Column, count: int) -> Array:
+    """Each row's place in the column's values."""
+    return np.broadcast_to(np.arange(len(column.values))[numbers_from(column.data)], count)
+
+
+def _once(data: bytes, count: int) -> bytes:
+    first = data[: len(data) // count]
+    return first if data == first * count else data
 
 
 def is_continuous(field: AnyField) -> bool:
     return bool(np.dtype(field.dtype).kind == "f")
+
+
+def head_size(field: AnyField, data: bytes) -> int:
+    """How much of a rounded column goes before its rows."""
+    return (len(_PLAIN) if len(data) % 2 else _BOX) if isinstance(field, Vec3Field) else 0
 
 
 def rounded(field: AnyField, rows: Array) -> tuple[bytes, Array]:

@@ -5,11 +5,12 @@ from typing import Annotated, Any, TypeAlias
 import msgspec
 from msgspec import Meta, Struct
 
-VERSION = 1
+VERSION = 2
 HOST = 1  # the player at the server itself
 MAX_FROM_CLIENT, MAX_FROM_SERVER = 16 << 10, 64 << 20  # bytes in a frame
 MAX_ACTIONS, MAX_AXES, MAX_TICKS, MAX_OWNED = 64, 16, 16, 8
-MAX_ENTITIES, MAX_ASSETS = 200_000, 4096
+MAX_ENTITIES, MAX_ASSETS = 200_000, 65_536
+MAX_REPEATS = 3
 
 _Words = Annotated[str, Meta(max_length=256)]
 _Count = Annotated[int, Meta(ge=0, le=2**31 - 1)]
@@ -29,6 +30,7 @@ class Hello(_Said):
     password: _Words = ""
     token: _Words = ""
     classes: dict[str, str] = {}  # each component's and message's fields
+    former: _Words = ""  # the token that this App had in its last session, so that a kick outlasts that
 
 
 class Welcome(_Said):
@@ -45,59 +47,124 @@ class Message(_Said):
     data: bytes  # JSON
 
 
-class Assets(_Said):
-    """Each is named by a hash of its JSON."""
-
-    forget: bool
-    named: dict[str, bytes]
+class _Part(Struct, array_like=True, omit_defaults=True):
+    pass
 
 
-class Column(Struct, array_like=True):
+class Ids(_Part):
+    """Some entities, from the lowest id. `packing.py` says how."""
+
+    count: Annotated[int, Meta(ge=0, le=MAX_ENTITIES)]
+    first: _Count
+    gaps: bytes = b""
+    wide: bytes = b""
+
+
+class Patch(_Part):
+    """Makes new bytes from old ones, whose first `head` and last `tail` stay. `patches.py` says how."""
+
+    head: _Count
+    tail: _Count
+    size: _Count
+    packed: bytes
+
+
+class Asset(_Part):
+    """Its parts are its JSON, and then each array that the JSON names."""
+
+    name: _Words
+    is_revision: bool  # its parts patch those that the client has, and not empty ones
+    parts: Annotated[list[Patch], Meta(min_length=1, max_length=MAX_ASSETS)]
+
+
+class Column(_Part):
     field: _Count
-    data: bytes  # its rows; or with `values`, each row's place in those
-    values: bytes | None = None  # JSON
+    data: bytes  # its rows, or one for all; or with `values`, each row's place in those
+    values: list[bytes] = []  # JSON
 
 
-class Rows(Struct, array_like=True):
+class Rows(_Part):
     kind: _Count
-    ids: bytes
+    ids: Ids
     columns: list[Column] = []
-    records: list[bytes] = []  # JSON, for a class that does not go as columns
+    records: Column | None = None  # for a class that first goes whole
 
 
-class Changes(_Said):
-    """Exact values, which all arrive."""
+class Keys(_Part):
+    """Exact values of a Transform's position, rotation or scale, where its motion is not smooth."""
+
+    field: Annotated[int, Meta(ge=0, le=2)]
+    is_before: bool  # they are of the frame before this one
+    ids: Ids
+    data: bytes
+    jumps: bytes  # a bit for each, which is set if it was never between its last value and this one
+
+
+class Played(_Part):
+    """A ClipEvent, or with no mark a ClipFinished."""
+
+    entity: _Count
+    clip: str
+    mark: str | None = None
+    layer: str | None = None
+
+
+class Changes(_Part):
+    keys: Annotated[list[Keys], Meta(max_length=6)] = []
+    changed: list[Rows] = []
+    played: list[Played] = []
+    spawned: Ids | None = None
+    gone: Ids | None = None
+    added: list[Rows] = []  # or replaced
+    removed: list[Rows] = []
+    parents: bytes = b""  # pairs of a child and its parent
+
+
+class Moment(_Part):
+    """All that is sure to arrive of one of the server's frames. A client shows it when its time comes."""
 
     time: Seconds
-    spawned: bytes = b""
-    gone: bytes = b""
-    parents: bytes = b""  # pairs of a child and its parent
-    removed: list[Rows] = []
-    added: list[Rows] = []  # or replaced
-    changed: list[Rows] = []
+    before: Seconds  # the frame from which these are the changes
+    changes: Changes | None = None
+    messages: list[Message] = []
+    assets: list[Asset] = []
+    forgotten: list[_Words] = []  # assets
 
 
-class Motion(Struct, array_like=True, tag=1):
+class Moments(_Said):
+    moments: list[Moment]
+
+
+class Motion(_Part):
     """Rounded values of what keeps changing. The next will do if this is lost."""
 
-    time: Seconds
     kind: _Count
-    first: _Count
-    offsets: (
-        bytes | Annotated[int, Meta(ge=0, le=1100)]
-    )  # of the ids from the first, or how many run on from it
+    ids: Ids
     columns: list[tuple[_Count, bytes]]
 
 
-class Pulse(Struct, array_like=True, tag=2):
+class Pulse(_Part):
     """For one player: the last tick of their input that was used, and where their entities were after it."""
 
-    time: Seconds
     tick: _Count
-    owned: Annotated[
-        list[tuple[_Count, Annotated[list[_Real], Meta(min_length=7, max_length=7)]]],
-        Meta(max_length=MAX_OWNED),
-    ]
+    pace: Annotated[float, Meta(ge=0, le=1000)]  # the server's game seconds in a second, or 0 while it pauses
+    # Each entity, its parent, and the seven floats of its position and rotation.
+    owned: Annotated[list[tuple[_Count, _Count, bytes]], Meta(max_length=MAX_OWNED)]
+
+
+class Update(_Part, tag=1):
+    """A datagram. A client that has so many `frames` knows all up to this time. None promises nothing."""
+
+    time: Seconds
+    frames: _Count | None
+    motions: list[Motion]
+    pulse: Pulse | None = None
+
+
+class Repeats(_Part, tag=2):
+    """A datagram with small frames again, by their numbers, so that a lost one holds nobody up for long."""
+
+    frames: Annotated[list[tuple[_Count, bytes]], Meta(max_length=MAX_REPEATS)]
 
 
 class Tick(Struct, array_like=True, frozen=True):
@@ -117,7 +184,7 @@ class Inputs(Struct, array_like=True, tag=3):
     ticks: Annotated[list[Tick | None], Meta(max_length=MAX_TICKS)]
 
 
-ServerFrame: TypeAlias = Welcome | Message | Assets | Changes
+ServerFrame: TypeAlias = Welcome | Moments
 
 encode = msgspec.msgpack.Encoder().encode
 # By whether it is a frame.
@@ -127,5 +194,5 @@ FROM_CLIENT: dict[bool, Any] = {
 }
 FROM_SERVER: dict[bool, Any] = {
     True: msgspec.msgpack.Decoder(ServerFrame).decode,
-    False: msgspec.msgpack.Decoder(Motion | Pulse).decode,
+    False: msgspec.msgpack.Decoder(Update | Repeats).decode,
 }

@@ -7,15 +7,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from vitrail.components.animation.animator import Animator
+from vitrail.components.morph import Morph
 from vitrail.components.net import Replicated
+from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.ecs.block import AnyField
-from vitrail.framework.ecs.columnar import Shared
+from vitrail.framework.ecs.columnar import Shared, hidden_fields
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.reflection.registry import describe
 from vitrail.systems.scenes.classes import class_name, is_savable
 
 _NEVER = "UI", "Camera", "Origin"  # they hold what is each player's own, or a file
+_UNSENT = Replicated.range, Replicated.only  # who else is shown an entity is no player's business
+# Private columns of floats that a game sets. Other private floats are a system's workings, and never travel.
+_PRIVATE_FIELDS = (hidden_fields(Animator).layer_clocks,)
+_PRIVATE_STATE = hidden_fields(Animator).layer_choices, hidden_fields(Morph).weights
+POSE: tuple[AnyField, ...] = Transform.position, Transform.rotation, Transform.scale
 
 
 class Kind(NamedTuple):
@@ -101,11 +109,16 @@ def _kind(kind: type) -> Kind:
             f"{kind.__name__} cannot be replicated. A Columnar or a dataclass can, but no UI or Camera."
         )
     is_record, columns = not descriptor.columns or descriptor.has_own_format, descriptor.columns
-    fields = [each for name, each in columns.items() if not (is_record and name[0] == "_")]
+    fields = [
+        each
+        for name, each in columns.items()
+        if each in _PRIVATE_FIELDS or not (each in _UNSENT or (is_record and name[0] == "_"))
+    ]
     hidden = [
         each
-        for each in columns.values()
-        if each not in fields and each.dtype in (object, np.int64) and each.name != "_ground"
+        for name, each in columns.items()
+        if each in _PRIVATE_STATE
+        or (is_record and name[0] == "_" and each.dtype in (object, np.int64) and name != "_ground")
     ]
     return Kind(
         kind,

@@ -1,54 +1,31 @@
 """The side that is the authority. Of a client's, only input and messages ever reach its world."""
 
-import hmac
-import secrets
+import struct
 import weakref
-from collections import deque
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from vitrail.components.net import PlayerJoined, PlayerLeft, Replicated
 from vitrail.components.transform import Transform
+from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
-from vitrail.framework.errors import NetworkError
 from vitrail.systems.net import protocol
-from vitrail.systems.net.connection import Connection, Violation
-from vitrail.systems.net.inputs import InputQueue, Names, PlayerInput
-from vitrail.systems.net.protocol import HOST, Assets, Hello, Inputs, Pulse, Welcome, encode
+from vitrail.systems.net.admission import Admission
+from vitrail.systems.net.broadcast import Broadcast, pace_of
+from vitrail.systems.net.id_sets import are_in
+from vitrail.systems.net.inputs import Names, PlayerInput
+from vitrail.systems.net.peer import Peer
+from vitrail.systems.net.protocol import HOST, Hello, Inputs, Message, Welcome, encode
 from vitrail.systems.net.schema import Schema
+from vitrail.systems.net.sending.feed import Feed
+from vitrail.systems.net.sending.places import Places
 from vitrail.systems.net.side import BAD_DATA, Side
-from vitrail.systems.net.values import ValueWriter
-from vitrail.systems.net.watching import Watch
+from vitrail.systems.net.transport.connection import Violation, printable
 
-# What a client may send in a second. It may save up two seconds' worth.
-RATES = {"messages": 120, "bytes": 128 << 10, "datagrams": 600}
-HELLO_SECONDS, MOST_BEHIND, MOST_QUEUED = 5.0, 30.0, 128 << 20
-_REMEMBERED = 256  # players who have left
-
-
-class Peer:
-    def __init__(self, connection: Connection) -> None:
-        self.connection, self.player, self.has_world = connection, 0, False
-        self.names, self.queue = Names((), ()), InputQueue()
-        self.assets: set[str] = set()
-        self.messages: list[bytes] = []
-        self.poses: tuple[int, list[Any]] = 0, []
-        self.unread: deque[tuple[float, int]] = deque()  # when each frame was sent, and its size
-        self.frames_read = 0
-        self._allowed, self._counted_at = {name: 2.0 * rate for name, rate in RATES.items()}, 0.0
-
-    def earn(self) -> None:
-        """Before each read. What piled up while the server itself stalled is not held against a client."""
-        gap, self._counted_at = self.connection.seconds - self._counted_at, self.connection.seconds
-        for name, rate in RATES.items():
-            allowed = self._allowed[name]
-            self._allowed[name] = max(allowed, min(allowed + gap * rate, (2 + gap) * rate))
-
-    def count(self, is_frame: bool, size: int) -> None:
-        for name, used in zip(RATES, (is_frame, size, not is_frame), strict=True):
-            self._allowed[name] -= used
-            if self._allowed[name] < 0:
-                raise Violation(f"it sent more than the limit of {RATES[name]:,} {name} a second")
+HELLO_SECONDS = 5.0
+_POSE = struct.Struct("<7f")
 
 
 class Server(Side):
@@ -58,24 +35,23 @@ class Server(Side):
         self, world: World, schema: Schema, version: str, password: str, rate: float, max_players: int
     ) -> None:
         super().__init__(schema, version, password)
-        self._world, self.interval, self.max_players = weakref.proxy(world), 1 / rate, max_players
+        self._world, self.interval = weakref.proxy(world), 1 / rate
         self.peers: list[Peer] = []
+        self.players: dict[int, Peer] = {}
         self.listener: Any = None
         self.linked: list[Callable[[], Any]] = []  # weak references to the Apps that `link` has joined to it
-        self._tokens: dict[str, int] = {}
-        self._watch, self._writer = Watch(schema), self._new_writer()
-        self._time, self._due, self._last_player, self._updates = 0.0, 0.0, HOST, 0
-
-    @property
-    def players(self) -> dict[int, Peer]:
-        return {each.player: each for each in self.peers if each.player}
+        self._admission, self._places = Admission(schema, version, password, max_players), Places()
+        self._broadcast: Broadcast | None = None
+        self._leaving: dict[Peer, str] = {}  # they are owed one last update, and then this reason
+        self._time, self._posed_for = 0.0, -1.0
 
     def to_wire(self, entity: int) -> int:
         return entity if self._world.has(entity, Replicated) else 0
 
-    def from_wire(self, entity: int) -> int:
-        """A client can name only what it has been shown."""
-        return self.to_wire(entity)
+    def from_wire(self, entity: int, sender: int) -> int:
+        """A client can name only what it is shown."""
+        is_shown = sender == HOST or are_in(self.players[sender].feed.view.ids, np.array([entity]))[0]
+        return self.to_wire(entity) if is_shown else 0
 
     def receive(self, world: World, dt: float) -> None:
         self._time += dt
@@ -88,66 +64,54 @@ class Server(Side):
                     self.bytes_received += len(data)
                     peer.count(is_frame, len(data))
                     self._hear(world, peer, data, is_frame)
-                if self.listener is not None and not peer.player and peer.connection.seconds > HELLO_SECONDS:
+                if not peer.player and self.listener is not None and peer.connection.seconds > HELLO_SECONDS:
                     raise Violation("it did not say who it is")
+            except Violation as error:
+                self.drop(world, peer, str(error))
             except BAD_DATA as error:
-                self.drop(
-                    world,
-                    peer,
-                    str(error) if isinstance(error, Violation) else f"it sent what cannot be read ({error})",
-                )
+                self.drop(world, peer, f"it sent what cannot be read ({error})")
             if peer.connection.ended is not None:
                 self.drop(world, peer, peer.connection.ended)
 
-    def drop(self, world: World, peer: Peer, reason: str) -> None:
+    def drop(self, world: World, peer: Peer, reason: str, is_owed: bool = False) -> None:
+        """One that is owed the messages that wait for it is closed at the end of the frame."""
         if peer in self.peers:
             self.peers.remove(peer)
-            peer.connection.close(reason := "".join(filter(str.isprintable, reason[:300])))
+            if is_owed and peer.player:
+                self._leaving[peer] = printable(reason)
+            else:
+                peer.connection.close(printable(reason))
             if peer.player:
-                world.events.emit(PlayerLeft(peer.player, reason))
+                del self.players[peer.player]
+                world.events.emit(PlayerLeft(peer.player, printable(reason)))
+
+    def kick(self, world: World, player: int, reason: str, seconds: float) -> None:
+        if (peer := self.players.get(player)) is not None:
+            self._admission.ban(peer.token, peer.connection.address, self._time + seconds, printable(reason))
+            self.drop(world, peer, reason, is_owed=True)
 
     def _hear(self, world: World, peer: Peer, data: bytes, is_frame: bool) -> None:
         if len(data) > protocol.MAX_FROM_CLIENT:
             raise Violation(f"it sent more at once than the limit of {protocol.MAX_FROM_CLIENT:,} bytes")
         said = protocol.FROM_CLIENT[is_frame](data)
-        if isinstance(said, Hello) == bool(peer.player):
+        if (type(said) is Hello) == bool(peer.player):
             raise Violation("it spoke out of turn")
-        if isinstance(said, Hello):
-            self._greet(world, peer, said)
-        elif isinstance(said, Inputs):
+        if type(said) is Inputs:
             peer.queue.offer(said)
-            while peer.unread and peer.frames_read < said.frames:
-                peer.frames_read += bool(peer.unread.popleft())
+            peer.has_read(said.frames)
+        elif type(said) is Hello:
+            self._greet(world, peer, said)
         else:
             self.deliver(world, peer.player, said)
 
     def _greet(self, world: World, peer: Peer, hello: Hello) -> None:
-        if hello.protocol != protocol.VERSION:
-            raise Violation(
-                f"the server speaks Vitrail's protocol {protocol.VERSION}, and the client {hello.protocol}"
-            )
-        if self.password and not hmac.compare_digest(hello.password.encode(), self.password.encode()):
-            raise Violation("the password is wrong" if hello.password else "the server asks for a password")
-        if hello.version != self.version:
-            raise Violation(
-                f"the server has version {self.version!r} of the game, and the client {hello.version!r}"
-            )
-        if (difference := self.schema.difference(hello.classes)) is not None:
-            raise Violation(difference)
-        if (player := self._tokens.get(hello.token, 0)) in self.players:
-            self.drop(world, self.players[player], "it has joined again")
-        if len(self.players) >= self.max_players:
-            raise Violation(f"the server is full, with {self.max_players} players")
-        self._last_player += not player
-        token, peer.names = hello.token if player else secrets.token_hex(16), self._names(world)
-        self._tokens.pop(token, None)
-        self._tokens[token] = peer.player = player or self._last_player
-        for old in [key for key, each in self._tokens.items() if each not in self.players][:-_REMEMBERED]:
-            del self._tokens[old]
-        self._send(
-            peer, encode(Welcome(peer.player, token, bool(player), self.interval, *map(list, peer.names)))
-        )
-        world.events.emit(PlayerJoined(peer.player, bool(player)))
+        if (former := self._admission.check(hello, peer.connection.address, self._time)) in self.players:
+            self.drop(world, self.players[former], "it has joined again")
+        peer.player, peer.token = self._admission.admit(hello, self.players)
+        peer.names, peer.feed, self.players[peer.player] = self._names(world), Feed(peer.player), peer
+        welcome = Welcome(peer.player, peer.token, bool(former), self.interval, *map(list, peer.names))
+        self.bytes_sent += peer.send_frame(encode(welcome))
+        world.events.emit(PlayerJoined(peer.player, bool(former)))
 
     def _names(self, world: World) -> Names:
         return Names(
@@ -166,90 +130,74 @@ class Server(Side):
 
     def end_step(self, world: World) -> None:
         """Only here are poses those of a whole step, and not blended for the frame."""
-        if self._time + self.interval / 2 < self._due:
-            return
-        players = self.players
+        if self._broadcast is not None and self._broadcast.is_due(world, self._time):
+            self._take_poses(world)
+
+    def _take_poses(self, world: World) -> None:
+        players, storage, self._posed_for = self.players, world.resources[Storage], self._time
         for peer in players.values():
             peer.poses = peer.queue.number, []
         for entity, owner in self.owned(world):
+            held = storage.components(entity)
             if (
-                owner in players
-                and len(poses := players[owner].poses[1]) < protocol.MAX_OWNED
-                and world.has(entity, Transform)
+                owner not in players
+                or Transform not in held
+                or owner not in (held[Replicated].only or [owner])
             ):
-                place = world.get(entity, Transform)
-                poses.append((entity, [*place.position, *place.rotation]))
+                continue
+            if len(poses := players[owner].poses[1]) < protocol.MAX_OWNED:
+                place, parent = held[Transform], storage.hierarchy.parents.get(entity, 0)
+                pose = *place.position, *place.rotation
+                if parent and Replicated not in storage.components(parent):
+                    parent, pose = (
+                        0,
+                        np.vstack(self._places.of_children(storage, np.array([entity]))[:2])[:, 0],
+                    )  # type: ignore[assignment]
+                poses.append((entity, int(parent), _POSE.pack(*pose)))
 
     def present(self, world: World) -> None:
         """Its own world is the true one."""
 
+    after_animation = present
+
     def send(self, world: World) -> None:
-        if self._time >= self._due - 1e-6:
-            self._due = max(self._due + self.interval, self._time + self.interval / 2)
-            if self.players:
-                self._update(world)
+        leaving, self._leaving = self._leaving, {}
+        if self.players or leaving:
+            self._broadcast = broadcast = self._broadcast or Broadcast(self.schema, self.interval)
+            if not pace_of(world):
+                for peer in self.players.values():
+                    peer.queue.skip()
+            if (is_due := broadcast.is_due(world, self._time)) and self._posed_for != self._time:
+                self._take_poses(world)
+            self.bytes_sent += broadcast.send(world, self._time, self.players.values(), leaving)
+            for peer in [each for each in self.players.values() if is_due and each.is_too_far_behind]:
+                self.drop(world, peer, "it has fallen too far behind")
+        else:
+            self._broadcast = None
+        for peer, reason in leaving.items():
+            peer.connection.close(reason)
         for peer in self.peers:
             peer.connection.flush()
 
-    def send_message(self, world: World, frame: bytes, to: int | None) -> None:
+    def send_message(self, world: World, message: Message, to: int | None) -> None:
         """It waits for the next update, so that the entities which it names are there first."""
         if to == HOST:
-            self.deliver(world, HOST, protocol.FROM_CLIENT[True](frame))
+            self.deliver(world, HOST, message)
         for player, peer in self.players.items():
             if to in (None, player):
-                peer.messages.append(frame)
-
-    def send_waiting(self, world: World) -> None:
-        """Before a connection is closed on purpose."""
-        if any(peer.messages for peer in self.peers):
-            self._update(world)
-
-    def _update(self, world: World) -> None:
-        if forgets := len(self._writer.named) > protocol.MAX_ASSETS // 2:
-            self._writer = self._new_writer()
-        changes, datagrams = self._watch.update(world, self._writer, self._time)
-        shared, self._updates = b"" if changes is None else encode(changes), self._updates + 1
-        # Where not all fit, the last are dropped, so another comes first each time.
-        turn = self._updates * 7 % max(len(datagrams), 1)
-        datagrams = datagrams[turn:] + datagrams[:turn]
-        size = sum(map(len, datagrams))
-        for peer in self.players.values():
-            frame = (
-                shared if peer.has_world else encode(self._watch.everything(world, self._writer, self._time))
-            )
-            peer.assets, peer.has_world = set() if forgets else peer.assets, True
-            named = {name: self._writer.named[name] for name in self._writer.needs(frame, peer.assets)}
-            for each in filter(
-                None, (encode(Assets(forgets, named)) if named or forgets else b"", frame, *peer.messages)
-            ):
-                self._send(peer, each)
-            peer.connection.send_datagrams([pulse := encode(Pulse(self._time, *peer.poses)), *datagrams])
-            peer.messages, self.bytes_sent = [], self.bytes_sent + size + len(pulse)
-            self._drop_if_behind(world, peer)
-
-    def _drop_if_behind(self, world: World, peer: Peer) -> None:
-        if peer.unread and (
-            peer.connection.seconds - peer.unread[0][0] > MOST_BEHIND
-            or sum(each[1] for each in peer.unread) > MOST_QUEUED
-        ):
-            self.drop(world, peer, "it has fallen too far behind")
-
-    def _send(self, peer: Peer, frame: bytes) -> None:
-        if len(frame) > protocol.MAX_FROM_SERVER:
-            raise NetworkError(
-                f"One update is {len(frame) >> 20} MiB, and the limit is {protocol.MAX_FROM_SERVER >> 20}."
-            )
-        peer.connection.send_frame(frame)
-        peer.unread.append((peer.connection.seconds, len(frame)))
-        self.bytes_sent += len(frame)
-
-    def _new_writer(self) -> ValueWriter:
-        return ValueWriter(self.schema.component_types, self.to_wire, has_assets=True)
+                peer.feed.messages.append(message)
+                peer.message_bytes += len(message.data)
 
     def close(self, world: World, reason: str) -> None:
-        self.send_waiting(world)
         for peer in list(self.peers):
-            self.drop(world, peer, reason)
-        if self.listener is not None:
-            self.listener.close()
-        self.listener, self.status, self.reason = None, "closed", reason
+            self.drop(world, peer, reason, is_owed=True)
+        leaving = dict(self._leaving)
+        try:
+            self.send(world)
+        finally:  # even if the world holds what cannot be sent
+            for peer, words in leaving.items():
+                if peer.connection.ended is None:
+                    peer.connection.close(words)
+            if self.listener is not None:
+                self.listener.close()
+            self.listener, self._broadcast, self.status, self.reason = None, None, "closed", reason

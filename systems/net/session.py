@@ -1,8 +1,10 @@
 """A game's part in a multiplayer game, as its systems see it."""
 
+import math
 import weakref
 from typing import Any, Literal, TypeVar
 
+from vitrail.components.animation.traces import Puppet
 from vitrail.framework import checks
 from vitrail.framework.ecs.app import BaseApp
 from vitrail.framework.ecs.world import World
@@ -98,7 +100,7 @@ class Session(checks.Strict, Transient):
         """
         if to not in (None, HOST) and not self.is_server:
             raise ArgumentError("A client sends only to the server.")
-        self._side.send_message(self._world, self._side.message_frame(message), to)
+        self._side.send_message(self._world, self._side.packed(message), to)
 
     def read(self, kind: type[M]) -> list[tuple[int, M]]:
         """The senders and the messages of one class. Each system reads each once, as it does events."""
@@ -111,17 +113,18 @@ class Session(checks.Strict, Transient):
         ]
 
     @checks.keywords
-    def kick(self, player: int, reason: str = "the server has removed this player") -> None:
-        server = self._server("kick")
-        if player in server.players:
-            peer, reason = server.players[player], checks.instance("reason", reason, str)
-            server.send_waiting(self._world)
-            server.drop(self._world, peer, reason)
+    def kick(
+        self, player: int, reason: str = "the server has removed this player", *, seconds: float = math.inf
+    ) -> None:
+        """Drop a client, after the messages that wait for it, and keep it out for so long."""
+        seconds = seconds if seconds == math.inf else checks.number("seconds", seconds, 0)
+        self._server("kick").kick(self._world, player, checks.instance("reason", reason, str), seconds)
 
     def reconnect(self) -> None:
         """Have a client join again, as the same player."""
         if not isinstance(self._side, Client):
             raise NetworkError("Only a client can reconnect.")
+        self._side.send(self._world)
         self._side.close(self._world, "it is joining again")
         self._side.open()
 
@@ -171,5 +174,8 @@ def _install(app: BaseApp) -> None:
     app.add_system(call("end_step"), "fixed", after="physics", needs=Session, name="net_poses")
     app.add_system(
         call("present"), after="physics_interpolation", before="game", needs=Session, name="net_interpolation"
+    )
+    app.add_system(
+        call("after_animation"), after="animation", before="constraints", needs=Puppet, name="net_puppets"
     )
     app.add_system(call("send"), "last", after="game", needs=Session, name="net_send")

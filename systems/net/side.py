@@ -42,8 +42,9 @@ class Side:
         self.schema, self.version, self.password, self.aim = schema, version, password, Vec3()
         self.bytes_sent = self.bytes_received = 0
         self.inputs: dict[int, PlayerInput] = {}  # of this step, by the player
-        self._message_writer = ValueWriter(schema.message_types, self.to_wire, has_assets=False)
-        self._message_reader = ValueReader(schema.message_types, self.from_wire, None)
+        self._message_writer = ValueWriter(schema.message_types, self.to_wire)
+        self._message_reader = ValueReader(schema.message_types, self._named, None)
+        self._sender = 0
         self._latest = Latest()
 
     def owned(self, world: World) -> list[tuple[int, int]]:
@@ -60,22 +61,24 @@ class Side:
 
         return self._latest.get("owned", [(each, each.stamp(Replicated.owner)) for each in blocks], listed)
 
-    def message_frame(self, message: object) -> bytes:
+    def packed(self, message: object) -> Message:
         if type(message) not in self.schema.messages:
             raise ArgumentError(
                 f"A {type(message).__name__} cannot be sent. List its class in messages=, on both sides."
             )
         try:
             data = self._message_writer.component_json(message)
-            frame = encode(Message(self.schema.messages.index(type(message)), data))
-            if len(frame) > MAX_FROM_CLIENT:
-                raise ValueError(f"it is {len(frame):,} bytes, and the limit is {MAX_FROM_CLIENT:,}")
+            packed = Message(self.schema.messages.index(type(message)), data)
+            if (size := len(encode(packed))) > MAX_FROM_CLIENT:
+                raise ValueError(f"it is {size:,} bytes, and the limit is {MAX_FROM_CLIENT:,}")
+            self._sender = 0
             self._message_reader.read(data, type(message))  # or the other side would drop this one for it
         except ValueError as error:
             raise ArgumentError(f"This {type(message).__name__} cannot be sent: {error}.") from None
-        return frame
+        return packed
 
     def deliver(self, world: World, sender: int, message: Message) -> None:
+        self._sender = sender
         world.events.emit(
             Received(sender, self._message_reader.read(message.data, self.schema.messages[message.kind]))
         )
@@ -83,5 +86,8 @@ class Side:
     def to_wire(self, entity: int) -> int:
         raise NotImplementedError
 
-    def from_wire(self, entity: int) -> int:
+    def from_wire(self, entity: int, sender: int) -> int:
         raise NotImplementedError
+
+    def _named(self, entity: int) -> int:
+        return self.from_wire(entity, self._sender) if self._sender else 0

@@ -2,10 +2,9 @@
 
 import contextlib
 import functools
-import hashlib
 import re
 import zlib
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +14,14 @@ from vitrail.framework.files import file_stamp, only_files
 from vitrail.framework.loading import LoadContext, cache
 from vitrail.framework.reflection.data import EntityRef
 from vitrail.framework.reflection.registry import built_in_types, describe
-from vitrail.systems.net.connection import Violation
+from vitrail.systems.net.transport.connection import Violation
 from vitrail.systems.scenes.classes import class_name
 from vitrail.systems.scenes.document import Document
 from vitrail.systems.scenes.hints import TAGGED, Fault, Meanings
 from vitrail.systems.scenes.reader import Reader
 from vitrail.systems.scenes.writer import Writer
 
-MAX_UNPACKED = 256 << 20  # bytes of arrays, from one frame of a server's
-_ASSET = re.compile(rb'"\$asset":"(\w{20})"')
+MAX_UNPACKED = 256 << 20  # bytes of arrays, in one moment of a server's
 _PLAIN_TAGS = {"entity", *TAGGED} - {"float"}  # which would let a NaN in
 
 
@@ -38,43 +36,31 @@ def file_label(path: Path) -> str:
 
 
 class ValueWriter(Writer):
-    """`translate` gives an entity's id on the wire. `named` gains the JSON of each asset that is met."""
+    """It writes messages, which hold no assets. `translate` gives an entity's id on the wire."""
 
-    def __init__(self, types: Mapping[str, type], translate: Callable[[int], int], has_assets: bool) -> None:
+    has_assets = False
+
+    def __init__(self, types: Mapping[str, type], translate: Callable[[int], int]) -> None:
         super().__init__(Path(), {}, ())
-        self._known, self._translate, self._has_assets = types, translate, has_assets
-        self.named: dict[str, bytes] = {}
+        self._known, self._translate = types, translate
 
     def component_json(self, component: object) -> bytes:
         return msgspec.json.encode(self.component(component)[1])
 
-    def values_json(self, values: Iterable[Any]) -> bytes:
-        return msgspec.json.encode(list(map(self.value, values)))
-
-    def needs(self, data: bytes, known: set[str]) -> Iterator[str]:
-        """The assets that something names, with those that they name in turn. They are then known."""
-        for name in map(bytes.decode, _ASSET.findall(data)):
-            if name not in known and name in self.named:
-                known.add(name)
-                yield from self.needs(self.named[name], known)
-                yield name
+    def value_json(self, value: object) -> bytes:
+        return msgspec.json.encode(self.value(value))
 
     def entity(self, link: EntityRef) -> Any:
-        return {"$entity": self._translate(link.entity) or None}
+        return {"$entity": int(self._translate(link.entity)) or None}
 
     def _special(self, value: Any) -> Any:
         found = {"$file": file_label(value)} if isinstance(value, Path) else super()._special(value)
-        if found is not None and not self._has_assets and next(iter(found))[1:] not in self._known:
+        if found is not None and not self.has_assets and next(iter(found))[1:] not in self._known:
             raise Fault(f"a message cannot hold {value!r:.60}")
         return found
 
     def _asset(self, asset: Any) -> Any:
-        key = asset if isinstance(asset, Hashable) else id(asset)
-        if key not in self._asset_names:
-            data = msgspec.json.encode({f"${self.type_name(type(asset))}": self._record(asset)})
-            self._asset_names[key] = name = hashlib.sha256(data).hexdigest()[:20]
-            self.named[name] = data
-        return {"$asset": self._asset_names[key]}
+        raise Fault(f"a message cannot hold {asset!r:.60}")
 
     def type_name(self, kind: type) -> str:
         if self._known.get(name := class_name(kind)) is not kind and built_in_types().get(name) is not kind:
@@ -112,21 +98,14 @@ class ValueReader(Reader):
         self._known, self._translate, self._files = types, translate, files
         self._found: set[Path] = set()
 
-    def add_assets(self, named: dict[str, bytes], forget: bool) -> int:
-        """Gives how many there are."""
-        if forget:
-            self._document.assets, self._assets = {}, {}
-        self._document.assets |= {name: msgspec.json.decode(each) for name, each in named.items()}
-        return len(self._document.assets)
-
     def read(self, data: bytes, kind: type | None = None) -> Any:
-        """A component or a message; or with no class, a list of values."""
+        """A component or a message; or with no class, one value."""
         self.begin({})
         with self.guarding_files():
             tree = msgspec.json.decode(data)
             if self._files is None:
                 _refuse_huge_numbers(tree)
-            return self.value(tree, list) if kind is None else self.component(class_name(kind), tree)
+            return self.value(tree) if kind is None else self.component(class_name(kind), tree)
 
     @contextlib.contextmanager
     def guarding_files(self) -> Iterator[None]:
@@ -137,7 +116,7 @@ class ValueReader(Reader):
         finally:
             only_files.reset(token)
 
-    def begin_frame(self) -> None:
+    def begin_moment(self) -> None:
         self.context = _Budget(Path())
 
     def class_named(self, name: str) -> Any:

@@ -13,6 +13,13 @@ def new_app():
 
 
 @pytest.fixture
+def guest(app):
+    """A second App with no game in it."""
+    with App(backend="none") as other:
+        yield other
+
+
+@pytest.fixture
 def server(new_app):
     return new_app()
 

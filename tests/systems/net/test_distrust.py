@@ -2,16 +2,21 @@
 
 import contextlib
 import json
+import zlib
 
 import msgspec
 import netgame
+import numpy as np
 import pytest
+from gltf import image_bytes
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from netgame import Bag, Chat, Health
 
 from vitrail import (
+    Animator,
     App,
+    Clip,
     Material,
     Mesh,
     MeshRenderer,
@@ -19,12 +24,44 @@ from vitrail import (
     PlayerLeft,
     Replicated,
     Session,
+    Terrain,
+    Texture,
+    Track,
     Transform,
     WorldLabel,
     link,
 )
 from vitrail.systems.net import protocol
-from vitrail.systems.net.protocol import Changes, Column, Hello, Message, Rows, encode
+from vitrail.systems.net.protocol import (
+    Asset,
+    Changes,
+    Column,
+    Hello,
+    Ids,
+    Keys,
+    Message,
+    Moment,
+    Moments,
+    Motion,
+    Patch,
+    Rows,
+    Update,
+    encode,
+)
+
+ONE, ALL = Ids(1, 99), Ids(200_000, 1)
+
+
+def moment(time=0, assets=(), **changes):
+    return encode(Moments([Moment(time, 0, Changes(**changes), [], list(assets))]))
+
+
+def replicated(kind):
+    return Rows(kind, ONE, [Column(0, bytes(8))])
+
+
+def whole(data):
+    return Patch(0, 0, len(data), zlib.compress(data))
 
 
 def wire_of(net, from_server=False):
@@ -43,7 +80,7 @@ def chat(**fields):
         ([chat()] * 400, "limit of 120 messages a second"),
         ([chat(text="x" * 15_000)] * 30, "bytes a second"),
         ([encode(Hello(1))], "out of turn"),
-        ([encode(Changes(0))], "cannot be read"),
+        ([encode(Moments([]))], "cannot be read"),
         ([chat(text={"$file": "netgame.py"})], "must be text"),
         ([chat(text={"$list": []})], "must be text"),
         ([chat(text={"$Bag": {}})], "must be text"),
@@ -95,22 +132,66 @@ def test_one_that_stops_reading_is_dropped(server, joined):
         ),
         ("Material", {"shading": "unlit", "texture": {"$Texture": {"file": {"$path": "secret.png"}}}}),
         ("Material", {"shading": "unlit", "shader": {"$Shader": {"source": '#include "secret.png"'}}}),
-        ("WorldLabel", ["secret.png"]),
+        ("WorldLabel", "secret.png"),
     ],
 )
 def test_a_server_cannot_make_a_client_open_a_file(new_app, tmp_path, monkeypatch, kind, data):
     (tmp_path / "secret.png").write_text("mine")
     monkeypatch.chdir(tmp_path)
     net = link(new_app(), new_app(), [Material, WorldLabel], messages=[Chat])
-    one, text = (99).to_bytes(4, "little"), json.dumps(data).encode()
-    rows = Rows(0, one, [], [text]) if kind == "Material" else Rows(2, one, [Column(6, bytes(4), text)])
+    column = Column(6, bytes(4), [json.dumps(data).encode()])
+    rows = Rows(0, ONE, [], column) if kind == "Material" else Rows(2, ONE, [column])
 
-    wire_of(net, True).send_frame(encode(Changes(0, one, added=[rows])))
+    wire_of(net, True).send_frame(moment(spawned=ONE, added=[rows, replicated(1)]))
     net.step(2)
 
     assert net.client.status == "closed" and (
         "names a file" in net.client.reason or "has not loaded" in net.client.reason
     )
+
+
+@pytest.mark.parametrize(
+    ("frames", "reason"),
+    [
+        ([moment(5), moment(4)], "time went backwards"),
+        ([moment(spawned=ONE, added=[replicated(0)])] * 2, "spawned an entity twice"),
+        ([moment(spawned=ONE)], "is not Replicated"),
+        ([moment(spawned=Ids(200_001, 1))], "cannot be read"),
+        ([moment(spawned=Ids(2, 1, b"\0"))], "out of order"),
+        ([moment(removed=[Rows(0, ALL)] * 2)], "the same thing twice"),
+        ([moment(), *[moment(1e6, gone=ALL)] * 100], "limit of 256 MiB is waiting"),
+        ([moment(keys=[Keys(0, False, ONE, b"\xff" * 12, b"\0")])], "must be finite"),
+        ([moment(spawned=ONE, added=[Rows(0, ONE)])], "left out part"),
+        ([moment(assets=[Asset("1", False, [Patch(0, 0, 2**30, b"")])])], "pass the limit of 256 MiB"),
+        ([moment(assets=[Asset("1", False, [Patch(0, 0, 2, zlib.compress(bytes(10**6)))])])], "does not fit"),
+        ([moment(assets=[Asset("1", False, [Patch(0, 0, 2, b"junk")])])], "is damaged"),
+        ([moment(assets=[Asset("1", True, [whole(b"{}")])])], "cannot be read"),
+        ([encode(Update(0, 1, [Motion(0, ALL, [])]))], "more entities than it can hold"),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_a_server_that_breaks_a_rule_is_left_with_the_reason(app, guest, frames, reason):
+    end = wire_of(net := link(app, guest, [Transform]), True)
+
+    for each in frames:
+        end.send_frame(each) if b"Moments" in each else end.send_datagrams([each])
+    guest.step(20)
+
+    assert net.client.status == "closed" and reason in net.client.reason
+
+
+def test_a_server_cannot_repaint_a_texture_that_the_client_read_from_a_file(app, guest, tmp_path):
+    (tmp_path / "own.png").write_bytes(image_bytes([[1]]))
+    texture, net = Texture.load(tmp_path / "own.png"), link(app, guest, [Material])
+    app.world.spawn(Material.unlit(texture=texture), Replicated())
+    net.step(9)
+    [name] = [name for name, each in net.client._side._mirror.reader._assets.items() if each is texture]
+    other = json.dumps({"$Texture": {"array": [[200]]}}).encode()
+
+    wire_of(net, True).send_frame(moment(0.2, [Asset(name, False, [whole(other)])]))
+    guest.step(20)
+
+    assert net.client.status == "connected" and texture.read()[0, 0, 0] == 1
 
 
 def test_another_protocol_is_refused_with_the_reason(joined):
@@ -121,7 +202,7 @@ def test_another_protocol_is_refused_with_the_reason(joined):
     wire_of(net).send_frame(encode(Hello(protocol.VERSION + 1)))
     net.step(2)
 
-    assert "protocol 1, and the client 2" in net.client.reason
+    assert "protocol 2, and the client 3" in net.client.reason
 
 
 VALUES = st.sampled_from(
@@ -157,39 +238,50 @@ def mutated(data, original):
     while (
         isinstance(child := owner[place := data.draw(st.integers(0, len(owner) - 1))], list)
         and child
-        and data.draw(st.booleans())
+        and data.draw(st.integers(0, 7))
     ):
         owner = child
     owner[place] = data.draw(VALUES)
     return encode(tree)
 
 
+def busy_game(frames):
+    """Gives a server and its link after each frame of a game that says everything that the protocol can."""
+    with contextlib.ExitStack() as closing:
+        server, client = (closing.enter_context(netgame.build(App((8, 8), backend="none"))) for _ in range(2))
+        net = link(server, client, [*netgame.COMPONENTS, Animator, Terrain], latency=0.02, messages=[Chat])
+        world, texture, mesh = server.world, Texture([[1, 2]]), Mesh(np.eye(3))
+        clip = Clip("a", [Track("a", "scale", [0, 0.05], [(1, 1, 1), (2, 2, 2)])], marks={"b": [0.02]})
+        look = MeshRenderer(mesh), Material.unlit(texture=texture), Animator([clip]).play("a")
+        first = world.spawn(place := Transform(), Name("a"), health := Health(), *look, Replicated())
+        second = world.spawn(Transform(), Bag(["b"], first), Replicated(range=50), parent=first)
+        world.spawn(Transform(), ground := Terrain(np.zeros((3, 3)), solid=False), Replicated())
+        net.client.send(Chat("hello"))
+        edits = {
+            3: lambda: (texture.update([[1, 3]]), mesh.update(2 * np.eye(3)), ground.edit(0, 0, 1, by=1)),
+            5: lambda: (world.set_parent(second, None), world.remove(second, Bag)),
+            8: lambda: world.despawn(second),
+        }
+        for frame in range(frames):
+            place.rotate((0, 1, 0), 5).x += frame < 6
+            health.charge, health.points = frame / 3, frame
+            edits.get(frame, tuple)()
+            yield server, client, net
+        assert net.server.status == "connected" and first in world
+
+
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:A clip animates")  # whose target a changed packet may take away
 @pytest.mark.parametrize("from_server", [False, True])
 @settings(max_examples=120)
 @given(data=st.data())
 def test_no_changed_packet_makes_either_side_raise(from_server, data):
-    with contextlib.ExitStack() as closing:
-        server, client = (closing.enter_context(netgame.build(App((8, 8), backend="none"))) for _ in range(2))
-        net, world = link(server, client, **netgame.OPTIONS), server.world
-        first = world.spawn(
-            place := Transform(),
-            Name("a"),
-            Health(),
-            MeshRenderer(Mesh.cube()),
-            Material.unlit(),
-            Replicated(),
-        )
-        world.spawn(Transform(), Bag(["b"], first), Replicated(), parent=first)
-        net.client.send(Chat("hello"))
-        inbox, chosen = wire_of(net, not from_server).inbox, data.draw(st.integers(0, 9))
-
-        for frame in range(12):
-            place.rotate((0, 1, 0), 5).x += frame < 6
-            (server if from_server else client).step()
-            if 0 <= chosen < len(inbox) and isinstance(inbox[chosen][3], bytes):
-                inbox[chosen] = *inbox[chosen][:3], mutated(data, inbox[chosen][3])
-            chosen -= len(inbox)
-            (client if from_server else server).step()
-
-        assert net.server.status == "connected" and first in world
+    chosen, seen = data.draw(st.integers(0, 13)), set()
+    for server, client, net in busy_game(24):
+        (server if from_server else client).step()
+        inbox = wire_of(net, not from_server).inbox
+        for place, (due, number, is_frame, packet) in enumerate(inbox):
+            if number not in seen and len(seen) == chosen and isinstance(packet, bytes):
+                inbox[place] = due, number, is_frame, mutated(data, packet)
+            seen.add(number)
+        (client if from_server else server).step()

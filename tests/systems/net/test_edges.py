@@ -1,5 +1,6 @@
 """What happens around joining, leaving and stalling, and at awkward counts and values."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,10 @@ import pytest
 from netgame import OPTIONS, Bag, Chat, Health
 
 from vitrail import ArgumentError, Columnar, NetworkError, Replicated, Transform, Vec3, link
-from vitrail.systems.net.packing import rounded, rounded_from
+from vitrail.systems.net.admission import Admission
+from vitrail.systems.net.packing import pack_ids, rounded, rounded_from, unpack_ids
+from vitrail.systems.net.protocol import VERSION, Hello
+from vitrail.systems.net.schema import Schema
 
 
 def count(app):
@@ -22,6 +26,30 @@ def test_any_number_of_movers_comes_through_in_any_slices(width):
         for some in range(1, total + 1):
             found = rounded_from(Transform.position, head + items[:some].tobytes(), some)
             assert np.abs(found - rows[:some]).max() < 0.003
+
+
+@pytest.mark.parametrize("gaps", [[], [1, 1], [254, 255, 256], [1, 2**30, 7]])
+def test_any_ids_come_through(gaps):
+    ids = np.cumsum([5, *gaps])
+    assert unpack_ids(pack_ids(ids)).tolist() == ids.tolist()
+
+
+def test_no_datagram_is_larger_than_a_packet(server, joined):
+    (_, net), sizes, world = joined(), [], server.world
+    things = world.spawn_many(Transform(), Health(), Replicated(), count=6000)
+    world.despawn_many(things[(world.random.random(6000) < 0.5) | (things % 1000 < 300)])
+    send, net._ends[1].send_datagrams = (
+        net._ends[1].send_datagrams,
+        lambda some: (sizes.extend(map(len, some)), send(some)),
+    )
+
+    for _ in range(12):
+        for places, healths in world.columns(Transform, Health):
+            places.rotate((0, 1, 0), 1).position[::2] += 0.01
+            healths.charge[::3] += 1
+        net.step()
+
+    assert len(sizes) > 50 and 1000 < max(sizes) <= 1100
 
 
 def test_mirrored_entities_outlive_a_clients_states(server, joined):
@@ -60,16 +88,59 @@ def test_a_stall_of_the_server_is_not_held_against_a_client(server, joined):
 
 
 @pytest.mark.parametrize("ending", ["close", "kick"])
-def test_the_servers_last_message_arrives(server, joined, ending):
-    (client, net), heard = joined(), []
+@pytest.mark.parametrize("network", [{}, {"latency": 0.05, "loss": 0.5, "bandwidth": 30_000}])
+def test_the_servers_last_messages_arrive(server, joined, ending, network):
+    (client, net), heard = joined(**network), []
     client.add_system(lambda world, dt: heard.extend(net.client.read(Chat)))
     net.step(5)
 
-    net.server.send(Chat("Goodbye"))
+    for chat in (chats := [Chat(f"Goodbye {number}") for number in range(1100 if network else 1)]):
+        net.server.send(chat)
     net.server.close() if ending == "close" else net.server.kick(2)
+    net.step_until(lambda: net.client.status == "closed", 600 if network else 3)
+
+    assert [chat for _, chat in heard] == chats
+
+
+def test_a_kicked_player_stays_out_and_others_still_come_in(server, joined):
+    client, net = joined()
+    net.server.kick(2, "be nice")
     net.step(3)
 
-    assert (heard, net.client.status) == ([(1, Chat("Goodbye"))], "closed")
+    net.client.reconnect()
+    net.step(5)
+
+    assert (net.client.reason, net.server.players) == ("this player was kicked: be nice", ())
+    for _ in range(2):
+        with pytest.raises(NetworkError, match="was kicked: be nice"):
+            link(server, client, **OPTIONS)
+    assert joined()[1].server.players == (3,)
+
+
+def test_a_kick_can_be_for_a_while(joined):
+    (_, net), players = joined(), []
+    net.server.kick(2, seconds=0.5)
+
+    for _ in range(2):
+        net.step(20)
+        net.client.reconnect()
+        net.step(5)
+        players.append(net.server.players)
+
+    assert players == [(), (2,)]
+
+
+def test_a_kick_keeps_new_players_from_that_address_out_but_not_those_who_were_playing():
+    door = Admission(schema := Schema([], []), "", "", 16)
+    stranger = Hello(VERSION, classes=schema.classes)
+    (_, kicked), (housemate, token) = (door.admit(stranger, ()) for _ in range(2))
+
+    door.ban(kicked, "192.0.2.1", math.inf, "be nice")
+
+    with pytest.raises(ValueError, match="was kicked"):
+        door.check(stranger, "192.0.2.1", 0)
+    assert door.check(Hello(VERSION, token=token, classes=schema.classes), "192.0.2.1", 0) == housemate
+    assert door.check(stranger, "192.0.2.2", 0) == door.check(stranger, None, 0) == 0
 
 
 def test_a_host_can_send_to_itself(server, joined):

@@ -26,6 +26,11 @@ class Prediction:
         self._history[tick] = place.position - self._shift, self._turn.inverse() * place.rotation
         self._history.pop(tick - _REMEMBERED, None)
 
+    def restart(self, tick: int, place: Transform) -> None:
+        """The server has dropped the input that it had not used, so only where the entity is now counts."""
+        self._history.clear()
+        self.remember(tick, place)
+
     def heard(self, tick: int, pose: Sequence[float]) -> None:
         self._rest = Vec3(*pose[:3]), exact_quat(pose[3:])
         if self._history:

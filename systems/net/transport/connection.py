@@ -11,14 +11,23 @@ class Violation(ValueError):
 
 
 class Connection(Protocol):
-    """Frames all arrive, in order. Datagrams may be lost or come late."""
+    """Frames all arrive, in order. Datagrams may be lost or come late, and leave before waiting frames."""
 
     is_open: bool  # once the peer is known to be the right one
     ended: str | None  # why
+    address: str | None  # the peer's, unless it is on this machine
 
     @property
     def seconds(self) -> float:
         """The clock by which the peer's rate is judged."""
+
+    @property
+    def backlog(self) -> float:
+        """The bytes that are waiting to leave."""
+
+    @property
+    def bandwidth(self) -> float:
+        """The bytes that can leave in a second, as far as is known."""
 
     def send_frame(self, data: bytes) -> None: ...
     def send_datagrams(self, datagrams: list[bytes]) -> None:
@@ -28,4 +37,10 @@ class Connection(Protocol):
         """Each with whether it is a frame. It may raise Violation."""
 
     def flush(self) -> None: ...
-    def close(self, reason: str) -> None: ...
+    def close(self, reason: str) -> None:
+        """The peer gets every frame that was sent, and then the reason."""
+
+
+def printable(reason: str) -> str:
+    """A peer's words, made fit to show."""
+    return "".join(filter(str.isprintable, reason[:300]))

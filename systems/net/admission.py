@@ -1,0 +1,67 @@
+"""Who may join a server, and as which player."""
+
+import hmac
+import secrets
+from collections.abc import Collection
+from typing import NamedTuple
+
+from vitrail.systems.net.protocol import HOST, VERSION, Hello
+from vitrail.systems.net.schema import Schema
+from vitrail.systems.net.transport.connection import Violation
+
+_REMEMBERED = 256  # players who have left
+_MOST_BANS = 65_536
+
+
+class _Ban(NamedTuple):
+    until: float
+    reason: str
+
+
+class Admission:
+    def __init__(self, schema: Schema, version: str, password: str, max_players: int) -> None:
+        self._schema, self._version, self._password, self._most = schema, version, password, max_players
+        self._tokens: dict[str, int] = {}
+        self._bans: dict[tuple[str, str | None], _Ban] = {}
+        self._last_player = HOST
+
+    def check(self, hello: Hello, address: str | None, now: float) -> int:
+        """Gives the number that they had before, or 0. It raises Violation with the reason to refuse them."""
+        if hello.protocol != VERSION:
+            raise Violation(
+                f"the server speaks Vitrail's protocol {VERSION}, and the client {hello.protocol}"
+            )
+        if self._password and not hmac.compare_digest(hello.password.encode(), self._password.encode()):
+            raise Violation("the password is wrong" if hello.password else "the server asks for a password")
+        if hello.version != self._version:
+            raise Violation(
+                f"the server has version {self._version!r} of the game, and the client {hello.version!r}"
+            )
+        if (difference := self._schema.difference(hello.classes)) is not None:
+            raise Violation(difference)
+        # Somebody who was playing from the same address as a kicked player can still come back.
+        player = self._tokens.get(hello.token, 0)
+        for key in ("token", hello.token), ("token", hello.former), ("address", None if player else address):
+            if (ban := self._bans.get(key)) is not None and now < ban.until:
+                raise Violation(f"this player was kicked: {ban.reason}")
+        return player
+
+    def admit(self, hello: Hello, players: Collection[int]) -> tuple[int, str]:
+        """Gives their number and their token."""
+        if len(players) >= self._most:
+            raise Violation(f"the server is full, with {self._most} players")
+        if player := self._tokens.pop(token := hello.token, 0):
+            self._tokens[token] = player
+            return player, token
+        for old in [key for key, each in self._tokens.items() if each not in players][:-_REMEMBERED]:
+            del self._tokens[old]
+        self._last_player += 1
+        self._tokens[token := secrets.token_hex(16)] = self._last_player
+        return self._last_player, token
+
+    def ban(self, token: str, address: str | None, until: float, reason: str) -> None:
+        self._bans["token", token] = _Ban(until, reason)
+        if address is not None:
+            self._bans["address", address] = _Ban(until, reason)
+        while len(self._bans) > _MOST_BANS:
+            del self._bans[next(iter(self._bans))]

@@ -1,0 +1,115 @@
+"""One field of one class, as the server last saw it, and the sample in which each row last changed.
+
+Values are kept as (parts, rows), or as (rows,), so that a row is a place along the last axis.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from vitrail.framework.ecs.block import AnyField
+from vitrail.framework.ecs.fields import EntityField, identities
+from vitrail.systems.net.id_sets import NO_IDS, Array, carried
+from vitrail.systems.net.packing import exact_bytes, texts_column
+from vitrail.systems.net.protocol import Column
+
+
+class ExactColumn:
+    """Every change goes exactly, and is sure to arrive."""
+
+    def __init__(self, field: AnyField, number: int) -> None:
+        self.field, self.number, self.names_entities = field, number, isinstance(field, EntityField)
+        self.values: Array = np.empty((*field.shape, 0), field.dtype)
+        self.changed_at, self.latest = NO_IDS, -1
+        self.stamp: object = None  # of the blocks when they were last read
+
+    def refit(self, was: Array, now: Array) -> None:
+        """Rows have come or gone. `was` has each one's former place, and the new ones take their values."""
+        self.values = np.where(was < 0, now, self.values.take(was, axis=-1)) if self.values.size else now
+        self.changed_at = carried(self.changed_at, was, -1)
+
+    def look(self, now: Array, sample: int) -> None:
+        self.mark(np.flatnonzero(self._take(now)), sample)
+
+    def mark(self, rows: Array, sample: int) -> None:
+        if len(rows):
+            self.changed_at[rows], self.latest = sample, sample
+
+    def packed(self, rows: Array) -> Column:
+        return Column(self.number, exact_bytes(self.field, self.values.take(rows, axis=-1).T))
+
+    def _take(self, now: Array) -> Array:
+        """Gives whether each row differs."""
+        before, self.values = self.values, now
+        if now.dtype == object:
+            return np.asarray(identities(now) != identities(before))
+        return np.asarray((now != before).any(axis=0) if now.ndim > 1 else now != before)
+
+
+class TextColumn(ExactColumn):
+    """Objects or strings, which go as JSON."""
+
+    def __init__(self, field: AnyField, number: int, write: Callable[[Any], bytes]) -> None:
+        super().__init__(field, number)
+        self.texts, self._write = np.empty(0, object), write
+
+    def refit(self, was: Array, now: Array) -> None:
+        super().refit(was, now)
+        self.texts = carried(self.texts, was, None)
+        self._rewrite(np.flatnonzero(was < 0))
+
+    def mark(self, rows: Array, sample: int) -> None:
+        super().mark(rows, sample)
+        self._rewrite(rows)
+
+    def packed(self, rows: Array) -> Column:
+        return texts_column(self.number, self.texts[rows].tolist())
+
+    def _rewrite(self, rows: Array) -> None:
+        if len(rows):
+            self.texts[rows] = written(self.values[rows], self._write)
+
+
+class FloatColumn(ExactColumn):
+    """A value that keeps changing goes rounded, in datagrams. Its first change and its last go exactly."""
+
+    def __init__(self, field: AnyField, number: int) -> None:
+        super().__init__(field, number)
+        self.is_moving = np.empty(0, bool)  # it went rounded in the last update
+        self._has_changed, self._had_changed, self._is_loose = np.empty((3, 0), bool)
+        self._is_still = True
+
+    def refit(self, was: Array, now: Array) -> None:
+        super().refit(was, now)
+        self.is_moving, self._has_changed, self._had_changed, self._is_loose = (
+            carried(each, was, False)
+            for each in (self.is_moving, self._has_changed, self._had_changed, self._is_loose)
+        )
+
+    def look(self, now: Array, sample: int) -> None:
+        differs = self._take(now)
+        goes_on = differs & (self._has_changed | self._had_changed)
+        self.mark(np.flatnonzero(differs ^ goes_on), sample)
+        self._note(differs, goes_on)
+
+    def end_update(self, sample: int) -> bool:
+        """Gives whether any row is moving."""
+        if self._is_still:
+            return False
+        self.mark(np.flatnonzero(self._is_loose & ~self._has_changed), sample)
+        self.is_moving = self._is_loose = self._is_loose & self._has_changed
+        self._had_changed, self._has_changed = self._has_changed, np.zeros_like(self._has_changed)
+        self._is_still = not self._had_changed.any()
+        return bool(self.is_moving.any())
+
+    def _note(self, differs: Array, are_rounded: Array) -> None:
+        self._has_changed |= differs
+        self._is_loose, self._is_still = self._is_loose | are_rounded, False
+
+
+def written(values: Array, write: Callable[[Any], bytes]) -> Array:
+    """Each one's JSON, though what many rows share is written once."""
+    keys = identities(values) if values.dtype == object else values
+    _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
+    return np.fromiter(map(write, values[firsts].tolist()), object, len(firsts))[which]

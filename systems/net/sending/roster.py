@@ -1,0 +1,67 @@
+"""Which entities are Replicated, and which is whose parent."""
+
+import numpy as np
+
+from vitrail.components.animation.animator import Animator
+from vitrail.components.net import Replicated
+from vitrail.framework.ecs.block import ENTITY, PARENT, Block
+from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.errors import NetworkError
+from vitrail.systems.net.id_sets import NO_IDS, Array, carried, places_in, roots_of
+from vitrail.systems.net.protocol import MAX_ENTITIES
+
+
+class Roster:
+    """Each array has a row for each entity, in the order of the ids."""
+
+    def __init__(self) -> None:
+        self.ids = NO_IDS
+        self.parents = NO_IDS  # 0 for none, or for one that is not Replicated
+        self.above = self.roots = NO_IDS  # the rows of its parent, or -1, and of the top of its tree
+        self.children = NO_IDS  # the rows that have any parent
+        self.orphans = NO_IDS  # ids whose parents no client has. They are sent as they are in the world
+        self.is_animated = np.empty(0, bool)  # it is at or below an Animator
+        self.parented_at = NO_IDS  # the sample in which its parent was last set
+        self.parented_last = -1
+        self.reparented = NO_IDS  # the ids that were here in the last sample too, with another parent
+        self._layout: object = None
+
+    def refresh(self, storage: Storage, sample: int) -> bool:
+        """Whether any entity may have come or gone, or changed its parent or its classes."""
+        blocks, self.reparented = storage.blocks(Replicated), NO_IDS
+        if (layout := [(each, each.layout) for each in blocks]) == self._layout:
+            return False
+        order = (ids := np.concatenate([NO_IDS, *(each.read(ENTITY) for each in blocks)])).argsort(
+            kind="stable"
+        )
+        if len(ids) > MAX_ENTITIES:
+            raise NetworkError(
+                f"There are {len(ids):,} Replicated entities, and the limit is {MAX_ENTITIES:,}."
+            )
+        ids, parents = ids[order], np.concatenate([NO_IDS, *map(_parents, blocks)])[order]
+        self.children, self.above = np.flatnonzero(parents), np.full(len(ids), -1)
+        self.above[self.children] = places_in(ids, parents[self.children])
+        self.orphans, self.roots = ids[self.children[self.above[self.children] < 0]], roots_of(self.above)
+        parents[self.above < 0] = 0
+        was = places_in(self.ids, ids)
+        is_same = carried(self.parents, was, -1) == parents
+        self.parented_at = np.where(is_same, carried(self.parented_at, was, 0), sample)
+        self.parented_last = self.parented_last if is_same.all() else sample
+        self._layout, self.ids, self.parents = layout, ids, parents
+        self.reparented = ids[~is_same & (was >= 0)]
+        is_animator = np.array([Animator in each.types for each in blocks], bool)
+        self.is_animated = self.inherited(is_animator.repeat(list(map(len, blocks)))[order])
+        return True
+
+    def inherited(self, marks: Array) -> Array:
+        """Each row's mark, or that of any ancestor."""
+        marks, above = marks.copy(), self.above.copy()
+        rows = self.children if marks.any() else NO_IDS
+        while len(rows := rows[above[rows] >= 0]):  # each round doubles the length of chain that is covered
+            marks[rows] |= marks[above[rows]]
+            above[rows] = above[above[rows]]
+        return marks
+
+
+def _parents(block: Block) -> Array:
+    return block.read(PARENT) if block.linked else np.zeros(len(block), np.int64)

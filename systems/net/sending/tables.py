@@ -1,0 +1,230 @@
+"""One class of component over all the Replicated entities that have it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from vitrail.components.net import Replicated
+from vitrail.components.transform import Transform
+from vitrail.framework.ecs.block import ENTITY, AnyField, Block
+from vitrail.framework.ecs.fields import identities
+from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.ecs.world import World
+from vitrail.framework.maps.grid import TileGrid
+from vitrail.framework.math.height_field import HeightField
+from vitrail.framework.reflection.data import SaveHooks
+from vitrail.systems.net.id_sets import NO_IDS, Array, carried, places_in
+from vitrail.systems.net.packing import is_continuous, pack_ids, texts_column
+from vitrail.systems.net.protocol import Rows
+from vitrail.systems.net.schema import Kind
+from vitrail.systems.net.sending.assets import AssetBook, names_in
+from vitrail.systems.net.sending.columns import ExactColumn, FloatColumn, TextColumn, written
+from vitrail.systems.net.sending.paths import Pace, PathColumn
+from vitrail.systems.net.sending.places import Places
+from vitrail.systems.net.sending.roster import Roster
+
+_ENTITY = re.compile(rb'"\$entity":(\d+)')
+
+
+class Table:
+    """Its rows are in the order of the ids. A *record* is a component as JSON, as it is saved."""
+
+    def __init__(self, number: int, kind: Kind, book: AssetBook) -> None:
+        self.number, self.kind, self._book = number, kind, book
+        self.ids = self.ids_before = NO_IDS  # the latter as they were in the last sample
+        self.at = self.row_of = NO_IDS  # each row's in the roster, and each of the roster's here, or -1
+        self.added_at, self.added_last = NO_IDS, -1  # the sample in which it came or was replaced
+        self.removals: list[tuple[int, Array]] = []  # a sample, and the ids that left in it
+        self.columns = [self._column(field, each) for each, field in enumerate(kind.fields)]
+        self._hidden = [ExactColumn(field, 0) for field in kind.hidden]
+        self._records, self._objects = np.empty((2, 0), object)
+        self._named_by: defaultdict[int, set[int]] = defaultdict(set)  # the records that name an entity
+        self._blocks: list[Block] = []
+        self._order: Array | None = None
+        self._layout: object = None
+        self._stamp: object = None
+
+    def _column(self, field: AnyField, number: int) -> ExactColumn:
+        if np.dtype(field.dtype).kind in "OU":
+            return TextColumn(field, number, self._book.value_json)
+        return (FloatColumn if is_continuous(field) else ExactColumn)(field, number)
+
+    @property
+    def latest(self) -> int:
+        """The last sample with news of it."""
+        return max([self.added_last, *(each.latest for each in self.columns)])
+
+    def refit(self, storage: Storage, roster: Roster, sample: int) -> None:
+        """When the roster has changed."""
+        blocks = storage.blocks(Replicated, self.kind.type)
+        if (layout := [(each, each.layout) for each in blocks]) != self._layout:
+            ids = np.concatenate([NO_IDS, *(each.read(ENTITY) for each in blocks)])
+            self._order = None if (ids[1:] > ids[:-1]).all() else ids.argsort(kind="stable")
+            self._blocks, self._layout, self._stamp = blocks, layout, None
+            before, self.ids = self.ids, ids if self._order is None else ids[self._order]
+            was = places_in(before, self.ids)
+            if np.count_nonzero(was >= 0) < len(before):
+                self.removals.append((sample, np.delete(before, was[was >= 0])))
+            self.added_at = carried(self.added_at, was, -1)
+            self._records, self._objects = (
+                carried(self._records, was, None),
+                carried(self._objects, was, None),
+            )
+            for column in (*self.columns, *self._hidden):
+                column.refit(was, self._read(column.field))
+                column.stamp = None
+            self._replace(np.flatnonzero(was < 0), sample)
+        if len(self.ids) == len(roster.ids):
+            self.at = self.row_of = np.arange(len(self.ids))
+        else:
+            self.at, self.row_of = roster.ids.searchsorted(self.ids), np.full(len(roster.ids), -1)
+            self.row_of[self.at] = np.arange(len(self.ids))
+
+    def look(self, storage: Storage, sample: int, is_thorough: bool) -> None:
+        """Unless it is thorough it looks only at flags, so that what is hidden goes in the very frame."""
+        if not len(self.ids) or (self.kind.is_record and not is_thorough):
+            return
+        for column in self.columns:
+            if (is_thorough or column.field.dtype is np.bool_) and self._is_written(column):
+                column.look(self._read(column.field), sample)
+        for column in filter(self._is_written, self._hidden):
+            before = column.values
+            column.look(self._read(column.field), sample)
+            self._replace(rows := np.flatnonzero(column.changed_at == sample), sample)
+            if len(rows) and isinstance(before.flat[0], HeightField | TileGrid):
+                for row in rows[~np.isin(identities(before[rows]), identities(column.values))]:
+                    self._book.succeed(before[row], column.values[row])
+        if self.kind.is_record and not (self.columns or self._hidden):
+            self._look_at_objects(storage, sample)
+
+    def _look_at_objects(self, storage: Storage, sample: int) -> None:
+        stamp = sum(each.version(ENTITY) + each.stamp(ENTITY) for each in self._blocks)
+        if self.kind.is_immutable and stamp == self._stamp:
+            return
+        objects = np.concatenate([storage.objects(each, self.kind.type) for each in self._blocks])
+        before, self._stamp = self._objects, stamp
+        self._objects = objects if self._order is None else objects[self._order]
+        rows = np.flatnonzero(
+            (identities(self._objects) != identities(before)) | (not self.kind.is_immutable)
+        )
+        texts = written(self._objects[rows], self._book.component_json)
+        differs = texts != self._records[rows]
+        self._keep(rows[differs], texts[differs])
+        self._replace(rows[differs], sample)
+
+    def whole(self, world: World, rows: Array) -> Rows:
+        """These rows, as a client that lacks them needs them."""
+        kind, ids = self.kind.type, self.ids[rows]
+        if self.kind.is_record and (self.columns or self._hidden):
+            hook = world.resources[SaveHooks].get(kind) or (lambda world, entity, component: component)
+            saved = (hook(world, each, world.get(each, kind)) for each in ids.tolist())
+            self._keep(rows, np.fromiter(map(self._book.component_json, saved), object, len(ids)))
+        if self.kind.is_record:
+            return Rows(self.number, pack_ids(ids), [], texts_column(0, self._records[rows].tolist()))
+        return Rows(self.number, pack_ids(ids), [each.packed(rows) for each in self.columns])
+
+    def holders(self, entities: Array) -> Array:
+        """The ids whose records name any of these."""
+        named = self._named_by
+        found = set().union(*map(named.__getitem__, named.keys() & entities.tolist())) if named else ()
+        return np.array(sorted(found), np.int64)
+
+    def forget_before(self, sample: int) -> None:
+        """Once every client has been told of it."""
+        self.removals = [each for each in self.removals if each[0] > sample]
+        if len(self._named_by) > 4 * len(self.ids) + 4096:
+            self._named_by.clear()
+            rows = np.flatnonzero(self._records.astype(bool))
+            self._keep(rows, self._records[rows])
+
+    def assets(self, rows: Any = slice(None)) -> set[str]:
+        """The names of those that these rows use."""
+        return names_in({text for texts, _ in self._texts() for text in set(texts[rows].tolist()) if text})
+
+    def rewrite(self, void: set[str], sample: int) -> None:
+        """Has whatever names these assets written again, and sent."""
+        for texts, mark in self._texts():
+            stale = {text for text in set(texts.tolist()) if text and names_in([text]) & void}
+            mark(np.flatnonzero(np.fromiter(map(stale.__contains__, texts), bool, len(texts))), sample)
+
+    def _texts(self) -> Iterator[tuple[Array, Any]]:
+        """Each array of JSON, with what has some of its rows written again."""
+        if self.kind.is_record:
+            yield self._records, partial(self._replace, forgets=True)
+        yield from ((each.texts, each.mark) for each in self.columns if isinstance(each, TextColumn))
+
+    def _replace(self, rows: Array, sample: int, forgets: bool = False) -> None:
+        if len(rows):
+            self.added_at[rows], self.added_last = sample, sample
+            if forgets:
+                self._records[rows], self._objects[rows], self._stamp = None, None, None
+
+    def _keep(self, rows: Array, texts: Array) -> None:
+        self._records[rows] = texts
+        named = {text: found for text in set(texts.tolist()) if (found := _ENTITY.findall(text))}
+        for entity, text in zip(self.ids[rows].tolist(), texts, strict=True) if named else ():
+            for each in named.get(text, ()):
+                self._named_by[int(each)].add(entity)
+
+    def _is_written(self, column: ExactColumn) -> bool:
+        before, column.stamp = column.stamp, sum([each.writes[column.field] for each in self._blocks])
+        return before != column.stamp
+
+    def _read(self, field: AnyField) -> Array:
+        parts = [each.read(field).T for each in self._blocks] or [np.empty((*field.shape, 0), field.dtype)]
+        values = np.concatenate(parts, axis=-1)
+        return values if self._order is None else values.take(self._order, axis=-1)
+
+
+class TransformTable(Table):
+    """It is looked at in every sample."""
+
+    def __init__(self, number: int, kind: Kind, book: AssetBook) -> None:
+        super().__init__(number, kind, book)
+        self.paths = [each for each in self.columns if isinstance(each, PathColumn)]
+        self._places, self._is_animated = Places(), np.empty(0, bool)
+        self._orphans = NO_IDS
+        self._orphan_poses: dict[AnyField, Array] = {}
+
+    def _column(self, field: AnyField, number: int) -> ExactColumn:
+        return PathColumn(field, number)
+
+    def begin_sample(self, storage: Storage, roster: Roster) -> None:
+        self.ids_before = self.ids
+        for path in self.paths:
+            path.begin_sample()
+        if len(roster.orphans) or self._orphan_poses:
+            poses = self._places.of_children(storage, roster.orphans) if len(roster.orphans) else []
+            self._orphans, self._orphan_poses = (
+                roster.orphans,
+                dict(zip(self.kind.fields, poses, strict=False)),
+            )
+            for path in self.paths:
+                path.stamp = None
+
+    def refit(self, storage: Storage, roster: Roster, sample: int) -> None:
+        super().refit(storage, roster, sample)
+        self._is_animated = roster.is_animated[self.at]
+
+    def follow(self, roster: Roster, sample: int, pace: Pace) -> None:
+        """What has a new parent jumps, since its numbers are in another space."""
+        forced = places_in(self.ids, roster.reparented) if len(roster.reparented) else NO_IDS
+        for path in self.paths:
+            # Clips turn dozens of joints at once, a little differently at each of their own keys.
+            smooth = self._is_animated if path.field is Transform.rotation else None
+            now = self._read(path.field) if self._is_written(path) else None
+            path.follow(now, sample, pace, forced[forced >= 0], smooth)
+
+    def look(self, storage: Storage, sample: int, is_thorough: bool) -> None:
+        """`follow` has."""
+
+    def _read(self, field: AnyField) -> Array:
+        values = super()._read(field)
+        if self._orphan_poses:
+            rows = places_in(self.ids, self._orphans)
+            values[:, rows[rows >= 0]] = self._orphan_poses[field][:, rows >= 0]
+        return values

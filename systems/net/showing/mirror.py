@@ -1,0 +1,180 @@
+"""A client's copy of the server's Replicated entities."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+
+from vitrail.components.animation.animator import Animator, ClipEvent, ClipFinished
+from vitrail.components.animation.traces import Puppet
+from vitrail.components.physics.character import Character
+from vitrail.components.transform import Transform
+from vitrail.framework.ecs.block import AnyField, Block
+from vitrail.framework.ecs.fields import EntityField
+from vitrail.framework.ecs.rows import Rows
+from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.ecs.world import World
+from vitrail.framework.flow.states import StateStack
+from vitrail.systems.net.id_sets import NO_IDS, Array
+from vitrail.systems.net.packing import numbers_from, unpack_ids
+from vitrail.systems.net.protocol import Changes, Moment
+from vitrail.systems.net.schema import POSE, Schema
+from vitrail.systems.net.showing.assets import AssetReader
+from vitrail.systems.net.showing.clock import PlaybackClock
+from vitrail.systems.net.showing.slots import Slots
+from vitrail.systems.net.showing.spawning import Added, column_values, spawn
+from vitrail.systems.net.showing.tracks import Track
+
+
+class Mirror:
+    def __init__(self, schema: Schema, files: list[Path]) -> None:
+        self._kinds, self.slots = schema.kinds, Slots()
+        self.reader = AssetReader(schema.component_types, self.slots.local, files)
+        self.tracks = {field: Track(field, self.slots) for field in POSE}
+        self.predicted: Collection[int] = ()  # their Transforms are the player's own to move
+        self.reparented: set[int] = set()  # those of them that have a new parent, and so start afresh
+        self._heard: dict[AnyField, Array] = {}  # when, so that a late datagram does no harm. -1 is never
+        self._rows: dict[type, Rows] = {}
+        self._plan: tuple[object, list[list[tuple[Block, Array, Array | slice]]]] = None, []
+        self._shown: dict[AnyField, tuple[object, Array, int]] = {}
+
+    def clear(self, world: World) -> None:
+        self._despawn(world, np.fromiter(self.slots.remote, np.int64))
+
+    def apply(self, world: World, moment: Moment) -> None:
+        self.reader.begin_moment()
+        self.reader.take(moment.assets)
+        if (changes := moment.changes) is not None:
+            self._add(world, changes, moment.time)
+            self._remove(world, changes)
+            self._set_parents(world, changes)
+            for each in changes.played:
+                if (entity := self.slots.local(each.entity)) and each.mark is None:
+                    world.events.emit(ClipFinished(entity, each.clip, each.layer))
+                elif entity and each.mark is not None:
+                    world.events.emit(ClipEvent(entity, each.clip, each.mark, each.layer))
+            if changes.gone is not None:
+                self._despawn(world, self.slots.close(unpack_ids(changes.gone)))
+            for rows in changes.changed:
+                kind, ids = self._kinds[rows.kind], unpack_ids(rows.ids)
+                for field, column in ((kind.fields[each.field], each) for each in rows.columns):
+                    self.write(
+                        world, moment.time, field, ids, column_values(self.reader, field, column, len(ids))
+                    )
+        self.reader.forget(moment.forgotten)
+
+    def write(self, world: World, time: float, field: AnyField, ids: Array, values: Array) -> None:
+        """Some entities' values of a field that is not a Transform's."""
+        slots, times = self.slots.find(ids), self._times(field)
+        entities, rows = self.slots.entities[slots], self._index(world, field.owner)
+        is_news = (times[slots] >= 0) & (times[slots] <= time)
+        times[slots[is_news]] = np.nextafter(
+            time, np.inf
+        )  # so that a rounded one does not follow an exact one
+        if field is Character.velocity:
+            is_news &= ~np.isin(entities, list(self.predicted))
+        if isinstance(field, EntityField):
+            values = self.slots.entities[self.slots.find(values)]
+        for block, own, here in rows.split(np.where(is_news, rows.find(entities), -1)):
+            block.columns[field][own] = values[here]
+            block.mark_written(field)
+
+    def move(self, world: World, clock: PlaybackClock, jumping: Array = NO_IDS, before: float = 0.0) -> None:
+        """While some are about to jump, go or change parents, their whole trees wait as they were `before`.
+
+        Otherwise, for a part of a frame, a parent would carry its child to where that has never been.
+        """
+        held = self.slots.families(jumping) if len(jumping) else NO_IDS
+        for track in self.tracks.values():
+            track.advance(clock, held, before)
+        self.show(world)
+        self.reparented &= set(self.predicted)
+
+    def show(self, world: World, only_animated: bool = False) -> None:
+        """It also undoes whatever the client's own physics, clips or systems did to these Transforms."""
+        rows, own = (
+            self._index(world, Transform),
+            [each for each in self.predicted if each not in self.reparented],
+        )
+        if (key := (rows, self.slots.version, own)) != self._plan[0]:
+            entities = self.slots.entities
+            numbers = np.where(self._times(Transform.position) >= 0, rows.find(entities), -1)
+            others = np.where(np.isin(entities, own), -1, numbers)
+            self._plan = key, [rows.split(each) for each in (others, others, numbers)]
+        for (field, track), parts in zip(self.tracks.items(), self._plan[1], strict=True):
+            plan, values, stamp = self._shown.get(field, (None, None, 0))
+            if plan is self._plan and values is track.values and stamp == _stamp(rows, field):
+                continue
+            for block, places, slots in parts:
+                if not only_animated or block.linked or Puppet in block.types:
+                    wanted, column = track.values[:, slots], block.columns[field].T
+                    if (column.take(places, axis=1) != wanted).any():
+                        for part, each in zip(column, wanted, strict=True):
+                            part[places] = each
+                        block.mark_written(field)
+            if not only_animated:
+                self._shown[field] = self._plan, track.values, _stamp(rows, field)
+
+    def _add(self, world: World, changes: Changes, time: float) -> None:
+        added = [Added(self.reader, self._kinds[each.kind], each) for each in changes.added]
+        if len(ids := unpack_ids(changes.spawned)):
+            slots = self.slots.open(ids)
+            for field in list(self._heard):
+                self._times(field)[slots] = -1
+            for some, entities in spawn(world, ids, added):
+                self.slots.fill(some, entities)
+                # Only the server decides when they go.
+                world.resources[StateStack].kept.update(dict.fromkeys(entities.tolist()))
+        for each in sorted(added, key=lambda each: each.kind.type is not Transform):
+            slots = self.slots.find(each.ids)
+            for row in np.flatnonzero(each.is_left & (slots > 0)).tolist():
+                each.give(world, row, int(self.slots.entities[slots[row]]))
+        for each in added:
+            is_known = (slots := self.slots.find(each.ids)) > 0
+            for field in each.kind.fields:
+                is_link = isinstance(field, EntityField) and field in each.columns
+                self._times(field)[slots[is_known]] = time if is_link else np.nextafter(time, np.inf)
+                if is_link:
+                    self.write(world, time, field, each.ids, each.columns[field])
+                elif field in self.tracks:
+                    self.tracks[field].place(slots[is_known], each.columns[field][is_known], time)
+
+    def _remove(self, world: World, changes: Changes) -> None:
+        for rows in changes.removed:
+            kind = self._kinds[rows.kind].type
+            for entity in self.slots.entities[self.slots.find(unpack_ids(rows.ids))].tolist():
+                for each in (kind, Puppet) if kind is Animator else (kind,):
+                    if world.has(entity, each):
+                        world.remove(entity, each)
+
+    def _set_parents(self, world: World, changes: Changes) -> None:
+        if changes.parents:
+            slots = self.slots.find(numbers_from(changes.parents)).reshape(-1, 2)
+            pairs = [each for each in self.slots.entities[slots].tolist() if each[0] in world]
+            for child, parent in [
+                *((child, 0) for child, _ in pairs),
+                *pairs,
+            ]:  # so that a swap makes no loop
+                world.set_parent(child, parent if parent in world else None)
+            self.slots.link(*slots.T)
+            self.reparented.update(child for child, _ in pairs if child in self.predicted)
+
+    def _despawn(self, world: World, entities: Array) -> None:
+        world.despawn_many(entities)
+        for entity in entities.tolist():
+            world.resources[StateStack].kept.pop(entity, None)
+
+    def _times(self, field: AnyField) -> Array:
+        times = self._heard.get(field, np.empty(0))
+        if more := len(self.slots.entities) - len(times):
+            self._heard[field] = times = np.append(times, np.full(more, -1.0))
+        return times
+
+    def _index(self, world: World, kind: type) -> Rows:
+        blocks = world.resources[Storage].blocks(kind)
+        self._rows[kind] = self._rows[kind].refitted(blocks) if kind in self._rows else Rows(blocks)
+        return self._rows[kind]
+
+
+def _stamp(rows: Rows, field: AnyField) -> int:
+    return sum(each.writes[field] for each in rows.blocks)

@@ -1,0 +1,126 @@
+"""Turns the rows that a server has sent into components, and spawns those that are alike in one call."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from vitrail.components.animation.animator import Animator
+from vitrail.components.animation.traces import Puppet
+from vitrail.components.physics.rigid_body import RigidBody
+from vitrail.framework.ecs.block import AnyField
+from vitrail.framework.ecs.columnar import Many, handle_with
+from vitrail.framework.ecs.fields import EntityField
+from vitrail.framework.ecs.rows import equal_runs
+from vitrail.framework.ecs.world import World
+from vitrail.framework.reflection.registry import describe
+from vitrail.systems.net.id_sets import Array, carried, places_in
+from vitrail.systems.net.packing import exact_from, text_places, unpack_ids
+from vitrail.systems.net.protocol import Column, Rows
+from vitrail.systems.net.schema import Kind
+from vitrail.systems.net.showing.assets import AssetReader
+from vitrail.systems.net.transport.connection import Violation
+
+_WORTH_A_CALL = 16  # entities with the same record
+
+
+def column_values(reader: AssetReader, field: AnyField, column: Column, count: int) -> Array:
+    """Checked as a game's own would be. Entities are still the server's."""
+    if np.dtype(field.dtype).kind in "OU":
+        values = np.fromiter((field.parse(reader.read(each)) for each in column.values), object)
+        return np.asarray(values[text_places(column, count)].astype(field.dtype))
+    return field.parse_many(exact_from(field, column.data, count))
+
+
+class Added:
+    """One class of component, for some entities that may be new."""
+
+    def __init__(self, reader: AssetReader, kind: Kind, rows: Rows) -> None:
+        self.kind, self._reader, self.ids = kind, reader, unpack_ids(rows.ids)
+        self.columns = {
+            (field := kind.fields[each.field]): column_values(reader, field, each, len(self.ids))
+            for each in rows.columns[: len(kind.fields)]
+        }
+        if rows.records is None if kind.is_record else len(self.columns) != len(kind.fields):
+            raise Violation(f"it left out part of a {kind.type.__name__}")
+        self._records = rows.records.values if rows.records and kind.is_record else []
+        self._which = text_places(rows.records, len(self.ids)) if rows.records else 0 * self.ids
+        self._shared: dict[int, Any] = {}
+        self.is_left = np.ones(len(self.ids), bool)  # it has not been given to its entity yet
+
+    def codes(self) -> Array:
+        """Rows of equal codes can be spawned together, and those of 0 must be added afterwards.
+
+        A record cannot be read until the entities that it names are there, and a dataclass that can change
+        must share no list with another.
+        """
+        if not self.kind.is_record:
+            return np.ones(len(self.ids), np.int64)
+        can_share = self.kind.is_immutable or bool(describe(self.kind.type).columns)
+        counts = np.bincount(self._which, minlength=len(self._records))
+        is_shared = np.array([can_share and b'"$entity"' not in each for each in self._records], bool)
+        return np.where((is_shared & (counts >= _WORTH_A_CALL))[self._which], self._which + 1, 0)
+
+    def for_many(self, rows: Array) -> Iterator[object]:
+        self.is_left[rows] = False
+        if self.kind.is_record:
+            yield from self._with_marks(self._record(int(self._which[rows[0]])))
+            return
+        fields = describe(self.kind.type).columns.values()
+        own = {
+            field: each[rows] for field, each in self.columns.items() if not isinstance(field, EntityField)
+        }
+        yield Many(
+            self.kind.type, {each: each.parse_many(each.default) for each in fields if each not in own} | own
+        )
+
+    def give(self, world: World, row: int, entity: int) -> None:
+        """One that the entity has is changed in place, as the game may hold it."""
+        kind, descriptor = self.kind, describe(self.kind.type)
+        if kind.is_record:
+            component = self._record(int(self._which[row]))
+        else:
+            own = (each for each in self.columns.items() if not isinstance(each[0], EntityField))
+            component = handle_with(
+                kind.type, {field.name: field.parse(each[row : row + 1].tolist()[0]) for field, each in own}
+            )
+        # Physics takes a body's speed only from a new one.
+        is_held = not kind.is_immutable and kind.type is not RigidBody and world.has(entity, kind.type)
+        if is_held and descriptor.columns:
+            for field in descriptor.columns.values():
+                field.__set__(world.get(entity, kind.type), field.__get__(component, kind.type))
+        elif is_held and descriptor.is_record:
+            for name, value in descriptor.attributes(component).items():
+                setattr(world.get(entity, kind.type), name, value)
+        elif entity in world:
+            world.add(entity, *self._with_marks(component))
+
+    def _record(self, place: int) -> Any:
+        if not self.kind.is_immutable:
+            return self._reader.read(self._records[place], self.kind.type)
+        if place not in self._shared:
+            self._shared[place] = self._reader.read(self._records[place], self.kind.type)
+        return self._shared[place]
+
+    def _with_marks(self, component: object) -> tuple[object, ...]:
+        return (component, Puppet()) if self.kind.type is Animator else (component,)
+
+
+def spawn(world: World, ids: Array, added: list[Added]) -> Iterator[tuple[Array, Array]]:
+    """Gives some of the server's ids at a time, with the entities that stand for them."""
+    places = [places_in(each.ids, ids) for each in added]
+    codes = [carried(each.codes(), own, 0) for each, own in zip(added, places, strict=True)]
+    groups = np.zeros(len(ids), np.int64)
+    for code in codes:
+        if (code != code[0]).any():
+            groups = np.unique(groups * (code.max() + 1) + code, return_inverse=True)[1]
+    for rows in sorted(equal_runs(groups), key=lambda each: each[0]):
+        parts = [
+            part
+            for each, own, code in zip(added, places, codes, strict=True)
+            if code[rows[0]]
+            for part in each.for_many(own[rows])
+        ]
+        if not parts:
+            raise Violation("it spawned an entity that is not Replicated")
+        yield ids[rows], np.array(world.spawn_many(*parts, count=len(rows)), np.int64)

@@ -1,0 +1,104 @@
+"""A client's own player: the input that it sends, and the entities that it moves ahead of the server."""
+
+import math
+import struct
+from collections import deque
+from itertools import pairwise
+from typing import Any
+
+from vitrail.components.physics.character import Character
+from vitrail.components.physics.rigid_body import RigidBody
+from vitrail.components.transform import Transform
+from vitrail.framework.ecs.world import World
+from vitrail.framework.math.vec3 import Vec3
+from vitrail.systems.net.inputs import Names, PlayerInput
+from vitrail.systems.net.protocol import MAX_OWNED, MAX_TICKS, Inputs, Pulse, Tick
+from vitrail.systems.net.showing.mirror import Mirror
+from vitrail.systems.net.showing.prediction import Prediction
+from vitrail.systems.net.transport.connection import Violation
+
+_POSE = struct.Struct("<7f")
+_SILENCE = 0.5  # seconds beyond two updates, after which the server is taken to stand still
+
+
+class Steering:
+    """It takes as many steps as the server does: fewer in slow motion, and none while that pauses or stalls.
+
+    In the others the player's input is idle, and whatever else moves their entities, as gravity, is undone.
+    """
+
+    def __init__(self, player: int, names: Names, mirror: Mirror, interval: float) -> None:
+        self._player, self._names, self._mirror = player, names, mirror
+        self._patience, self.has_news = _SILENCE + 2 * interval, False
+        self._ticks: deque[Tick] = deque(maxlen=MAX_TICKS)
+        self._tick = self._used = self._pressed = 0
+        self._predictions: dict[int, Prediction] = {}
+        self._pace, self._owed, self._pulse_time, self._heard_at = 1.0, 0.0, -1.0, math.inf
+        self._frozen: list[tuple[Any, str, Any]] | None = None
+
+    def feel(self, world: World, time: float, pulse: Pulse, now: float) -> None:
+        if time <= self._pulse_time:
+            return
+        self._pulse_time, self._heard_at, self._used, self._pace = time, now, pulse.tick, pulse.pace
+        slots = self._mirror.slots
+        for remote, parent, data in pulse.owned:
+            if len(data) != _POSE.size or not math.isfinite(sum(pose := _POSE.unpack(data))):
+                raise Violation("it sent a pose that is not seven numbers")
+            prediction = self._predictions.get(entity := slots.local(remote))
+            # A pose is ahead of the timeline, so it may be relative to a parent that is yet to come.
+            if (
+                prediction
+                and world.has(entity, Transform)
+                and slots.remote.get(world.parent(entity) or 0, 0) == parent
+            ):
+                if not pulse.pace:
+                    prediction.restart(self._tick, world.get(entity, Transform))
+                prediction.heard(pulse.tick, pose)
+
+    def begin_step(self, world: World, owned: list[int], aim: Vec3, now: float) -> PlayerInput:
+        mirror, tick = self._mirror, self._names.tick(world.input, aim)
+        own = [each for each in owned if world.has(each, Transform)][:MAX_OWNED]
+        kept = {entity: each for entity, each in self._predictions.items() if entity not in mirror.reparented}
+        self._predictions = {each: kept.get(each) or Prediction() for each in own}
+        mirror.predicted, mirror.reparented = own, set()
+        for entity, prediction in self._predictions.items():
+            prediction.correct(world.get(entity, Transform))
+
+        pace = 0.0 if now - self._heard_at > self._patience else self._pace
+        self._owed += min(pace / (world.time.scale or 1), 1)
+        self._pressed = self._pressed | tick.pressed if pace else 0
+        if self._owed < 1 - 1e-9:
+            self._frozen = [each for entity in own for each in _motion_of(world, entity)]
+            return PlayerInput(self._player, self._names, Tick(aim=tick.aim))
+        self._ticks.append(tick := Tick(tick.held, self._pressed, tick.axes, tick.aim))
+        self._owed, self._tick, self._pressed, self.has_news = self._owed - 1, self._tick + 1, 0, True
+        return PlayerInput(self._player, self._names, tick)
+
+    def end_step(self, world: World) -> None:
+        frozen, self._frozen = self._frozen, None
+        for component, name, value in frozen or ():
+            if component._is_live_() and getattr(component, name) != value:
+                setattr(component, name, value)
+        for entity, prediction in self._predictions.items() if frozen is None else ():
+            if world.has(entity, Transform):
+                prediction.remember(self._tick, world.get(entity, Transform))
+
+    def inputs(self, frames: int) -> Inputs:
+        """All that the server has not used yet, since any datagram may be lost."""
+        ticks, self.has_news = list(self._ticks)[-max(self._tick - self._used, 1) :], False
+        return Inputs(
+            self._tick, frames, [None if now == last else now for last, now in pairwise([None, *ticks])]
+        )
+
+
+def _motion_of(world: World, entity: int) -> list[tuple[Any, str, Any]]:
+    named: list[tuple[type, str]] = [
+        (Transform, "position"),
+        (Transform, "rotation"),
+        (Character, "velocity"),
+    ]
+    named += [(RigidBody, "velocity"), (RigidBody, "angular_velocity")]
+    held: list[tuple[Any, str]] = [
+        (world.get(entity, kind), name) for kind, name in named if world.has(entity, kind)
+    ]
+    return [(component, name, getattr(component, name)) for component, name in held]

@@ -1,0 +1,167 @@
+"""All that a client has heard of the server's world, kept until its time comes.
+
+Frames and datagrams arrive at different times, and some datagrams never do. Each datagram says how many
+frames went before it, so a client knows up to what time it has missed nothing, and shows no further.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+
+import numpy as np
+
+from vitrail.components.transform import Transform
+from vitrail.framework.ecs.block import AnyField
+from vitrail.framework.ecs.world import World
+from vitrail.systems.net.id_sets import NO_IDS, Array
+from vitrail.systems.net.packing import (
+    exact_from,
+    head_size,
+    is_continuous,
+    numbers_from,
+    rounded_from,
+    unpack_ids,
+)
+from vitrail.systems.net.protocol import Changes, Message, Moment, Motion, Update
+from vitrail.systems.net.schema import POSE, Schema
+from vitrail.systems.net.showing.clock import PlaybackClock
+from vitrail.systems.net.showing.mirror import Mirror
+from vitrail.systems.net.showing.tracks import EARLY, KeyBatch
+from vitrail.systems.net.transport.connection import MAX_DATAGRAM, Violation
+
+MOST_WAITING = 256 << 20  # bytes of moments
+_MOST_BATCHES = 4096  # of rounded values. Past that they are dropped, as any datagram may be
+_PATIENCE = 3  # updates, after which a frame is shown though no datagram has followed it
+
+
+class Timeline:
+    def __init__(self, schema: Schema, mirror: Mirror, interval: float) -> None:
+        self._kinds, self._mirror, self._interval = schema.kinds, mirror, interval
+        self.clock, self.game_dt = PlaybackClock(interval), 0.0
+        self._moments: deque[tuple[Moment, Array, int]] = (
+            deque()
+        )  # with the ids that jump in it, and its size
+        self._waiting, self._latest, self._has_begun = 0, 0.0, False
+        self._promises: deque[tuple[float, int]] = deque(maxlen=256)  # times, and the frames that each needs
+        self._overdue: deque[tuple[float, float]] = deque()  # when to stop waiting, and for what time
+        self._paces: deque[tuple[float, float]] = deque([(0.0, 1.0)], 256)  # the server's, from each time on
+        self._arrived: dict[tuple[float, AnyField, bytes], list[tuple[Array, bytes]]] = {}
+        self._values: list[tuple[float, AnyField, Array, Array]] = []  # rounded, and not of a Transform
+
+    def take_moments(self, moments: list[Moment], size: int) -> None:
+        for moment in moments:
+            if not self._latest <= moment.time >= moment.before:
+                raise Violation("its time went backwards")
+            jumping, cost = NO_IDS, size // len(moments) + 256
+            if moment.changes is not None:
+                cost += 16 * self._rows_in(moment.changes)
+            if (waiting := self._waiting + cost) > MOST_WAITING:
+                raise Violation(f"more than the limit of {MOST_WAITING >> 20} MiB is waiting to be shown")
+            if moment.changes is not None:
+                jumping = self._take_keys(moment, moment.changes)
+            self._moments.append((moment, jumping, cost))
+            self._waiting, self._latest = waiting, moment.time
+        self._overdue.append((self.clock.own + _PATIENCE * self._interval, self._latest))
+        if not self._has_begun and moments:
+            self.clock.extend(moments[0].time)
+
+    def take_update(self, update: Update) -> None:
+        if update.frames is not None and (update.time, update.frames) not in self._promises:
+            self._promises.append((update.time, update.frames))
+        if update.pulse and update.time > self._paces[-1][0] and update.pulse.pace != self._paces[-1][1]:
+            self._paces.append((update.time, update.pulse.pace))
+        for motion in update.motions:
+            self._take_motion(update.time, motion)
+
+    def play(self, world: World, dt: float, frames: int) -> Iterator[Message]:
+        """Moves on, with so many of the server's frames read, and gives the messages that are due."""
+        clock = self.clock
+        self._unpack_motions()
+        known = [time for time, needs in self._promises if needs <= frames]
+        if known:
+            self._promises = deque((each for each in self._promises if each[1] > frames), 256)
+        while self._overdue and self._overdue[0][0] <= clock.own:
+            known.append(self._overdue.popleft()[1])
+        clock.extend(max(known, default=clock.horizon))
+        clock.advance(dt)
+        while len(self._paces) > 1 and self._paces[1][0] <= clock.shown:
+            self._paces.popleft()
+        self.game_dt = (
+            min(clock.shown - clock.shown_before, 1) * self._paces[0][1] if self._has_begun else 0.0
+        )
+        yield from self._apply(world)
+
+    def finish(self, world: World) -> Iterator[Message]:
+        """Shows all that is left, when the connection has ended."""
+        self._unpack_motions()
+        self.clock.finish(self._latest)
+        self.game_dt = 0.0
+        yield from self._apply(world)
+
+    def _apply(self, world: World) -> Iterator[Message]:
+        """The first moment is the world itself, which there is no reason to wait for."""
+        moments, shown = self._moments, self.clock.shown + EARLY
+        while moments and (moments[0][0].time <= shown or not self._has_begun):
+            moment, _, cost = moments.popleft()
+            self._has_begun, self._waiting = True, self._waiting - cost
+            with self._mirror.reader.guarding_files():
+                self._mirror.apply(world, moment)
+            yield from moment.messages
+        if self._values:
+            for each in sorted((each for each in self._values if each[0] <= shown), key=lambda each: each[0]):
+                self._mirror.write(world, *each)
+            self._values = [each for each in self._values if each[0] > shown]
+        is_between = moments and moments[0][0].before < self.clock.shown
+        self._mirror.move(world, self.clock, *((moments[0][1], moments[0][0].before) if is_between else ()))
+
+    def _rows_in(self, changes: Changes) -> int:
+        """A run of ids costs the server nothing to name, so each thing may be said once."""
+        changed = [(each.kind, column.field) for each in changes.changed for column in each.columns]
+        for named in (changed, *([each.kind for each in rows] for rows in (changes.added, changes.removed))):
+            if len(set(named)) < len(named) or len(changes.changed) > len(changed):
+                raise Violation("it sent the same thing twice")
+        parts = (*changes.keys, *changes.changed, *changes.added, *changes.removed)
+        return sum(
+            each.count for each in (changes.spawned, changes.gone, *(each.ids for each in parts)) if each
+        )
+
+    def _take_keys(self, moment: Moment, changes: Changes) -> Array:
+        """A Transform's values are needed ahead of their time. Gives the ids that do not go on smoothly."""
+        jumping, tracks = [unpack_ids(changes.gone), numbers_from(changes.parents)[::2]], self._mirror.tracks
+        for keys in sorted(changes.keys, key=lambda each: not each.is_before):
+            field, ids = POSE[keys.field], unpack_ids(keys.ids)
+            values = field.parse_many(exact_from(field, keys.data, len(ids)))
+            jumps = np.unpackbits(np.frombuffer(keys.jumps, np.uint8), count=len(ids)).astype(bool)
+            tracks[field].add(
+                KeyBatch(moment.before if keys.is_before else moment.time, True, ids, values, jumps)
+            )
+            jumping += [] if keys.is_before else [ids[jumps]]
+        for rows in changes.added if self._has_begun or self._moments else ():
+            if self._kinds[rows.kind].type is Transform:  # so that nothing slides to where it comes back
+                jumping.append(ids := unpack_ids(rows.ids))
+                for field, column in zip(POSE, rows.columns, strict=True):
+                    values = field.parse_many(exact_from(field, column.data, len(ids)))
+                    tracks[field].add(KeyBatch(moment.time, True, ids, values, np.ones(len(ids), bool)))
+        return np.concatenate(jumping)
+
+    def _take_motion(self, time: float, motion: Motion) -> None:
+        if motion.ids.count > MAX_DATAGRAM:
+            raise Violation("a datagram names more entities than it can hold")
+        ids = unpack_ids(motion.ids)
+        for number, data in motion.columns:
+            if not is_continuous(field := self._kinds[motion.kind].fields[number]):
+                raise Violation(f"it rounded {field.label}")
+            head = head_size(field, data)
+            self._arrived.setdefault((time, field, data[:head]), []).append((ids, data[head:]))
+
+    def _unpack_motions(self) -> None:
+        """Those of one update together, since there may be hundreds."""
+        arrived, self._arrived = self._arrived, {}
+        for (time, field, head), parts in arrived.items():
+            ids = np.concatenate([each for each, _ in parts])
+            values = field.parse_many(
+                rounded_from(field, b"".join([head, *(each for _, each in parts)]), len(ids))
+            )
+            if (track := self._mirror.tracks.get(field)) is None:
+                self._values += [(time, field, ids, values)] if len(self._values) < _MOST_BATCHES else []
+            elif len(track.waiting) < _MOST_BATCHES:
+                track.add(KeyBatch(time, False, ids, values, np.zeros(len(ids), bool)))
