@@ -1,7 +1,7 @@
 """Text on the screen."""
 
 from dataclasses import KW_ONLY, field
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 from vitrail.framework import checks
 from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT, register_type
@@ -11,7 +11,13 @@ from vitrail.framework.text.font_files import FontFile, Weight
 Anchor: TypeAlias = Literal[
     "top_left", "top", "top_right", "left", "center", "right", "bottom_left", "bottom", "bottom_right"
 ]
-Offset: TypeAlias = Annotated[tuple[float, float], lambda name, value: checks.numbers(name, value, 2)]
+
+
+def _offset(name: str, value: Any) -> tuple[float, ...]:
+    return tuple(checks.number(name, each, -1e9, 1e9) for each in checks.numbers(name, value, 2))
+
+
+Offset: TypeAlias = Annotated[tuple[float, float], _offset]
 
 
 @register_type(role="component")

@@ -109,8 +109,12 @@ def test_restored_is_uninterrupted_and_saved_is_live(tmp_path_factory, features,
             assert np.array(again[name]) == pytest.approx(place, abs=0.05), name
 
 
-@pytest.mark.parametrize("order", [1, -1], ids=["its own later self", "another game"])
-def test_a_save_goes_on_the_same_way_whatever_it_replaces(tmp_path, order):
+@pytest.mark.parametrize(
+    ("order", "is_emptied"),
+    [(-1, False), *(pytest.param(*each, marks=pytest.mark.slow) for each in [(1, False), (-1, True)])],
+    ids=["another game", "its own later self", "a world that was just emptied"],
+)
+def test_a_save_goes_on_the_same_way_whatever_it_replaces(tmp_path, order, is_emptied):
     def game(features):
         app = v.App((160, 120), backend="none")
         app.world.spawn(v.Name("floor"), v.Transform((0, -0.5, 0)), v.Collider.box((30, 1, 30)))
@@ -123,8 +127,9 @@ def test_a_save_goes_on_the_same_way_whatever_it_replaces(tmp_path, order):
         v.save_scene(app.world, tmp_path / "save.json", resources=v.NavMesh)
     with game(FEATURES[::order]) as used, v.App((160, 120), backend="none") as fresh:
         used.step(25)
+        used.world.despawn_many(range(1, 1000 * is_emptied))
         for each in (used, fresh):
-            v.load_scene(each.world, tmp_path / "save.json", replace=True)
+            v.load_scene(each.world, tmp_path / "save.json", replace=not is_emptied)
             list(play(each, 1 / 30))
 
         expected, found = places(fresh.world), places(used.world)

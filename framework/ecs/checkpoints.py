@@ -162,10 +162,8 @@ class Checkpoint(Transient):
                 for component in database.entities[entity].values():
                     if isinstance(component, Columnar):
                         bind(component, place)
-        if has_revived:  # states know their own entities by this order
-            in_order = sorted(database.entities.items())
-            database.entities.clear()
-            database.entities.update(in_order)
+        if has_revived:
+            database.sort()
         storage.names.add(ids)
 
     def __repr__(self) -> str:

@@ -26,10 +26,10 @@ class ArrayId(np.int64):
 
     __slots__ = ()
 
-    def item(self, *where: Any) -> EntityId:  # type: ignore[override]
+    def item(self, *where: Any) -> EntityId:
         return EntityId(self)
 
-    tolist = item  # type: ignore[assignment]
+    tolist = item
 
     def __repr__(self) -> str:
         return repr(np.int64(int(self)))

@@ -307,3 +307,8 @@ def shared_mesh(geometry: Geometry, name: str) -> Mesh:
     mesh = object.__new__(Mesh)._set(geometry, name, own_normals=True)
     mesh._is_shared = True
     return mesh
+
+
+def joints_named(mesh: Mesh) -> int:
+    """How many a Skin must have for it."""
+    return 0 if mesh._geometry.joints is None else len(mesh._geometry.joint_boxes)

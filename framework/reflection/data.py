@@ -112,5 +112,6 @@ class SaveHooks(dict[type, Callable[[Any, int, Any], Any]], Transient):
 class ReplaceHooks(list[Callable[[Any, Collection[int]], None]], Transient):
     """A resource. Each function is given the world and the entities that a load is about to replace.
 
-    Those that are loaded may have the very same ids, so a feature forgets here what it keeps by id.
+    Some may have been despawned already. Those that are loaded may have the very same ids,
+    so a feature forgets here what it keeps by id.
     """

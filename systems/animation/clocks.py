@@ -10,6 +10,7 @@ from vitrail.components.animation.layers import CHOICES, CLOCKS
 from vitrail.framework.animation.blends import Blend
 from vitrail.framework.animation.clip_set import ClipSet
 from vitrail.framework.ecs.block import ENTITY, Block
+from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.reflection.registry import describe
 
 Array = NDArray[Any]
@@ -113,7 +114,7 @@ def passed_marks(
             for row in np.flatnonzero(passes).tolist():
                 first = (time - before[row]) * np.sign(passes[row])
                 first += clip.duration * (first < 0)
-                event = ClipEvent(int(heads.entities[row]), clip.name, name, layer)
+                event = ClipEvent(EntityId(heads.entities[row]), clip.name, name, layer)
                 found += [
                     (first + n * clip.duration, event)
                     for n in range(min(int(abs(passes[row])), _MOST_PASSES))

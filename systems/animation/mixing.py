@@ -16,6 +16,7 @@ from vitrail.framework.animation.curves import unit
 from vitrail.framework.animation.sampler import Pose, PoseSampler, blend
 from vitrail.framework.ecs.block import AnyField, Block
 from vitrail.framework.ecs.events import Events
+from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.ecs.rows import RowSelection
 from vitrail.framework.math.quat import product
 from vitrail.systems.animation.clocks import Playheads, Stride, advance, passed_marks
@@ -215,4 +216,4 @@ def _finish(
     if ended.any():
         heads["playing"] = (heads["playing"] != 0) & ~ended
         for entity in heads.entities[ended].tolist():
-            events.emit(ClipFinished(entity, batch.clip_set.playable[number].name, layer))
+            events.emit(ClipFinished(EntityId(entity), batch.clip_set.playable[number].name, layer))

@@ -4,6 +4,7 @@ Characters that play the same clips are sampled together. Python meets a single 
 it to its targets, once, and to announce a mark or the end of its clip.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -28,7 +29,7 @@ from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import WarnOnce, suggest
 from vitrail.framework.frame_cache import FrameCache
-from vitrail.framework.reflection.data import SaveHooks
+from vitrail.framework.reflection.data import ReplaceHooks, SaveHooks
 from vitrail.framework.reflection.registry import describe
 from vitrail.systems.animation import root_motion
 from vitrail.systems.animation.binding import FIELDS, Binding, bind, named_below, with_rest_pose
@@ -57,6 +58,8 @@ class AnimationState:
     def __init__(self, world: World) -> None:
         self.bindings: dict[int, Binding] = {}
         world.resources[SaveHooks][Animator] = _with_rest_pose
+        if _unbind not in (hooks := world.resources[ReplaceHooks]):
+            hooks.append(_unbind)
         self._rows: dict[Any, Rows] = {kind: Rows([]) for kind in (Transform, Morph, Animator)}
         self._cache = FrameCache()
         self._matrices = WorldMatrices(world.resources[Storage])
@@ -171,6 +174,13 @@ class AnimationState:
 
     def _selection(self, name: Animated, numbers: NDArray[np.intp]) -> tuple[AnyField, RowSelection]:
         return FIELDS[name], RowSelection(self._rows[FIELDS[name].owner], numbers.ravel())
+
+
+def _unbind(world: World, entities: Collection[int]) -> None:
+    """Forget whatever was found by name among these, since their ids may come to name others."""
+    if (state := world.resources.get(AnimationState)) is not None:
+        gone, bound = set(entities), state.bindings.items()
+        state.bindings = {k: each for k, each in bound if k not in gone and gone.isdisjoint(each.needs)}
 
 
 def _with_rest_pose(world: World, entity: int, animator: Animator) -> Animator:

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from vitrail.components.material import Material
+from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.components.models import Origin
+from vitrail.components.skin import Skin
 from vitrail.framework.animation.clip import Clip
 from vitrail.framework.ecs.world import World
-from vitrail.framework.graphics.mesh import Mesh
+from vitrail.framework.graphics.mesh import Mesh, joints_named
 from vitrail.systems.models.matching import Pairs, match_nodes, match_parts, pair_by
 from vitrail.systems.models.outline import POSE, Outline, is_near, pose_part
 from vitrail.systems.models.refitting import Refit, guess_outline
@@ -31,9 +33,8 @@ class Fit:
                 raise ValueError(f"the parent of {node.name!r} must be an earlier node")
         if model._is_stand_in and old is not None:  # it stays as it was, until its file is back
             model._outline = msgspec.structs.replace(old, materials={})
-        self.is_changed = old is not None and (old.nodes, old.clips) != (
-            model._outline.nodes,
-            model._outline.clips,
+        self.is_changed = old is not None and any(
+            getattr(old, each) != getattr(model._outline, each) for each in ("nodes", "clips", "properties")
         )
         self.stand_ins: dict[str, Any] = {}
         self.materials: dict[str, Material] = {}  # as they were saved, by part
@@ -76,6 +77,12 @@ class Fit:
                     Refit(
                         self, world, root, guess, match_nodes(guess.nodes, self.model._outline.nodes)
                     ).apply()
+
+        for entity in loaded:  # a Skin that the game made for one of the model's meshes
+            mesh = world.get(entity, MeshRenderer).mesh if world.has(entity, Skin, MeshRenderer) else None
+            if mesh is not None and joints_named(mesh) > len(world.get(entity, Skin).joints):
+                world.remove(entity, Skin)
+                self.report("a mesh has more joints than the Skin that it was given")
 
     def _matched_parts(self, old: Outline) -> dict[str, Any]:
         nodes, by_name, found = self.model._outline.nodes, self.model._parts_.by_name, {}

@@ -1,6 +1,7 @@
 """What a save records of a model, so that a later export can be compared with it."""
 
 import zlib
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -29,14 +30,17 @@ class NodeOutline(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True
     parent: int | None = None
     pose: dict[str, list[float]] = {}  # where it differs from a new Transform's
     parts: list[PartOutline] = []
-    rig: int = 0  # these three are checksums, or 0 for none
+    rig: int = 0  # these four are checksums, or 0 for none
     morphs: int = 0
     instances: int = 0
+    properties: int = 0
+    visible: bool = True
 
 
 class Outline(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     nodes: list[NodeOutline] = []
     clips: dict[str, int] = {}
+    properties: int = 0  # the checksum of its root's
     materials: dict[str, str] = {}  # by part, the asset that each is in the file
     shape: int = 0  # the checksum of all its points, if a Collider is made of them
 
@@ -59,9 +63,20 @@ def outline_of(model: "Model") -> Outline:
             checksum(joints, node.rig.inverse_binds) if node.rig else 0,
             checksum(morphs) if node.weights else 0,
             checksum(*node.instances.values()) if node.instances is not None else 0,
+            properties_sum(node.properties),
+            node.visible,
         )
 
-    return Outline(list(map(node_outline, model._nodes)), {each.name: sums[each] for each in model.clips})
+    clips = {each.name: sums[each] for each in model.clips}
+    return Outline(list(map(node_outline, model._nodes)), clips, properties_sum(root_properties(model)))
+
+
+def root_properties(model: "Model") -> dict[str, Any]:
+    return model._properties | ((model._nodes[0].properties or {}) if model._is_one_mesh else {})
+
+
+def properties_sum(values: Mapping[str, Any] | None) -> int:
+    return checksum(sorted(values.items())) if values else 0
 
 
 def pose_of(transform: Transform) -> dict[str, list[float]]:

@@ -6,6 +6,7 @@ what the game changed, added or despawned stays so.
 
 import contextlib
 import copy
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,9 +17,11 @@ from vitrail.components.material import Material
 from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.components.models import Origin
 from vitrail.components.morph import Morph
-from vitrail.components.physics.collider import Collider
+from vitrail.components.physics.collider import Collider, options_of
+from vitrail.components.properties import Properties
 from vitrail.components.skin import Skin
 from vitrail.components.transform import Transform
+from vitrail.components.visibility import Visibility
 from vitrail.framework.ecs.name import Name
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
@@ -35,6 +38,8 @@ from vitrail.systems.models.outline import (
     is_near,
     pose_of,
     pose_part,
+    properties_sum,
+    root_properties,
 )
 
 if TYPE_CHECKING:
@@ -93,6 +98,7 @@ class Refit:
         for was in reversed(range(len(self._old.nodes))):
             if was not in formers.values() and self._entities[was] not in (None, root):
                 self._remove(was)
+        self._relabel(root, self._old.properties, root_properties(model))
         if self._old.shape:
             self._reshape(root, self._old.shape, model)
         if model.clips and not self._old.clips and self._fit.old and not world.has(root, Animator):
@@ -156,6 +162,12 @@ class Refit:
         if old.name != new.name:
             world.add(entity, Name(new.name))
             self._fit.report(f"{old.name!r} is now {new.name!r}")
+        self._relabel(entity, old.properties, self._model._nodes[now].properties)
+        if (
+            old.visible != new.visible
+            and self._held(entity).get(Visibility, Visibility()).visible == old.visible
+        ):
+            world.add(entity, Visibility(new.visible))
         former = self._root if old.parent is None else self._entities[old.parent]
         is_rehung = parent is not None and parent != former == world.parent(entity)
         if is_rehung:
@@ -167,6 +179,12 @@ class Refit:
             if is_rehung or (is_untouched and not is_near(rest, pose_part(new, name))):
                 setattr(transform, name, pose_part(new, name))
         return entity
+
+    def _relabel(self, entity: int, saved: int, values: Mapping[str, Any] | None) -> None:
+        """Give it the model's Properties, unless the game has given it others."""
+        if self._fit.old is not None and properties_sum(self._held(entity).get(Properties)) == saved:
+            self._take_off(entity, Properties)
+            self._world.add(entity, *[Properties(values)] if values else [])
 
     def _redraw(self, was: int | None, now: int, entity: int, placed: list[int | None]) -> None:
         node, new = self._model._nodes[now], self._model._outline.nodes[now]
@@ -239,9 +257,8 @@ class Refit:
         """A Collider that was made of the old points is made of the new, or goes if they have."""
         collider = self._held(entity).get(Collider)
         if collider and collider._geometry is not None and checksum(collider._geometry.positions) == points:
-            options = {k: v for k, v in collider._save_().items() if k not in ("shape", "points", "indices")}
             try:
-                self._world.add(entity, getattr(Collider, collider.shape)(source, **options))
+                self._world.add(entity, getattr(Collider, collider.shape)(source, **options_of(collider)))
             except ArgumentError:
                 self._world.remove(entity, Collider)
                 self._fit.report("a Collider has lost the shape that it was made of")
@@ -267,7 +284,12 @@ class Refit:
 
     def _retire(self, entity: int) -> None:
         """It stays, with nothing to show, for as long as the game has put anything on it or below it."""
-        if self._held(entity).keys() <= {Transform, Name} and not self._world.children(entity):
+        if self._held(entity).keys() <= {
+            Transform,
+            Name,
+            Properties,
+            Visibility,
+        } and not self._world.children(entity):
             self._world.despawn(entity)
 
 

@@ -13,11 +13,14 @@ import numpy as np
 
 from vitrail.components.animation.animator import Animator
 from vitrail.components.material import Material
+from vitrail.components.mesh_renderer import MeshRenderer
+from vitrail.components.skin import Skin
+from vitrail.components.ui.theme import NineSlice
 from vitrail.framework.animation.clip import Clip
 from vitrail.framework.audio.sound import Sound
 from vitrail.framework.errors import ArgumentError, AssetError, ShaderError
 from vitrail.framework.graphics.atlas import Atlas
-from vitrail.framework.graphics.mesh import Mesh
+from vitrail.framework.graphics.mesh import Mesh, joints_named
 from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.loading import cache, saved_part
@@ -79,12 +82,23 @@ class Art:
         except (ArgumentError, ShaderError, TypeError) as error:
             if kind is Atlas and _is_art(values.get("texture")):
                 return self._cut_atlas(values, make)
+            if kind is NineSlice and _is_art(getattr(picture := values.get("texture"), "texture", picture)):
+                self.report("a NineSlice has lost its border, for which its picture is too small")
+                return _remembering(make(values | {"border": 0}), values)
             if kind is Material and _is_art(values.get("shader")):
                 self.report(f"a Material no longer suits its shader ({str(error).rstrip('.')})")
                 return _plainer_material(kept, make)
             if len(kept) < len(values):
                 return LOST
             raise
+
+    def check_skin(self, components: list[Any]) -> None:
+        """A Skin must have every joint that its entity's mesh names. A model's own is given them later."""
+        held = {type(each): each for each in components}
+        if Skin in held and MeshRenderer in held:
+            mesh, count = held[MeshRenderer].mesh, len(held[Skin].joints)
+            if joints_named(mesh) > count and not saved_part(mesh):
+                raise ValueError(f"Skin: it has {count} joints, and its mesh names {joints_named(mesh)}")
 
     def _part(self, kind: type, values: Values) -> Any:
         fit, name = self._fit(values["model"]), str(values.get("part"))

@@ -33,6 +33,8 @@ class Contents:
             for entity, named in self._entries.items():
                 owner = f"entity {entity}'s "
                 self.components[entity] = [self._component(entity, name) for name in self._kept(named)]
+                if "Skin" in named:
+                    reader.art.check_skin(self.components[entity])
             for number, table in enumerate(document.tables):
                 owner = f"the table of entity {table.ids[0]}'s "
                 self.tables.append([self._column(number, name) for name in self._kept(table.components)])

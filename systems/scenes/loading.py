@@ -23,6 +23,7 @@ from vitrail.framework.files import PathLike, find_asset
 from vitrail.framework.flow.states import StateStack
 from vitrail.framework.flow.tasks import TaskRunner
 from vitrail.framework.loading import LoadContext, printable
+from vitrail.framework.reflection.data import ReplaceHooks
 from vitrail.systems.scenes.classes import is_savable
 from vitrail.systems.scenes.contents import Contents
 from vitrail.systems.scenes.document import read_document
@@ -76,6 +77,11 @@ class _Scene:
             numbering = Numbering(self._ids, self._document.world, storage.database.next_id, taken)
             contents, ids = self._read(numbering), numbering.entities
             components = dict(zip(ids.values(), contents.components.values(), strict=True))
+            reused = set(filter(storage.database.next_id.__gt__, components)).union(
+                old.entities if old else ()
+            )
+            for hook in world.resources[ReplaceHooks] if reused else ():
+                hook(world, sorted(reused))
             if old is not None:
                 old.clear(components)
             storage.create(components)

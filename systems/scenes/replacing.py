@@ -18,7 +18,6 @@ from vitrail.framework.ecs.world import World
 from vitrail.framework.flow.jobs import Timer
 from vitrail.framework.flow.states import EnteredState, StateStack
 from vitrail.framework.flow.tasks import TaskRunner
-from vitrail.framework.reflection.data import ReplaceHooks
 from vitrail.framework.reflection.registry import describe
 from vitrail.systems.scenes.classes import class_name, is_savable
 from vitrail.systems.scenes.document import Document, SavedWorld, from_runs
@@ -78,8 +77,6 @@ class Replacement:
         for job in world.resources[TaskRunner].timers():
             if isinstance(job, Timer) and job.period is None and _is_about(job.function, replaced):
                 job.cancel()
-        for hook in world.resources[ReplaceHooks]:
-            hook(world, self.entities)
         for guest, _ in self._guests:
             storage.link(guest, None)
         storage.delete([*self.entities, *storage.database.dying])

@@ -12,6 +12,7 @@ from vitrail.components.layers import layer_set
 from vitrail.components.material import Material
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
+from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.ecs.world import World
 from vitrail.framework.graphics.texture import RenderTexture, Texture
 from vitrail.framework.math.ray import Hit, Ray
@@ -104,7 +105,7 @@ def _nearest(
             if (met := _meet(ray, points, uvs, geometry.indices, key.material, facing, start)) and met[
                 0
             ] <= reach:
-                hit = Hit(int(source.entities[row]), ray.at(met[0]), met[1], met[0])
+                hit = Hit(EntityId(source.entities[row]), ray.at(met[0]), met[1], met[0])
                 found.append((key.material.queue, hit))
                 if key.material.depth_write:
                     reach = min(reach, _just_past(hit.distance))

@@ -128,6 +128,58 @@ def test_what_the_game_did_to_a_copy_is_kept(world, path):
     assert "gem" not in [name.value for _, (name,) in other.query(Name)]
 
 
+@pytest.mark.parametrize("has_outlines", [True, False])
+@pytest.mark.parametrize("more", [[], [{"name": "moss"}]])
+def test_a_model_of_one_mesh_is_renamed_and_may_grow_a_tree(world, path, has_outlines, more):
+    def rock(*nodes):
+        file = Gltf()
+        for node in nodes:
+            file.show(file.square(), **node)
+        return file.save(path.with_name("rock.glb"))
+
+    root = load_model(rock({"name": "rock"})).spawn(world, Loot())
+    save_scene(world, path)
+    has_outlines or without_outlines(path)
+    file = rock({"name": "great boulder"}, *more)
+
+    loaded(other := World(), path)
+
+    assert_is_as_new(other, root, file)
+
+
+def test_properties_follow_the_file(world, path):
+    def door(key):
+        file = Gltf()
+        file.show(file.square(), name="door", translation=[1, 0, 0], extras={"key": key})
+        return file.save(path.with_name("door.glb"))
+
+    load_model(door("red")).spawn(world)
+    save_scene(world, path)
+    door("ultramarine")
+
+    load_scene(world, path, replace=True)
+
+    assert world.get(world.find("door"), v.Properties)["key"] == "ultramarine"
+
+
+def test_a_scene_whose_every_picture_is_gone_is_drawn(offscreen_app, path):
+    (file := path.with_name("all.png")).write_bytes(image_bytes(np.zeros((8, 16, 3))))
+    picture, world = v.Texture.load(file), World()
+    sheet, maps = v.Atlas(picture, grid=(2, 1)), {"texture": picture, "normal_map": picture}
+    world.resources.add(v.Environment(panorama=picture))
+    world.resources.add(v.Theme(panel_skin=v.NineSlice(sheet, 2, frame=1)))
+    world.spawn(Transform((0, 0, 5)), v.Camera(clear="skybox"), v.UI(v.Panel(v.Picture(sheet, frame=1))))
+    world.spawn(Transform(), MeshRenderer(v.Mesh.cube()), v.Material.pbr(**maps))
+    world.spawn(Transform(), v.TileLayer(sheet, [[0, 1]]))
+    world.spawn(Transform(), v.Terrain(np.zeros((2, 2)), 1, textures=[picture]))
+    save_scene(world, path)
+    file.unlink()
+
+    assert "all.png" in loaded(offscreen_app.world, path)
+    offscreen_app.step()
+    assert len(offscreen_app.world) == 4
+
+
 def test_a_collider_made_of_a_model_follows_it(app, path):
     model = load_model(file := export(path.with_name("wall.gltf"), CHEST[:1]))
     model.spawn(world := World(), v.Collider.mesh(model, friction=0.1))

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from processes import ROOT
 
 import vitrail as v
 from vitrail import App, Entity, Name, Transform, World, load_prefab, load_scene, save_scene
@@ -326,3 +327,15 @@ def test_a_tween_of_a_field_that_the_game_has_dropped_is_reported(app, path):
 
     with pytest.warns(v.VitrailWarning, match="the tween of 'health' cannot go on"):
         load_scene(World(), path, types={"Chase": Holder}, migrations={Holder: lambda old, _: old.clear()})
+
+
+def test_the_stored_save_with_ids_objects_a_tween_and_an_outline_opens_whole(app):
+    world = app.world
+    load_scene(world, ROOT / "tests/stored/save-v2-identities.json", replace=True)
+    app.step(30)
+
+    door, (bag, again, flock, gone, place) = world.find("door"), held(world)
+    assert (door, bag, flock.tolist(), gone) == (2, [door], [3, 4], 1) and bag is again
+    assert place is world.get(door, Transform) and place.y == 3
+    assert world.get(door, v.Lifetime).seconds == pytest.approx(8)
+    assert world.get(door, v.MeshRenderer).mesh.triangle_count

@@ -96,6 +96,14 @@ def test_a_full_disk_or_a_crash_leaves_the_old_file_whole(world, path, monkeypat
         (scene({"Brain": {"think": {"$object": "list 1"}}}), "no object 'list 1'"),
         (scene({"Brain": {"$object": "list 1"}}, objects={"list 1": []}), "must be a Brain, not a list"),
         (scene({"Transform": {"position": {"$component": [1, "Transform"]}}}), "holds itself"),
+        (
+            STORED.replace(
+                '"values": [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]',
+                '"values": [3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]',
+            ),
+            "Skin: it has 1 joints, and its mesh names 4",
+        ),
+        (scene({"Text": {"offset": [1e30, 0]}}), "Text.offset"),
         (scene(entities=[{"id": 1, "children": [2]}, {"id": 2, "children": [1]}]), "cycle"),
         (scene(entities=[{"id": 1}, {"id": 1}]), "two entities have the id 1"),
         (scene().replace('"version": 1', '"version": 1, "version": 1'), "'version' twice"),
