@@ -331,7 +331,7 @@ def test_a_tween_of_a_field_that_the_game_has_dropped_is_reported(app, path):
 
 def test_the_stored_save_with_ids_objects_a_tween_and_an_outline_opens_whole(app):
     world = app.world
-    load_scene(world, ROOT / "tests/stored/save-v2-identities.json", replace=True)
+    load_scene(world, ROOT / "tests/stored/save-v2-identities.json", types={"Holder": Holder})
     app.step(30)
 
     door, (bag, again, flock, gone, place) = world.find("door"), held(world)
