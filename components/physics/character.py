@@ -3,10 +3,13 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
+from vitrail.components.physics.availability import require_physics
 from vitrail.components.physics.rigid_body import bounded
+from vitrail.components.physics.touching import TouchingField, touching_data
 from vitrail.framework import checks
 from vitrail.framework.ecs.columnar import Columnar, with_values
 from vitrail.framework.ecs.fields import FloatField, IntField, ObjectField, Vec3Field
+from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.math.vec3 import Vec3, VectorLike
 from vitrail.framework.reflection.data import EntityRef, field_data
 from vitrail.framework.reflection.registry import register_type
@@ -27,8 +30,8 @@ class _LockField(ObjectField[frozenset[str]]):
 class Character(Columnar):
     """Moves its entity by `velocity`, sliding its Collider along what it meets. A capsule is best.
 
-    It falls, climbs steps and slopes, stops at ceilings, rides platforms, and pushes dynamic bodies
-    as if it weighed `mass`. It takes no RigidBody. Nothing moves it along the axes in `lock`.
+    It falls, climbs steps and slopes, stops at ceilings, rides platforms, and pushes and is pushed by
+    dynamic bodies as if it weighed `mass`. It takes no RigidBody. Nothing moves it along the axes in `lock`.
     """
 
     step_height: FloatField = FloatField(0.35, 0, 1e3)
@@ -39,11 +42,18 @@ class Character(Columnar):
     lock: _LockField = _LockField(frozenset, frozenset())
     _ground = IntField(0)
     _platform_velocity = Vec3Field((0, 0, 0))
+    _knockback = Vec3Field((0, 0, 0))  # the level speed that bodies have given it
+    _touching = TouchingField()
+
+    @classmethod
+    def _named(cls, values: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
+        require_physics("A Character")
+        return super()._named(values, named)
 
     @property
     def ground(self) -> int | None:
         """The entity that it stands on."""
-        return self._ground or None
+        return EntityId(self._ground) if self._ground else None
 
     @property
     def grounded(self) -> bool:
@@ -66,9 +76,9 @@ class Character(Columnar):
 
     def _save_(self) -> dict[str, Any]:
         ground = {"ground": EntityRef(self._ground, weak=True)} if self._ground else {}
-        data = field_data(self, "_platform_velocity") | ground
+        data = field_data(self, "_platform_velocity", "_knockback") | ground | touching_data(self._touching)
         return {name: value for name, value in data.items() if name != "lock" or value}
 
     @staticmethod
     def _load_(**options: Any) -> "Character":
-        return with_values(Character(), options, "_ground", "_platform_velocity")
+        return with_values(Character(), options, "_ground", "_platform_velocity", "_knockback", "_touching")

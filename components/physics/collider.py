@@ -189,13 +189,14 @@ def options_of(collider: Collider | None) -> Any:
 class ColliderSources(dict[type, Callable[..., None]], Transient):
     """A resource. For a component whose Collider is made from it, a function of the world that makes those.
 
+    The key may also be a resource, for a function that has to clear up once the last such component has gone.
     Whoever is about to look at colliders calls `update_all`, and so sees what has just been edited.
     """
 
     def update_all(self, world: Any, present: Collection[type]) -> None:
-        for kind, update in self.items():
-            if kind in present:
-                update(world)
+        needed = [update for kind, update in self.items() if kind in present or kind in world.resources]
+        for update in dict.fromkeys(needed):
+            update(world)
 
 
 def _make(shape: str, size: Any, geometry: Geometry | None, options: Options) -> Collider:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal, SupportsIndex
 
+from vitrail.components.physics.availability import require_physics
 from vitrail.framework import checks
 from vitrail.framework.ecs.columnar import Shared
 from vitrail.framework.errors import ArgumentError
@@ -145,6 +146,7 @@ def changed(joint: Joint, **fields: Any) -> Joint:
 def _make(
     kind: str, other: Any, anchor: Any, axis: Any = (1, 0, 0), limits: Any = None, motor: Any = None
 ) -> Joint:
+    require_physics("A Joint")
     joint = object.__new__(Joint)
     vars(joint).update(kind=kind, other=None if other is None else checks.integer("The other entity", other))
     vars(joint).update(

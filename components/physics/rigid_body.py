@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
+from vitrail.components.physics.availability import require_physics
+from vitrail.components.physics.touching import TouchingField, touching_data
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.ecs.columnar import Columnar, with_values
@@ -69,6 +71,7 @@ class RigidBody(Columnar):
     _impulse = Vec3Field(_ZERO)
     _twist = Vec3Field(_ZERO)
     _lock = IntField(0, 0, 63)
+    _touching = TouchingField()
     _needs_transform = True
 
     if TYPE_CHECKING:
@@ -90,6 +93,7 @@ class RigidBody(Columnar):
 
     @classmethod
     def _named(cls, values: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
+        require_physics("A RigidBody")
         stored = {"velocity": "_velocity", "angular_velocity": "_angular_velocity", "lock": "_lock"}
         checks.known_keywords("RigidBody()", named, [*cls._public, *stored])
         if "lock" in named:
@@ -160,7 +164,7 @@ class RigidBody(Columnar):
         self._impulse, self._twist = self._impulse + push, self._twist + self._lever(at).cross(push)
 
     def _save_(self) -> dict[str, Any]:
-        data = field_data(self, *_PUSHES)
+        data = field_data(self, *_PUSHES) | touching_data(self._touching)
         if not self._lock:
             del data["lock"]
         speeds = {name: data.pop(name) for name in ("velocity", "angular_velocity")}
@@ -168,7 +172,7 @@ class RigidBody(Columnar):
 
     @staticmethod
     def _load_(**options: Any) -> "RigidBody":
-        return with_values(RigidBody(), options, *_PUSHES)
+        return with_values(RigidBody(), options, *_PUSHES, "_touching")
 
     def _lever(self, at: VectorLike | None) -> Vec3:
         if at is None:

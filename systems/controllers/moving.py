@@ -12,6 +12,7 @@ from vitrail.components.controllers import (
     OrbitController,
 )
 from vitrail.components.environment import Screen
+from vitrail.components.physics.availability import has_physics
 from vitrail.components.physics.character import Character
 from vitrail.components.physics.collider import Collider
 from vitrail.components.physics.rigid_body import RigidBody
@@ -95,7 +96,7 @@ def _follow(world: World, entity: int, transform: Transform, follow: FollowContr
     transform.rotation, goal, back = turn, target.world_position + follow.offset, turn * (0, 0, 1)
     eased = 1 if aim is None else 1 - math.exp(-dt / _ZOOM_SECONDS)
     aim = (aim or goal).lerp(goal, share)
-    free, limit = _room_behind(world, follow, aim, turn)
+    free, limit = _room_behind(world, follow, aim, turn) if has_physics() else (1.0, 1.0)
     reach = min(limit, reach + (free - reach) * eased)
     follow._trail = aim, reach  # noqa: SLF001
     transform.position = aim + back * (follow.distance * reach)

@@ -1,5 +1,6 @@
 """The colliders that never move, as triangles in the world."""
 
+import weakref
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
@@ -15,9 +16,12 @@ from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.math.height_field import grid_triangles
+from vitrail.framework.math.hull import hull_triangles
 from vitrail.framework.math.matrices import rigid
 
 _MOST_CELLS = 1024  # along a side of a terrain
+# Many entities share one hull, and a level may be baked again and again.
+_hulls: weakref.WeakKeyDictionary[Collider, NDArray[np.intp]] = weakref.WeakKeyDictionary()
 
 
 class Shape(NamedTuple):
@@ -69,12 +73,9 @@ def _shape(collider: Collider, matrix: NDArray[Any]) -> Shape:
     elif geometry is not None and collider.shape == "mesh":
         points, indices = geometry.positions, geometry.indices
     elif geometry is not None:
-        import rapier3d
-
-        points, indices = map(
-            np.asarray,
-            rapier3d.SharedShape.convex_hull(geometry.positions.copy()).as_convex_polyhedron().to_trimesh(),
-        )
+        if collider not in _hulls:
+            _hulls[collider] = hull_triangles(geometry.positions)
+        points, indices = geometry.positions, _hulls[collider]
     elif collider.shape == "box":
         points, indices = Mesh.cube().positions * size, Mesh.cube().indices
     else:  # it stays round, as in physics

@@ -1,15 +1,19 @@
 """Physics. rapier is loaded when the first collider or body appears."""
 
-from typing import TYPE_CHECKING
+import copy
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any
 
+from vitrail.components.physics.availability import has_physics, require_physics
 from vitrail.components.physics.character import Character
 from vitrail.components.physics.collider import Collider, ColliderSources
 from vitrail.components.physics.joint import Joint
 from vitrail.components.physics.rigid_body import Bodies, RigidBody
 from vitrail.framework.ecs.app import BaseApp
+from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.ecs.world import World
-from vitrail.framework.reflection.data import SaveHooks
+from vitrail.framework.reflection.data import ReplaceHooks, SaveHooks
 
 if TYPE_CHECKING:
     from vitrail.systems.physics.simulation import Simulation
@@ -19,16 +23,22 @@ NEEDS = Collider, RigidBody, Character, Bodies
 
 
 def install(app: BaseApp) -> None:
-    app.add_system(begin_step, "fixed", before="game", needs=NEEDS, name="physics_sync")
-    app.add_system(finish_step, "fixed", after="game", needs=NEEDS, name="physics")
+    # Without rapier, colliders are still there for terrain, maps and navigation, and nothing simulates them.
+    needs = NEEDS if has_physics() else (RigidBody, Character)
+    app.add_system(begin_step, "fixed", before="game", needs=needs, name="physics_sync")
+    app.add_system(finish_step, "fixed", after="game", needs=needs, name="physics")
     # A change of state can put some of a frame's steps off until after "late", so "last" must look again.
     for stage in ("update", "last"):
         app.add_system(interpolate, stage, before="game", needs=Bodies, name="physics_interpolation")
     app.world.resources.add(ColliderSources())
-    app.world.resources[SaveHooks][Joint] = _joint_as_it_stands
+    app.world.resources[SaveHooks].update(
+        {Joint: _joint_as_it_stands, RigidBody: _with_touching, Character: _with_touching}
+    )
+    app.world.resources[ReplaceHooks].append(_forget)
 
 
 def simulation_of(world: World) -> "Simulation":
+    require_physics("A body or a Character")
     from vitrail.systems.physics.simulation import Simulation
 
     return resource_or_new(world.resources, Simulation, world)
@@ -45,6 +55,20 @@ def finish_step(world: World, dt: float) -> None:
 def interpolate(world: World, dt: float) -> None:
     if world.time.interpolation < 1:
         simulation_of(world).blend(world, world.time.interpolation)
+
+
+def _with_touching(world: World, entity: int, mover: Any) -> Any:
+    """A copy that says what it is touching. One that has only just been loaded says so already."""
+    touching = hidden_fields(type(mover)).touching
+    is_simulated = Bodies in world.resources and not touching.stored(mover)
+    if is_simulated and (touches := simulation_of(world).touches_of(world, entity)):
+        touching.__set__(mover := copy.copy(mover), touches)
+    return mover
+
+
+def _forget(world: World, replaced: Collection[int]) -> None:
+    if Bodies in world.resources:
+        simulation_of(world).forget(replaced)
 
 
 def _joint_as_it_stands(world: World, entity: int, joint: Joint) -> Joint:

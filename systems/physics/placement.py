@@ -32,6 +32,7 @@ class Placement:
         # A pose and a scale in the world; or, for a collider on another entity's body, in that body's space.
         self.current: Floats = np.empty((0, 10), np.float32)
         self.previous: Floats = self.current.copy()  # a fixed step earlier
+        self.remainders: Floats = np.empty((0, 3), np.float32)  # what rounding has dropped from far positions
         self._shown: Floats = self.current.copy()  # each Transform as it was last seen or written
         self._frames: NDArray[Any] = np.empty((0, 3, 4))  # with a parent: the matrix behind `current`
         self._stamp = -1
@@ -48,6 +49,7 @@ class Placement:
             np.concatenate([each, np.full((1, *each.shape[1:]), np.nan, each.dtype)])[old]
             for each in (self.current, self.previous, self._shown, self._frames)
         )
+        self.remainders = np.concatenate([self.remainders, np.zeros((1, 3), np.float32)])[old]
         self._stamp, self._tree_stamp = -1, None
         # What physics moves goes its own way once it is placed. The rest follows its ancestors.
         self._hung = np.flatnonzero(

@@ -5,9 +5,11 @@ from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypedDict, Unpack
 
 from vitrail.components.layers import layer_set
+from vitrail.components.physics.availability import require_physics
 from vitrail.components.physics.collider import LAST_LAYER, Collider, ColliderSources
 from vitrail.components.physics.rigid_body import Bodies
 from vitrail.framework import checks
+from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 from vitrail.framework.math import vec3
@@ -38,15 +40,7 @@ def raycast(
     """The first collider along a ray. One that holds the origin is hit at distance 0."""
     start, way, reach = vector("origin", origin), vec3.direction("direction", direction), _reach(distance)
     physics, chosen = _prepared(world, "raycast", among)
-    if physics is None:
-        return None
-    from vitrail.systems.physics.shapes import ray
-
-    found = physics.queries().cast_ray_and_get_normal(ray(start, way), reach, True, chosen)
-    if found is None:
-        return None
-    far, normal = found[1].time_of_impact, Vec3(*found[1].normal.to_tuple())
-    return Hit(physics.by_handle[found[0]].entity, start + way * far, normal if far else -way, far)
+    return None if physics is None else physics.cast_ray(start, way, reach, chosen)
 
 
 def shape_cast(
@@ -73,7 +67,7 @@ def shape_cast(
     if found is None:
         return None
     point, normal = (Vec3(*each.to_tuple()) for each in (found[1].witness1, found[1].normal1))
-    return Hit(physics.by_handle[found[0]].entity, point, normal, found[1].time_of_impact)
+    return Hit(EntityId(physics.by_handle[found[0]].entity), point, normal, found[1].time_of_impact)
 
 
 def overlap(
@@ -88,7 +82,7 @@ def overlap(
 
     handles: list[Any] = []
     physics.queries().intersect_shape(isometry(pose), shape_of(shape), handles.append, chosen)
-    return sorted(physics.by_handle[each].entity for each in handles)
+    return sorted(EntityId(physics.by_handle[each].entity) for each in handles)
 
 
 def _reach(distance: float) -> float:
@@ -102,6 +96,7 @@ def _pose(shape: Collider, position: VectorLike, rotation: Quat | None) -> tuple
 
 
 def _prepared(world: World, name: str, among: Among) -> "tuple[RapierWorld | None, Any]":
+    require_physics(f"{name}()")
     checks.known_keywords(f"{name}()", among, Among.__annotations__)
     layers = layer_set("layers", among.get("layers", range(LAST_LAYER + 1)))
     ignore = among.get("ignore", ())

@@ -7,20 +7,25 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
 import rapier3d as rapier
 
 from vitrail.components.physics.collider import Collider
 from vitrail.components.physics.joint import Joint, changed
 from vitrail.components.physics.rigid_body import Bodies, unlocked
+from vitrail.framework.ecs.ids import EntityId
+from vitrail.framework.math.hull import hull_planes, ray_entry
 from vitrail.framework.math.matrices import Floats
 from vitrail.framework.math.quat import Quat, from_axes
+from vitrail.framework.math.ray import Hit
 from vitrail.framework.math.vec3 import Vec3
 from vitrail.framework.reflection.registry import register_type
 from vitrail.systems.physics.body_table import CHARACTER, DYNAMIC, KINEMATIC, STATIC
+from vitrail.systems.physics.contact_hooks import ContactHooks
 from vitrail.systems.physics.joints import built_joint
-from vitrail.systems.physics.one_way import OneWayContacts
 from vitrail.systems.physics.seams import FLUSH, Seams
-from vitrail.systems.physics.shapes import QUERY_BIT, groups, grown, isometry, pose_of, shape_of
+from vitrail.systems.physics.shapes import QUERY_BIT, groups, grown, isometry, pose_of, ray, shape_of, vec
+from vitrail.systems.physics.threads import use_one_thread
 
 _TYPES = {
     DYNAMIC: rapier.RigidBodyType.DYNAMIC,
@@ -33,6 +38,7 @@ _AXIS_LOCKS = [
     for way in ("TRANSLATION", "ROTATION")
     for axis in "XYZ"
 ]
+_LARGE_HULL = 20.0  # metres. rapier searches for where a ray meets a hull, and errs more on a large one
 _FASTEST = 1e13  # more than a RigidBody accepts. rapier's own cap is 400 m/s
 # rapier puts a body to sleep once no point of it has moved at twice such a speed for half a second. A pile
 # trembles in proportion to its weight, so the speed is in proportion to gravity, between these two.
@@ -56,6 +62,8 @@ class ColliderRecord:
         None  # for a mesh or a hull: what Characters meet, made from its shape when it is first needed
     )
     tops: Any = None  # the same for a one-way collider: the triangles that face up
+    planes: Any = None  # the same for a large hull: its faces, for rays
+    is_replaced: bool = False  # a load has taken its entity away
 
 
 class _JointRecord(NamedTuple):
@@ -69,12 +77,13 @@ class _JointRecord(NamedTuple):
 class RapierWorld:
     def __init__(self, bodies: Bodies) -> None:
         self._seams, self.bodies = Seams(), bodies
-        self._hooks = OneWayContacts(self._seams)
+        self.by_handle: dict[Any, ColliderRecord] = {}  # a removed one stays until its last events are read
+        self.hooks = ContactHooks(self._seams, self.by_handle)
         self._attach(rapier.PhysicsWorld())
         self.world.integration_parameters.normalized_max_linear_velocity = _FASTEST
         self.handles: dict[int, Any] = {}
         self.solids: dict[int, ColliderRecord] = {}
-        self.by_handle: dict[Any, ColliderRecord] = {}  # a removed one stays until its last events are read
+        self.characters: set[int] = set()
         self._removed: list[Any] = []
         self._joints: dict[int, _JointRecord] = {}
         self._tied_to: dict[int | None, set[int]] = {}  # whose joints name each entity
@@ -91,9 +100,9 @@ class RapierWorld:
 
     def _attach(self, world: Any) -> None:
         self.world = world
-        world.set_num_threads(1)  # as fast as more, and it repeats exactly
+        use_one_thread(self, world)
         world.event_handler = self.events = rapier.ChannelEventCollector()
-        world.physics_hooks = self._hooks
+        world.physics_hooks = self.hooks
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"world": bytes(self.world.snapshot()), "events": None}
@@ -123,6 +132,26 @@ class RapierWorld:
             )
         return chosen if triggers else chosen.exclude_sensors()
 
+    def cast_ray(self, start: Vec3, way: Vec3, reach: float, among: Any) -> Hit | None:
+        found = self.queries().cast_ray_and_get_normal(ray(start, way), reach, True, among)
+        if found is None:
+            return None
+        solid, far, normal = self.by_handle[found[0]], found[1].time_of_impact, vec(found[1].normal)
+        if solid.collider.shape == "convex" and (solid.collider.size * solid.scale).length > _LARGE_HULL:
+            if solid.planes is None and (hull := solid.live.shape.as_convex_polyhedron()) is not None:
+                solid.planes = hull_planes(np.asarray(hull.points))
+            if solid.planes is not None:
+                pose = pose_of(solid.live.position)
+                back = (turn := Quat(*pose[3:])).inverse()
+                far, facing = ray_entry(solid.planes, back * (start - pose[:3]), back * way)
+                normal = turn * facing.tolist()
+        return Hit(EntityId(solid.entity), start + way * far, normal if far else -way, far)
+
+    def met_by(self, solid: ColliderRecord) -> Any:
+        """A filter for what could stop a body's collider."""
+        among = rapier.QueryFilter.new().exclude_sensors().exclude_rigid_body(self.handles[solid.owner])
+        return among.groups(solid.live.collision_groups)
+
     def solids_in(self, bounds: Any, among: Any) -> list[ColliderRecord]:
         """Those whose own bounds meet these, and perhaps a few more, oldest first."""
         handles: list[Any] = []
@@ -133,6 +162,44 @@ class RapierWorld:
         """Whether this entity's collider is part of a dynamic body."""
         owner = self.solids[entity].owner
         return owner in self.bodies and bool(self.bodies[owner].is_dynamic)
+
+    def is_mover(self, entity: int) -> bool:
+        """Whether it is part of something that physics moves."""
+        return self.solids[entity].owner in self.characters or self.is_dynamic(entity)
+
+    def is_scenery(self, solid: ColliderRecord) -> bool:
+        """Whether it is solid from every side, and nothing can push it."""
+        return not (solid.collider.trigger or solid.collider.one_way or self.is_mover(solid.entity))
+
+    def is_jointed(self, entity: int) -> bool:
+        return entity in self._joints or entity in self._tied_to
+
+    def movers_near(self, solid: ColliderRecord) -> set[int]:
+        """The dynamic bodies and the Characters whose bounds meet a collider's."""
+        near = self.solids_in(solid.live.compute_aabb(), rapier.QueryFilter.new().exclude_fixed())
+        return {each.owner for each in near if self.is_mover(each.entity)}
+
+    def touched_by(self, entity: int) -> list[int]:
+        """The colliders that rapier last found this one to be touching."""
+        solid = self.solids[entity]
+        pairs = [
+            (each.collider1, each.collider2) for each in self._contacts(solid) if each.has_any_active_contact
+        ]
+        pairs += [
+            each[:2] for each in self.world.narrow_phase.intersection_pairs_with(solid.handle) if each[2]
+        ]
+        others = (self.by_handle.get(second if first == solid.handle else first) for first, second in pairs)
+        return [each.entity for each in others if each is not None]
+
+    def resistance(self, entity: int, point: Vec3, way: Vec3) -> float:
+        """The mass that a body seems to have, to a push at one point."""
+        body = self.bodies[entity]
+        linvel, angvel = body.linvel, body.angvel
+        body.linvel = body.angvel = 0, 0, 0
+        body.apply_impulse_at_point(tuple(way), tuple(point), True)
+        gained = vec(body.velocity_at_point(tuple(point))).dot(way)
+        body.linvel, body.angvel = linvel, angvel
+        return 1 / max(gained, 1e-12)
 
     def set_gravity(self, gravity: Vec3) -> None:
         if gravity == self._gravity:
@@ -170,12 +237,7 @@ class RapierWorld:
         """Only scenery with flat faces has seams: between its triangles, or against more of the same."""
 
         def is_scenery(solid: ColliderRecord) -> bool:
-            is_flat = solid.collider.shape in ("box", "convex", "mesh")
-            return (
-                is_flat
-                and not (solid.collider.trigger or solid.collider.one_way)
-                and not self.is_dynamic(solid.entity)
-            )
+            return solid.collider.shape in ("box", "convex", "mesh") and self.is_scenery(solid)
 
         among = rapier.QueryFilter.new().exclude_dynamic()
         for solid in [self.solids[each] for each in sorted(self._unsealed)]:
@@ -192,6 +254,11 @@ class RapierWorld:
 
     def step(self, has_dynamic_bodies: bool) -> tuple[list[Any], list[Any]]:
         """Gives the collision events, and the handles to drop from `by_handle` once those are read."""
+        self.hooks.begin_step()
+        stale = sorted(self.by_handle[each].entity for each in self._seams.stale if each in self.by_handle)
+        self._seams.stale.clear()
+        for entity in filter(self.solids.__contains__, stale):
+            self._renew(entity)
         if has_dynamic_bodies:
             self._wake_disturbed()
             self._seal_seams()
@@ -202,8 +269,26 @@ class RapierWorld:
         events = self.events.drain_collision_events()
         return self._without_renewals(events, set(removed)) if removed else events, removed
 
+    def _renew(self, entity: int) -> None:
+        """Swap a body's collider for one just like it, so that rapier drops its contacts."""
+        old = self.solids[entity]
+        shape, pose = old.live.shape, old.live.position_wrt_parent
+        self.remove_collider(entity)
+        self.set_collider(entity, old.owner, old.collider)
+        new = self.solids[entity]
+        new.live.shape, new.live.position_wrt_parent, new.scale = shape, pose, old.scale
+        self.weigh()
+
     def _without_renewals(self, events: list[Any], removed: set[Any]) -> list[Any]:
-        """A collider that was replaced, and touches what it did before, has neither left nor entered."""
+        """A collider that was replaced, and touches what it did before, has neither left nor entered.
+
+        Nor have two that a load took away together.
+        """
+        events = [
+            each
+            for each in events
+            if not (self.by_handle[each.collider1].is_replaced and self.by_handle[each.collider2].is_replaced)
+        ]
 
         def pair(event: Any) -> object:
             solids = self.by_handle[event.collider1], self.by_handle[event.collider2]
@@ -239,8 +324,12 @@ class RapierWorld:
         body.allow_fast_rotation = True  # or else rapier caps its spin at 2,700 degrees a second
         self._set_sleep_speed(entity)
         body.wake_up(True)
+        if (kind == CHARACTER) != (entity in self.characters):
+            self.characters ^= {entity}
+            for part in self.parts(entity):
+                self._choose_hooks(self.solids[part])
         self._unweighed[entity] = None
-        self._disturb(self._parts(entity))
+        self._disturb(self.parts(entity))
         return body
 
     def remove_body(self, entity: int) -> None:
@@ -249,6 +338,7 @@ class RapierWorld:
                 self.remove_collider(self.by_handle[handle].entity)
             self.world.remove_body(self.handles.pop(entity))
             del self.bodies[entity], self._masses[entity]
+            self.characters.discard(entity)
             self._loosened.update(self._tied_to.get(entity, ()))
 
     def take_loosened(self) -> list[int]:
@@ -271,13 +361,19 @@ class RapierWorld:
         live.is_sensor, live.friction, live.restitution = collider.trigger, collider.friction, collider.bounce
         live.restitution_combine_rule = rapier.CoefficientCombineRule.MAX  # so a ball bounces on any floor
         live.collision_groups = groups(1 << collider.layer, collider.collides_with, QUERY_BIT)
-        if collider.one_way:
-            self._seams.drop(solid)
-        self._hooks.choose(solid, collider.one_way)
+        self._choose_hooks(solid)
         types = rapier.ActiveCollisionTypes
         live.active_collision_types = (
             types.all() - types.FIXED_FIXED if collider.trigger else types.default_types()
         )
+
+    def _choose_hooks(self, solid: ColliderRecord) -> None:
+        """Only some colliders' contacts call Python. The seams choose their own."""
+        if solid.collider.one_way or solid.owner in self.characters:
+            self._seams.drop(solid)
+            solid.live.active_hooks = rapier.ActiveHooks.MODIFY_SOLVER_CONTACTS
+        elif solid not in self._seams:
+            solid.live.active_hooks = rapier.ActiveHooks.empty()
 
     def place_collider(self, entity: int, place: Floats) -> None:
         """`place` is a pose and a scale. A body's own collider takes only the scale."""
@@ -292,7 +388,7 @@ class RapierWorld:
             solid = self.solids[entity]
         if is_resized:
             solid.live.shape, solid.scale, solid.fine_shape = shape_of(solid.collider, scale), scale, None
-            solid.tops = None
+            solid.tops = solid.planes = None
         if is_resized or solid.owner != entity:
             pose = rapier.Isometry3.from_translation(*solid.collider.offset * scale)
             pose = pose if solid.owner == entity else isometry(place[:7]) * pose
@@ -303,14 +399,18 @@ class RapierWorld:
 
     def teleport(self, entity: int, pose: Floats) -> None:
         self.bodies[entity].position, self._is_stale = isometry(pose[:7]), True
-        self._disturb(self._parts(entity))
+        self._disturb(self.parts(entity))
+
+    def correct(self, entity: int, position: list[float]) -> None:
+        """Move a body by so little that nothing else need know."""
+        self.bodies[entity].translation, self._is_stale = tuple(position), True
 
     def steer(self, entity: int, pose: Floats) -> None:
         """Have a kinematic body travel there during the next step, pushing what is in its way."""
         self.bodies[entity].set_next_kinematic_position(isometry(pose[:7]))
-        self._steered.update(self._parts(entity))
+        self._steered.update(self.parts(entity))
 
-    def _parts(self, entity: int) -> list[int]:
+    def parts(self, entity: int) -> list[int]:
         return [self.by_handle[handle].entity for handle in self.bodies[entity].colliders]
 
     def _disturb(self, colliders: list[int]) -> None:
@@ -320,7 +420,6 @@ class RapierWorld:
     def remove_collider(self, entity: int) -> None:
         if (solid := self.solids.pop(entity, None)) is not None:
             self._seams.drop(solid)
-            self._hooks.choose(solid, False)
             for pending in (self._disturbed, self._unsealed, self._steered):
                 pending.discard(entity)
             self.world.remove_collider(solid.handle)

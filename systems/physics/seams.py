@@ -14,6 +14,7 @@ import rapier3d as rapier
 
 from vitrail.framework.math.vec3 import Vec3
 from vitrail.systems.physics.shapes import ray, vec
+from vitrail.systems.physics.threads import use_one_thread
 
 if TYPE_CHECKING:
     from vitrail.systems.physics.rapier_world import ColliderRecord
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 FLUSH = 0.003  # surfaces that are within this of one another count as one
 _PROBE = 0.02  # how far to each side of a seam the surface is looked at
 _PARALLEL = 1 - 1e-6  # the dot product of two normals that agree
+_STALE = 0.02  # an overlap across a seam that is this deep would not be found afresh
 _ASKEW = Vec3(0.36, 0.48, 0.8)  # along no likely seam
 _HOOK = rapier.ActiveHooks.MODIFY_SOLVER_CONTACTS
 
@@ -30,16 +32,17 @@ class Seams:
         self._attach(rapier.PhysicsWorld())
         self._copies: dict[Any, Any] = {}  # a handle in the second world, by the real one
         self._meshes: set[Any] = set()  # the real handles of those that are meshes
+        self.stale: set[Any] = set()  # the handles of bodies' colliders whose contacts must be found afresh
 
     def _attach(self, world: Any) -> None:
-        world.set_num_threads(1)
+        use_one_thread(self, world)
         self._world, self._queries = world, world.query_pipeline
 
     def __getstate__(self) -> Any:
-        return bytes(self._world.snapshot()), self._copies, self._meshes
+        return bytes(self._world.snapshot()), self._copies, self._meshes, self.stale
 
     def __setstate__(self, state: Any) -> None:
-        snapshot, self._copies, self._meshes = state
+        snapshot, self._copies, self._meshes, self.stale = state
         self._attach(rapier.PhysicsWorld.restore(snapshot))
 
     def __contains__(self, solid: "ColliderRecord") -> bool:
@@ -90,6 +93,10 @@ class Seams:
         if plane is None:
             return
         origin, up = plane
+        # rapier keeps a contact for as long as a body moves straight along its normal, however deep. One
+        # that met a seam face on would be held up by its front edge alone, and so sit down.
+        if abs(up.dot(normal)) < 0.1 and min(each.dist for each in contacts) < -_STALE:
+            self.stale.add(mover)
         context.normal = tuple(up * sign)
         for index, each in enumerate(contacts):
             on_body = vec(each.point2 if is_first else each.point)

@@ -8,11 +8,14 @@ import numpy as np
 import rapier3d as rapier
 
 from vitrail.components.physics.collider import LAST_LAYER, Collider, geometry_of, height_field_of
+from vitrail.framework.math.hull import hull_triangles
 from vitrail.framework.math.matrices import Floats, frozen
 from vitrail.framework.math.vec3 import Vec3
 
 QUERY_BIT = 1 << (LAST_LAYER + 1)
 _THINNEST = 1e-4  # a tween may take a scale through zero
+_THIN = 0.02  # a hull's thickness, as a share of its length
+_WIDEST_HULL, _WIDEST_POLYGON = 500.0, 5.0  # metres
 _FINE_EDGE = 16.0  # metres: a sweep against a triangle this long is good to a millimetre
 _MOST_PIECES = 50_000  # roughly, of one mesh that is cut finely
 _POSITION = attrgetter("position")
@@ -29,6 +32,14 @@ def pose_of(pose: Any) -> tuple[float, ...]:
 
 def vec(vector: Any) -> Vec3:
     return tuple.__new__(Vec3, vector.to_tuple())
+
+
+def shifted(pose: Any, by: Vec3) -> Any:
+    return rapier.Isometry3(tuple(vec(pose.translation) + by), pose.rotation) if any(by) else pose
+
+
+def up_of(collider: Any) -> Vec3:
+    return vec(collider.position.transform_vector((0, 1, 0)))
 
 
 def grown(bounds: Any, margin: float) -> Any:
@@ -61,7 +72,7 @@ def shape_of(collider: Collider, scale: Iterable[float] = (1, 1, 1)) -> Any:
         if collider.shape == "mesh":
             return triangle_mesh(points, geometry.indices.copy())
         try:
-            return rapier.SharedShape.convex_hull(points)
+            return _hull(points)
         except rapier.MeshConversionError:  # scaled flat, so its box will do
             pass
     if collider.shape == "sphere":
@@ -69,6 +80,19 @@ def shape_of(collider: Collider, scale: Iterable[float] = (1, 1, 1)) -> Any:
     if collider.shape == "capsule":
         return rapier.SharedShape.capsule_y(max(y - max(x, z), 0), max(x, z))
     return rapier.SharedShape.cuboid(x, y, z)
+
+
+def _hull(points: Floats) -> Any:
+    """rapier's own search is much the quicker, but takes a thin cloud of points for a flat one."""
+    spread = np.linalg.svd(points - points.mean(axis=0, dtype=float), compute_uv=False)
+    if spread[2] > _THIN * spread[0]:
+        return rapier.SharedShape.convex_hull(points)
+    used, faces = np.unique(hull_triangles(points), return_inverse=True)
+    # Bodies sink centimetres into a vast hull, or into a wide face of which rapier sees only four corners.
+    # Their contacts with triangles are exact.
+    is_wide = np.median(np.ptp(points, axis=0)) > (_WIDEST_HULL if len(used) <= 8 else _WIDEST_POLYGON)
+    build = triangle_mesh if is_wide else rapier.SharedShape.convex_mesh
+    return build(points[used], faces.reshape(-1, 3).astype(np.uint32))
 
 
 def triangle_mesh(points: Floats, indices: Any) -> Any:

@@ -1,6 +1,7 @@
 """One world's physics: it notices what the game changed, steps rapier, and reports back."""
 
 import math
+from collections.abc import Collection
 from operator import attrgetter
 from typing import Any
 
@@ -9,8 +10,8 @@ from numpy.typing import NDArray
 
 from vitrail.components.environment import Environment
 from vitrail.components.physics.character import Character
-from vitrail.components.physics.collider import CollisionEnter, CollisionExit
 from vitrail.components.physics.rigid_body import Bodies, RigidBody, unlocked
+from vitrail.components.physics.touching import Touch
 from vitrail.components.transform import Transform, matrix_above
 from vitrail.framework.ecs.block import ENTITY, PARENT, AnyField
 from vitrail.framework.ecs.columnar import hidden_fields
@@ -31,10 +32,13 @@ from vitrail.systems.physics.body_table import (
     table_key,
 )
 from vitrail.systems.physics.characters import Characters
+from vitrail.systems.physics.collisions import Collisions
+from vitrail.systems.physics.distance import FarBodies, moved
 from vitrail.systems.physics.moves import TELEPORT_ANGLE, TELEPORT_DISTANCE, Moves, distances_and_angles
 from vitrail.systems.physics.placement import Placement
 from vitrail.systems.physics.rapier_world import RapierWorld
 from vitrail.systems.physics.shapes import poses_of, vec
+from vitrail.systems.physics.unburying import ways_out
 
 _BODY = hidden_fields(RigidBody)
 _PUSHES: tuple[AnyField, ...] = _BODY.force, _BODY.torque, _BODY.impulse, _BODY.twist
@@ -55,6 +59,10 @@ class Simulation:
         self._driven: list[int] = []  # kinematic entities that were moved in this fixed stage
         self._shown_share = 1.0  # below 1, Transforms show a moment between two steps
         self._characters, self._moves = Characters(), Moves()
+        self._collisions = Collisions()
+        self._replaced: set[int] = set()  # ids that a load has given to new entities since the table was made
+        self._fresh: set[int] = set()  # the colliders that have appeared or changed since the last step
+        self._far = FarBodies()
         self._has_dynamic_bodies = False
         self._stamps: dict[Any, int] = {}
         self._warn = WarnOnce()
@@ -78,10 +86,20 @@ class Simulation:
     def finish_step(self, world: World) -> None:
         self._drive_kinematics(world)
         self.sync(world)
+        if self._fresh or self._moves.teleported:
+            self._unbury(world)
         self.is_in_step, physics, placement = False, self.physics, self._placement
         gravity = Vec3(*world.resources[Environment].gravity)
         physics.set_gravity(gravity)
         pushed = self._push()
+        has_characters = world.resources[Storage].blocks(Character)
+        walked = np.flatnonzero(self._table.kinds == CHARACTER) if has_characters else self._moving[:0]
+        rows = self._character_rows(walked)
+        places = {entity: placement.current[row] for entity, row in rows.items()}
+        self._characters.keep(physics, places, self._collisions)
+        if self._has_dynamic_bodies:
+            self._characters.brace(world, physics)
+        self._far.before_step(self._table, placement, self._bodies, self._moving)
         events, removed = physics.step(self._has_dynamic_bodies)
         for body in pushed:
             body.reset_forces(False)
@@ -90,20 +108,22 @@ class Simulation:
         active = self._dynamic_rows[np.fromiter(map(_INDEX, physics.world.active_bodies()), np.intp)]
         active = active[active >= 0]
         if len(active):
-            placement.current[active, :7] = poses_of(self._bodies[active])
-        has_characters = world.resources[Storage].blocks(Character)
-        walked = np.flatnonzero(self._table.kinds == CHARACTER) if has_characters else active[:0]
-        places = self._character_places(walked)
-        self._characters.keep(physics, places)
+            poses = poses_of(self._bodies[active])
+            self._far.correct(physics, self._table, placement, self._bodies, active, poses)
+            placement.current[active, :7] = poses
         self._report(world, events)
         for handle in removed:
             del physics.by_handle[handle]
-        self._characters.move(world, physics, places, self._moves, gravity)
-        self._characters.report(world, physics)
+        remainders = {entity: placement.remainders[row] for entity, row in rows.items()}
+        self._characters.move(world, physics, places, remainders, self._moves, gravity)
+        self._characters.report(world, physics, self._collisions)
+        if self._collisions.loaded:
+            self._collisions.finish_step(world, physics.solids, self._touched_by)
         self._moves = Moves()
         self._moving = np.concatenate([active, walked]) if len(walked) else active
         if len(self._moving):
             placement.show(self._moving)
+            self._far.check_limit(self._table, placement, self._moving)
         if self._driven:
             driven, self._driven = self._table.rows.find(np.array(self._driven)), []
             self._moving = np.concatenate([self._moving, driven[driven >= 0]])
@@ -115,11 +135,27 @@ class Simulation:
             self._placement.show(self._moving, share)
             self._shown_share = share
 
+    def touches_of(self, world: World, entity: int) -> list[Touch]:
+        """Of a body or a Character, for a save."""
+        is_known = entity in self.physics.bodies and entity not in self._replaced
+        parts = self.physics.parts(entity) if is_known else []
+        return [
+            each for own in parts for each in self._collisions.touches_of(world, own, self._touched_by(own))
+        ]
+
+    def forget(self, replaced: Collection[int]) -> None:
+        """A load is taking these entities away, and may give their ids to others."""
+        self._replaced.update(replaced)
+        self._characters.forget(self._replaced)
+        self._collisions.forget(self._replaced)
+        for entity in self.physics.solids.keys() & self._replaced:
+            self.physics.solids[entity].is_replaced = True
+
     def sync(self, world: World) -> None:
         """Tell rapier what the game has spawned, despawned, changed and moved."""
         storage, changes = world.resources[Storage], None
         blocks = physical_blocks(storage)
-        if table_key(storage, blocks) != self._table.key:
+        if table_key(storage, blocks) != self._table.key or self._replaced:
             changes = self._adopt(BodyTable(storage, blocks))
         rows, before = self._placement.take_changes()
         if changes is not None:
@@ -135,6 +171,9 @@ class Simulation:
     def _adopt(self, table: BodyTable) -> dict[str, NDArray[np.intp]]:
         before, self._table = self._table, table
         old, new = before.rows.find(table.entities), table.rows.find(before.entities)
+        if self._replaced:
+            replaced, self._replaced = list(self._replaced), set()
+            old[np.isin(table.entities, replaced)] = new[np.isin(before.entities, replaced)] = -1
         for entity in np.sort(before.entities[new < 0]).tolist():
             self.physics.set_joint(entity, None, np.empty(0, np.float32))
             self.physics.remove_collider(entity)
@@ -158,6 +197,8 @@ class Simulation:
             else:
                 self._bodies[row] = physics.set_body(entity, kind, table.settings[row].tolist(), places[row])
                 self._indices[row] = physics.handles[entity].index
+            if kind == CHARACTER and world.has(entity, RigidBody):
+                self._warn(f"The RigidBody of entity {entity} does nothing, since its Character moves it.")
         for row in changes["collider"].tolist():
             entity = int(table.entities[row])
             if table.colliders[row] is None:
@@ -165,6 +206,9 @@ class Simulation:
             else:
                 physics.set_collider(entity, int(table.owners[row]), table.colliders[row])
                 physics.place_collider(entity, places[row])
+                self._fresh.add(entity)
+        # One of these may have been saved in mid-landing, deep in a one-way collider.
+        physics.hooks.sunk.update(dict.fromkeys(self._collisions.take_loaded(world), math.inf))
         (dynamic,) = np.nonzero(table.kinds == DYNAMIC)
         self._has_dynamic_bodies = bool(len(dynamic))
         self._dynamic_rows = np.full(self._indices.max(initial=0) + 1, -1)
@@ -176,6 +220,19 @@ class Simulation:
             lock = _BODY.lock.stored(world.get(entity, RigidBody))
             physics.bodies[entity].linvel = unlocked(speeds[:3], lock)
             physics.bodies[entity].angvel = unlocked(np.radians(speeds[3:]).tolist(), lock >> 3)
+
+    def _touched_by(self, entity: int) -> set[int]:
+        return {*self.physics.touched_by(entity), *self._characters.touched_by(entity)}
+
+    def _unbury(self, world: World) -> None:
+        fresh, self._fresh, placement = self._fresh, set(), self._placement
+        if self._has_dynamic_bodies or self.physics.characters:
+            for entity, by in ways_out(world, self.physics, fresh, self._moves.teleported):
+                row = self._table.rows.find(np.array([entity]))
+                placement.current[row, :3] += by
+                placement.previous[row, :3] += by
+                placement.show(row)
+                self.physics.teleport(entity, placement.current[row[0]])
 
     def _join(self, world: World, row: int) -> None:
         entity, joint = int(self._table.entities[row]), self._table.joints[row]
@@ -202,6 +259,7 @@ class Simulation:
         placement.previous[rows] = np.where(
             (now != before) & ~blended[:, None], now, placement.previous[rows]
         )
+        self._far.check_limit(table, placement, rows)
         self._driven += table.entities[rows[blended]].tolist()
         is_resized = (now[:, 7:] != before[:, 7:]).any(axis=1)
         for entity, place, is_driven, resized in zip(
@@ -275,7 +333,11 @@ class Simulation:
             degrees = np.linalg.norm(spin, axis=1)
             turns = quat.turns(np.where(degrees[:, None] > 0, spin, 1), degrees * FIXED_DT)
             rotation[rows] = np.transpose(quat.product(turns.T, rotation[rows].T))
-            block.columns[Transform.position][rows] += velocity * FIXED_DT
+            position, remainders = block.columns[Transform.position], self._placement.remainders
+            known = self._table.rows.find(block.read(ENTITY)[rows])
+            left = np.concatenate([remainders, np.zeros((1, 3), np.float32)])[known]
+            position[rows], left = moved(position[rows], left, velocity * FIXED_DT)
+            remainders[known[known >= 0]] = left[known >= 0]
             block.mark_written(Transform.position)
             block.mark_written(Transform.rotation)
 
@@ -283,30 +345,26 @@ class Simulation:
         physics, walkers = self.physics, self._characters.walkers
         for event in events:
             first, second = physics.by_handle[event.collider1], physics.by_handle[event.collider2]
-            first, second = (
-                (second, first) if second.collider.trigger and not first.collider.trigger else (first, second)
-            )
             is_hit = event.started and not event.sensor
             pair = physics.world.narrow_phase.contact_pair(first.handle, second.handle) if is_hit else None
             impulse = 0.0 if pair is None else pair.total_impulse_magnitude()
-            met = first.entity, second.entity, event.sensor
-            bodies = first.owner or first.entity, second.owner or second.entity
+            met = first.entity, second.entity
             if not event.sensor and (first.entity in walkers or second.entity in walkers):
-                own, other = met[:2] if first.entity in walkers else met[1::-1]
+                own, other = met if first.entity in walkers else met[::-1]
                 self._characters.note_contact(own, other, event.started, impulse)
             elif event.started:
-                world.events.emit(CollisionEnter(*met, impulse, _bodies=bodies))
+                self._collisions.enter(world, first, second, event.sensor, impulse)
             elif event.sensor or not self._characters.is_touching(first.entity, second.entity):
-                world.events.emit(CollisionExit(*met, _bodies=bodies))
+                self._collisions.exit(world, first, second, event.sensor)
 
-    def _character_places(self, rows: NDArray[np.intp]) -> dict[int, Floats]:
-        """Each Character that can move, oldest first, with a view of its row of the current poses."""
-        places = {}
+    def _character_rows(self, rows: NDArray[np.intp]) -> dict[int, int]:
+        """Each Character that can move, oldest first, with its row."""
+        found = {}
         for entity, row in sorted(zip(self._table.entities[rows].tolist(), rows.tolist(), strict=True)):
             if entity in self.physics.solids:
-                places[entity] = self._placement.current[row]
+                found[entity] = row
             else:
                 self._warn(
                     f"The Character of entity {entity} has no Collider to move. Add Collider.capsule()."
                 )
-        return places
+        return found

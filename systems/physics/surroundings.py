@@ -2,7 +2,8 @@
 
 rapier sweeps shapes in single precision, and its error grows with the size of what is hit: on a box
 of 1,000 m it can be a quarter of a metre. So a Character never meets a large shape whole. It meets the
-nearby part of a box, and a mesh or a hull whose triangles have been cut small.
+nearby part of a box, and a mesh or a hull whose triangles have been cut small. For the same
+reason, every place here is measured from an origin that is near the Character.
 """
 
 import math
@@ -22,6 +23,7 @@ from vitrail.systems.physics.shapes import (
     grown,
     isometry,
     ray,
+    shifted,
     triangle_mesh,
     upward_triangles,
     vec,
@@ -32,6 +34,7 @@ LEVEL, UP, DOWN = Vec3(1, 0, 1), Vec3(0, 1, 0), Vec3(0, -1, 0)
 # The gap that a slide keeps. It is less than SKIN, so that a level slide never grazes a level floor.
 _SLIDE_GAP = 0.008
 _MOST_LIFT = 10 * SKIN  # how far above a steep face it may be while it keeps SKIN from it
+_ONCOMING = 0.5  # metres a second
 
 
 class Footing(NamedTuple):
@@ -57,10 +60,17 @@ class _Contact(NamedTuple):
 
 
 class Surroundings:
-    """It holds whatever the shape could touch within `reach` of `pose`."""
+    """It holds whatever the shape could touch within `reach` of `pose`. With `is_forced`, only scenery."""
 
     def __init__(
-        self, physics: RapierWorld, solid: ColliderRecord, pose: Any, reach: float, max_slope: float
+        self,
+        physics: RapierWorld,
+        solid: ColliderRecord,
+        origin: Vec3,
+        pose: Any,
+        reach: float,
+        max_slope: float,
+        is_forced: bool = False,
     ) -> None:
         self._physics, self._shape, self._rotation = physics, solid.live.shape, pose.rotation
         self._least_level = math.cos(math.radians(max_slope)) - 1e-3  # the Y of a walkable normal
@@ -71,26 +81,35 @@ class Surroundings:
         self._controller.max_slope_climb_angle = self._controller.min_slope_slide_angle = math.radians(
             max_slope
         )
-        among = rapier.QueryFilter.new().exclude_sensors().exclude_rigid_body(physics.handles[solid.entity])
-        self._among = among.groups(solid.live.collision_groups)
+        self._among, self._origin = physics.met_by(solid), origin
 
         bounds = grown(self._shape.compute_aabb(pose), reach + 2 * _MOST_LIFT)
+        in_world = (
+            grown(self._shape.compute_aabb(shifted(pose, origin)), reach + 2 * _MOST_LIFT)
+            if any(origin)
+            else bounds
+        )
         bodies, colliders = rapier.RigidBodySet(), rapier.ColliderSet()
         self._entities: dict[Any, int] = {}
-        for each in physics.solids_in(bounds, self._among):
+        for each in physics.solids_in(in_world, self._among):
+            if is_forced and physics.is_mover(each.entity):
+                continue
+            at = shifted(each.live.position, -origin)
             stand_in = (
-                self._top_beneath(each, pose, bounds) if each.collider.one_way else _stand_in(each, bounds)
+                self._top_beneath(each, at, pose, bounds)
+                if each.collider.one_way
+                else _stand_in(each, at, bounds)
             )
             if stand_in is not None:
                 self._entities[colliders.insert(stand_in)] = each.entity
         self._queries = rapier.QueryPipeline(rapier.BroadPhaseBvh(), rapier.NarrowPhase(), bodies, colliders)
         self._queries.update(bodies, colliders)
 
-    def _top_beneath(self, solid: ColliderRecord, pose: Any, bounds: Any) -> Any:
+    def _top_beneath(self, solid: ColliderRecord, at: Any, pose: Any, bounds: Any) -> Any:
         """Of a one-way collider, the nearby triangles that face up and that the shape is wholly above."""
         if (triangles := solid.tops) is None:
             triangles = solid.tops = upward_triangles(solid.live.shape)
-        local = solid.live.position.inverse()
+        local = at.inverse()
         centre, radius = vec(local.transform_point(bounds.center)), vec(bounds.half_extents).length
         away = triangles - np.array(centre)
         near = triangles[((away.min(axis=1) < radius) & (away.max(axis=1) > -radius)).all(axis=1)]
@@ -98,7 +117,7 @@ class Surroundings:
         if not kept:
             return None
         shape = triangle_mesh(np.concatenate(kept), np.arange(3 * len(kept), dtype=np.uint32).reshape(-1, 3))
-        return rapier.Collider.new(shape).position(solid.live.position).build()
+        return rapier.Collider.new(shape).position(at).build()
 
     def is_steep(self, normal: Vec3) -> bool:
         return normal.y < self._least_level
@@ -154,10 +173,17 @@ class Surroundings:
         """Shove the dynamic bodies that are in the way of a slide. These are the real ones, not copies."""
         world, queries = self._physics.world, self._physics.queries()
         among = self._among.exclude_fixed().exclude_kinematic()
-        _, hits = self._slide_in(queries, among, place, by)
+        _, hits = self._slide_in(queries, among, place + self._origin, by)
+        hits = [each for each in hits if not self._is_oncoming(each)]
         self._controller.solve_character_collision_impulses(
             FIXED_DT, world.rigid_bodies, world.colliders, queries, self._shape, None, mass, hits, among
         )
+
+    def _is_oncoming(self, hit: Any) -> bool:
+        """Such a body does the pushing."""
+        body = self._physics.bodies.get(self._physics.by_handle[hit.handle].owner)
+        velocity = Vec3() if body is None else vec(body.velocity_at_point(hit.hit.witness1))
+        return velocity.dot(vec(hit.hit.normal1)) > _ONCOMING
 
     def _slide_in(self, queries: Any, among: Any, place: Vec3, by: Vec3) -> tuple[Vec3, list[Any]]:
         hits: list[Any] = []
@@ -239,8 +265,8 @@ def _is_above(shape: Any, pose: Any, triangle: Any) -> bool:
     return bool(vec(seen.maxs).z < SKIN)
 
 
-def _stand_in(solid: ColliderRecord, bounds: Any) -> Any:
-    shape, pose = solid.live.shape, solid.live.position
+def _stand_in(solid: ColliderRecord, pose: Any, bounds: Any) -> Any:
+    shape = solid.live.shape
     if solid.collider.shape == "box":
         shape, pose = cropped_box(shape, pose, bounds)
     elif solid.collider.shape in ("mesh", "convex"):

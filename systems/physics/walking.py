@@ -13,7 +13,8 @@ from vitrail.framework.ecs.time import FIXED_DT
 from vitrail.framework.math.vec3 import Vec3
 from vitrail.systems.physics.moves import TELEPORT_DISTANCE, Moves
 from vitrail.systems.physics.rapier_world import ColliderRecord, RapierWorld
-from vitrail.systems.physics.shapes import isometry, pose_of, vec
+from vitrail.systems.physics.shapes import isometry, pose_of, shifted, vec
+from vitrail.systems.physics.shoves import BRAKING, Shove, Stance
 from vitrail.systems.physics.surroundings import LEVEL, SKIN, UP, Bump, Footing, Surroundings, along
 
 _ZERO, _HIDDEN = Vec3(), hidden_fields(Character)
@@ -31,26 +32,34 @@ class CharacterState:
     uneven_steps: int = 0  # for this many more steps, the last ride does not tell the ground's speed
     bumped: list[int] = field(default_factory=list)  # what it has run into or stood on, and still touches
     struck_by: list[int] = field(default_factory=list)  # the bodies that rapier says are touching it
+    pinned_by: list[int] = field(default_factory=list)  # the bodies that have driven it into scenery
+    pinned_at: Vec3 = _ZERO  # where the last shove left it
 
 
 def move_character(
     walker: CharacterState,
     character: Character,
     solid: ColliderRecord,
+    origin: Vec3,
     pose: Any,
     physics: RapierWorld,
     moves: Moves,
     gravity: Vec3,
+    shoves: list[Shove],
 ) -> Vec3:
-    """Gives how far it went. `pose` is its collider's."""
+    """Gives how far it went. `pose` is its collider's, measured from `origin`."""
     start, velocity = vec(pose.translation), character.velocity
-    shift = (start - walker.place).length  # by the game, since the last step
+    shift = (origin + start - walker.place).length  # by the game, since the last step
     drift = _ZERO if shift > TELEPORT_DISTANCE else character.platform_velocity
+    knock = _ZERO if shift > TELEPORT_DISTANCE else _HIDDEN.knockback.__get__(character, Character)
     fall = gravity * (character.gravity_scale * FIXED_DT)
-    ride = _ride(walker, start, physics, moves) if shift <= TELEPORT_DISTANCE else None
-    travel = (velocity.length + drift.length + fall.length) * FIXED_DT
+    ride = _ride(walker, origin, start, physics, moves) if shift <= TELEPORT_DISTANCE else None
+    forced = (
+        _clear_of(shoves, stance_of(walker, character, physics), ride or _ZERO, knock) if shoves else _ZERO
+    )
+    travel = (velocity.length + drift.length + knock.length + fall.length) * FIXED_DT + forced.length
     reach = (ride or _ZERO).length + 3 * travel + character.step_height
-    around = Surroundings(physics, solid, pose, reach, character.max_slope)
+    around = Surroundings(physics, solid, origin, pose, reach, character.max_slope)
 
     place, before = start, None if ride is None else walker.footing
     if before is not None and ride is not None and shift > SKIN:
@@ -60,14 +69,27 @@ def move_character(
     if before is not None and ride is not None and ride.length:
         place, _ = around.slide(place, ride, passing=[before.ground])
     _remember(walker, ride)
-    carried = place
+    carried, sole = place, 0.0 if before is None else before.height - before.place.y
+    is_on_foot, sliding = before is not None and character.grounded and velocity.y <= 0, knock
+    if forced.length:
+        # Only scenery holds it back. Whoever is behind it is reached by the same body in turn.
+        scenery = Surroundings(physics, solid, origin, pose, reach, character.max_slope, is_forced=True)
+        if is_on_foot and not forced.y:
+            place, _, stops = _stride(scenery, place, forced, sole, character.step_height)
+        else:
+            place, stops = scenery.slide(place, forced)
+        if stops and (place - carried).dot(forced) < forced.dot(forced) / 2:
+            walker.pinned_by, knock = [each.body for each in shoves if each.normal.dot(forced) > 0], _ZERO
+        sliding = _ZERO
+    elif (start + origin - walker.pinned_at).length > SKIN:
+        walker.pinned_by = []
     place = freed = around.freed(place)
 
-    if before is not None and character.grounded and velocity.y <= 0:
-        by, sole = velocity * LEVEL * FIXED_DT, before.height - before.place.y
+    if is_on_foot:
+        by = (velocity * LEVEL + sliding) * FIXED_DT
         place, footing, bumps = _stride(around, place, by, sole, character.step_height)
     else:
-        by, velocity = (velocity + drift + fall / 2) * FIXED_DT, velocity + fall
+        by, velocity = (velocity + drift + sliding + fall / 2) * FIXED_DT, velocity + fall
         place, bumps = around.slide(place, by)
         if velocity.y > 0 and any(each.normal.y < -0.5 for each in bumps):
             velocity *= LEVEL
@@ -84,21 +106,69 @@ def move_character(
     if character.mass and any(physics.is_dynamic(each.entity) for each in bumps):
         around.push(freed, by, character.mass)
 
+    if knock.length:
+        for each in bumps:
+            knock = along(knock, _as_wall(each.normal)) if abs(each.normal.y) < 0.7 else knock
+        knock = knock.normalized() * max(knock.length - BRAKING * FIXED_DT, 0)
+
     met = [each.entity for each in bumps] + ([footing.ground] if footing else [])
+    met += [each.collider for each in shoves]
     # Sliding along a wall does not hit it at every step, and what shoves a character is not hit at all.
     is_shoved = (freed - carried).length > 1e-4
     if is_shoved or not set(walker.bumped) <= set(met):
         met += [each for each in around.beside(place) if is_shoved or each in walker.bumped]
     if character.lock:
         place = start + (place - start) * [axis not in character.lock for axis in "xyz"]
-    walker.place, walker.footing, walker.bumped = place, footing, list(dict.fromkeys(met))
+    walker.place, walker.footing, walker.bumped = origin + place, footing, list(dict.fromkeys(met))
+    walker.pinned_at = walker.place if forced.length else walker.pinned_at
     character.velocity = velocity
     _HIDDEN.ground.__set__(character, footing.ground if footing else 0)
     _HIDDEN.platform_velocity.__set__(character, drift)
+    _HIDDEN.knockback.__set__(character, knock)
     return place - start
 
 
-def _ride(walker: CharacterState, place: Vec3, physics: RapierWorld, moves: Moves) -> Vec3 | None:
+def stance_of(walker: CharacterState, character: Character, physics: RapierWorld) -> Stance:
+    ground = physics.solids.get(character.ground or 0)
+    return Stance(
+        character.mass,
+        _HIDDEN.knockback.__get__(character, Character),
+        Vec3(*(axis not in character.lock for axis in "xyz")),
+        character.grounded,
+        0 if ground is None else ground.owner,
+        walker.pinned_by,
+    )
+
+
+def share_momentum(character: Character, stance: Stance, shove: Shove, physics: RapierWorld) -> float:
+    """Gives the impulse between the body and the Character."""
+    body, normal, way = physics.bodies[shove.body], shove.normal, stance.way(shove.normal)
+    knock = _HIDDEN.knockback.__get__(character, Character)
+    # Walking away softens a blow. Walking into one is stopped by the body, and adds nothing.
+    own = (knock + character.platform_velocity).dot(normal) + max(character.velocity.dot(normal), 0)
+    closing = vec(body.velocity_at_point(tuple(shove.point))).dot(normal) - own
+    if closing <= 0:
+        return 0.0
+    closing *= 1 + shove.bounce * (closing > 1)
+    gained = closing / (way.dot(way) + stance.mass / physics.resistance(shove.body, shove.point, normal))
+    body.apply_impulse_at_point(tuple(normal * (-gained * stance.mass)), tuple(shove.point), True)
+    _HIDDEN.knockback.__set__(character, knock + way * LEVEL * gained)
+    character.velocity += UP * (way.y * gained)
+    return float(gained * stance.mass)
+
+
+def _clear_of(shoves: list[Shove], stance: Stance, ride: Vec3, knock: Vec3) -> Vec3:
+    """The move that its knockback makes, lengthened to take it out of each body."""
+    by = knock * FIXED_DT
+    for each in shoves:
+        way = stance.way(each.normal)
+        by += way * (max(each.depth + SKIN / 2 - (by + ride).dot(each.normal), 0) / max(way.dot(way), 0.01))
+    return by
+
+
+def _ride(
+    walker: CharacterState, origin: Vec3, place: Vec3, physics: RapierWorld, moves: Moves
+) -> Vec3 | None:
     """How far its ground has carried this point in this step; or None, if it has lost that ground."""
     if walker.footing is None or (ground := physics.solids.get(walker.footing.ground)) is None:
         return None
@@ -109,6 +179,7 @@ def _ride(walker: CharacterState, place: Vec3, physics: RapierWorld, moves: Move
         return _ZERO
     if ground.entity in moves.between_steps or ground.owner in moves.between_steps:
         walker.uneven_steps = _AVERAGED_STEPS + 1
+    now, then = shifted(now, -origin), shifted(then, -origin)
     local = then.inverse().transform_point(tuple(place))
     return vec(now.transform_point(local)) - vec(then.transform_point(local))
 

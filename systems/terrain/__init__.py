@@ -14,9 +14,9 @@ from vitrail.components.physics.collider import (
 )
 from vitrail.components.physics.rigid_body import RigidBody
 from vitrail.components.terrain import Terrain
-from vitrail.components.transform import Transform
+from vitrail.components.transform import Transform, matrix_above
 from vitrail.framework.ecs.app import BaseApp
-from vitrail.framework.ecs.block import PARENT
+from vitrail.framework.ecs.block import ENTITY, PARENT
 from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.ecs.storage import Storage
@@ -27,15 +27,28 @@ from vitrail.systems.render.hooks import RenderHooks
 _TALLEST = 1.5  # metres from the ground to the middle of what stands on it
 
 
+class FittedTerrains(set[int]):
+    """A resource, while there are any: the entities whose Colliders go when their Terrains do."""
+
+
 def install(app: BaseApp) -> None:
-    app.add_system(fit_colliders, "fixed", after="game", before="physics", needs=Terrain, name="terrain")
-    app.world.resources[ColliderSources][Terrain] = fit_colliders
+    needs = Terrain, FittedTerrains
+    app.add_system(fit_colliders, "fixed", after="game", before="physics", needs=needs, name="terrain")
+    app.world.resources[ColliderSources].update(dict.fromkeys(needs, fit_colliders))
     app.world.resources[RenderHooks].extractors[Terrain] = _extract
 
 
 def fit_colliders(world: World, dt: float = 0.0) -> None:
     """A Collider that the game gave it lends its options, such as friction."""
-    for entity, (terrain,) in list(world.query(Terrain)):
+    terrains, fitted = dict(world.query(Terrain)), resource_or_new(world.resources, FittedTerrains)
+    for entity in sorted(fitted.difference(terrains)):
+        if world.has(entity, Collider) and world.get(entity, Collider).shape == "terrain":
+            world.remove(entity, Collider)
+    fitted.clear()
+    fitted.update(terrains)
+    if not fitted:
+        world.resources.remove(FittedTerrains)
+    for entity, (terrain,) in terrains.items():
         field, now = hidden_fields(Terrain).field.stored(terrain), None
         if world.has(entity, Collider):
             now = world.get(entity, Collider)
@@ -52,7 +65,11 @@ def _lift(world: World, matrix: Any, old: HeightField, new: HeightField) -> None
     storage = world.resources[Storage]
     for block in (*storage.blocks(Transform, Character), *storage.blocks(Transform, RigidBody)):
         positions = block.read(Transform.position)
-        x, y, z = (inverse := np.linalg.pinv(matrix))[:3, :3] @ positions.T + inverse[:3, 3:]
+        in_world, ups = positions.astype(float), np.tile([0.0, 1.0, 0.0], (len(block), 1))
+        for row in np.flatnonzero(block.read(PARENT)).tolist() if block.linked else ():
+            above = matrix_above(storage, int(block.read(ENTITY)[row]))
+            in_world[row], ups[row] = above[:3] @ (*positions[row], 1), np.linalg.pinv(above[:3, :3])[:, 1]
+        x, y, z = (inverse := np.linalg.pinv(matrix))[:3, :3] @ in_world.T + inverse[:3, 3:]
         before, now = (matrix[1, 1] * (each.at(x, z)[0] - y) for each in (old, new))  # above each one
         rises = (
             (now > before)
@@ -60,11 +77,9 @@ def _lift(world: World, matrix: Any, old: HeightField, new: HeightField) -> None
             & (now > -_TALLEST)
             & (np.divide(new.size, 2) >= np.abs([x, z]).T).all(axis=1)
         )
-        rises &= (Character in block.types or block.read(RigidBody.kind) == "dynamic") & (
-            not block.linked or block.read(PARENT) == 0
-        )
+        rises &= Character in block.types or block.read(RigidBody.kind) == "dynamic"
         if rises.any():
-            positions[rises, 1] += (now - before)[rises] + 0.02
+            positions[rises] += ups[rises] * ((now - before)[rises, None] + 0.02)
             block.mark_written(Transform.position)
 
 

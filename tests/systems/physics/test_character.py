@@ -212,3 +212,10 @@ def test_a_slow_ball_does_not_push_it_along(app, hero):
     app.step(180)
 
     assert hero[0].x == approx(0, abs=1e-3)
+
+
+def test_a_rigid_body_beside_it_is_named(app):
+    app.world.add(walker(app.world)[0], RigidBody())
+
+    with pytest.warns(VitrailWarning, match=r"RigidBody of entity .* does nothing"):
+        app.step()

@@ -29,8 +29,7 @@ def path_of(app, place, character, velocity, steps):
 @given(SHAPES, KINDS, st.sampled_from([30, 50, 200, 1000, 10_000]), HEADINGS, st.floats(0.1, 12))
 def test_it_crosses_any_level_floor_evenly_and_never_leaves_it(shape, kind, size, heading, speed):
     with App(backend="none") as app:
-        depth = max(size / 1000, 1)  # rapier flattens a hull that is much thinner
-        app.world.spawn(Transform((0, -depth / 2, 0)), block(kind, (size, depth, size)))
+        app.world.spawn(Transform((0, -0.5, 0)), block(kind, (size, 1, size)))
         _, place, character = walker(app.world, shape=shape)
         app.step(10)
         velocity = Quat.euler(y=heading) * (speed, 0, 0)

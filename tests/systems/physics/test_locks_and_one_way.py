@@ -118,3 +118,23 @@ def test_a_locked_character_does_not_slide_round_another(app):
     app.step(120)
 
     assert place.z == 0 and place.x < 2
+
+
+@pytest.mark.parametrize("kind", ["box", "convex", "mesh", "lift"])
+@pytest.mark.parametrize(
+    "shape", [Collider.sphere(0.3), Collider.box(0.6), Collider.capsule(0.1, 0.6)], ids=repr
+)
+def test_a_body_stays_on_a_one_way_platform_however_fast_it_lands(app, kind, shape):
+    speeds, rise = [1, 2, 3, 4.5, 6.3, 8, 11, 15, 22, 30, 45], 1 if kind == "lift" else 0
+    lift = [RigidBody("kinematic", velocity=(0, rise, 0))] * rise
+    app.world.spawn(
+        Transform((0, -0.1, 0)), block("box" if rise else kind, (40, 0.2, 4), one_way=True), *lift
+    )
+    places = [
+        ball(app.world, (1.5 * n - 9, 1 + 0.07 * n, 0), shape, velocity=(0, -speed, 0), lock_rotation=True)[1]
+        for n, speed in enumerate(speeds)
+    ]
+
+    app.step(60)
+
+    assert [each.y for each in places] == pytest.approx([0.3 + rise] * len(speeds), abs=0.02)

@@ -18,7 +18,7 @@ SLIDERS = {  # with the height of the centre
 
 
 @settings(max_examples=30)
-@example("box", "box", 0, 10.0, 0, False)  # a step ends exactly at a seam, so it dips, as the manual says
+@example("box", "box", 0, 10.0, 0, False)  # a step ends exactly at a seam
 @given(
     st.sampled_from(sorted(SLIDERS)),
     st.sampled_from(["box", "convex", "mesh"]),
@@ -28,8 +28,8 @@ SLIDERS = {  # with the height of the centre
     st.booleans(),
 )
 def test_a_frictionless_body_keeps_its_speed_over_tiles(shape, kind, heading, speed, turn, is_locked):
-    # A capsule on its end topples on any floor. A fast cone may still trip on mesh tiles, as the manual says.
-    is_locked |= shape == "capsule" or (shape, kind) == ("cone", "mesh")
+    # A capsule on its end topples on any floor.
+    is_locked |= shape == "capsule"
     with App(backend="none") as app:
         (collider, height), turned = SLIDERS[shape], Quat.euler(y=turn)
         places = [turned * (x, -0.5, z) for x in range(-9, 10, 3) for z in range(-9, 10, 3)]
@@ -41,7 +41,7 @@ def test_a_frictionless_body_keeps_its_speed_over_tiles(shape, kind, heading, sp
         heights = [app.step() or place.y for _ in range(min(round(480 / speed), 150))]
 
         assert body.velocity == approx(velocity, abs=0.02 * speed + 0.05)
-        assert height - 0.02 < min(heights) <= max(heights) < height + 0.01
+        assert height - 0.01 < min(heights) <= max(heights) < height + 0.01
 
 
 @pytest.mark.parametrize("kind", ["box", "mesh"])
