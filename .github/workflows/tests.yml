@@ -27,6 +27,9 @@ jobs:
         with:
           python-version: "3.11"
 
+      - name: Install micromamba, which fetches Windows Python for Wine
+        if: runner.os == 'Linux'
+        uses: mamba-org/setup-micromamba@v2
       - name: Run every check
         if: runner.os == 'Linux'
         run: .ci/run
