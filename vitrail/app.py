@@ -100,7 +100,10 @@ class App(BaseApp):
         window.vsync, window.max_fps = vsync, max_fps
         self._device, desktop = open_backend(backend, size, title, input)
         world.resources.add(Environment())
-        self._window = WindowDriver(world, desktop, self._captures_mouse)
+        self._tools = tools = Toolbox(input)
+        self._window = WindowDriver(
+            world, desktop, lambda: world.input.mouse_captured and not tools.frees_mouse
+        )
         self._renderer = Renderer(world, self._device)
         if backend == "window":
             world.resources.add(Speaker())
@@ -110,7 +113,6 @@ class App(BaseApp):
         self._frame: Frame | None = None
         self._last_picture: Pixels | None = None
         self._closed = self._stepping = False
-        self._tools = Toolbox(input)
         try:
             asked = tools_for(launch, playback, seed, world, self._loop, self._renderer)
             for tool in driven.tools(world, seed) if driven else asked:
@@ -250,9 +252,6 @@ class App(BaseApp):
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def _captures_mouse(self) -> bool:
-        return self.input.mouse_captured and not self._tools.frees_mouse
 
     def _run_frame(self, dt: float) -> None:
         self._window.begin_frame()

@@ -2,12 +2,12 @@
 
 import platform
 from importlib.metadata import version
-from importlib.util import find_spec
 
 from vitrail.app import App
 from vitrail.components.camera import Camera
 from vitrail.components.material import Material
 from vitrail.components.mesh_renderer import MeshRenderer
+from vitrail.components.physics.availability import has_physics
 from vitrail.components.transform import Transform
 from vitrail.framework.errors import VitrailError
 from vitrail.framework.graphics.mesh import Mesh
@@ -23,7 +23,7 @@ def doctor() -> bool:
     )
     print(f"Packages  {', '.join(packages)}")
     missing = "missing: rapier3d is not installed, and there is none for Intel Macs. All else works"
-    print(f"Physics   {'rapier3d ' + version('rapier3d') if find_spec('rapier3d') else missing}")
+    print(f"Physics   {'rapier3d ' + version('rapier3d') if has_physics() else missing}")
     print(f"Display   {'found' if has_display() else 'none: games run offscreen, or under xvfb-run'}")
     speaker = Speaker()
     print(f"Audio     {speaker.name or 'no sound card: games run silently'}")

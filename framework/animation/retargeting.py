@@ -85,8 +85,8 @@ class Retargeting:
     def _fields(self, tracks: Sequence[Track]) -> Iterator[tuple[int, Animated]]:
         """A joint also takes the motion of those above it that the target lacks."""
         fields: dict[int, set[Animated]] = {}
-        for each in tracks:
-            fields.setdefault(self._source.numbers[each.target], set()).add(each.field)
+        for track in tracks:
+            fields.setdefault(self._source.numbers[track.target], set()).add(track.field)
         shared = set(self._pairs.values())
         for joint, own in self._pairs.items() if fields else ():
             found = set(fields.get(own, ()))

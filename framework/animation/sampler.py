@@ -24,7 +24,7 @@ class PoseSampler(Transient):
 
     def __init__(self, clip_set: ClipSet, skeleton: Skeleton | None) -> None:
         self.clip_set, self.skeleton = clip_set, skeleton
-        self._fits = {
+        self._fits: dict[Skeleton | None, Retargeting] = {
             each: Retargeting(each, skeleton) for each in clip_set.skeletons if skeleton and each != skeleton
         }
         self.targets: dict[Animated, dict[str, int]] = {}  # all that any clip moves, numbered
@@ -105,7 +105,7 @@ class PoseSampler(Transient):
         groups: dict[Skeleton | None, list[Track]] = {}
         for track in clip.tracks:
             groups.setdefault(skeleton_of(track), []).append(track)
-        return ((source and self._fits.get(source), tracks) for source, tracks in groups.items())
+        return ((self._fits.get(source), tracks) for source, tracks in groups.items())
 
 
 def blend(before: Pose, after: Pose, share: Floats) -> Pose:

@@ -52,9 +52,9 @@ def bind(storage: Storage, entity: int, clip_set: ClipSet, former: Binding | Non
         return known
     nearest, own = named_below(storage, entity), storage.components(entity)
     saved = dict(_HIDDEN.rest.stored(own[Animator])) if former is None else {}
-    skeleton = None
+    skeleton = former.sampler.skeleton if former and clip_set.skeletons else None
     if clip_set.skeletons:
-        skeleton = own[Origin].model._skeleton_ if Origin in own else former and former.sampler.skeleton
+        skeleton = own[Origin].model._skeleton_ if Origin in own else skeleton
         skeleton = skeleton or _skeleton_below(storage, entity, nearest, saved)
     key = clip_set, skeleton
     sampler = known.sampler if known else _samplers.get(key) or _samplers.setdefault(key, PoseSampler(*key))
@@ -104,7 +104,7 @@ def _skeleton_below(storage: Storage, root: int, named: dict[str, int], saved: d
                 own, name = storage.components(each), names.get(each, "")
                 place = own.get(Transform) or Transform()
                 position, rotation, scale = (
-                    tuple(np.float32(saved.get((field, name), getattr(place, field))).tolist())
+                    tuple(np.array(saved.get((field, name), getattr(place, field)), np.float32).tolist())
                     for field in WIDTHS
                 )
                 numbers[each] = len(bones)

@@ -185,7 +185,7 @@ def _unbind(world: World, entities: Collection[int]) -> None:
 
 def _with_rest_pose(world: World, entity: int, animator: Animator) -> Animator:
     state = world.resources.get(AnimationState)
-    return with_rest_pose(animator, state and state.bindings.get(entity))
+    return with_rest_pose(animator, state.bindings.get(entity) if state else None)
 
 
 def _equal_rows(columns: list[NDArray[Any]]) -> list[NDArray[np.intp]]:

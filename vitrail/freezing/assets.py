@@ -65,8 +65,8 @@ def choose_assets(folder: Path, game: GameCode, settings: BuildSettings) -> Asse
                 waiting += named
                 are_opened |= bool(named) and mention.is_opened and not mention.pattern.startswith("*/")
             way = mention.pattern.removeprefix("*/")
-            if way.startswith("../") and os.path.isfile(path := os.path.normpath(mention.folder / way)):  # noqa: PTH113
-                outside.add(Path(path))
+            if way.startswith("../") and os.path.isfile(up := os.path.normpath(mention.folder / way)):  # noqa: PTH113
+                outside.add(Path(up))
     shipped: set[str] = set()
     while waiting:
         if (name := waiting.pop()) not in shipped and not exclude.match_file(name):

@@ -14,7 +14,7 @@ _CONSTANT, _CUBIC, _TAKES_NEXT = 2, 8, 0x100
 
 
 def key_times(curve: Element) -> Array:
-    return curve.record.array(b"KeyTime", np.int64) / TICKS
+    return np.asarray(curve.record.array(b"KeyTime", np.int64) / TICKS)
 
 
 def sampled(curve: Element, times: Array) -> Array:

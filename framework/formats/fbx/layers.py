@@ -68,7 +68,7 @@ class Layers:
         percent = np.full((1, len(times)), layer.number("Weight", 100))
         for node in (each for each, name in layer.sources if name == "Weight"):
             percent = _own(node, percent, times)
-        return np.clip(percent[0] / 100, 0, 1)
+        return np.asarray(np.clip(percent[0] / 100, 0, 1))
 
 
 def _curves(node: Element) -> dict[str, Element]:
