@@ -77,16 +77,19 @@ class Seams:
         scenery, mover = (
             (context.collider1, context.collider2) if is_first else (context.collider2, context.collider1)
         )
-        others = rapier.QueryFilter.new().exclude_collider(self._copies[scenery])
+        sign, others = (
+            1.0 if is_first else -1.0,
+            rapier.QueryFilter.new().exclude_collider(self._copies[scenery]),
+        )
         points = [each.point if is_first else each.point2 for each in contacts]
         # A mesh's own triangles have seams too. rapier smooths those, but for a few that stop a body dead.
-        is_suspect = scenery in self._meshes and abs(context.normal.y) < 0.1
+        is_suspect = scenery in self._meshes and -0.9 < context.normal.y * sign < 0.1
         if not is_suspect and not all(
             self._queries.project_point(p, True, others, 2 * FLUSH) for p in points
         ):
             return  # most contacts end here, since they are not where two colliders meet
 
-        body, sign = context.colliders[mover], 1.0 if is_first else -1.0
+        body = context.colliders[mover]
         solid = rapier.QueryFilter.new().groups(body.collision_groups)
         point, normal = sum(map(vec, points), Vec3()) / len(points), vec(context.normal) * sign
         plane = self._flat_surface(point, normal, vec(body.compute_aabb().center), solid)
@@ -121,7 +124,8 @@ class Seams:
             depth = (origin - point).dot(up)
             if up.dot(normal) >= _PARALLEL:
                 return None
-            if depth < -FLUSH or up.dot(normal) < -0.1:
+            # A body with a sloping side, such as a cone, is pushed down by an edge that lies in the surface.
+            if depth < -FLUSH or up.dot(normal) < (-0.9 if depth < FLUSH else -0.1):
                 continue
             above, across = point + up * (depth + FLUSH), (normal - up * normal.dot(up)).normalized()
             ends = above + across * _PROBE, above - across * _PROBE
