@@ -1,6 +1,8 @@
 """Writes values with their identities: which numbers are ids, and which objects are one and the same."""
 
 import enum
+import functools
+import math
 from collections import Counter, deque
 from collections.abc import Hashable, Mapping
 from pathlib import Path
@@ -15,7 +17,7 @@ from vitrail.framework.ecs.fields import IntField
 from vitrail.framework.ecs.ids import EntityId, IdArray, is_id, is_id_array
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.reflection.data import to_data
-from vitrail.framework.reflection.registry import describe
+from vitrail.framework.reflection.registry import TypeDescriptor, describe
 from vitrail.systems.scenes.arrays import array_data
 from vitrail.systems.scenes.art import saved_in_place_of
 from vitrail.systems.scenes.classes import is_savable
@@ -59,7 +61,7 @@ class SceneWriter(Writer):
         descriptor = describe(kind)
         # Many entities are given one tag or one frozen component, and none can tell it from a copy.
         is_value = descriptor.is_frozen or not (descriptor.fields or descriptor.has_own_format)
-        link = self._link(component, Any, is_value) if _has_identity(kind) else None
+        link = self._link(component, Any, is_value) if _has_identity(descriptor) else None
         named = super().component(component) if link is None else (self.type_name(kind), link)
         try:
             self.finish()
@@ -84,6 +86,8 @@ class SceneWriter(Writer):
 
     def value(self, value: Any, hint: Any = Any) -> Any:
         kind = type(value)
+        if hint is Any and (kind in (int, str, bool) or (kind is float and math.isfinite(value))):
+            return value
         if kind is int or is_id(value):
             expected = meanings(hint)
             if not expected.is_entity:
@@ -96,7 +100,7 @@ class SceneWriter(Writer):
         elif kind not in SCALARS:
             if isinstance(value, Columnar) and (link := self.handle(value)):
                 return link
-            if (not self._is_in_built_in) if kind in _CONTAINERS else _has_identity(kind, is_held=True):
+            if (not self._is_in_built_in) if kind in _CONTAINERS else _has_identity(describe(kind), True):
                 if kind not in _CONTAINERS and (self._depth > _DEEPEST or describe(kind).role == "resource"):
                     self.is_stale |= id(value) in self._met and id(value) not in self._shared
                     self._shared[id(value)] = value
@@ -187,9 +191,10 @@ class SceneWriter(Writer):
         return super()._stored(handle, field)
 
 
-def _has_identity(kind: type, is_held: bool = False) -> bool:
+@functools.cache
+def _has_identity(descriptor: TypeDescriptor, is_held: bool = False) -> bool:
     """Whether it is one of the game's own classes, of which two equal instances are still two."""
-    descriptor = describe(kind)
+    kind = descriptor.type
     roles = ("value", "resource") if is_held else ("value", "resource", "component")
     is_value = descriptor.columns or issubclass(kind, tuple | enum.Enum)
     return descriptor.role in roles and not descriptor.is_built_in and not is_value and is_savable(kind)

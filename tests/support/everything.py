@@ -55,6 +55,8 @@ def fill(world):
         v.MapObject("door", "polyline", points=[(0, 0), (1, 2)], properties={"key": 3}),
         v.Agent(),
         v.Lifetime(600),
+        v.Visibility(),
+        v.Properties({"key": 3}),
         v.Replicated(owner=2),
     )
     hand = world.spawn(
