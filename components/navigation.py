@@ -73,6 +73,13 @@ class Agent(Columnar):
     _misses = BoolField(False)  # the last stop is far from the target
     _later: ObjectField[tuple[Any, ...]] = ObjectField(tuple, ())
     _waited = FloatField(0.0)  # seconds for which it has needed a new way, or been held up
+    _wary = FloatField(0.0)  # seconds for which it will cut no corner, after being held up
+    _detour = IntField(0)  # how many of its stops lead round others that stand in its way
+    _left_flow = BoolField(False)  # after a detour it keeps a path of its own, until its target moves
+    _is_urged = BoolField(False)  # it has arrived, but walks on to make room for one behind it
+    _drift = Vec3Field((0, 0, 0))  # its velocity, averaged
+    _impatience = FloatField(0.0)  # seconds for which others have kept it from getting on
+    _rest = FloatField(0.0)  # seconds until it may look for another
     _needs_transform = True
 
     def _save_(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Gives the travel that was taken out of a clip to the entity, or to its Character."""
+"""Gives the travel that was taken out of a clip to the entity, or to its Character. An Agent needs none."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.components.animation.traces import RootDriven
+from vitrail.components.navigation import Agent
 from vitrail.components.physics.character import Character
 from vitrail.components.transform import Transform, local_matrix
 from vitrail.framework.ecs.block import ENTITY
@@ -17,6 +18,8 @@ from vitrail.systems.animation.mixing import Roots
 from vitrail.systems.transforms import WorldMatrices
 
 Array = NDArray[Any]
+
+_NOBODY = -1  # as a mover. With 0 the entity itself is moved
 
 
 def find_roots(storage: Storage, entities: list[int], joints: list[int]) -> Roots:
@@ -30,7 +33,10 @@ def find_roots(storage: Storage, entities: list[int], joints: list[int]) -> Root
             space = local_matrix(storage.components(each).get(Transform) or Transform()) @ space
         spaces.append(space[:3, :3])
         holders = (entity, *storage.hierarchy.ancestors(entity))
-        movers.append(next((each for each in holders if Character in storage.components(each)), 0))
+        if any(Agent in storage.components(each) for each in holders):
+            movers.append(_NOBODY)
+        else:
+            movers.append(next((each for each in holders if Character in storage.components(each)), 0))
     matrices = np.array(spaces)
     return Roots(matrices.transpose(1, 2, 0), np.linalg.pinv(matrices).transpose(1, 2, 0), np.array(movers))
 
@@ -46,9 +52,9 @@ def travel(
         )
         moves = (compose_entries(position, rotation, scale)[:, :3] * steps[:, is_free]).sum(axis=1)
         world.scatter(free, Transform.position, position + moves.T)
-    if not is_free.all():
-        moves = (matrices.at(entities[~is_free], FrameCache())[:, :3] * steps[:, ~is_free]).sum(axis=1)
-        steer(world, movers[~is_free], moves[::2].T / dt)
+    if (is_steered := movers > 0).any():
+        moves = (matrices.at(entities[is_steered], FrameCache())[:, :3] * steps[:, is_steered]).sum(axis=1)
+        steer(world, movers[is_steered], moves[::2].T / dt)
 
 
 def steer(world: World, characters: Array, level_velocity: Any) -> None:

@@ -6,37 +6,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.components.navigation import NOWHERE, Agent
-from vitrail.components.transform import Transform, matrix_above
-from vitrail.framework.ecs.block import ENTITY, PARENT
+from vitrail.components.transform import Transform
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import VitrailError
-from vitrail.framework.math.neighbours import Neighbours
+from vitrail.systems.navigation.avoidance import avoid, count_delays, standing
 from vitrail.systems.navigation.crowd import Crowd, is_somewhere, on_ground
+from vitrail.systems.navigation.detours import plan_detour
 from vitrail.systems.navigation.nav_mesh import NavMesh, ways_in
+from vitrail.systems.navigation.parents import ParentSpaces
 from vitrail.systems.navigation.steering import headings
-from vitrail.systems.navigation.ways import Ways
+from vitrail.systems.navigation.ways import REACH, Ways
 
 Array = NDArray[Any]
 
 _EVERY = slice(None)
-_NOTICE = 1.25  # times the distance at which two touch
-_STOREY = 1.0  # metres up or down, past which two do not meet
+_NUDGE = 0.5  # metres by which the game may move an agent, and it goes on with its path or its jump
 _ARC = 0.25  # a jump's height, as a share of its length
 
 
 def walk(world: World, dt: float) -> None:
-    storage = world.resources[Storage]
-    blocks = storage.blocks(Transform, Agent)
+    blocks = world.resources[Storage].blocks(Transform, Agent)
     if not dt or not blocks:
         return
-    for block in (each for each in blocks if each.linked):
-        parents, firsts = np.unique(block.read(PARENT), return_index=True)
-        for entity in block.read(ENTITY)[firsts[parents > 0]].tolist():
-            if not np.allclose(matrix_above(storage, entity), np.eye(4)):
-                raise VitrailError(
-                    f"The Agent of entity {entity} needs no parent, or one that is not moved or scaled."
-                )
     crowd = Crowd(blocks)
     if NavMesh not in world.resources:
         if is_somewhere(crowd["target"]).any():
@@ -44,21 +36,22 @@ def walk(world: World, dt: float) -> None:
                 "An Agent has a target, but no ground. Call world.resources.add(NavMesh.bake(world))."
             )
         return
-    ways = ways_in(world.resources[NavMesh])
+    ways, spaces = ways_in(world.resources[NavMesh]), ParentSpaces(world, blocks)
     if not ways.is_open.any():
         return
-    before, places = crowd["position"].copy(), _placed(crowd, ways)
+    crowd.positions = before = spaces.in_world(crowd["position"], crowd["left_at"])
+    places = _placed(crowd, ways)
     aims, remaining, misses, landings = headings(crowd, ways, places, dt)
     way, strides = aims - places, crowd["speed"] * dt
     distances = np.abs(way)
     left = np.where(distances > 1e-9, remaining - crowd["stop_distance"], 0)
-    wishes = way * (np.minimum(strides, left + 1e-3) * (left > 0) / np.maximum(distances, 1e-9))
-    moves = _avoiding(crowd, places, wishes, strides, dt) * ~crowd["jumping"]
-    triangles, reached = ways.surface.slide(crowd["triangle"], places, places + moves, ways.passes)
-    heights = ways.surface.height(triangles, reached) + crowd["base_offset"]
-    now = np.stack([reached.real, heights, reached.imag]).astype(np.float32).T
-    crowd.set("triangle", _EVERY, triangles)
+    steps = np.where(crowd["is_urged"], distances, (left + 1e-3) * (left > 0))
+    wishes = way * (np.minimum(strides, steps) / np.maximum(distances, 1e-9))
+    avoidance = avoid(crowd, places, wishes, left, dt)
+    plan_detour(crowd, ways, places, standing(crowd, wishes, left), avoidance, dt)
+    now = _slid(crowd, ways, places, avoidance.moves * ~crowd["jumping"])
     crowd.set("arrived", _EVERY, (remaining <= crowd["stop_distance"] + 1e-4) & ~misses)
+    _walk_to_mesh(crowd, now, wishes, strides)
     _jump(
         crowd,
         now,
@@ -68,85 +61,68 @@ def walk(world: World, dt: float) -> None:
     )
     if (velocities := (now - before) / np.float32(dt)).any() or crowd["velocity"].any():
         crowd.set("velocity", _EVERY, velocities)
-        crowd.set("position", _EVERY, now)
-        _face(crowd, np.where(crowd["jumping"], on_ground(velocities), wishes), dt)
+        crowd.set("position", _EVERY, spaces.in_parents(now, crowd["position"]))
+        _face(crowd, spaces, np.where(crowd["jumping"], on_ground(velocities), wishes), dt)
+    count_delays(crowd, avoidance, velocities, dt)
     crowd.set("left_at", _EVERY, now)
 
 
 def _placed(crowd: Crowd, ways: Ways) -> Array:
-    """One that the game has moved, or whose ground has changed, goes to the nearest point and plans anew."""
-    positions, left_at = crowd["position"], crowd["left_at"]
+    """One that the game has moved, or whose ground has changed, goes to the nearest point and plans anew.
+
+    If that is far to one side, it stays off the mesh, with no triangle and that point for its next stop.
+    """
+    positions, left_at = crowd.positions, crowd["left_at"]
     was_moved = (
         (positions[:, 0] != left_at[:, 0])
         | (positions[:, 1] != left_at[:, 1])
         | (positions[:, 2] != left_at[:, 2])
     )
-    if (is_jumping := crowd["jumping"] & ~was_moved).sum() != crowd["jumping"].sum():
-        crowd.set("jumping", _EVERY, is_jumping)
     places, (lost,) = on_ground(positions), np.nonzero(was_moved | (crowd["mesh"] != ways.checksum))
     if len(lost):
-        feet = positions[lost] - np.outer(crowd["base_offset"][lost], (0, 1, 0))
-        triangles, places[lost] = ways.surface.nearest(feet, ways.is_open)
-        is_far = (np.abs(places[lost] - on_ground(left_at[lost])) > 0.5) | (
-            crowd["mesh"][lost] != ways.checksum
+        shifts = np.linalg.norm(positions[lost].astype(float) - left_at[lost], axis=1)
+        crowd.set("jumping", lost[shifts > _NUDGE], False)
+        offsets = crowd["base_offset"][lost]
+        triangles, nearest = ways.surface.nearest(
+            positions[lost] - np.outer(offsets, (0, 1, 0)), ways.is_open
         )
-        crowd.set("planned_for", lost[is_far], NOWHERE)
-        crowd.set("triangle", lost, triangles)
+        heights = ways.surface.height(triangles, nearest) + offsets
+        # From under a hill the nearest point is to one side, but by less than it is above.
+        is_off = np.abs(nearest - places[lost]) > np.maximum(REACH, heights - positions[lost, 1])
+        is_far = (np.abs(nearest - on_ground(left_at[lost])) > _NUDGE) | (crowd["triangle"][lost] < 0)
+        anew = lost[is_off | is_far | (crowd["mesh"][lost] != ways.checksum)]
+        places[lost[~is_off]] = nearest[~is_off]
+        crowd.set("planned_for", anew, NOWHERE)
+        crowd.set("detour", anew, 0)
+        crowd.set("next", lost[is_off], np.column_stack([nearest.real, heights, nearest.imag])[is_off])
+        crowd.set("triangle", lost, np.where(is_off, -1, triangles))
         crowd.set("mesh", lost, ways.checksum)
     return places
 
 
-def _avoiding(crowd: Crowd, places: Array, wishes: Array, strides: Array, dt: float) -> Array:
-    """Two that overlap push apart. One that has another just ahead slows down, and steps round it."""
-    radii, count = crowd["radius"].astype(np.float32), len(places)
-    if count < 2 or not radii.any():
-        return wishes
-    first, second = _pairs(places.view(float).reshape(-1, 2), radii)
-    if np.ptp(feet := crowd["position"][:, 1] - crowd["base_offset"]) > _STOREY:
-        first, second = first[meets := np.abs(feet.take(first) - feet.take(second)) < _STOREY], second[meets]
-    touching, apart = (
-        radii.take(first) + radii.take(second),
-        (places.take(second) - places.take(first)).astype(np.complex64),
+def _slid(crowd: Crowd, ways: Ways, places: Array, moves: Array) -> Array:
+    """The positions that those moves lead to, along the walls and over the ground."""
+    now, is_on = crowd.positions.copy(order="F"), crowd["triangle"] >= 0
+    rows = _EVERY if is_on.all() else np.flatnonzero(is_on)
+    triangles, reached = ways.surface.slide(
+        crowd["triangle"][rows], places[rows], (places + moves)[rows], ways.passes
     )
-    distances = np.abs(apart)
-    if len(same := np.flatnonzero(distances < 1e-6)):  # any way will do, if it is the same in every run
-        one, other = crowd["entity"][first[same]], crowd["entity"][second[same]]
-        apart[same], distances[same] = np.exp(1j * (one + other) * 2.4) * np.sign(other - one) * 1e-6, 1e-6
-    apart *= 1 / distances
-    overlap = np.maximum(touching - distances, 0) * min(15 * dt, 0.25)
-    heed = ((_NOTICE - distances / (touching + 1e-9)) / (_NOTICE - 1)).clip(0, 1)
-
-    def summed(of_first: Array, of_second: Array) -> Array:
-        return np.asarray(np.bincount(first, of_first, count) + np.bincount(second, of_second, count))
-
-    lengths = np.abs(wishes)
-    ways = (wishes / np.maximum(lengths, 1e-12)).conj().astype(np.complex64)
-    bearings = apart * ways.take(first), -apart * ways.take(second)  # along its way, and to one side of it
-    ahead = [np.maximum(each.real, 0) * heed for each in bearings]
-    slowing = np.minimum(summed(*(each * each for each in ahead)), 1)
-    aside = summed(
-        *(np.where(each.imag > 0.02, -weight, weight) for each, weight in zip(bearings, ahead, strict=True))
-    )
-    push_x, push_z = apart.real * overlap, apart.imag * overlap
-    moves = (
-        wishes * (1 - slowing + 0.7j * aside.clip(-1, 1))
-        + summed(-push_x, push_x)
-        + 1j * summed(-push_z, push_z)
-    )
-    most = np.maximum(strides, 2 * radii * dt) * (crowd["speed"] > 0)
-    return np.asarray(moves * np.minimum(most / np.maximum(np.abs(moves), 1e-12), 1))
+    now[rows, 0], now[rows, 2] = reached.real, reached.imag
+    now[rows, 1] = ways.surface.height(triangles, reached) + crowd["base_offset"][rows]
+    crowd.set("triangle", rows, triangles)
+    return now
 
 
-def _pairs(points: Array, radii: Array) -> tuple[Array, Array]:
-    """A few giants are looked round apart, or their reach would be everybody's."""
-    is_large, largest = radii > 2 * radii.mean(), 2 * _NOTICE * float(radii.max())
-    if not is_large.any():
-        return Neighbours(points, largest).pairs()
-    small, large = np.flatnonzero(~is_large), np.flatnonzero(is_large)
-    first, second = Neighbours(points[small], 2 * _NOTICE * float(radii[small].max()) + 1e-6).pairs()
-    giant, other = Neighbours(points, largest).near(points[large])
-    once = ~is_large[other] | (large[giant] < other)
-    return np.r_[small[first], large[giant[once]]], np.r_[small[second], other[once]]
+def _walk_to_mesh(crowd: Crowd, now: Array, wishes: Array, strides: Array) -> None:
+    """Those that are off it, and have a target."""
+    if len(
+        rows := np.flatnonzero((crowd["triangle"] < 0) & is_somewhere(crowd["target"]) & ~crowd["jumping"])
+    ):
+        way = crowd["next"][rows] - now[rows]
+        shares = np.minimum(strides[rows] / np.maximum(np.linalg.norm(way, axis=1), 1e-9), 1)
+        now[rows] += way * shares[:, None]
+        wishes[rows] = on_ground(way) * shares
+        crowd.set("mesh", rows[shares == 1], 0)  # it is then looked for anew
 
 
 def _jump(crowd: Crowd, now: Array, starting: Array, landings: Array, strides: Array) -> None:
@@ -154,7 +130,7 @@ def _jump(crowd: Crowd, now: Array, starting: Array, landings: Array, strides: A
         ends = landings[starting] + np.outer(crowd["base_offset"][starting], (0, 1, 0))
         for name, values in (
             ("jumping", True),
-            ("jump_from", crowd["position"][starting]),
+            ("jump_from", crowd.positions[starting]),
             ("jump_to", ends),
             ("jumped", 0),
         ):
@@ -171,12 +147,14 @@ def _jump(crowd: Crowd, now: Array, starting: Array, landings: Array, strides: A
             crowd.set(name, rows[shares == 1], value)
 
 
-def _face(crowd: Crowd, ways: Array, dt: float) -> None:
-    """It turns only about Y, towards having its −Z that way."""
-    rotations, limits = crowd["rotation"], (np.radians(crowd["turn_speed"]) * dt).astype(np.float32)
+def _face(crowd: Crowd, spaces: ParentSpaces, ways: Array, dt: float) -> None:
+    """It turns only about the world's Y, towards having its −Z that way."""
+    rotations, ways = spaces.upright(crowd["rotation"], ways)
+    limits = (np.radians(crowd["turn_speed"]) * dt).astype(np.float32)
     angles = 2 * np.arctan2(rotations[:, 1], rotations[:, 3])
     wanted = np.arctan2(-ways.real, -ways.imag, dtype=np.float32) - angles
     turns = (wanted - np.float32(2 * np.pi) * np.rint(wanted / np.float32(2 * np.pi))).clip(-limits, limits)
     if len(rows := np.flatnonzero((ways != 0) & (np.abs(turns) > 1e-5))):
-        halves = (angles + turns)[rows] / 2
-        crowd.set("rotation", rows, np.stack([0 * halves, np.sin(halves), 0 * halves, np.cos(halves)]).T)
+        halves = (angles + turns) / 2
+        turned = np.stack([0 * halves, np.sin(halves), 0 * halves, np.cos(halves)]).T
+        crowd.set("rotation", rows, spaces.tilted(turned)[rows])

@@ -12,6 +12,8 @@ from vitrail.framework.reflection.registry import describe
 
 Array = NDArray[Any]
 
+STOREY = 1.0  # metres up or down, past which two do not meet
+
 _FIELDS = {name.lstrip("_"): each for name, each in describe(Agent).columns.items()}
 _FIELDS |= {"position": Transform.position, "rotation": Transform.rotation, "entity": ENTITY}
 
@@ -21,6 +23,12 @@ class Crowd:
 
     def __init__(self, blocks: list[Block]) -> None:
         self._blocks, self._columns = blocks, dict[str, Array]()
+        self.positions = self["position"]  # at the start of the step, and in the world's space
+
+    @property
+    def feet(self) -> Array:
+        """Their heights."""
+        return np.asarray(self.positions[:, 1] - self["base_offset"])
 
     def __getitem__(self, name: str) -> Array:
         if name not in self._columns:

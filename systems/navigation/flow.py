@@ -27,9 +27,12 @@ class Flow(NamedTuple):
 
 
 @functools.lru_cache(64)
-def flow_to(ways: Ways, triangle: int) -> Flow:
+def flow_to(ways: Ways, triangle: int, margin: float) -> Flow:
+    """It knows how far is left only near the triangle, and `margin` metres more."""
     piece = int(ways.pieces[triangle])
-    allowed = (np.abs(ways.surface.middles - ways.surface.middles[triangle]) < _NEAR) | (ways.pieces == piece)
+    allowed = (np.abs(ways.surface.middles - ways.surface.middles[triangle]) < _NEAR + margin) | (
+        ways.pieces == piece
+    )
     near, far = wave(ways, triangle, allowed), _far_flow(ways, piece)
     far = far._replace(beyond=np.full(len(allowed), np.inf))
     return Flow(*(np.where(near.exits != NO_WAY, *each) for each in zip(near, far, strict=True)))
@@ -57,6 +60,10 @@ def wave(ways: Ways, source: int, allowed: Array) -> Flow:
         turns_left, turns_right = (to_left * (to_a + to_b)).imag > 0, (to_right * (to_a + to_b)).imag < 0
         new = np.where(turns_left, left, np.where(turns_right, right, root))
         turns, gone, there = turns_left | turns_right, behind[here] + np.abs(new - root), entries // 3
+        # It keeps one corner, where a round wall has many. If that is behind the edge, the way bends at an end.
+        is_behind = ((b - a).conj() * (new - a)).imag > 1e-9
+        bend = np.where(is_behind, np.where(np.abs(a - new) < np.abs(b - new), a, b), new)
+        turns, gone, new = turns | is_behind, gone + np.abs(bend - new), bend
         left = np.where(turns | ((to_left * to_a).imag <= 0), a, left)
         right = np.where(turns | ((to_right * to_b).imag >= 0), b, right)
         cost = gone + np.abs((a + b) / 2 - new) + np.abs(surface.middles[there] - (a + b) / 2)

@@ -181,16 +181,23 @@ def corners_of(surface: Surface, roots: list[Root]) -> NDArray[np.float64]:
     return np.column_stack([x, surface.height(triangles.astype(np.intp), x + 1j * z), z])
 
 
-def _bends(ways: Ways, first: Root, last: Root) -> list[NDArray[Any]]:
-    """Where the ground between two corners rises or falls, as at the foot of some stairs."""
-    start, end, surface = complex(*first[:2]), complex(*last[:2]), ways.surface
-    if last[6] or abs(end - start) < 0.5:
-        return []
-    shares = np.linspace(0, 1, int(abs(end - start) * 4) + 2)
+def ground_between(
+    surface: Surface, first: Root, last: Root, spacing: float
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Evenly spaced places from one corner of a path to the next, and their heights."""
+    start, end = complex(*first[:2]), complex(*last[:2])
+    shares = np.linspace(0, 1, int(abs(end - start) / spacing) + 2)
     crossed, lefts = surface.crossed(last[4], end, start)
     places = start + (end - start) * shares
-    heights = surface.height(np.take(crossed, np.searchsorted(lefts, 1 - shares), mode="clip"), places)
-    kept = [0, len(shares) - 1]
-    while (errors := np.abs(np.interp(shares, shares[kept], heights[kept]) - heights)).max() > _RISE:
+    return places, surface.height(np.take(crossed, np.searchsorted(lefts, 1 - shares), mode="clip"), places)
+
+
+def _bends(ways: Ways, first: Root, last: Root) -> list[NDArray[Any]]:
+    """Where the ground between two corners rises or falls, as at the foot of some stairs."""
+    if last[6] or math.dist(first[:2], last[:2]) < 0.5:
+        return []
+    places, heights = ground_between(ways.surface, first, last, 0.25)
+    steps, kept = np.arange(len(places)), [0, len(places) - 1]
+    while (errors := np.abs(np.interp(steps, kept, heights[kept]) - heights)).max() > _RISE:
         kept = sorted([*kept, int(errors.argmax())])
     return list(np.column_stack([places.real, heights, places.imag])[kept[1:-1]])

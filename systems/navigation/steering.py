@@ -10,14 +10,15 @@ from vitrail.framework.ecs.rows import equal_runs
 from vitrail.systems.navigation.crowd import Crowd, is_somewhere, on_ground
 from vitrail.systems.navigation.flow import BY_LINK, NO_WAY, flow_to
 from vitrail.systems.navigation.nav_mesh import corners_of
-from vitrail.systems.navigation.search import shortest_path
+from vitrail.systems.navigation.search import Root, shortest_path
 from vitrail.systems.navigation.ways import REACH, Spot, Ways
 
 Array = NDArray[Any]
 
 _MANY = 12
 _PATHS = 8  # in one step. The rest keep their old ways for a little longer
-_PATIENCE = 1.0  # seconds
+_PATIENCE, _WARY = 1.0, 2.0  # seconds
+_AT_CORNER = 0.005  # metres
 _INSET = 0.1  # metres from the ends of an edge that is to be crossed
 
 
@@ -46,12 +47,14 @@ def headings(crowd: Crowd, ways: Ways, places: Array, dt: float) -> Headings:
         if len(going) and np.ptp(codes)
         else (0, 0 * going, np.array([len(going)]))
     )
-    is_shared = counts[which] >= _MANY
+    is_shared = (counts[which] >= _MANY) & ~crowd["left_flow"].take(going)
     for rows in equal_runs(which[is_shared]) if is_shared.any() else ():
         _follow_flow(crowd, ways, places, going[is_shared][rows], found)
     if len(alone := going[~is_shared]):
         _plan(crowd, ways, places, alone, dt)
-        _follow_paths(crowd, places, alone, found, dt)
+        alone = alone[is_somewhere(crowd["next"][alone])]
+        _turn_corners(crowd, ways, places, alone, dt)
+        _follow_paths(crowd, places, alone, found)
     return found
 
 
@@ -60,7 +63,7 @@ def _follow_flow(crowd: Crowd, ways: Ways, places: Array, rows: Array, found: He
     point, island = crowd["target"][rows[0]].astype(float), np.bincount(ways.islands.take(own)).argmax()
     triangle, target = goal = ways.goal(point, int(island), REACH + crowd["stop_distance"][rows[0]])
     flow, found.misses[rows] = (
-        flow_to(ways, triangle),
+        flow_to(ways, triangle, float(crowd["stop_distance"].take(rows).max() // 5 * 5)),
         ways.miss(goal, point) > REACH + crowd["stop_distance"].take(rows),
     )
     exits, aims = flow.exits.take(own), flow.aims.take(own)
@@ -91,37 +94,48 @@ def _plan(crowd: Crowd, ways: Ways, places: Array, rows: Array, dt: float) -> No
     """For those whose target has moved, or who are getting nowhere; the longest waiting first."""
     targets, waited = crowd["target"][rows], crowd["waited"][rows]
     slack = 0.05 * np.abs(on_ground(targets) - places[rows]) * is_somewhere(crowd["next"][rows])
+    slack += REACH * (crowd["detour"][rows] > 0)  # or one that chases would never get round
     has_moved = np.abs(targets.astype(float) - crowd["planned_for"][rows]).max(axis=1) > slack
     is_held = np.abs(on_ground(crowd["velocity"][rows])) < 0.3 * crowd["speed"][rows]
-    waited = (waited + dt) * (
-        has_moved | (is_held & ~crowd["arrived"][rows] & is_somewhere(crowd["next"][rows]))
-    )
+    is_held &= ~crowd["arrived"][rows] & is_somewhere(crowd["next"][rows])
+    waited = (waited + dt) * (has_moved | is_held)
     (needy,) = np.nonzero(has_moved | (waited > _PATIENCE))
     needy = needy[np.lexsort((crowd["entity"][rows[needy]], -waited[needy]))[:_PATHS]]
-    waited[needy] = 0
     crowd.set("waited", rows, waited)
-    if not len(needy):
-        return
-    crowd.set("planned_for", rows[needy], targets[needy])
-    for row, point in zip(rows[needy].tolist(), targets[needy].astype(float), strict=True):
-        start, reach = (
-            Spot(int(crowd["triangle"][row]), complex(places[row])),
-            REACH + crowd["stop_distance"][row],
-        )
-        roots = (
-            shortest_path(ways, start, goal := ways.goal(point, ways.islands[start.triangle], reach)) or []
-        )
-        corners = list(map(tuple, corners_of(ways.surface, roots).tolist())) if roots else []
-        landings = [corner if root[6] else NOWHERE for root, corner in zip(roots, corners, strict=True)] + [
-            NOWHERE
-        ]
-        stops = (
-            (corners[n], landings[n + 1], roots[-1][2] - roots[n][2])
-            for n in range(1, len(roots))
-            if not roots[n][6]
-        )
-        _take_next(crowd, row, tuple(stops))
-        crowd.set("misses", row, ways.miss(goal, point) > reach)
+    crowd.set("wary", rows, np.maximum(crowd["wary"][rows] - dt, 0))
+    crowd.set("wary", rows[needy[is_held[needy]]], _WARY)
+    crowd.set("left_flow", rows[needy[has_moved[needy]]], False)
+    for row in rows[needy].tolist():
+        follow(crowd, ways, row, *route(crowd, ways, row, complex(places[row])))
+
+
+def route(crowd: Crowd, ways: Ways, row: int, place: complex) -> tuple[list[Root], bool]:
+    """Its path, which is empty if there is none, and whether that ends far from its target."""
+    point, reach = crowd["target"][row].astype(float), REACH + crowd["stop_distance"][row]
+    start = Spot(int(crowd["triangle"][row]), place)
+    goal = ways.goal(point, ways.islands[start.triangle], reach)
+    return shortest_path(ways, start, goal) or [], ways.miss(goal, point) > reach
+
+
+def follow(crowd: Crowd, ways: Ways, row: int, roots: list[Root], misses: bool, detour: int = 0) -> None:
+    corners = list(map(tuple, corners_of(ways.surface, roots).tolist())) if roots else []
+    landings = [
+        *(corner if root[6] else NOWHERE for root, corner in zip(roots, corners, strict=True)),
+        NOWHERE,
+    ]
+    stops = (
+        (corners[n], landings[n + 1], roots[-1][2] - roots[n][2])
+        for n in range(1, len(roots))
+        if not roots[n][6]
+    )
+    _take_next(crowd, row, tuple(stops))
+    for name, value in (
+        ("planned_for", crowd["target"][row]),
+        ("misses", misses),
+        ("detour", detour),
+        ("waited", 0),
+    ):
+        crowd.set(name, row, value)
 
 
 def _take_next(crowd: Crowd, row: int, stops: tuple[Any, ...]) -> None:
@@ -130,15 +144,25 @@ def _take_next(crowd: Crowd, row: int, stops: tuple[Any, ...]) -> None:
         crowd.set(name, row, value)
 
 
-def _follow_paths(crowd: Crowd, places: Array, rows: Array, found: Headings, dt: float) -> None:
-    rows = rows[is_somewhere(crowd["next"][rows])]
-    # One that is held up, perhaps by another that stands on the corner, need not get so near to it.
-    near = np.maximum(crowd["speed"][rows] * dt, crowd["radius"][rows] * (0.5 + 6 * crowd["waited"][rows]))
-    has_more, jumps = np.not_equal(crowd["later"][rows], _NO_STOPS), is_somewhere(crowd["landing"][rows])
-    for row in rows[
-        (np.abs(on_ground(crowd["next"][rows]) - places[rows]) <= near) & has_more & ~jumps
-    ].tolist():
-        _take_next(crowd, row, crowd["later"][row])
+def _turn_corners(crowd: Crowd, ways: Ways, places: Array, rows: Array, dt: float) -> None:
+    """Each turns a little early. That can leave it behind a wall, so one that was held up looks first."""
+    radii, distances = crowd["radius"][rows], np.abs(on_ground(crowd["next"][rows]) - places[rows])
+    early = np.maximum(crowd["speed"][rows] * dt, radii * np.where(crowd["detour"][rows] > 0, 1.5, 0.5))
+    is_sure = distances <= np.where(crowd["wary"][rows] > 0, _AT_CORNER, early)
+    # The longer it is held up, perhaps by another that stands on the corner, the earlier it will turn.
+    is_near = distances <= early + 6 * radii * crowd["waited"][rows]
+    may_turn = is_near & np.not_equal(crowd["later"][rows], _NO_STOPS) & ~is_somewhere(crowd["landing"][rows])
+    for row, turns in zip(rows[may_turn].tolist(), is_sure[may_turn].tolist(), strict=True):
+        later = crowd["later"][row]
+        after = complex(*later[0][0][::2])
+        if turns or ways.surface.is_clear(
+            int(crowd["triangle"][row]), complex(places[row]), after, ways.passes
+        ):
+            _take_next(crowd, row, later)
+            crowd.set("detour", row, max(crowd["detour"][row] - 1, 0))
+
+
+def _follow_paths(crowd: Crowd, places: Array, rows: Array, found: Headings) -> None:
     found.aims[rows], found.landings[rows] = on_ground(crowd["next"][rows]), crowd["landing"][rows]
     # One that waits for a new path is not yet near its new target, whatever the old path says.
     moved = np.abs(on_ground(crowd["target"][rows]) - on_ground(crowd["planned_for"][rows]))

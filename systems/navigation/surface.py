@@ -177,6 +177,22 @@ class Surface:
             triangle = twin // 3
         return triangles, shares
 
+    def is_clear(self, triangle: int, start: complex, end: complex, passes: Array) -> bool:
+        """Whether the line from a place in this triangle meets no wall before its end."""
+        way, crossed = end - start, set[int]()
+        while triangle >= 0 and triangle not in crossed:
+            crossed.add(triangle)
+            exits = [
+                ((x * start.real + z * start.imag + offset) / -speed, side)
+                for side, (x, z, offset) in enumerate(self._listed[triangle][0])
+                if (speed := x * way.real + z * way.imag) < -1e-9
+            ]
+            share, side = min(exits, default=(1.0, 0))
+            if (1 - share) * abs(way) < 10 * _INSIDE:
+                return True
+            triangle = int(passes[3 * triangle + side]) // 3
+        return False
+
     @functools.cached_property
     def _listed(self) -> list[tuple[Any, Any]]:
         return list(

@@ -48,7 +48,7 @@ def test_a_crowd_gets_round_without_touching_the_wall_or_standing_in_one_another
         assert np.hypot(np.maximum(np.abs(x) - 0.2, 0), np.maximum(z - 4, 0)).min() > 0.399
         assert not len(Neighbours(places, 0.35).pairs()[0])
 
-    assert np.linalg.norm(places - (6, 0, -4), axis=1).max() < 1 + 0.6 * count**0.5
+    assert np.linalg.norm(places - (6, 0, -4), axis=1).max() < 1 + 0.4 * count**0.5
 
 
 def test_two_that_meet_head_on_pass_each_other(app, walled):
@@ -75,7 +75,7 @@ def test_agents_follow_a_target_that_moves(app, walled, count):
 
     assert (
         np.linalg.norm(app.world.gather(agents, Transform.position) - (7, 0, -5), axis=1).max()
-        < 0.1 + 0.6 * count**0.5
+        < 0.1 + 0.5 * count**0.5
     )
 
 
