@@ -60,7 +60,7 @@ def wave(ways: Ways, source: int, allowed: Array) -> Flow:
         turns_left, turns_right = (to_left * (to_a + to_b)).imag > 0, (to_right * (to_a + to_b)).imag < 0
         new = np.where(turns_left, left, np.where(turns_right, right, root))
         turns, gone, there = turns_left | turns_right, behind[here] + np.abs(new - root), entries // 3
-        # It keeps one corner, where a round wall has many. If that is behind the edge, the way bends at an end.
+        # It keeps one corner of the many on a round wall. If that is behind the edge, it bends at an end.
         is_behind = ((b - a).conj() * (new - a)).imag > 1e-9
         bend = np.where(is_behind, np.where(np.abs(a - new) < np.abs(b - new), a, b), new)
         turns, gone, new = turns | is_behind, gone + np.abs(bend - new), bend
