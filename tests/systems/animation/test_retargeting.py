@@ -16,6 +16,7 @@ from vitrail import (
     Morph,
     Name,
     Quat,
+    Track,
     Transform,
     Vec3,
     VitrailWarning,
@@ -24,6 +25,8 @@ from vitrail import (
     save_scene,
 )
 from vitrail.framework.animation.joint_names import match_names
+from vitrail.framework.animation.retargeting import Retargeting
+from vitrail.framework.animation.skeleton import Bone, Skeleton
 
 SAMPLES = Path(os.environ.get("VITRAIL_SAMPLES", "")).absolute()
 # Each joint's parent, and where it is at rest.
@@ -209,6 +212,58 @@ def test_characters_of_two_builds_share_one_list_of_clips(app, load):
     app.step(61)
 
     assert [places(app.world, hero) for hero in heroes.values()] == [expected(size) for size in heroes]
+
+
+def test_a_stepped_track_among_smooth_ones_holds_until_its_next_key(app, load):
+    source = rig(kicks=True)
+    source.json["animations"][0]["samplers"][3]["interpolation"] = "STEP"  # the hips' position
+    hero = load(rig(size=2)).spawn(app.world, Animator(load(source).clips).play("kick", loop=False))
+
+    app.step(55)
+    assert places(app.world, hero)[0] == pytest.approx((0, 2, 0), abs=1e-3)
+    app.step(6)
+    assert places(app.world, hero) == expected(2)
+
+
+def test_tracks_whose_keys_all_fall_apart_are_not_sampled_at_every_one():
+    def chain(length):
+        bones = (
+            Bone(f"b{n}", n - 1 if n else None, (0, length, 0), (0, 0, 0, 1), (1, 1, 1)) for n in range(20)
+        )
+        return Skeleton(tuple(bones))
+
+    times = np.arange(80_000).reshape(-1, 20).T / 1000
+    tracks = [Track(f"b{n}", "rotation", own, [(0, 0, 0, 1)] * len(own)) for n, own in enumerate(times)]
+
+    assert {len(each.times) for each in Retargeting(chain(1), chain(2)).tracks(tracks)} == {2**14}
+
+
+ODD = st.sampled_from([0, 0, 1, 1, -1, 0.01, 1e-20, 1e15])
+ODD_NAMES = st.permutations(["Hips", "pelvis", "LeftLeg", "LeftFoot", "foot.R", "a:Spine", "Spine", "_", "é"])
+
+
+@st.composite
+def odd_skeletons(draw):
+    """Any tree, with joints that are flat, mirrored, huge or in one place."""
+    bones = []
+    for name in draw(ODD_NAMES)[: draw(st.integers(1, 9))]:
+        parent = draw(st.sampled_from([*reversed(range(len(bones))), None]))
+        bones.append(Bone(name, parent, *(draw(st.tuples(*[ODD] * size)) for size in (3, 4, 3))))
+    return Skeleton(tuple(bones))
+
+
+@settings(max_examples=60)
+@given(odd_skeletons(), odd_skeletons(), st.lists(ODD, min_size=8, max_size=8))
+def test_any_two_skeletons_give_finite_tracks_and_just_those_that_were_announced(source, target, numbers):
+    keys = {"position": np.reshape(numbers[:6], (2, 3)), "scale": np.reshape(numbers[2:], (2, 3))}
+    keys["rotation"] = [(0, 0, 0, 1), (0.6, 0, 0, 0.8)]
+    tracks = [Track(bone.name, field, [0, 1], own) for bone in source.bones for field, own in keys.items()]
+    fit = Retargeting(source, target)
+
+    announced, made = fit.moved(tracks), fit.tracks(tracks)
+
+    assert [(each.target, each.field) for each in made] == announced
+    assert all(np.isfinite(each.values).all() for each in made)
 
 
 def test_a_motion_that_fits_no_joint_is_reported(app, load):
