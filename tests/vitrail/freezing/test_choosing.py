@@ -4,7 +4,7 @@ import json
 import textwrap
 
 import pytest
-from mapfiles import SHEET, layer, tmx
+from mapfiles import SHEET, layer, tmj, tmx
 
 from vitrail import VitrailError
 from vitrail.freezing.assets import choose_assets
@@ -41,6 +41,8 @@ def choose(tmp_path):
         "load(Path(__file__).parent / 'art' / 'a.png')",
         "load(os.path.join(os.path.dirname(__file__), 'art', 'a.png'))",
         "PICTURES = {'hero': 'art/a.png'}",
+        "load('Art/A.PNG')",
+        "import __main__\nload('art/a.png')",
     ],
 )
 def test_a_named_file_goes_and_its_neighbours_stay(choose, code):
@@ -56,6 +58,7 @@ def test_a_named_file_goes_and_its_neighbours_stay(choose, code):
         "load('art/%s.png' % name)",
         "load('art/{}.png'.format(name))",
         "load('art/' + name)",
+        "load(f'Art/{name}.png')",
         "Path('art').glob('*.png')",
         "os.listdir('art')",
         "ART = Path(__file__).resolve().parent / 'art'\nload(ART / name)",
@@ -71,6 +74,7 @@ def test_a_folder_or_a_pattern_takes_its_assets_and_no_source_or_secret(choose, 
 
 def test_a_label_a_comment_and_a_docstring_name_no_file(choose):
     code = "'''See notes/plot.md'''\n# secrets.toml\nButton('notes')\nstate == 'notes'\nf'{a}/{b}'\nf'{n}s'"
+    code += "\nTABS = ['Notes']"
 
     assert choose(code, "notes/villain.txt").shipped == []
 
@@ -99,6 +103,38 @@ def test_what_the_files_refer_to_goes_too(choose):
     }
 
     assert choose("open('data/list.json')", "art/b.png", **files).shipped == sorted(files)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.json", """{"icon": "art/king's sword.png"}"""),
+        ("a.csv", "name,icon\r\nsword,art/king's sword.png\r\n"),
+        ("a.yaml", "icon: art/king's sword.png"),
+        ("a.yaml", "icons:\n  - art/king's sword.png\n"),
+        ("a.ini", "icon = art\\king's sword.png"),
+    ],
+)
+def test_a_name_in_data_may_have_spaces_and_apostrophes(choose, name, text):
+    assets = choose(f"open('{name}')", "art/king's sword.png", "art/b.png", **{name: text})
+
+    assert assets.shipped == [name, "art/king's sword.png"]
+
+
+@pytest.mark.parametrize("name", ["a.tmj", "a.json"])
+def test_a_map_takes_the_project_that_has_its_classes(choose, name):
+    files = {name: tmj(tilesets=[]), "game.tiled-project": "{}"}
+
+    assert choose(f"load_map('{name}')", **files).shipped == sorted(files)
+
+
+def test_the_players_folder_and_late_imports_are_found(tmp_path):
+    code = "GAME = 'Moon'\nuser_folder(GAME) / 'a.json'\nimport_module(f'levels.{name}')"
+    write(tmp_path, {"main.py": code, "levels/cave.py": ""})
+
+    game = read_game(tmp_path / "main.py")
+
+    assert (game.user_folders, game.late_imports) == ({"Moon"}, {"levels.cave"})
 
 
 def test_include_adds_and_exclude_wins(choose):
@@ -150,6 +186,7 @@ def test_a_link_to_a_folder_is_followed_but_not_round_in_a_circle(tmp_path):
     [
         ("from vitrail import App\n', '.join(words)", {}, set()),
         ("import vitrail as v\nv.join(app)", {}, {"aioquic", "ssl"}),
+        ("import vitrail.screens\nvitrail.host(app)", {}, {"aioquic", "ssl"}),
         ("from vitrail import *\nNavMesh.bake()", {}, {"shapely"}),
         ("from vitrail.demos import lantern", {}, {"shapely"}),
         ("Text('สวัสดี')", {}, {"icu4py"}),
