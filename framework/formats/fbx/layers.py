@@ -1,5 +1,6 @@
 """The layers of an FBX take, each of which adds to those beneath it or takes their place."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -25,18 +26,23 @@ class Layers:
         has_solo = any(each.number("Solo") for each in layers)
         self._base = next(iter(layers), None)
         self._nodes: dict[Property, list[tuple[Element, Element]]] = {}  # each with its layer
-        for number, layer in enumerate(layers):
-            if not layer.number("Mute") and (layer.number("Solo") or not has_solo or not number):
+        self._weights = {
+            layer: [each for each, name in layer.sources if name == "Weight"][-1:] for layer in layers
+        }
+        curves_of = functools.cache(_curves)  # a node may have many targets
+        for layer in layers:
+            is_base = layer is self._base
+            if not layer.number("Mute") and (is_base or layer.number("Solo") or not has_solo):
                 nodes = {
                     target: node for node in layer.parts("AnimationCurveNode") for target in node.targets
                 }
                 for target, node in nodes.items():
-                    if target[1] and (number or _curves(node)):
+                    # Above the base, a node with no curve still changes the value by its own.
+                    if target[1] and (not is_base or curves_of(node)):
                         self._nodes.setdefault(target, []).append((layer, node))
         self.size = sum(map(len, self._nodes.values()))
-        self.curves = [
-            curve for each in self._nodes.values() for _, node in each for curve in _curves(node).values()
-        ]
+        used = dict.fromkeys(node for each in self._nodes.values() for _, node in each)
+        self.curves = list(dict.fromkeys(curve for node in used for curve in curves_of(node).values()))
 
     def __contains__(self, animated: object) -> bool:
         return animated in self._nodes
@@ -66,7 +72,7 @@ class Layers:
 
     def _weight(self, layer: Element, times: Array) -> Array:
         percent = np.full((1, len(times)), layer.number("Weight", 100))
-        for node in (each for each, name in layer.sources if name == "Weight"):
+        for node in self._weights[layer]:
             percent = _own(node, percent, times)
         return np.asarray(np.clip(percent[0] / 100, 0, 1))
 
@@ -87,10 +93,12 @@ def _own(node: Element, usual: Array, times: Array) -> Array:
 
 
 def _power(values: Array, exponent: Any) -> Array:
+    """A mirrored scale keeps its sign, where a fractional power of it would be no number."""
     return np.asarray(np.where((values < 0) & (exponent > 0), -1, 1) * np.abs(values) ** exponent)
 
 
 def _turned(below: Array, own: Array, weight: Any, is_additive: bool, order: tuple[int, ...]) -> Array:
+    """Euler angles, turned by `weight` of the layer's rotation, or of the way to it."""
     start, change = np.array(euler_turn(below, order)), np.array(euler_turn(own, order))
     if not is_additive:
         change = np.array(product(start * [[-1], [-1], [-1], [1]], change))

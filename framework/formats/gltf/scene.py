@@ -18,7 +18,7 @@ from vitrail.framework.formats.blueprint import (
 from vitrail.framework.formats.gltf import schema
 from vitrail.framework.formats.gltf.animations import read_clips
 from vitrail.framework.formats.gltf.container import Container
-from vitrail.framework.formats.gltf.extras import node_properties, properties_in
+from vitrail.framework.formats.gltf.extras import Extras
 from vitrail.framework.formats.gltf.lights import read_lights
 from vitrail.framework.formats.gltf.materials import (
     maps_left_out,
@@ -61,8 +61,9 @@ def read_gltf(context: LoadContext, data: bytes) -> Blueprint:
         )
         for index, parent in parents.items()
     }
-    lights = tuple(read_lights(document))
+    lights, extras = tuple(read_lights(document)), Extras(document)
     for index, node in nodes.items():
+        node.properties = extras.of_node(sources[index])
         if (use := sources[index].extensions.light) is not None:
             node.light = item(lights, use.light, "light")
 
@@ -89,8 +90,7 @@ def read_gltf(context: LoadContext, data: bytes) -> Blueprint:
         nodes[index].parts = parts[mesh]
     if left_out := list(dict.fromkeys(container.left_out)):
         context.warn(f"it is loaded without what Vitrail does not support: {'; '.join(left_out)}.")
-    extras = document.scenes[document.scene].extras if document.scene < len(document.scenes) else None
-    return Blueprint(list(nodes.values()), clips, variants, properties_in(extras))
+    return Blueprint(list(nodes.values()), clips, variants, extras.of_scene())
 
 
 def _part(
@@ -169,7 +169,7 @@ def _node(container: Container, source: schema.Node, node: Node, places: dict[in
             node.rig = Rig(tuple(places[joint] for joint in skin.joints), _inverse_binds(container, skin))
     if source.camera is not None:
         node.camera = _camera(item(document.cameras, source.camera, "camera"))
-    node.properties, node.visible = node_properties(document, source), source.extensions.shown.visible
+    node.visible = source.extensions.shown.visible
     if source.extensions.instancing is not None:
         node.instances = _instances(container, source.extensions.instancing.attributes)
     return node

@@ -3,10 +3,21 @@
 import numpy as np
 import pytest
 from fbx import SECOND, properties, scene
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vitrail import Animator, Properties, Quat, Transform, Visibility, VitrailWarning, load_model
+from vitrail import (
+    Animator,
+    AssetError,
+    Properties,
+    Quat,
+    Transform,
+    Visibility,
+    VitrailWarning,
+    World,
+    load_model,
+    save_scene,
+)
 from vitrail.framework.formats.fbx.transforms import euler_angles, euler_turn
 
 
@@ -117,6 +128,38 @@ def test_the_artists_properties_are_kept_and_the_programs_are_not(world, spawn):
 
     wanted = {"key": "brass", "locked": True, "weight": 2.5, "tint": [1, 0.5, 0], "kind": "iron"}
     assert world.get(box, Properties) == wanted | {"hp": "5", "boss": ""}
+
+
+NUMBERS = st.sampled_from([0.0, 1.0, 2.0, -1.0, 50.0, 1e-30, 1e30, np.inf, np.nan])
+OPTIONS = "Weight", "Mute", "Solo", "BlendMode", "RotationAccumulationMode", "ScaleAccumulationMode"
+LAYERS = st.tuples(st.dictionaries(st.sampled_from(OPTIONS), NUMBERS), st.sampled_from("XYZW"), NUMBERS)
+CUSTOM = st.tuples(
+    st.sampled_from(["a", "", "UDP3DSMAX"]),
+    st.sampled_from(["Bool", "Enum", "Color", "KString", "Blob"]),
+    st.lists(NUMBERS | st.sampled_from([1, "", "a~b", "x=1", b"\xff", np.zeros(2)]), max_size=3),
+)
+
+
+@pytest.mark.filterwarnings("ignore::vitrail.VitrailWarning")
+@settings(max_examples=60)
+@given(
+    st.sampled_from(["Lcl Translation", "Lcl Rotation", "Lcl Scaling", "Visibility"]),
+    st.lists(LAYERS, max_size=3),
+    st.lists(CUSTOM, max_size=2),
+)
+def test_any_layers_and_properties_load_or_are_refused(tmp_path_factory, name, layers, custom):
+    listed = "Properties70", [], *(("P", [key, kind, "", "U", *values]) for key, kind, values in custom)
+    parts, path = take(name, *layers), tmp_path_factory.mktemp("layers") / "a.fbx"
+    path.write_bytes(scene([("Model", [1, "Box", "Null"], listed), *parts["objects"]], parts["links"]))
+
+    try:
+        model = load_model(path)
+    except AssetError as error:
+        assert "a.fbx" in str(error)
+    else:
+        model.spawn(world := World())
+        save_scene(world, path.with_suffix(".json"))
+        assert all(np.isfinite(track.values).all() for clip in model.clips for track in clip.tracks)
 
 
 def test_one_warning_names_all_that_is_left_out(spawn):

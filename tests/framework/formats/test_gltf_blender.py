@@ -7,14 +7,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 from gltf import Gltf
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from vitrail import (
     App,
     AssetError,
     Light,
     MeshRenderer,
+    Name,
     Properties,
     Visibility,
+    World,
     load_model,
     load_scene,
     save_scene,
@@ -107,6 +111,36 @@ def test_properties_that_nest_without_end_are_refused(tmp_path):
 
     with pytest.raises(AssetError, match="levels in a custom property, and the limit is 16"):
         load_model(file.save(tmp_path / "deep.glb"))
+
+
+def test_properties_that_many_nodes_share_are_counted_for_each(tmp_path):
+    mesh = (file := Gltf()).square(material=file.unlit(extras={"heights": [0] * 100_000}))
+    for _ in range(5000):
+        file.show(mesh)
+
+    with pytest.raises(AssetError, match="values in custom properties, and the limit is 2,000,000"):
+        load_model(file.save(tmp_path / "many.glb"))
+
+
+PLAIN = (
+    st.none() | st.booleans() | st.integers(-(2**70), 2**70) | st.floats(-1e300, 1e300) | st.text(max_size=3)
+)
+KEYS = st.sampled_from(["a", "", "$type", "$ref", "type", "values", "entity", "é"])
+EXTRAS = st.recursive(PLAIN, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner), max_leaves=6)
+
+
+@settings(max_examples=30)
+@given(st.dictionaries(KEYS, EXTRAS, min_size=1))
+def test_any_properties_come_back_from_a_file_and_from_a_save(tmp_path_factory, extras):
+    folder, world, fresh = tmp_path_factory.mktemp("extras"), World(), World()
+    (file := Gltf()).add("nodes", name="door", extras=extras)
+    load_model(file.save(folder / "a.glb")).spawn(world)
+    world.spawn(Name("copy"), world.get(world.find("door"), Properties))
+
+    save_scene(world, folder / "save.json")
+    load_scene(fresh, folder / "save.json")
+
+    assert [fresh.get(fresh.find(each), Properties) for each in ("door", "copy")] == [extras] * 2
 
 
 def test_a_hidden_node_stays_hidden(world, tmp_path):
