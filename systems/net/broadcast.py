@@ -57,7 +57,10 @@ class Broadcast:
     def _update(self, world: World, peer: Peer, movers: Movers, is_last: bool, shared: dict[Any, Any]) -> int:
         """Nothing new is given to a full line. What changes meanwhile goes once, as it is by then."""
         watch, line = self._watch, peer.connection
-        room = line.bandwidth * self._interval - line.backlog
+        # Datagrams leave before frames, so until the world itself has left, any motion would only delay it.
+        room = (
+            0 if (backlog := line.backlog) and peer.is_joining else line.bandwidth * self._interval - backlog
+        )
         pulse, peer.is_held = Pulse(peer.poses[0], self._pace, peer.poses[1]), room <= 0 and not is_last
         if peer.is_held:
             if watch.time - peer.pulsed_at < _SLOW_PULSE:

@@ -18,7 +18,7 @@ from vitrail.systems.net.schema import Schema
 from vitrail.systems.net.server import Server
 from vitrail.systems.net.session import Session, begin
 
-PORT = 47800
+PORT, MAX_PLAYERS = 47800, 256
 _STRANGERS = 32  # connections beyond the players, that are still shaking hands or closing
 
 
@@ -42,7 +42,10 @@ def host(
     Only this machine can join, unless `address` is another, such as "0.0.0.0". Port 0 takes any that is free,
     and None opens no socket. With no `certificate` it makes one, which players know by its fingerprint.
     """
-    rate, most = checks.number("rate", rate, 1, 60), checks.integer("max_players", max_players, 1, 256)
+    rate, most = (
+        checks.number("rate", rate, 1, 60),
+        checks.integer("max_players", max_players, 1, MAX_PLAYERS),
+    )
     server = Server(unjoined(app).world, Schema(components, messages), version, password, rate, most)
     if port is not None:
         _require_quic()

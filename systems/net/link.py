@@ -11,7 +11,7 @@ from vitrail.framework.ecs.app import BaseApp
 from vitrail.framework.errors import NetworkError
 from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.net.client import Client
-from vitrail.systems.net.hosting import host, unjoined
+from vitrail.systems.net.hosting import MAX_PLAYERS, host, unjoined
 from vitrail.systems.net.peer import Peer
 from vitrail.systems.net.protocol import HOST
 from vitrail.systems.net.schema import Schema
@@ -120,7 +120,7 @@ def link(
     made.server = (
         session
         if session and session.status != "closed"
-        else host(server_app, listed[0], None, messages=listed[1])
+        else host(server_app, listed[0], None, messages=listed[1], max_players=MAX_PLAYERS)
     )
     if not isinstance(server := side_of(server_app.world), Server):
         raise NetworkError("The first App is a client, so it cannot be a server.")

@@ -91,10 +91,15 @@ class Peer:
         return [encode(Repeats(frames))] if frames else []
 
     @property
+    def is_joining(self) -> bool:
+        """Whether it has been sent the world, which follows the welcome, and has not said that it has it."""
+        return self.frames > 1 and bool(self._unread) and self._unread[0].number <= 1
+
+    @property
     def is_too_far_behind(self) -> bool:
         """The time does not count while a thin line is still carrying what it was given, as a large world."""
         now, backlog = self.connection.seconds, self.connection.backlog
-        if not self._unread or (0 < backlog < self._backlog and self._unread[0].number <= 1):
+        if not self._unread or (0 < backlog < self._backlog and self.is_joining):
             self._busy_at = now
         self._backlog = backlog
         return bool(self._unread) and (

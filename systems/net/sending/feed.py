@@ -7,7 +7,7 @@ from msgspec import Raw
 
 from vitrail.framework.ecs.world import World
 from vitrail.systems.net.id_sets import NO_IDS, Array, carried, places_in
-from vitrail.systems.net.protocol import Asset, Changes, Message, Moment, Motion, encode
+from vitrail.systems.net.protocol import Asset, Changes, Message, Moment, encode
 from vitrail.systems.net.sending.assets import names_in
 from vitrail.systems.net.sending.changes import Difference
 from vitrail.systems.net.sending.interest import NOTHING, View
@@ -82,7 +82,7 @@ class Feed:
 
     def motions(
         self, watch: Watch, movers: Movers, budget: float, used: int, shared: dict[Any, Any]
-    ) -> list[list[Motion]]:
+    ) -> list[list[Raw]]:
         """For each datagram. If not all fit, the near go often, and the far when they have waited."""
         view = self.view
         if budget < movers.widest * len(view.ids) and (costs := movers.costs(view)).sum() > budget:
@@ -91,11 +91,9 @@ class Feed:
             order = np.argsort((watch.distances(self.player, view) + _NEAR) / waited, kind="stable")
             chosen = np.sort(order[: costs[order].cumsum().searchsorted(budget) + 1])
             waited[chosen], self._waited = 0, (view.ids, waited)
-            return list(movers.packed(view.ids[chosen], view.rows[chosen], used))
+            return movers.packed(View(view.ids[chosen], view.rows[chosen]), used)
         self._waited = None
         if (key := (view, used)) not in shared:
-            shared[key] = [
-                [Raw(encode(each)) for each in own] for own in movers.packed(view.ids, view.rows, used)
-            ]
-        found: list[list[Motion]] = shared[key]
+            shared[key] = movers.packed(view, used)
+        found: list[list[Raw]] = shared[key]
         return found

@@ -1,16 +1,19 @@
 """The rounded values of what keeps changing. They are rounded once, and each client is sent its share."""
 
+import functools
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Raw
 
 from vitrail.framework.ecs.rows import equal_runs
 from vitrail.systems.net.id_sets import Array
 from vitrail.systems.net.packing import WIDE_GAP, pack_ids, rounded
-from vitrail.systems.net.protocol import Motion
+from vitrail.systems.net.protocol import Ids, Motion, encode
 from vitrail.systems.net.sending.columns import FloatColumn
 from vitrail.systems.net.sending.interest import View
+from vitrail.systems.net.sending.tables import Table
 from vitrail.systems.net.sending.watching import Watch
 from vitrail.systems.net.transport.connection import MAX_DATAGRAM
 
@@ -31,50 +34,66 @@ class Movers:
     """Those of one update."""
 
     def __init__(self, watch: Watch) -> None:
-        self._groups: list[_Group] = []
-        for table, moving in watch.moving:
-            is_moving = np.logical_or.reduce([each.is_moving for each in moving])
-            rows = np.flatnonzero(is_moving & watch.interest.is_seen[table.at])
-            flags = np.array([each.is_moving[rows] for each in moving])
-            for own, fields in _alike(flags):
-                self._add(watch, table.number, table.at, rows[own], [moving[each] for each in fields])
-        self.widest = sum(each.width + 2 for each in self._groups)  # the most that one entity may cost
+        self._watch = watch
 
-    def _add(self, watch: Watch, kind: int, at: Array, rows: Array, moving: list[FloatColumn]) -> None:
-        columns = [(each.number, *rounded(each.field, each.values.take(rows, axis=-1).T)) for each in moving]
-        width = sum(items[:1].nbytes for _, _, items in columns)
-        overhead = 24 + sum(len(head) + 6 for _, head, _ in columns)
-        if width + overhead + 5 <= ROOM:  # or else it goes only when it stops
-            places = np.full(len(watch.roster.ids), -1, np.int32)
-            places[at[rows]] = np.arange(len(rows))
-            self._groups.append(_Group(kind, places, columns, width, overhead))
+    @functools.cached_property
+    def widest(self) -> int:
+        """The most that one entity may cost."""
+        return sum(each.width + 2 for each in self._groups)
+
+    @functools.cached_property
+    def _groups(self) -> list[_Group]:
+        """They are not rounded while every line is full."""
+        groups, count = [], len(self._watch.roster.ids)
+        for table, moving in self._watch.moving:
+            is_moving = np.logical_or.reduce([each.is_moving for each in moving])
+            rows = np.flatnonzero(is_moving & self._watch.interest.is_seen[table.at])
+            for own, fields in _alike(np.array([each.is_moving[rows] for each in moving])):
+                groups.append(_group(table, count, rows[own], [moving[each] for each in fields]))
+        # A row that is wider than a datagram goes only when it stops.
+        return [each for each in groups if each.width + each.overhead + 5 <= ROOM]
 
     def costs(self, view: View) -> Array:
         """About how many bytes each of its entities takes."""
         return sum(((each.places[view.rows] >= 0) * (each.width + 2) for each in self._groups), 0 * view.rows)
 
-    def packed(self, ids: Array, rows: Array, used: int) -> Iterator[list[Motion]]:
-        """Those of some of the roster, a datagram at a time. So many bytes of the first are `used`."""
-        motions: list[Motion] = []
-        for group in self._groups:
-            places, own = group.places[rows], ids
-            if len(places) and places.min() < 0:
-                places, own = places[places >= 0], ids[places >= 0]
-            if not len(own):
-                continue
-            columns = [(number, head, items.take(places, axis=0)) for number, head, items in group.columns]
-            ends, start = _ends(own, group.width), 0
-            while start < len(own):
-                before = int(ends[start - 1]) if start else 0
-                stop = int(ends.searchsorted(before + ROOM - used - group.overhead, "right"))
-                if stop > start:
-                    data = [(number, head + items[start:stop].tobytes()) for number, head, items in columns]
-                    motions.append(Motion(group.kind, pack_ids(own[start:stop]), data))
-                    used, start = used + group.overhead + int(ends[stop - 1]) - before, stop
-                if start < len(own):
-                    yield motions
-                    motions, used = [], 0
-        yield motions
+    def packed(self, view: View, used: int) -> list[list[Raw]]:
+        """The Motions of each datagram. So many bytes of the first are `used`."""
+        datagrams: list[list[Raw]] = [[]]
+        for number, group in enumerate(self._groups):
+            places = group.places.take(view.rows)
+            is_moving = places >= 0
+            # The same entities mostly move in one update as in the last, and are then cut up in the same way.
+            key = is_moving.tobytes(), group.width, group.overhead, used
+            if (known := view.cache.get(number)) is None or known[0] != key:
+                known = view.cache[number] = key, *_slices(view.ids[is_moving], group, used)
+            (_, slices, used), places = known, places[is_moving]
+            columns = [(field, head, items.take(places, axis=0)) for field, head, items in group.columns]
+            for is_first, rows, ids in slices:
+                datagrams += [[]] if is_first else []
+                data = [(field, head + items[rows].tobytes()) for field, head, items in columns]
+                datagrams[-1].append(Raw(encode(Motion(group.kind, ids, data))))
+        return datagrams
+
+
+def _slices(ids: Array, group: _Group, used: int) -> tuple[list[tuple[bool, slice, Ids]], int]:
+    """Each says whether it begins a datagram. It also gives the bytes that are used of the last."""
+    ends, start, before, slices = _ends(ids, group.width) if len(ids) else ids, 0, 0, []
+    while start < len(ids):
+        is_first = used + group.overhead + int(ends[start]) - before > ROOM
+        used = group.overhead + (0 if is_first else used)
+        stop = int(ends.searchsorted(before + ROOM - used, "right"))
+        slices.append((is_first, slice(start, stop), pack_ids(ids[start:stop])))
+        used, before, start = used + int(ends[stop - 1]) - before, int(ends[stop - 1]), stop
+    return slices, used
+
+
+def _group(table: Table, count: int, rows: Array, moving: list[FloatColumn]) -> _Group:
+    columns = [(each.number, *rounded(each.field, each.values.take(rows, axis=-1).T)) for each in moving]
+    places = np.full(count, -1, np.int32)
+    places[table.at[rows]] = np.arange(len(rows))
+    width = sum(items[:1].nbytes for _, _, items in columns)
+    return _Group(table.number, places, columns, width, 24 + sum(len(head) + 6 for _, head, _ in columns))
 
 
 def _ends(ids: Array, width: int) -> Array:

@@ -176,7 +176,8 @@ class Table:
 
     def _read(self, field: AnyField) -> Array:
         parts = [each.read(field).T for each in self._blocks] or [np.empty((*field.shape, 0), field.dtype)]
-        values = np.concatenate(parts, axis=-1)
+        values = np.empty((*field.shape, len(self.ids)), field.dtype)  # or `take` might copy it all each time
+        np.concatenate(parts, axis=-1, out=values)
         return values if self._order is None else values.take(self._order, axis=-1)
 
 

@@ -26,6 +26,7 @@ from vitrail.systems.net.transport.sockets import open_socket, packets
 IDLE_SECONDS = 10.0
 ID_LENGTH = 8
 _PATIENCE = 5.0  # seconds for which a closed connection waits for a peer that takes nothing
+_ACK_SECONDS, _ACK_FRAMES = 0.045, 3  # an acknowledgement waits until both have passed, at most
 _LENGTH = struct.Struct("<I")
 _LAST = 1 << 31  # is added to the length of the reason for closing
 _LONGEST_REASON = 600  # bytes
@@ -62,6 +63,8 @@ class QuicEnd:
         self.ids: set[bytes] = {quic.host_cid}
         self.packets, self._began = 0, time.monotonic()
         self._stream, self._is_dirty = bytearray(), True
+        self._owes = False  # QUIC itself may have something to say
+        self._flushed_at, self._waits = 0.0, 0
         self._events: deque[Any] = deque()
         self.address: str | None = None
         self._congestion = Congestion(quic, SMALLEST_MAX_DATAGRAM_SIZE)
@@ -104,12 +107,12 @@ class QuicEnd:
 
     def take(self, data: bytes, sender: Any) -> None:
         self.quic.receive_datagram(data, sender, time.monotonic())
-        self._is_dirty = True
+        self._owes = True
 
     def keep_time(self) -> None:
         if (timer := self.quic.get_timer()) is not None and timer <= (now := time.monotonic()):
             self.quic.handle_timer(now)
-            self._is_dirty = True
+            self._owes = True
         while (event := self.quic.next_event()) is not None:
             if isinstance(event, events.ConnectionIdIssued):
                 self.ids.add(event.connection_id)
@@ -168,9 +171,13 @@ class QuicEnd:
                 yield True, frame
 
     def flush(self) -> None:
-        if self._is_dirty and self._socket.fileno() >= 0:
-            self._is_dirty = False
-            for data, receiver in self.quic.datagrams_to_send(time.monotonic()):
+        """A server lets bare acknowledgements wait for its next update, as each packet costs it so much."""
+        now, self._waits = time.monotonic(), self._waits + 1
+        is_early = now < self._flushed_at + _ACK_SECONDS or self._waits < _ACK_FRAMES
+        may_wait = is_early and self.is_open and not self._is_client
+        if (self._is_dirty or (self._owes and (not may_wait or self.backlog))) and self._socket.fileno() >= 0:
+            self._is_dirty, self._owes, self._flushed_at, self._waits = False, False, now, 0
+            for data, receiver in self.quic.datagrams_to_send(now):
                 with contextlib.suppress(OSError):  # which is a lost packet, and QUIC mends those
                     self._socket.send(data) if self._is_client else self._socket.sendto(data, receiver)
 

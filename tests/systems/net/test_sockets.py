@@ -13,8 +13,10 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from netgame import OPTIONS, Chat
+from relay import relay
 
 from vitrail import ArgumentError, NetworkError, Quit, Replicated, Session, Transform, host, join
+from vitrail.systems.net.transport.sockets import remote_address
 
 RIGHT = OPTIONS | {"password": "sesame", "version": "1.0"}
 
@@ -99,6 +101,73 @@ def test_noise_and_an_oversized_frame_harm_only_their_sender(new_app, remote):
     assert "limit of 16,384 bytes" in bad.reason and until(apps[0], good.controlled)
 
 
+def together(apps, condition):
+    until(apps[0], lambda: ([each.step() for each in apps[1:]], condition())[1])
+
+
+@pytest.mark.parametrize("ending", ["kick", "close", "leave"])
+def test_all_the_last_messages_arrive_though_packets_are_lost(new_app, ending):
+    server, client, heard = new_app(), new_app(), []
+    serving = host(server, port=0, **OPTIONS)
+    with relay(serving.port, loss=0.15) as port:
+        joining = join(client, ("127.0.0.1", port), fingerprint=serving.fingerprint, **OPTIONS)
+        together([client, server], joining.controlled)
+        sender, receiver, listener = (
+            (joining, serving, server) if ending == "leave" else (serving, joining, client)
+        )
+        listener.add_system(lambda world, dt: heard.extend(chat for _, chat in receiver.read(Chat)))
+
+        for chat in (chats := [Chat(str(number) * 1000) for number in range(20)]):
+            sender.send(chat)
+        if ending == "kick":
+            serving.kick(2, "enough")
+        else:
+            (client if ending == "leave" else server).close()
+        still_open = [client, server] if ending == "kick" else [listener]
+        together(still_open, lambda: not serving.players if ending == "leave" else joining.status == "closed")
+
+        assert heard == chats
+        assert joining.reason == {"kick": "enough", "close": "the server has closed"}.get(
+            ending, "the player has left"
+        )
+
+
+@pytest.mark.parametrize("steps_first", [0, 1])
+def test_a_client_that_loads_for_long_after_join_still_connects(new_app, remote, monkeypatch, steps_first):
+    session = join(client := new_app(), ("127.0.0.1", remote[0]), fingerprint=remote[1], **RIGHT)
+    client.step(steps_first)
+
+    monkeypatch.setattr(time, "monotonic", lambda real=time.monotonic: real() + 11)
+
+    assert until(client, session.controlled)
+
+
+def test_all_of_a_large_update_leaves_in_its_own_frame(new_app):
+    server, client = new_app(), new_app()
+    things = server.world.spawn_many(Transform.many(server.world.random.random((5000, 3))), Replicated())
+    serving = host(server, port=0, **OPTIONS)
+    joining = join(client, ("127.0.0.1", serving.port), fingerprint=serving.fingerprint, **OPTIONS)
+    server.add_system(
+        lambda world, dt: world.scatter(
+            things, Transform.position, world.gather(things, Transform.position) + dt
+        )
+    )
+    together([client, server], joining.controlled)
+
+    def has_a_whole_update():
+        nonlocal before
+        size, before = joining.bytes_received - before, joining.bytes_received
+        return size > 5000 * 8
+
+    before = joining.bytes_received
+    together([client, server], has_a_whole_update)
+
+
+def test_only_another_machine_has_an_address_to_keep_out():
+    senders = "127.0.0.1", "::1", "::ffff:127.0.0.1", "192.0.2.1", "::ffff:192.0.2.1"
+    assert [remote_address((each, 1)) for each in senders] == [None] * 3 + ["192.0.2.1"] * 2
+
+
 def test_a_certificate_is_checked_against_its_authority(new_app, tmp_path):
     key, now, name = (
         ec.generate_private_key(ec.SECP256R1()),
@@ -127,6 +196,7 @@ def test_a_certificate_is_checked_against_its_authority(new_app, tmp_path):
             session = join(client := new_app(), (address, port), authority=authority, **RIGHT)
             until(client, lambda: session.status != "connecting")  # noqa: B023
             assert session.status == status
+            session.close()
 
 
 def test_a_host_listens_on_this_machine_alone_and_frees_its_port(new_app):
