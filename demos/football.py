@@ -73,9 +73,10 @@ def build_pitch(app: v.App) -> None:
     def show_score(world: v.World, dt: float) -> None:
         session, scores = world.resources[v.Session], [each for _, (each,) in world.query(Score)]
         is_on = scores and session.status == "connected"
-        waiting = f"The game is off: {session.reason}." if session.reason else "Joining…"
+        waiting = "The game is off" if session.reason else "Joining…"
         board.text = f"{scores[0].left} : {scores[0].right}" if is_on else waiting
-        hint.text = f"You are {'red' if session.is_server else 'blue'}. The arrows run, and Space kicks."
+        advice = f"You are {'red' if session.is_server else 'blue'}. The arrows run, and Space kicks."
+        hint.text = session.reason.capitalize() or advice
 
 
 def run(world: v.World, dt: float) -> None:

@@ -65,7 +65,7 @@ class Broadcast:
         if peer.is_held:
             if watch.time - peer.pulsed_at < _SLOW_PULSE:
                 return 0
-            sent, datagrams = 0, [encode(Update(watch.time, None, [], pulse))]
+            sent, datagrams = 0, [encode(Update(watch.time, None, 1, [], pulse))]
         else:
             peer.feed.follow(world, watch, True, shared)
             sent, datagrams = peer.send_moments(), peer.repeats()
@@ -73,9 +73,11 @@ class Broadcast:
             budget = (
                 max(room - sent - used - sum(map(len, datagrams)), room / 2) * 0.9
             )  # less each one's head
-            first, *others = peer.feed.motions(watch, movers, budget, used, shared)
-            datagrams.append(encode(Update(watch.time, peer.frames, first, pulse)))
-            datagrams += [encode(Update(watch.time, peer.frames, each)) for each in others if each]
+            parts: list[Any] = peer.feed.motions(watch, movers, budget, used, shared)
+            datagrams += [
+                encode(Update(watch.time, peer.frames, len(parts), each, None if place else pulse))
+                for place, each in enumerate(parts)
+            ]
         line.send_datagrams(datagrams)
         peer.pulsed_at = watch.time
         return sent + sum(map(len, datagrams))

@@ -22,6 +22,7 @@ from vitrail.systems.net.transport.connection import Connection, Violation, prin
 
 _QUIET = 0.25  # seconds after which it says how far it has read, even with no new input
 _STALL = 4.0  # seconds of one frame, after which a handshake begins again, as either side may have given up
+_TRIES = 4
 _AHEAD = 64  # frames, within which a repeated one is kept until its turn
 
 
@@ -48,6 +49,7 @@ class Client(Side):
     def open(self) -> None:
         self._connection, self.status, self.reason = self._connect(), "connecting", ""
         self._has_greeted, self._quiet, self._polled_at = False, 0.0, 0.0
+        self._tries = 1
         self._frames = self._streamed = 0  # those that it has read, and those that the stream has brought
         self._early: dict[int, bytes] = {}
         self._messages: list[bytes] = []
@@ -84,24 +86,34 @@ class Client(Side):
                 ):
                     self.deliver(world, HOST, message)
                 resource_or_new(world.resources, PuppetTime).dt = timeline.game_dt
-        if self._connection.ended is not None:
+        if (
+            self._connection.ended == protocol.TOO_SLOW
+            and self.status == "connecting"
+            and self._tries < _TRIES
+        ):
+            self._connect_again()
+        elif self._connection.ended is not None:
             self.close(world, self._connection.ended)
 
     def _outlast_loading(self) -> None:
         if self._connection.seconds - self._polled_at > _STALL and self._connection.ended is None:
-            self._connection.close("it is joining again")
-            self._connection = self._connect()
+            self._connect_again()
         self._polled_at = self._connection.seconds
+
+    def _connect_again(self) -> None:
+        self._connection.close("it is joining again")
+        self._connection, self._has_greeted, self._polled_at = self._connect(), False, 0.0
+        self._tries += 1
 
     @contextmanager
     def _distrusting(self, world: World) -> Iterator[None]:
         try:
             with np.errstate(all="ignore"):
                 yield
-        except Violation as error:
-            self.close(world, str(error))
         except BAD_DATA as error:
-            self.close(world, f"what the server sent cannot be read: {error}")
+            self._mirror.abandon()
+            is_named = isinstance(error, Violation)
+            self.close(world, str(error) if is_named else f"what the server sent cannot be read: {error}")
 
     def _hear_frame(self, world: World, number: int, data: bytes) -> None:
         """Each is read once and in order, whether the stream or a datagram brings it first."""

@@ -76,6 +76,13 @@ def _once(data: bytes, count: int) -> bytes:
     return first if data == first * count else data
 
 
+def checked(field: AnyField, rows: Array) -> Array:
+    """As a game's own values would be. A wide private column has no rule of its own, so it must be finite."""
+    if field.shape and field.valid(rows[:0]) is None and not np.isfinite(rows).all():
+        raise Violation(f"it sent a {field.label} that is not finite")
+    return field.parse_many(rows)
+
+
 def is_continuous(field: AnyField) -> bool:
     return bool(np.dtype(field.dtype).kind == "f")
 

@@ -11,6 +11,7 @@ MAX_FROM_CLIENT, MAX_FROM_SERVER = 16 << 10, 64 << 20  # bytes in a frame
 MAX_ACTIONS, MAX_AXES, MAX_TICKS, MAX_OWNED = 64, 16, 16, 8
 MAX_ENTITIES, MAX_ASSETS = 200_000, 65_536
 MAX_REPEATS = 3
+TOO_SLOW = "it took too long to say who it is"  # a refusal after which a client tries again
 
 _Words = Annotated[str, Meta(max_length=256)]
 _Count = Annotated[int, Meta(ge=0, le=2**31 - 1)]
@@ -157,6 +158,7 @@ class Update(_Part, tag=1):
 
     time: Seconds
     frames: _Count | None
+    parts: _Count  # the datagrams that have this time
     motions: list[Motion]
     pulse: Pulse | None = None
 

@@ -24,7 +24,7 @@ from vitrail.systems.net.sending.places import Places
 from vitrail.systems.net.side import BAD_DATA, Side
 from vitrail.systems.net.transport.connection import Violation, printable
 
-HELLO_SECONDS = 5.0
+HELLO_SECONDS = 10.0
 _POSE = struct.Struct("<7f")
 
 
@@ -65,7 +65,7 @@ class Server(Side):
                     peer.count(is_frame, len(data))
                     self._hear(world, peer, data, is_frame)
                 if not peer.player and self.listener is not None and peer.connection.seconds > HELLO_SECONDS:
-                    raise Violation("it did not say who it is")
+                    raise Violation(protocol.TOO_SLOW)
             except Violation as error:
                 self.drop(world, peer, str(error))
             except BAD_DATA as error:

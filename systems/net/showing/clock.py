@@ -19,12 +19,14 @@ class PlaybackClock:
     def __init__(self, interval: float) -> None:
         self.own, self._interval = 0.0, interval  # its own seconds
         self.horizon = self.shown = self.shown_before = -math.inf
+        self.known = -math.inf  # keys up to this time, which may be later, can be gone towards
         self._lags: deque[float] = deque(
             maxlen=_REMEMBERED
         )  # its time less the horizon, as each was replaced
         self._lag, self._count = 0.0, 0
 
-    def extend(self, horizon: float) -> None:
+    def extend(self, horizon: float, known: float) -> None:
+        self.known = max(self.known, known)
         if horizon > self.horizon:
             if self.horizon == -math.inf:
                 self.horizon = self.shown = horizon - self._interval
@@ -47,4 +49,4 @@ class PlaybackClock:
     def finish(self, time: float) -> None:
         """When nothing more will come."""
         self.shown_before, self.shown = self.shown, max(self.horizon, time)
-        self.horizon = self.shown
+        self.horizon = self.known = self.shown

@@ -41,6 +41,11 @@ class Mirror:
     def clear(self, world: World) -> None:
         self._despawn(world, np.fromiter(self.slots.remote, np.int64))
 
+    def abandon(self) -> None:
+        """A moment has failed half way, so its Transforms are not shown again."""
+        self._heard.clear()
+        self._plan = None, []
+
     def apply(self, world: World, moment: Moment) -> None:
         self.reader.begin_moment()
         self.reader.take(moment.assets)

@@ -15,7 +15,7 @@ from vitrail.framework.ecs.rows import equal_runs
 from vitrail.framework.ecs.world import World
 from vitrail.framework.reflection.registry import describe
 from vitrail.systems.net.id_sets import Array, carried, places_in
-from vitrail.systems.net.packing import exact_from, text_places, unpack_ids
+from vitrail.systems.net.packing import checked, exact_from, text_places, unpack_ids
 from vitrail.systems.net.protocol import Column, Rows
 from vitrail.systems.net.schema import Kind
 from vitrail.systems.net.showing.assets import AssetReader
@@ -29,7 +29,7 @@ def column_values(reader: AssetReader, field: AnyField, column: Column, count: i
     if np.dtype(field.dtype).kind in "OU":
         values = np.fromiter((field.parse(reader.read(each)) for each in column.values), object)
         return np.asarray(values[text_places(column, count)].astype(field.dtype))
-    return field.parse_many(exact_from(field, column.data, count))
+    return checked(field, exact_from(field, column.data, count))
 
 
 class Added:

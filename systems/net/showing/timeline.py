@@ -1,8 +1,4 @@
-"""All that a client has heard of the server's world, kept until its time comes.
-
-Frames and datagrams arrive at different times, and some datagrams never do. Each datagram says how many
-frames went before it, so a client knows up to what time it has missed nothing, and shows no further.
-"""
+"""All that a client has heard of the server's world, kept until its time comes."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -14,6 +10,7 @@ from vitrail.framework.ecs.block import AnyField
 from vitrail.framework.ecs.world import World
 from vitrail.systems.net.id_sets import NO_IDS, Array
 from vitrail.systems.net.packing import (
+    checked,
     exact_from,
     head_size,
     is_continuous,
@@ -23,6 +20,7 @@ from vitrail.systems.net.packing import (
 )
 from vitrail.systems.net.protocol import Changes, Message, Moment, Motion, Update
 from vitrail.systems.net.schema import POSE, Schema
+from vitrail.systems.net.showing.arrivals import Arrivals
 from vitrail.systems.net.showing.clock import PlaybackClock
 from vitrail.systems.net.showing.mirror import Mirror
 from vitrail.systems.net.showing.tracks import EARLY, KeyBatch
@@ -30,19 +28,17 @@ from vitrail.systems.net.transport.connection import MAX_DATAGRAM, Violation
 
 MOST_WAITING = 256 << 20  # bytes of moments
 _MOST_BATCHES = 4096  # of rounded values. Past that they are dropped, as any datagram may be
-_PATIENCE = 3  # updates, after which a frame is shown though no datagram has followed it
 
 
 class Timeline:
     def __init__(self, schema: Schema, mirror: Mirror, interval: float) -> None:
-        self._kinds, self._mirror, self._interval = schema.kinds, mirror, interval
+        self._kinds, self._mirror = schema.kinds, mirror
         self.clock, self.game_dt = PlaybackClock(interval), 0.0
         self._moments: deque[tuple[Moment, Array, int]] = (
             deque()
         )  # with the ids that jump in it, and its size
         self._waiting, self._latest, self._has_begun = 0, 0.0, False
-        self._promises: deque[tuple[float, int]] = deque(maxlen=256)  # times, and the frames that each needs
-        self._overdue: deque[tuple[float, float]] = deque()  # when to stop waiting, and for what time
+        self._arrivals = Arrivals(interval)
         self._paces: deque[tuple[float, float]] = deque([(0.0, 1.0)], 256)  # the server's, from each time on
         self._arrived: dict[tuple[float, AnyField, bytes], list[tuple[Array, bytes]]] = {}
         self._values: list[tuple[float, AnyField, Array, Array]] = []  # rounded, and not of a Transform
@@ -60,13 +56,12 @@ class Timeline:
                 jumping = self._take_keys(moment, moment.changes)
             self._moments.append((moment, jumping, cost))
             self._waiting, self._latest = waiting, moment.time
-        self._overdue.append((self.clock.own + _PATIENCE * self._interval, self._latest))
+        self._arrivals.note_frame(self._latest, self.clock.own)
         if not self._has_begun and moments:
-            self.clock.extend(moments[0].time)
+            self.clock.extend(moments[0].time, moments[0].time)
 
     def take_update(self, update: Update) -> None:
-        if update.frames is not None and (update.time, update.frames) not in self._promises:
-            self._promises.append((update.time, update.frames))
+        self._arrivals.note_datagram(update)
         if update.pulse and update.time > self._paces[-1][0] and update.pulse.pace != self._paces[-1][1]:
             self._paces.append((update.time, update.pulse.pace))
         for motion in update.motions:
@@ -76,12 +71,7 @@ class Timeline:
         """Moves on, with so many of the server's frames read, and gives the messages that are due."""
         clock = self.clock
         self._unpack_motions()
-        known = [time for time, needs in self._promises if needs <= frames]
-        if known:
-            self._promises = deque((each for each in self._promises if each[1] > frames), 256)
-        while self._overdue and self._overdue[0][0] <= clock.own:
-            known.append(self._overdue.popleft()[1])
-        clock.extend(max(known, default=clock.horizon))
+        clock.extend(*self._arrivals.reach(frames, clock.own))
         clock.advance(dt)
         while len(self._paces) > 1 and self._paces[1][0] <= clock.shown:
             self._paces.popleft()
@@ -158,8 +148,8 @@ class Timeline:
         arrived, self._arrived = self._arrived, {}
         for (time, field, head), parts in arrived.items():
             ids = np.concatenate([each for each, _ in parts])
-            values = field.parse_many(
-                rounded_from(field, b"".join([head, *(each for _, each in parts)]), len(ids))
+            values = checked(
+                field, rounded_from(field, b"".join([head, *(each for _, each in parts)]), len(ids))
             )
             if (track := self._mirror.tracks.get(field)) is None:
                 self._values += [(time, field, ids, values)] if len(self._values) < _MOST_BATCHES else []

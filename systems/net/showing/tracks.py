@@ -52,10 +52,10 @@ class Track:
     def advance(self, clock: PlaybackClock, held: Array, held_at: float) -> None:
         """The `held` slots are shown as they were at that earlier time."""
         is_due = self.waiting and self.waiting[0].time <= clock.shown + EARLY
-        state = self._slots.version, clock.horizon if self.waiting else None
+        state = self._slots.version, clock.known if self.waiting else None
         if is_due or state != self._sorted_for:
             self._sort(clock)
-            self._sorted_for = self._slots.version, clock.horizon if self.waiting else None
+            self._sorted_for = self._slots.version, clock.known if self.waiting else None
         elif not len(self._moving):
             return
         self.values = self._keys.copy()
@@ -79,7 +79,7 @@ class Track:
 
         self._is_idle, found = np.ones(len(self._times), bool), []
         floors = self._times.copy()  # it is infinite once a slot's next key has been found
-        for batch in self.waiting[: bisect.bisect(self.waiting, clock.horizon, key=lambda each: each.time)]:
+        for batch in self.waiting[: bisect.bisect(self.waiting, clock.known, key=lambda each: each.time)]:
             slots, own = self._newer(batch, floors)
             floors[slots], self._is_idle[slots] = np.inf, False
             if len(own := own[~batch.are_jumps[own]]) and batch.slots is not None:

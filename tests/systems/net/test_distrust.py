@@ -166,7 +166,7 @@ def test_a_server_cannot_make_a_client_open_a_file(new_app, tmp_path, monkeypatc
         ([moment(assets=[Asset("1", False, [Patch(0, 0, 2, zlib.compress(bytes(10**6)))])])], "does not fit"),
         ([moment(assets=[Asset("1", False, [Patch(0, 0, 2, b"junk")])])], "is damaged"),
         ([moment(assets=[Asset("1", True, [whole(b"{}")])])], "cannot be read"),
-        ([encode(Update(0, 1, [Motion(0, ALL, [])]))], "more entities than it can hold"),
+        ([encode(Update(0, 1, 1, [Motion(0, ALL, [])]))], "more entities than it can hold"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",
 )

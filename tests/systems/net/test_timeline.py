@@ -118,6 +118,19 @@ def test_uneven_frames_do_not_make_steady_motion_look_broken(server, joined):
     assert per_second(server.world.random.uniform(0.004, 0.03, 60).tolist()) < 1.2 * per_second([1 / 60] * 60)
 
 
+def test_a_crowd_moves_smoothly_though_every_update_lacks_some_of_its_datagrams(app, guest):
+    things = app.world.spawn_many(Transform.many(app.world.random.random((2000, 3))), Replicated())
+    app.add_system(lambda world, dt: [each.position.__iadd__(0.1) for (each,) in world.columns(Transform)])
+    (net := link(app, guest, [Transform], latency=0.05, loss=0.1)).step(90)
+    own = [net.mirror(each) for each in things]
+
+    steps = np.diff(
+        [(net.step(), guest.world.gather(own, Transform.position)[:, 0])[1] for _ in range(60)], axis=0
+    )
+
+    assert (np.abs(steps - 0.1) < 0.012).mean() > 0.98 and steps.min() >= 0
+
+
 def test_hiding_and_moving_in_one_frame_never_shows_it_in_its_new_place(server, joined):
     client, net = joined(components=[*COMPONENTS, Visibility], latency=0.05, jitter=0.03)
     ghost = server.world.spawn(place := Transform(), shown := Visibility(), Replicated())
@@ -249,4 +262,4 @@ def test_messages_arrive_though_every_datagram_is_lost(joined):
 
     net.server.send(Chat("still here"))
 
-    assert net.step_until(lambda: heard, 60) == [(1, Chat("still here"))]
+    assert net.step_until(lambda: heard, 90) == [(1, Chat("still here"))]
