@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from vitrail.components.animation.traces import Puppet
 from vitrail.components.lifetime import Lifetime
 from vitrail.framework.ecs.app import BaseApp
 from vitrail.framework.ecs.block import ENTITY
@@ -17,7 +18,7 @@ def install(app: BaseApp) -> None:
 
 def count_down(world: World, dt: float) -> None:
     storage, over = world.resources[Storage], []
-    for block in storage.blocks(Lifetime):
+    for block in storage.blocks(Lifetime, without=(Puppet,)):
         left = block.read(Lifetime.seconds)
         np.maximum(left - dt, 0, out=left)
         block.mark_written(Lifetime.seconds)

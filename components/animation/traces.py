@@ -20,7 +20,7 @@ class Constrained(Columnar):
 
 
 class Puppet(Transient):
-    """Its entity's Animator follows one elsewhere, as on a server, which also says what marks are passed."""
+    """Its entity follows one on a server, which says what marks its Animator passes, and when it goes."""
 
     __slots__ = ()
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import partial
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -51,9 +52,10 @@ def host(
         _require_quic()
         from vitrail.systems.net.transport.listener import Listener
 
-        files = (each and find_asset(each) for each in (certificate, key))
         where = checks.instance("address", address, str), checks.integer("port", port, 0, 65535)
-        server.listener = Listener(*where, *files, most + _STRANGERS, MAX_FROM_CLIENT)
+        server.listener = Listener(
+            *where, _found(certificate), _found(key), most + _STRANGERS, MAX_FROM_CLIENT
+        )
         _keep_real_time(app)
     return begin(app, server)
 
@@ -85,7 +87,7 @@ def join(
     _require_quic()
     from vitrail.systems.net.transport import quic
 
-    connect = partial(quic.connect, *where, fingerprint, authority and find_asset(authority), MAX_FROM_SERVER)
+    connect = partial(quic.connect, *where, fingerprint, _found(authority), MAX_FROM_SERVER)
     _keep_real_time(unjoined(app))
     return begin(
         app,
@@ -106,6 +108,10 @@ def unjoined(app: BaseApp) -> BaseApp:
     ) and session.status != "closed":
         raise NetworkError("This App is already in a game. Close its session first.")
     return app
+
+
+def _found(path: PathLike | None) -> Path | None:
+    return find_asset(path) if path else None
 
 
 def _keep_real_time(app: BaseApp) -> None:

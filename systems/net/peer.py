@@ -83,7 +83,7 @@ class Peer:
         """A datagram with the small frames of the last few updates, if it has not said that it has them."""
         if not self._unread or not any(self._recent):
             return []
-        frames, room = [], _REPEATED
+        frames, room = list[tuple[int, bytes]](), _REPEATED
         for number, frame in (each for update in list(self._recent)[:-1] for each in update):
             if number >= self._unread[0].number and len(frame) <= room and len(frames) < MAX_REPEATS:
                 frames.append((number, frame))

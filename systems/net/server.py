@@ -147,12 +147,10 @@ class Server(Side):
                 continue
             if len(poses := players[owner].poses[1]) < protocol.MAX_OWNED:
                 place, parent = held[Transform], storage.hierarchy.parents.get(entity, 0)
-                pose = *place.position, *place.rotation
+                pose = [*place.position, *place.rotation]
                 if parent and Replicated not in storage.components(parent):
-                    parent, pose = (
-                        0,
-                        np.vstack(self._places.of_children(storage, np.array([entity]))[:2])[:, 0],
-                    )  # type: ignore[assignment]
+                    position, rotation, _ = self._places.of_children(storage, np.array([entity]))
+                    parent, pose = 0, [*position[:, 0], *rotation[:, 0]]
                 poses.append((entity, int(parent), _POSE.pack(*pose)))
 
     def present(self, world: World) -> None:

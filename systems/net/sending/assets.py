@@ -147,7 +147,7 @@ class AssetBook(ValueWriter):
         return super()._special(value)
 
     def _written(self, name: str, asset: Any) -> list[Bytes]:
-        self._arrays.append((name, arrays := []))
+        self._arrays.append((name, arrays := list[Bytes]()))
         try:
             # A copy is saved as its contents, and never as the file that the original came from.
             record = self._record(copy.copy(asset) if _key(asset) in self._edited else asset)

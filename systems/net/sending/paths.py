@@ -59,7 +59,7 @@ class PathColumn(FloatColumn):
             return
         now = self.values if now is None else now
         step, last, stepped = now - self.values, self._step, self._is_stepping
-        self.values, self._step, self._is_stepping = now, step, step.any(axis=0)
+        self.values, self._step, self._is_stepping = now, step, np.asarray(step.any(axis=0))
         self._rests = not self._is_stepping.any()
         self._note(self._is_stepping, self._is_stepping)
 

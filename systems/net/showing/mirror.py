@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from vitrail.components.animation.animator import Animator, ClipEvent, ClipFinished
+from vitrail.components.animation.animator import ClipEvent, ClipFinished
 from vitrail.components.animation.traces import Puppet
 from vitrail.components.physics.character import Character
 from vitrail.components.transform import Transform
@@ -22,8 +23,16 @@ from vitrail.systems.net.schema import POSE, Schema
 from vitrail.systems.net.showing.assets import AssetReader
 from vitrail.systems.net.showing.clock import PlaybackClock
 from vitrail.systems.net.showing.slots import Slots
-from vitrail.systems.net.showing.spawning import Added, column_values, spawn
+from vitrail.systems.net.showing.spawning import SERVER_RUN, Added, column_values, spawn
 from vitrail.systems.net.showing.tracks import Track
+
+
+class Jump(NamedTuple):
+    """Between two of the server's frames, these jump, go or change parents."""
+
+    start: float
+    end: float
+    ids: Array
 
 
 class Mirror:
@@ -84,14 +93,14 @@ class Mirror:
             block.columns[field][own] = values[here]
             block.mark_written(field)
 
-    def move(self, world: World, clock: PlaybackClock, jumping: Array = NO_IDS, before: float = 0.0) -> None:
-        """While some are about to jump, go or change parents, their whole trees wait as they were `before`.
+    def move(self, world: World, clock: PlaybackClock, jumps: list[Jump]) -> None:
+        """While some are about to jump, their whole trees wait as they were.
 
         Otherwise, for a part of a frame, a parent would carry its child to where that has never been.
         """
-        held = self.slots.families(jumping) if len(jumping) else NO_IDS
+        held = self.slots.families(np.concatenate([each.ids for each in jumps])) if jumps else NO_IDS
         for track in self.tracks.values():
-            track.advance(clock, held, before)
+            track.advance(clock, held, jumps[0].start if jumps else 0)
         self.show(world)
         self.reparented &= set(self.predicted)
 
@@ -148,9 +157,10 @@ class Mirror:
         for rows in changes.removed:
             kind = self._kinds[rows.kind].type
             for entity in self.slots.entities[self.slots.find(unpack_ids(rows.ids))].tolist():
-                for each in (kind, Puppet) if kind is Animator else (kind,):
-                    if world.has(entity, each):
-                        world.remove(entity, each)
+                if world.has(entity, kind):
+                    world.remove(entity, kind)
+                if world.has(entity, Puppet) and not any(world.has(entity, each) for each in SERVER_RUN):
+                    world.remove(entity, Puppet)
 
     def _set_parents(self, world: World, changes: Changes) -> None:
         if changes.parents:

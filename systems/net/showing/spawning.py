@@ -7,6 +7,7 @@ import numpy as np
 
 from vitrail.components.animation.animator import Animator
 from vitrail.components.animation.traces import Puppet
+from vitrail.components.lifetime import Lifetime
 from vitrail.components.physics.rigid_body import RigidBody
 from vitrail.framework.ecs.block import AnyField
 from vitrail.framework.ecs.columnar import Many, handle_with
@@ -21,6 +22,7 @@ from vitrail.systems.net.schema import Kind
 from vitrail.systems.net.showing.assets import AssetReader
 from vitrail.systems.net.transport.connection import Violation
 
+SERVER_RUN = Animator, Lifetime  # their systems must leave what happens to the server
 _WORTH_A_CALL = 16  # entities with the same record
 
 
@@ -64,7 +66,7 @@ class Added:
     def for_many(self, rows: Array) -> Iterator[object]:
         self.is_left[rows] = False
         if self.kind.is_record:
-            yield from self._with_marks(self._record(int(self._which[rows[0]])))
+            yield self._record(int(self._which[rows[0]]))
             return
         fields = describe(self.kind.type).columns.values()
         own = {
@@ -93,7 +95,7 @@ class Added:
             for name, value in descriptor.attributes(component).items():
                 setattr(world.get(entity, kind.type), name, value)
         elif entity in world:
-            world.add(entity, *self._with_marks(component))
+            world.add(entity, component, *[Puppet()] * (kind.type in SERVER_RUN))
 
     def _record(self, place: int) -> Any:
         if not self.kind.is_immutable:
@@ -101,9 +103,6 @@ class Added:
         if place not in self._shared:
             self._shared[place] = self._reader.read(self._records[place], self.kind.type)
         return self._shared[place]
-
-    def _with_marks(self, component: object) -> tuple[object, ...]:
-        return (component, Puppet()) if self.kind.type is Animator else (component,)
 
 
 def spawn(world: World, ids: Array, added: list[Added]) -> Iterator[tuple[Array, Array]]:
@@ -123,4 +122,8 @@ def spawn(world: World, ids: Array, added: list[Added]) -> Iterator[tuple[Array,
         ]
         if not parts:
             raise Violation("it spawned an entity that is not Replicated")
+        if any(
+            each.kind.type in SERVER_RUN and code[rows[0]] for each, code in zip(added, codes, strict=True)
+        ):
+            parts.append(Puppet())
         yield ids[rows], np.array(world.spawn_many(*parts, count=len(rows)), np.int64)

@@ -2,13 +2,14 @@
 
 from collections import deque
 from collections.abc import Iterator
+from itertools import takewhile
 
 import numpy as np
 
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.block import AnyField
 from vitrail.framework.ecs.world import World
-from vitrail.systems.net.id_sets import NO_IDS, Array
+from vitrail.systems.net.id_sets import Array
 from vitrail.systems.net.packing import (
     checked,
     exact_from,
@@ -22,7 +23,7 @@ from vitrail.systems.net.protocol import Changes, Message, Moment, Motion, Updat
 from vitrail.systems.net.schema import POSE, Schema
 from vitrail.systems.net.showing.arrivals import Arrivals
 from vitrail.systems.net.showing.clock import PlaybackClock
-from vitrail.systems.net.showing.mirror import Mirror
+from vitrail.systems.net.showing.mirror import Jump, Mirror
 from vitrail.systems.net.showing.tracks import EARLY, KeyBatch
 from vitrail.systems.net.transport.connection import MAX_DATAGRAM, Violation
 
@@ -34,9 +35,9 @@ class Timeline:
     def __init__(self, schema: Schema, mirror: Mirror, interval: float) -> None:
         self._kinds, self._mirror = schema.kinds, mirror
         self.clock, self.game_dt = PlaybackClock(interval), 0.0
-        self._moments: deque[tuple[Moment, Array, int]] = (
-            deque()
-        )  # with the ids that jump in it, and its size
+        self._moments: deque[tuple[Moment, int]] = deque()  # with what each counts towards the limit
+        self._jumps: deque[Jump] = deque()
+        self._recent = 0.0, 0.0  # the last two times that had moments
         self._waiting, self._latest, self._has_begun = 0, 0.0, False
         self._arrivals = Arrivals(interval)
         self._paces: deque[tuple[float, float]] = deque([(0.0, 1.0)], 256)  # the server's, from each time on
@@ -47,14 +48,16 @@ class Timeline:
         for moment in moments:
             if not self._latest <= moment.time >= moment.before:
                 raise Violation("its time went backwards")
-            jumping, cost = NO_IDS, size // len(moments) + 256
+            cost = size // len(moments) + 256
             if moment.changes is not None:
                 cost += 16 * self._rows_in(moment.changes)
             if (waiting := self._waiting + cost) > MOST_WAITING:
                 raise Violation(f"more than the limit of {MOST_WAITING >> 20} MiB is waiting to be shown")
             if moment.changes is not None:
-                jumping = self._take_keys(moment, moment.changes)
-            self._moments.append((moment, jumping, cost))
+                self._take_keys(moment, moment.changes)
+            self._moments.append((moment, cost))
+            if moment.time > self._recent[1]:
+                self._recent = self._recent[1], moment.time
             self._waiting, self._latest = waiting, moment.time
         self._arrivals.note_frame(self._latest, self.clock.own)
         if not self._has_begun and moments:
@@ -91,7 +94,7 @@ class Timeline:
         """The first moment is the world itself, which there is no reason to wait for."""
         moments, shown = self._moments, self.clock.shown + EARLY
         while moments and (moments[0][0].time <= shown or not self._has_begun):
-            moment, _, cost = moments.popleft()
+            moment, cost = moments.popleft()
             self._has_begun, self._waiting = True, self._waiting - cost
             with self._mirror.reader.guarding_files():
                 self._mirror.apply(world, moment)
@@ -100,22 +103,27 @@ class Timeline:
             for each in sorted((each for each in self._values if each[0] <= shown), key=lambda each: each[0]):
                 self._mirror.write(world, *each)
             self._values = [each for each in self._values if each[0] > shown]
-        is_between = moments and moments[0][0].before < self.clock.shown
-        self._mirror.move(world, self.clock, *((moments[0][1], moments[0][0].before) if is_between else ()))
+        while self._jumps and self._jumps[0].end <= shown:
+            self._jumps.popleft()
+        self._mirror.move(world, self.clock, list(takewhile(lambda each: each.start < shown, self._jumps)))
 
     def _rows_in(self, changes: Changes) -> int:
         """A run of ids costs the server nothing to name, so each thing may be said once."""
         changed = [(each.kind, column.field) for each in changes.changed for column in each.columns]
-        for named in (changed, *([each.kind for each in rows] for rows in (changes.added, changes.removed))):
-            if len(set(named)) < len(named) or len(changes.changed) > len(changed):
-                raise Violation("it sent the same thing twice")
-        parts = (*changes.keys, *changes.changed, *changes.added, *changes.removed)
-        return sum(
-            each.count for each in (changes.spawned, changes.gone, *(each.ids for each in parts)) if each
-        )
+        added, removed = ({each.kind for each in rows} for rows in (changes.added, changes.removed))
+        rows = [*changes.changed, *changes.added, *changes.removed]
+        if len(set(changed)) < len(changed) or len(changed) + len(added) + len(removed) < len(rows):
+            raise Violation("it sent the same thing twice")
+        named = [
+            changes.spawned,
+            changes.gone,
+            *(each.ids for each in rows),
+            *(each.ids for each in changes.keys),
+        ]
+        return sum([each.count for each in named if each])
 
-    def _take_keys(self, moment: Moment, changes: Changes) -> Array:
-        """A Transform's values are needed ahead of their time. Gives the ids that do not go on smoothly."""
+    def _take_keys(self, moment: Moment, changes: Changes) -> None:
+        """A Transform's values are needed ahead of their time, and so is what does not go on smoothly."""
         jumping, tracks = [unpack_ids(changes.gone), numbers_from(changes.parents)[::2]], self._mirror.tracks
         for keys in sorted(changes.keys, key=lambda each: not each.is_before):
             field, ids = POSE[keys.field], unpack_ids(keys.ids)
@@ -124,14 +132,19 @@ class Timeline:
             tracks[field].add(
                 KeyBatch(moment.before if keys.is_before else moment.time, True, ids, values, jumps)
             )
-            jumping += [] if keys.is_before else [ids[jumps]]
+            if not keys.is_before:
+                jumping.append(ids[jumps])
+            elif jumps.any():  # it is the second of two in a row, and the first had a moment
+                start = self._recent[1] if self._recent[1] < moment.before else self._recent[0]
+                self._jumps.append(Jump(start, moment.before, ids[jumps]))
         for rows in changes.added if self._has_begun or self._moments else ():
             if self._kinds[rows.kind].type is Transform:  # so that nothing slides to where it comes back
                 jumping.append(ids := unpack_ids(rows.ids))
                 for field, column in zip(POSE, rows.columns, strict=True):
                     values = field.parse_many(exact_from(field, column.data, len(ids)))
                     tracks[field].add(KeyBatch(moment.time, True, ids, values, np.ones(len(ids), bool)))
-        return np.concatenate(jumping)
+        if len(ids := np.concatenate(jumping)):
+            self._jumps.append(Jump(moment.before, moment.time, ids))
 
     def _take_motion(self, time: float, motion: Motion) -> None:
         if motion.ids.count > MAX_DATAGRAM:

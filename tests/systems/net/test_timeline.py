@@ -9,6 +9,7 @@ from vitrail import (
     Clip,
     ClipEvent,
     ClipFinished,
+    Lifetime,
     Mesh,
     Morph,
     Name,
@@ -196,6 +197,19 @@ def test_an_animator_poses_what_the_client_puts_below_it_and_stops_with_the_host
     net.step(20)
 
     assert np.diff(sizes[-12:]) == pytest.approx(1 / 30, abs=1e-4) and leg.scale == pytest.approx(true.scale)
+
+
+def test_only_the_server_says_when_a_lifetime_is_over(app, guest):
+    net, spark = link(app, guest, [Lifetime]), app.world.spawn(Lifetime(0.5), Replicated())
+    net.step(15)
+
+    app.time.paused = True
+    net.step(60)
+    assert guest.world.get(net.mirror(spark), Lifetime).seconds == pytest.approx(0.25)
+
+    app.time.paused = False
+    net.step(30)
+    assert len(guest.world) == 0
 
 
 def test_layers_and_morph_weights_travel(server, joined):

@@ -144,8 +144,8 @@ NETWORKS = {
 }
 
 
-def test_one_game_on_a_bad_network():
-    check(1, 0.1, 0.05, 0.15, 1)
+def test_a_game_in_which_a_moving_parents_child_jumps_twice():
+    check(18, 0, 0, 0.2, 1)
 
 
 @pytest.mark.slow
