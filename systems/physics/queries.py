@@ -15,7 +15,7 @@ from vitrail.framework.ecs.world import World
 from vitrail.framework.math import vec3
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.ray import Hit
-from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
+from vitrail.framework.math.vec3 import VectorLike, vector
 from vitrail.systems.physics import NEEDS, simulation_of
 
 if TYPE_CHECKING:
@@ -59,15 +59,10 @@ def shape_cast(
     physics, chosen = _prepared(world, "shape_cast", among)
     if physics is None:
         return None
-    from vitrail.systems.physics.shapes import cast_options, isometry, shape_of
+    from vitrail.systems.physics.shapes import isometry, shape_of
+    from vitrail.systems.physics.surroundings import cast_shape
 
-    found = physics.queries().cast_shape(
-        isometry(pose), tuple(way), shape_of(shape), cast_options(reach), chosen
-    )
-    if found is None:
-        return None
-    point, normal = (Vec3(*each.to_tuple()) for each in (found[1].witness1, found[1].normal1))
-    return Hit(EntityId(physics.by_handle[found[0]].entity), point, normal, found[1].time_of_impact)
+    return cast_shape(physics, shape_of(shape), isometry(pose), way, reach, chosen)
 
 
 def overlap(

@@ -13,11 +13,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import rapier3d as rapier
 
+from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.ecs.time import FIXED_DT
 from vitrail.framework.math.quat import Quat
+from vitrail.framework.math.ray import Hit
 from vitrail.framework.math.vec3 import Vec3
 from vitrail.systems.physics.rapier_world import ColliderRecord, RapierWorld
 from vitrail.systems.physics.shapes import (
+    cast_options,
     cropped_box,
     finely_cut,
     grown,
@@ -35,6 +38,8 @@ LEVEL, UP, DOWN = Vec3(1, 0, 1), Vec3(0, 1, 0), Vec3(0, -1, 0)
 _SLIDE_GAP = 0.008
 _MOST_LIFT = 10 * SKIN  # how far above a steep face it may be while it keeps SKIN from it
 _ONCOMING = 0.5  # metres a second
+_LARGE = 64.0  # metres. A sweep against a smaller shape needs no second look
+_MOST_ERROR = 2.0  # metres, in a sweep against the largest shapes
 
 
 class Footing(NamedTuple):
@@ -89,7 +94,7 @@ class Surroundings:
             if any(origin)
             else bounds
         )
-        bodies, colliders = rapier.RigidBodySet(), rapier.ColliderSet()
+        colliders = rapier.ColliderSet()
         self._entities: dict[Any, int] = {}
         for each in physics.solids_in(in_world, self._among):
             if is_forced and physics.is_mover(each.entity):
@@ -102,8 +107,7 @@ class Surroundings:
             )
             if stand_in is not None:
                 self._entities[colliders.insert(stand_in)] = each.entity
-        self._queries = rapier.QueryPipeline(rapier.BroadPhaseBvh(), rapier.NarrowPhase(), bodies, colliders)
-        self._queries.update(bodies, colliders)
+        self._queries = _queries_of(colliders)
 
     def _top_beneath(self, solid: ColliderRecord, at: Any, pose: Any, bounds: Any) -> Any:
         """Of a one-way collider, the nearby triangles that face up and that the shape is wholly above."""
@@ -250,6 +254,33 @@ class Surroundings:
                 return first
             downhill = crease * -crease.y
         return first  # a third face closes the crease
+
+
+def cast_shape(
+    physics: RapierWorld, shape: Any, pose: Any, way: Vec3, reach: float, among: Any
+) -> Hit | None:
+    """A game's own sweep. Where it ends beside a large shape, its last part is done again on stand-ins."""
+    found = physics.queries().cast_shape(pose, tuple(way), shape, cast_options(reach + _MOST_ERROR), among)
+    if found is None:
+        return None
+    solid, hit, start = physics.by_handle[found[0]], found[1], 0.0
+    bounds = grown(shape.compute_aabb(shifted(pose, way * hit.time_of_impact)), _MOST_ERROR)
+    near = physics.solids_in(bounds, among) if hit.time_of_impact else []
+    if any((each.collider.size * each.scale).length > _LARGE for each in near):
+        colliders, back = rapier.ColliderSet(), max(hit.time_of_impact - _MOST_ERROR, 0.0)
+        solids = {colliders.insert(_stand_in(each, each.live.position, bounds)): each for each in near}
+        options = cast_options(2 * _MOST_ERROR)
+        if again := _queries_of(colliders).cast_shape(shifted(pose, way * back), tuple(way), shape, options):
+            solid, hit, start = solids[again[0]], again[1], back
+    far = start + hit.time_of_impact
+    return Hit(EntityId(solid.entity), vec(hit.witness1), vec(hit.normal1), far) if far <= reach else None
+
+
+def _queries_of(colliders: Any) -> Any:
+    bodies = rapier.RigidBodySet()
+    queries = rapier.QueryPipeline(rapier.BroadPhaseBvh(), rapier.NarrowPhase(), bodies, colliders)
+    queries.update(bodies, colliders)
+    return queries
 
 
 def along(motion: Vec3, normal: Vec3) -> Vec3:

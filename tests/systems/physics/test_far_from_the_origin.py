@@ -100,6 +100,16 @@ def test_queries_are_good_to_a_millimetre(world, origin, kind):
     assert [overlap(world, probe, origin - way * far) for far in (1.098, 1.102)] == [[wall], []]
 
 
+@pytest.mark.parametrize("kind", ["box", "convex", "mesh"])
+@pytest.mark.parametrize("shape", [Collider.sphere(), Collider.box()], ids=repr)
+def test_a_sweep_finds_a_floor_that_reaches_that_far(world, kind, shape):
+    world.spawn(Transform((0, -0.5, 0)), block(kind, (24_000, 1, 24_000)))
+    start, down = (10_003, 5, 9000), (0, -1, 0)
+
+    assert shape_cast(world, shape, start, down, 4.52).distance == approx(4.5, abs=0.005)
+    assert shape_cast(world, shape, start, down, 4.48) is None
+
+
 def test_passing_the_limit_is_said_once(app):
     ball(app.world, (16_383, 0, 0), gravity_scale=0, velocity=(3, 0, 0))
     ball(app.world, (0, -16_380, 0), velocity=(0, -500, 0))  # one that fell off the level is no cause
