@@ -154,7 +154,7 @@ def _plainer_material(values: Values, make: Callable[[Values], Any]) -> Any:
     """With those of its parameters that the shader still takes, or else with no shader."""
     plain = {name: each for name, each in values.items() if name not in ("shader", "params", "keywords")}
     best = make(plain)
-    wanted = [{name: values[name]} for name in ("shader", "keywords") if name in values]
+    wanted: list[Values] = [{name: values[name]} for name in ("shader", "keywords") if name in values]
     for more in wanted + [{"params": {name: each}} for name, each in values.get("params", {}).items()]:
         trial = plain | more
         if "params" in more:

@@ -87,7 +87,7 @@ class _Scene:
             storage.create(components)
             storage.database.next_id = numbering.next_id
             try:
-                roots = self._settle(storage, contents, ids, above or (old and old.parent))
+                roots = self._settle(storage, contents, ids, above or (old.parent if old else None))
                 if old is not None:
                     old.finish(ids)
                 elif taken is not None:

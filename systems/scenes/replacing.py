@@ -34,7 +34,7 @@ class Replacement:
         self.entities: list[int] = []
         if saved.entities and saved.root is None:
             self.entities = chosen_entities(world, None, self._classes(saved.without))
-        elif saved.entities and saved.root in world and _is_named_alike(world, saved.root, document):
+        elif saved.root is not None and saved.root in world and _is_named_alike(world, saved.root, document):
             self.entities = chosen_entities(world, saved.root, self._classes(saved.without))
             self.parent = world.parent(saved.root) if self.entities else None
         self.staying = self._storage.database.entities.keys() - self.entities - self._storage.database.dying
@@ -68,7 +68,7 @@ class Replacement:
 
         guests = [each for each in sorted(self.staying) if parents.get(each) in replaced]
         self._guests = [(each, parents[each]) for each in guests if comes_back(parents[each])]
-        self._omitted = [
+        self._omitted: list[tuple[int, Any]] = [
             (entity, world.remove(entity, kind))
             for kind in omitted
             for entity, _ in list(world.query(kind))
