@@ -56,7 +56,11 @@ def avoid(crowd: Crowd, places: Array, wishes: Array, left: Array, dt: float) ->
     speeds, velocities = crowd["speed"].astype(np.float32), on_ground(crowd["velocity"])
     ways = (wishes * (1 / np.maximum(np.abs(wishes), 1e-12))).conj().astype(np.complex64)
 
-    strangers, is_fixed = _strangers(crowd, contacts), speeds == 0
+    is_held = (wishes != 0) & (np.abs(on_ground(crowd["drift"])) < _HELD * speeds)
+    may_be_wedged = (
+        (is_held | (crowd["impatience"] > 0)) & (left > 0) & (left + crowd["stop_distance"] > 6 * radii)
+    )
+    strangers, is_fixed = _strangers(crowd, contacts, ways, may_be_wedged), speeds == 0
     ends = np.stack([first[strangers], second[strangers]])
     impatience = crowd["impatience"].take(ends).max(axis=0)
     alignment = (ways.take(ends[0]) * ways.take(ends[1]).conj()).real
@@ -72,7 +76,6 @@ def avoid(crowd: Crowd, places: Array, wishes: Array, left: Array, dt: float) ->
     paces = np.maximum((velocities * ways).real, 0).astype(np.float32)
     slowness, crowding, aside = 1 / np.maximum(speeds, 1e-6), np.zeros(count), np.zeros(count)
     is_standing, has_room = standing(crowd, wishes, left), left < 0
-    is_held = (wishes != 0) & (np.abs(on_ground(crowd["drift"])) < _HELD * speeds)
     for own, other, towards in ((first, second, normals), (second, first, -normals)):
         bearings = towards * ways.take(own)  # along its way, and to one side of it
         getting_away = np.minimum(paces.take(other) * slowness.take(own), 1)
@@ -161,15 +164,17 @@ def _contacts(crowd: Crowd, places: Array, radii: Array) -> _Contacts:
     )
 
 
-def _strangers(crowd: Crowd, contacts: _Contacts) -> Array:
-    """The places of the pairs that are not in one queue."""
+def _strangers(crowd: Crowd, contacts: _Contacts, ways: Array, may_be_wedged: Array) -> Array:
+    """The places of the pairs that are not in one queue, or that block each other before its end."""
+    first, second = contacts.first, contacts.second
+    is_stranger = may_be_wedged.take(first) & may_be_wedged.take(second)
+    (held,) = np.nonzero(is_stranger)
+    is_stranger[held] = (ways.take(first[held]) * ways.take(second[held]).conj()).real < 0.5
     is_queuing = is_somewhere(crowd["target"]) & (crowd["speed"] > 0) & (crowd["detour"] == 0)
     targets = np.where(is_queuing, on_ground(crowd["target"]), np.nan).astype(np.complex64)
-    if (targets == targets[0]).all():
-        return np.empty(0, np.intp)
-    return np.flatnonzero(
-        ~(np.abs(targets.take(contacts.first) - targets.take(contacts.second)) < contacts.touching)
-    )
+    if not (targets == targets[0]).all():
+        is_stranger |= ~(np.abs(targets.take(first) - targets.take(second)) < contacts.touching)
+    return np.flatnonzero(is_stranger)
 
 
 def _pairs(points: Array, radii: Array) -> tuple[Array, Array]:

@@ -128,8 +128,10 @@ def all_arrive_on_a_random_level(seed):
         everyone_arrives(app, walkers, 60)
 
 
-def test_everyone_who_has_a_way_gets_there():
-    all_arrive_on_a_random_level(0)
+@pytest.mark.parametrize("seed", [21, *(pytest.param(each, marks=pytest.mark.slow) for each in (0, 13, 26))])
+def test_everyone_who_has_a_way_gets_there(seed):
+    """On these levels the shared way dithers beside an idle agent, or a queue wedges itself in a gap."""
+    all_arrive_on_a_random_level(seed)
 
 
 @pytest.mark.slow
