@@ -12,6 +12,7 @@ from vitrail.framework.reflection.registry import register_type
 
 NOWHERE = Vec3(0, -(2.0**100), 0)  # how a column holds None
 _JUMP = "_left_at", "_jump_from", "_jump_to", "_jumped"
+_DELAY = "_drift", "_impatience", "_is_urged", "_rest"
 
 
 class _TargetField(Vec3Field):
@@ -79,13 +80,13 @@ class Agent(Columnar):
     _is_urged = BoolField(False)  # it has arrived, but walks on to make room for one behind it
     _drift = Vec3Field((0, 0, 0))  # its velocity, averaged
     _impatience = FloatField(0.0)  # seconds for which others have kept it from getting on
-    _rest = FloatField(0.0)  # seconds until it may look for another
+    _rest = FloatField(0.0)  # seconds until it may look for a detour again
     _needs_transform = True
 
     def _save_(self) -> dict[str, Any]:
         """Its way is planned anew when it is loaded."""
-        return field_data(self, *_JUMP * self.jumping)
+        return field_data(self, *_DELAY, *_JUMP * self.jumping)
 
     @classmethod
     def _load_(cls, arrived: bool = False, **options: Any) -> Any:
-        return with_values(cls(), options | {"arrived": arrived}, *_JUMP)
+        return with_values(cls(), options | {"arrived": arrived}, *_DELAY, *_JUMP)

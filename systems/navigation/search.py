@@ -61,14 +61,19 @@ def _tables(surface: Surface) -> tuple[list[Any], dict[int, Any], dict[int, list
 def prepare(surface: Surface) -> None:
     """Do now what the first search would have to."""
     _tables(surface)
+    surface.raycast(0, 0j, 0j, surface.twins)  # which lists the edges
     landmarks(surface, ())
 
 
 def shortest_path(ways: Ways, start: Spot, goal: Spot) -> list[Root] | None:
     if min(start.triangle, goal.triangle) < 0 or ways.islands[start.triangle] != ways.islands[goal.triangle]:
         return None
-    search = _Search(ways, goal, least_distances(ways, start, goal))
-    root = search.run((start.place.real, start.place.imag, 0.0, -1, start.triangle, None, False))
+    first = start.place.real, start.place.imag, 0.0, -1, start.triangle, None, False
+    # In its haste the search may turn at a corner though the goal is in plain sight.
+    if ways.surface.raycast(start.triangle, start.place, goal.place, ways.passes) == goal.triangle:
+        length = abs(goal.place - start.place)
+        return [first, (goal.place.real, goal.place.imag, length, -1, goal.triangle, first, False)]
+    root = _Search(ways, goal, least_distances(ways, start, goal)).run(first)
     path = []
     while root is not None:
         path.append(root)

@@ -153,11 +153,8 @@ def _turn_corners(crowd: Crowd, ways: Ways, places: Array, rows: Array, dt: floa
     is_near = distances <= early + 6 * radii * crowd["waited"][rows]
     may_turn = is_near & np.not_equal(crowd["later"][rows], _NO_STOPS) & ~is_somewhere(crowd["landing"][rows])
     for row, turns in zip(rows[may_turn].tolist(), is_sure[may_turn].tolist(), strict=True):
-        later = crowd["later"][row]
-        after = complex(*later[0][0][::2])
-        if turns or ways.surface.is_clear(
-            int(crowd["triangle"][row]), complex(places[row]), after, ways.passes
-        ):
+        later, triangle, place = crowd["later"][row], int(crowd["triangle"][row]), complex(places[row])
+        if turns or ways.surface.raycast(triangle, place, complex(*later[0][0][::2]), ways.passes) >= 0:
             _take_next(crowd, row, later)
             crowd.set("detour", row, max(crowd["detour"][row] - 1, 0))
 

@@ -177,8 +177,8 @@ class Surface:
             triangle = twin // 3
         return triangles, shares
 
-    def is_clear(self, triangle: int, start: complex, end: complex, passes: Array) -> bool:
-        """Whether the line from a place in this triangle meets no wall before its end."""
+    def raycast(self, triangle: int, start: complex, end: complex, passes: Array) -> int:
+        """The triangle where a line that starts in this one ends, or -1 if it meets a wall first."""
         way, crossed = end - start, set[int]()
         while triangle >= 0 and triangle not in crossed:
             crossed.add(triangle)
@@ -189,9 +189,9 @@ class Surface:
             ]
             share, side = min(exits, default=(1.0, 0))
             if (1 - share) * abs(way) < 10 * _INSIDE:
-                return True
+                return triangle
             triangle = int(passes[3 * triangle + side]) // 3
-        return False
+        return -1
 
     @functools.cached_property
     def _listed(self) -> list[tuple[Any, Any]]:
