@@ -20,9 +20,8 @@ _USUAL_SUN, _USUAL_LAMP = 3, 100  # in Blender's watts
 def read_lights(document: schema.Document) -> list[dict[str, Any]]:
     lights = document.extensions.lights.lights
     blender = re.match(r"Khronos glTF Blender I/O(?: v(\d{1,4})\.(\d{1,4}))?", str(document.asset.generator))
-    if (
-        blender and blender[1] and (int(blender[1]), int(blender[2])) < (3, 4)
-    ):  # it wrote the watts themselves
+    # Before 3.4, the exporter wrote the watts themselves.
+    if blender and blender[1] and (int(blender[1]), int(blender[2])) < (3, 4):
         return [_light(each, each.intensity / _sphere(each)) for each in lights]
     unit = _LUMENS if _are_in_lumens(lights, blender is not None) else 1
     return [_light(each, each.intensity / unit) for each in lights]
@@ -35,8 +34,10 @@ def _are_in_lumens(lights: tuple[schema.Light, ...], is_blenders: bool) -> bool:
     """
     watts = [(each.intensity * _sphere(each), each.type) for each in lights if 0 < each.intensity < 1e30]
     fits = [_was_set(each / _LUMENS) for each, _ in watts]
-    if not is_blenders or any(fits):
-        return is_blenders or (bool(fits) and all(fits))
+    if not is_blenders:
+        return bool(fits) and all(fits)
+    if any(fits):
+        return True
     # A sun's lux may have been typed as well as its watts, so a round number says nothing there.
     if any(_was_set(each) and kind != "directional" for each, kind in watts):
         return False

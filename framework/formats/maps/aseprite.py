@@ -109,15 +109,14 @@ def read_aseprite(context: LoadContext, pixels_per_unit: float | None, pivot: Pa
 
 
 def _exported(context: LoadContext) -> tuple[_File, list[str]]:
-    """With the names of what else it has."""
+    """The JSON file, and the names of what it has that is not read."""
     file = converted(parse_json(read_text_file(context, context.path)), _File)
-    return file, ["slices"] * bool(file.meta.slices) + ["user data"] * any(
-        each.data for each in file.meta.frameTags
-    )
+    unread = {"slices": file.meta.slices, "user data": any(each.data for each in file.meta.frameTags)}
+    return file, [name for name, is_there in unread.items() if is_there]
 
 
 def _as_exported(context: LoadContext) -> tuple[_File, list[str]]:
-    """The same of an .aseprite file, for the picture that it gives as a Texture."""
+    """What the JSON of an .aseprite file would be, were its sheet the picture that `Texture.load` gives."""
     document, directions = Document(context.read(context.path)), dict(enumerate(get_args(_Direction)))
     frames = [
         _Frame(_Rect(width, height, x, y), each.milliseconds)

@@ -44,14 +44,13 @@ def read_ldtk(context: LoadContext, filter: Filter) -> MapBlueprint:
     worlds, reader = project.worlds or [project], _Reader(context, project, filter)
     within_limit(sum(len(each.levels) for each in worlds), "levels", 10_000)
     levels: list[Level] = []
+    start = 0.0  # of the next world. The first stays where it is
     for world, name in zip(worlds, unique_names(each.identifier for each in worlds), strict=True):
         own = _placed([reader.level(each) for each in world.levels], world.worldLayout)
-        right = max(
-            (each.world_position[0] + each.position[0] + each.size[0] for each in levels), default=None
-        )
-        left = min((each.position[0] for each in own), default=0)
+        shift = start - min((each.position[0] for each in own), default=0) if levels else 0
         for level in own:
-            level.world, level.world_position = name, (0 if right is None else right + _GAP - left, 0)
+            level.world, level.world_position = name, (shift, 0)
+        start = max((shift + each.position[0] + each.size[0] + _GAP for each in own), default=start)
         levels += _stacked(own)
     for level, name in zip(levels, unique_names(each.name for each in levels), strict=True):
         level.name = name
@@ -90,12 +89,8 @@ def _stacked(levels: list[Level]) -> list[Level]:
 
 class _Reader:
     def __init__(self, context: LoadContext, project: ldtk.Project, filter: Filter) -> None:
-        self._context, self._unit, self._filter, self._budget = (
-            context,
-            project.defaultGridSize,
-            filter,
-            Budget(),
-        )
+        self._context, self._unit, self._filter = context, project.defaultGridSize, filter
+        self._budget = Budget()
         self._kinds = {each.uid: each for each in project.defs.layers}
         self._sheets = {each.uid: each for each in project.defs.tilesets}
         self._tilesets: dict[int | None, Tileset] = {}

@@ -110,9 +110,9 @@ class Document:
         self.frames: list[Frame] = []
         self.tags: list[Tag] = []
         self.tilesets: dict[int, Tiles] = {}
-        self.left_out: dict[str, None] = (
-            {"pixels that are not square": None} if 0 != pixel[0] != pixel[1] != 0 else {}
-        )
+        self.left_out: dict[str, None] = {}
+        if all(pixel) and pixel[0] != pixel[1]:  # a width or a height of 0 means square
+            self.left_out["pixels that are not square"] = None
         self.notes: dict[str, None] = {}
         self._groups: list[Layer] = []  # those that the next layer may be in
         self._parts, self._has_new_palette = 0, False
