@@ -50,7 +50,7 @@ class Retargeting:
 
     def _split(self, tracks: Sequence[Track]) -> tuple[list[Track], list[Track]]:
         """Those that need only another name, and those that pose the skeleton."""
-        plain, posing = [], []
+        plain, posing = list[Track](), list[Track]()
         for each in tracks:
             is_of_a_joint = each.field != "weights" and each.target in self._source.numbers
             (posing if is_of_a_joint and self._rigs.needs_retargeting else plain).append(each)

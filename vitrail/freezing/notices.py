@@ -56,7 +56,8 @@ def _python() -> str:
 
 def _package(package: metadata.Distribution) -> str:
     about, files = package.metadata, package.files or []
-    licence = (about.get("License-Expression") or about.get("License") or "").partition("\n")[0]
+    declared = about.get_all("License-Expression") or about.get_all("License") or [""]
+    licence = declared[0].partition("\n")[0]
     addresses = [*(about.get_all("Home-page") or ()), *(about.get_all("Project-URL") or ())]
     texts = [_text(each.locate()) for each in files if _IS_NOTICE.search(each.as_posix())]
     if not texts and "Apache" in licence:  # rapier's wheel names its licence, whose text is the same for all
