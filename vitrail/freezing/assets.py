@@ -21,14 +21,18 @@ from vitrail.freezing.settings import BuildSettings
 from vitrail.systems.maps.tile_map import load_map
 
 _NOT_THE_GAME = "build", "dist"
-# These go only by `include`. A key would let any player pose as the game's server.
-_KEYS = re.compile(r"\.(pem|key|pfx|p12)$|(^|/)(id_rsa|id_ed25519|\.env)\b[^/]*$", re.IGNORECASE)
-# These go only when the code names that very file.
-_PRIVATE = re.compile(
-    r"(^|/)(\.|(secrets?|credentials?|tokens?|passwords?)\.(toml|json|ya?ml|ini|cfg|txt|env)$)"
-    r"|^(tests/|pyproject\.toml$|pytest\.ini$)|\.(py|spec)$",
+# These go only if `include` has their own name. A key would let any player pose as the game's server.
+_KEYS = re.compile(
+    r"\.(pem|key|pfx|p12|p8|ppk|jks|keystore|kdbx|env)$|(^|/)(id_rsa|id_ed25519|\.env)\b[^/]*$", re.IGNORECASE
+)
+# These go only by their own name, in the code or in `include`.
+_SECRETS = re.compile(
+    r"(^|/)(secrets?|tokens?|passwords?|[^/]*(credentials?|api.?keys?|client.secret|service.account)[^/]*)"
+    r"\.(toml|json|ya?ml|ini|cfg|txt)$",
     re.IGNORECASE,
 )
+# These do not go with a folder that the code names.
+_OF_THE_PROJECT = re.compile(r"(^|/)\.|^(tests/|pyproject\.toml$|pytest\.ini$)|\.(py|spec)$", re.IGNORECASE)
 # These are what assets are made from, so naming their folder does not name them.
 _SOURCES = re.compile(
     r"(\.(blend\d*|psd|psb|xcf|kra|ai|afdesign|afphoto|sbs|spp|max|ma|mb|c4d|ztl|aup3?|flp|als|rpp|bak|tmp"
@@ -36,13 +40,14 @@ _SOURCES = re.compile(
     re.IGNORECASE,
 )
 _DATA = ".json", ".toml", ".yaml", ".yml", ".xml", ".ini", ".cfg", ".csv", ".tsv", ".txt"
+_WITH_PROPERTIES = ".tmx", ".tmj", ".tsx", ".tsj", ".tx", ".tj", ".ldtk", ".ldtkl", ".gltf", ".glb"
 _SHADERS = ".glsl", ".vert", ".frag"
 _NAMES_NO_FILE = ".wav", ".ogg", ".mp3", ".flac", ".stl"
 # Where a name may stand in data: between quotes, as a word, or as a whole field, which may have spaces.
 _FIELDS = (
     r'"([^"\n]{1,260}\.\w{1,12})"',
     r"'([^'\n]{1,260}\.\w{1,12})'",
-    r"[^\s\"'<>,;=\[\]]+",
+    r"[^\s\"'<>,;=\[\]{}]+",
     r"[^\s\"<>,;=:\[\]-][^\r\n\t\"<>,;=:\[\]]*",
 )
 _FILE_NAME = re.compile(r"[^/:\0][^:\0]{0,259}\.[A-Za-z]\w*")
@@ -55,7 +60,6 @@ class Assets:
     shipped: list[str]
     left_out: list[str]
     outside: list[Path]  # used, but not in the game's folder, so that no build can hold them
-    are_opened_by_python: bool
 
 
 class _Files:
@@ -75,9 +79,9 @@ def _folded(path: str) -> str:
 
 def choose_assets(folder: Path, game: GameCode, settings: BuildSettings) -> Assets:
     """What the code names and what `include` adds, with all that those refer to, less `exclude`."""
-    files, outside, are_opened = _Files(_files_in(folder)), set(), False
+    files, outside = _Files(_files_in(folder)), set()
     include, exclude = _spec("include", settings.include), _spec("exclude", settings.exclude)
-    waiting = [each for each in files.names if include.match_file(each)]
+    waiting = [each for each in files.names if include.match_file(each) and _is_meant(each, settings.include)]
     for pattern in settings.include:
         if not pattern.startswith("!") and not any(map(_spec("include", [pattern]).match_file, files.names)):
             raise VitrailError(f"`include` in pyproject.toml has {pattern!r}, which matches no file.")
@@ -85,9 +89,7 @@ def choose_assets(folder: Path, game: GameCode, settings: BuildSettings) -> Asse
         if mention.folder.is_relative_to(folder):
             here = mention.folder.relative_to(folder)
             for start in (here, *here.parents):
-                named = _named(mention.pattern, start.as_posix(), mention.may_be_folder, files)
-                waiting += named
-                are_opened |= bool(named) and mention.is_opened and not mention.pattern.startswith("*/")
+                waiting += _named(mention.pattern, start.as_posix(), mention.may_be_folder, files)
             way = mention.pattern.removeprefix("*/")
             if way.startswith("../") and os.path.isfile(up := os.path.normpath(mention.folder / way)):  # noqa: PTH113
                 outside.add(Path(up))
@@ -98,20 +100,35 @@ def choose_assets(folder: Path, game: GameCode, settings: BuildSettings) -> Asse
             for path in _referred_to(folder, name):
                 if not path.is_relative_to(folder):
                     outside.add(path)
-                elif (own := files.find(path.relative_to(folder).as_posix())) and not _is_private(own):
+                elif (own := files.find(path.relative_to(folder).as_posix())) and _is_for_players(own):
                     waiting.append(own)
     left_out = [each for each in set(files.names) - shipped if not re.search(r"\.py$|(^|/)\.", each)]
     beyond = [each for each in outside if not each.is_relative_to(folder)]
-    return Assets(sorted(shipped), sorted(left_out), sorted(beyond), are_opened)
+    return Assets(sorted(shipped), sorted(left_out), sorted(beyond))
 
 
 def _is_private(name: str) -> bool:
-    return bool(_KEYS.search(name) or _PRIVATE.search(name))
+    return bool(_KEYS.search(name) or _SECRETS.search(name) or _OF_THE_PROJECT.search(name))
+
+
+def _is_for_players(name: str) -> bool:
+    """Of a file that another one names. Credits may well say which .blend a model was made from."""
+    return not _is_private(name) and (name.endswith(".md") or not _SOURCES.search(name))
+
+
+def _is_meant(name: str, include: list[str]) -> bool:
+    """To include a folder is not to include a secret that lies in it."""
+    if not (_KEYS.search(name) or _SECRETS.search(name)):
+        return True
+    ends = [end for each in include if re.search(r"\w", end := re.split(r"[/\\]", each)[-1])]
+    return _spec("include", ends).match_file(posixpath.basename(name))
 
 
 def _spec(key: str, patterns: list[str]) -> GitIgnoreSpec:
+    """Git takes neither `./art` nor `art\\old`, but one that excluded nothing would ship those files."""
+    slashed = (re.sub(r"\\(?=[\w*.]|$)", "/", each) for each in patterns)
     try:
-        return GitIgnoreSpec.from_lines(patterns)
+        return GitIgnoreSpec.from_lines([re.sub(r"^(!?)\./", r"\1/", each) for each in slashed])
     except ValueError as error:
         raise VitrailError(f"`{key}` in pyproject.toml cannot be read: {error}.") from None
 
@@ -147,7 +164,8 @@ def _named(pattern: str, start: str, may_be_folder: bool, files: _Files) -> list
     is_surely_a_path = has_suffix or "/" in pattern
     if (own := files.find(path)) and (is_surely_a_path or own == path):
         return [] if _KEYS.search(own) else [own]
-    if not has_suffix and ("*" in way.partition("/")[0] or not may_be_folder):
+    has_stem = re.search(r"\w\.\*$", way) or ("/" in pattern and re.match(r"\w{3}", way))
+    if not (has_suffix or has_stem) and ("*" in way.partition("/")[0] or not may_be_folder):
         return []  # as f"{count}s" would be every folder that ends in s
     spelt = _folded if is_surely_a_path else str
     stars = {"**/": "(?:[^/]+/)*", "*": "[^/]*"}
@@ -161,18 +179,25 @@ def _named(pattern: str, start: str, may_be_folder: bool, files: _Files) -> list
 
 
 def _referred_to(folder: Path, name: str) -> Iterator[Path]:
-    """Our own readers know what a model or a map needs. In a game's own data, any name of a file counts."""
+    """Our own readers know what a model or a map needs. In data and properties, any name of a file counts."""
     path, suffix = folder / name, Path(name).suffix.lower()
     import_built_ins()
-    if suffix in _DATA or suffix in _SHADERS:
-        text = path.read_text("utf-8-sig", "replace")
+    if suffix in (*_DATA, *_SHADERS, *_WITH_PROPERTIES):
+        text = _text_of(path)
         for word in _file_names_in(text):
             places = (os.path.normpath(start / word) for start in (path.parent, folder))
             yield from map(Path, filter(os.path.isfile, places))
         if suffix == ".json" and '"tileheight"' in text:  # a map from Tiled, which does not name its project
             yield from _read_by(load_map, path)
-    elif readers_of(suffix) and suffix not in _NAMES_NO_FILE:
+    if readers_of(suffix) and suffix not in (*_DATA, *_SHADERS) and suffix not in _NAMES_NO_FILE:
         yield from _read_by(load_asset, path)
+
+
+def _text_of(path: Path) -> str:
+    data = path.read_bytes()
+    if data.startswith(b"glTF"):  # whose first chunk is the JSON
+        data = data[20 : 20 + int.from_bytes(data[12:16], "little")]
+    return data.decode("utf-8-sig", "replace")
 
 
 def _file_names_in(text: str) -> Iterator[str]:

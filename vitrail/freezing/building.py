@@ -14,7 +14,7 @@ from vitrail.framework.errors import VitrailError
 from vitrail.freezing.assets import Assets, choose_assets
 from vitrail.freezing.game_code import GameCode, read_game
 from vitrail.freezing.icon import write_icon
-from vitrail.freezing.needs import left_out_modules
+from vitrail.freezing.needs import left_out_modules, left_out_names
 from vitrail.freezing.settings import BuildSettings, read_settings
 from vitrail.freezing.spec import NOTICES, Plan
 from vitrail.launch import BUILT_ICON
@@ -22,6 +22,7 @@ from vitrail.launch import BUILT_ICON
 _MARK = "built-by-vitrail.txt"
 _PATIENCE = 120  # seconds
 _LISTED = 10  # of the files that are left out of one folder
+_PATH_VARIABLES = "VITRAIL_CAPTURE", "VITRAIL_RECORD", "VITRAIL_SCREENSHOT", "VITRAIL_USER_FOLDER"
 _SPEC = "import pathlib, vitrail.freezing.spec\nvitrail.freezing.spec.freeze(pathlib.Path(SPECPATH))\n"
 
 
@@ -93,11 +94,24 @@ def _prepare(work: Path, script: Path, settings: BuildSettings, game: GameCode, 
     plan = Plan(str(script), settings.name, str(icon), sorted(game.late_imports), left_out)
     (work / "plan.json").write_bytes(msgspec.json.encode(plan))
     (work / "game.spec").write_text(_SPEC, "utf-8")
+    (work / "start.py").write_text(start_script(settings, game, left_out), "utf-8")
+
+
+def start_script(settings: BuildSettings, game: GameCode, left_out: list[str]) -> str:
+    """What the built program runs before the game's own script.
+
+    Its maker ran it in its folder, where `open("a.txt")` works. A player starts it from anywhere.
+    """
     saves = next(iter(game.user_folders)) if len(game.user_folders) == 1 else settings.name
-    start = f"import vitrail.crashes\nvitrail.crashes.report_crashes({settings.name!a}, {saves!a})\n"
-    if assets.are_opened_by_python:  # which a player starts from anywhere
-        start += "import os, sys\nos.chdir(sys._MEIPASS)\n"
-    (work / "start.py").write_text(start, "utf-8")
+    paths = f"filter(os.environ.get, {_PATH_VARIABLES!a})"
+    lines = [
+        "import os, sys, vitrail.crashes",
+        f"os.environ.update({{each: os.path.abspath(os.environ[each]) for each in {paths}}})",
+        f"vitrail.crashes.report_crashes({settings.name!a}, {saves!a})",
+        f"vitrail.__all__ = sorted({{*vitrail.__all__}}.difference({left_out_names(left_out)!a}))",
+        "os.chdir(sys._MEIPASS)",
+    ]
+    return "\n".join(lines)
 
 
 def _replace(target: Path, built: Path) -> None:

@@ -21,7 +21,13 @@ _OPENERS = {
     "rglob",
     "scandir",
     "walk",
+    "translation",  # this and the next are gettext's
+    "bindtextdomain",
 }
+_WRITERS = {"screenshot", "save_scene", "write_bytes", "write_text", "mkdir", "makedirs"}
+_GLOBS = {"glob", "iglob", "rglob"}
+_ELSEWHERE = "/elsewhere"  # stands for a folder on the player's machine
+_INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"\n]+)"', re.MULTILINE)
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%(\(\w+\))?[-\d.]*[sdifr]")
 _MOST_CONSTANTS = 8  # that are followed one through another, so that a circle of them ends
 
@@ -33,7 +39,6 @@ class Mention:
     pattern: str
     folder: Path  # of the module that has it
     may_be_folder: bool
-    is_opened: bool  # by Python itself, which looks in the working directory alone
 
 
 class MentionFinder:
@@ -45,24 +50,34 @@ class MentionFinder:
         for node in (each for tree in modules for each in ast.walk(tree)):
             if isinstance(node, ast.Assign | ast.AnnAssign):
                 for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
-                    self._assigned[getattr(target, "id", "")].append(node.value)
+                    self._assigned[_name(target)].append(node.value)
+            elif isinstance(node, ast.arg):
+                self._assigned[node.arg].append(None)
+            elif isinstance(node, ast.For | ast.comprehension):
+                self._assigned[_name(node.target)].append(None)
             elif isinstance(node, ast.FunctionDef | ast.ClassDef):
                 self._own_functions.add(node.name)
 
     def mentions(self, module: ast.Module, folder: Path) -> Iterator[Mention]:
         for node, user in _whole_expressions(module):
-            if re.search(r"\w", pattern := self.pattern(node)):
+            if re.search(r"\w", pattern := self.pattern(node)) and not _is_written(user):
+                yield from (Mention(each, folder, False) for each in _INCLUDE.findall(pattern))
+                if not _GLOBS.isdisjoint((called(user), called(node))):
+                    pattern = re.sub(r"(\?|\[[^]/]+\])+", "*", pattern)
                 is_opened = not _OPENERS.isdisjoint((called(user), called(node), getattr(user, "attr", "")))
                 may_be_folder = is_opened or "/" in pattern or not self._is_label(node, user)
-                yield Mention(pattern, folder, may_be_folder, is_opened)
+                yield Mention(pattern, folder, may_be_folder)
 
     def pattern(self, node: ast.AST, depth: int = 0) -> str:
         """The text that an expression gives, with a `*` for each part that is not known."""
         if isinstance(node, ast.Constant):
             return node.value.replace("\\", "/") if isinstance(node.value, str) else "*"
         if isinstance(node, ast.Name | ast.Attribute):
-            value = self._constant(node.id if isinstance(node, ast.Name) else node.attr)
-            return self.pattern(value, depth + 1) if value and depth < _MOST_CONSTANTS else "*"
+            return self._value(_name(node), depth + 1) if depth < _MOST_CONSTANTS else "*"
+        if called(node) in ("user_folder", "home") and called(node) not in self._own_functions:
+            return _ELSEWHERE
+        if isinstance(node, ast.Call) and called(node) == "files" and node.args:  # of importlib.resources
+            return "*/" + self.pattern(node.args[0], depth).replace(".", "/")
         if isinstance(node, ast.FormattedValue):
             return self.pattern(node.value, depth)
         parts = [self.pattern(each, depth) for each in _pieces(node)]
@@ -79,24 +94,39 @@ class MentionFinder:
             parts.insert(-1, "**")
         return "/".join(parts)
 
-    def _constant(self, name: str) -> ast.expr | None:
-        """The value of a name in capitals that is assigned once. Any other may change as the game runs."""
+    def _value(self, name: str, depth: int) -> str:
+        """That of a name in capitals that is assigned once. Any other may change as the game runs."""
         values = self._assigned.get(name, [])
-        return values[0] if name.isupper() and len(values) == 1 else None
+        if len(values) != 1 or values[0] is None:
+            return "/" if name == "sep" and not values else "*"
+        pattern = self.pattern(values[0], depth)
+        return pattern if name.isupper() or pattern.startswith(_ELSEWHERE) else "*"
 
     def _is_label(self, node: ast.expr, user: ast.AST | None) -> bool:
         """In `Button("notes")` or `state == "notes"`, the word is not the folder of that name."""
         is_text = isinstance(node, ast.Constant | ast.JoinedStr | ast.Name | ast.Attribute)
         goes_to_a_library = called(user) not in ("", *self._own_functions)
+        is_key = isinstance(user, ast.Dict) and node in user.keys
         return is_text and (
-            goes_to_a_library or isinstance(user, ast.Compare | ast.Subscript | ast.MatchValue)
+            goes_to_a_library or is_key or isinstance(user, ast.Compare | ast.Subscript | ast.MatchValue)
         )
 
 
 def called(node: ast.AST | None) -> str:
     """The last name of the function, if it is a call."""
-    function = node.func if isinstance(node, ast.Call) else None
-    return getattr(function, "id", None) or getattr(function, "attr", "")
+    return _name(node.func) if isinstance(node, ast.Call) else ""
+
+
+def _name(node: ast.AST | None) -> str:
+    return getattr(node, "id", None) or getattr(node, "attr", "")
+
+
+def _is_written(user: ast.AST | None) -> bool:
+    """In `open(f"{name}.txt", "w")`, the game makes a file, and asks for none of its maker's."""
+    if isinstance(user, ast.Call) and called(user) == "open":
+        modes = [*user.args[1:2], *(each.value for each in user.keywords if each.arg == "mode")]
+        return any(isinstance(each, ast.Constant) and str(each.value)[:1] in ("w", "x") for each in modes)
+    return called(user) in _WRITERS or getattr(user, "attr", "") in _WRITERS
 
 
 def _whole_expressions(

@@ -97,6 +97,11 @@ def left_out_modules(game: GameCode, assets: Iterable[Path]) -> list[str]:
     return sorted(modules)
 
 
+def left_out_names(modules: list[str]) -> list[str]:
+    """Ours that go with those modules. `from vitrail import *` must not ask for them."""
+    return sorted(name for tool, names in _OUR_TOOLS.items() if tool in modules for name in names)
+
+
 def _is_used(signs: _Signs, words: set[str], files: list[Path]) -> bool:
     return not words.isdisjoint(signs.names) or any(
         re.search(signs.mark, each.read_bytes()) for each in files if each.suffix.lower() in signs.suffixes

@@ -1,14 +1,16 @@
 """What a build takes, and what it leaves out. Nothing is frozen here."""
 
 import json
+import struct
 import textwrap
 
 import pytest
 from mapfiles import SHEET, layer, tmj, tmx
+from processes import output, python
 
 from vitrail import VitrailError
 from vitrail.freezing.assets import choose_assets
-from vitrail.freezing.building import gather, report
+from vitrail.freezing.building import gather, report, start_script
 from vitrail.freezing.game_code import read_game
 from vitrail.freezing.needs import left_out_modules
 from vitrail.freezing.settings import read_settings
@@ -41,6 +43,11 @@ def choose(tmp_path):
         "load(Path(__file__).parent / 'art' / 'a.png')",
         "load(os.path.join(os.path.dirname(__file__), 'art', 'a.png'))",
         "PICTURES = {'hero': 'art/a.png'}",
+        "load('art' + os.sep + 'a.png')",
+        "load(f'art/a.{suffix}')",
+        "load(importlib.resources.files('art') / 'a.png')",
+        r"""Shader('// mine\n#include "art/a.png"\n')""",
+        "folder = user_folder('Moon')\ndef find(folder): return folder / 'art/a.png'",
         "load('Art/A.PNG')",
         "import __main__\nload('art/a.png')",
     ],
@@ -61,6 +68,9 @@ def test_a_named_file_goes_and_its_neighbours_stay(choose, code):
         "load(f'Art/{name}.png')",
         "Path('art').glob('*.png')",
         "os.listdir('art')",
+        "glob.glob('art/?.png')",
+        "Path('art').glob('[ab].png')",
+        "gettext.translation('moon', localedir='art')",
         "ART = Path(__file__).resolve().parent / 'art'\nload(ART / name)",
         "ART = 'art/'\nload(ART + name)",
         "folder = Path(__file__).parent / 'art'\nload(folder / name)",
@@ -68,15 +78,52 @@ def test_a_named_file_goes_and_its_neighbours_stay(choose, code):
 )
 def test_a_folder_or_a_pattern_takes_its_assets_and_no_source_or_secret(choose, code):
     others = "art/a.blend", "art/.hidden.png", "art/secrets.toml", "art/host.key", "art/todo.md", "b.png"
+    others += "art/prod.env", "art/steam_api_key.txt", "art/client_secret_1.json", "art/app.keystore"
 
     assert choose(code, "art/a.png", "art/b.png", *others).shipped == ["art/a.png", "art/b.png"]
 
 
 def test_a_label_a_comment_and_a_docstring_name_no_file(choose):
     code = "'''See notes/plot.md'''\n# secrets.toml\nButton('notes')\nstate == 'notes'\nf'{a}/{b}'\nf'{n}s'"
-    code += "\nTABS = ['Notes']"
+    code += "\nTABS = ['Notes']\nKEYS = {'notes': 'n'}"
 
     assert choose(code, "notes/villain.txt").shipped == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "load_scene(world, user_folder('Moon') / f'{slot}.json')",
+        "folder = user_folder('Moon')\nfolder.glob('*.json')",
+        "self.saves = user_folder('Moon') / 'slots'\nopen(self.saves / 'plans.json')",
+        "open(Path.home() / 'plans.json')",
+        "open(f'{name}.json', 'w')",
+        "Path(f'{name}.json').write_text(text)",
+        "app.screenshot(f'{time}.png')",
+    ],
+)
+def test_what_a_game_writes_or_keeps_in_the_players_folder_names_none_of_its_makers_files(choose, code):
+    assert choose(code, "plans.json", "mock-up.png").shipped == []
+
+
+def test_a_file_that_a_property_names_goes_too(choose):
+    tree = json.dumps({"asset": {"version": "2.0"}, "nodes": [{"extras": {"hum": "../hum.ogg"}}]}).encode()
+    tree += b" " * (-len(tree) % 4)
+    boss = '<properties><property name="boss" type="file" value="../art/boss.glb"/></properties>'
+    files = {
+        "maps/a.tmx": tmx(boss + layer([[1]])),
+        "maps/sheet.png": SHEET,
+        "art/boss.glb": struct.pack("<4s3I4s", b"glTF", 2, 20 + len(tree), len(tree), b"JSON") + tree,
+        "hum.ogg": "",
+    }
+
+    assert choose("load_map('maps/a.tmx')", "other.ogg", **files).shipped == sorted(files)
+
+
+def test_data_brings_no_source_of_art(choose):
+    files = {"a.yaml": "hero: {icon: art/a.png}\nfrom: hero.blend"}
+
+    assert choose("open('a.yaml')", "art/a.png", **files).shipped == ["a.yaml", "art/a.png"]
 
 
 def test_only_modules_that_the_game_imports_count(choose):
@@ -145,6 +192,33 @@ def test_include_adds_and_exclude_wins(choose):
     )
 
     assert assets.shipped == ["a.png", "mods/a", "server.PEM"]
+
+
+@pytest.mark.parametrize("folder", ["mods/", "mods", "./mods/", "mods/*", "mods/**", "mods\\"])
+def test_an_included_folder_keeps_its_secrets(choose, folder):
+    settings = {"pyproject.toml": f"[tool.vitrail.build]\ninclude = ['{folder}']"}
+
+    assert choose("", "mods/a.py", "mods/host.pem", "mods/secrets.toml", **settings).shipped == ["mods/a.py"]
+
+
+@pytest.mark.parametrize("folder", ["./art/old/", "art\\old", ".\\art\\old\\*"])
+def test_a_folder_is_excluded_however_its_path_is_spelt(choose, folder):
+    settings = {"pyproject.toml": f"[tool.vitrail.build]\nexclude = ['{folder}']"}
+
+    assert choose("load('art/')", "art/a.png", "art/old/a.png", **settings).shipped == ["art/a.png"]
+
+
+def test_a_built_game_may_import_everything_and_open_its_files_from_anywhere(tmp_path):
+    code = "from vitrail import *\ndef read(name): return open(name).read()\nprint(read('a.txt'))"
+    write(game := tmp_path / "game", {"main.py": code, "a.txt": "found"})
+    found = read_game(game / "main.py")
+    left_out = left_out_modules(found, [])
+    frozen = f"import sys\nsys._MEIPASS = {str(game)!r}\n"
+    frozen += f"sys.modules.update(dict.fromkeys({{*{left_out!r}}} - sys.modules.keys()))\n"
+    write(tmp_path, {"built.py": f"{frozen}{start_script(read_settings(game), found, left_out)}\n{code}"})
+
+    assert output(python("built.py", cwd=tmp_path, VITRAIL_USER_FOLDER="player")).strip() == "found"
+    assert (tmp_path / "player/game/game.log").exists()
 
 
 @pytest.mark.parametrize(
