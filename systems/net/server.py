@@ -142,7 +142,7 @@ class Server(Side):
             if (
                 owner not in players
                 or Transform not in held
-                or owner not in (held[Replicated].only or [owner])
+                or ((only := held[Replicated].only) is not None and owner not in only)
             ):
                 continue
             if len(poses := players[owner].poses[1]) < protocol.MAX_OWNED:

@@ -10,7 +10,7 @@ import numpy as np
 
 from vitrail.framework.ecs.block import AnyField
 from vitrail.framework.ecs.fields import EntityField, identities
-from vitrail.systems.net.id_sets import NO_IDS, Array, carried
+from vitrail.systems.net.id_sets import NO_IDS, Array, Reordering
 from vitrail.systems.net.packing import exact_bytes, texts_column
 from vitrail.systems.net.protocol import Column
 
@@ -24,10 +24,10 @@ class ExactColumn:
         self.changed_at, self.latest = NO_IDS, -1
         self.stamp: object = None  # of the blocks when they were last read
 
-    def refit(self, was: Array, now: Array) -> None:
-        """Rows have come or gone. `was` has each one's former place, and the new ones take their values."""
-        self.values = np.where(was < 0, now, self.values.take(was, axis=-1)) if self.values.size else now
-        self.changed_at = carried(self.changed_at, was, -1)
+    def refit(self, reorder: Reordering, new: Array) -> None:
+        """Rows have come or gone. `new` has the values of those that have come."""
+        self.values = reorder(self.values, new)
+        self.changed_at = reorder(self.changed_at, -1)
 
     def look(self, now: Array, sample: int) -> None:
         self.mark(np.flatnonzero(self._take(now)), sample)
@@ -54,10 +54,10 @@ class TextColumn(ExactColumn):
         super().__init__(field, number)
         self.texts, self._write = np.empty(0, object), write
 
-    def refit(self, was: Array, now: Array) -> None:
-        super().refit(was, now)
-        self.texts = carried(self.texts, was, None)
-        self._rewrite(np.flatnonzero(was < 0))
+    def refit(self, reorder: Reordering, new: Array) -> None:
+        super().refit(reorder, new)
+        self.texts = reorder(self.texts, None)
+        self._rewrite(reorder.new)
 
     def mark(self, rows: Array, sample: int) -> None:
         super().mark(rows, sample)
@@ -80,10 +80,10 @@ class FloatColumn(ExactColumn):
         self._has_changed, self._had_changed, self._is_loose = np.empty((3, 0), bool)
         self._is_still = True
 
-    def refit(self, was: Array, now: Array) -> None:
-        super().refit(was, now)
+    def refit(self, reorder: Reordering, new: Array) -> None:
+        super().refit(reorder, new)
         self.is_moving, self._has_changed, self._had_changed, self._is_loose = (
-            carried(each, was, False)
+            reorder(each, False)
             for each in (self.is_moving, self._has_changed, self._had_changed, self._is_loose)
         )
 

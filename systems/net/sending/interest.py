@@ -28,6 +28,7 @@ class View:
     ids: Array  # the same array for as long as the entities are the same
     rows: Array
     cache: dict[Any, Any] = field(default_factory=dict)  # it is replaced whenever the roster changes
+    cuts: dict[int, Any] = field(default_factory=dict)  # into datagrams, which last as long as the ids
 
 
 NOTHING = View(NO_IDS, NO_IDS)
@@ -68,7 +69,7 @@ class Interest:
         is_limited, self.has_ranges = self._ranges < np.inf, bool(len(ranged))
         is_limited[listed] = True
         rows = np.flatnonzero(~roster.inherited(is_limited))
-        self._public, self._limited = View(_same(self._public.ids, roster.ids[rows]), rows), {}
+        self._public, self._limited = _view(self._public, roster, rows), {}
         return True
 
     def measured(self, rows: Array) -> Array:
@@ -90,7 +91,7 @@ class Interest:
                 self.views[player] = before[player]
             elif len(rows):
                 rows = np.sort(np.concatenate([self._public.rows, rows]), kind="stable")
-                self.views[player] = View(_same(before.get(player, NOTHING).ids, roster.ids[rows]), rows)
+                self.views[player] = _view(before.get(player, NOTHING), roster, rows)
 
     def _allowed(
         self, roster: Roster, players: list[int], places: Array, anchors: Array
@@ -170,5 +171,8 @@ def _neighbours(points: Array, centres: Array, reach: float) -> Iterator[tuple[A
         yield centre[within], point[within], distance[within]
 
 
-def _same(before: Array, ids: Array) -> Array:
-    return before if len(before) == len(ids) and (before == ids).all() else ids
+def _view(before: View, roster: Roster, rows: Array) -> View:
+    ids = roster.ids[rows]
+    return (
+        View(before.ids, rows, {}, before.cuts) if ids.tobytes() == before.ids.tobytes() else View(ids, rows)
+    )

@@ -65,8 +65,8 @@ class Movers:
             is_moving = places >= 0
             # The same entities mostly move in one update as in the last, and are then cut up in the same way.
             key = is_moving.tobytes(), group.width, group.overhead, used
-            if (known := view.cache.get(number)) is None or known[0] != key:
-                known = view.cache[number] = key, *_slices(view.ids[is_moving], group, used)
+            if (known := view.cuts.get(number)) is None or known[0] != key:
+                known = view.cuts[number] = key, *_slices(view.ids[is_moving], group, used)
             (_, slices, used), places = known, places[is_moving]
             columns = [(field, head, items.take(places, axis=0)) for field, head, items in group.columns]
             for is_first, rows, ids in slices:

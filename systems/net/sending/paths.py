@@ -13,7 +13,7 @@ import numpy as np
 
 from vitrail.framework.ecs.block import AnyField
 from vitrail.framework.ecs.time import FIXED_DT
-from vitrail.systems.net.id_sets import NO_IDS, Array, carried
+from vitrail.systems.net.id_sets import NO_IDS, Array, Reordering
 from vitrail.systems.net.sending.columns import FloatColumn
 
 # By how much a step differs from the last, in metres or in the parts of a quaternion or a scale.
@@ -48,10 +48,10 @@ class PathColumn(FloatColumn):
     def begin_sample(self) -> None:
         self.before, self.was_stepping, self.breaks = self.values, self._is_stepping, Breaks()
 
-    def refit(self, was: Array, now: Array) -> None:
-        super().refit(was, now)
-        self.jumped_at, self._step = carried(self.jumped_at, was, -9), carried(self._step, was, 0)
-        self._is_stepping = carried(self._is_stepping, was, False)
+    def refit(self, reorder: Reordering, new: Array) -> None:
+        super().refit(reorder, new)
+        self.jumped_at, self._step = reorder(self.jumped_at, -9), reorder(self._step, 0)
+        self._is_stepping = reorder(self._is_stepping, False)
 
     def follow(self, now: Array | None, sample: int, pace: Pace, forced: Array, smooth: Array | None) -> None:
         """`now` is None if nothing was written. The `forced` rows jump, and the `smooth` ones never bend."""

@@ -7,7 +7,7 @@ from vitrail.components.net import Replicated
 from vitrail.framework.ecs.block import ENTITY, PARENT, Block
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.errors import NetworkError
-from vitrail.systems.net.id_sets import NO_IDS, Array, carried, places_in, roots_of
+from vitrail.systems.net.id_sets import NO_IDS, Array, Reordering, places_in, roots_of
 from vitrail.systems.net.protocol import MAX_ENTITIES
 
 
@@ -24,6 +24,8 @@ class Roster:
         self.parented_at = NO_IDS  # the sample in which its parent was last set
         self.parented_last = -1
         self.reparented = NO_IDS  # the ids that were here in the last sample too, with another parent
+        self.reorder = Reordering(NO_IDS, NO_IDS)  # the last time that it changed
+        self.count_before = 0
         self._layout: object = None
 
     def refresh(self, storage: Storage, sample: int) -> bool:
@@ -43,12 +45,13 @@ class Roster:
         self.above[self.children] = places_in(ids, parents[self.children])
         self.orphans, self.roots = ids[self.children[self.above[self.children] < 0]], roots_of(self.above)
         parents[self.above < 0] = 0
-        was = places_in(self.ids, ids)
-        is_same = carried(self.parents, was, -1) == parents
-        self.parented_at = np.where(is_same, carried(self.parented_at, was, 0), sample)
+        self.reorder = reorder = Reordering(self.ids, ids)
+        self.count_before = len(self.ids)
+        is_same = reorder(self.parents, -1) == parents
+        self.parented_at = np.where(is_same, reorder(self.parented_at, 0), sample)
         self.parented_last = self.parented_last if is_same.all() else sample
         self._layout, self.ids, self.parents = layout, ids, parents
-        self.reparented = ids[~is_same & (was >= 0)]
+        self.reparented = ids[~is_same & (reorder.was >= 0)]
         is_animator = np.array([Animator in each.types for each in blocks], bool)
         self.is_animated = self.inherited(is_animator.repeat(list(map(len, blocks)))[order])
         return True

@@ -17,7 +17,7 @@ from vitrail.framework.ecs.world import World
 from vitrail.framework.maps.grid import TileGrid
 from vitrail.framework.math.height_field import HeightField
 from vitrail.framework.reflection.data import SaveHooks
-from vitrail.systems.net.id_sets import NO_IDS, Array, carried, places_in
+from vitrail.systems.net.id_sets import NO_IDS, Array, Reordering, places_in
 from vitrail.systems.net.packing import is_continuous, pack_ids, texts_column
 from vitrail.systems.net.protocol import Rows
 from vitrail.systems.net.schema import Kind
@@ -66,18 +66,19 @@ class Table:
             self._order = None if (ids[1:] > ids[:-1]).all() else ids.argsort(kind="stable")
             self._blocks, self._layout, self._stamp = blocks, layout, None
             before, self.ids = self.ids, ids if self._order is None else ids[self._order]
-            was = places_in(before, self.ids)
-            if np.count_nonzero(was >= 0) < len(before):
-                self.removals.append((sample, np.delete(before, was[was >= 0])))
-            self.added_at = carried(self.added_at, was, -1)
+            is_on_all = len(ids) == len(roster.ids) and len(before) == roster.count_before
+            reorder = roster.reorder if is_on_all else Reordering(before, self.ids)
+            if len(reorder.lost):
+                self.removals.append((sample, reorder.lost))
+            self.added_at = reorder(self.added_at, -1)
             self._records, self._objects = (
-                carried(self._records, was, None),
-                carried(self._objects, was, None),
+                reorder(self._records, None),
+                reorder(self._objects, None),
             )
             for column in (*self.columns, *self._hidden):
-                column.refit(was, self._read(column.field))
+                column.refit(reorder, self._read(column.field, reorder.new))
                 column.stamp = None
-            self._replace(np.flatnonzero(was < 0), sample)
+            self._replace(reorder.new, sample)
         if len(self.ids) == len(roster.ids):
             self.at = self.row_of = np.arange(len(self.ids))
         else:
@@ -174,11 +175,22 @@ class Table:
         before, column.stamp = column.stamp, sum([each.writes[column.field] for each in self._blocks])
         return before != column.stamp
 
-    def _read(self, field: AnyField) -> Array:
+    def _read(self, field: AnyField, rows: Array | None = None) -> Array:
+        """All of its rows, or these."""
         parts = [each.read(field).T for each in self._blocks] or [np.empty((*field.shape, 0), field.dtype)]
-        values = np.empty((*field.shape, len(self.ids)), field.dtype)  # or `take` might copy it all each time
+        if rows is not None and len(rows) < len(self.ids) // 256:
+            places = rows if self._order is None else self._order[rows]
+            starts = np.cumsum([0, *map(len, self._blocks)])
+            blocks = starts.searchsorted(places, "right") - 1
+            few = (
+                parts[block][..., row : row + 1]
+                for block, row in zip(blocks, places - starts[blocks], strict=True)
+            )
+            return np.concatenate([parts[0][..., :0], *few], axis=-1)
+        values = np.empty((*field.shape, len(self.ids)), field.dtype)  # in the order that `take` is quick on
         np.concatenate(parts, axis=-1, out=values)
-        return values if self._order is None else values.take(self._order, axis=-1)
+        values = values if self._order is None else values.take(self._order, axis=-1)
+        return values if rows is None else values.take(rows, axis=-1)
 
 
 class TransformTable(Table):
@@ -223,9 +235,9 @@ class TransformTable(Table):
     def look(self, storage: Storage, sample: int, is_thorough: bool) -> None:
         """`follow` has."""
 
-    def _read(self, field: AnyField) -> Array:
-        values = super()._read(field)
+    def _read(self, field: AnyField, rows: Array | None = None) -> Array:
+        values = super()._read(field, rows)
         if self._orphan_poses:
-            rows = places_in(self.ids, self._orphans)
-            values[:, rows[rows >= 0]] = self._orphan_poses[field][:, rows >= 0]
+            places = places_in(self.ids if rows is None else self.ids[rows], self._orphans)
+            values[:, places[places >= 0]] = self._orphan_poses[field][:, places >= 0]
         return values

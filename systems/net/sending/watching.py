@@ -14,7 +14,7 @@ from vitrail.components.transform import Transform
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import NetworkError
-from vitrail.systems.net.id_sets import NO_IDS, Array
+from vitrail.systems.net.id_sets import NO_IDS, Array, places_in
 from vitrail.systems.net.protocol import Played
 from vitrail.systems.net.schema import POSE, Kind, Schema
 from vitrail.systems.net.sending.assets import AssetBook
@@ -76,7 +76,7 @@ class Watch:
             self.interest.choose(roster, players, *self._places_and_anchors(storage))
         if is_update:
             self._end_update()
-        self.news = self._news(is_reshaped)
+        self.news = self._news()
 
     def forget_before(self, sample: int) -> None:
         """Once every client has been sent it."""
@@ -147,10 +147,16 @@ class Watch:
         if self.book.is_due_a_sweep:
             self.book.sweep(set().union(*(each.assets() for each in self.tables)))
 
-    def _news(self, is_reshaped: bool) -> Array | None:
-        sample, found = self.sample, []
-        if is_reshaped or (self.played and self.played[-1][0] == sample):
-            return np.ones(len(self.roster.ids), bool)
+    def _news(self) -> Array | None:
+        """What has come or gone shows in the views, and needs no mark."""
+        sample, roster, found = self.sample, self.roster, []
+        named = [np.array([each.entity for number, each in self.played if number == sample], np.int64)]
+        named += [
+            roster.reparented,
+            *(ids for table in self.tables for number, ids in table.removals[-1:] if number == sample),
+        ]
+        if len(ids := np.concatenate(named)):
+            found.append((rows := places_in(roster.ids, ids))[rows >= 0])
         for table in self.tables:
             if table.added_last == sample:
                 found.append(table.at[table.added_at == sample])

@@ -34,6 +34,23 @@ def test_any_ids_come_through(gaps):
     assert unpack_ids(pack_ids(ids)).tolist() == ids.tolist()
 
 
+def test_a_few_that_come_and_go_among_many_leave_the_others_as_they_are(app, guest):
+    world, net = app.world, link(app, guest, **OPTIONS)
+    things = list(world.spawn_many(Transform.many(world.random.random((3000, 3))), Health(), Replicated()))
+    for frame in range(30):
+        world.despawn(things.pop(world.random.choice([0, -1, 1500])))
+        things.append(world.spawn(Transform((frame, 0, 0)), Health(frame), Replicated()))
+        world.get(things[frame * 7], Health).points = frame
+        world.add(things[frame * 9], Bag())  # which moves it to another block
+        net.step()
+    net.step(12)
+
+    own = [net.mirror(each) for each in things]
+    for field in Transform.position, Health.points:
+        assert (world.gather(things, field) == guest.world.gather(own, field)).all()
+    assert len(guest.world) == 3000 and len(list(guest.world.query(Bag))) == len(list(world.query(Bag)))
+
+
 def test_no_datagram_is_larger_than_a_packet(server, joined):
     (_, net), sizes, world = joined(), [], server.world
     things = world.spawn_many(Transform(), Health(), Replicated(), count=6000)
