@@ -85,16 +85,26 @@ def gather(dist: Path, name: str, platform: str) -> tuple[Path, Path]:
 
 def _prepare(work: Path, script: Path, settings: BuildSettings, game: GameCode, assets: Assets) -> None:
     folder, icon = script.parent, work / "assets" / BUILT_ICON
-    (work / "assets").mkdir()
+    copy_assets(game, assets, work / "assets")
     write_icon(folder / settings.icon if settings.icon else None, icon)
-    for each in assets.shipped:
-        (work / "assets" / each).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(folder / each, work / "assets" / each)
     left_out = left_out_modules(game, [folder / each for each in assets.shipped])
     plan = Plan(str(script), settings.name, str(icon), sorted(game.late_imports), left_out)
     (work / "plan.json").write_bytes(msgspec.json.encode(plan))
     (work / "game.spec").write_text(_SPEC, "utf-8")
     (work / "start.py").write_text(start_script(settings, game, left_out), "utf-8")
+
+
+def copy_assets(game: GameCode, assets: Assets, target: Path) -> None:
+    """Modules go into an archive, but a path such as `package/../art` still needs their folder to exist."""
+    target.mkdir()
+    for each in assets.shipped:
+        (target / each).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(game.folder / each, target / each)
+    own = {each.parent.relative_to(game.folder) for each in game.modules if each.is_relative_to(game.folder)}
+    for package in sorted(own, reverse=True):
+        if not (target / package).exists():
+            (target / package).mkdir(parents=True)
+            (target / package / ".keep").touch()  # PyInstaller takes no empty folder
 
 
 def start_script(settings: BuildSettings, game: GameCode, left_out: list[str]) -> str:

@@ -10,7 +10,7 @@ from processes import output, python
 
 from vitrail import VitrailError
 from vitrail.freezing.assets import choose_assets
-from vitrail.freezing.building import gather, report, start_script
+from vitrail.freezing.building import copy_assets, gather, report, start_script
 from vitrail.freezing.game_code import read_game
 from vitrail.freezing.needs import left_out_modules
 from vitrail.freezing.settings import read_settings
@@ -206,6 +206,15 @@ def test_a_folder_is_excluded_however_its_path_is_spelt(choose, folder):
     settings = {"pyproject.toml": f"[tool.vitrail.build]\nexclude = ['{folder}']"}
 
     assert choose("load('art/')", "art/a.png", "art/old/a.png", **settings).shipped == ["art/a.png"]
+
+
+def test_a_path_may_lead_up_from_a_module(choose, tmp_path):
+    files = {"parts/ui/menu.py": "load(os.path.join(os.path.dirname(__file__), '..', '..', 'art', 'a.png'))"}
+    assets = choose("import parts.ui.menu", "art/a.png", **files)
+
+    copy_assets(read_game(tmp_path / "main.py"), assets, built := tmp_path / "built")
+
+    assert (built / "parts/ui/../../art/a.png").is_file() and any((built / "parts/ui").iterdir())
 
 
 def test_a_built_game_may_import_everything_and_open_its_files_from_anywhere(tmp_path):
