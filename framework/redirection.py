@@ -3,10 +3,11 @@
 A game keeps `user_folder(NAME) / "slot.json"` in a constant, as a Path or as a string, and writes to it with
 whatever it likes. By the time `explore` or `replay` is called, that path is out of reach, so the functions
 that would be given it are replaced instead, in every module that has them. While the game holds no such
-path, as in real play, nothing is replaced.
+path, as in real play, nothing is replaced. A write that gets past them is refused, through an audit hook.
 """
 
 import contextlib
+import functools
 import importlib
 import os
 import sys
@@ -14,6 +15,8 @@ from collections.abc import Callable
 from os import stat as _stat  # the real one: this module is not searched
 from pathlib import Path
 from typing import Any
+
+from vitrail.framework.errors import VitrailError
 
 _LOOKING = (
     "access",
@@ -34,10 +37,11 @@ _FUNCTIONS = {
     "os.path": ("exists", "isdir", "isfile", "islink", "lexists"),  # on Windows they do not call os.stat
     "_winapi": ("CopyFile2",),  # which is shutil.copy2 there
     "dbm": ("open",),
+    "numpy": ("genfromtxt", "loadtxt", "savetxt"),  # they keep `open` where it cannot be replaced
     "sqlite3": ("connect",),
 }
 _TWO_PATHS = "CopyFile2", "link", "rename", "replace", "symlink"
-_KEYWORDS = "database", "dst", "file", "path", "src"
+_KEYWORDS = "database", "dst", "file", "fname", "path", "src"
 _IMPORTER = "nt", "posix"  # Python's import system calls these, and has no business in a player's folder
 
 _moves: dict[str, str] = {}  # each ends in a separator
@@ -62,9 +66,10 @@ class _Redirected:
     def _moved(self, given: Any) -> Any:
         if not isinstance(given, str | bytes | os.PathLike):
             return given
-        whole = os.path.abspath(os.fsdecode(given)) + os.sep  # noqa: PTH100  (it also takes out any "..")
-        plain = os.path.normcase(whole)
-        if (old := next(filter(plain.startswith, _moves), None)) is None:
+        if self.__name__ == "connect" and isinstance(given, str) and given.startswith("file:"):
+            return self._moved_uri(given)
+        whole, old = _place(given)
+        if old is None:
             return given
         moved = Path(_moves[old], whole[len(old) :])
         if self.__name__ not in (*_LOOKING, *_FUNCTIONS["os.path"]):
@@ -76,6 +81,35 @@ class _Redirected:
                     needed.mkdir(parents=True)
         return os.fsencode(moved) if isinstance(given, bytes) else str(moved)
 
+    def _moved_uri(self, uri: str) -> str:
+        from urllib.parse import urlsplit
+        from urllib.request import url2pathname
+
+        parts = urlsplit(uri)
+        moved = self._moved(path := Path(url2pathname(parts.path)))
+        return uri if moved is path else f"{Path(moved).as_uri()}?{parts.query}"
+
+
+def _place(given: str | bytes | os.PathLike[Any]) -> tuple[str, str | None]:
+    """The whole path, and the key of `_moves` that it is in."""
+    whole = os.path.abspath(os.fsdecode(given)) + os.sep  # noqa: PTH100  (it also takes out any "..")
+    return whole, next(filter(os.path.normcase(whole).startswith, _moves), None)
+
+
+def _refuse_stray_write(event: str, arguments: tuple[Any, ...]) -> None:
+    if event == "open" and _moves:
+        path, _, flags = arguments
+        if flags & (os.O_WRONLY | os.O_RDWR) and not isinstance(path, int) and _place(path)[1]:
+            raise VitrailError(
+                f"{path} is among the real saves, which only real play may write. This way of opening a file "
+                "cannot be led to the scratch folder, so call user_folder() where the file is opened."
+            )
+
+
+@functools.cache  # a hook cannot be removed
+def _watch_writes() -> None:
+    sys.addaudithook(_refuse_stray_write)
+
 
 def start(moves: dict[Path, Path]) -> None:
     """From each key, and all that is in it, to its value."""
@@ -86,6 +120,7 @@ def start(moves: dict[Path, Path]) -> None:
     }
     if found:
         _moves.update(found)
+        _watch_writes()
         _find_places()
         for names, name, wrapper in _places:
             if names.get(name) is wrapper.__wrapped__:

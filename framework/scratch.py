@@ -28,6 +28,7 @@ _outside: dict[str, str | None] = {}  # the variables as they were before the fi
 _handed_out: set[Path] = set()  # a game may still hold any of these
 _imported: set[Path] = set()  # those that a module may hold, and so use after their scratch is closed
 _guard = threading.RLock()
+_was_played = threading.Event()  # for real, in this process
 
 
 class Scratch:
@@ -55,6 +56,8 @@ class Scratch:
                 _handed_out.difference_update([each for each in _handed_out if each.parent == self.folder])
                 _apply()
                 self.delete()
+                atexit.unregister(_spare_saves_at_exit)
+                atexit.register(_spare_saves_at_exit)  # the last to be registered is the first to run
 
     def delete(self) -> None:
         if self.owner == os.getpid():
@@ -69,6 +72,12 @@ class Scratch:
 
 def opened() -> list[Scratch]:
     return list(_open)
+
+
+def note_play() -> None:
+    """An App has begun, which is real play unless a scratch folder is in force."""
+    if not _open:
+        _was_played.set()
 
 
 def follow_launch() -> None:
@@ -163,6 +172,12 @@ def _apply() -> None:
         for folder in set(moves.values()):
             _make(folder)
         redirection.start({old: new for old, new in moves.items() if old != new})
+
+
+def _spare_saves_at_exit() -> None:
+    """A game that saves on its way out does so after the last test, replay or exploration has ended."""
+    if not _open and not _was_played.is_set():
+        Scratch()
 
 
 @atexit.register  # before any game's own, so that one which saves on its way out still finds the folder

@@ -16,6 +16,7 @@ CONSTANTS = """
 import os, shutil, sqlite3, subprocess, sys, threading
 from os import replace
 from pathlib import Path
+import numpy as np
 import vitrail as v
 
 FOLDER = v.user_folder("Quay")
@@ -31,6 +32,9 @@ def save_in_every_way(world):
     shutil.copy(DEEP / "more", TEXT)
     replace(DEEP / "more", TEXT)
     sqlite3.connect(FOLDER / "scores").execute("create table if not exists best (points)").connection.close()
+    sqlite3.connect(f"{FOLDER.as_uri()}/times?mode=rwc", uri=True).close()
+    np.savetxt(SLOT, [7])
+    assert np.loadtxt(SLOT) == 7 and (FOLDER / "times").exists()
     worker = threading.Thread(target=lambda: (v.user_folder("Quay") / "slot1.json").write_text("new"))
     worker.start()
     worker.join()
@@ -130,6 +134,38 @@ def test_the_explore_command_spares_real_saves_in_its_workers(real, tmp_path):
     (tmp_path / "main.py").write_text("from quay import *\nbuild(app := v.App())\napp.run()")
 
     assert "Nothing went wrong" in output(vitrail("explore", "main.py", "--seconds", 1, "--jobs", 2, **real))
+
+
+def test_a_write_that_cannot_be_led_to_the_scratch_folder_is_refused(real, recording):
+    script = "import io\nfrom quay import *\nwith v.replay('bug.jsonl', print): io.FileIO(SLOT, 'w')"
+
+    assert "is among the real saves" in python("-c", script, **real).stderr
+
+
+@pytest.mark.parametrize(
+    "run", ["v.explore(build, runs=1, frames=2)", "pytest.main(['-q', '-p', 'no:cacheprovider'])"]
+)
+def test_a_game_that_saves_on_its_way_out_spares_real_saves(real, tmp_path, run):
+    (tmp_path / "leaving.py").write_text(
+        "import atexit\nfrom quay import *\natexit.register(lambda: print(SLOT.write_text('lost')))\n"
+        "atexit.register(lambda: (v.user_folder('Quay') / 'slot1.json').write_text('lost'))"
+    )
+    (tmp_path / "test_game.py").write_text("import leaving\ndef test_it(app): pass")
+    first = "import pytest" if "pytest" in run else "from leaving import *"
+
+    assert output(python("-c", f"{first}\n{run}", **real)).splitlines()[-1] == "4"
+
+
+def test_real_play_that_shows_a_replay_still_saves_on_its_way_out(tmp_path, recording):
+    script = f"""
+import atexit, vitrail as v
+atexit.register((v.user_folder("Quay") / "slot1.json").write_text, "saved")
+with v.App(backend="none"):
+    v.replay({str(recording)!r}, print).close()
+"""
+    output(python("-c", script, **real_play(tmp_path)))
+
+    assert (tmp_path / "Quay/slot1.json").read_text() == "saved"
 
 
 def test_the_variable_names_the_folder(real, tmp_path):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from vitrail.framework.ecs.frame_loop import FrameLoop
 from vitrail.framework.ecs.world import World
-from vitrail.framework.scratch import follow_launch
+from vitrail.framework.scratch import follow_launch, note_play
 from vitrail.launch import IS_BUILT, Launch
 from vitrail.systems.render.renderer import Renderer
 from vitrail.tools.tool import Tool
@@ -53,6 +53,7 @@ def tools_for(
 
     A built game can only record, for a player's bug report: its launch asks for nothing else.
     """
+    note_play()
     if launch.watch is not None:
         from vitrail.tools.watching import Watcher
 
