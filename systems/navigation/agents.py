@@ -23,6 +23,8 @@ Array = NDArray[Any]
 _EVERY = slice(None)
 _NUDGE = 0.5  # metres by which the game may move an agent, and it goes on with its path or its jump
 _ARC = 0.25  # a jump's height, as a share of its length
+_FAR = 512  # metres from the origin, past which single precision is too coarse for a slow step
+_GOLDEN = (5**0.5 - 1) / 2  # its multiples spread most evenly between 0 and 1
 
 
 def walk(world: World, dt: float) -> None:
@@ -49,7 +51,8 @@ def walk(world: World, dt: float) -> None:
     wishes = way * (np.minimum(strides, steps) / np.maximum(distances, 1e-9))
     avoidance = avoid(crowd, places, wishes, left, dt)
     plan_detour(crowd, ways, places, standing(crowd, wishes, left), avoidance, dt)
-    now = _slid(crowd, ways, places, avoidance.moves * ~crowd["jumping"])
+    dither = world.time.frame * _GOLDEN % 1 - 0.5
+    now = _slid(crowd, ways, places, avoidance.moves * ~crowd["jumping"], dither)
     crowd.set("arrived", _EVERY, (remaining <= crowd["stop_distance"] + 1e-4) & ~misses)
     _walk_to_mesh(crowd, now, wishes, strides)
     _jump(
@@ -100,17 +103,25 @@ def _placed(crowd: Crowd, ways: Ways) -> Array:
     return places
 
 
-def _slid(crowd: Crowd, ways: Ways, places: Array, moves: Array) -> Array:
+def _slid(crowd: Crowd, ways: Ways, places: Array, moves: Array, dither: float) -> Array:
     """The positions that those moves lead to, along the walls and over the ground."""
     now, is_on = crowd.positions.copy(order="F"), crowd["triangle"] >= 0
     rows = _EVERY if is_on.all() else np.flatnonzero(is_on)
     triangles, reached = ways.surface.slide(
         crowd["triangle"][rows], places[rows], (places + moves)[rows], ways.passes
     )
-    now[rows, 0], now[rows, 2] = reached.real, reached.imag
+    now[rows, 0] = _dithered(reached.real, now[rows, 0], dither)
+    now[rows, 2] = _dithered(reached.imag, now[rows, 2], dither)
     now[rows, 1] = ways.surface.height(triangles, reached) + crowd["base_offset"][rows]
     crowd.set("triangle", rows, triangles)
     return now
+
+
+def _dithered(ends: Array, starts: Array, dither: float) -> Array:
+    """Rounding each step alike would change an agent's speed, so it goes up and down in due proportion."""
+    if np.abs(starts).max(initial=0) < _FAR:
+        return ends
+    return np.asarray(ends + (ends != starts) * dither * np.spacing(np.abs(starts)))
 
 
 def _walk_to_mesh(crowd: Crowd, now: Array, wishes: Array, strides: Array) -> None:

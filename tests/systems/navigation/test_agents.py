@@ -162,3 +162,16 @@ def test_a_jump_goes_on_after_a_save(app, walled, tmp_path):
     assert app.world.get(copy, Transform).position == pytest.approx(
         app.world.get(entity, Transform).position, abs=1e-4
     )
+
+
+@pytest.mark.parametrize("speed", [0.02, 0.1])
+def test_a_slow_agent_keeps_its_speed_ten_kilometres_out(app, speed):
+    slab(app.world, (10_000, -0.5, -8192), (9, 1, 9))
+    app.world.resources.add(NavMesh.bake(app.world))
+    app.world.spawn(idle := Transform((9997, 0, -8192)), Agent())
+    app.world.spawn(place := Transform((10_000, 0, -8192)), Agent(speed=speed, target=(10_003, 0, -8196)))
+
+    app.step(120)
+
+    assert (place.x - 10_000, place.z + 8192) == pytest.approx((1.2 * speed, -1.6 * speed), abs=0.003)
+    assert idle.position == (9997, 0, -8192)
