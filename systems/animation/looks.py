@@ -22,16 +22,19 @@ def _drawn(world: World, root: SupportsIndex, *kinds: type) -> list[tuple[int, A
 def set_visible(world: World, root: SupportsIndex, visible: bool) -> None:
     """Hide an entity and all that is below it, or undo that. Each descendant keeps its own choice.
 
-    Showing an entity that was not hidden in this way switches on its own mesh, sprite and label.
+    Showing an entity that was not hidden in this way switches on its own mesh, sprite and label. If all those
+    at or below it are off, as in a hidden model from a save with no Visibility, it switches them all on.
     """
     storage, wanted = checks.instance("world", world, World).resources[Storage], Visibility(visible)
     held = storage.components(storage.alive(root))
     if Visibility in held and held[Visibility].visible != wanted.visible:
         held[Visibility].visible = wanted.visible
     elif wanted.visible:
-        for kind in held.keys() & {MeshRenderer, Sprite, WorldLabel}:
-            if not held[kind].visible:
-                held[kind].visible = True
+        drawn = _drawn(world, root, MeshRenderer, Sprite, WorldLabel)
+        is_all_off = not any(each.visible for _, each in drawn)
+        for entity, each in drawn:
+            if (is_all_off or entity == root) and not each.visible:
+                each.visible = True
     elif Visibility not in held:
         world.add(root, wanted)
 

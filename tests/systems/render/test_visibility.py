@@ -130,3 +130,20 @@ def test_a_widget_is_hidden_with_what_it_follows_and_takes_no_click(offscreen_ap
     assert not clicks and look(offscreen_app).any()
     v.click(offscreen_app, middle)
     assert clicks == [1]
+
+
+@pytest.mark.parametrize(
+    ("flags", "wanted"), [((False, False), [True, True]), ((True, False), [True, False])]
+)
+def test_a_model_that_was_saved_with_every_part_off_can_be_shown(world, tmp_path, flags, wanted):
+    """That is how a save with no Visibility holds a hidden model."""
+    car = world.spawn(v.Transform())
+    parts = [
+        world.spawn(v.Transform(), v.MeshRenderer(v.Mesh.cube(), visible=on), parent=car) for on in flags
+    ]
+    v.save_scene(world, tmp_path / "save.json")
+    v.load_scene(world, tmp_path / "save.json", replace=True)
+
+    v.set_visible(world, car, True)
+
+    assert [world.get(each, v.MeshRenderer).visible for each in parts] == wanted
