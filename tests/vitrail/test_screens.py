@@ -97,7 +97,7 @@ def test_the_stored_options_of_version_1_open_however_an_editor_saved_them(app, 
     ("text", "cause"),
     [
         (STORED[:40], "line"),
-        (STORED.replace('"version": 1', '"version": 2'), "version"),
+        (STORED.replace('"version": 1', '"version": 0'), "version"),
         ("[" * 100_000, "recursion"),
         (" " * 2_000_000, "limit of 1 MiB"),
     ],
@@ -113,6 +113,15 @@ def test_damaged_options_are_set_aside_with_the_cause_and_change_nothing(app, te
     assert not app.world.window.fullscreen
 
 
+def test_the_options_of_a_newer_game_are_left_for_it(app):
+    (path := user_folder("Test") / "options.json").write_text(STORED.replace('"version": 1', '"version": 2'))
+
+    with pytest.warns(VitrailWarning, match="from a newer game"):
+        load_options(app, "Test")
+
+    assert '"version": 2' in path.read_text() and not app.world.window.fullscreen
+
+
 @pytest.mark.parametrize(
     ("change", "cause", "jump", "music"),
     [
@@ -121,7 +130,7 @@ def test_damaged_options_are_set_aside_with_the_cause_and_change_nothing(app, te
         ({"keys": {"jump": ["use_item"]}}, "an action, and not a key", "space", 0.5),
         ({"keys": {"use_item": 7, "jump": ["k"]}}, "keys", "k", 0.5),
         ({"keys": []}, "keys", "space", 0.5),
-        ({"volumes": {"effects": 50, "music": 0.25}}, "volumes", "j", 0.25),
+        ({"volumes": {"effects": 50, "music": 0.25}}, 'volumes {"effects": 50}', "j", 0.25),
         ({"size": [1, 1]}, "size", "j", 0.5),
     ],
 )

@@ -47,6 +47,9 @@ def _read(app: v.App, game: str) -> Chosen:
         if path.stat().st_size > 1 << 20:
             raise ValueError("it is larger than the limit of 1 MiB")
         tree = msgspec.convert(json.loads(path.read_bytes()), dict[str, Any])
+        if isinstance(version := tree.get("version"), int) and version > chosen.version:
+            warnings.warn(f"{path} is from a newer game, and is not used.", v.VitrailWarning, stacklevel=3)
+            return chosen
         msgspec.convert({name: tree.get(name) for name in ("format", "version")}, Chosen, strict=False)
     except (FileNotFoundError, NotADirectoryError):
         return chosen
@@ -64,7 +67,7 @@ def _read(app: v.App, game: str) -> Chosen:
             alone = {"format": chosen.format, "version": chosen.version, name: value}
             return getattr(msgspec.convert(alone, Chosen, strict=False), name)
         except ValueError as error:
-            faults.append(str(error))
+            faults.append(f"{name} {json.dumps(value):.80} ({str(error).partition(' - at')[0]})")
             return None
 
     def members(name: str) -> list[tuple[str, Any]]:
