@@ -65,11 +65,12 @@ def show_message(title: str, text: str) -> None:
         "display alert (item 1 of given) message (item 2 of given) as critical",
         "end run",
     )
+    latin = [os.fsdecode(each.encode("latin-1", "replace")) for each in (title, f" {text}")]  # xmessage's own
     commands = (
         ["osascript", *(part for line in script for part in ("-e", line)), "--", title, text],
         ["zenity", "--error", "--no-markup", f"--title={title}", f"--text={text}"],
         ["kdialog", f"--title={title}", f"--error={text.replace('<', '‹')}"],  # it would read that as markup
-        ["xmessage", "-center", "-title", title, f" {text}"],
+        ["xmessage", "-center", "-title", *latin],
     )
     # PyInstaller points this at the game's own libraries, which are not those of the desktop's programs.
     variables = os.environ | {"LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH_ORIG", "")}

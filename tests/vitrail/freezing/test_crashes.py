@@ -6,6 +6,8 @@ import sys
 import pytest
 from processes import python
 
+from vitrail.crashes import show_message
+
 CRASH = """
 import vitrail.crashes
 vitrail.crashes.report_crashes("Moon", "moon saves")
@@ -35,3 +37,14 @@ def test_the_player_is_shown_the_error_as_plain_text(tmp_path, can_write):
     *_, markup, title, text = json.loads((tmp_path / "zenity.json").read_text())
     assert (markup, title) == ("--no-markup", "--title=Moon") and "ValueError: <b>$(oops)</b> %s" in text
     assert (str(tmp_path / "moon saves/game.log") in text) == can_write
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="The desktop's program is a stand-in.")
+def test_xmessage_gets_accents_in_the_only_encoding_that_it_shows(tmp_path, monkeypatch):
+    (tmp_path / "xmessage").write_text('#!/bin/sh\nprintf "%s|" "$@" > "$0.txt"')
+    (tmp_path / "xmessage").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+    show_message("Café", "clé 月")
+
+    assert (tmp_path / "xmessage.txt").read_text("latin-1") == "-center|-title|Café| clé ?|"
