@@ -6,7 +6,7 @@ ordinary numbers. The storage itself keeps ordinary ones, and marks them on thei
 """
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,7 +18,18 @@ _MERGE = {np.append, np.union1d, np.intersect1d}
 
 
 class EntityId(int):
+    """Like the arrays, it is pickled as an ordinary one, so that a game's files never name this class."""
+
     __slots__ = ()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return int, (int(self),)
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
 
 
 class ArrayId(np.int64):
@@ -70,6 +81,9 @@ class IdArray(np.ndarray[Any, np.dtype[np.int64]]):
 
     def __deepcopy__(self, memo: Any) -> Any:
         return self.copy("K")
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return np.asarray(self).__reduce_ex__(protocol)
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         return array if array is self else np.asarray(array)[() if return_scalar or not array.ndim else ...]

@@ -77,7 +77,6 @@ def test_an_id_from_any_call_follows_its_entity_and_an_equal_number_does_not(wor
         world.parent(hat),
         world.get(hat, Follows).target,
         copy.deepcopy(world.find("hero")),
-        pickle.loads(pickle.dumps(world.find("hero"))),
         *(entity for entity, _ in world.query(Transform)),
         *[view.entities[0] for (view,) in world.columns(Transform)],
     ]
@@ -339,3 +338,14 @@ def test_the_stored_save_with_ids_objects_a_tween_and_an_outline_opens_whole(app
     assert place is world.get(door, Transform) and place.y == 3
     assert world.get(door, v.Lifetime).seconds == pytest.approx(8)
     assert world.get(door, v.MeshRenderer).mesh.triangle_count
+
+
+def test_a_pickle_of_ids_holds_ordinary_numbers_and_a_copy_holds_ids(world, tmp_path):
+    ids = [world.spawn(), world.spawn_many(Transform.many(position=np.zeros((2, 3))))]
+    world.spawn(Name("holder"), Holder(copy.deepcopy(ids)))
+    save_scene(world, tmp_path / "save.json")
+
+    one, *others, holder = load_scene(world, tmp_path / "save.json")
+
+    assert b"vitrail" not in pickle.dumps(ids) and repr(pickle.loads(pickle.dumps(ids))) == repr(ids)
+    assert repr(world.get(holder, Holder).value) == repr([one, np.array(others)])
