@@ -243,6 +243,8 @@ def _make(shading: Shading, options: Mapping[str, Any]) -> Material:
         raise ArgumentError(
             "keywords choose a variant of a shader, and this material has none. Pass shader=."
         )
+    if shader is not None and shader._is_stand_in:  # it is drawn with none, and saved with what it was given
+        shader = None
     if values["two_pass"] and shader is not None and shader._kind != "surface":
         raise ArgumentError(
             f"two_pass needs a surface shader, and {shader.name} is not one. Use mesh.double_sided()."
@@ -271,6 +273,7 @@ def _make(shading: Shading, options: Mapping[str, Any]) -> Material:
     key = (shading, *values.values())
     material = object.__new__(Material)
     vars(material).update(values, params=MappingProxyType(params), samplers=samplers, shading=shading)
+    vars(material).update(shader=shader, keywords=values["keywords"] if shader else frozenset())
     vars(material).update(_given=given, _key=key, _hash=hash(key))
     return material
 

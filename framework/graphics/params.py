@@ -43,12 +43,13 @@ def checked_params(shader: Shader | None, params: Mapping[str, Any]) -> dict[str
         if shader is None:
             raise ArgumentError(f"The parameter {name!r} needs a shader that declares it. Pass shader=.")
         declared = shader._source.uniforms
-        if name not in declared:
+        if name not in declared and not shader._is_stand_in:
             raise ArgumentError(
                 f"The shader {shader.name} has no parameter {name!r}. {suggest(name, declared)}"
             )
         result[name] = snapshot(f"The parameter {name!r}", value)
-        for_uniform(name, declared[name], result[name], Sampler())
+        if name in declared:
+            for_uniform(name, declared[name], result[name], Sampler())
     return result
 
 

@@ -45,6 +45,7 @@ class Shader(checks.Strict):
         "_fault",
         "_files",
         "_good",
+        "_is_stand_in",
         "_kind",
         "_path",
         "_properties",
@@ -79,6 +80,7 @@ class Shader(checks.Strict):
     ) -> None:
         self.name, self._path, self._files = checks.instance("name", name, str), path, loader.files
         self._source = self._good = source
+        self._is_stand_in = False
         self._fault: str | None = None  # why its file is not the version in use
         self._kind = self._kind_of(source)
         self._reach = checks.number("reach", reach, 0)
@@ -138,6 +140,13 @@ class Shader(checks.Strict):
     @staticmethod
     def _load_(file: Any = None, **options: Any) -> "Shader":
         return Shader(**options) if file is None else Shader.load(saved_file(file), **options)
+
+    @staticmethod
+    def _stand_in_(path: Path) -> "Shader":
+        """For a save whose file cannot be read. It takes any parameters, and changes no picture."""
+        shader = Shader("vec4 effect(vec2 uv) { return texture(source, uv); }", name=path.name)
+        shader._is_stand_in = True
+        return shader
 
     def __repr__(self) -> str:
         return f"Shader({self.name!r})"

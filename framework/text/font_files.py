@@ -11,6 +11,17 @@ Align: TypeAlias = Literal["left", "center", "right", "start"]  # the last is th
 Fonts: TypeAlias = Path | tuple[Path, ...] | None
 
 
+class MissingFont(type(Path())):  # type: ignore[misc]
+    """A font that a save names and that cannot be read. Text passes over it, and the next save keeps it."""
+
+    def __eq__(self, other: object) -> bool:
+        """Unequal to the plain path, so that no cache gives its letters once the file is back."""
+        return type(other) is MissingFont and str(self) == str(other)
+
+    def __hash__(self) -> int:
+        return hash(str(self))
+
+
 def font_file(name: str, value: Any) -> Fonts:
     """A user's font or list of fonts, found and tried."""
     if value is None:
@@ -18,9 +29,11 @@ def font_file(name: str, value: Any) -> Fonts:
     from vitrail.framework.text.typefaces import read_typeface
 
     is_list = isinstance(value, list | tuple)
-    paths = tuple(map(find_asset, value if is_list else [value]))
+    given = value if is_list else [value]
+    paths = tuple(each if isinstance(each, MissingFont) else find_asset(each) for each in given)
     for path in paths:
-        read_typeface(path)
+        if not isinstance(path, MissingFont):
+            read_typeface(path)
     return (paths or None) if is_list else paths[0]
 
 

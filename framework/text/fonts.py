@@ -9,7 +9,7 @@ from typing import Any
 import uharfbuzz as hb
 
 from vitrail.framework.reflection.registry import Transient
-from vitrail.framework.text.font_files import Fonts
+from vitrail.framework.text.font_files import Fonts, MissingFont
 from vitrail.framework.text.ink import Ink, draw_glyph
 from vitrail.framework.text.typefaces import has_colours, read_typeface
 
@@ -113,7 +113,8 @@ def _installed(name: str) -> Face:
 def faces(fonts: Fonts, bold: bool, italic: bool, weight: float | None) -> Iterator[Face]:
     """The user's, and then the installed ones. Each is read when it is first reached."""
     for path in (fonts,) if isinstance(fonts, Path) else fonts or ():
-        yield _file_face(path, bold, italic, weight)
+        if not isinstance(path, MissingFont):
+            yield _file_face(path, bold, italic, weight)
     # Roboto is set heavier than regular, so that it stands out against a scene.
     wanted = 900 if bold else weight or 500
     nearest = min(_ROBOTO, key=lambda each: (abs(each - wanted), -each))

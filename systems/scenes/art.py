@@ -4,6 +4,7 @@ What is missing gets a stand-in, which is saved again as what it stands for. So 
 session costs the player's save nothing.
 """
 
+import contextlib
 import weakref
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from vitrail.components.animation.animator import Animator
+from vitrail.components.effects import CustomEffect
 from vitrail.components.material import Material
 from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.components.skin import Skin
@@ -24,19 +26,11 @@ from vitrail.framework.graphics.mesh import Mesh, joints_named
 from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.loading import cache, saved_part
-from vitrail.framework.reflection.registry import register_type
-from vitrail.framework.text.font_files import font_file
+from vitrail.framework.text.font_files import MissingFont, font_file
 
 Values: TypeAlias = dict[str, Any]
 
 _stand_ins: dict[int, tuple[weakref.ref[Any], Values]] = {}  # by id, since some assets compare by value
-
-
-class _Lost:
-    """What has no stand-in, as a shader has none. Whatever holds it does without."""
-
-
-LOST = register_type(_Lost, role="transient")()
 
 
 def saved_in_place_of(asset: Any) -> Values | None:
@@ -76,20 +70,17 @@ class Art:
                 values = fit.animator(values)
         if values.get("font"):
             values = values | {"font": self._font(values["font"])}
-        kept = {name: _without_lost(each) for name, each in values.items() if each is not LOST}
         try:
-            return make(kept)
-        except (ArgumentError, ShaderError, TypeError) as error:
+            return make(values)
+        except (ArgumentError, ShaderError) as error:
             if kind is Atlas and _is_art(values.get("texture")):
                 return self._cut_atlas(values, make)
             if kind is NineSlice and _is_art(getattr(picture := values.get("texture"), "texture", picture)):
                 self.report("a NineSlice has lost its border, for which its picture is too small")
                 return _remembering(make(values | {"border": 0}), values)
-            if kind is Material and _is_art(values.get("shader")):
-                self.report(f"a Material no longer suits its shader ({str(error).rstrip('.')})")
-                return _plainer_material(kept, make)
-            if len(kept) < len(values):
-                return LOST
+            if kind in (Material, CustomEffect) and _is_art(values.get("shader")):
+                self.report(f"a {kind.__name__} no longer suits its shader ({str(error).rstrip('.')})")
+                return _with_what_suits(values, make)
             raise
 
     def check_skin(self, components: list[Any]) -> None:
@@ -112,16 +103,16 @@ class Art:
             return make(values)
         except (AssetError, ShaderError) as error:
             self.report(str(error).rstrip("."))
-            return LOST if kind is Shader else _stand_in(kind, values["file"].name, values)
+            return _stand_in(kind, values["file"].name, values)
 
     def _font(self, given: Any) -> Any:
         if isinstance(given, list):
-            return [each for each in map(self._font, given) if each is not None] or None
+            return list(map(self._font, given))
         try:
             return font_file("font", given) if isinstance(given, Path) else given
         except AssetError as error:
             self.report(str(error).rstrip("."))
-            return None
+            return MissingFont(given)
 
     def _cut_atlas(self, values: Values, make: Callable[[Values], Any]) -> Any:
         """Its picture is too small for it. It keeps the number of its frames, which sprites count on."""
@@ -143,26 +134,20 @@ def _is_model(kind: type) -> bool:
 def _is_art(asset: Any) -> bool:
     if isinstance(asset, Texture):
         return bool(cache.origin(asset) or saved_in_place_of(asset) or saved_part(asset))
-    return asset is LOST or (isinstance(asset, Shader) and "file" in asset._save_())
+    return isinstance(asset, Shader) and "file" in asset._save_()
 
 
-def _without_lost(value: Any) -> Any:
-    return [each for each in value if each is not LOST] if type(value) is list else value
-
-
-def _plainer_material(values: Values, make: Callable[[Values], Any]) -> Any:
-    """With those of its parameters that the shader still takes, or else with no shader."""
-    plain = {name: each for name, each in values.items() if name not in ("shader", "params", "keywords")}
-    best = make(plain)
-    wanted: list[Values] = [{name: values[name]} for name in ("shader", "keywords") if name in values]
-    for more in wanted + [{"params": {name: each}} for name, each in values.get("params", {}).items()]:
-        trial = plain | more
-        if "params" in more:
-            trial["params"] = plain.get("params", {}) | more["params"]
-        try:
-            best, plain = make(trial), trial
-        except (ArgumentError, ShaderError):
-            continue
+def _with_what_suits(values: Values, make: Callable[[Values], Any]) -> Any:
+    """With those of its parameters that the shader still takes, or else with a stand-in for the shader."""
+    suiting = values | {"params": {}}
+    try:
+        best = make(suiting)
+    except (ArgumentError, ShaderError):
+        return make(values | {"shader": _stand_in(Shader, "", values["shader"]._save_())})
+    for name, each in values.get("params", {}).items():
+        trial = suiting | {"params": suiting["params"] | {name: each}}
+        with contextlib.suppress(ArgumentError, ShaderError):
+            best, suiting = make(trial), trial
     return best
 
 

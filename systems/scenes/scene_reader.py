@@ -13,7 +13,7 @@ from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.loading import LoadContext
 from vitrail.framework.reflection.registry import describe
 from vitrail.systems.scenes.arrays import read_array
-from vitrail.systems.scenes.art import LOST, Art
+from vitrail.systems.scenes.art import Art
 from vitrail.systems.scenes.document import Document
 from vitrail.systems.scenes.hints import SCALARS, TAGGED, Choice, Fault, Meanings
 from vitrail.systems.scenes.numbering import Numbering
@@ -42,7 +42,7 @@ class SceneReader(Reader):
         self._unfinished: set[str] = set()
         self._put_off: dict[str, None] = {}
         self._outer_depth = self._looking_inside = 0
-        self._is_in_built_in = self._keeps_apart = False
+        self._keeps_apart = False
 
     def component(self, name: str, data: Any) -> Any:
         try:
@@ -66,10 +66,6 @@ class SceneReader(Reader):
     def _catch_up(self) -> None:
         while self._put_off and not self._depth:
             self._fill(next(iter(self._put_off)))
-
-    def value(self, data: Any, hint: Any = Any) -> Any:
-        value = super().value(data, hint)
-        return None if value is LOST and not self._is_in_built_in else value
 
     def _tagged(self, tag: str, data: Any, expected: Meanings) -> Any:
         match None if tag in self._document.types else tag:
@@ -103,27 +99,13 @@ class SceneReader(Reader):
         return keys
 
     def _build(self, choice: Choice, data: Any) -> Any:
-        descriptor, outer = describe(choice.kind), self._is_in_built_in
-        if choice.kind in TAGGED.values():
+        if describe(choice.kind).load is None:
             return super()._build(choice, data)
-        self._is_in_built_in = descriptor.is_built_in
-        self._looking_inside += descriptor.load is not None
-        try:
+        with self._looked_into():
             return super()._build(choice, data)
-        finally:
-            self._is_in_built_in = outer
-            self._looking_inside -= descriptor.load is not None
 
     def _made(self, kind: type, values: dict[str, Any]) -> Any:
         return self.art.make(kind, values, partial(super()._made, kind))
-
-    def _asset(self, name: str) -> Any:
-        """An asset is read whole, whatever holds it, so that what is lost stays so for the next holder."""
-        outer, self._is_in_built_in = self._is_in_built_in, True
-        try:
-            return super()._asset(name)
-        finally:
-            self._is_in_built_in = outer
 
     @contextlib.contextmanager
     def _looked_into(self) -> Iterator[None]:
@@ -151,8 +133,8 @@ class SceneReader(Reader):
     def _fill(self, name: str) -> None:
         self._put_off.pop(name, None)
         self._unfinished.add(name)
-        outer = self._outer_depth, self._depth, self._is_in_built_in
-        self._outer_depth, self._depth, self._is_in_built_in = outer[0] + outer[1] + 1, 1, False
+        outer = self._outer_depth, self._depth
+        self._outer_depth, self._depth = outer[0] + outer[1] + 1, 1
         try:
             made = self.value(self._document.objects[name])
             if (given_out := self._objects.setdefault(name, made)) is not made:
@@ -160,7 +142,7 @@ class SceneReader(Reader):
         except REFUSALS as error:
             raise Fault.of(error).at(f" (the object {name!r})") from error.__cause__
         finally:
-            self._outer_depth, self._depth, self._is_in_built_in = outer
+            self._outer_depth, self._depth = outer
 
     def _empty(self, data: Any) -> Any:
         tag = tag_of(data)
