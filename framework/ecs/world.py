@@ -29,7 +29,7 @@ from vitrail.framework.graphics.debug import Debug, DebugLines
 from vitrail.framework.input.input import Input
 from vitrail.framework.input.state import InputState
 from vitrail.framework.platform.window import Window
-from vitrail.framework.reflection.data import ReplaceHooks, SaveHooks
+from vitrail.framework.reflection.data import ReplaceHooks, SaveHooks, SettleHooks
 from vitrail.framework.reflection.registry import Transient
 
 if TYPE_CHECKING:
@@ -85,6 +85,7 @@ class World(checks.Strict, Transient):
         resources.add(ChangeTracker(storage))
         resources.add(SaveHooks())
         resources.add(ReplaceHooks())
+        resources.add(SettleHooks())
         storage.release_with(self)
 
     @property

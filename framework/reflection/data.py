@@ -115,3 +115,10 @@ class ReplaceHooks(list[Callable[[Any, Collection[int]], None]], Transient):
     Some may have been despawned already. Those that are loaded may have the very same ids,
     so a feature forgets here what it keeps by id.
     """
+
+
+class SettleHooks(list[Callable[[Any], None]], Transient):
+    """A resource. Each function is given the world before a save and after a load.
+
+    A feature whose system clears up after a component catches up here, since no step may come in between.
+    """

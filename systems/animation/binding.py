@@ -51,7 +51,7 @@ def bind(storage: Storage, entity: int, clip_set: ClipSet, former: Binding | Non
     if known is not None and storage.database.entities.keys() >= known.needs:
         return known
     nearest, own = named_below(storage, entity), storage.components(entity)
-    saved = dict(_HIDDEN.rest.stored(own[Animator])) if former is None else {}
+    saved = dict(_HIDDEN.rest.stored(own[Animator])) if known is None else {}
     skeleton = former.sampler.skeleton if former and clip_set.skeletons else None
     if clip_set.skeletons:
         skeleton = own[Origin].model._skeleton_ if Origin in own else skeleton

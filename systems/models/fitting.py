@@ -1,6 +1,7 @@
-"""How a model, as a save knew it, fits the model as its file is today."""
+"""How a model, as a save or a running game knew it, fits the model as its file is today."""
 
 from collections.abc import Callable, Iterable, Mapping
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -10,21 +11,32 @@ from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.components.models import Origin
 from vitrail.components.skin import Skin
 from vitrail.framework.animation.clip import Clip
+from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
+from vitrail.framework.flow.states import StateStack
 from vitrail.framework.graphics.mesh import Mesh, joints_named
+from vitrail.systems.models.guessing import guess_outline
 from vitrail.systems.models.matching import Pairs, match_nodes, match_parts, pair_by
 from vitrail.systems.models.outline import POSE, Outline, is_near, pose_part
-from vitrail.systems.models.refitting import Refit, guess_outline
+from vitrail.systems.models.refitting import Refit
 
 if TYPE_CHECKING:
     from vitrail.systems.models.model import Model
 
 
 class Fit:
-    """`saved` is the model's outline in the save, if that has one. `asset` reads another of its assets."""
+    """`saved` is the model's outline in the save, if that has one. `asset` reads another of its assets.
+
+    With `is_changed`, copies are refitted even if the outline is the same, so that they hold the new parts.
+    """
 
     def __init__(
-        self, model: "Model", saved: Any, asset: Callable[[str], Any], report: Callable[[str], None]
+        self,
+        model: "Model",
+        saved: Any,
+        asset: Callable[[str], Any],
+        report: Callable[[str], None],
+        is_changed: bool = False,
     ) -> None:
         self.model, self._asset, self._report = model, asset, report
         self.old = old = None if saved is None else msgspec.convert(saved, Outline)
@@ -33,9 +45,8 @@ class Fit:
                 raise ValueError(f"the parent of {node.name!r} must be an earlier node")
         if model._is_stand_in and old is not None:  # it stays as it was, until its file is back
             model._outline = msgspec.structs.replace(old, materials={})
-        self.is_changed = old is not None and any(
-            getattr(old, each) != getattr(model._outline, each) for each in ("nodes", "clips", "properties")
-        )
+        compared = attrgetter("nodes", "clips", "properties")
+        self.is_changed = is_changed or (old is not None and compared(old) != compared(model._outline))
         self.stand_ins: dict[str, Any] = {}
         self.materials: dict[str, Material] = {}  # as they were saved, by part
         self.pairs: Pairs = {}
@@ -68,7 +79,7 @@ class Fit:
         )
         if self.model._is_stand_in or not (self.is_changed or may_differ):
             return
-        origin = Origin(self.model)
+        origin, first_new = Origin(self.model), world.resources[Storage].database.next_id
         for root, components in loaded.items():
             if any(type(each) is Origin and each == origin for each in components):
                 if self.old is not None:
@@ -77,6 +88,7 @@ class Fit:
                     Refit(
                         self, world, root, guess, match_nodes(guess.nodes, self.model._outline.nodes)
                     ).apply()
+        _give_to_parents_states(world, first_new)
 
         for entity in loaded:  # a Skin that the game made for one of the model's meshes
             mesh = world.get(entity, MeshRenderer).mesh if world.has(entity, Skin, MeshRenderer) else None
@@ -160,3 +172,11 @@ class Fit:
 
     def owns(self, mesh: Mesh) -> bool:
         return mesh in self.model._parts_.names or mesh in self.stand_ins.values()
+
+
+def _give_to_parents_states(world: World, first_new: int) -> None:
+    """The parts that copies have gained would otherwise end with the state on top, such as a pause menu."""
+    storage, states = world.resources[Storage], world.resources[StateStack]
+    for part in range(first_new, storage.database.next_id):
+        depth = states.depths([storage.hierarchy.parents[part]])[0]
+        states.adopt([part], [None, *states.entered][depth])

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
+from vitrail.components.light import Light
 from vitrail.components.transform import Transform
 from vitrail.framework.animation.clip import Clip
 from vitrail.framework.formats.blueprint import Node, Part
 from vitrail.framework.graphics.mesh import Mesh
-from vitrail.framework.reflection.data import tidy
+from vitrail.framework.reflection.data import field_data, tidy
 
 if TYPE_CHECKING:
     from vitrail.systems.models.model import Model
@@ -30,11 +31,13 @@ class NodeOutline(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True
     parent: int | None = None
     pose: dict[str, list[float]] = {}  # where it differs from a new Transform's
     parts: list[PartOutline] = []
-    rig: int = 0  # these four are checksums, or 0 for none
+    rig: int = 0  # these five are checksums, or 0 for none
     morphs: int = 0
     instances: int = 0
     properties: int = 0
+    light: int = 0
     visible: bool = True
+    weights: list[float] = []  # of its morph targets, if any is not 0
 
 
 class Outline(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -64,7 +67,9 @@ def outline_of(model: "Model") -> Outline:
             checksum(morphs) if node.weights else 0,
             checksum(*node.instances.values()) if node.instances is not None else 0,
             properties_sum(node.properties),
+            light_sum(Light(**node.light) if node.light else None),
             node.visible,
+            list(map(float, node.weights)) if any(node.weights) else [],
         )
 
     clips = {each.name: sums[each] for each in model.clips}
@@ -77,6 +82,10 @@ def root_properties(model: "Model") -> dict[str, Any]:
 
 def properties_sum(values: Mapping[str, Any] | None) -> int:
     return checksum(sorted(values.items())) if values else 0
+
+
+def light_sum(light: Light | None) -> int:
+    return 0 if light is None else checksum(sorted(field_data(light).items()))
 
 
 def pose_of(transform: Transform) -> dict[str, list[float]]:

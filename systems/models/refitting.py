@@ -1,4 +1,4 @@
-"""Brings a loaded copy of a model up to date with its file, and keeps what the game did to that copy.
+"""Brings a copy of a model up to date with its file, after a load or under `--watch`.
 
 A node that still exists keeps its entity. What the game left as the model had it follows the model, and
 what the game changed, added or despawned stays so.
@@ -7,9 +7,8 @@ what the game changed, added or despawned stays so.
 import contextlib
 import copy
 from collections.abc import Mapping
+from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from vitrail.components.animation.animator import Animator
 from vitrail.components.light import Light
@@ -36,7 +35,7 @@ from vitrail.systems.models.outline import (
     PartOutline,
     checksum,
     is_near,
-    pose_of,
+    light_sum,
     pose_part,
     properties_sum,
     root_properties,
@@ -52,7 +51,7 @@ class Refit:
     def __init__(self, fit: "Fit", world: World, root: int, old: Outline, pairs: Pairs) -> None:
         self._fit, self._world, self._root, self._old, self._pairs = fit, world, root, old, pairs
         self._model, self._held = fit.model, world.resources[Storage].components
-        named = _named(world, root)
+        named = named_nodes(world, root)
         self._entities = [named.get(node.name) for node in old.nodes]
         self._is_merged = len(old.nodes) == 1 and self._entities == [None] and self._draws(root, None)
         if self._is_merged:
@@ -72,6 +71,8 @@ class Refit:
             for name in ("color", "layer")
             if len({getattr(renderer, name) for renderer, _ in looks}) == 1
         }
+        lit = [each for node, each in zip(old.nodes, self._entities, strict=True) if node.light and each]
+        self._has_lights = not lit or any(world.has(each, Light) for each in lit)
         self._material = looks[0][1] if len({material for _, material in looks}) == 1 else None
 
     def apply(self) -> None:
@@ -88,8 +89,7 @@ class Refit:
             if number in formers:
                 placed.append(self._move(formers[number], number, parent))
             elif parent is not None and self._is_wanted(number):
-                own = map(copy.copy, model._components[number])
-                placed.append(world.spawn(Name(node.name), *own, parent=parent))
+                placed.append(world.spawn(Name(node.name), *self._fresh(number), parent=parent))
             else:
                 placed.append(None)
         for number, entity in enumerate(placed):
@@ -108,6 +108,11 @@ class Refit:
             animator._rest = tuple(((field, names.get(k, k)), pose) for (field, k), pose in animator._rest)
             for layer in (each for each in animator._setup.layers if each.mask):
                 animator.layer(layer.name, [names.get(each, each) for each in layer.mask])
+
+    def _fresh(self, number: int) -> list[Any]:
+        """The components that `spawn` would give this node."""
+        own = self._model._components[number]
+        return [copy.copy(each) for each in own if self._has_lights or type(each) is not Light]
 
     def _is_wanted(self, number: int) -> bool:
         """With no outline, a node that is not in the save may be one that the game despawned."""
@@ -163,6 +168,9 @@ class Refit:
             world.add(entity, Name(new.name))
             self._fit.report(f"{old.name!r} is now {new.name!r}")
         self._relabel(entity, old.properties, self._model._nodes[now].properties)
+        if self._fit.old is not None and new.light != old.light == light_sum(self._held(entity).get(Light)):
+            self._take_off(entity, Light)
+            world.add(entity, *(each for each in self._fresh(now) if type(each) is Light))
         if (
             old.visible != new.visible
             and self._held(entity).get(Visibility, Visibility()).visible == old.visible
@@ -241,14 +249,15 @@ class Refit:
 
     def _remorph(self, entity: int, old: NodeOutline, now: int) -> None:
         former = self._held(entity).get(Morph)
-        fresh = next((copy.copy(each) for each in self._model._components[now] if type(each) is Morph), None)
+        fresh = next((each for each in self._fresh(now) if type(each) is Morph), None)
         if former is not None and not old.morphs and fresh is None:
             return
-        for name in former.names if former is not None else ():
-            if fresh is not None and name in fresh.names:
-                fresh[name] = former[name]  # type: ignore[index]
-            else:
+        weights = {} if former is None else {name: former[name] for name in former.names}
+        for (name, weight), usual in zip(weights.items(), chain(old.weights, repeat(0)), strict=False):
+            if fresh is None or name not in fresh.names:
                 self._fit.report(f"{old.name!r} has lost its morph target {name!r}")
+            elif self._fit.old is None or not is_near([weight], [usual]):
+                fresh[name] = weight
         self._take_off(entity, Morph)
         if fresh is not None and (former is not None or not old.morphs):
             self._world.add(entity, fresh)
@@ -293,64 +302,7 @@ class Refit:
             self._world.despawn(entity)
 
 
-def _named(world: World, root: int) -> dict[str, int]:
+def named_nodes(world: World, root: int) -> dict[str, int]:
     """The nearest below the root of each name, leaving out other models."""
     found = reversed(list(world.resources[Storage].named(root, fences=(Origin,))))
     return {name: entity for name, entity in found if entity != root and not world.has(entity, Origin)}
-
-
-def guess_outline(fit: "Fit", world: World, root: int) -> Outline | None:
-    """For a save that has none: what its copy shows of the model. None if nothing shows a change."""
-    held, named = world.resources[Storage].components, _named(world, root)
-    nodes, lost = {node.name: node for node in fit.model._nodes}, list(fit.stand_ins.values())
-
-    def draws(entity: int) -> bool:
-        return MeshRenderer in held(entity) and fit.owns(held(entity)[MeshRenderer].mesh)
-
-    def parts(entity: int, name: str) -> dict[int, str]:
-        below = {each: held(each).get(Name, Name("")).value for each in world.children(entity) if draws(each)}
-        own = {each: text[len(name) + 1 :] for each, text in below.items() if text.startswith(f"{name}/")}
-        return {entity: ""} if draws(entity) else own
-
-    def fits(entity: int, node: Node) -> bool:
-        skin, rig = held(entity).get(Skin), node.rig
-        if skin is None or rig is None:
-            return skin is None and rig is None
-        joints = [named.get(fit.model._nodes[each].name) for each in rig.joints]
-        return joints == skin.joints.tolist() and np.allclose(skin.inverse_binds, rig.inverse_binds)
-
-    if draws(root):
-        return Outline([NodeOutline("", parts=[PartOutline("")])]) if lost else None
-    drawn = {entity: parts(entity, name) for name, entity in named.items()}
-    pieces = {each for entity, own in drawn.items() for each in own if each != entity}
-    members, is_stale = set[int](), bool(lost)
-    for name, entity in named.items():
-        if entity not in pieces and (
-            name in nodes or any(held(e)[MeshRenderer].mesh in lost for e in drawn[entity])
-        ):
-            members.add(entity)
-            for each in drawn[entity]:
-                members.update(held(each)[Skin].joints.tolist() if Skin in held(each) else ())
-                is_stale |= name in nodes and not fits(each, nodes[name])
-            if name in nodes and Morph in held(entity):
-                meshes = (part.mesh._geometry.morphs for part in nodes[name].parts)
-                is_stale |= held(entity)[Morph].names not in [each.names for each in meshes if each]
-    hierarchy = world.resources[Storage].hierarchy
-    members = {each for entity in members for each in (entity, *hierarchy.ancestors(entity))}
-    ordered = [each for each in hierarchy.family(root) if each in members and each in drawn]
-    places = {entity: number for number, entity in enumerate(ordered)}
-    outlines = [
-        NodeOutline(
-            held(entity)[Name].value,
-            places.get(hierarchy.parents[entity]),
-            pose_of(held(entity).get(Transform) or Transform()),
-            [PartOutline(name) for name in drawn[entity].values()],
-            rig=any(Skin in held(each) for each in drawn[entity]),
-            morphs=Morph in held(entity),
-        )
-        for entity in ordered
-    ]
-    for outline in outlines:  # its copies have no names to be known by, so they are left as they are
-        if outline.name in nodes and nodes[outline.name].instances is not None:
-            outline.parts = [PartOutline(part.surface.name) for part in nodes[outline.name].parts]
-    return Outline(outlines) if is_stale else None

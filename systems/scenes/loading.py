@@ -23,7 +23,7 @@ from vitrail.framework.files import PathLike, find_asset
 from vitrail.framework.flow.states import StateStack
 from vitrail.framework.flow.tasks import TaskRunner
 from vitrail.framework.loading import LoadContext, printable
-from vitrail.framework.reflection.data import ReplaceHooks
+from vitrail.framework.reflection.data import ReplaceHooks, SettleHooks
 from vitrail.systems.scenes.classes import is_savable
 from vitrail.systems.scenes.contents import Contents
 from vitrail.systems.scenes.document import read_document
@@ -94,9 +94,8 @@ class _Scene:
                     states.adopt(list(components), states.top)
                 for fit in contents.fits:
                     fit.refit(world, components)
-                for part in range(numbering.next_id, storage.database.next_id):  # that a model has gained
-                    depth = states.depths([storage.hierarchy.parents[part]])[0]
-                    states.adopt([part], [None, *states.entered][depth])
+                for settle in world.resources[SettleHooks]:
+                    settle(world)
                 yield roots, list(contents.resources.values())
             except BaseException:
                 storage.delete(ids.values())

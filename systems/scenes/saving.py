@@ -22,7 +22,7 @@ from vitrail.framework.errors import ArgumentError, AssetError
 from vitrail.framework.files import PathLike, write_whole
 from vitrail.framework.flow.states import StateStack
 from vitrail.framework.loading import MAX_FILE_BYTES, printable
-from vitrail.framework.reflection.data import SaveHooks
+from vitrail.framework.reflection.data import SaveHooks, SettleHooks
 from vitrail.framework.reflection.registry import describe
 from vitrail.systems.scenes.arrays import array_data
 from vitrail.systems.scenes.classes import class_name
@@ -70,6 +70,8 @@ def save_scene(
     excluded, omitted = type_tuple("without", without), type_tuple("omit", omit)
     storage, states = world.resources[Storage], world.resources[StateStack]
     root = storage.alive(root) if checks.flag("entities", entities) and root is not None else None
+    for settle in world.resources[SettleHooks]:
+        settle(world)
     chosen = chosen_entities(world, root, excluded) if entities else []
     if root is not None and not chosen:
         raise ArgumentError(f"Entity {root} cannot be saved as a prefab: `without` leaves it out.")

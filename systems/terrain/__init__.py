@@ -22,6 +22,7 @@ from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 from vitrail.framework.math.height_field import HeightField
+from vitrail.framework.reflection.data import SettleHooks
 from vitrail.systems.render.hooks import RenderHooks
 
 _TALLEST = 1.5  # metres from the ground to the middle of what stands on it
@@ -35,11 +36,14 @@ def install(app: BaseApp) -> None:
     needs = Terrain, FittedTerrains
     app.add_system(fit_colliders, "fixed", after="game", before="physics", needs=needs, name="terrain")
     app.world.resources[ColliderSources].update(dict.fromkeys(needs, fit_colliders))
+    app.world.resources[SettleHooks].append(_track_terrains)
     app.world.resources[RenderHooks].extractors[Terrain] = _extract
 
 
-def fit_colliders(world: World, dt: float = 0.0) -> None:
-    """A Collider that the game gave it lends its options, such as friction."""
+def _track_terrains(world: World) -> None:
+    """Remove the Colliders of those that have gone, and note those that are there."""
+    if Terrain not in world.resources[Storage].database.classes and FittedTerrains not in world.resources:
+        return
     terrains, fitted = dict(world.query(Terrain)), resource_or_new(world.resources, FittedTerrains)
     for entity in sorted(fitted.difference(terrains)):
         if world.has(entity, Collider) and world.get(entity, Collider).shape == "terrain":
@@ -48,7 +52,12 @@ def fit_colliders(world: World, dt: float = 0.0) -> None:
     fitted.update(terrains)
     if not fitted:
         world.resources.remove(FittedTerrains)
-    for entity, (terrain,) in terrains.items():
+
+
+def fit_colliders(world: World, dt: float = 0.0) -> None:
+    """A Collider that the game gave it lends its options, such as friction."""
+    _track_terrains(world)
+    for entity, (terrain,) in list(world.query(Terrain)):
         field, now = hidden_fields(Terrain).field.stored(terrain), None
         if world.has(entity, Collider):
             now = world.get(entity, Collider)

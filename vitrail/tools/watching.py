@@ -131,11 +131,12 @@ class Watcher(Tool):
 
     def _reload_asset(self, asset: Texture | Model, path: Path) -> None:
         waiting: list[str] = []
+        reports: list[str] = []
 
         def renew(new: Any) -> None:
             if isinstance(asset, Texture):
                 asset._become(new)
-            elif holds(self._world, renew_model(self._world, asset, new)):
+            elif holds(self._world, renew_model(self._world, asset, new, reports.append)):
                 waiting.append(f"what else the game has made of {path.name}")
 
         self._seen.pop(path, None)
@@ -150,7 +151,7 @@ class Watcher(Tool):
                 _solid(self._world) != solid
             )
             self._waiting[path] = list(dict.fromkeys([*self._waiting.get(path, ()), *waiting]))
-            self._succeed(path, self._waiting[path], warnings)
+            self._succeed(path, self._waiting[path], [*warnings, *dict.fromkeys(reports)])
 
     def _pass_over(self, asset: Any, path: Path) -> None:
         if path.exists():

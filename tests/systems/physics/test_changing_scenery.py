@@ -5,7 +5,20 @@ import pytest
 from bodies import ball, block, slab, walker
 from pytest import approx
 
-from vitrail import Atlas, Character, Collider, RigidBody, Terrain, Texture, TileLayer, Transform, raycast
+from vitrail import (
+    App,
+    Atlas,
+    Character,
+    Collider,
+    RigidBody,
+    Terrain,
+    Texture,
+    TileLayer,
+    Transform,
+    load_scene,
+    raycast,
+    save_scene,
+)
 
 MOVERS = {
     "character": lambda: (Collider.box((0.6, 0.9, 1)), Character(lock={"z"})),
@@ -95,6 +108,21 @@ def test_a_removed_terrain_is_not_solid(app, others, steps):
         assert place.y < 0
         app.world.restore(before)
         assert raycast(app.world, (0, 5, 0), (0, -1, 0)).entity == entity
+
+
+@pytest.mark.parametrize("removed", ["before the save", "after the load"])
+def test_a_terrain_that_is_removed_with_no_step_near_a_save_is_not_solid(app, tmp_path, removed):
+    entity = app.world.spawn(Transform(), Terrain(np.zeros((9, 9))))
+    app.step()
+    if removed == "before the save":
+        app.world.remove(entity, Terrain)
+    save_scene(app.world, tmp_path / "save.json")
+
+    with App(backend="none") as other:
+        load_scene(other.world, tmp_path / "save.json")
+        if removed == "after the load":
+            other.world.remove(entity, Terrain)
+        assert raycast(other.world, (0, 5, 0), (0, -1, 0)) is None
 
 
 def test_what_has_a_parent_also_goes_up_with_ground_that_rises(app):

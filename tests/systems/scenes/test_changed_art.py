@@ -3,13 +3,16 @@
 import json
 import warnings
 from dataclasses import dataclass
+from pathlib import Path
 
+import font_roboto
 import numpy as np
 import pytest
 from gltf import SQUARE, Gltf, character, image_bytes
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from processes import ROOT
+from scenes import GREEN, RED, centre, picture
 
 import vitrail as v
 from vitrail import App, MeshRenderer, Name, Transform, World, load_model, load_scene, save_scene
@@ -162,6 +165,44 @@ def test_properties_follow_the_file(world, path):
     assert world.get(world.find("door"), v.Properties)["key"] == "ultramarine"
 
 
+def export_lamps(path, *intensities):
+    file = Gltf()
+    lights = [{"type": "point", "intensity": each} for each in intensities]
+    file.json["extensions"] = {"KHR_lights_punctual": {"lights": lights}}
+    for number in range(len(lights)):
+        file.add("nodes", name=f"lamp {number}", extensions={"KHR_lights_punctual": {"light": number}})
+    file.json["asset"]["generator"] = "x" * (4 + (path.stat().st_size if path.exists() else 0))
+    return file.save(path)
+
+
+def test_lights_follow_the_file_unless_the_game_changed_them_or_left_them_out(world, path):
+    model = load_model(file := export_lamps(path.with_name("lamps.gltf"), 1, 1))
+    lit, dark = model.spawn(world), model.spawn(world, lights=False)
+    usual = world.get(world.find("lamp 0", within=lit), v.Light).intensity
+    world.get(world.find("lamp 1", within=lit), v.Light).intensity = 7 * usual
+    save_scene(world, path)
+    export_lamps(file, 2, 2, 3)
+
+    load_scene(world, path, replace=True)
+
+    intensities = [world.get(each, v.Light).intensity / usual for each in world.children(lit)]
+    assert intensities == pytest.approx([2, 7, 3])
+    assert [world.has(each, v.Light) for each in world.children(dark)] == [False] * 3
+
+
+def test_a_morph_target_that_the_game_left_alone_follows_the_file(world, path):
+    model = load_model(file := character().save(path.with_name("hero.glb")))
+    left, changed = (world.find("body", within=model.spawn(world)) for _ in range(2))
+    world.get(changed, v.Morph)["wide"] = 0.75
+    save_scene(world, path)
+    (new := character()).json["meshes"][0]["weights"] = [0.125]
+    new.save(file)
+
+    load_scene(world, path, replace=True)
+
+    assert [world.get(each, v.Morph)["wide"] for each in (left, changed)] == [0.125, 0.75]
+
+
 def test_a_scene_whose_every_picture_is_gone_is_drawn(offscreen_app, path):
     (file := path.with_name("all.png")).write_bytes(image_bytes(np.zeros((8, 16, 3))))
     picture, world = v.Texture.load(file), World()
@@ -301,4 +342,66 @@ def test_a_missing_font_sound_or_shader_and_a_shrunken_sheet_are_reported(app, p
     app.step()
 
     assert all(name in report for name in ("tile.png", "runes.ttf", "ping.wav", "glow.glsl"))
-    assert app.world.get(1, v.Material) == v.Material.unlit("red")
+    assert app.world.get(1, v.Material).shader is None
+
+
+TINT = "uniform float green; void surface(inout Surface s) { s.color.g = green; }"
+FADE = "uniform float by; vec4 effect(vec2 uv) { return texture(source, uv) * vec4(by, 1.0, 1.0, 1.0); }"
+
+
+def save_shaded(path):
+    """Green if both shaders work, and red if neither does."""
+    tint, fade = path.with_name("tint.glsl"), path.with_name("fade.glsl")
+    tint.write_text(TINT)
+    fade.write_text(FADE)
+    world = World()
+    world.spawn(Transform((0, 0, 3)), v.Camera(effects=[v.CustomEffect(v.Shader.load(fade), {"by": 0})]))
+    material = v.Material.unlit("#ff0000", shader=v.Shader.load(tint), params={"green": 1}, keywords={"A"})
+    world.spawn(Transform(), MeshRenderer(v.Mesh.cube()), material)
+    world.spawn(Transform((9, 0, 0)), MeshRenderer(v.Mesh.cube()), v.Material.unlit("#ff0000"))
+    save_scene(world, path)
+    return tint, fade
+
+
+def test_shaders_that_are_away_for_one_session_cost_the_save_nothing(offscreen_app, path):
+    files = {each: each.read_text() for each in save_shaded(path)}
+    before = path.read_bytes()
+    for each in files:
+        each.unlink()
+
+    assert "tint.glsl" in loaded(offscreen_app.world, path) and centre(picture(offscreen_app)) == RED
+    save_scene(offscreen_app.world, path)
+    for each, text in files.items():
+        each.write_text(text)
+    load_scene(offscreen_app.world, path, replace=True)
+
+    assert json.loads(path.read_bytes())["assets"] == json.loads(before)["assets"]
+    assert centre(picture(offscreen_app)) == GREEN
+
+
+@pytest.mark.parametrize("text", ["vec4 effect(vec2 uv) { return texture(source, uv); }", TINT])
+def test_an_effect_whose_shader_has_changed_is_loaded(offscreen_app, path, text):
+    save_shaded(path)[1].write_text(text)
+
+    assert "a CustomEffect no longer suits" in loaded(offscreen_app.world, path)
+    assert centre(picture(offscreen_app)) == (255, 255, 0)
+
+
+def test_a_font_that_is_away_for_one_session_costs_the_save_nothing(offscreen_app, path):
+    world, data = offscreen_app.world, Path(font_roboto.font_files["RobotoThinItalic"]).read_bytes()
+    (font := path.with_name("runes.ttf")).write_bytes(data)
+    world.resources.add(v.Theme(font=font))
+    world.spawn(Transform((0, 0, 3)), v.Camera(), v.UI(v.Label(v.Span("Span", font=font))))
+    world.spawn(Transform(), v.WorldLabel("Label", font=font), v.Text("Text", font=[font, font]))
+    save_scene(world, path)
+    before = picture(offscreen_app)
+    font.unlink()
+
+    with pytest.warns(v.VitrailWarning, match="runes.ttf"):
+        load_scene(world, path, replace=True)
+    assert not np.array_equal(picture(offscreen_app), before)
+    save_scene(world, path)
+    font.write_bytes(data)
+    load_scene(world, path, replace=True)
+
+    assert np.array_equal(picture(offscreen_app), before)

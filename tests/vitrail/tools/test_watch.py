@@ -174,6 +174,21 @@ def test_a_model_reloads_in_every_copy_and_keeps_what_rides_on_it(game, tmp_path
     assert at(picture(game), 1, 0) == BLUE and shows_an_error(game)
 
 
+def test_a_part_that_is_added_during_a_pause_outlasts_it(game, tmp_path):
+    export(path := tmp_path / "sign.glb", (1, 0, 0, 1))
+    load_model(path).spawn(game.world)
+    game.add_state("pause", pauses=True)
+    game.world.states.push("pause")
+    game.step()
+
+    export(path, (1, 0, 0, 1), (0, 0, 1, 1))
+    game.step()
+    game.world.states.pop()
+    game.step()
+
+    assert centre(picture(game)) == BLUE
+
+
 def test_a_character_carries_on_with_its_clip(game, tmp_path):
     character().save(path := tmp_path / "hero.glb")
     hero = load_model(path).spawn(game.world)
@@ -184,6 +199,41 @@ def test_a_character_carries_on_with_its_clip(game, tmp_path):
 
     assert np.array_equal(picture(game), before) and len(game.world) == count
     assert game.world.get(hero, Animator).clip == "lean"
+
+
+def test_a_renamed_part_keeps_its_entity_and_what_the_game_did(game, tmp_path, capsys):
+    character().save(path := tmp_path / "hero.glb")
+    world, hero = game.world, load_model(path).spawn(game.world)
+    head, body, gold = world.find("head"), world.find("body"), Material.unlit("gold")
+    world.add(body, gold)
+    world.get(hero, Animator).play("lean", time=0.5, speed=0)
+    game.step()
+    (new := character()).json["nodes"][1]["name"] = "skull"
+    new.json["animations"][0]["name"] = "bow"
+
+    touch(new.save(path))
+    game.step()
+
+    assert (world.find("skull"), world.find("body"), world.get(body, Material)) == (head, body, gold)
+    assert (world.get(hero, Animator).clip, world.get(hero, Animator).time) == ("bow", 0.5)
+    assert "'head' is now 'skull'" in capsys.readouterr().err
+
+
+def test_a_character_reloaded_in_mid_stride_keeps_its_rest_pose(game, tmp_path):
+    character().save(path := tmp_path / "hero.glb")
+    world, model = game.world, load_model(path)
+    world.get(hero := model.spawn(world), Animator).play("lean", time=0.5, speed=0)
+    game.step()
+
+    touch(path)
+    game.step()
+    heroes = hero, model.spawn(world)
+    for each in heroes:
+        world.get(each, Animator).blend({"lean": 0, "swell": 1}, 0.5)
+    game.step(30)
+
+    reloaded, fresh = (world.get(world.find("head", within=each), Transform).position for each in heroes)
+    assert reloaded == pytest.approx(fresh)
 
 
 def test_a_constant_made_from_a_changed_one_follows_it(gain):
