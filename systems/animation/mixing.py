@@ -32,7 +32,7 @@ class Roots(NamedTuple):
 
     to_animator: Array  # (3, 3, characters), from the space of the joint's parent
     to_joint: Array
-    movers: Array  # the Character at or above each Animator, or 0
+    movers: Array  # the Character at or above each Animator, or -1 for an Agent, or 0
 
 
 @dataclass(frozen=True, eq=False)
