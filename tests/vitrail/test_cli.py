@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -31,6 +33,7 @@ def test_the_list_has_one_demo_a_line_name_first():
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("offscreen_app")
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems always have a display.")
 @pytest.mark.parametrize("variables", [{}, {"DISPLAY": "stale"}])
 def test_with_no_display_the_best_demo_is_saved_as_a_picture(tmp_path, variables):
     said = output(vitrail("demo", "--size", "160x90", cwd=tmp_path, **variables))
