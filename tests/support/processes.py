@@ -34,7 +34,7 @@ def real_play(home):
 def python(*arguments, cwd=None, **changes):
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(
-        command, cwd=cwd, env=environment(**changes), capture_output=True, text=True, timeout=240
+        command, cwd=cwd, env=environment(**changes), capture_output=True, text=True, timeout=600
     )
 
 

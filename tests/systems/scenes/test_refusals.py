@@ -116,7 +116,7 @@ def test_a_full_disk_or_a_crash_leaves_the_old_file_whole(world, path, monkeypat
     ids=lambda each: each[-30:],
 )
 def test_a_bad_file_is_named_and_changes_nothing(world, path, text, words):
-    path.write_text(text)
+    path.write_text(text, "utf-8")
     world.spawn(Name("mine"))
 
     with pytest.raises(AssetError, match=f"level.json.*{words}"):
