@@ -167,7 +167,11 @@ class Server(Side):
                     peer.queue.skip()
             if (is_due := broadcast.is_due(world, self._time)) and self._posed_for != self._time:
                 self._take_poses(world)
-            self.bytes_sent += broadcast.send(world, self._time, self.players.values(), leaving)
+            try:
+                self.bytes_sent += broadcast.send(world, self._time, self.players.values(), leaving)
+            except Exception:
+                self._give_up(world, leaving)
+                raise
             for peer in [each for each in self.players.values() if is_due and each.is_too_far_behind]:
                 self.drop(world, peer, "it has fallen too far behind")
         else:
@@ -176,6 +180,14 @@ class Server(Side):
             peer.connection.close(reason)
         for peer in self.peers:
             peer.connection.flush()
+
+    def _give_up(self, world: World, leaving: dict[Peer, str]) -> None:
+        """After half a sample nobody knows what the clients have, so they must join again."""
+        self._broadcast = None
+        for peer in list(self.peers):
+            self.drop(world, peer, "the server could not send its world")
+        for peer, reason in leaving.items():
+            peer.connection.close(reason)
 
     def send_message(self, world: World, message: Message, to: int | None) -> None:
         """It waits for the next update, so that the entities which it names are there first."""
@@ -189,13 +201,9 @@ class Server(Side):
     def close(self, world: World, reason: str) -> None:
         for peer in list(self.peers):
             self.drop(world, peer, reason, is_owed=True)
-        leaving = dict(self._leaving)
         try:
             self.send(world)
-        finally:  # even if the world holds what cannot be sent
-            for peer, words in leaving.items():
-                if peer.connection.ended is None:
-                    peer.connection.close(words)
+        finally:
             if self.listener is not None:
                 self.listener.close()
             self.listener, self._broadcast, self.status, self.reason = None, None, "closed", reason

@@ -36,7 +36,7 @@ class Feed:
     def follow(self, world: World, watch: Watch, is_update: bool, shared: dict[Any, Any]) -> None:
         """Brings them up to the latest sample."""
         view, changes, names = watch.interest.views[self.player], None, list[str]()
-        if self.sample < 0:  # what happened before they came is no news to them
+        if is_first := self.sample < 0:  # what happened before they came is no news to them
             self.sample, self._time = watch.sample - 1, watch.time
         if (
             view.ids is not self.view.ids
@@ -53,7 +53,7 @@ class Feed:
         if names or (book.changes, book.sweeps) != self._book:
             assets, forgotten = self._assets_for(watch, view, names, shared)
         messages, self.messages = (self.messages, []) if is_update else ([], self.messages)
-        if changes or assets or forgotten or messages:
+        if is_first or changes or assets or forgotten or messages:  # the first is the world, even if empty
             first, part = messages[:_MESSAGES_A_MOMENT], Raw(changes) if changes else None
             self.moments.append(Raw(encode(Moment(watch.time, self._time, part, first, assets, forgotten))))  # type: ignore[arg-type]
         for start in range(_MESSAGES_A_MOMENT, len(messages), _MESSAGES_A_MOMENT):

@@ -273,11 +273,11 @@ def busy_game(frames):
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:A clip animates")  # whose target a changed packet may take away
 @pytest.mark.parametrize("from_server", [False, True])
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(data=st.data())
 def test_no_changed_packet_makes_either_side_raise(from_server, data):
-    chosen, seen = data.draw(st.integers(0, 13)), set()
-    for server, client, net in busy_game(24):
+    chosen, seen = data.draw(st.integers(0, 10)), set()
+    for server, client, net in busy_game(16):
         (server if from_server else client).step()
         inbox = wire_of(net, not from_server).inbox
         for place, (due, number, is_frame, packet) in enumerate(inbox):

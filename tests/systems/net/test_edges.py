@@ -183,6 +183,20 @@ def test_a_reference_arrives_once_what_it_names_is_replicated(server, joined):
     assert health.foe == bag.giver == net.mirror(late) != 0
 
 
+def test_what_cannot_be_sent_is_named_and_the_clients_can_join_again_once_it_is_gone(server, joined):
+    client, net = joined()
+    wrong = server.world.spawn(Bag([print]), Replicated())
+    with pytest.raises(NetworkError, match=r"A Bag cannot be sent.*it is a function"):
+        net.step(5)
+
+    server.world.despawn(wrong)
+    net.step(2)
+    assert net.client.reason == "the server could not send its world"
+    net.client.reconnect()
+    net.step(9)
+    assert count(client) == 1
+
+
 def test_a_number_that_would_overflow_is_no_message(joined):
     with pytest.raises(ArgumentError, match="past the limit"):
         joined()[1].client.send(Chat("", where=Vec3(1e300, 0, 0)))

@@ -38,68 +38,68 @@ def own_place(app):
 @pytest.mark.parametrize("owner", [0, 2])
 @pytest.mark.parametrize("wait", [60, 61, 62])
 def test_a_sword_that_is_picked_up_stays_where_it_is(app, guest, owner, wait):
-    server, client, net = app, guest, link(app, guest, [Transform], latency=0.05)
-    hero = server.world.spawn(Transform((100, 0, 0)), Replicated())
-    sword = server.world.spawn(place := Transform((101, 0, 0)), Replicated(owner))
+    net = link(app, guest, [Transform], latency=0.05)
+    hero = app.world.spawn(Transform((100, 0, 0)), Replicated())
+    sword = app.world.spawn(place := Transform((101, 0, 0)), Replicated(owner))
     net.step(wait)
 
-    server.world.set_parent(sword, hero)
+    app.world.set_parent(sword, hero)
     place.x = 1
 
-    assert set(watch(net, client, sword, 30)) == {101}
-    assert client.world.parent(net.mirror(sword)) == net.mirror(hero)
+    assert set(watch(net, guest, sword, 30)) == {101}
+    assert guest.world.parent(net.mirror(sword)) == net.mirror(hero)
 
 
-def test_what_hangs_from_an_entity_that_is_not_sent_is_shown_where_it_is_in_the_world(server, joined):
-    client, net = joined()
-    ship = server.world.spawn(deck := Transform((100, 0, 0), Quat.euler(y=90), 2))
-    crate = server.world.spawn(place := Transform((0, 0, 1)), Replicated(), parent=ship)
+def test_what_hangs_from_an_entity_that_is_not_sent_is_shown_where_it_is_in_the_world(app, guest):
+    net = link(app, guest, COMPONENTS)
+    ship = app.world.spawn(deck := Transform((100, 0, 0), Quat.euler(y=90), 2))
+    crate = app.world.spawn(place := Transform((0, 0, 1)), Replicated(), parent=ship)
     net.step(10)
     deck.y = 5
     net.step(10)
 
-    shown = client.world.get(net.mirror(crate), Transform)
+    shown = guest.world.get(net.mirror(crate), Transform)
     assert shown.world_matrix == pytest.approx(place.world_matrix, abs=1e-5)
     assert shown.position == pytest.approx((102, 5, 0), abs=1e-5)
 
 
 @pytest.mark.parametrize("wait", [30, 31, 32])
-def test_a_bullet_flies_all_the_way_at_its_own_speed(server, joined, wait):
-    (client, net), seen = joined(latency=0.05), []
+def test_a_bullet_flies_all_the_way_at_its_own_speed(app, guest, wait):
+    net, seen = link(app, guest, COMPONENTS, latency=0.05), []
     net.step(wait)
-    bullet = server.world.spawn(place := Transform(), Replicated())
+    bullet = app.world.spawn(place := Transform(), Replicated())
     for _ in range(12):
         place.x += 1
-        seen += watch(net, client, bullet, 1)
-    server.world.despawn(bullet)
+        seen += watch(net, guest, bullet, 1)
+    app.world.despawn(bullet)
 
-    assert seen + watch(net, client, bullet, 20) == pytest.approx(range(1, 13), abs=1e-3)
+    assert seen + watch(net, guest, bullet, 20) == pytest.approx(range(1, 13), abs=1e-3)
 
 
 @pytest.mark.parametrize("distance", [0.3, 90])
 @pytest.mark.parametrize("server_fps", [30, 60, 144])
-def test_a_respawn_is_a_jump_at_any_frame_rate(server, joined, distance, server_fps):
-    (client, net), seen = joined(latency=0.05), set()
-    entity = server.world.spawn(place := Transform(), Replicated())
+def test_a_respawn_is_a_jump_at_any_frame_rate(app, guest, distance, server_fps):
+    net, seen = link(app, guest, COMPONENTS, latency=0.05), set()
+    entity = app.world.spawn(place := Transform(), Replicated())
     for frame in range(server_fps):
         if frame == server_fps // 2:
             place.x, place.rotation, place.scale = distance, Quat.euler(y=180), 3
-        server.step(dt=1 / server_fps)
+        app.step(dt=1 / server_fps)
         for _ in range(2):
-            client.step(dt=0.5 / server_fps)
+            guest.step(dt=0.5 / server_fps)
             if own := net.mirror(entity):
-                shown = client.world.get(own, Transform)
+                shown = guest.world.get(own, Transform)
                 seen.add((round(shown.x, 3), round(shown.forward.z, 2), shown.scale.x))
 
     assert seen == {(0, -1, 1), (distance, 1, 3)}
 
 
-def test_uneven_frames_do_not_make_steady_motion_look_broken(server, joined):
+def test_uneven_frames_do_not_make_steady_motion_look_broken(app, guest):
     def per_second(frames):
         before = net.server.bytes_sent
         for dt in frames:
-            server.step(dt=dt)
-            client.step(dt=dt)
+            app.step(dt=dt)
+            guest.step(dt=dt)
         return (net.server.bytes_sent - before) / sum(frames)
 
     def fly(kind):
@@ -110,13 +110,13 @@ def test_uneven_frames_do_not_make_steady_motion_look_broken(server, joined):
     class Smooth:
         pass
 
-    client, net = joined()
+    net = link(app, guest, COMPONENTS)
     for kind, stage in (Health, "fixed"), (Smooth, "update"):
-        server.world.spawn_many(Transform.many(server.world.random.random((30, 3))), kind(), Replicated())
-        server.add_system(fly(kind), stage)
+        app.world.spawn_many(Transform.many(app.world.random.random((30, 3))), kind(), Replicated())
+        app.add_system(fly(kind), stage)
     net.step(20)
 
-    assert per_second(server.world.random.uniform(0.004, 0.03, 60).tolist()) < 1.2 * per_second([1 / 60] * 60)
+    assert per_second(app.world.random.uniform(0.004, 0.03, 60).tolist()) < 1.2 * per_second([1 / 60] * 60)
 
 
 def test_a_crowd_moves_smoothly_though_every_update_lacks_some_of_its_datagrams(app, guest):
@@ -132,15 +132,15 @@ def test_a_crowd_moves_smoothly_though_every_update_lacks_some_of_its_datagrams(
     assert (np.abs(steps - 0.1) < 0.012).mean() > 0.98 and steps.min() >= 0
 
 
-def test_hiding_and_moving_in_one_frame_never_shows_it_in_its_new_place(server, joined):
-    client, net = joined(components=[*COMPONENTS, Visibility], latency=0.05, jitter=0.03)
-    ghost = server.world.spawn(place := Transform(), shown := Visibility(), Replicated())
+def test_hiding_and_moving_in_one_frame_never_shows_it_in_its_new_place(app, guest):
+    net = link(app, guest, [*COMPONENTS, Visibility], latency=0.05, jitter=0.03)
+    ghost = app.world.spawn(place := Transform(), shown := Visibility(), Replicated())
     net.step(31)
 
     shown.visible, place.x = False, 0.25
 
     seen = watch(
-        net, client, ghost, 30, lambda each: (each.x, client.world.get(net.mirror(ghost), Visibility).visible)
+        net, guest, ghost, 30, lambda each: (each.x, guest.world.get(net.mirror(ghost), Visibility).visible)
     )
     assert set(seen) == {(0, True), (0.25, False)}
 
@@ -164,10 +164,10 @@ def test_a_message_and_a_value_arrive_when_the_client_shows_their_moment(server,
 
 
 @pytest.mark.parametrize("network", [{}, {"latency": 0.1, "jitter": 0.08, "loss": 0.2}])
-def test_each_mark_and_each_end_of_a_clip_is_heard_once(server, joined, network):
-    (client, net), heard = joined(components=ANIMATED, **network), []
-    leg = server.world.spawn(Transform(), Name("leg"), Replicated(), animator := Animator([WALK]))
-    client.add_system(
+def test_each_mark_and_each_end_of_a_clip_is_heard_once(app, guest, network):
+    net, heard = link(app, guest, ANIMATED, **network), []
+    leg = app.world.spawn(Transform(), Name("leg"), Replicated(), animator := Animator([WALK]))
+    guest.add_system(
         lambda world, dt: heard.extend([*world.events.read(ClipEvent), *world.events.read(ClipFinished)])
     )
 
@@ -181,19 +181,19 @@ def test_each_mark_and_each_end_of_a_clip_is_heard_once(server, joined, network)
     assert len(heard) == 12
 
 
-def test_an_animator_poses_what_the_client_puts_below_it_and_stops_with_the_host(server, joined):
-    client, net = joined(components=ANIMATED)
-    hero = server.world.spawn(Transform(), Replicated(), animator := Animator([WALK]))
-    server.world.spawn(true := Transform(), Name("leg"), parent=hero)
+def test_an_animator_poses_what_the_client_puts_below_it_and_stops_with_the_host(app, guest):
+    net = link(app, guest, ANIMATED)
+    hero = app.world.spawn(Transform(), Replicated(), animator := Animator([WALK]))
+    app.world.spawn(true := Transform(), Name("leg"), parent=hero)
     leg = Transform()
-    client.add_system(
+    guest.add_system(
         lambda world, dt: [world.spawn(leg, Name("leg"), parent=each) for each in world.added(Animator)]
     )
     net.step(9)
 
     animator.play("walk")
     sizes = [(net.step(), leg.scale.x)[1] for _ in range(24)]
-    server.time.paused = True
+    app.time.paused = True
     net.step(20)
 
     assert np.diff(sizes[-12:]) == pytest.approx(1 / 30, abs=1e-4) and leg.scale == pytest.approx(true.scale)
@@ -212,18 +212,18 @@ def test_only_the_server_says_when_a_lifetime_is_over(app, guest):
     assert len(guest.world) == 0
 
 
-def test_layers_and_morph_weights_travel(server, joined):
-    client, net = joined(components=ANIMATED)
+def test_layers_and_morph_weights_travel(app, guest):
+    net = link(app, guest, ANIMATED)
     mesh = Mesh(np.eye(3), morphs={"smile": np.eye(3)})
-    face = server.world.spawn(Transform(), Name("leg"), Replicated(), Animator([WALK]), Morph(mesh))
-    server.world.get(face, Animator).layer("arms")
+    face = app.world.spawn(Transform(), Name("leg"), Replicated(), Animator([WALK]), Morph(mesh))
+    app.world.get(face, Animator).layer("arms")
     net.step(10)
-    animator, morph = (client.world.get(net.mirror(face), each) for each in (Animator, Morph))
+    animator, morph = (guest.world.get(net.mirror(face), each) for each in (Animator, Morph))
 
-    server.world.get(face, Morph)["smile"] = 0.5
-    server.world.get(face, Animator).layer("arms").play("walk")
+    app.world.get(face, Morph)["smile"] = 0.5
+    app.world.get(face, Animator).layer("arms").play("walk")
     net.step(10)
-    server.world.get(face, Animator).layer("arms", weight=0.25)
+    app.world.get(face, Animator).layer("arms", weight=0.25)
     net.step(10)
 
     assert (morph["smile"], animator.layer("arms").clip, animator.layer("arms").weight) == (0.5, "walk", 0.25)
