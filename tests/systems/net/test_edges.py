@@ -186,7 +186,7 @@ def test_a_reference_arrives_once_what_it_names_is_replicated(server, joined):
 def test_what_cannot_be_sent_is_named_and_the_clients_can_join_again_once_it_is_gone(server, joined):
     client, net = joined()
     wrong = server.world.spawn(Bag([print]), Replicated())
-    with pytest.raises(NetworkError, match=r"A Bag cannot be sent.*it is a function"):
+    with pytest.raises(NetworkError, match=r"A Bag cannot be sent: Bag.items\[0\]"):
         net.step(5)
 
     server.world.despawn(wrong)
