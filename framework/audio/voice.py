@@ -1,5 +1,6 @@
 """One playing of a sound, and the table that has a row for each."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -54,6 +55,14 @@ class VoiceTable:
             object.__setattr__(playback.voice, "position", playback.voice.position)
             self.playbacks[number], self.rows["playing"][number] = None, False
             self._free.append(number)
+
+    def leave(self, entities: Collection[int]) -> None:
+        """The loops on these entities end, and other voices on them stay where they are."""
+        rows = self.rows
+        is_on = rows["playing"] & np.isin(rows["entity"], list(entities))
+        rows["entity"][is_on] = NO_ENTITY
+        for number in np.flatnonzero(is_on & rows["loop"]).tolist():
+            self.remove(number)
 
 
 @dataclass(eq=False)

@@ -139,7 +139,7 @@ def _is_art(asset: Any) -> bool:
 
 def _with_what_suits(values: Values, make: Callable[[Values], Any]) -> Any:
     """With those of its parameters that the shader still takes, or else with a stand-in for the shader."""
-    suiting = values | {"params": {}}
+    suiting: Values = values | {"params": {}}
     try:
         best = make(suiting)
     except (ArgumentError, ShaderError):

@@ -159,6 +159,26 @@ def test_a_timer_about_a_replaced_entity_ends_and_others_go_on(app, path):
     assert (len(world), rung) == (2, [1])
 
 
+def test_a_loop_that_is_started_for_each_new_torch_is_not_doubled(app, path):
+    world, crackle, loops = app.world, v.Sound([0.1] * 48_000), []
+    torch = world.spawn(Transform((1, 0, 0)), Quest())
+
+    @app.add_system
+    def light_torches(world, dt):
+        loops.extend(world.audio.play(crackle, loop=True, entity=each) for each in world.added(Quest))
+
+    save_scene(world, path)
+    world.get(torch, Transform).x = 5
+    hiss = world.audio.play(crackle, entity=torch)
+    app.step()
+
+    load_scene(world, path, replace=True)
+    app.step()
+
+    assert [each.playing for each in loops] == [False, True]
+    assert hiss.playing and hiss.position == (5, 0, 0)
+
+
 def test_what_is_loaded_is_reported_as_added_and_a_checkpoint_undoes_it(app, path):
     world, heard = app.world, []
     app.add_system(
