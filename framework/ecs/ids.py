@@ -46,6 +46,18 @@ class ArrayId(np.int64):
         return repr(np.int64(int(self)))
 
 
+def _keeping_ids(name: str) -> Any:
+    """That method of an array, for one whose result is picked from the array's own items."""
+
+    def method(self: "IdArray", *arguments: Any, **options: Any) -> Any:
+        result = getattr(np.ndarray, name)(self, *arguments, **options)
+        if not self.holds_ids or getattr(result, "dtype", None) != np.int64:
+            return result
+        return id_array(result) if isinstance(result, np.ndarray) else ArrayId(result)
+
+    return method
+
+
 class IdArray(np.ndarray[Any, np.dtype[np.int64]]):
     """numpy gives this class to all that it derives from one, such as `argsort()` or `zeros_like()`.
 
@@ -70,11 +82,9 @@ class IdArray(np.ndarray[Any, np.dtype[np.int64]]):
             return super().tolist()
         return list(map(EntityId, super().tolist()) if self.ndim == 1 else map(IdArray.tolist, self))
 
-    def copy(self, order: Any = "C") -> Any:
-        return self._like(super().copy(order))
-
-    def reshape(self, *shape: Any, **options: Any) -> Any:
-        return self._like(super().reshape(*shape, **options))
+    copy, reshape, astype = _keeping_ids("copy"), _keeping_ids("reshape"), _keeping_ids("astype")
+    ravel, flatten, take = _keeping_ids("ravel"), _keeping_ids("flatten"), _keeping_ids("take")
+    max, min = _keeping_ids("max"), _keeping_ids("min")
 
     def __copy__(self) -> Any:
         return self.copy("K")
@@ -96,10 +106,6 @@ class IdArray(np.ndarray[Any, np.dtype[np.int64]]):
 
     def __repr__(self) -> str:
         return repr(np.asarray(self))
-
-    def _like(self, made: Any) -> Any:
-        made.holds_ids = self.holds_ids
-        return made
 
 
 def id_array(ids: ArrayLike) -> NDArray[np.int64]:

@@ -108,6 +108,17 @@ def test_arrays_of_ids_follow_and_what_is_worked_out_from_them_does_not(world, r
     assert (counts.tolist(), order.tolist()) == ([2, 2, 2], [2, 1, 0])
 
 
+def test_what_an_arrays_own_methods_pick_from_ids_follows(world, reopen):
+    pair = world.spawn_many(Transform.many(position=[(1, 0, 0), (2, 0, 0)]))
+    picks = [pair.ravel(), pair.flatten(), pair.astype(int), pair.take([0, 1]), [np.min(pair), pair.max()]]
+    world.spawn(Name("holder"), Holder([*picks, pair.astype(float)]))
+
+    *picks, numbers = held(other := reopen(world))
+
+    assert [other.gather(each, Transform.position)[:, 0].tolist() for each in picks] == [[1, 2]] * 5
+    assert numbers.tolist() == pair.tolist()
+
+
 @pytest.mark.parametrize("replace", [False, True])
 def test_with_the_saved_ids_back_even_a_bare_number_names_its_entity(world, path, replace):
     gone, hero = world.spawn(), world.spawn(Name("hero"))
