@@ -93,7 +93,8 @@ def _most_audible(table: VoiceTable, output: AudioOutput, numbers: Array, gains:
     scores = np.where(rows["is_music"][numbers], np.inf, scores).astype(np.float32)[wanting]
     is_near = scores >= np.partition(scores, -MAX_CHANNELS)[-MAX_CHANNELS]
     wanting = wanting[is_near]
-    return wanting[np.lexsort((rows["serial"][numbers[wanting]], scores[is_near]))[-MAX_CHANNELS:]]
+    order = np.lexsort((rows["serial"][numbers[wanting]], scores[is_near]))
+    return np.asarray(wanting[order[-MAX_CHANNELS:]])
 
 
 def _give_channels(table: VoiceTable, output: AudioOutput, numbers: Array, gains: Array) -> None:
