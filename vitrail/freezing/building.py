@@ -152,4 +152,4 @@ def _run(failure: str, command: list[str], folder: Path, variables: dict[str, st
     except subprocess.TimeoutExpired:
         raise VitrailError(f"{failure}: it had not drawn five frames after {_PATIENCE} seconds.") from None
     if done.returncode:
-        raise VitrailError(f"{failure}:\n{done.stdout[-3000:]}")
+        raise VitrailError(f"{failure}. It ended with the code {done.returncode}.\n{done.stdout[-3000:]}")
