@@ -25,7 +25,8 @@ class Arrivals:
     def __init__(self, interval: float) -> None:
         self._interval = interval
         self._updates: dict[float, _Awaited] = {}
-        self._frames: deque[tuple[float, float]] = deque()  # when to stop waiting, and for what time
+        # When to stop waiting, and for what time.
+        self._frames: deque[tuple[float, float]] = deque(maxlen=_REMEMBERED)
         self._horizon = -math.inf
 
     def note_frame(self, time: float, now: float) -> None:
@@ -45,7 +46,8 @@ class Arrivals:
             *known[:-_STAND_INS],
             *(each for each in known if not self._updates[each].datagrams),
         ]
-        while self._frames and self._frames[0][0] <= now:
+        # Datagrams that wait for a late frame show that the line still carries them, so those are awaited.
+        while self._frames and self._frames[0][0] <= now and len(known) == len(self._updates):
             ready.append(self._frames.popleft()[1])
         if (horizon := max(ready)) > self._horizon:
             self._horizon = horizon

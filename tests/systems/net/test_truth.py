@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from vitrail import (
@@ -149,7 +149,7 @@ def test_a_game_in_which_a_moving_parents_child_jumps_twice():
 
 
 @pytest.mark.slow
-@settings(max_examples=8)
+@settings(max_examples=8, phases=[Phase.generate])  # a smaller seed is no simpler a game
 @given(**NETWORKS)
 def test_a_client_shows_only_what_the_server_had_and_hears_each_event_once(**network):
     check(**network)
