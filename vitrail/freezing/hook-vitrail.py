@@ -44,6 +44,7 @@ hiddenimports = [
 ]
 datas = [
     *collect_data_files("vitrail", includes=["__init__.pyi"]),
+    *collect_data_files("vitrail.framework"),
     *collect_data_files("vitrail.systems"),
     *collect_data_files("font_roboto", includes=["**/Roboto-*.ttf"]),
 ]
