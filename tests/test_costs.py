@@ -81,9 +81,14 @@ def gl_calls(gl, monkeypatch):
             monkeypatch.setattr(opengl, name, partial(counted, name, function))
 
     def step():
+        opengl.glFinish()  # so that no buffer is still in flight
         counts.clear()
         gl.step()
         del counts["glGetError"]  # which only tests ask for
+        del (
+            counts["glClientWaitSync"],
+            counts["glDeleteSync"],
+        )  # which follow the speed of the driver's thread
         return counts.copy()
 
     return step
