@@ -46,14 +46,16 @@ class Interest:
         self._lists: list[tuple[frozenset[int], Array]] = []  # the rows that have each `only`
         self._near = NO_IDS  # each player and id that were in range, as one number
         self._stamp: object = None
+        self._carriers, self._has_trees = NO_IDS, False
         self._limited: dict[int, Array] = {}
 
     def refresh(self, storage: Storage, roster: Roster) -> bool:
-        """Whether any Replicated has changed."""
+        """Whether any Replicated has changed, or what it is below."""
         blocks = storage.blocks(Replicated)
         stamp = [(each, each.stamp(Replicated.owner, Replicated.range, Replicated.only)) for each in blocks]
-        if stamp == self._stamp:
+        if stamp == self._stamp and roster.carriers is self._carriers:
             return False
+        self._carriers, self._has_trees = roster.carriers, bool((roster.carriers[roster.children] >= 0).any())
         order = np.concatenate([NO_IDS, *(each.read(ENTITY) for each in blocks)]).argsort(kind="stable")
 
         def read(field: AnyField) -> Array:
@@ -99,7 +101,7 @@ class Interest:
         """Each player's rows, besides the public ones."""
         owners, rows = self._in_range(roster, places, anchors[np.isin(self.owners[anchors], players)])
         starts, ends = (owners.searchsorted(players, side).tolist() for side in ("left", "right"))
-        is_flat = not self._lists and not (len(roster.children) - len(roster.orphans))
+        is_flat = not self._lists and not self._has_trees
         for player, start, end in zip(players, starts, ends, strict=True):
             if is_flat:
                 yield player, rows[start:end]
@@ -119,7 +121,7 @@ class Interest:
         players = self.owners[own]
         while len(own):
             found.append((players << 32 | own)[self._ranges[own] < np.inf])
-            own = roster.above[own]
+            own = roster.carriers[own]
             own, players = own[own >= 0], players[own >= 0]
         for band in self._bands if len(anchors) else ():
             ranges = self._ranges[band] if len(band) < len(self._ranges) else self._ranges

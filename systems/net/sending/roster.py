@@ -5,6 +5,7 @@ import numpy as np
 from vitrail.components.animation.animator import Animator
 from vitrail.components.net import Replicated
 from vitrail.framework.ecs.block import ENTITY, PARENT, Block
+from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.errors import NetworkError
 from vitrail.systems.net.id_sets import NO_IDS, Array, Reordering, places_in, roots_of
@@ -18,6 +19,7 @@ class Roster:
         self.ids = NO_IDS
         self.parents = NO_IDS  # 0 for none, or for one that is not Replicated
         self.above = self.roots = NO_IDS  # the rows of its parent, or -1, and of the top of its tree
+        self.carriers = NO_IDS  # the row of its nearest Replicated ancestor, or -1
         self.children = NO_IDS  # the rows that have any parent
         self.orphans = NO_IDS  # ids whose parents no client has. They are sent as they are in the world
         self.is_animated = np.empty(0, bool)  # it is at or below an Animator
@@ -27,11 +29,13 @@ class Roster:
         self.reorder = Reordering(NO_IDS, NO_IDS)  # the last time that it changed
         self.count_before = 0
         self._layout: object = None
+        self._linked: Rows | None = None
 
     def refresh(self, storage: Storage, sample: int) -> bool:
         """Whether any entity may have come or gone, or changed its parent or its classes."""
         blocks, self.reparented = storage.blocks(Replicated), NO_IDS
         if (layout := [(each, each.layout) for each in blocks]) == self._layout:
+            self._find_carriers(storage)
             return False
         order = (ids := np.concatenate([NO_IDS, *(each.read(ENTITY) for each in blocks)])).argsort(
             kind="stable"
@@ -51,14 +55,34 @@ class Roster:
         self.parented_at = np.where(is_same, reorder(self.parented_at, 0), sample)
         self.parented_last = self.parented_last if is_same.all() else sample
         self._layout, self.ids, self.parents = layout, ids, parents
+        self.carriers, self._linked = self.above, None
+        self._find_carriers(storage)
         self.reparented = ids[~is_same & (reorder.was >= 0)]
         is_animator = np.array([Animator in each.types for each in blocks], bool)
         self.is_animated = self.inherited(is_animator.repeat(list(map(len, blocks)))[order])
         return True
 
+    def _find_carriers(self, storage: Storage) -> None:
+        """An orphan's is found through what is not Replicated. The array is replaced when any differs."""
+        if not len(self.orphans):
+            return
+        blocks = [each for each in storage.blocks() if each.linked]
+        if self._linked is not None and self._linked.fits(blocks):
+            return
+        self._linked = linked = Rows(blocks)
+        parents = np.concatenate([*map(_parents, blocks), [0]])  # the last is for what is not linked
+        carriers, rows, entities = self.above.copy(), self.ids.searchsorted(self.orphans), self.orphans
+        while len(rows):
+            entities = parents[linked.find(entities)]
+            carriers[rows] = found = places_in(self.ids, entities)
+            goes_on = (found < 0) & (entities > 0)
+            rows, entities = rows[goes_on], entities[goes_on]
+        if (carriers != self.carriers).any():
+            self.carriers = carriers
+
     def inherited(self, marks: Array) -> Array:
         """Each row's mark, or that of any ancestor."""
-        marks, above = marks.copy(), self.above.copy()
+        marks, above = marks.copy(), self.carriers.copy()
         rows = self.children if marks.any() else NO_IDS
         while len(rows := rows[above[rows] >= 0]):  # each round doubles the length of chain that is covered
             marks[rows] |= marks[above[rows]]
