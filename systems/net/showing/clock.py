@@ -25,7 +25,8 @@ class PlaybackClock:
         )  # its time less the horizon, as each was replaced
         self._lag, self._count = 0.0, 0
 
-    def extend(self, horizon: float, known: float) -> None:
+    def extend(self, horizon: float, known: float, dt: float = 0.0) -> None:
+        """An update may have waited for `dt`, the client's own frame, which does not count as coming late."""
         self.known = max(self.known, known)
         if horizon > self.horizon:
             if self.horizon == -math.inf:
@@ -35,7 +36,7 @@ class PlaybackClock:
             if self._count <= _SETTLING or max(self._lags) >= most:
                 kept = (each for each in self._lags if each < most and self._count > _SETTLING)
                 self._lags = deque(kept, _REMEMBERED)
-            self._lags.append(min(self.own - self.horizon, most))
+            self._lags.append(min(self.own - self.horizon - max(dt - self._interval, 0), most))
             self._lag, self.horizon = sorted(self._lags)[-1 - len(self._lags) // _OUTLIERS], horizon
 
     def advance(self, dt: float) -> None:

@@ -74,7 +74,7 @@ class Timeline:
         """Moves on, with so many of the server's frames read, and gives the messages that are due."""
         clock = self.clock
         self._unpack_motions()
-        clock.extend(*self._arrivals.reach(frames, clock.own))
+        clock.extend(*self._arrivals.reach(frames, clock.own), dt)
         clock.advance(dt)
         while len(self._paces) > 1 and self._paces[1][0] <= clock.shown:
             self._paces.popleft()
