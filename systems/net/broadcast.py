@@ -57,10 +57,10 @@ class Broadcast:
     def _update(self, world: World, peer: Peer, movers: Movers, is_last: bool, shared: dict[Any, Any]) -> int:
         """Nothing new is given to a full line. What changes meanwhile goes once, as it is by then."""
         watch, line = self._watch, peer.connection
-        # Datagrams leave before frames, so until the world itself has left, any motion would only delay it.
-        room = (
-            0 if (backlog := line.backlog) and peer.is_joining else line.bandwidth * self._interval - backlog
-        )
+        # Datagrams leave before frames. So motion would only delay the world itself, and on a line that is
+        # too thin for even the smallest update it would keep every frame waiting for ever.
+        must_drain = (backlog := line.backlog) and (peer.is_joining or peer.has_overrun)
+        room = 0 if must_drain else line.bandwidth * self._interval - backlog
         pulse, peer.is_held = Pulse(peer.poses[0], self._pace, peer.poses[1]), room <= 0 and not is_last
         if peer.is_held:
             if watch.time - peer.pulsed_at < _SLOW_PULSE:
@@ -78,6 +78,7 @@ class Broadcast:
                 encode(Update(watch.time, peer.frames, len(parts), each, None if place else pulse))
                 for place, each in enumerate(parts)
             ]
+            peer.has_overrun = sum(map(len, datagrams)) > room
         line.send_datagrams(datagrams)
         peer.pulsed_at = watch.time
         return sent + sum(map(len, datagrams))

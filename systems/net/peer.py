@@ -30,6 +30,7 @@ class Peer:
         self.names, self.queue, self.feed = Names((), ()), InputQueue(), Feed(0)
         self.poses: tuple[int, list[Any]] = 0, []
         self.is_held = True  # it is told nothing new: until its first update, and while its line is full
+        self.has_overrun = False  # its last update's datagrams alone were more than its line had room for
         self.pulsed_at = -math.inf
         self.frames = self.message_bytes = 0  # those sent, and those that wait in its feed
         self._unread: deque[_Sent] = deque()
