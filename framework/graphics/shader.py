@@ -134,11 +134,15 @@ class Shader(checks.Strict):
         warnings.warn(self._fault, VitrailWarning, stacklevel=2)
 
     def _save_(self) -> dict[str, Any]:
+        if self._is_stand_in:  # for a client. A save has what it stands for instead
+            return {"missing": self.name}
         origin = {"file": self._path} if self._path else {"name": self.name, "source": self._good.text}
         return {**origin, "properties": dict(self._properties), "reach": self._reach}
 
     @staticmethod
-    def _load_(file: Any = None, **options: Any) -> "Shader":
+    def _load_(file: Any = None, missing: str | None = None, **options: Any) -> "Shader":
+        if missing is not None:
+            return Shader._stand_in_(Path(missing))
         return Shader(**options) if file is None else Shader.load(saved_file(file), **options)
 
     @staticmethod

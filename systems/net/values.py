@@ -14,6 +14,7 @@ from vitrail.framework.files import file_stamp, only_files
 from vitrail.framework.loading import LoadContext, cache
 from vitrail.framework.reflection.data import EntityRef
 from vitrail.framework.reflection.registry import built_in_types, describe
+from vitrail.framework.text.font_files import MissingFont
 from vitrail.systems.net.transport.connection import Violation
 from vitrail.systems.scenes.classes import class_name
 from vitrail.systems.scenes.document import Document
@@ -54,6 +55,8 @@ class ValueWriter(Writer):
         return {"$entity": int(self._translate(link.entity)) or None}
 
     def _special(self, value: Any) -> Any:
+        if isinstance(value, MissingFont) and self.has_assets:
+            return {"$missing_font": None}
         found = {"$file": file_label(value)} if isinstance(value, Path) else super()._special(value)
         if found is not None and not self.has_assets and next(iter(found))[1:] not in self._known:
             raise Fault(f"a message cannot hold {value!r:.60}")
@@ -135,6 +138,8 @@ class ValueReader(Reader):
         if tag == "entity" and type(data) is int and 0 <= data < 2**31:
             self.entities = {data: local} if (local := self._translate(data)) else {}
             data = data if local else None
+        if tag == "missing_font":
+            return MissingFont("missing.ttf")
         if tag == "path":
             raise Fault("it names a file")
         return self._file(data) if tag == "file" else super()._tagged(tag, data, expected)

@@ -1,5 +1,7 @@
 """What a game edits reaches its clients, at the price of the edit."""
 
+import json
+
 import numpy as np
 import pytest
 from gltf import image_bytes
@@ -15,7 +17,10 @@ from vitrail import (
     Texture,
     TileLayer,
     Transform,
+    VitrailWarning,
+    WorldLabel,
     link,
+    load_scene,
 )
 from vitrail.systems.net.patches import difference, patched
 
@@ -144,3 +149,23 @@ def test_a_patch_makes_any_bytes_of_any_others():
     for _ in range(300):
         old, new = (NOISE.integers(0, 2, NOISE.integers(0, 7), np.uint8) for _ in range(2))
         assert patched(old, difference(old, new), lambda size: None).tolist() == new.tolist()
+
+
+def test_what_stands_in_for_a_saves_missing_shader_and_font_travels(app, guest, tmp_path):
+    shader = {"$Shader": {"file": {"$file": "glow.glsl"}}}
+    components = {
+        "Replicated": {},
+        "Transform": {},
+        "WorldLabel": {"text": "Hi", "font": {"$file": "runes.ttf"}},
+        "Material": {"shading": "unlit", "color": "red", "shader": shader, "params": {"k": 1}},
+    }
+    scene = {"format": "vitrail-scene", "version": 1, "entities": [{"id": 1, "components": components}]}
+    (path := tmp_path / "save.json").write_text(json.dumps(scene))
+    with pytest.warns(VitrailWarning):
+        load_scene(app.world, path)
+
+    (net := link(app, guest, [Transform, Material, WorldLabel])).step(9)
+
+    assert net.client.status == "connected", net.client.reason
+    [(_, (material, label))] = guest.world.query(Material, WorldLabel)
+    assert (material.color, material.shader, label.text) == (Material.unlit(color="red").color, None, "Hi")
