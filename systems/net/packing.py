@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from vitrail.components.transform import Transform
 from vitrail.framework.ecs.block import AnyField
 from vitrail.framework.ecs.fields import ColorField, QuatField, Vec3Field
 from vitrail.systems.net.protocol import Column, Ids
@@ -13,7 +14,9 @@ from vitrail.systems.net.transport.connection import Violation
 Array = NDArray[Any]
 
 WIDE_GAP = 255
-_STEPS = 2**21 - 1  # along each axis of the box around one datagram's vectors
+_STEPS = 2**21 - 1  # along each axis of the box around one update's vectors
+# All players get the same box, so a tight one would tell them where the outermost of the hidden entities are.
+_GRID = 128.0  # metres
 _WIDEST = 4096.0  # metres, at which a step is 2 mm. A larger box goes as plain floats
 _BOX = 24  # bytes
 _PLAIN = b"\0"  # goes before vectors that have no box, and so makes their length odd, which a box's never is
@@ -104,6 +107,9 @@ def rounded(field: AnyField, rows: Array) -> tuple[bytes, Array]:
         parts = rows.T.astype(float)
         low, size = parts.min(axis=1), np.ptp(parts, axis=1)
         if size.max() <= _WIDEST and len(rows) > 6:
+            if field is Transform.position:
+                low, high = (np.floor(each / _GRID) * _GRID for each in (low, low + size + _GRID))
+                size = high - low
             x, y, z = ((parts - low[:, None]) * (_STEPS / np.maximum(size, 1e-30))[:, None] + 0.5).astype(
                 "<u8"
             )

@@ -233,3 +233,16 @@ def test_range_and_only_are_checked_and_saved(app, guest, tmp_path):
         (each.range, each.only and tuple(sorted(each.only))) for _, (each,) in guest.world.query(Replicated)
     }
     assert found == {(1, (2, 3)), (np.inf, None), (3, frozenset()), (np.inf, (4,))}
+
+
+def test_the_rounding_of_motion_does_not_give_away_where_a_hidden_entity_is(app, guest):
+    with App(backend="none") as other:
+        net, _ = link(app, guest, [Transform]), link(app, other, [Transform])
+        app.world.spawn_many(Transform.many(app.world.random.random((9, 3))), Health(), Replicated())
+        app.world.spawn(Transform((-77.25, 0, 0)), Health(), Replicated(only={3}))
+        app.add_system(drift)
+        heard = overheard(net)
+
+        net.step(20)
+
+        assert len(heard) > 500 and np.float32(-77.25).tobytes() not in heard
