@@ -64,7 +64,12 @@ class Client(Side):
     def from_wire(self, entity: int, sender: int = HOST) -> int:
         return self._mirror.slots.local(entity)
 
+    def _named(self, entity: int) -> int:
+        self._mirror.despawner.named.add(own := super()._named(entity))
+        return own
+
     def receive(self, world: World, dt: float) -> None:
+        self._mirror.despawner.begin_frame(world)
         if self.status == "closed":
             return
         if not self._has_greeted:

@@ -17,10 +17,10 @@ from vitrail.systems.net.broadcast import Broadcast, pace_of
 from vitrail.systems.net.id_sets import are_in
 from vitrail.systems.net.inputs import Names, PlayerInput
 from vitrail.systems.net.peer import Peer
+from vitrail.systems.net.places import Places
 from vitrail.systems.net.protocol import HOST, Hello, Inputs, Message, Welcome, encode
 from vitrail.systems.net.schema import Schema
 from vitrail.systems.net.sending.feed import Feed
-from vitrail.systems.net.sending.places import Places
 from vitrail.systems.net.side import BAD_DATA, Side
 from vitrail.systems.net.transport.connection import Violation, printable
 

@@ -19,12 +19,12 @@ from vitrail.framework.math.height_field import HeightField
 from vitrail.framework.reflection.data import SaveHooks
 from vitrail.systems.net.id_sets import NO_IDS, Array, Reordering, places_in
 from vitrail.systems.net.packing import is_continuous, pack_ids, texts_column
+from vitrail.systems.net.places import Places
 from vitrail.systems.net.protocol import Rows
 from vitrail.systems.net.schema import Kind
 from vitrail.systems.net.sending.assets import AssetBook, names_in
 from vitrail.systems.net.sending.columns import ExactColumn, FloatColumn, TextColumn, written
 from vitrail.systems.net.sending.paths import Pace, PathColumn
-from vitrail.systems.net.sending.places import Places
 from vitrail.systems.net.sending.roster import Roster
 
 _ENTITY = re.compile(rb'"\$entity":(\d+)')

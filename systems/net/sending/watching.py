@@ -15,13 +15,13 @@ from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 from vitrail.framework.errors import NetworkError
 from vitrail.systems.net.id_sets import NO_IDS, Array, places_in
+from vitrail.systems.net.places import Places
 from vitrail.systems.net.protocol import Played
 from vitrail.systems.net.schema import POSE, Kind, Schema
 from vitrail.systems.net.sending.assets import AssetBook
 from vitrail.systems.net.sending.columns import FloatColumn
 from vitrail.systems.net.sending.interest import Interest, View
 from vitrail.systems.net.sending.paths import Pace
-from vitrail.systems.net.sending.places import Places
 from vitrail.systems.net.sending.roster import Roster
 from vitrail.systems.net.sending.tables import Table, TransformTable
 

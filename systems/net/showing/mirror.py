@@ -22,6 +22,7 @@ from vitrail.systems.net.protocol import Changes, Moment
 from vitrail.systems.net.schema import POSE, Schema
 from vitrail.systems.net.showing.assets import AssetReader
 from vitrail.systems.net.showing.clock import PlaybackClock
+from vitrail.systems.net.showing.despawning import Despawner
 from vitrail.systems.net.showing.slots import Slots
 from vitrail.systems.net.showing.spawning import SERVER_RUN, Added, column_values, spawn
 from vitrail.systems.net.showing.tracks import Track
@@ -37,7 +38,7 @@ class Jump(NamedTuple):
 
 class Mirror:
     def __init__(self, schema: Schema, files: list[Path]) -> None:
-        self._kinds, self.slots = schema.kinds, Slots()
+        self._kinds, self.slots, self.despawner = schema.kinds, Slots(), Despawner()
         self.reader = AssetReader(schema.component_types, self.slots.local, files)
         self.tracks = {field: Track(field, self.slots) for field in POSE}
         self.predicted: Collection[int] = ()  # their Transforms are the player's own to move
@@ -48,7 +49,8 @@ class Mirror:
         self._shown: dict[AnyField, tuple[object, Array, int]] = {}
 
     def clear(self, world: World) -> None:
-        self._despawn(world, np.fromiter(self.slots.remote, np.int64))
+        self.despawner.begin_frame(world)
+        self.despawner.despawn(world, np.fromiter(self.slots.remote, np.int64))
 
     def abandon(self) -> None:
         """A moment has failed half way, so its Transforms are not shown again."""
@@ -67,8 +69,9 @@ class Mirror:
                     world.events.emit(ClipFinished(entity, each.clip, each.layer))
                 elif entity and each.mark is not None:
                     world.events.emit(ClipEvent(entity, each.clip, each.mark, each.layer))
+                self.despawner.named.add(entity)
             if changes.gone is not None:
-                self._despawn(world, self.slots.close(unpack_ids(changes.gone)))
+                self.despawner.despawn(world, self.slots.close(unpack_ids(changes.gone)))
             for rows in changes.changed:
                 kind, ids = self._kinds[rows.kind], unpack_ids(rows.ids)
                 for field, column in ((kind.fields[each.field], each) for each in rows.columns):
@@ -173,11 +176,6 @@ class Mirror:
                 world.set_parent(child, parent if parent in world else None)
             self.slots.link(*slots.T)
             self.reparented.update(child for child, _ in pairs if child in self.predicted)
-
-    def _despawn(self, world: World, entities: Array) -> None:
-        world.despawn_many(entities)
-        for entity in entities.tolist():
-            world.resources[StateStack].kept.pop(entity, None)
 
     def _times(self, field: AnyField) -> Array:
         times = self._heard.get(field, np.empty(0))

@@ -277,3 +277,33 @@ def test_messages_arrive_though_every_datagram_is_lost(joined):
     net.server.send(Chat("still here"))
 
     assert net.step_until(lambda: heard, 90) == [(1, Chat("still here"))]
+
+
+@pytest.mark.parametrize("wait", range(3))
+def test_a_slow_client_still_has_the_entity_of_an_event_or_a_message_as_it_reads_that(app, guest, wait):
+    net, seen = link(app, guest, ANIMATED, messages=[Chat]), []
+    cart = app.world.spawn(Transform((10, 0, 0)), Replicated())
+    leg = app.world.spawn(Transform((1, 0, 0)), Name("leg"), Replicated(), Animator([WALK]), parent=cart)
+    coin = app.world.spawn(Transform((5, 0, 0)), Replicated())
+    net.step(9)
+
+    @app.add_system
+    def tidy(world, dt):
+        for _ in world.events.read(ClipFinished):
+            world.despawn(cart)
+            net.server.send(Chat("look", coin))
+            world.add(coin, Lifetime(0.06))
+
+    @guest.add_system
+    def listen(world, dt):
+        named = [each.entity for each in world.events.read(ClipFinished)]
+        named += [chat.about for _, chat in net.client.read(Chat) if chat.about]
+        seen.extend(world.get(each, Transform).world_position.x for each in named)
+
+    app.step(wait)
+    app.world.get(leg, Animator).play("walk", loop=False)
+    for _ in range(8):
+        app.step(12)
+        guest.step(dt=0.2)
+
+    assert seen == [11, 5] and len(guest.world) == 0
