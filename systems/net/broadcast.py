@@ -47,7 +47,7 @@ class Broadcast:
             return 0
         if time >= self.due - 1e-6:
             self.due = max(self.due + self._interval, time + self._interval / 2)
-        self._pace, movers = pace_of(world), Movers(watch)
+        self._pace, movers = pace_of(world), Movers(watch, self._interval)
         sent = sum(self._update(world, each, movers, each in leaving, shared) for each in everybody)
         watch.forget_before(
             min((each.feed.sample for each in peers if each.feed.sample >= 0), default=watch.sample)

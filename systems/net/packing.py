@@ -19,7 +19,7 @@ _STEPS = 2**21 - 1  # along each axis of the box around one update's vectors
 _GRID = 128.0  # metres
 _WIDEST = 4096.0  # metres, at which a step is 2 mm. A larger box goes as plain floats
 _BOX = 24  # bytes
-_PLAIN = b"\0"  # goes before vectors that have no box, and so makes their length odd, which a box's never is
+_PLAIN = b"\0"  # goes before vectors or quaternions that are whole floats. Only their length is then odd
 _OTHERS = np.array([(1, 2, 3), (0, 2, 3), (0, 1, 3), (0, 1, 2)])
 
 
@@ -92,11 +92,15 @@ def is_continuous(field: AnyField) -> bool:
 
 def head_size(field: AnyField, data: bytes) -> int:
     """How much of a rounded column goes before its rows."""
-    return (len(_PLAIN) if len(data) % 2 else _BOX) if isinstance(field, Vec3Field) else 0
+    if len(data) % 2:
+        return len(_PLAIN)
+    return _BOX if isinstance(field, Vec3Field) else 0
 
 
-def rounded(field: AnyField, rows: Array) -> tuple[bytes, Array]:
+def rounded(field: AnyField, rows: Array, is_fine: bool = False) -> tuple[bytes, Array]:
     """What goes first in each datagram, and then an item for each row."""
+    if isinstance(field, QuatField) and is_fine:
+        return _PLAIN, np.ascontiguousarray(rows, "<f4")
     if isinstance(field, QuatField):  # the smallest three of its parts, in ten bits each
         parts = rows.T / np.sqrt(np.einsum("ij,ij->i", rows, rows))
         largest, numbers = np.abs(parts).argmax(axis=0), np.arange(len(rows))
@@ -120,7 +124,9 @@ def rounded(field: AnyField, rows: Array) -> tuple[bytes, Array]:
 
 
 def rounded_from(field: AnyField, data: bytes, count: int) -> Array:
-    if isinstance(field, QuatField):
+    if len(data) % 2:
+        data = data.removeprefix(_PLAIN)
+    elif isinstance(field, QuatField):
         packed, rows = np.frombuffer(data, "<u4").reshape(count), np.empty((count, 4), np.float32)
         others, numbers = (
             ((packed[:, None] >> np.array([20, 10, 0]) & 1023) - 511) / (511 * 2**0.5),
@@ -129,8 +135,6 @@ def rounded_from(field: AnyField, data: bytes, count: int) -> Array:
         rows[numbers[:, None], _OTHERS[packed >> 30]] = others
         rows[numbers, packed >> 30] = np.sqrt(np.maximum(1 - (others**2).sum(axis=1), 0))
         return rows
-    if isinstance(field, Vec3Field) and len(data) % 2:
-        data = data.removeprefix(_PLAIN)
     elif isinstance(field, Vec3Field):
         (low, size), packed = (
             np.frombuffer(data[:_BOX], "<f4").reshape(2, 3),
@@ -144,4 +148,4 @@ def rounded_from(field: AnyField, data: bytes, count: int) -> Array:
         .reshape(count, *field.shape)
         .astype(field.dtype)
     )
-    return rows.clip(field.low, field.high) if hasattr(field, "low") else rows  # type: ignore[union-attr]
+    return rows.clip(field.low, field.high) if hasattr(field, "low") else rows  # type: ignore[attr-defined]

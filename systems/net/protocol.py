@@ -142,6 +142,7 @@ class Motion(_Part):
     kind: _Count
     ids: Ids
     columns: list[tuple[_Count, bytes]]
+    since: Seconds | None = None  # on a thin line: a Transform may slide here only from this time or later
 
 
 class Pulse(_Part):

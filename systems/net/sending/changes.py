@@ -8,16 +8,21 @@ from vitrail.systems.net.packing import exact_bytes, numbers_bytes, pack_ids
 from vitrail.systems.net.protocol import Changes, Keys, Rows
 from vitrail.systems.net.sending.interest import View
 from vitrail.systems.net.sending.paths import PathColumn
-from vitrail.systems.net.sending.tables import Table, TransformTable
+from vitrail.systems.net.sending.tables import Table
+from vitrail.systems.net.sending.thinning import with_their_trees
+from vitrail.systems.net.sending.transforms import TransformTable
 from vitrail.systems.net.sending.watching import Watch, naming
 
 
 class Difference:
-    """The client `had` these ids in the sample `since`, and is to have the view. Bends may be left out."""
+    """The client `had` these ids in the sample `since`, and is to have the view.
 
-    def __init__(self, watch: Watch, had: Array, view: View, since: int, has_bends: bool) -> None:
+    The moving `trees` are given for a thin line alone.
+    """
+
+    def __init__(self, watch: Watch, had: Array, view: View, since: int, trees: Array | None) -> None:
         self._watch, self._had, self._view, self._since = watch, had, view, since
-        self._has_bends, self._is_next = has_bends, since == watch.sample - 1
+        self._trees = trees
         self._is_new = None if view.ids is had else ~are_in(had, view.ids)
         self._spawned = NO_IDS if self._is_new is None else view.ids[self._is_new]
         stays = len(view.ids) - len(self._spawned)
@@ -60,6 +65,7 @@ class Difference:
 
     def _add_rows(self, world: World, table: Table) -> None:
         (rows, has), spawned, since = self._watch.rows_in(table, self._view), self._spawned, self._since
+        whole = NO_IDS
         if len(spawned) or table.added_last > since:
             is_whole = table.added_at[rows] > since
             if self._is_new is not None:
@@ -68,12 +74,15 @@ class Difference:
             if len(holders := table.holders(spawned)):
                 is_whole |= are_in(holders, table.ids[rows])
             if is_whole.any():
-                self._changes.added.append(table.whole(world, rows[is_whole]))
+                self._changes.added.append(table.whole(world, whole := rows[is_whole]))
                 rows = rows[~is_whole]
-        for column in table.columns:
-            if isinstance(column, PathColumn):
-                self._add_keys(table, column, rows)
-            elif column.latest > since or (column.names_entities and len(spawned)):
+        if isinstance(table, TransformTable) and self._trees is not None:
+            self._add_jumps(table, rows, whole, self._trees)
+        elif isinstance(table, TransformTable):
+            for path in table.paths:
+                self._add_keys(table, path, rows)
+        for column in () if isinstance(table, TransformTable) else table.columns:
+            if column.latest > since or (column.names_entities and len(spawned)):
                 is_news = column.changed_at[rows] > since
                 if column.names_entities:
                     is_news |= are_in(spawned, column.values[rows])
@@ -82,10 +91,19 @@ class Difference:
                         Rows(table.number, pack_ids(table.ids[news]), [column.packed(news)])
                     )
 
+    def _add_jumps(self, table: TransformTable, rows: Array, whole: Array, trees: Array) -> None:
+        """On a thin line. What must go exactly appears at once, and so does the rest of its moving tree."""
+        if len(whole) or table.latest > self._since:
+            are_news = [path.changed_at[rows] > self._since for path in table.paths]
+            news = np.concatenate([whole, rows[np.logical_or.reduce(are_news)]])
+            is_with = with_their_trees(trees, table.at[news])[table.at[rows]]
+            for path, is_news in zip(table.paths, are_news, strict=True):
+                own = rows[is_news | (is_with & path.is_loose[rows])]
+                self._key(path, False, table.ids[own], path.values.take(own, axis=1), np.ones(len(own), bool))
+
     def _add_keys(self, table: Table, path: PathColumn, rows: Array) -> None:
         breaks, since = path.breaks, self._since
-        own = np.flatnonzero(are_in(rows, breaks.rows)) if len(breaks.rows) and self._is_next else NO_IDS
-        own = own if self._has_bends else own[breaks.are_jumps[own]]
+        own = np.flatnonzero(are_in(rows, breaks.rows)) if len(breaks.rows) else NO_IDS
         broken = breaks.rows[own]
         if len(own) or path.latest > since:
             keyed = (
@@ -95,7 +113,7 @@ class Difference:
             are_jumps[keyed.searchsorted(broken)] = breaks.are_sharp[own]
             self._key(path, False, table.ids[keyed], path.values.take(keyed, axis=1), are_jumps)
         # What breaks, and what leaves while it moves, is first brought to where it was a frame ago.
-        if self._is_next and (len(own) or len(self._gone)):
+        if len(own) or len(self._gone):
             leaving = places_in(table.ids_before, self._gone)
             leaving = leaving[leaving >= 0]
             earlier = table.ids_before.searchsorted(table.ids[broken])

@@ -77,14 +77,15 @@ class FloatColumn(ExactColumn):
     def __init__(self, field: AnyField, number: int) -> None:
         super().__init__(field, number)
         self.is_moving = np.empty(0, bool)  # it went rounded in the last update
-        self._has_changed, self._had_changed, self._is_loose = np.empty((3, 0), bool)
+        self.is_loose = np.empty(0, bool)  # it has changed since it last went exactly
+        self._has_changed, self._had_changed = np.empty((2, 0), bool)
         self._is_still = True
 
     def refit(self, reorder: Reordering, new: Array) -> None:
         super().refit(reorder, new)
-        self.is_moving, self._has_changed, self._had_changed, self._is_loose = (
+        self.is_moving, self._has_changed, self._had_changed, self.is_loose = (
             reorder(each, False)
-            for each in (self.is_moving, self._has_changed, self._had_changed, self._is_loose)
+            for each in (self.is_moving, self._has_changed, self._had_changed, self.is_loose)
         )
 
     def look(self, now: Array, sample: int) -> None:
@@ -97,15 +98,15 @@ class FloatColumn(ExactColumn):
         """Gives whether any row is moving."""
         if self._is_still:
             return False
-        self.mark(np.flatnonzero(self._is_loose & ~self._has_changed), sample)
-        self.is_moving = self._is_loose = self._is_loose & self._has_changed
+        self.mark(np.flatnonzero(self.is_loose & ~self._has_changed), sample)
+        self.is_moving = self.is_loose = self.is_loose & self._has_changed
         self._had_changed, self._has_changed = self._has_changed, np.zeros_like(self._has_changed)
         self._is_still = not self._had_changed.any()
         return bool(self.is_moving.any())
 
     def _note(self, differs: Array, are_rounded: Array) -> None:
         self._has_changed |= differs
-        self._is_loose, self._is_still = self._is_loose | are_rounded, False
+        self.is_loose, self._is_still = self.is_loose | are_rounded, False
 
 
 def written(values: Array, write: Callable[[Any], bytes]) -> Array:

@@ -6,15 +6,17 @@ import numpy as np
 from msgspec import Raw
 
 from vitrail.framework.ecs.world import World
-from vitrail.systems.net.id_sets import NO_IDS, Array, carried, places_in
+from vitrail.systems.net.id_sets import Array
 from vitrail.systems.net.protocol import Asset, Changes, Message, Moment, encode
 from vitrail.systems.net.sending.assets import names_in
 from vitrail.systems.net.sending.changes import Difference
 from vitrail.systems.net.sending.interest import NOTHING, View
 from vitrail.systems.net.sending.motion import Movers
+from vitrail.systems.net.sending.thinning import Turns, by_steadiness, moving_trees
 from vitrail.systems.net.sending.watching import Watch
 
-_NEAR = 2.0  # metres, within which all count as equally near
+_RECOVERY = 3  # whole updates before a line is no longer thin, since one or two may be lost
+_SLIDE = 2.5  # updates, over which what is steady may slide on a thin line
 _MESSAGES_A_MOMENT = 1024  # so that no frame passes the limit
 
 
@@ -29,23 +31,24 @@ class Feed:
         self._time = 0.0
         self._assets: dict[str, int] = {}  # with their revisions
         self._book = 0, 0  # its counts of changes and sweeps
-        self._waited: tuple[Array, Array] | None = (
-            None  # on a thin line: ids, and the updates that they missed
-        )
+        self._thin_for, self._turns = 0, Turns()  # the updates for which the line still counts as thin
 
     def follow(self, world: World, watch: Watch, is_update: bool, shared: dict[Any, Any]) -> None:
         """Brings them up to the latest sample."""
         view, changes, names = watch.interest.views[self.player], None, list[str]()
         if is_first := self.sample < 0:  # what happened before they came is no news to them
             self.sample, self._time = watch.sample - 1, watch.time
+        if self.sample != watch.sample - 1:  # their line has been full
+            self._thin_for = _RECOVERY
         if (
             view.ids is not self.view.ids
             or self.sample != watch.sample - 1
             or (watch.news is not None and watch.news[view.rows].any())
         ):
-            key = id(self.view.ids), view, self.sample, self._waited is None
+            key = id(self.view.ids), view, self.sample, bool(self._thin_for)
             if key not in shared:
-                found = Difference(watch, self.view.ids, view, self.sample, key[-1]).changes(world)
+                trees = _trees(watch, shared) if self._thin_for else None
+                found = Difference(watch, self.view.ids, view, self.sample, trees).changes(world)
                 data = encode(found) if found != Changes() else b""
                 shared[key] = data, watch.book.closure(names_in([data])), self.view  # which keeps the id
             changes, names, _ = shared[key]
@@ -83,17 +86,24 @@ class Feed:
     def motions(
         self, watch: Watch, movers: Movers, budget: float, used: int, shared: dict[Any, Any]
     ) -> list[list[Raw]]:
-        """For each datagram. If not all fit, the near go often, and the far when they have waited."""
+        """For each datagram."""
         view = self.view
         if budget < movers.widest * len(view.ids) and (costs := movers.costs(view)).sum() > budget:
-            ids, waited = self._waited or (NO_IDS, NO_IDS)
-            waited = (waited if ids is view.ids else carried(waited, places_in(ids, view.ids), 0)) + 1
-            order = np.argsort((watch.distances(self.player, view) + _NEAR) / waited, kind="stable")
-            chosen = np.sort(order[: costs[order].cumsum().searchsorted(budget) + 1])
-            waited[chosen], self._waited = 0, (view.ids, waited)
-            return movers.packed(View(view.ids[chosen], view.rows[chosen]), used)
-        self._waited = None
+            distances = watch.distances(self.player, view)
+            view = self._turns.choose(view, _trees(watch, shared), distances, costs, budget)
+            self._thin_for = _RECOVERY + 1
+        if self._thin_for:
+            self._thin_for -= 1
+            since = max(watch.time - _SLIDE * movers.interval, 1e-9)
+            steady, bent = by_steadiness(watch, _trees(watch, shared), view, since)
+            return [*movers.packed(steady, used, since), *filter(None, movers.packed(bent, 0, watch.time))]
         if (key := (view, used)) not in shared:
             shared[key] = movers.packed(view, used)
         found: list[list[Raw]] = shared[key]
         return found
+
+
+def _trees(watch: Watch, shared: dict[Any, Any]) -> Array:
+    if moving_trees not in shared:
+        shared[moving_trees] = moving_trees(watch)
+    return np.asarray(shared[moving_trees])

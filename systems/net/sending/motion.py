@@ -13,6 +13,7 @@ from vitrail.systems.net.packing import WIDE_GAP, pack_ids, rounded
 from vitrail.systems.net.protocol import Ids, Motion, encode
 from vitrail.systems.net.sending.columns import FloatColumn
 from vitrail.systems.net.sending.interest import View
+from vitrail.systems.net.sending.paths import SHORT_LEVER, PathColumn
 from vitrail.systems.net.sending.tables import Table
 from vitrail.systems.net.sending.watching import Watch
 from vitrail.systems.net.transport.connection import MAX_DATAGRAM
@@ -33,8 +34,8 @@ class _Group(NamedTuple):
 class Movers:
     """Those of one update."""
 
-    def __init__(self, watch: Watch) -> None:
-        self._watch = watch
+    def __init__(self, watch: Watch, interval: float) -> None:
+        self._watch, self.interval = watch, interval
 
     @functools.cached_property
     def widest(self) -> int:
@@ -48,8 +49,9 @@ class Movers:
         for table, moving in self._watch.moving:
             is_moving = np.logical_or.reduce([each.is_moving for each in moving])
             rows = np.flatnonzero(is_moving & self._watch.interest.is_seen[table.at])
-            for own, fields in _alike(np.array([each.is_moving[rows] for each in moving])):
-                groups.append(_group(table, count, rows[own], [moving[each] for each in fields]))
+            for some, is_fine in _by_lever(rows, moving):
+                for own, fields in _alike(np.array([each.is_moving[some] for each in moving])):
+                    groups.append(_group(table, count, some[own], [moving[each] for each in fields], is_fine))
         # A row that is wider than a datagram goes only when it stops.
         return [each for each in groups if each.width + each.overhead + 5 <= ROOM]
 
@@ -57,7 +59,7 @@ class Movers:
         """About how many bytes each of its entities takes."""
         return sum(((each.places[view.rows] >= 0) * (each.width + 2) for each in self._groups), 0 * view.rows)
 
-    def packed(self, view: View, used: int) -> list[list[Raw]]:
+    def packed(self, view: View, used: int, since: float = 0.0) -> list[list[Raw]]:
         """The Motions of each datagram. So many bytes of the first are `used`."""
         datagrams: list[list[Raw]] = [[]]
         for number, group in enumerate(self._groups):
@@ -72,7 +74,7 @@ class Movers:
             for is_first, rows, ids in slices:
                 datagrams += [[]] if is_first else []
                 data = [(field, head + items[rows].tobytes()) for field, head, items in columns]
-                datagrams[-1].append(Raw(encode(Motion(group.kind, ids, data))))
+                datagrams[-1].append(Raw(encode(Motion(group.kind, ids, data, since or None))))
         return datagrams
 
 
@@ -88,12 +90,23 @@ def _slices(ids: Array, group: _Group, used: int) -> tuple[list[tuple[bool, slic
     return slices, used
 
 
-def _group(table: Table, count: int, rows: Array, moving: list[FloatColumn]) -> _Group:
-    columns = [(each.number, *rounded(each.field, each.values.take(rows, axis=-1).T)) for each in moving]
+def _by_lever(rows: Array, moving: list[FloatColumn]) -> list[tuple[Array, bool]]:
+    """Each with whether its rotations must go finely."""
+    for each in moving:
+        if isinstance(each, PathColumn) and each.levers is not None:
+            is_long = each.levers[rows] > SHORT_LEVER
+            return [(rows[~is_long], False), (rows[is_long], True)]
+    return [(rows, False)]
+
+
+def _group(table: Table, count: int, rows: Array, moving: list[FloatColumn], is_fine: bool) -> _Group:
+    columns = [
+        (each.number, *rounded(each.field, each.values.take(rows, axis=-1).T, is_fine)) for each in moving
+    ]
     places = np.full(count, -1, np.int32)
     places[table.at[rows]] = np.arange(len(rows))
     width = sum(items[:1].nbytes for _, _, items in columns)
-    return _Group(table.number, places, columns, width, 24 + sum(len(head) + 6 for _, head, _ in columns))
+    return _Group(table.number, places, columns, width, 33 + sum(len(head) + 6 for _, head, _ in columns))
 
 
 def _ends(ids: Array, width: int) -> Array:

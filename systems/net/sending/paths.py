@@ -19,6 +19,7 @@ from vitrail.systems.net.sending.columns import FloatColumn
 # By how much a step differs from the last, in metres or in the parts of a quaternion or a scale.
 _BEND, _JUMP = 0.02, 0.5
 _SHARP = 0.3  # of the step's own length
+SHORT_LEVER = 0.5  # metres, within which a rounded rotation swings a child by about a millimetre
 _MOST_BENDS = 64  # in one frame, and one more for each hundred rows. A restless crowd keeps its sharpest
 
 
@@ -28,12 +29,13 @@ class Pace(NamedTuple):
     by_time: float
     by_steps: float  # for what a fixed system moves, since frames hold uneven numbers of steps
     seconds: float  # of the longer of the two
+    time: float  # of this one
 
 
 class Breaks(NamedTuple):
     rows: Array = NO_IDS
     are_sharp: Array = np.empty(0, bool)
-    are_jumps: Array = np.empty(0, bool)  # the others are bends, which a thin line does without
+    are_jumps: Array = np.empty(0, bool)  # the others are bends
     follow_jumps: Array = np.empty(0, bool)  # it jumped two samples ago, so the step between was one too
 
 
@@ -41,8 +43,11 @@ class PathColumn(FloatColumn):
     def __init__(self, field: AnyField, number: int) -> None:
         super().__init__(field, number)
         self.jumped_at, self.breaks = NO_IDS, Breaks()
+        self.bent_at = np.empty(0)  # the time of its last break, even if that was not sent
+        self.levers: Array | None = None  # for a rotation: the metres to the furthest thing that it swings
         # As they were in the last sample, in the order that the rows then had.
         self.before, self.was_stepping = self.values, np.empty(0, bool)
+        self._relevered = NO_IDS
         self._step, self._is_stepping, self._rests = self.values, np.empty(0, bool), True
 
     def begin_sample(self) -> None:
@@ -51,7 +56,16 @@ class PathColumn(FloatColumn):
     def refit(self, reorder: Reordering, new: Array) -> None:
         super().refit(reorder, new)
         self.jumped_at, self._step = reorder(self.jumped_at, -9), reorder(self._step, 0)
-        self._is_stepping = reorder(self._is_stepping, False)
+        self._is_stepping, self.bent_at = reorder(self._is_stepping, False), reorder(self.bent_at, -1)
+        self.levers = None if self.levers is None else reorder(self.levers, 0)
+
+    def take_levers(self, levers: Array | None) -> None:
+        """Before `follow`. What gains or loses a far child bends, so that it is exact from or until then."""
+        if levers is not None or self.levers is not None:
+            old, new = (0 if each is None else each for each in (self.levers, levers))
+            differs = np.maximum(old, new) > 1.5 * np.minimum(old, new) + SHORT_LEVER
+            self._relevered = np.flatnonzero(differs & self._is_stepping)
+        self.levers = levers
 
     def follow(self, now: Array | None, sample: int, pace: Pace, forced: Array, smooth: Array | None) -> None:
         """`now` is None if nothing was written. The `forced` rows jump, and the `smooth` ones never bend."""
@@ -66,8 +80,10 @@ class PathColumn(FloatColumn):
         # A longer frame lets smooth motion stray further from its tangent, by the square of its length.
         frames = max(pace.seconds / FIXED_DT, 1)
         bend, jump = _BEND * frames**2, _JUMP * frames
-        error = step - (last if pace.by_time == 1 else last * pace.by_time)
-        is_suspect = self._is_stepping != stepped
+        error = self._swung(step - (last if pace.by_time == 1 else last * pace.by_time), slice(None))
+        is_bound_to_bend = self._is_stepping != stepped
+        is_bound_to_bend[self._relevered], self._relevered = True, NO_IDS
+        is_suspect = is_bound_to_bend.copy()
         if max(error.max(initial=0), -error.min(initial=0)) > (limit := min(bend, jump) / 2):
             is_suspect |= (np.abs(error) > limit).any(axis=0)
         is_suspect[forced] = True
@@ -75,19 +91,34 @@ class PathColumn(FloatColumn):
             return
 
         step, last = step.take(rows, axis=1), last.take(rows, axis=1)
-        size = np.minimum(*(_length(step - last * each) for each in (pace.by_time, pace.by_steps)))
+        errors = [step - last * each for each in (pace.by_time, pace.by_steps)]
+        size, swing = (
+            np.minimum(*map(_length, errors)),
+            np.minimum(*(_length(self._swung(each, rows)) for each in errors)),
+        )
         size[rows.searchsorted(forced)] = np.inf
         are_jumps = size > jump
-        are_bends = ~are_jumps & ((size > bend) | (self._is_stepping[rows] != stepped[rows]))
+        are_bends = ~are_jumps & ((swing > bend) | is_bound_to_bend[rows])
         if smooth is not None:
             are_bends &= ~smooth[rows]
+        self.bent_at[rows[are_jumps | are_bends]] = pace.time
         if len(bends := np.flatnonzero(are_bends)) > (most := _MOST_BENDS + len(stepped) // 100):
-            are_bends[bends[size[bends].argpartition(-most)[:-most]]] = False
+            are_bends[bends[swing[bends].argpartition(-most)[:-most]]] = False
         kept = are_jumps | are_bends
         rows, are_sharp, are_jumps = rows[kept], (size > _SHARP * _length(step))[kept], are_jumps[kept]
         self.breaks = Breaks(rows, are_sharp, are_jumps, are_jumps & (self.jumped_at[rows] == sample - 2))
         self.jumped_at[rows[are_jumps & are_sharp]] = sample
         self.mark(rows[are_jumps], sample)
+
+    def _swung(self, error: Array, rows: Array | slice) -> Array:
+        """An error of these rows' rotations. With a long lever, it is the metres by which a child is off.
+
+        A steady spin curves towards the middle of the quaternions' sphere, and that part turns nothing.
+        """
+        if self.levers is None:
+            return error
+        values, gain = (self.values - self._step)[:, rows], 2 * self.levers[rows]
+        return np.where(gain > 1, (error - values * (error * values).sum(axis=0)) * gain, error)
 
 
 def _length(vectors: Array) -> Array:

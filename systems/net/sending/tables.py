@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from vitrail.components.net import Replicated
-from vitrail.components.transform import Transform
 from vitrail.framework.ecs.block import ENTITY, AnyField, Block
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.storage import Storage
@@ -17,14 +16,12 @@ from vitrail.framework.ecs.world import World
 from vitrail.framework.maps.grid import TileGrid
 from vitrail.framework.math.height_field import HeightField
 from vitrail.framework.reflection.data import SaveHooks
-from vitrail.systems.net.id_sets import NO_IDS, Array, Reordering, places_in
+from vitrail.systems.net.id_sets import NO_IDS, Array, Reordering
 from vitrail.systems.net.packing import is_continuous, pack_ids, texts_column
-from vitrail.systems.net.places import Places
 from vitrail.systems.net.protocol import Rows
 from vitrail.systems.net.schema import Kind
 from vitrail.systems.net.sending.assets import AssetBook, names_in
 from vitrail.systems.net.sending.columns import ExactColumn, FloatColumn, TextColumn, written
-from vitrail.systems.net.sending.paths import Pace, PathColumn
 from vitrail.systems.net.sending.roster import Roster
 
 _ENTITY = re.compile(rb'"\$entity":(\d+)')
@@ -191,53 +188,3 @@ class Table:
         np.concatenate(parts, axis=-1, out=values)
         values = values if self._order is None else values.take(self._order, axis=-1)
         return values if rows is None else values.take(rows, axis=-1)
-
-
-class TransformTable(Table):
-    """It is looked at in every sample."""
-
-    def __init__(self, number: int, kind: Kind, book: AssetBook) -> None:
-        super().__init__(number, kind, book)
-        self.paths = [each for each in self.columns if isinstance(each, PathColumn)]
-        self._places, self._is_animated = Places(), np.empty(0, bool)
-        self._orphans = NO_IDS
-        self._orphan_poses: dict[AnyField, Array] = {}
-
-    def _column(self, field: AnyField, number: int) -> ExactColumn:
-        return PathColumn(field, number)
-
-    def begin_sample(self, storage: Storage, roster: Roster) -> None:
-        self.ids_before = self.ids
-        for path in self.paths:
-            path.begin_sample()
-        if len(roster.orphans) or self._orphan_poses:
-            poses = self._places.of_children(storage, roster.orphans) if len(roster.orphans) else []
-            self._orphans, self._orphan_poses = (
-                roster.orphans,
-                dict(zip(self.kind.fields, poses, strict=False)),
-            )
-            for path in self.paths:
-                path.stamp = None
-
-    def refit(self, storage: Storage, roster: Roster, sample: int) -> None:
-        super().refit(storage, roster, sample)
-        self._is_animated = roster.is_animated[self.at]
-
-    def follow(self, roster: Roster, sample: int, pace: Pace) -> None:
-        """What has a new parent jumps, since its numbers are in another space."""
-        forced = places_in(self.ids, roster.reparented) if len(roster.reparented) else NO_IDS
-        for path in self.paths:
-            # Clips turn dozens of joints at once, a little differently at each of their own keys.
-            smooth = self._is_animated if path.field is Transform.rotation else None
-            now = self._read(path.field) if self._is_written(path) else None
-            path.follow(now, sample, pace, forced[forced >= 0], smooth)
-
-    def look(self, storage: Storage, sample: int, is_thorough: bool) -> None:
-        """`follow` has."""
-
-    def _read(self, field: AnyField, rows: Array | None = None) -> Array:
-        values = super()._read(field, rows)
-        if self._orphan_poses:
-            places = places_in(self.ids if rows is None else self.ids[rows], self._orphans)
-            values[:, places[places >= 0]] = self._orphan_poses[field][:, places >= 0]
-        return values

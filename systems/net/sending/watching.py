@@ -23,7 +23,8 @@ from vitrail.systems.net.sending.columns import FloatColumn
 from vitrail.systems.net.sending.interest import Interest, View
 from vitrail.systems.net.sending.paths import Pace
 from vitrail.systems.net.sending.roster import Roster
-from vitrail.systems.net.sending.tables import Table, TransformTable
+from vitrail.systems.net.sending.tables import Table
+from vitrail.systems.net.sending.transforms import TransformTable
 
 
 class Watch:
@@ -112,7 +113,7 @@ class Watch:
         self._spans, self.time, self._tick = (seconds, steps) if self.sample > 1 else (0.0, 0), time, tick
         by_time = round(seconds / seconds_before, 4) if seconds_before else 1.0
         return Pace(
-            by_time, steps / steps_before if steps_before else 1.0, max(self._spans[0], seconds_before)
+            by_time, steps / steps_before if steps_before else 1.0, max(self._spans[0], seconds_before), time
         )
 
     def _has_jumps(self) -> bool:

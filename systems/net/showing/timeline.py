@@ -41,7 +41,7 @@ class Timeline:
         self._waiting, self._latest, self._has_begun = 0, 0.0, False
         self._arrivals = Arrivals(interval)
         self._paces: deque[tuple[float, float]] = deque([(0.0, 1.0)], 256)  # the server's, from each time on
-        self._arrived: dict[tuple[float, AnyField, bytes], list[tuple[Array, bytes]]] = {}
+        self._arrived: dict[tuple[float, float, AnyField, bytes], list[tuple[Array, bytes]]] = {}
         self._values: list[tuple[float, AnyField, Array, Array]] = []  # rounded, and not of a Transform
 
     def take_moments(self, moments: list[Moment], size: int) -> None:
@@ -154,12 +154,14 @@ class Timeline:
             if not is_continuous(field := self._kinds[motion.kind].fields[number]):
                 raise Violation(f"it rounded {field.label}")
             head = head_size(field, data)
-            self._arrived.setdefault((time, field, data[:head]), []).append((ids, data[head:]))
+            self._arrived.setdefault((time, motion.since or 0.0, field, data[:head]), []).append(
+                (ids, data[head:])
+            )
 
     def _unpack_motions(self) -> None:
         """Those of one update together, since there may be hundreds."""
         arrived, self._arrived = self._arrived, {}
-        for (time, field, head), parts in arrived.items():
+        for (time, since, field, head), parts in arrived.items():
             ids = np.concatenate([each for each, _ in parts])
             values = checked(
                 field, rounded_from(field, b"".join([head, *(each for _, each in parts)]), len(ids))
@@ -167,4 +169,4 @@ class Timeline:
             if (track := self._mirror.tracks.get(field)) is None:
                 self._values += [(time, field, ids, values)] if len(self._values) < _MOST_BATCHES else []
             elif len(track.waiting) < _MOST_BATCHES:
-                track.add(KeyBatch(time, False, ids, values, np.zeros(len(ids), bool)))
+                track.add(KeyBatch(time, False, ids, values, np.zeros(len(ids), bool), since))

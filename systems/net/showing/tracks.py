@@ -21,6 +21,7 @@ class KeyBatch:
     ids: Array
     values: Array
     are_jumps: Array  # it is not approached, but appears when its time comes
+    since: float = 0.0  # one whose last key is older than this jumps too, as its way here is not known
     slots: Array | None = None
     version: int = -1  # of the Slots, when those were looked up
 
@@ -82,7 +83,10 @@ class Track:
         for batch in self.waiting[: bisect.bisect(self.waiting, clock.known, key=lambda each: each.time)]:
             slots, own = self._newer(batch, floors)
             floors[slots], self._is_idle[slots] = np.inf, False
-            if len(own := own[~batch.are_jumps[own]]) and batch.slots is not None:
+            if (
+                len(own := own[~batch.are_jumps[own] & (self._times[slots] >= batch.since)])
+                and batch.slots is not None
+            ):
                 found.append(
                     (batch.slots[own], batch.values.T.take(own, axis=1), np.full(len(own), batch.time))
                 )

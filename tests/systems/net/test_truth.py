@@ -14,6 +14,7 @@ from vitrail import (
     ClipEvent,
     ClipFinished,
     Name,
+    Quat,
     Replicated,
     Track,
     Transform,
@@ -36,17 +37,28 @@ CLIPS = [
 class Game:
     """It notes where each entity was in each frame, and whether it got there by a teleport."""
 
-    def __init__(self, world, seed):
+    def __init__(self, world, seed, spins):
         self.world, self.random = world, np.random.default_rng(seed)
+        self.has_spins, self.spins, self.arcs = spins, {}, defaultdict(float)  # degrees a frame; metres
         self.speeds, self.hands, self.paths = {}, {}, defaultdict(list)
-        self.jumped, self.is_on = set(), True
+        self.jumped, self.is_on, self.ballast = set(), True, []
+
+    def fill_the_line(self):
+        """With more distant movers than a thin line can carry."""
+        places = Transform.many(self.random.uniform(100, 200, (300, 3)))
+        self.ballast = self.world.spawn_many(places, Replicated())
 
     def play(self, world, dt):
         self.jumped = set()
         self.speeds = {entity: each for entity, each in self.speeds.items() if entity in world}
         if self.is_on:
+            world.scatter(
+                self.ballast, Transform.position, world.gather(self.ballast, Transform.position) + dt
+            )
             for entity, speed in self.speeds.items():
-                world.get(entity, Transform).position += speed
+                (place := world.get(entity, Transform)).position += speed
+                if self.spins.get(entity):
+                    place.rotation *= Quat.euler(y=self.spins[entity])
             for action, odds in (self.spawn, 0.2), (self.turn, 0.3), (self.teleport, 0.1), (self.adopt, 0.1):
                 if self.random.random() < odds and (self.speeds or action == self.spawn):
                     action()
@@ -74,7 +86,8 @@ class Game:
             self.hands[entity] = self.world.spawn(Transform(), Name("hand"), Replicated(), parent=entity)
 
     def turn(self):
-        self.speeds[self.any()] = self.velocity()
+        self.speeds[entity := self.any()] = self.velocity()
+        self.spins[entity] = self.random.choice([0, 0, 0.5, -1, 1]) if self.has_spins else 0
 
     def teleport(self):
         self.world.get(entity := self.any(), Transform).position += self.random.choice([-90, -3, 3, 90], 3)
@@ -86,7 +99,8 @@ class Game:
             place = self.world.get(child, Transform)
             stays, teleports = place.world_position, not self.jumped.isdisjoint(self.line(child))
             self.world.set_parent(child, parent)
-            place.position += stays - place.world_position
+            above = self.world.get(parent, Transform).world_matrix if parent else np.eye(4)
+            place.position = np.linalg.solve(above, [*stays, 1])[:3]
             self.jumped |= {child} if teleports else set()
 
     def line(self, entity):
@@ -94,6 +108,14 @@ class Game:
 
     def note(self, world, dt):
         for entity, (place, _) in world.query(Transform, Replicated):
+            if entity in self.ballast:
+                continue
+            # Within one frame, what a parent swings round goes along an arc, and not along its chord.
+            line = self.line(entity)
+            angle = np.radians(sum(abs(self.spins.get(each, 0)) for each in line[1:]))
+            radius = sum(world.get(each, Transform).position.length for each in line[:-1])
+            speed = sum(np.linalg.norm(self.speeds.get(each, 0.2)) for each in line[:-1])
+            self.arcs[entity] = max(self.arcs[entity], radius * angle**2 / 8 + speed * angle / 4)
             self.paths[entity].append((place.world_position, not self.jumped.isdisjoint(self.line(entity))))
 
 
@@ -106,10 +128,14 @@ def distance(path, point):
     return np.linalg.norm(starts + steps * shares[:, None] - point, axis=1).min()
 
 
-def check(seed, latency, jitter, loss, client_frames):
+def check(seed, latency, jitter, loss, client_frames, spins=False, bandwidth=None):
     with App((8, 8), backend="none") as server, App((8, 8), backend="none") as client:
-        game, sent, heard, ours = Game(server.world, seed), [], [], {}
+        game, sent, heard, ours = Game(server.world, seed, spins), [], [], {}
         net = link(server, client, [Transform, Name, Animator], latency, loss, seed, jitter=jitter)
+        if bandwidth:
+            game.fill_the_line()
+            net.step(3)
+            net.set(bandwidth=bandwidth)
         server.add_system(game.play)
         server.add_system(game.note, "late")
         for app, events in (server, sent), (client, heard):
@@ -124,11 +150,12 @@ def check(seed, latency, jitter, loss, client_frames):
                 ours |= {own: entity for entity, own in shown.items()}
                 for entity, own in shown.items() if frame < 150 else ():
                     place = client.world.get(own, Transform).world_position
-                    assert distance(game.paths[entity], np.array(place)) < ROUNDING, (frame, entity, place)
+                    off = distance(game.paths[entity], np.array(place))
+                    assert off < ROUNDING + game.arcs[entity], (frame, entity, place)
 
         for entity, own in shown.items():
             assert client.world.get(own, Transform).position == server.world.get(entity, Transform).position
-        assert len(shown) == len(server.world)
+        assert len(shown) + len(game.ballast) == len(server.world)
         sent, heard = (
             [each for each in all if type(each) in (ClipEvent, ClipFinished)] for all in (sent, heard)
         )
@@ -141,6 +168,8 @@ NETWORKS = {
     "jitter": st.sampled_from([0, 0.03, 0.1]),
     "loss": st.sampled_from([0, 0.05, 0.2]),
     "client_frames": st.sampled_from([1, 2]),
+    "spins": st.booleans(),
+    "bandwidth": st.sampled_from([None, None, 20_000]),
 }
 
 
@@ -148,8 +177,13 @@ def test_a_game_in_which_a_moving_parents_child_jumps_twice():
     check(18, 0, 0, 0.2, 1)
 
 
+@pytest.mark.parametrize("bandwidth", [None, 20_000])
+def test_a_game_in_which_parents_turn(bandwidth):
+    check(1, 0, 0.1, 0, 2, spins=True, bandwidth=bandwidth)
+
+
 @pytest.mark.slow
-@settings(max_examples=8, phases=[Phase.generate])  # a smaller seed is no simpler a game
+@settings(max_examples=10, phases=[Phase.generate])  # a smaller seed is no simpler a game
 @given(**NETWORKS)
 def test_a_client_shows_only_what_the_server_had_and_hears_each_event_once(**network):
     check(**network)

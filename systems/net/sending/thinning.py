@@ -1,0 +1,65 @@
+"""Whose motion goes in an update, on a line that cannot carry it all.
+
+An entity may then miss many updates, and its bends are not sent, so a straight line between two of its values
+may cross a wall. It is slid only over a short time in which it was steady, and otherwise it jumps. A child's
+place in the world is true only beside its parents' values of the same frame, so a *moving tree*, which is all
+that is at and below the topmost entity that moves, is always sent together.
+"""
+
+import numpy as np
+
+from vitrail.systems.net.id_sets import NO_IDS, Array, carried, places_in, roots_of
+from vitrail.systems.net.sending.interest import View
+from vitrail.systems.net.sending.watching import Watch
+from vitrail.systems.net.transport.connection import MAX_DATAGRAM
+
+_NEAR = 2.0  # metres, within which all count as equally near
+_LATELY = 600  # samples, for which what has stopped still counts as moving, as a client may not know yet
+
+
+def moving_trees(watch: Watch) -> Array:
+    """For each row of the roster, the row at the top of its moving tree, or else its own."""
+    roster, table = watch.roster, watch.transforms
+    if not len(roster.children):
+        return roster.roots
+    moves = np.zeros(len(roster.ids), bool)
+    for path in table.paths:
+        moves[table.at] |= path.is_loose | (path.changed_at > max(watch.sample - _LATELY, -1))
+    return roots_of(np.where(roster.inherited(moves)[roster.above], roster.above, -1))
+
+
+def with_their_trees(trees: Array, rows: Array) -> Array:
+    """Whether each row of the roster is in a tree with any of these."""
+    is_marked = np.zeros(len(trees), bool)
+    is_marked[trees[rows]] = True
+    return np.asarray(is_marked[trees])
+
+
+def by_steadiness(watch: Watch, trees: Array, view: View, since: float) -> list[View]:
+    """Those that were steady since that time, and then the others."""
+    table = watch.transforms
+    bent = table.at[np.logical_or.reduce([each.bent_at > since for each in table.paths])]
+    is_bent = with_their_trees(trees, bent)[view.rows]
+    return [View(view.ids[own], view.rows[own]) for own in (~is_bent, is_bent)]
+
+
+class Turns:
+    """For one player. The near go often, and the far when they have waited."""
+
+    def __init__(self) -> None:
+        self._ids = self._waited = NO_IDS  # the updates that each has missed
+
+    def choose(self, view: View, trees: Array, distances: Array, costs: Array, budget: float) -> View:
+        waited = self._waited
+        waited = (waited if self._ids is view.ids else carried(waited, places_in(self._ids, view.ids), 0)) + 1
+        longest, trees = np.zeros(len(trees), np.int64), trees[view.rows]
+        np.maximum.at(longest, trees, waited)
+        order = np.lexsort((trees, (distances + _NEAR) / longest[trees]))
+        spent = costs[order].cumsum()
+        last = order[min(int(spent.searchsorted(budget)), len(order) - 1)]
+        # The last tree is finished, unless it is so large that the line would be held up.
+        end = min(np.flatnonzero(trees[order] == trees[last])[-1], spent.searchsorted(budget + MAX_DATAGRAM))
+        chosen = np.sort(order[: end + 1])
+        waited[chosen] = 0
+        self._ids, self._waited = view.ids, waited
+        return View(view.ids[chosen], view.rows[chosen])
