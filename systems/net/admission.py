@@ -22,6 +22,7 @@ class Admission:
     def __init__(self, schema: Schema, version: str, password: str, max_players: int) -> None:
         self._schema, self._version, self._password, self._most = schema, version, password, max_players
         self._tokens: dict[str, int] = {}
+        self._addresses: dict[str, str | None] = {}  # from which each token last came
         self._bans: dict[tuple[str, str | None], _Ban] = {}
         self._last_player = HOST
 
@@ -46,22 +47,25 @@ class Admission:
                 raise Violation(f"this player was kicked: {ban.reason}")
         return player
 
-    def admit(self, hello: Hello, players: Collection[int]) -> tuple[int, str]:
+    def admit(self, hello: Hello, address: str | None, players: Collection[int]) -> tuple[int, str]:
         """Gives their number and their token."""
         if len(players) >= self._most:
             raise Violation(f"the server is full, with {self._most} players")
         if player := self._tokens.pop(token := hello.token, 0):
-            self._tokens[token] = player
+            self._tokens[token], self._addresses[token] = player, address
             return player, token
         for old in [key for key, each in self._tokens.items() if each not in players][:-_REMEMBERED]:
-            del self._tokens[old]
+            del self._tokens[old], self._addresses[old]
         self._last_player += 1
         self._tokens[token := secrets.token_hex(16)] = self._last_player
+        self._addresses[token] = address
         return self._last_player, token
 
-    def ban(self, token: str, address: str | None, until: float, reason: str) -> None:
-        self._bans["token", token] = _Ban(until, reason)
-        if address is not None:
-            self._bans["address", address] = _Ban(until, reason)
+    def ban(self, player: int, until: float, reason: str) -> None:
+        """They may have left already."""
+        for token in (token for token, each in self._tokens.items() if each == player):
+            self._bans["token", token] = _Ban(until, reason)
+            if (address := self._addresses[token]) is not None:
+                self._bans["address", address] = _Ban(until, reason)
         while len(self._bans) > _MOST_BANS:
             del self._bans[next(iter(self._bans))]

@@ -61,7 +61,10 @@ class Broadcast:
         # too thin for even the smallest update it would keep every frame waiting for ever.
         must_drain = (backlog := line.backlog) and (peer.is_joining or peer.has_overrun)
         room = 0 if must_drain else line.bandwidth * self._interval - backlog
-        pulse, peer.is_held = Pulse(peer.poses[0], self._pace, peer.poses[1]), room <= 0 and not is_last
+        (tick, poses), shown = peer.poses, watch.interest.views[peer.player].ids
+        # A player's own entity may be hidden from them too, and its pose tells of what carries it.
+        poses = [each for each in poses if each[0] in shown[shown.searchsorted(each[0]) :][:1]]
+        pulse, peer.is_held = Pulse(tick, self._pace, poses), room <= 0 and not is_last
         if peer.is_held:
             if watch.time - peer.pulsed_at < _SLOW_PULSE:
                 return 0

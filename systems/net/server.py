@@ -86,8 +86,8 @@ class Server(Side):
                 world.events.emit(PlayerLeft(peer.player, printable(reason)))
 
     def kick(self, world: World, player: int, reason: str, seconds: float) -> None:
+        self._admission.ban(player, self._time + seconds, printable(reason))
         if (peer := self.players.get(player)) is not None:
-            self._admission.ban(peer.token, peer.connection.address, self._time + seconds, printable(reason))
             self.drop(world, peer, reason, is_owed=True)
 
     def _hear(self, world: World, peer: Peer, data: bytes, is_frame: bool) -> None:
@@ -107,7 +107,7 @@ class Server(Side):
     def _greet(self, world: World, peer: Peer, hello: Hello) -> None:
         if (former := self._admission.check(hello, peer.connection.address, self._time)) in self.players:
             self.drop(world, self.players[former], "it has joined again")
-        peer.player, peer.token = self._admission.admit(hello, self.players)
+        peer.player, peer.token = self._admission.admit(hello, peer.connection.address, self.players)
         peer.names, peer.feed, self.players[peer.player] = self._names(world), Feed(peer.player), peer
         welcome = Welcome(peer.player, peer.token, bool(former), self.interval, *map(list, peer.names))
         self.bytes_sent += peer.send_frame(encode(welcome))
@@ -139,11 +139,7 @@ class Server(Side):
             peer.poses = peer.queue.number, []
         for entity, owner in self.owned(world):
             held = storage.components(entity)
-            if (
-                owner not in players
-                or Transform not in held
-                or ((only := held[Replicated].only) is not None and owner not in only)
-            ):
+            if owner not in players or Transform not in held:
                 continue
             if len(poses := players[owner].poses[1]) < protocol.MAX_OWNED:
                 place, parent = held[Transform], storage.hierarchy.parents.get(entity, 0)

@@ -118,7 +118,8 @@ class Session(checks.Strict, Transient):
     ) -> None:
         """Drop a client, after the messages that wait for it, and keep it out for so long."""
         seconds = seconds if seconds == math.inf else checks.number("seconds", seconds, 0)
-        self._server("kick").kick(self._world, player, checks.instance("reason", reason, str), seconds)
+        player, reason = checks.integer("The player", player), checks.instance("reason", reason, str)
+        self._server("kick").kick(self._world, player, reason, seconds)
 
     def reconnect(self) -> None:
         """Have a client join again, as the same player."""

@@ -134,6 +134,20 @@ def test_a_kicked_player_stays_out_and_others_still_come_in(server, joined):
     assert joined()[1].server.players == (3,)
 
 
+def test_leaving_first_is_no_way_round_a_kick(joined):
+    _, net = joined()
+    net.client.close()
+    net.step_until(lambda: not net.server.players)
+
+    net.server.kick(2, "be nice")
+    net.client.reconnect()
+    net.step(5)
+
+    assert (net.client.reason, net.server.players) == ("this player was kicked: be nice", ())
+    with pytest.raises(ArgumentError, match="The player"):
+        net.server.kick("2")
+
+
 def test_a_kick_can_be_for_a_while(joined):
     (_, net), players = joined(), []
     net.server.kick(2, seconds=0.5)
@@ -150,9 +164,9 @@ def test_a_kick_can_be_for_a_while(joined):
 def test_a_kick_keeps_new_players_from_that_address_out_but_not_those_who_were_playing():
     door = Admission(schema := Schema([], []), "", "", 16)
     stranger = Hello(VERSION, classes=schema.classes)
-    (_, kicked), (housemate, token) = (door.admit(stranger, ()) for _ in range(2))
+    (kicked, _), (housemate, token) = (door.admit(stranger, "192.0.2.1", ()) for _ in range(2))
 
-    door.ban(kicked, "192.0.2.1", math.inf, "be nice")
+    door.ban(kicked, math.inf, "be nice")
 
     with pytest.raises(ValueError, match="was kicked"):
         door.check(stranger, "192.0.2.1", 0)

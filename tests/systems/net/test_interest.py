@@ -246,3 +246,44 @@ def test_the_rounding_of_motion_does_not_give_away_where_a_hidden_entity_is(app,
         net.step(20)
 
         assert len(heard) > 500 and np.float32(-77.25).tobytes() not in heard
+
+
+@pytest.mark.parametrize("limit", [{"only": {3}}, {"range": 5}])
+def test_what_hangs_from_a_secret_by_joints_that_are_not_sent_is_secret_too(app, guest, limit):
+    net, world = link(app, guest, [Transform]), app.world
+    avatar(world)
+    spy, friend = (world.spawn(Transform((50, 0, 0)), each) for each in (Replicated(**limit), Replicated()))
+    arm = world.spawn(Transform(), parent=spy)
+    sword = world.spawn(Transform(), Replicated(), parent=world.spawn(parent=arm))
+    for holder in (spy, friend, spy, None):
+        world.set_parent(arm, holder)
+        net.step(10)
+        assert bool(net.mirror(sword)) == (holder != spy)
+        assert not net.mirror(spy)
+
+
+@pytest.mark.parametrize("bandwidth", [1000, 1800, 2400, 3000])
+def test_motion_does_not_starve_the_frames_on_a_line_too_thin_for_one_update(app, guest, bandwidth):
+    net, world = link(app, guest, [Transform, Name], latency=0.05), app.world
+    avatar(world)
+    world.spawn_many(Transform.many(np.arange(300).reshape(100, 3)), Health(), Replicated())
+    app.add_system(drift)
+    net.step(30)
+    net.set(bandwidth=bandwidth)
+    net.step(30)
+    sign = world.spawn(Name(np.random.default_rng(0).bytes(700).hex()), Replicated())
+    net.step_until(lambda: net.mirror(sign), limit=240)
+
+
+def test_the_place_of_a_players_own_entity_is_not_sent_while_it_is_hidden_from_them(app, guest):
+    net, world = link(app, guest, [Transform]), app.world
+    van = world.spawn(Transform((50, 0, 0)), Replicated(only={3}))
+    net.step(30)
+    before = net.client.bytes_received
+    net.step(30)
+    idle = net.client.bytes_received - before
+
+    world.spawn(Transform(), Replicated(owner=2), parent=world.spawn(Transform(), parent=van))
+    net.step(30)
+
+    assert net.client.bytes_received == before + 2 * idle

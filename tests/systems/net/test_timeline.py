@@ -307,3 +307,28 @@ def test_a_slow_client_still_has_the_entity_of_an_event_or_a_message_as_it_reads
         guest.step(dt=0.2)
 
     assert seen == [11, 5] and len(guest.world) == 0
+
+
+@pytest.mark.parametrize("stage", ["fixed", "update"])
+@pytest.mark.parametrize("network", [{}, {"latency": 0.1, "jitter": 0.05, "loss": 0.2}])
+def test_a_players_own_respawn_is_a_jump_beyond_four_metres(app, guest, stage, network):
+    net, wishes = link(app, guest, [Transform], **network), []
+    hero = app.world.spawn(place := Transform(), Replicated(owner=2))
+    app.add_system(lambda world, dt: wishes and setattr(place, "x", wishes.pop()), stage)
+    net.step(60)
+    for before, after in ((0, 5), (5, 90), (90, 85)):  # one in each frame of an update
+        wishes.append(after)
+        seen = watch(net, guest, hero, 46)
+        assert set(seen) <= {before, after} and seen[-1] == after
+
+
+@pytest.mark.parametrize("frames", [12, 30])
+def test_a_slow_client_is_not_kept_behind_by_its_own_long_frames(app, guest, frames):
+    net = link(app, guest, [Transform], latency=0.05)
+    runner = app.world.spawn(place := Transform(), Replicated())
+    app.add_system(lambda world, dt: setattr(place, "x", place.x + dt))
+    net.step(30)
+    for _ in range(12):
+        app.step(frames)
+        guest.step(dt=frames / 60)
+    assert place.x - guest.world.get(net.mirror(runner), Transform).x < 0.15
