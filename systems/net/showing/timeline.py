@@ -28,7 +28,8 @@ from vitrail.systems.net.showing.tracks import EARLY, KeyBatch
 from vitrail.systems.net.transport.connection import MAX_DATAGRAM, Violation
 
 MOST_WAITING = 256 << 20  # bytes of moments
-_MOST_BATCHES = 4096  # of rounded values. Past that they are dropped, as any datagram may be
+# Of rounded values that wait. Past either they are dropped, as any datagram may be.
+_MOST_BATCHES, _MOST_ROWS = 4096, 1 << 22
 
 
 class Timeline:
@@ -161,12 +162,26 @@ class Timeline:
     def _unpack_motions(self) -> None:
         """Those of one update together, since there may be hundreds."""
         arrived, self._arrived = self._arrived, {}
+        sizes = (
+            [
+                len(each.ids)
+                for track in self._mirror.tracks.values()
+                for each in track.waiting
+                if not each.is_exact
+            ]
+            if arrived
+            else []
+        )
+        sizes += [len(ids) for _, _, ids, _ in self._values]
+        batches, rows = len(sizes), sum(sizes)
         for (time, since, field, head), parts in arrived.items():
             ids = np.concatenate([each for each, _ in parts])
+            if (batches := batches + 1) > _MOST_BATCHES or (rows := rows + len(ids)) > _MOST_ROWS:
+                return
             values = checked(
                 field, rounded_from(field, b"".join([head, *(each for _, each in parts)]), len(ids))
             )
             if (track := self._mirror.tracks.get(field)) is None:
-                self._values += [(time, field, ids, values)] if len(self._values) < _MOST_BATCHES else []
-            elif len(track.waiting) < _MOST_BATCHES:
+                self._values.append((time, field, ids, values))
+            else:
                 track.add(KeyBatch(time, False, ids, values, np.zeros(len(ids), bool), since))

@@ -180,6 +180,20 @@ def test_a_server_that_breaks_a_rule_is_left_with_the_reason(app, guest, frames,
     assert net.client.status == "closed" and reason in net.client.reason
 
 
+def test_motion_for_a_time_that_never_comes_does_not_pile_up(app, guest, monkeypatch):
+    monkeypatch.setattr("vitrail.systems.net.showing.timeline._MOST_ROWS", 500)
+    end = wire_of(net := link(app, guest, [Transform]), True)
+    kind = [each.type for each in net.client._side.schema.kinds].index(Transform)
+
+    for number in range(20):
+        end.send_datagrams(
+            [encode(Update(1e6 + number, None, 1, [Motion(kind, Ids(50, 1), [(0, bytes(601))])]))]
+        )
+        guest.step()
+
+    assert len(net.client._side._mirror.tracks[Transform.position].waiting) == 10
+
+
 def test_a_server_cannot_repaint_a_texture_that_the_client_read_from_a_file(app, guest, tmp_path):
     (tmp_path / "own.png").write_bytes(image_bytes([[1]]))
     texture, net = Texture.load(tmp_path / "own.png"), link(app, guest, [Material])
