@@ -76,7 +76,7 @@ class Broadcast:
             budget = (
                 max(room - sent - used - sum(map(len, datagrams)), room / 2) * 0.9
             )  # less each one's head
-            parts: list[Any] = peer.feed.motions(watch, movers, budget, used, shared)
+            parts: list[Any] = peer.feed.motions(world, watch, movers, budget, used, shared)
             datagrams += [
                 encode(Update(watch.time, peer.frames, len(parts), each, None if place else pulse))
                 for place, each in enumerate(parts)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from msgspec import Raw
 
+from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 from vitrail.systems.net.id_sets import Array
 from vitrail.systems.net.protocol import Asset, Changes, Message, Moment, encode
@@ -12,7 +13,7 @@ from vitrail.systems.net.sending.assets import names_in
 from vitrail.systems.net.sending.changes import Difference
 from vitrail.systems.net.sending.interest import NOTHING, View
 from vitrail.systems.net.sending.motion import Movers
-from vitrail.systems.net.sending.thinning import Turns, by_steadiness, moving_trees
+from vitrail.systems.net.sending.thinning import Turns, by_steadiness, distances, moving_trees, tree_places
 from vitrail.systems.net.sending.watching import Watch
 
 _RECOVERY = 3  # whole updates before a line is no longer thin, since one or two may be lost
@@ -84,13 +85,16 @@ class Feed:
         return list(book.missing(names, held)), forgotten
 
     def motions(
-        self, watch: Watch, movers: Movers, budget: float, used: int, shared: dict[Any, Any]
+        self, world: World, watch: Watch, movers: Movers, budget: float, used: int, shared: dict[Any, Any]
     ) -> list[list[Raw]]:
         """For each datagram."""
         view = self.view
         if budget < movers.widest * len(view.ids) and (costs := movers.costs(view)).sum() > budget:
-            distances = watch.distances(self.player, view)
-            view = self._turns.choose(view, _trees(watch, shared), distances, costs, budget)
+            trees = _trees(watch, shared)
+            if tree_places not in shared:
+                shared[tree_places] = tree_places(watch, world.resources[Storage], trees)
+            metres = distances(watch, shared[tree_places], self.player, view)
+            view = self._turns.choose(view, trees, metres, costs, budget)
             self._thin_for = _RECOVERY + 1
         if self._thin_for:
             self._thin_for -= 1

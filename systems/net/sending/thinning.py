@@ -8,6 +8,7 @@ that is at and below the topmost entity that moves, is always sent together.
 
 import numpy as np
 
+from vitrail.framework.ecs.storage import Storage
 from vitrail.systems.net.id_sets import NO_IDS, Array, carried, places_in, roots_of
 from vitrail.systems.net.sending.interest import View
 from vitrail.systems.net.sending.watching import Watch
@@ -26,6 +27,20 @@ def moving_trees(watch: Watch) -> Array:
     for path in table.paths:
         moves[table.at] |= path.is_loose | (path.changed_at > max(watch.sample - _LATELY, -1))
     return roots_of(np.where(roster.inherited(moves)[roster.above], roster.above, -1))
+
+
+def tree_places(watch: Watch, storage: Storage, trees: Array) -> Array:
+    """For each row of the roster, where the top of its moving tree is in the world."""
+    children = watch.roster.children
+    return watch.world_places(storage, children[trees[children] == children]).take(trees, axis=1)
+
+
+def distances(watch: Watch, places: Array, player: int, view: View) -> Array:
+    """From each to the nearest of the player's entities, or to the origin if they have none."""
+    own = view.rows[(watch.interest.owners[view.rows] == player) & (watch.transforms.row_of[view.rows] >= 0)]
+    centres = np.unique(places[:, own].T, axis=0)[:16] if len(own) else np.zeros((1, 3))
+    points = places.take(view.rows, axis=1).astype(float)
+    return np.asarray(np.min([np.linalg.norm(points - each[:, None], axis=0) for each in centres], axis=0))
 
 
 def with_their_trees(trees: Array, rows: Array) -> Array:
@@ -49,12 +64,12 @@ class Turns:
     def __init__(self) -> None:
         self._ids = self._waited = NO_IDS  # the updates that each has missed
 
-    def choose(self, view: View, trees: Array, distances: Array, costs: Array, budget: float) -> View:
+    def choose(self, view: View, trees: Array, metres: Array, costs: Array, budget: float) -> View:
         waited = self._waited
         waited = (waited if self._ids is view.ids else carried(waited, places_in(self._ids, view.ids), 0)) + 1
         longest, trees = np.zeros(len(trees), np.int64), trees[view.rows]
         np.maximum.at(longest, trees, waited)
-        order = np.lexsort((trees, (distances + _NEAR) / longest[trees]))
+        order = np.lexsort((trees, (metres + _NEAR) / longest[trees]))
         spent = costs[order].cumsum()
         last = order[min(int(spent.searchsorted(budget)), len(order) - 1)]
         # The last tree is finished, unless it is so large that the line would be held up.

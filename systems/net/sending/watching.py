@@ -96,17 +96,13 @@ class Watch:
         found: tuple[Array, Array | None] = view.cache[table]
         return found
 
-    def distances(self, player: int, view: View) -> Array:
-        """From each entity's tree to the nearest of the player's, or to the origin if they have none."""
-        places, roots = self._local_places(), self.roster.roots
-        own = view.rows[
-            (self.interest.owners[view.rows] == player) & (self.transforms.row_of[view.rows] >= 0)
-        ]
-        centres = places[:, np.unique(roots[own])[:16]].T if len(own) else np.zeros((1, 3))
-        points = places.take(roots[view.rows], axis=1).astype(float)
-        return np.asarray(
-            np.min([np.linalg.norm(points - each[:, None], axis=0) for each in centres], axis=0)
-        )
+    def world_places(self, storage: Storage, rows: Array) -> Array:
+        """For the whole roster, as (3, rows). Of its children, only these have their places in the world."""
+        places = self._local_places()
+        if len(rows):
+            places = places.copy()
+            places[:, rows] = self._places.of_children(storage, self.roster.ids[rows])[0]
+        return places
 
     def _pace(self, time: float, tick: int) -> Pace:
         (seconds_before, steps_before), seconds, steps = self._spans, time - self.time, tick - self._tick
@@ -132,12 +128,9 @@ class Watch:
     def _places_and_anchors(self, storage: Storage) -> tuple[Array, Array]:
         if not self.interest.has_ranges:
             return np.empty((3, 0)), NO_IDS
-        places, own = self._local_places(), np.flatnonzero(self.interest.owners)
+        own = np.flatnonzero(self.interest.owners)
         anchors = own[self.transforms.row_of[own] >= 0]
-        if len(children := self.interest.measured(self.roster.children)):
-            places = places.copy()
-            places[:, children] = self._places.of_children(storage, self.roster.ids[children])[0]
-        return places, anchors
+        return self.world_places(storage, self.interest.measured(self.roster.children)), anchors
 
     def _end_update(self) -> None:
         self.moving = []

@@ -170,12 +170,19 @@ def test_a_client_spawns_a_crowd_in_one_call(app, guest, monkeypatch):
     assert calls == ["many"] and guest.world.get(net.mirror(things[123]), Health).points == 123
 
 
-def test_on_a_thin_line_the_near_stay_fresh_the_far_get_their_turn_and_nothing_piles_up(app, guest):
+@pytest.mark.parametrize("is_in_a_level", [False, True])
+def test_on_a_thin_line_the_near_stay_fresh_the_far_get_their_turn_and_nothing_piles_up(
+    app, guest, is_in_a_level
+):
     net, _ = link(app, guest, [Transform], latency=0.05, bandwidth=20_000), avatar(app.world)
     places = np.arange(1, 1001)[:, None] * (0.5, 0, 0)  # they would take 160,000 bytes a second
     things = app.world.spawn_many(Transform.many(places), Health(), Replicated())
+    if is_in_a_level:
+        level = app.world.spawn(Transform(), Replicated())
+        for each in things:
+            app.world.set_parent(each, level)
     app.add_system(drift)
-    net.step(150)
+    net.step(330)  # until the furthest, which also waited for the world itself, has had its first turn
     own, before, lags = [net.mirror(each) for each in things], net.client.bytes_received, []
 
     for _ in range(120):
