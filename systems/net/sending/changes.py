@@ -27,6 +27,9 @@ class Difference:
         self._spawned = NO_IDS if self._is_new is None else view.ids[self._is_new]
         stays = len(view.ids) - len(self._spawned)
         self._gone = NO_IDS if stays == len(had) else had[~are_in(view.ids, had)]
+        # What names one of these is sent again, since the client has gained or lost what it names.
+        hidden = self._gone[are_in(watch.roster.ids, self._gone)] if len(self._gone) else NO_IDS
+        self._turned = np.union1d(self._spawned, hidden) if len(hidden) else self._spawned
         self._changes = Changes()
 
     def changes(self, world: World) -> Changes:
@@ -38,7 +41,7 @@ class Difference:
         for table in watch.tables:
             if table.removals:
                 self._add_removals(table)
-            if len(self._spawned) or table.latest > self._since or isinstance(table, TransformTable):
+            if len(self._turned) or table.latest > self._since or isinstance(table, TransformTable):
                 with naming(table):
                     self._add_rows(world, table)
         if played := [each for sample, each in watch.played if sample > self._since]:
@@ -64,14 +67,13 @@ class Difference:
                 self._changes.removed.append(Rows(table.number, pack_ids(ids)))
 
     def _add_rows(self, world: World, table: Table) -> None:
-        (rows, has), spawned, since = self._watch.rows_in(table, self._view), self._spawned, self._since
+        (rows, has), turned, since = self._watch.rows_in(table, self._view), self._turned, self._since
         whole = NO_IDS
-        if len(spawned) or table.added_last > since:
+        if len(turned) or table.added_last > since:
             is_whole = table.added_at[rows] > since
             if self._is_new is not None:
                 is_whole |= self._is_new if has is None else self._is_new[has]
-            # Until now the client had nothing for these to name.
-            if len(holders := table.holders(spawned)):
+            if len(holders := table.holders(turned)):
                 is_whole |= are_in(holders, table.ids[rows])
             if is_whole.any():
                 self._changes.added.append(table.whole(world, whole := rows[is_whole]))
@@ -82,10 +84,10 @@ class Difference:
             for path in table.paths:
                 self._add_keys(table, path, rows)
         for column in () if isinstance(table, TransformTable) else table.columns:
-            if column.latest > since or (column.names_entities and len(spawned)):
+            if column.latest > since or (column.names_entities and len(turned)):
                 is_news = column.changed_at[rows] > since
                 if column.names_entities:
-                    is_news |= are_in(spawned, column.values[rows])
+                    is_news |= are_in(turned, column.values[rows])
                 if len(news := rows[is_news]):
                     self._changes.changed.append(
                         Rows(table.number, pack_ids(table.ids[news]), [column.packed(news)])

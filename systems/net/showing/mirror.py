@@ -16,7 +16,7 @@ from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.world import World
 from vitrail.framework.flow.states import StateStack
-from vitrail.systems.net.id_sets import NO_IDS, Array
+from vitrail.systems.net.id_sets import NO_IDS, Array, are_in
 from vitrail.systems.net.packing import numbers_from, unpack_ids
 from vitrail.systems.net.protocol import Changes, Moment
 from vitrail.systems.net.schema import POSE, Schema
@@ -39,7 +39,8 @@ class Jump(NamedTuple):
 class Mirror:
     def __init__(self, schema: Schema, files: list[Path]) -> None:
         self._kinds, self.slots, self.despawner = schema.kinds, Slots(), Despawner()
-        self.reader = AssetReader(schema.component_types, self.slots.local, files)
+        self.reader = AssetReader(schema.component_types, self._named, files)
+        self._leaving = NO_IDS  # in the moment that is being applied. No field is made to name them
         self.tracks = {field: Track(field, self.slots) for field in POSE}
         self.predicted: Collection[int] = ()  # their Transforms are the player's own to move
         self.reparented: set[int] = set()  # those of them that have a new parent, and so start afresh
@@ -61,7 +62,9 @@ class Mirror:
         self.reader.begin_moment()
         self.reader.take(moment.assets)
         if (changes := moment.changes) is not None:
+            self._leaving = unpack_ids(changes.gone)
             self._add(world, changes, moment.time)
+            leaving, self._leaving = self._leaving, NO_IDS
             self._remove(world, changes)
             self._set_parents(world, changes)
             for each in changes.played:
@@ -70,8 +73,8 @@ class Mirror:
                 elif entity and each.mark is not None:
                     world.events.emit(ClipEvent(entity, each.clip, each.mark, each.layer))
                 self.despawner.named.add(entity)
-            if changes.gone is not None:
-                self.despawner.despawn(world, self.slots.close(unpack_ids(changes.gone)))
+            if len(leaving):
+                self.despawner.despawn(world, self.slots.close(leaving))
             for rows in changes.changed:
                 kind, ids = self._kinds[rows.kind], unpack_ids(rows.ids)
                 for field, column in ((kind.fields[each.field], each) for each in rows.columns):
@@ -91,7 +94,7 @@ class Mirror:
         if field is Character.velocity:
             is_news &= ~np.isin(entities, list(self.predicted))
         if isinstance(field, EntityField):
-            values = self.slots.entities[self.slots.find(values)]
+            values = np.where(are_in(self._leaving, values), 0, self.slots.entities[self.slots.find(values)])
         for block, own, here in rows.split(np.where(is_news, rows.find(entities), -1)):
             block.columns[field][own] = values[here]
             block.mark_written(field)
@@ -176,6 +179,10 @@ class Mirror:
                 world.set_parent(child, parent if parent in world else None)
             self.slots.link(*slots.T)
             self.reparented.update(child for child, _ in pairs if child in self.predicted)
+
+    def _named(self, remote: int) -> int:
+        is_leaving = len(self._leaving) and remote in self._leaving
+        return 0 if is_leaving else self.slots.local(remote)
 
     def _times(self, field: AnyField) -> Array:
         times = self._heard.get(field, np.empty(0))

@@ -114,7 +114,7 @@ def test_ranges_are_measured_in_the_world_and_a_player_always_has_their_own(app,
     assert [bool(net.mirror(each)) for each in (train, rider, purse, near, far)] == [True] * 4 + [False]
 
 
-def test_references_are_mended_when_what_they_name_comes_into_range(app, guest):
+def test_references_are_mended_when_what_they_name_comes_into_range_or_leaves(app, guest):
     net, own = link(app, guest, **OPTIONS), avatar(app.world)
     boss = app.world.spawn(Transform((99, 0, 0)), Replicated(range=10))
     holder = app.world.spawn(Health(foe=boss), Bag(giver=boss), Replicated())
@@ -124,6 +124,12 @@ def test_references_are_mended_when_what_they_name_comes_into_range(app, guest):
 
     health, bag = (guest.world.get(net.mirror(holder), each) for each in (Health, Bag))
     assert health.foe == bag.giver == net.mirror(boss) != 0
+
+    own.x = 0
+    net.step(10)
+
+    health, bag = (guest.world.get(net.mirror(holder), each) for each in (Health, Bag))
+    assert not health.foe and not bag.giver
 
 
 def test_a_client_cannot_name_what_is_hidden_from_it(server, joined):
