@@ -14,7 +14,7 @@ from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.ecs.queries import each_entity
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.math.color import ColorLike

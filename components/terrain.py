@@ -16,7 +16,7 @@ from vitrail.framework.files import PathLike, find_asset
 from vitrail.framework.graphics.images import decode_image
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.loading import LoadContext, load_now
-from vitrail.framework.math.height_field import HeightField
+from vitrail.framework.maps.height_field import HeightField
 from vitrail.framework.math.matrices import Matrix, frozen
 from vitrail.framework.reflection.data import field_data
 from vitrail.framework.reflection.registry import register_type

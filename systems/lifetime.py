@@ -4,10 +4,10 @@ import numpy as np
 
 from vitrail.components.animation.traces import Puppet
 from vitrail.components.lifetime import Lifetime
-from vitrail.framework.ecs.app import BaseApp
 from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.app import BaseApp
+from vitrail.framework.engine.world import World
 
 _SLACK = 1e-9  # so that 60 steps of 1/60 s are a second, despite rounding
 

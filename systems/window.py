@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from vitrail.components.environment import Screen
 from vitrail.framework.ecs.time import FIXED_DT, MAX_CATCH_UP
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.input.state import InputState
 from vitrail.framework.platform.pacing import FrameLimiter
 from vitrail.framework.platform.window import CloseRequested

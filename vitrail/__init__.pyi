@@ -92,7 +92,6 @@ from .framework.assets import register_reader as register_reader
 from .framework.audio.player import Audio as Audio
 from .framework.audio.sound import Sound as Sound
 from .framework.audio.voice import Voice as Voice
-from .framework.ecs.checkpoints import Checkpoint as Checkpoint
 from .framework.ecs.columnar import Columnar as Columnar
 from .framework.ecs.columns import Columns as Columns
 from .framework.ecs.events import Events as Events
@@ -100,7 +99,8 @@ from .framework.ecs.fields import Entity as Entity
 from .framework.ecs.name import Name as Name
 from .framework.ecs.resources import Resources as Resources
 from .framework.ecs.time import Time as Time
-from .framework.ecs.world import World as World
+from .framework.engine.checkpoints import Checkpoint as Checkpoint
+from .framework.engine.world import World as World
 from .framework.errors import ArgumentError as ArgumentError
 from .framework.errors import AssetError as AssetError
 from .framework.errors import MissingError as MissingError

@@ -13,11 +13,11 @@ from vitrail.components.command_buffer import CommandBuffer
 from vitrail.components.environment import Environment
 from vitrail.features import FEATURES
 from vitrail.framework import checks
-from vitrail.framework.ecs.app import BaseApp
 from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.time import FIXED_DT, Time
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.app import BaseApp
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import VitrailError
 from vitrail.framework.files import PathLike, output_path
 from vitrail.framework.graphics.images import write_image

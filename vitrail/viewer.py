@@ -15,7 +15,7 @@ from vitrail.components.environment import Environment, Screen
 from vitrail.components.light import Light
 from vitrail.components.text import Text
 from vitrail.components.transform import Transform
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.graphics.texture import Texture
 from vitrail.systems.models.model import Model
 

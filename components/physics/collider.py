@@ -13,7 +13,7 @@ from vitrail.framework.ecs.columnar import Shared
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics.geometry import Geometry, make_geometry
 from vitrail.framework.graphics.mesh import Mesh
-from vitrail.framework.math.height_field import HeightField
+from vitrail.framework.maps.height_field import HeightField
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 from vitrail.framework.reflection.data import attributes
 from vitrail.framework.reflection.registry import Transient, register_type

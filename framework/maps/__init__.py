@@ -1,1 +1,1 @@
-"""Tiles, and which of them is where."""
+"""Grids that levels are made of: tiles, which of them is where, and the heights of terrain."""

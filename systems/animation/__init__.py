@@ -8,10 +8,10 @@ from vitrail.components.animation.flash import Flashing
 from vitrail.components.animation.traces import Constrained, RootDriven
 from vitrail.components.morph import Morph
 from vitrail.components.skin import Skin
-from vitrail.framework.ecs.app import BaseApp
 from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.app import BaseApp
+from vitrail.framework.engine.world import World
 from vitrail.systems.render.hooks import RenderHooks
 
 

@@ -12,7 +12,7 @@ from vitrail.framework.animation.curves import unit
 from vitrail.framework.ecs.block import ENTITY, PARENT, Block
 from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import WarnOnce
 from vitrail.framework.math.quat import product
 from vitrail.framework.reflection.registry import Transient

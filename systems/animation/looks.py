@@ -9,7 +9,7 @@ from vitrail.components.sprites import Sprite, WorldLabel
 from vitrail.components.visibility import Visibility
 from vitrail.framework import checks
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.math.color import ColorLike, parse_color
 
 

@@ -26,7 +26,7 @@ from vitrail.framework.ecs.events import EventLog, Events
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.rows import Rows, RowSelection, equal_runs
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import WarnOnce, suggest
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.reflection.data import ReplaceHooks, SaveHooks

@@ -11,7 +11,7 @@ from vitrail.components.physics.character import Character
 from vitrail.components.transform import Transform, local_matrix
 from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.math.matrices import compose_entries
 from vitrail.systems.animation.mixing import Roots

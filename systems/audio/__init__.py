@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from vitrail.framework.audio.state import AudioState
-from vitrail.framework.ecs.app import BaseApp
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.app import BaseApp
+from vitrail.framework.engine.world import World
 from vitrail.framework.reflection.data import ReplaceHooks
 
 

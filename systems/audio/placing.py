@@ -12,7 +12,7 @@ from vitrail.framework.audio.voice import NO_ENTITY, VoiceTable
 from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.math.matrices import Matrix, rigid
 from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.transforms import WorldMatrices

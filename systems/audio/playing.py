@@ -9,7 +9,7 @@ from vitrail.framework.audio.mixer import MAX_CHANNELS, Channel
 from vitrail.framework.audio.sound import RATE
 from vitrail.framework.audio.state import AudioOutput, AudioState
 from vitrail.framework.audio.voice import VoiceTable
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.flow.states import StateStack
 from vitrail.framework.platform.speaker import Speaker
 from vitrail.systems.audio.placing import follow_entities, panning

@@ -11,8 +11,8 @@ updates:   sees what has changed, and tells the schedule
 from typing import TYPE_CHECKING
 
 from vitrail.components.environment import Environment
-from vitrail.framework.ecs.app import BaseApp
 from vitrail.framework.ecs.resources import resource_or_new
+from vitrail.framework.engine.app import BaseApp
 from vitrail.framework.errors import ArgumentError
 from vitrail.systems.render.hooks import RenderHooks, Surroundings
 from vitrail.systems.render.record.encoder import Encoder

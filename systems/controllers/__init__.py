@@ -7,8 +7,8 @@ from vitrail.components.controllers import (
     MouseLock,
     OrbitController,
 )
-from vitrail.framework.ecs.app import BaseApp
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.app import BaseApp
+from vitrail.framework.engine.world import World
 
 _CONTROLLERS = OrbitController, FlyController, FollowController, FirstPersonController
 _AXES = {

@@ -19,7 +19,7 @@ from vitrail.components.physics.rigid_body import RigidBody
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.input.input import Input
 from vitrail.framework.input.state import InputState
 from vitrail.framework.math.quat import Quat

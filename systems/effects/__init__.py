@@ -1,7 +1,7 @@
 """The built-in camera effects, each in a file beside its shader."""
 
 from vitrail.components import effects
-from vitrail.framework.ecs.app import BaseApp
+from vitrail.framework.engine.app import BaseApp
 from vitrail.systems.effects import adjust, ambient_occlusion, bloom, custom, fog, fxaa, reflections, tone_map
 from vitrail.systems.render.hooks import RenderHooks
 

@@ -7,9 +7,9 @@ from vitrail.components.maps.parallax import Parallax
 from vitrail.components.maps.tile_layer import TileCollider, TileLayer
 from vitrail.components.physics.collider import ColliderSources
 from vitrail.framework.assets import register_reader
-from vitrail.framework.ecs.app import BaseApp
 from vitrail.framework.ecs.resources import resource_or_new
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.app import BaseApp
+from vitrail.framework.engine.world import World
 from vitrail.framework.graphics.sampler import Filter
 from vitrail.framework.loading import LoadContext
 from vitrail.systems.render.hooks import RenderHooks

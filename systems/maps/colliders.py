@@ -15,7 +15,7 @@ from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.rows import equal_runs
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.maps.grid import COLUMN, DIAGONAL, FLIP_X, FLIP_Y, NUMBER, ROW, TURNS, Chunk
 from vitrail.framework.maps.layout import SQUARES, TileLayout

@@ -13,7 +13,7 @@ from vitrail.components.transform import Transform
 from vitrail.framework.ecs.block import ENTITY, Block
 from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.graphics.atlas import Atlas, as_drawn
 from vitrail.framework.graphics.instances import Matrices
 from vitrail.framework.maps.grid import (

@@ -9,7 +9,7 @@ from vitrail.framework.ecs.block import ENTITY, PARENT
 from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.rows import equal_runs
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 
 _SHIFT = hidden_fields(Parallax).shift
 

@@ -17,7 +17,7 @@ from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.ecs.columnar import handle_with, with_values
 from vitrail.framework.ecs.name import Name
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.files import PathLike, find_asset
 from vitrail.framework.formats.maps.blueprint import Layer, Level, MapBlueprint, Thing, converted
 from vitrail.framework.graphics.sampler import Filter

@@ -12,7 +12,7 @@ from vitrail.components.models import Origin
 from vitrail.components.skin import Skin
 from vitrail.framework.animation.clip import Clip
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.flow.states import StateStack
 from vitrail.framework.graphics.mesh import Mesh, joints_named
 from vitrail.systems.models.guessing import guess_outline

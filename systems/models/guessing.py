@@ -10,7 +10,7 @@ from vitrail.components.skin import Skin
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.name import Name
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.formats.blueprint import Node
 from vitrail.systems.models.outline import (
     NodeOutline,

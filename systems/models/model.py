@@ -27,7 +27,7 @@ from vitrail.framework.animation.clip import Clip, set_skeleton
 from vitrail.framework.animation.skeleton import Skeleton
 from vitrail.framework.assets import load_asset
 from vitrail.framework.ecs.name import Name
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.formats.blueprint import (
     MAX_ENTITIES,

@@ -23,7 +23,7 @@ from vitrail.components.transform import Transform
 from vitrail.components.visibility import Visibility
 from vitrail.framework.ecs.name import Name
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.formats.blueprint import Node, Part
 from vitrail.framework.graphics.mesh import Mesh

@@ -17,7 +17,7 @@ from vitrail.components.models import Origin
 from vitrail.components.physics.collider import Collider, geometry_of, options_of
 from vitrail.framework.animation.clip import Clip
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import ArgumentError, AssetError
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.reflection.data import SaveHooks, to_data

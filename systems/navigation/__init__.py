@@ -5,8 +5,8 @@ the way from everywhere to one place.
 """
 
 from vitrail.components.navigation import Agent
-from vitrail.framework.ecs.app import BaseApp
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.app import BaseApp
+from vitrail.framework.engine.world import World
 
 
 def install(app: BaseApp) -> None:

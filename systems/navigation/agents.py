@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from vitrail.components.navigation import NOWHERE, Agent
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import VitrailError
 from vitrail.systems.navigation.avoidance import avoid, count_delays, standing
 from vitrail.systems.navigation.crowd import Crowd, is_somewhere, on_ground

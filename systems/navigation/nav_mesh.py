@@ -12,7 +12,7 @@ from vitrail.components.layers import layer_set
 from vitrail.components.physics.collider import LAST_LAYER
 from vitrail.framework import checks
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector

@@ -9,7 +9,7 @@ from vitrail.components.transform import matrix_above
 from vitrail.framework.ecs.block import ENTITY, PARENT, Block
 from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.math.quat import product
 from vitrail.framework.reflection.registry import Transient

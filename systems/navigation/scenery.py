@@ -13,9 +13,9 @@ from vitrail.components.physics.collider import Collider, ColliderSources, geome
 from vitrail.components.physics.rigid_body import RigidBody
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.graphics.mesh import Mesh
-from vitrail.framework.math.height_field import grid_triangles
+from vitrail.framework.maps.height_field import grid_triangles
 from vitrail.framework.math.hull import hull_triangles
 from vitrail.framework.math.matrices import rigid
 

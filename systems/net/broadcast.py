@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from vitrail.framework.ecs.time import FIXED_DT
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.systems.net.peer import Peer
 from vitrail.systems.net.protocol import Pulse, Update, encode
 from vitrail.systems.net.schema import Schema

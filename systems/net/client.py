@@ -9,7 +9,7 @@ import numpy as np
 from vitrail.components.animation.traces import PuppetTime
 from vitrail.components.net import PlayerJoined, PlayerLeft
 from vitrail.framework.ecs.resources import resource_or_new
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.systems.net import protocol
 from vitrail.systems.net.inputs import Names
 from vitrail.systems.net.protocol import HOST, Hello, Message, Moments, Repeats, Update, Welcome, encode

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from vitrail.framework import checks
-from vitrail.framework.ecs.app import BaseApp
+from vitrail.framework.engine.app import BaseApp
 from vitrail.framework.errors import ArgumentError, NetworkError
 from vitrail.framework.files import PathLike, find_asset
 from vitrail.framework.input.state import InputState

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from vitrail.framework import checks
-from vitrail.framework.ecs.app import BaseApp
+from vitrail.framework.engine.app import BaseApp
 from vitrail.framework.errors import NetworkError
 from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.net.client import Client

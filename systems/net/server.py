@@ -10,7 +10,7 @@ import numpy as np
 from vitrail.components.net import PlayerJoined, PlayerLeft, Replicated
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.systems.net import protocol
 from vitrail.systems.net.admission import Admission
 from vitrail.systems.net.broadcast import Broadcast, pace_of

@@ -6,8 +6,8 @@ from typing import Any, Literal, TypeVar
 
 from vitrail.components.animation.traces import Puppet
 from vitrail.framework import checks
-from vitrail.framework.ecs.app import BaseApp
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.app import BaseApp
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import ArgumentError, NetworkError
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 from vitrail.framework.reflection.registry import Transient

@@ -9,7 +9,7 @@ from vitrail.components.net import Replicated
 from vitrail.framework import checks
 from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.frame_cache import Latest
 from vitrail.framework.math.vec3 import Vec3

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from vitrail.components.particles import MAX_PARTICLES, Bursts, Emitter, Particles
 from vitrail.framework import checks
-from vitrail.framework.ecs.app import BaseApp
 from vitrail.framework.ecs.resources import resource_or_new
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.app import BaseApp
+from vitrail.framework.engine.world import World
 from vitrail.systems.render.hooks import RenderHooks
 
 

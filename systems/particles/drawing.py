@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from vitrail.components.particles import Particles
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.graphics.atlas import whole_atlas
 from vitrail.framework.graphics.instances import Matrices

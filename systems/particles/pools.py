@@ -10,11 +10,11 @@ from vitrail.components.particles import Bursts, Emitter, Particles
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.block import ENTITY, Block
 from vitrail.framework.ecs.columnar import hidden_fields
-from vitrail.framework.ecs.dice import Dice
 from vitrail.framework.ecs.fields import identities
+from vitrail.framework.ecs.randomness import RandomGenerators
 from vitrail.framework.ecs.rows import equal_runs
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.flow.states import StateStack
 from vitrail.framework.math.matrices import Floats, compose
 from vitrail.framework.math.quat import Quat
@@ -110,7 +110,7 @@ class ParticlePools:
     def __init__(self, world: World) -> None:
         self.pools: dict[Particles, Pool] = {}
         self._matrices = WorldMatrices(world.resources[Storage])
-        self._random, self._switches = world.resources[Dice].for_effects(), 0
+        self._random, self._switches = world.resources[RandomGenerators].for_effects(), 0
 
     def _digest_(self) -> list[Any]:
         return [pool.state for pool in self.pools.values()]

@@ -9,10 +9,10 @@ from vitrail.components.physics.character import Character
 from vitrail.components.physics.collider import Collider, ColliderSources
 from vitrail.components.physics.joint import Joint
 from vitrail.components.physics.rigid_body import Bodies, RigidBody
-from vitrail.framework.ecs.app import BaseApp
 from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.resources import resource_or_new
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.app import BaseApp
+from vitrail.framework.engine.world import World
 from vitrail.framework.reflection.data import ReplaceHooks, SaveHooks
 
 if TYPE_CHECKING:

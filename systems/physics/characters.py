@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from vitrail.components.physics.character import Character
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.math.matrices import Floats
 from vitrail.framework.math.vec3 import Vec3
 from vitrail.systems.physics.collisions import Collisions

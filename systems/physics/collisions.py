@@ -15,7 +15,7 @@ from vitrail.components.transform import Transform
 from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.systems.physics.rapier_world import ColliderRecord
 
 _COLUMNS = {kind: hidden_fields(kind).touching for kind in (RigidBody, Character)}

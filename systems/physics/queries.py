@@ -11,7 +11,7 @@ from vitrail.components.physics.rigid_body import Bodies
 from vitrail.framework import checks
 from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.math import vec3
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.ray import Hit

@@ -17,7 +17,7 @@ from vitrail.framework.ecs.block import ENTITY, PARENT, AnyField
 from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.time import FIXED_DT
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import WarnOnce
 from vitrail.framework.math import quat
 from vitrail.framework.math.matrices import Floats, decompose

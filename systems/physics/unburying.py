@@ -12,7 +12,7 @@ from vitrail.components.physics.character import Character
 from vitrail.components.physics.rigid_body import RigidBody
 from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.math.vec3 import Vec3
 from vitrail.systems.physics.rapier_world import ColliderRecord, RapierWorld
 from vitrail.systems.physics.shapes import ray, shape_of, shifted, vec

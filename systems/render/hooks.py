@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from vitrail.framework.ecs.block_group import BlockGroup
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.graphics.texture import RenderTexture, Texture
 from vitrail.framework.reflection.registry import Transient
 

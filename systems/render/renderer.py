@@ -17,7 +17,7 @@ from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.graphics.commands import BeginGroup, Clear, Command, Copy, EndGroup
 from vitrail.framework.graphics.device import Device
 from vitrail.framework.graphics.texture import RenderTexture, attachment

@@ -13,7 +13,7 @@ from vitrail.components.camera import Camera
 from vitrail.components.environment import Screen
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.frame_cache import lazy
 from vitrail.framework.math import matrices
 from vitrail.framework.math.matrices import Floats, Matrix

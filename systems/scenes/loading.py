@@ -17,7 +17,7 @@ from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.ecs.name import Name
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.tables import for_each, shared_field
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import ArgumentError, VitrailWarning
 from vitrail.framework.files import PathLike, find_asset
 from vitrail.framework.flow.states import StateStack

@@ -14,7 +14,7 @@ from vitrail.framework.ecs.ids import is_id, is_id_array
 from vitrail.framework.ecs.name import Name
 from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.flow.jobs import Timer
 from vitrail.framework.flow.states import EnteredState, StateStack
 from vitrail.framework.flow.tasks import TaskRunner

@@ -17,7 +17,7 @@ from vitrail.framework.ecs.queries import type_tuple
 from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.tables import shared_field
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import ArgumentError, AssetError
 from vitrail.framework.files import PathLike, write_whole
 from vitrail.framework.flow.states import StateStack

@@ -11,7 +11,7 @@ from vitrail.framework import checks
 from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.flow.easing import EASES
 from vitrail.framework.flow.jobs import Tween
 from vitrail.framework.flow.tasks import TaskRunner

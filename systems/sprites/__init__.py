@@ -3,10 +3,10 @@
 from typing import Any
 
 from vitrail.components.sprites import Flipbook, Sprite, WorldLabel
-from vitrail.framework.ecs.app import BaseApp
 from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.app import BaseApp
+from vitrail.framework.engine.world import World
 from vitrail.systems.render.hooks import RenderHooks
 from vitrail.systems.sprites.flipbooks import turn_flipbooks
 

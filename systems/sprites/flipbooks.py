@@ -11,7 +11,7 @@ from vitrail.framework.ecs.block import Block
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.rows import equal_runs
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 
 
 def turn_flipbooks(world: World, dt: float) -> None:

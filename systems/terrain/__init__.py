@@ -15,13 +15,13 @@ from vitrail.components.physics.collider import (
 from vitrail.components.physics.rigid_body import RigidBody
 from vitrail.components.terrain import Terrain
 from vitrail.components.transform import Transform, matrix_above
-from vitrail.framework.ecs.app import BaseApp
 from vitrail.framework.ecs.block import ENTITY, PARENT
 from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
-from vitrail.framework.math.height_field import HeightField
+from vitrail.framework.engine.app import BaseApp
+from vitrail.framework.engine.world import World
+from vitrail.framework.maps.height_field import HeightField
 from vitrail.framework.reflection.data import SettleHooks
 from vitrail.systems.render.hooks import RenderHooks
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from vitrail.framework.graphics.geometry import make_geometry
 from vitrail.framework.graphics.mesh import Mesh, shared_mesh
-from vitrail.framework.math.height_field import PATCH, HeightField, grid_triangles
+from vitrail.framework.maps.height_field import PATCH, HeightField, grid_triangles
 
 _NEARNESS = 1.5
 

@@ -12,13 +12,13 @@ from vitrail.components.material import Material, mesh_material
 from vitrail.components.terrain import Terrain
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.columnar import hidden_fields
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.graphics.instances import Matrices
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.graphics.texture import Texture
-from vitrail.framework.math.height_field import PATCH, HeightField
+from vitrail.framework.maps.height_field import PATCH, HeightField
 from vitrail.framework.math.matrices import Matrix, frozen
 from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.render.extract.batch_keys import BatchKey, BatchKeys

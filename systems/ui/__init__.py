@@ -14,8 +14,8 @@ from typing import Any
 
 from vitrail.components.ui.root import UI, UIInput
 from vitrail.components.ui.theme import Theme
-from vitrail.framework.ecs.app import BaseApp
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.app import BaseApp
+from vitrail.framework.engine.world import World
 from vitrail.systems.render.hooks import RenderHooks
 
 

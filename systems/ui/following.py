@@ -12,7 +12,7 @@ from vitrail.components.transform import Transform
 from vitrail.components.ui.root import UI
 from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.frame_cache import Latest
 from vitrail.systems.render.view import camera_rect, camera_view
 from vitrail.systems.transforms import WorldMatrices

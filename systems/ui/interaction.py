@@ -2,7 +2,7 @@
 
 from vitrail.components.ui.root import UIInput
 from vitrail.framework.ecs.resources import resource_or_new
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.input.state import InputState, Stroke
 from vitrail.systems.ui import keyboard, pointer
 from vitrail.systems.ui.interface import Interface, current_interface

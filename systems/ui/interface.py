@@ -18,7 +18,7 @@ from vitrail.components.ui.widget import Widget
 from vitrail.framework.ecs.queries import each_entity
 from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.rect import Rect
 from vitrail.framework.reflection.registry import Transient

@@ -24,7 +24,7 @@ from vitrail import (
     raycast,
     save_scene,
 )
-from vitrail.framework.math.height_field import HeightField
+from vitrail.framework.maps.height_field import HeightField
 from vitrail.systems.terrain.chunks import choose_chunks, chunk_mesh
 
 BUMPS = np.random.default_rng(0).random((5, 9)) * 3

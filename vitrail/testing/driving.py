@@ -15,7 +15,7 @@ from vitrail.components.ui.widget import Control, Widget
 from vitrail.components.widgets.scroll import NOTCH, Scroll
 from vitrail.framework import checks
 from vitrail.framework.ecs.time import FIXED_DT
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import MissingError, VitrailError, suggest
 from vitrail.framework.files import PathLike, find_asset
 from vitrail.framework.flow.states import StateStack

@@ -13,7 +13,7 @@ from vitrail.framework.ecs.block import ENTITY, PARENT, AnyField, Block
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.reflection.digest import digest
 from vitrail.framework.reflection.registry import describe
 

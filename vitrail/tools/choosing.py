@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from vitrail.framework.ecs.frame_loop import FrameLoop
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.frame_loop import FrameLoop
+from vitrail.framework.engine.world import World
 from vitrail.framework.scratch import follow_launch, note_play
 from vitrail.launch import IS_BUILT, Launch
 from vitrail.systems.render.renderer import Renderer

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.tools.tool import Tool
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.reflection.registry import describe
 
 _LEADING_OUT = type, FunctionType, MethodType, ModuleType, World

@@ -13,7 +13,7 @@ import numpy as np
 
 from vitrail.components.environment import Screen
 from vitrail.framework.assets import finish_loading
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import AssetError, ReplayError
 from vitrail.framework.files import output_path
 from vitrail.framework.input.state import InputState, Listener, Signal

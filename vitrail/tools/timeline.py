@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from vitrail.framework.ecs.checkpoints import Checkpoint
-from vitrail.framework.ecs.frame_loop import FrameLoop
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.checkpoints import Checkpoint
+from vitrail.framework.engine.frame_loop import FrameLoop
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import VitrailError
 from vitrail.framework.input.state import InputState, Signal
 from vitrail.tools.replaying import global_dice, set_global_dice

@@ -14,7 +14,7 @@ from vitrail.components.environment import Screen
 from vitrail.components.physics.collider import Collider
 from vitrail.components.text import Text
 from vitrail.components.transform import Transform
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import AssetError, VitrailError
 from vitrail.framework.files import file_stamp
 from vitrail.framework.flow.states import StateStack

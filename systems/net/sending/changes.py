@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.systems.net.id_sets import NO_IDS, Array, are_in, places_in
 from vitrail.systems.net.packing import exact_bytes, numbers_bytes, pack_ids
 from vitrail.systems.net.protocol import Changes, Keys, Rows

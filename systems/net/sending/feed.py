@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Raw
 
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.systems.net.id_sets import Array
 from vitrail.systems.net.protocol import Asset, Changes, Message, Moment, encode
 from vitrail.systems.net.sending.assets import names_in

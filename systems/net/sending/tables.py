@@ -12,9 +12,9 @@ from vitrail.components.net import Replicated
 from vitrail.framework.ecs.block import ENTITY, AnyField, Block
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.maps.grid import TileGrid
-from vitrail.framework.math.height_field import HeightField
+from vitrail.framework.maps.height_field import HeightField
 from vitrail.framework.reflection.data import SaveHooks
 from vitrail.systems.net.id_sets import NO_IDS, Array, Reordering
 from vitrail.systems.net.packing import is_continuous, pack_ids, texts_column

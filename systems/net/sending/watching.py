@@ -12,7 +12,7 @@ import numpy as np
 from vitrail.components.animation.animator import Animator, ClipEvent, ClipFinished
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import NetworkError
 from vitrail.systems.net.id_sets import NO_IDS, Array, places_in
 from vitrail.systems.net.places import Places

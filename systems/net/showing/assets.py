@@ -11,7 +11,7 @@ import numpy as np
 
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.graphics.texture import Texture
-from vitrail.framework.math.height_field import HeightField
+from vitrail.framework.maps.height_field import HeightField
 from vitrail.systems.net.patches import EMPTY, Bytes, patched
 from vitrail.systems.net.protocol import MAX_ASSETS, Asset
 from vitrail.systems.net.transport.connection import Violation

@@ -4,7 +4,7 @@ import numpy as np
 
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.flow.states import StateStack
 from vitrail.systems.net.id_sets import NO_IDS, Array
 from vitrail.systems.net.places import Places

@@ -14,7 +14,7 @@ from vitrail.framework.ecs.block import AnyField, Block
 from vitrail.framework.ecs.fields import EntityField
 from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.flow.states import StateStack
 from vitrail.systems.net.id_sets import NO_IDS, Array, are_in
 from vitrail.systems.net.packing import numbers_from, unpack_ids

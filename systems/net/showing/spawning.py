@@ -13,7 +13,7 @@ from vitrail.framework.ecs.block import AnyField
 from vitrail.framework.ecs.columnar import Many, handle_with
 from vitrail.framework.ecs.fields import EntityField
 from vitrail.framework.ecs.rows import equal_runs
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.reflection.registry import describe
 from vitrail.systems.net.id_sets import Array, carried, places_in
 from vitrail.systems.net.packing import checked, exact_from, text_places, unpack_ids

@@ -9,7 +9,7 @@ from typing import Any
 from vitrail.components.physics.character import Character
 from vitrail.components.physics.rigid_body import RigidBody
 from vitrail.components.transform import Transform
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.math.vec3 import Vec3
 from vitrail.systems.net.inputs import Names, PlayerInput
 from vitrail.systems.net.protocol import MAX_OWNED, MAX_TICKS, Inputs, Pulse, Tick

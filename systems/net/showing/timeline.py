@@ -8,7 +8,7 @@ import numpy as np
 
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.block import AnyField
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.systems.net.id_sets import Array
 from vitrail.systems.net.packing import (
     checked,

@@ -14,7 +14,7 @@ from vitrail.framework.ecs.block import Block
 from vitrail.framework.ecs.block_group import BlockGroup
 from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.frame_cache import FrameCache, Latest
 from vitrail.framework.graphics.debug import DebugLines
 from vitrail.framework.graphics.instances import InstanceTable, Page

@@ -5,7 +5,7 @@ from functools import partial
 from vitrail.components.camera import cameras_in_order
 from vitrail.components.environment import Screen
 from vitrail.components.transform import Transform
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.systems.render.view import View, camera_rect, camera_view, lens_of
 

@@ -8,7 +8,7 @@ import numpy as np
 from vitrail.components.environment import Screen
 from vitrail.components.text import Text, anchor_shares
 from vitrail.framework.ecs.resources import resource_or_new
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.graphics.commands import Command, DrawScreen, SetTarget
 from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.state import OVER, BoundProgram, State

@@ -13,7 +13,7 @@ from vitrail.components.material import Material
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.ecs.ids import EntityId
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.graphics.texture import RenderTexture, Texture
 from vitrail.framework.math.ray import Hit, Ray
 from vitrail.framework.math.rect import Rect

@@ -10,7 +10,7 @@ from vitrail.components.layers import ALL_LAYERS
 from vitrail.components.material import Material
 from vitrail.framework import checks
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.extract.scene import Scene
 from vitrail.systems.render.picking.pick import pick_among, placed, screen_cameras

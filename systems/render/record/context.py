@@ -8,7 +8,7 @@ from vitrail.components.layers import layer_set
 from vitrail.components.material import Material, override_material
 from vitrail.components.recorder import ALL_QUEUES, Recorder, temporary_request
 from vitrail.framework import checks
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.graphics.commands import DrawMesh
 from vitrail.framework.graphics.instances import InstanceTable
 from vitrail.framework.graphics.requests import Request

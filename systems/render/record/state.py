@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import WarnOnce
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.graphics.commands import SetValues

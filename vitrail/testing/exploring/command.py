@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import VitrailError
 from vitrail.framework.files import file_stamp
 from vitrail.testing.exploring.explore import (

@@ -11,7 +11,7 @@ from vitrail.components.physics.character import Character
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.reflection.registry import describe
 
 _FEW = 4  # entities, which are then looked at one by one

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vitrail.components.environment import Screen
 from vitrail.components.ui.root import UI
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.input.keys import MOUSE_BUTTONS, MOUSE_MOVES
 from vitrail.framework.input.state import InputState, Signal
 

@@ -13,8 +13,8 @@ import numpy as np
 
 from vitrail.app import App, Quit
 from vitrail.framework import scratch
-from vitrail.framework.ecs.checkpoints import Checkpoint
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.checkpoints import Checkpoint
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import VitrailError
 from vitrail.framework.input.state import InputState, Signal
 from vitrail.testing.exploring.gestures import Script

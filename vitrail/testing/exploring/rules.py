@@ -14,7 +14,7 @@ from vitrail.components.transform import Transform
 from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.reflection.registry import describe
 
 _EVERY = 10  # frames

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from vitrail.framework.ecs.app import BaseApp
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.app import BaseApp
+from vitrail.framework.engine.world import World
 from vitrail.framework.reflection.registry import describe
 from vitrail.framework.reflection.snapshot import is_fixed
 from vitrail.tools.code_reloading.syntax import evaluated

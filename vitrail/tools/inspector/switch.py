@@ -3,8 +3,8 @@
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from vitrail.framework.ecs.frame_loop import FrameLoop
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.frame_loop import FrameLoop
+from vitrail.framework.engine.world import World
 from vitrail.framework.errors import WarnOnce
 from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.input.state import Signal

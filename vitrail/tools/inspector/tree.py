@@ -9,7 +9,7 @@ from slimgui import imgui
 from vitrail.framework.ecs.block import ENTITY, PARENT
 from vitrail.framework.ecs.name import Name
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 
 
 def title(world: World, entity: int) -> str:

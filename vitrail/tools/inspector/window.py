@@ -9,11 +9,11 @@ from slimgui import imgui
 from vitrail.components.camera import Camera
 from vitrail.components.environment import Screen
 from vitrail.components.transform import Transform
-from vitrail.framework.ecs.frame_loop import FrameLoop
 from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.time import FIXED_DT
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.frame_loop import FrameLoop
+from vitrail.framework.engine.world import World
 from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.input.keys import KEYBOARD, US_CAPS
 from vitrail.framework.input.state import InputState, Signal

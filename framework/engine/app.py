@@ -6,10 +6,10 @@ from typing import Any, Self, TypeAlias, TypedDict, TypeVar, Unpack, overload
 import esper
 
 from vitrail.framework import checks
-from vitrail.framework.ecs.frame_loop import FrameLoop
 from vitrail.framework.ecs.queries import type_tuple
 from vitrail.framework.ecs.schedule import Entry, Stage, system_name
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.frame_loop import FrameLoop
+from vitrail.framework.engine.world import World
 from vitrail.framework.flow.states import StateDefinition, StateStack
 from vitrail.framework.reflection.registry import Transient
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 
-class Dice:
-    """A resource. numpy's generators are slow to import, so a game that never rolls does not load them."""
+class RandomGenerators:
+    """A resource. numpy's generators are slow to import, so a game with no luck never loads them."""
 
     def __init__(self, seed: int | None) -> None:
         self._seed = random.SystemRandom().getrandbits(63) if seed is None else seed

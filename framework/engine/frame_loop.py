@@ -11,7 +11,7 @@ from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.schedule import GAME, Entry, Schedule, Stage
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.time import FIXED_DT, Clock
-from vitrail.framework.ecs.world import World
+from vitrail.framework.engine.world import World
 from vitrail.framework.flow.states import StateStack
 from vitrail.framework.flow.tasks import TaskRunner
 from vitrail.framework.graphics.debug import DebugLines

@@ -15,9 +15,9 @@ from vitrail.framework.ecs import bulk, gathering, queries
 from vitrail.framework.ecs.block import GONE, Draft
 from vitrail.framework.ecs.changes import ChangeTracker
 from vitrail.framework.ecs.columnar import Columnar, Many, Shared, bind, detach, place_of
-from vitrail.framework.ecs.dice import Dice
 from vitrail.framework.ecs.events import EventLog, Events
 from vitrail.framework.ecs.ids import EntityId, id_array
+from vitrail.framework.ecs.randomness import RandomGenerators
 from vitrail.framework.ecs.resources import Resources
 from vitrail.framework.ecs.schedule import STAGES
 from vitrail.framework.ecs.storage import Storage, entity_id
@@ -33,7 +33,7 @@ from vitrail.framework.reflection.data import ReplaceHooks, SaveHooks, SettleHoo
 from vitrail.framework.reflection.registry import Transient
 
 if TYPE_CHECKING:
-    from vitrail.framework.ecs.checkpoints import Checkpoint
+    from vitrail.framework.engine.checkpoints import Checkpoint
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -81,7 +81,7 @@ class World(checks.Strict, Transient):
         )
         self.events, self.tasks = Events(resources.add(EventLog())), Tasks(resources.add(TaskRunner(states)))
         self.audio, self.debug = Audio(resources), Debug(resources.add(DebugLines()))
-        resources.add(Dice(None if seed is None else checks.integer("seed", seed, 0)))
+        resources.add(RandomGenerators(None if seed is None else checks.integer("seed", seed, 0)))
         resources.add(ChangeTracker(storage))
         resources.add(SaveHooks())
         resources.add(ReplaceHooks())
@@ -90,12 +90,12 @@ class World(checks.Strict, Transient):
 
     @property
     def random(self) -> "np.random.Generator":
-        """The game's dice."""
-        return self.resources[Dice].generator
+        """The game's random numbers, which checkpoints and recordings hold."""
+        return self.resources[RandomGenerators].generator
 
     @random.setter
     def random(self, generator: "np.random.Generator") -> None:
-        self.resources[Dice].generator = generator
+        self.resources[RandomGenerators].generator = generator
 
     def __contains__(self, entity: object) -> bool:
         database = self._storage.database
@@ -291,13 +291,13 @@ class World(checks.Strict, Transient):
 
     def checkpoint(self) -> "Checkpoint":
         """The whole simulation as it is now, in memory. It raises while a coroutine is running."""
-        from vitrail.framework.ecs.checkpoints import Checkpoint
+        from vitrail.framework.engine.checkpoints import Checkpoint
 
         return Checkpoint(self.resources)
 
     def restore(self, checkpoint: "Checkpoint") -> None:
         """Go back, or forward, to a checkpoint of this world, at once. It can be restored again later."""
-        from vitrail.framework.ecs.checkpoints import Checkpoint
+        from vitrail.framework.engine.checkpoints import Checkpoint
 
         checks.instance("What is restored", checkpoint, Checkpoint)._restore_(self.resources)
 
