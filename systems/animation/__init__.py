@@ -12,7 +12,7 @@ from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.app import BaseApp
 from vitrail.framework.engine.world import World
-from vitrail.systems.render.hooks import RenderHooks
+from vitrail.systems.render.extract.scene import Scene
 
 
 def install(app: BaseApp) -> None:
@@ -21,7 +21,7 @@ def install(app: BaseApp) -> None:
         constrain, after=("game", "animation"), needs=(Reach, LookAt, Constrained), name="constraints"
     )
     app.add_system(end_flashes, "last", after="game", needs=Flashing, name="flashes")
-    app.world.resources[RenderHooks].deformers[Skin, Morph] = _deform
+    app.world.resources[Scene].deformers[Skin, Morph] = _deform
 
 
 def animate(world: World, dt: float) -> None:

@@ -14,8 +14,9 @@ from vitrail.components.environment import Environment
 from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.engine.app import BaseApp
 from vitrail.framework.errors import ArgumentError
-from vitrail.systems.render.hooks import RenderHooks, Surroundings
 from vitrail.systems.render.record.encoder import Encoder
+from vitrail.systems.render.record.hooks import RenderHooks
+from vitrail.systems.render.record.state import IndirectLight
 from vitrail.systems.render.renderer import BetweenFrames
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 
 def install(app: BaseApp) -> None:
-    app.world.resources[RenderHooks].surroundings = _update
+    app.world.resources[RenderHooks].indirect_light = _update
 
 
 def settle_light(app: BaseApp) -> None:
@@ -38,11 +39,11 @@ def settle_light(app: BaseApp) -> None:
     resources[BetweenFrames].run(lambda encoder: _light(encoder).settle(encoder))
 
 
-def _update(encoder: Encoder) -> Surroundings | None:
+def _update(encoder: Encoder) -> IndirectLight | None:
     resources = encoder.state.world.resources
     if resources[Environment].bounce_light:
         return _light(encoder).update(encoder)
-    if encoder.state.surroundings is not None:
+    if encoder.state.indirect_light is not None:
         resources.remove(type(_light(encoder)))
     return None
 

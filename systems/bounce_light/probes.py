@@ -16,8 +16,8 @@ from vitrail.framework.graphics.state import BoundProgram
 from vitrail.framework.graphics.texture import Format, RenderTexture, attachment
 from vitrail.framework.math.rect import Rect
 from vitrail.systems.bounce_light.grids import Grid
-from vitrail.systems.render.hooks import Surroundings
 from vitrail.systems.render.record.encoder import Encoder, RenderTarget
+from vitrail.systems.render.record.state import IndirectLight
 
 ROW = 64  # slots side by side, and the most that one pass is given by number
 _SHADERS = Path(__file__).with_name("shaders")
@@ -48,7 +48,7 @@ class Probes:
         self._textures: dict[str, RenderTexture] = {}
         self._keywords = frozenset(["VT_BOUNCE_LIGHT", *["VT_ONE_GRID"] * (len(grids) == 1)])
         self._grid_values: dict[str, Any] = {}
-        self._surroundings: Surroundings | None = None
+        self._indirect_light: IndirectLight | None = None
         self.inputs: tuple[Collection[str], Mapping[str, Any]] = (), {}  # the scenery, the lights and the sky
 
     def follow(self, eye: NDArray[Any]) -> NDArray[Any] | None:
@@ -59,16 +59,16 @@ class Probes:
             "u_grids": np.array([each.uniforms() for each in self.grids], np.float32),
             "u_grid_count": len(self.grids),
         }
-        self._surroundings = None
+        self._indirect_light = None
         return np.concatenate([each.positions() for each in self.grids])
 
     @property
-    def surroundings(self) -> Surroundings:
+    def indirect_light(self) -> IndirectLight:
         """What lit shaders need."""
-        if self._surroundings is None:
+        if self._indirect_light is None:
             textures = {"u_probes": self._texture("shown"), "u_probe_mirrors": self._textures.get("mirrors")}
-            self._surroundings = Surroundings(self._keywords, self._grid_values | textures)
-        return self._surroundings
+            self._indirect_light = IndirectLight(self._keywords, self._grid_values | textures)
+        return self._indirect_light
 
     def place(self, encoder: Encoder, slots: NDArray[Any]) -> None:
         self._run(encoder, "place", ["positions", "planes"], {}, slots, is_tiled=False)
@@ -90,7 +90,7 @@ class Probes:
 
     def mirror(self, encoder: Encoder, slots: NDArray[Any]) -> None:
         if "mirrors" not in self._textures:
-            self._surroundings = None
+            self._indirect_light = None
         self._run(encoder, "look", ["seen", "distances"], {"u_places": "places", "u_probes": "latest"}, slots)
         reads = {"u_seen": "seen", "u_distances": "distances", "u_faces": "faces"}
         self._run(encoder, "mirror", ["mirrors"], reads, slots)

@@ -23,9 +23,8 @@ from vitrail.systems.bounce_light.scenery import SceneryWatch
 from vitrail.systems.bounce_light.schedule import Schedule
 from vitrail.systems.bounce_light.swatches import draw_swatches
 from vitrail.systems.render.extract.sky import ambient_light
-from vitrail.systems.render.hooks import Surroundings
 from vitrail.systems.render.record.encoder import Encoder
-from vitrail.systems.render.record.state import RenderState
+from vitrail.systems.render.record.state import IndirectLight, RenderState
 from vitrail.systems.render.record.uniforms import environment_key
 
 MAX_LIGHTS = 32
@@ -50,7 +49,7 @@ class BounceLight(Transient):
         self._eye, self._frames, self._restores, self._layers = np.zeros(3), 0, 0, frozenset[int]()
         self._latest = Latest()
 
-    def update(self, encoder: Encoder) -> Surroundings | None:
+    def update(self, encoder: Encoder) -> IndirectLight | None:
         with encoder.scope("bounced light"):
             if self._frames % _LOOK_EVERY == 0 or self._building is not None:
                 self._catch_up(encoder, _ITEMS_PER_FRAME)
@@ -61,8 +60,8 @@ class BounceLight(Transient):
                     self._shown = self._schedule.probes
         if self._shown is None:
             return None
-        key = shown, layers = self._shown.surroundings, self._layers
-        return self._latest.get("surroundings", key, lambda: replace(shown, layers=layers))
+        key = shown, layers = self._shown.indirect_light, self._layers
+        return self._latest.get("indirect_light", key, lambda: replace(shown, layers=layers))
 
     def settle(self, encoder: Encoder) -> None:
         if self._building is not None:

@@ -3,7 +3,7 @@
 from vitrail.components import effects
 from vitrail.framework.engine.app import BaseApp
 from vitrail.systems.effects import adjust, ambient_occlusion, bloom, custom, fog, fxaa, reflections, tone_map
-from vitrail.systems.render.hooks import RenderHooks
+from vitrail.systems.render.record.hooks import RenderHooks
 
 
 def install(app: BaseApp) -> None:

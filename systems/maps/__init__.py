@@ -12,7 +12,7 @@ from vitrail.framework.engine.app import BaseApp
 from vitrail.framework.engine.world import World
 from vitrail.framework.graphics.sampler import Filter
 from vitrail.framework.loading import LoadContext
-from vitrail.systems.render.hooks import RenderHooks
+from vitrail.systems.render.extract.scene import Scene
 
 
 def install(app: BaseApp) -> None:
@@ -21,7 +21,7 @@ def install(app: BaseApp) -> None:
     )
     app.add_system(shift_layers, "last", after="game", needs=Parallax, name="parallax")
     app.world.resources[ColliderSources].update(dict.fromkeys((TileLayer, TileCollider), fit_colliders))
-    app.world.resources[RenderHooks].extractors[TileLayer] = _extract
+    app.world.resources[Scene].extractors[TileLayer] = _extract
 
 
 def fit_colliders(world: World, dt: float = 0.0) -> None:

@@ -10,12 +10,12 @@ from vitrail.framework import checks
 from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.engine.app import BaseApp
 from vitrail.framework.engine.world import World
-from vitrail.systems.render.hooks import RenderHooks
+from vitrail.systems.render.extract.scene import Scene
 
 
 def install(app: BaseApp) -> None:
     app.add_system(move_particles, "last", after="game", needs=(Emitter, Bursts), name="particles")
-    app.world.resources[RenderHooks].extractors[Bursts] = _extract
+    app.world.resources[Scene].extractors[Bursts] = _extract
 
 
 def move_particles(world: World, dt: float) -> None:
@@ -32,7 +32,7 @@ def _extract(world: World, scene: Any) -> Any:
 
 def burst(world: World, particles: Particles, position: ArrayLike, count: int = 1) -> None:
     """Give off particles at a point, or at each of an array of points, with no entity."""
-    world.resources[RenderHooks]  # which raises for a World with no App, where they would never move
+    world.resources[Scene]  # which raises for a World with no App, where they would never move
     points = checks.points("position", position)
     limit = checks.instance("particles", particles, Particles).limit
     count = checks.integer("count", count, 0, MAX_PARTICLES)

@@ -30,6 +30,7 @@ from vitrail.systems.render.pipeline import Pipeline
 from vitrail.systems.render.record.cameras import CameraView
 from vitrail.systems.render.record.context import RenderContext
 from vitrail.systems.render.record.encoder import Encoder, RenderTarget
+from vitrail.systems.render.record.hooks import RenderHooks
 from vitrail.systems.render.record.pass_context import PassContext
 from vitrail.systems.render.record.state import RenderState
 from vitrail.systems.render.record.surfaces import bind_surface, present
@@ -150,7 +151,7 @@ class CameraRecorder:
                 )
                 jitter = jitter[0] + x / view.rect.width, jitter[1] + y / view.rect.height
         sky = environment_key(environment)
-        key = view.view, state.scene.lights, sky, effects, values_of(camera), jitter, state.surroundings
+        key = view.view, state.scene.lights, sky, effects, values_of(camera), jitter, state.indirect_light
         if self._uniforms is None or self._uniforms[0] != key:
             made = lit_uniforms(state, view.entity, view.view, camera.layers)
             made.shadow_layers, made.jitter = camera.shadow_layers, jitter
@@ -159,7 +160,9 @@ class CameraRecorder:
                     **made.values,
                     **state.cache.get(("sky", sky), lambda: sky_values(environment)),
                 }
-            for kind, apply in state.scene.hooks.view_effects.items() if camera.effects else ():
+            for kind, apply in (
+                state.world.resources[RenderHooks].view_effects.items() if camera.effects else ()
+            ):
                 for effect in [each for each in camera.effects if isinstance(each, kind)][:1]:
                     keywords, values = apply(effect)
                     made.keywords, made.values = made.keywords | keywords, {**made.values, **values}
@@ -217,8 +220,9 @@ def _finish(context: PassContext, surface: RenderTarget, pipeline: Pipeline) -> 
     view, camera, state = context.view, context.view.camera, context.state
     apply_effects(context, ())  # in case the pipeline has no effects pass
     for effect in camera.effects:
+        hooks = state.world.resources[RenderHooks]
         stage, needed = ("scene", "screen_space") if isinstance(effect, SceneEffect) else ("image", "effects")
-        if stage not in context.applied and not isinstance(effect, tuple(state.scene.hooks.view_effects)):
+        if stage not in context.applied and not isinstance(effect, tuple(hooks.view_effects)):
             state.warn(
                 f"The {type(effect).__name__} of camera {view.entity} does nothing: {pipeline!r} "
                 f"lacks the built-in pass {needed!r}."

@@ -27,6 +27,7 @@ from vitrail.systems.render.passes.text import draw_texts
 from vitrail.systems.render.pipeline import Pipeline
 from vitrail.systems.render.record.cameras import CameraPlanner
 from vitrail.systems.render.record.encoder import Encoder, RenderTarget
+from vitrail.systems.render.record.hooks import RenderHooks
 from vitrail.systems.render.record.pass_context import PassContext
 from vitrail.systems.render.record.state import LastFrame, RenderState
 from vitrail.systems.render.record.surfaces import new_surface
@@ -74,7 +75,8 @@ class Renderer:
             device,
             world.resources[Storage],
         )
-        self.state.scene.hooks.overlays[Text] = draw_texts
+        self._hooks = world.resources.add(RenderHooks())
+        self._hooks.overlays[Text] = draw_texts
         self.screen: RenderTexture | None = None  # the last frame's picture
         self._planner = CameraPlanner(self.state)
         self._recorders: dict[tuple[int, int | None], CameraRecorder] = {}
@@ -174,8 +176,8 @@ class Renderer:
         screen, on_screen = self._screen(shown.size, samples)
 
         first: list[Command] = [on_screen.binding, _TO_BLACK]
-        if state.scene.hooks.surroundings is not None and self.has_pixels:
-            state.surroundings = state.scene.hooks.surroundings(encoder := Encoder(state))
+        if self._hooks.indirect_light is not None and self.has_pixels:
+            state.indirect_light = self._hooks.indirect_light(encoder := Encoder(state))
             first = encoder.commands + first
 
         buffers, recorders = [], {}
@@ -199,7 +201,7 @@ class Renderer:
         last: list[Command] = (
             [Copy(on_screen.binding.colors[0], on_screen.binding.rect, screen, (0, 0))] if samples > 1 else []
         )
-        for kind, draw in state.scene.hooks.overlays.items():
+        for kind, draw in self._hooks.overlays.items():
             if kind in self._storage.database.classes:
                 draw(encoder := Encoder(state), screen)
                 last += encoder.commands

@@ -7,13 +7,13 @@ from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.app import BaseApp
 from vitrail.framework.engine.world import World
-from vitrail.systems.render.hooks import RenderHooks
+from vitrail.systems.render.extract.scene import Scene
 from vitrail.systems.sprites.flipbooks import turn_flipbooks
 
 
 def install(app: BaseApp) -> None:
     app.add_system(turn_flipbooks, "last", after="game", needs=Flipbook, name="sprites")
-    extractors = app.world.resources[RenderHooks].extractors
+    extractors = app.world.resources[Scene].extractors
     extractors[Sprite] = lambda world, scene: _renderer(world, scene).sprites(world.resources[Storage])
     extractors[WorldLabel] = lambda world, scene: _renderer(world, scene).labels(world.resources[Storage])
 

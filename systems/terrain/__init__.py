@@ -23,7 +23,7 @@ from vitrail.framework.engine.app import BaseApp
 from vitrail.framework.engine.world import World
 from vitrail.framework.maps.height_field import HeightField
 from vitrail.framework.reflection.data import SettleHooks
-from vitrail.systems.render.hooks import RenderHooks
+from vitrail.systems.render.extract.scene import Scene
 
 _TALLEST = 1.5  # metres from the ground to the middle of what stands on it
 
@@ -37,7 +37,7 @@ def install(app: BaseApp) -> None:
     app.add_system(fit_colliders, "fixed", after="game", before="physics", needs=needs, name="terrain")
     app.world.resources[ColliderSources].update(dict.fromkeys(needs, fit_colliders))
     app.world.resources[SettleHooks].append(_track_terrains)
-    app.world.resources[RenderHooks].extractors[Terrain] = _extract
+    app.world.resources[Scene].extractors[Terrain] = _extract
 
 
 def _track_terrains(world: World) -> None:

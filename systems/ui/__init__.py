@@ -16,7 +16,7 @@ from vitrail.components.ui.root import UI, UIInput
 from vitrail.components.ui.theme import Theme
 from vitrail.framework.engine.app import BaseApp
 from vitrail.framework.engine.world import World
-from vitrail.systems.render.hooks import RenderHooks
+from vitrail.systems.render.record.hooks import RenderHooks
 
 
 def install(app: BaseApp) -> None:

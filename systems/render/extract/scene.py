@@ -1,10 +1,10 @@
 """All that a world has to draw, as one instance table that any number of views can cull."""
 
 import weakref
-from collections.abc import Hashable, ValuesView
+from collections.abc import Callable, Hashable, Iterable, Mapping, ValuesView
 from itertools import chain
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeAlias
 
 from vitrail.components.levels_of_detail import LevelsOfDetail
 from vitrail.components.mesh_renderer import MeshRenderer
@@ -28,8 +28,11 @@ from vitrail.systems.render.extract.lights import Lights, gather_lights
 from vitrail.systems.render.extract.meshes import MeshGroup, group_blocks
 from vitrail.systems.render.extract.model_levels import ModelLevels
 from vitrail.systems.render.extract.renderables import Deformation, Renderables
-from vitrail.systems.render.hooks import RenderHooks
 from vitrail.systems.transforms import WorldMatrices
+
+Deformer: TypeAlias = Callable[
+    [World, "Scene", Mapping[BlockGroup, BatchKeys]], Mapping[BlockGroup, Deformation]
+]
 
 _layout_of, _shapes_of = attrgetter("layout"), attrgetter("shapes")
 
@@ -42,7 +45,11 @@ class Scene(Transient):
     def __init__(self, world: World) -> None:
         self._world = weakref.ref(world)  # which holds this
         self._storage, self._lines = world.resources[Storage], world.resources[DebugLines]
-        self.hooks, self.matrices = world.resources.add(RenderHooks()), WorldMatrices(self._storage)
+        self.matrices = WorldMatrices(self._storage)
+        # While there is a component or resource of a class: what to draw, culled and sorted with meshes.
+        self.extractors: dict[type, Callable[[World, Scene], Iterable[Renderables]]] = {}
+        # While there is any of some components: how they bend the meshes of each group of blocks.
+        self.deformers: dict[tuple[type, ...], Deformer] = {}
         self.cache = FrameCache()  # for extractors
         self.renderables: list[Renderables] = []
         self.table = InstanceTable([], series=object())
@@ -80,7 +87,7 @@ class Scene(Transient):
             self.lights = gather_lights(self._storage, self.matrices, self.hidden, self._latest)
             self._writes, self.version = writes, self.version + 1
         found, classes, resources = [*self._meshes], self._storage.database.classes, by_class(world.resources)
-        for kind, extract in self.hooks.extractors.items():
+        for kind, extract in self.extractors.items():
             if kind in classes or kind in resources:
                 found += extract(world, self)
         if self.hidden is not None:
@@ -95,7 +102,7 @@ class Scene(Transient):
             self.renderables, self.table = found, InstanceTable(_pages(found), self.table.series)
 
     def _regroup(self) -> None:
-        apart = frozenset([LevelsOfDetail]).union(*self.hooks.deformers)
+        apart = frozenset([LevelsOfDetail]).union(*self.deformers)
         before, self._groups = self._groups, {}
         for name, blocks in group_blocks(self._storage.blocks(Transform, MeshRenderer), apart).items():
             is_same = name in before and before[name].rows.blocks == blocks
@@ -130,7 +137,7 @@ class Scene(Transient):
         self._keys = keys = {each.rows: each.keys() for each in groups}
         deformations: dict[BlockGroup, Deformation] = {}
         self.values = {}
-        for kinds, deform in self.hooks.deformers.items():
+        for kinds, deform in self.deformers.items():
             if not classes.isdisjoint(kinds):
                 deformations |= deform(world, self, keys)
         return [

@@ -9,6 +9,7 @@ from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.systems.render.passes.render_pass import built_in
 from vitrail.systems.render.record.context import RenderContext
 from vitrail.systems.render.record.encoder import onto
+from vitrail.systems.render.record.hooks import RenderHooks
 from vitrail.systems.render.record.pass_context import PassContext
 from vitrail.systems.render.record.programs import blit_program
 from vitrail.systems.render.record.targets import TRANSPARENT
@@ -23,7 +24,11 @@ def effects(context: PassContext) -> None:
 
 def apply_effects(context: PassContext, chain: Sequence[Effect]) -> None:
     """The last goes to the camera's real target if this camera finishes the HDR picture, and else back."""
-    encoder, targets, known = context.encoder, context.targets, context.state.scene.hooks.image_effects
+    encoder, targets, known = (
+        context.encoder,
+        context.targets,
+        context.state.world.resources[RenderHooks].image_effects,
+    )
     if not chain and "output" not in targets.bound:
         return
     region, picture = targets.region("camera_color"), targets.readable("camera_color")

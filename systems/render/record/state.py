@@ -1,5 +1,7 @@
 """What one App's renderer keeps, and shares among the cameras of a frame."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from vitrail.framework.engine.world import World
@@ -10,11 +12,19 @@ from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.stopwatch import Stopwatch
 from vitrail.systems.render.extract.renderables import Renderables
 from vitrail.systems.render.extract.scene import Scene
-from vitrail.systems.render.hooks import Surroundings
 from vitrail.systems.render.queue.draw_list import DrawLists
 from vitrail.systems.render.record.globals import Globals
 from vitrail.systems.render.record.pool import TexturePool
 from vitrail.systems.render.shadows.maps import ShadowMaps
+
+
+@dataclass(frozen=True, eq=False)
+class IndirectLight:
+    """Keywords and values for all that is lit."""
+
+    keywords: frozenset[str]
+    values: Mapping[str, Any]
+    layers: frozenset[int] = frozenset(range(32))  # a camera that draws none of these is elsewhere
 
 
 class LastFrame(NamedTuple):
@@ -42,7 +52,7 @@ class RenderState:
         self.has_failed = (
             False  # whether the last frame raised, so that what it recorded may not have been drawn
         )
-        self.surroundings: Surroundings | None = None  # what the hook of that name gave for this frame
+        self.indirect_light: IndirectLight | None = None  # what the hook of that name gave for this frame
         self.frame = 0  # counts every recording, of a frame or not
         self.shaders: set[Shader] = set()  # users', that this frame has drawn with
 

@@ -52,8 +52,8 @@ def lit_uniforms(state: RenderState, entity: int, view: View, layers: Collection
     keywords, values = state.cache.get(
         ("ambient", environment_key(environment)), lambda: ambient_light(environment)
     )
-    if state.surroundings is not None and not state.surroundings.layers.isdisjoint(layers):
-        keywords, values = keywords | state.surroundings.keywords, {**values, **state.surroundings.values}
+    if (indirect := state.indirect_light) is not None and not indirect.layers.isdisjoint(layers):
+        keywords, values = keywords | indirect.keywords, {**values, **indirect.values}
     name = f"view of camera {entity}, with {lighting.count} light{'s' * (lighting.count != 1)}"
     clipping = frozenset(["VT_CLIP_PLANE"] if view.clip_plane else [])
     return ViewUniforms(

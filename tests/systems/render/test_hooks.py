@@ -9,7 +9,8 @@ from vitrail.framework.graphics.instances import Matrices
 from vitrail.framework.settings import AnyColor, settings
 from vitrail.systems.render.extract.batch_keys import BatchKey, BatchKeys
 from vitrail.systems.render.extract.renderables import ALL_IN_LAYER_0, Renderables, spheres_around
-from vitrail.systems.render.hooks import RenderHooks
+from vitrail.systems.render.extract.scene import Scene
+from vitrail.systems.render.record.hooks import RenderHooks
 from vitrail.systems.render.record.programs import blit_program
 from vitrail.systems.transforms import Poses
 
@@ -30,7 +31,7 @@ def extract(world, scene):
 def test_what_an_extractor_gives_is_culled_and_batched_with_the_meshes(gl):
     flat_camera(gl.world)
     gl.world.spawn(*quad("blue", size=1))
-    gl.world.resources[RenderHooks].extractors[Dots] = extract
+    gl.world.resources[Scene].extractors[Dots] = extract
     gl.world.resources.add(Dots([-1.5, 1.5, 99]))
 
     pixels = picture(gl)
