@@ -1,6 +1,7 @@
 """Where an entity is, which way it faces and how large it is."""
 
 import functools
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 import numpy as np
@@ -8,9 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from vitrail.framework import checks
 from vitrail.framework.ecs.block import PARENT, Home
-from vitrail.framework.ecs.columnar import Columnar
+from vitrail.framework.ecs.columnar import Columnar, place_of
 from vitrail.framework.ecs.columns import Columns
 from vitrail.framework.ecs.fields import PositionField, QuatField, Vec3Field
+from vitrail.framework.ecs.hierarchy import rebased
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.math import quat
 from vitrail.framework.math.matrices import Floats, Matrix, compose, compose_many, frozen, rigid
@@ -51,6 +53,28 @@ class _Coordinate:
         position = list(transform.position)
         position[self._axis] = checks.number("Transform.position", value)
         _set_position(transform, tuple.__new__(Vec3, position))
+
+
+class _WorldPosition:
+    """Where it is in the world. Like `x`, it is no property, since a settable one would be saved."""
+
+    def __get__(self, transform: "Transform", owner: type) -> Vec3:
+        return self if transform is None else Vec3(*transform.world_matrix[:3, 3])
+
+    def __set__(self, transform: "Transform", value: VectorLike) -> None:
+        point = vector("Transform.world_position", value)
+        transform.position = _to_parent(_parent_matrix(transform), "world_position")[:3] @ (*point, 1)
+
+
+class _WorldRotation:
+    """Which way it faces in the world. Under a mirror or an uneven scale, Z is exact and Y comes next."""
+
+    def __get__(self, transform: "Transform", owner: type) -> Quat:
+        return self if transform is None else _turned_by(_parent_matrix(transform), transform.rotation)
+
+    def __set__(self, transform: "Transform", value: Quat) -> None:
+        turn = checks.instance("Transform.world_rotation", value, Quat)
+        transform.rotation = _turned_by(_to_parent(_parent_matrix(transform), "world_rotation"), turn)
 
 
 @functools.lru_cache(maxsize=64)
@@ -112,6 +136,8 @@ class Transform(Columnar):
     x = _Coordinate(0)
     y = _Coordinate(1)
     z = _Coordinate(2)
+    world_position = _WorldPosition()
+    world_rotation = _WorldRotation()
 
     @classmethod
     def _columns_type(cls) -> type[TransformColumns]:
@@ -124,14 +150,14 @@ class Transform(Columnar):
             _turn(self, quat.turn(axis, degrees))
         else:
             checks.option("space", space, Space)
-            seen_from_parent = vector("axis", axis) @ rigid(self._parent_matrix())[:3, :3]
+            seen_from_parent = vector("axis", axis) @ rigid(_parent_matrix(self))[:3, :3]
             self.rotation = Quat.axis_angle(seen_from_parent, degrees) * self.rotation
         return self
 
     @checks.keywords
     def look_at(self, point: VectorLike, up: VectorLike = (0, 1, 0)) -> Self:
         """Point forward (−Z) at a point in the world. Looking at its own position changes nothing."""
-        to_parent = np.linalg.pinv(self._parent_matrix())
+        to_parent = np.linalg.pinv(_parent_matrix(self))
         forward = to_parent[:3] @ (*vector("point", point), 1) - self.position
         if np.abs(forward).max() > 1e-9:
             self.rotation = Quat.looking(forward, to_parent[:3, :3] @ vector("up", up))
@@ -140,11 +166,7 @@ class Transform(Columnar):
     @property
     def world_matrix(self) -> Matrix:
         """From this entity's space to the world's, current whenever it is read."""
-        return frozen(self._parent_matrix() @ local_matrix(self))
-
-    @property
-    def world_position(self) -> Vec3:
-        return Vec3(*self.world_matrix[:3, 3])
+        return frozen(_parent_matrix(self) @ local_matrix(self))
 
     @property
     def forward(self) -> Vec3:
@@ -162,10 +184,6 @@ class Transform(Columnar):
     def _world_axis(self, column: int) -> Vec3:
         return Vec3(*self.world_matrix[:3, column]).normalized()
 
-    def _parent_matrix(self) -> Matrix:
-        owner = self._place.locate()
-        return _IDENTITY if owner is None else matrix_above(*owner)
-
 
 _IDENTITY = frozen(np.eye(4))
 # These skip the check of the attribute's name.
@@ -178,8 +196,46 @@ def local_matrix(transform: Transform) -> Matrix:
 
 def matrix_above(home: Home, entity: int) -> Matrix:
     """The world matrix of an entity's parent. An ancestor with no Transform changes nothing."""
+    return _matrix_of(home.ancestors(entity))
+
+
+def _matrix_of(ancestors: Iterable[dict[type, Any]]) -> Matrix:
     matrix = _IDENTITY
-    for components in home.ancestors(entity):
+    for components in ancestors:
         if Transform in components:
             matrix = local_matrix(components[Transform]) @ matrix
     return matrix
+
+
+def _parent_matrix(transform: Transform) -> Matrix:
+    owner = place_of(transform).locate()
+    return _IDENTITY if owner is None else _matrix_of(owner[0].ancestors(owner[1]))
+
+
+def _to_parent(matrix: Matrix, what: str) -> Matrix:
+    if np.linalg.cond(matrix[:3, :3]) > 1e12:
+        raise ArgumentError(
+            f"{what} cannot place an entity under a parent with a scale of 0, which flattens all that is "
+            "below it. Scale the parent up first, or set the entity's own position and rotation."
+        )
+    return np.linalg.inv(matrix)
+
+
+def _turned_by(matrix: Matrix, turn: Quat) -> Quat:
+    if np.array_equal(matrix[:3, :3], _IDENTITY[:3, :3]):
+        return turn
+    return quat.from_axes(*rigid(matrix @ compose((0, 0, 0), turn, (1, 1, 1)))[:3, :3].T)
+
+
+@rebased.register
+def _rebased(transform: Transform, ancestors: Iterable[dict[type, Any]]) -> Callable[[], None]:
+    change = _to_parent(_matrix_of(ancestors), "keep_world=True") @ _parent_matrix(transform)
+    local, turn = change @ local_matrix(transform), _turned_by(change, transform.rotation)
+    # What is left once the turn is taken out is the scale, and perhaps a shear, which no Transform can hold.
+    scale = np.diag(compose((0, 0, 0), turn.inverse(), (1, 1, 1)) @ local)[:3]
+    kept = Transform(local[:3, 3], turn, scale)
+
+    def apply() -> None:
+        transform.position, transform.rotation, transform.scale = kept.position, kept.rotation, kept.scale
+
+    return apply

@@ -1,10 +1,21 @@
 """Which entity is whose parent."""
 
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 from vitrail.framework.errors import ArgumentError
 
 Links = tuple[dict[int, int], dict[int, dict[int, None]]]  # each child's parent, and each parent's children
+
+
+@functools.singledispatch
+def rebased(component: object, ancestors: Iterable[dict[type, Any]]) -> Callable[[], None] | None:
+    """A component that is relative to its entity's parent, as a Transform is, registers a function here.
+
+    Given the components of new ancestors, it gives an edit that will keep the entity where it is under them.
+    """
+    return None
 
 
 def _copied(parents: dict[int, int], children: dict[int, dict[int, None]]) -> Links:
@@ -43,6 +54,18 @@ class Hierarchy:
         for each in found:
             found += self.children.get(each, ())
         return found
+
+    def edits_to_stay(
+        self, child: int, parent: int | None, components: Callable[[int], dict[type, Any]]
+    ) -> list[Callable[[], None]]:
+        """What keeps `child` in place under a new parent; or, if it has no place, what is below it."""
+        above = [] if parent is None else [*map(components, (parent, *self.ancestors(parent)))]
+        edits, waiting = [], [child]
+        for entity in waiting:
+            own = [edit for each in components(entity).values() if (edit := rebased(each, above))]
+            edits += own
+            waiting += () if own else self.children.get(entity, ())
+        return edits
 
     def link(self, child: int, parent: int | None) -> list[int]:
         """Give `child` a parent, or none. Returns the entities whose rows must be made anew."""

@@ -186,11 +186,20 @@ class World(checks.Strict, Transient):
         self._storage.unsettled[entity] = None
         return component
 
-    def set_parent(self, entity: SupportsIndex, parent: SupportsIndex | None) -> None:
-        """Attach an entity to another, or detach it. Its Transform is kept, and is relative to the parent."""
-        self._storage.link(
-            self._storage.alive(entity), None if parent is None else self._storage.alive(parent)
-        )
+    @checks.keywords
+    def set_parent(
+        self, entity: SupportsIndex, parent: SupportsIndex | None, *, keep_world: bool = False
+    ) -> None:
+        """Attach an entity to another, or detach it. Its Transform is kept, and is relative to the parent.
+
+        With `keep_world`, its Transform changes so that it stays where it is in the world.
+        """
+        storage, is_staying = self._storage, checks.flag("keep_world", keep_world)
+        child, above = storage.alive(entity), None if parent is None else storage.alive(parent)
+        edits = storage.hierarchy.edits_to_stay(child, above, storage.components) if is_staying else []
+        storage.link(child, above)
+        for edit in edits:
+            edit()
 
     def parent(self, entity: SupportsIndex) -> int | None:
         parent = self._storage.hierarchy.parents.get(self._storage.alive(entity))

@@ -21,6 +21,9 @@ _PARTS: dict[AnyField, slice] = {
     Transform.rotation: slice(3, 7),
     Transform.scale: slice(7, 10),
 }
+_HALF_TURNS = np.eye(4)[
+    [3, 1, 2, 0]
+]  # for a scale that is negative in neither of Y and Z, in Z, in Y, in both
 
 
 class Placement:
@@ -87,7 +90,13 @@ class Placement:
             matrix = matrix_above(self._storage, int(self._table.entities[rows[own[0]]]))
             inverse, turn = np.linalg.pinv(matrix), quat.from_axes(*decompose(matrix)[1].T).inverse()
             positions = inverse[:3, :3] @ poses[:3, own] + inverse[:3, 3:]
-            self._write(rows[own], np.concatenate([positions, quat.product(turn, poses[3:, own])]))
+            turns = np.array(quat.product(turn, poses[3:, own]))
+            # `decompose` moves every mirror to X, so both the parent's and its own have to be moved back.
+            if np.linalg.det(matrix) < 0:
+                turns[1:3] *= -1
+            if parent and (is_mirrored := self._shown[rows[own], 8:] < 0).any():
+                turns = np.array(quat.product(turns, _HALF_TURNS[is_mirrored @ (2, 1)].T))
+            self._write(rows[own], np.concatenate([positions, turns]))
 
     def _write(self, rows: NDArray[np.intp], poses: NDArray[Any]) -> None:
         was_current, spots = self._stamp == self._transform_stamp(), RowSelection(self._table.rows, rows)
