@@ -3,7 +3,7 @@
 from vitrail.framework.reflection.registry import register_type
 
 
-@register_type(role="component")
+@register_type(name="Listener", role="component")
 class Listener:
     """A tag for the entity that hears. Without one, it is the first camera that draws on the screen."""
 

@@ -12,7 +12,7 @@ def _size(name: str, value: Any) -> Vec3:
     return Vec3(*(checks.number(name, side, 1e-6, 1e9) for side in checks.one_or_each(name, value, 3)))
 
 
-@register_type(role="component")
+@register_type(name="LightVolume", role="component")
 @settings
 class LightVolume(Settings):
     """A box about its entity in which `Environment.bounce_light` works, with a probe every `spacing` metres.

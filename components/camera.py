@@ -97,7 +97,7 @@ def _rare(default: Any) -> Any:
     return field(default=default, repr=False, metadata=OMITTED_BY_DEFAULT)
 
 
-@register_type(role="component")
+@register_type(name="Camera", role="component", sent=False)
 @settings
 class Camera(Settings):
     """Looks along its Transform's −Z. `fov` is vertical, in degrees.

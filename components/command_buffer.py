@@ -13,7 +13,7 @@ from vitrail.framework.graphics.requests import Request
 from vitrail.framework.reflection.registry import register_type
 
 
-@register_type(role="part")
+@register_type(name="CommandBuffer", role="part")
 class CommandBuffer(Recorder):
     """Commands recorded once, to run at a camera's or a light's event, or with `app.execute`.
 

@@ -26,7 +26,7 @@ class Looking(Settings):
     sensitivity: Amount = 0.2
 
 
-@register_type(role="component")
+@register_type(name="OrbitController", role="component")
 @settings
 class OrbitController(Looking):
     """Circles a point: drag to turn, drag with the right or middle button to slide, scroll to zoom."""
@@ -35,7 +35,7 @@ class OrbitController(Looking):
     distance: Positive = 8.0
 
 
-@register_type(role="component")
+@register_type(name="FlyController", role="component")
 @settings
 class FlyController(Looking):
     """Flies where it looks, which follows the mouse while that is captured or its right button is held."""
@@ -43,7 +43,7 @@ class FlyController(Looking):
     speed: Amount = 8.0
 
 
-@register_type(role="component")
+@register_type(name="FollowController", role="component")
 @settings
 class FollowController(Looking):
     """Trails an entity, steered as a FlyController looks. It comes closer when scenery is in the way.
@@ -73,7 +73,7 @@ class FollowController(Looking):
         return self
 
 
-@register_type(role="component")
+@register_type(name="FirstPersonController", role="component")
 @settings
 class FirstPersonController(Looking):
     """Captures the mouse and looks with it. It walks the Character on its own entity or on its parent."""
@@ -82,5 +82,6 @@ class FirstPersonController(Looking):
     jump_speed: Amount = 5.0
 
 
+@register_type(role="runtime")
 class MouseLock(list[FirstPersonController]):
     """A resource, for as long as any of these has captured the mouse."""

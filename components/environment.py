@@ -16,7 +16,7 @@ def _picture(name: str, value: Any) -> Texture:
     return value
 
 
-@register_type(role="resource")
+@register_type(name="Environment", role="resource")
 @settings
 class Environment(Settings):
     """Gravity, the light that comes from everywhere, and the sky that `clear="skybox"` shows.

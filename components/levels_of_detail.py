@@ -12,7 +12,7 @@ from vitrail.framework.reflection.registry import register_type
 MAX_LEVELS = 8
 
 
-@register_type(role="component")
+@register_type(name="LevelsOfDetail", role="component")
 @dataclass(frozen=True, slots=True, weakref_slot=True, init=False)
 class LevelsOfDetail(Shared):
     """From each distance to the camera on, a mesh in place of the MeshRenderer's, or None for nothing.

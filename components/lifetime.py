@@ -5,7 +5,7 @@ from vitrail.framework.ecs.fields import FloatField
 from vitrail.framework.reflection.registry import register_type
 
 
-@register_type(role="component")
+@register_type(name="Lifetime", role="component")
 class Lifetime(Columnar):
     """Despawns its entity, with its descendants, after `seconds` of game time. Unlike a timer, it is saved.
 

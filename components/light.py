@@ -22,7 +22,7 @@ class _Shadows(TypedDict, total=False):
     shadow_softness: float
 
 
-@register_type(role="component")
+@register_type(name="Light", role="component")
 class Light(Columnar):
     """Made by `directional`, `point` or `spot`; for thousands, by `Light.many(kind="point", ...)`.
 

@@ -6,7 +6,7 @@ from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.reflection.registry import register_type
 
 
-@register_type(role="component")
+@register_type(name="MeshRenderer", role="component")
 class MeshRenderer(Columnar):
     """Draws a mesh at the entity's Transform, with its Material or else `Material.phong()`.
 

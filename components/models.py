@@ -6,7 +6,7 @@ from vitrail.framework import checks
 from vitrail.framework.reflection.registry import register_type
 
 
-@register_type(role="component")
+@register_type(name="Origin", role="component", sent=False)
 @dataclass(frozen=True)
 class Origin:
     """It keeps the Model cached, so that later copies share its meshes."""

@@ -42,7 +42,7 @@ class _TargetField(Vec3Field):
         return NOWHERE if value is None else value
 
 
-@register_type(role="component")
+@register_type(name="Agent", role="component")
 class Agent(Columnar):
     """Walks to its `target` on the world's NavMesh, and keeps `radius` clear of others. With None it stands.
 

@@ -36,7 +36,7 @@ class _PlayersField(ObjectField[frozenset[int] | None]):
         return super().parse_many(values)
 
 
-@register_type(role="component")
+@register_type(name="Replicated", role="component")
 class Replicated(Columnar):
     """The server's entity is mirrored on clients. `owner` is the player who steers it, or 0 for none.
 
@@ -50,6 +50,7 @@ class Replicated(Columnar):
     _optional = ("only",)
 
 
+@register_type(role="runtime")
 @dataclass(frozen=True)
 class PlayerJoined:
     """An event on the server, and on that player's own client. `is_back` if they have been here before."""
@@ -58,6 +59,7 @@ class PlayerJoined:
     is_back: bool = False
 
 
+@register_type(role="runtime")
 @dataclass(frozen=True)
 class PlayerLeft:
     """The event of a connection ending, or on a client of its being refused."""

@@ -21,7 +21,7 @@ Span: TypeAlias = float | tuple[float, float]
 MAX_PARTICLES = 2_000_000
 
 
-@register_type(role="asset")
+@register_type(name="Particles", role="asset")
 @dataclass(frozen=True, init=False)
 class Particles:
     """How some particles start, move and look. It is immutable, and equal ones share a pool and a draw.
@@ -84,7 +84,7 @@ class Particles:
         )
 
 
-@register_type(role="component")
+@register_type(name="Emitter", role="component")
 class Emitter(Columnar):
     """Gives off `rate` particles a second, placed by its Transform. They then go their own way."""
 
@@ -106,6 +106,7 @@ class Emitter(Columnar):
         return with_values(Emitter(**fields), {"owed": owed}, "_owed")
 
 
+@register_type(role="runtime")
 class Bursts(list[tuple[Particles, Any]]):
     """A resource, while there are any particles. It has those that `burst` has asked for in this frame."""
 

@@ -8,7 +8,7 @@ from vitrail.framework import checks
 from vitrail.framework.reflection.registry import register_type
 
 
-@register_type(role="component")
+@register_type(name="Properties", role="component")
 class Properties(Mapping[str, Any]):
     """A node's custom properties, which are read as from a dictionary: `properties["opens_with"]`.
 

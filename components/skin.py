@@ -25,7 +25,7 @@ class Skeleton:
     inverse_binds: Floats
 
 
-@register_type(role="component")
+@register_type(name="Skin", role="component")
 class Skin(Columnar):
     """Moves each vertex of the entity's mesh with the joints that the mesh names for it.
 

@@ -27,7 +27,7 @@ class _AtlasField(ObjectField[Atlas]):
         return whole_atlas(value) if isinstance(value, Texture) else value
 
 
-@register_type(role="component")
+@register_type(name="Sprite", role="component")
 class Sprite(Columnar):
     """An unlit picture in its entity's XY plane. Those of one atlas and one `order` are one draw.
 
@@ -65,7 +65,7 @@ class _TimelineField(ObjectField[Timeline]):
         return value if isinstance(value, Timeline) else Timeline(value)
 
 
-@register_type(role="component")
+@register_type(name="Flipbook", role="component")
 class Flipbook(Columnar):
     """Runs its entity's Sprite through `count` frames from `first`. Without `loop` it stays on the last.
 
@@ -90,7 +90,7 @@ class _FontField(ObjectField[Any]):
         return font_file(self.label, value or None) or ""
 
 
-@register_type(role="component")
+@register_type(name="WorldLabel", role="component")
 class WorldLabel(Columnar):
     """Outlined text, centred on its entity, with letters `size` metres tall. All of one font are one draw."""
 

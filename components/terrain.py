@@ -34,7 +34,7 @@ class _TexturesField(ObjectField[Any]):
         return tuple(checks.instance("Each of textures", each, Texture) for each in value)
 
 
-@register_type(role="component")
+@register_type(name="Terrain", role="component")
 class Terrain(Columnar):
     """Ground that is drawn and is solid, centred on its entity. `heights[row, column]` has rows along +Z.
 

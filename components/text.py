@@ -20,7 +20,7 @@ def _offset(name: str, value: Any) -> tuple[float, ...]:
 Offset: TypeAlias = Annotated[tuple[float, float], _offset]
 
 
-@register_type(role="component")
+@register_type(name="Text", role="component")
 @settings
 class Text(Settings):
     """Drawn over every camera, untouched by effects. It needs no Transform.

@@ -125,7 +125,7 @@ class TransformColumns(Columns["Transform"]):
         return axes
 
 
-@register_type(role="component")
+@register_type(name="Transform", role="component")
 class Transform(Columnar):
     """A position, rotation and scale, relative to the entity's parent if it has one."""
 

@@ -5,7 +5,7 @@ from vitrail.framework.ecs.fields import BoolField
 from vitrail.framework.reflection.registry import register_type
 
 
-@register_type(role="component")
+@register_type(name="Visibility", role="component")
 class Visibility(Columnar):
     """While `visible` is False, nothing at or below the entity is drawn, shines, casts or is picked.
 

@@ -39,6 +39,7 @@ _FADING = (
 )
 
 
+@register_type(role="runtime")
 @dataclass(frozen=True)
 class ClipFinished:
     """The event of a clip that does not loop reaching its end. `layer` is None for the Animator's own."""
@@ -48,6 +49,7 @@ class ClipFinished:
     layer: str | None = None
 
 
+@register_type(role="runtime")
 @dataclass(frozen=True)
 class ClipEvent:
     """The event of a clip passing the mark that has this `name`."""
@@ -58,7 +60,7 @@ class ClipEvent:
     layer: str | None = None
 
 
-@register_type(role="component")
+@register_type(name="Animator", role="component")
 class Animator(Columnar, Playhead):
     """Moves the entities that its clips' tracks name, found among its own entity and those below it.
 

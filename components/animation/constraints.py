@@ -23,7 +23,7 @@ class _Constraint(Columnar):
         return with_values(cls(), options)
 
 
-@register_type(role="component")
+@register_type(name="Reach", role="component")
 class Reach(_Constraint):
     """On a hand or a foot: bends the two joints above it so that it gets to `target`, or as near as it can.
 
@@ -34,7 +34,7 @@ class Reach(_Constraint):
     pole: Vec3Field = Vec3Field((0, 0, 0))
 
 
-@register_type(role="component")
+@register_type(name="LookAt", role="component")
 class LookAt(_Constraint):
     """Turns its entity, by at most `max_angle` degrees, so that its own `axis` points at `target`.
 

@@ -8,7 +8,7 @@ from vitrail.framework.ecs.fields import FloatField, ObjectField
 from vitrail.framework.reflection.registry import register_type
 
 
-@register_type(role="component")
+@register_type(name="Flashing", role="component")
 class Flashing(Columnar):
     """`flash` adds it. In the end, an entity that is still `glowing` gets its `usual` material back."""
 

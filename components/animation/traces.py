@@ -6,12 +6,12 @@ from vitrail.framework.math.quat import Quat
 from vitrail.framework.reflection.registry import Transient, register_type
 
 
-@register_type(role="component")
+@register_type(name="RootDriven", role="component")
 class RootDriven(Columnar):
     """A Character whose level velocity was set by root motion."""
 
 
-@register_type(role="component")
+@register_type(name="Constrained", role="component")
 class Constrained(Columnar):
     """A joint's rotation before a constraint, and after it. Without this, half a weight would creep on."""
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from vitrail.framework.reflection.registry import register_type
 
 
-@register_type(role="component")
+@register_type(name="MapObject", role="component")
 @dataclass
 class MapObject:
     """Its entity stands at its middle, or for a polygon or a polyline where `points` are measured from."""

@@ -8,7 +8,7 @@ from vitrail.framework.reflection.data import field_data
 from vitrail.framework.reflection.registry import register_type
 
 
-@register_type(role="component")
+@register_type(name="Parallax", role="component")
 class Parallax(Columnar):
     """Its entity crosses the screen `x` and `y` times as fast as the rest. At 0 it stays with the camera.
 

@@ -35,7 +35,7 @@ class _ChoiceOfTiles(ObjectField[Any]):
         )
 
 
-@register_type(role="component")
+@register_type(name="TileLayer", role="component")
 class TileLayer(Columnar):
     """Tiles in its entity's XY plane, right and down from its origin. `layer[column, row]` is a number.
 
@@ -124,7 +124,7 @@ class TileLayer(Columnar):
         return layer
 
 
-@register_type(role="component")
+@register_type(name="TileCollider", role="component")
 class TileCollider(Columnar):
     """On a child of a TileLayer, whose Collider has one region's tiles. `made_from` is their checksum."""
 

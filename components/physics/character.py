@@ -26,7 +26,7 @@ class _LockField(ObjectField[frozenset[str]]):
         return frozenset(checks.option("An axis to lock", each, ("x", "y", "z")) for each in value)
 
 
-@register_type(role="component")
+@register_type(name="Character", role="component")
 class Character(Columnar):
     """Moves its entity by `velocity`, sliding its Collider along what it meets. A capsule is best.
 

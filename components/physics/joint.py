@@ -22,7 +22,7 @@ _SAVED = {
 }
 
 
-@register_type(role="component")
+@register_type(name="Joint", role="component")
 @dataclass(frozen=True, init=False)
 class Joint(Shared):
     """Ties its entity's RigidBody to `other`'s, or with None to the world, as they stand when it is added.

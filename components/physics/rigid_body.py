@@ -23,6 +23,7 @@ _ZERO = Vec3()
 _PUSHES = "_force", "_torque", "_impulse", "_twist"
 
 
+@register_type(role="runtime")
 class Bodies(dict[int, Any]):
     """A resource that physics keeps, with rapier's own body for each entity."""
 
@@ -46,7 +47,7 @@ def _lock_bits(axes: Any) -> int:
     return sum({1 << get_args(Axis).index(checks.option("An axis to lock", each, Axis)) for each in axes})
 
 
-@register_type(role="component")
+@register_type(name="RigidBody", role="component")
 class RigidBody(Columnar):
     """Physics moves a "dynamic" body. The game moves a "kinematic" one, which pushes and is never pushed.
 

@@ -6,12 +6,14 @@ from typing import Literal, TypeAlias
 from vitrail.components.ui.style import Style
 from vitrail.framework.engine.world import World
 from vitrail.framework.math.rect import Rect
+from vitrail.framework.reflection.registry import register_type
 
 Kind: TypeAlias = Literal[
     "press", "drag", "release", "click", "wheel", "key", "shortcut", "text", "focus", "blur", "show"
 ]
 
 
+@register_type(role="runtime")
 @dataclass(frozen=True)
 class UIEvent:
     """What `Widget.handle` is given. Places are in pixels from the widget's top left."""

@@ -18,7 +18,7 @@ from vitrail.framework.settings import a, one_of, optional, settings, whole
 _Entity = Annotated[SupportsIndex | None, optional(whole(0, 2**62))]
 
 
-@register_type(role="component")
+@register_type(name="UI", role="component", sent=False)
 @settings
 class UI(Watched):
     """A tree of widgets, whose own `anchor` point sits at that point of the screen, moved by `offset`.
@@ -79,6 +79,7 @@ def _is_saved_with(root: Widget, widget: Widget) -> bool:
     return False
 
 
+@register_type(role="runtime")
 @dataclass
 class UIInput:
     """A resource, while a UI may be using the player's input."""

@@ -23,7 +23,7 @@ _RULES = {
 }
 
 
-@register_type
+@register_type(name="Span")
 @dataclass(frozen=True)
 class Span:
     """A stretch of a label's text with a style of its own. What it leaves as None is the label's.

@@ -12,7 +12,7 @@ from vitrail.framework.settings import Amount, AnyColor, Settings, a, between, o
 from vitrail.framework.text.font_files import FontFile, Weight
 
 
-@register_type
+@register_type(name="NineSlice")
 @dataclass(frozen=True)
 class NineSlice:
     """A picture that fits any size: its corners keep theirs, and the rest stretches.
@@ -41,7 +41,7 @@ NineSlice.__init__ = checks.keywords(NineSlice.__init__)  # type: ignore[method-
 Skin: TypeAlias = Annotated[NineSlice | None, optional(a(NineSlice))]
 
 
-@register_type(role="resource")
+@register_type(name="Theme", role="resource")
 @settings
 class Theme(Settings):
     """The resource that styles every widget. `scale` enlarges the whole UI."""

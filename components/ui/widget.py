@@ -87,7 +87,7 @@ class WidgetOptions(TypedDict, total=False):
     on_drop: Callable[[Any], object] | None
 
 
-@register_type(role="part")
+@register_type(name="Widget", role="part")
 @settings
 class Widget(Watched):
     """With no `width` or `height`, it is as large as it needs. With `grow` it takes any spare room.

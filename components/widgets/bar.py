@@ -11,7 +11,7 @@ from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import settings
 
 
-@register_type(role="part")
+@register_type(name="Bar", role="part")
 @settings
 class Bar(Widget):
     """Filled from the left, by `value` from 0 to 1."""

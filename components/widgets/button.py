@@ -16,7 +16,7 @@ from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import a, optional, settings
 
 
-@register_type(role="part")
+@register_type(name="Button", role="part")
 @settings
 class Button(Control):
     """An `icon` stands before the text, or with no text fills it. `content` takes the place of both."""

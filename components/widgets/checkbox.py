@@ -10,7 +10,7 @@ from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import settings
 
 
-@register_type(role="part")
+@register_type(name="Checkbox", role="part")
 @settings
 class Checkbox(Control):
     text: Wording = ""

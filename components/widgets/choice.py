@@ -30,7 +30,7 @@ def _options(name: str, value: Any) -> tuple[Any, ...]:
     return options
 
 
-@register_type(role="part")
+@register_type(name="Choice", role="part")
 @settings
 class Choice(Control):
     """Shows its `value`, which is one of `options`, and opens a list of them. Each is shown by `str`."""

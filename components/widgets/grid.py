@@ -15,7 +15,7 @@ class _Table(Group):
     columns: Annotated[int, whole(1, 10_000)] = 1
 
 
-@register_type(role="part")
+@register_type(name="Grid", role="part")
 class Grid(_Table):
     """Widgets in rows of `columns`. A column is as wide as its widest, and a row as tall as its tallest.
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from vitrail.framework.text.layout import TextLayout
 
 
-@register_type(role="part")
+@register_type(name="Label", role="part")
 @settings
 class Label(Widget):
     """`text` is a string, or a list of strings and Spans. With a `width`, its lines wrap.

@@ -5,7 +5,7 @@ from vitrail.framework.math.color import Color
 from vitrail.framework.reflection.registry import register_type
 
 
-@register_type(role="part")
+@register_type(name="Panel", role="part")
 class Panel(Column):
     """A column on a padded background, which stops clicks."""
 

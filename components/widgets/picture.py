@@ -10,7 +10,7 @@ from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import settings
 
 
-@register_type(role="part")
+@register_type(name="Picture", role="part")
 @settings
 class Picture(Widget):
     """Given only a width or a height, it keeps its shape. A RenderTexture shows live.

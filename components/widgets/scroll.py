@@ -18,7 +18,7 @@ _STEPS = {"left": (0, -1), "right": (0, 1), "up": (1, -1), "down": (1, 1)}
 _PLACES = "left", "top"
 
 
-@register_type(role="part")
+@register_type(name="Scroll", role="part")
 @settings
 class Scroll(Control):
     """A window onto a larger widget. With no `height` it is at most 300 tall.

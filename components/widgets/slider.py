@@ -13,7 +13,7 @@ from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import optional, settings
 
 
-@register_type(role="part")
+@register_type(name="Slider", role="part")
 @settings
 class Slider(Control):
     """With a `step`, the player's values are whole steps from `low`."""

@@ -34,7 +34,7 @@ class _Stack(Group):
         return rects.T
 
 
-@register_type(role="part")
+@register_type(name="Column", role="part")
 class Column(_Stack):
     """Widgets one below another."""
 
@@ -46,7 +46,7 @@ class Column(_Stack):
         super().__init__(children, **options)
 
 
-@register_type(role="part")
+@register_type(name="Row", role="part")
 class Row(_Stack):
     """Widgets side by side."""
 

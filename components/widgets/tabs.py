@@ -28,7 +28,7 @@ def _pages(name: str, value: Any) -> Mapping[str, Widget]:
     return FrozenDict(value)
 
 
-@register_type(role="part")
+@register_type(name="Tabs", role="part")
 @settings
 class Tabs(Control):
     """Shows the `current` one of its pages, under a row of their titles. It is as large as the largest."""

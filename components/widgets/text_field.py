@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _PADDING = 10
 
 
-@register_type(role="part")
+@register_type(name="TextField", role="part")
 @settings
 class TextField(Control):
     """While it has the focus, the game gets no keys. Enter calls `on_submit`.

@@ -22,7 +22,7 @@ Marks: TypeAlias = Mapping[str, float | Iterable[float]]
 WIDTHS: dict[Animated, int] = {"position": 3, "rotation": 4, "scale": 3}
 
 
-@register_type
+@register_type(name="Track")
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Track:
     """One field of the Transform, or the weights of the Morph, of the entity whose Name is `target`.
@@ -67,7 +67,7 @@ class Track:
         return f"Track({self.target!r}, {self.field!r}, {len(self.times)} keys)"
 
 
-@register_type(role="asset")
+@register_type(name="Clip", role="asset")
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Clip:
     """Tracks that play together. It lasts until their last key.

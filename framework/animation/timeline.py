@@ -11,7 +11,7 @@ from vitrail.framework.graphics.atlas import Atlas
 from vitrail.framework.reflection.registry import register_type
 
 
-@register_type(role="asset")
+@register_type(name="Timeline", role="asset")
 class Timeline:
     """`steps` are pairs of a frame and its seconds. Where they are of several atlases, each has its own."""
 

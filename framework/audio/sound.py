@@ -19,7 +19,7 @@ MAX_SECONDS = 600  # of a file that is not streamed
 _CHUNK = 16384
 
 
-@register_type(role="asset")
+@register_type(name="Sound", role="asset")
 class Sound(checks.Strict):
     """Samples from −1 to 1, as (count,) or (count, 2), at `rate` a second. The array is copied."""
 

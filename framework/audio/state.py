@@ -6,7 +6,7 @@ from vitrail.framework.audio.mixer import Channel, Mixer
 from vitrail.framework.audio.voice import Playback, Voice, VoiceTable
 from vitrail.framework.flow.states import EnteredState
 from vitrail.framework.math.matrices import Floats
-from vitrail.framework.reflection.registry import Transient
+from vitrail.framework.reflection.registry import Transient, register_type
 
 
 class AudioOutput(Transient):
@@ -22,6 +22,7 @@ class AudioOutput(Transient):
         self.owed = 0.0  # samples that the recorder has yet to mix
 
 
+@register_type(role="runtime")
 class AudioState:
     """A resource, from the first sound on."""
 

@@ -10,6 +10,7 @@ from vitrail.framework import checks
 from vitrail.framework.audio.sound import Sound, is_streamed, peak_of
 from vitrail.framework.flow.states import EnteredState
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
+from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import Positive, Settings, a, between, optional, settings
 
 NO_ENTITY = -1
@@ -97,6 +98,7 @@ class Playback:
             row[name] = max(value, 0) if name == "entity" else value
 
 
+@register_type(role="runtime")
 @settings
 class Voice(Settings):
     """What `audio.play` gives. `volume`, `pitch`, `position` and `range` may be changed as it plays."""

@@ -16,7 +16,7 @@ from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.ids import id_array
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.reflection.digest import digest
-from vitrail.framework.reflection.registry import Transient
+from vitrail.framework.reflection.registry import Transient, register_type
 from vitrail.framework.reflection.snapshot import is_fixed
 
 Question: TypeAlias = Literal["added", "removed", "changed"]
@@ -56,6 +56,7 @@ class _Watch:
         self.before: _Census | None = None  # where a question starts from when it is first asked
 
 
+@register_type(role="runtime")
 class ChangeTracker:
     def __init__(self, storage: Storage) -> None:
         self._storage = storage

@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from vitrail.framework import checks
-from vitrail.framework.reflection.registry import Transient
+from vitrail.framework.reflection.registry import Transient, register_type
 
 E = TypeVar("E")
 
 
+@register_type(role="runtime")
 @dataclass(slots=True)
 class EventLog:
     """Events are numbered from the first that was ever emitted."""

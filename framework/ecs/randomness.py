@@ -6,7 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from vitrail.framework.reflection.registry import register_type
 
+
+@register_type(role="runtime")
 class RandomGenerators:
     """A resource. numpy's generators are slow to import, so a game with no luck never loads them."""
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from vitrail.framework import checks
-from vitrail.framework.reflection.registry import Transient
+from vitrail.framework.reflection.registry import Transient, register_type
 
 FIXED_DT = 1 / 60
 
@@ -11,6 +11,7 @@ FIXED_DT = 1 / 60
 MAX_CATCH_UP = 0.25
 
 
+@register_type(role="runtime")
 @dataclass(slots=True)
 class Clock:
     frame: int = 0

@@ -14,7 +14,7 @@ from vitrail.framework import checks
 from vitrail.framework.ecs.events import EventLog
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.errors import ArgumentError, VitrailError, suggest
-from vitrail.framework.reflection.registry import Transient
+from vitrail.framework.reflection.registry import Transient, register_type
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -42,6 +42,7 @@ class EnteredState:
     first_event: int
 
 
+@register_type(role="runtime")
 class StateStack:
     def __init__(self, storage: Storage) -> None:
         self.storage, self.defined = storage, _Definitions()

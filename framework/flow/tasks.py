@@ -9,9 +9,10 @@ from vitrail.framework import checks
 from vitrail.framework.flow.easing import EASES, Ease
 from vitrail.framework.flow.jobs import Coroutine, Job, Pace, Task, Timer, Tween
 from vitrail.framework.flow.states import StateStack
-from vitrail.framework.reflection.registry import Transient
+from vitrail.framework.reflection.registry import Transient, register_type
 
 
+@register_type(role="runtime")
 class TaskRunner:
     def __init__(self, states: StateStack) -> None:
         self.states = states

@@ -39,7 +39,7 @@ BLEND_MODES: tuple[BlendMode, ...] = get_args(BlendMode)
 _wholes: "weakref.WeakValueDictionary[tuple[int, tuple[int, int]], Atlas]" = weakref.WeakValueDictionary()
 
 
-@register_type(role="asset")
+@register_type(name="Atlas", role="asset")
 class Atlas(checks.Strict):
     """Frames on a `grid` of (columns, rows), numbered along each row; or as (x, y, width, height) in pixels.
 

@@ -10,7 +10,7 @@ from vitrail.framework import checks
 from vitrail.framework.math.color import Color, ColorLike, parse_color
 from vitrail.framework.math.matrices import compose
 from vitrail.framework.math.quat import Quat
-from vitrail.framework.reflection.registry import Transient
+from vitrail.framework.reflection.registry import Transient, register_type
 
 _CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 _BOX = np.array([(a, b) for a, b in itertools.combinations(_CORNERS, 2) if np.abs(a - b).sum() == 1])
@@ -25,6 +25,7 @@ class Lines(NamedTuple):
     until: float  # in game seconds
 
 
+@register_type(role="runtime")
 class DebugLines:
     """A resource. What is drawn outside the stages, by a state's `enter` or between frames, shows once."""
 

@@ -14,7 +14,7 @@ StencilOp: TypeAlias = Literal[
 ]
 
 
-@register_type
+@register_type(name="Stencil")
 @dataclass(frozen=True)
 class Stencil:
     """Each pixel has a mark from 0 to 255, which is 0 whenever depth is cleared.

@@ -12,6 +12,7 @@ from vitrail.framework.input.capture import KeyCapture
 from vitrail.framework.input.keys import MEANINGS, MOUSE_MOVES, meaning
 from vitrail.framework.input.layout import Layout
 from vitrail.framework.input.window_state import WindowState
+from vitrail.framework.reflection.registry import register_type
 
 # A stick or trigger goes down at the first and comes up at the second, so that it cannot flutter.
 _DOWN, _UP = 0.5, 0.4
@@ -43,6 +44,7 @@ class Stroke(NamedTuple):
     notches: float = 0.0
 
 
+@register_type(role="runtime")
 class InputState:
     def __init__(self, clock: Clock, states: StateStack, stages: Sequence[str]) -> None:
         self.clock, self.states, self.window = clock, states, WindowState()

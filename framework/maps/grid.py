@@ -34,7 +34,7 @@ def records(numbers: NDArray[Any], column: int = 0, row: int = 0) -> NDArray[np.
     return tiles
 
 
-@register_type(role="asset")
+@register_type(name="TileGrid", role="asset")
 class TileGrid:
     def __init__(self, tiles: Any) -> None:
         tiles = checks.array("tiles", tiles)

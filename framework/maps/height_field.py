@@ -17,7 +17,7 @@ PATCH = 32  # cells
 _edits = itertools.count(1)
 
 
-@register_type(role="asset")
+@register_type(name="HeightField", role="asset")
 class HeightField:
     """Rows run along +Z. Each cell is two triangles, which meet from its +X corner to its +Z corner."""
 

@@ -13,7 +13,7 @@ Array = NDArray[Any]
 Orientation: TypeAlias = Literal["orthogonal", "isometric", "staggered_rows", "staggered_columns"]
 
 
-@register_type
+@register_type(name="TileLayout")
 @dataclass(frozen=True)
 class TileLayout:
     """All lengths are in widths and heights of the box around one cell, with Y up.

@@ -18,7 +18,7 @@ from vitrail.framework.reflection.registry import register_type
 MAX_TILES = 2**20
 
 
-@register_type
+@register_type(name="TileFacts")
 @dataclass(frozen=True)
 class TileFacts:
     """`shapes` are in units from the middle of its picture, with Y up. `animation` names other tiles."""
@@ -32,7 +32,7 @@ class TileFacts:
         return any(each == self.type or self.properties.get(each) is True for each in names)
 
 
-@register_type(role="asset")
+@register_type(name="Tileset", role="asset")
 class Tileset:
     """A tile's `pictures` are the number of its atlas, or -1, and its frame there.
 

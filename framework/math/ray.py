@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from vitrail.framework.math.vec3 import Vec3
+from vitrail.framework.reflection.registry import register_type
 
 
 class Ray(NamedTuple):
@@ -14,6 +15,7 @@ class Ray(NamedTuple):
         return self.origin + self.direction * distance
 
 
+@register_type(role="runtime")
 @dataclass(frozen=True, slots=True)
 class Hit:
     """Where a ray or a moving shape met something."""

@@ -9,11 +9,12 @@ from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.input.input import Input
 from vitrail.framework.input.state import InputState
 from vitrail.framework.input.window_state import Cursor
-from vitrail.framework.reflection.registry import Transient
+from vitrail.framework.reflection.registry import Transient, register_type
 
 _MAX_CLIPBOARD = 1_000_000  # characters; X11 takes no more than 16 MB in one request
 
 
+@register_type(role="runtime")
 @dataclass(frozen=True)
 class CloseRequested:
     """The player asked to close the window. `app.run()` ends after this frame, unless `confirm_close`."""

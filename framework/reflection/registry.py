@@ -15,7 +15,7 @@ from vitrail.framework.errors import ArgumentError, suggest
 from vitrail.framework.reflection.discovery import import_built_ins
 
 T = TypeVar("T", bound=type)
-Role: TypeAlias = Literal["value", "component", "resource", "part", "asset", "transient"]
+Role: TypeAlias = Literal["value", "component", "resource", "part", "asset", "runtime", "transient"]
 Save: TypeAlias = Callable[[Any], Any]
 
 # As a field's metadata: it is saved only where it differs from its default, as few ever set it.
@@ -35,6 +35,8 @@ class TypeDescriptor:
     save: Save | None = None  # as given to `register_type`
     load: Save | None = None
     is_registered: bool = False
+    name: str | None = None
+    is_sent: bool = True
 
     @functools.cached_property
     def is_built_in(self) -> bool:
@@ -44,7 +46,7 @@ class TypeDescriptor:
     @property
     def is_game_state(self) -> bool:
         """Whether games make and use it, as they do not make a feature's own resources."""
-        return self.role != "transient" and (self.is_registered or not self.is_built_in)
+        return self.role not in ("runtime", "transient") and (self.is_registered or not self.is_built_in)
 
     @functools.cached_property
     def is_record(self) -> bool:
@@ -143,13 +145,27 @@ def built_in_types() -> dict[str, type]:
 
 @overload
 def register_type(
-    kind: T, save: Save | None = None, load: Save | None = None, *, role: Role = "value"
+    kind: T,
+    save: Save | None = None,
+    load: Save | None = None,
+    *,
+    role: Role = "value",
+    name: str | None = None,
+    sent: bool = True,
 ) -> T: ...
 @overload
-def register_type(*, role: Role = "value") -> Callable[[T], T]: ...
+def register_type(
+    *, role: Role = "value", name: str | None = None, sent: bool = True
+) -> Callable[[T], T]: ...
 @checks.keywords
 def register_type(
-    kind: Any = None, save: Save | None = None, load: Save | None = None, *, role: Role = "value"
+    kind: Any = None,
+    save: Save | None = None,
+    load: Save | None = None,
+    *,
+    role: Role = "value",
+    name: str | None = None,
+    sent: bool = True,
 ) -> Any:
     """Let a class join in saves, checksums, checkpoints and the inspector. It also works as a decorator.
 
@@ -159,14 +175,16 @@ def register_type(
     """
     checks.option("role", role, Role)
     if kind is None:
-        return lambda decorated: register_type(decorated, save, load, role=role)
-    descriptor = TypeDescriptor(checks.instance("The class", kind, type), role, save, load, True)
+        return lambda decorated: register_type(decorated, save, load, role=role, name=name, sent=sent)
+    descriptor = TypeDescriptor(
+        checks.instance("The class", kind, type), role, save, load, role != "runtime", name, sent
+    )
     if kind.__module__ == "builtins" or (describe(kind).is_built_in and describe(kind).is_registered):
         raise ArgumentError(f"{kind.__name__} cannot be registered: how it is saved is part of the format.")
     if save is not None or load is not None:
         checks.function("save", save, "instance")
         checks.function("load", load, "data")
-    elif not (role == "transient" or descriptor.is_built_in or descriptor.is_record):
+    elif not (role in ("runtime", "transient") or descriptor.is_built_in or descriptor.is_record):
         raise ArgumentError(f"{kind.__name__} is not a dataclass, so register_type needs save= and load=.")
     _descriptors[kind] = descriptor
     return kind

@@ -30,7 +30,7 @@ from vitrail.framework.engine.world import World
 from vitrail.framework.errors import WarnOnce, suggest
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.reflection.data import ReplaceHooks, SaveHooks
-from vitrail.framework.reflection.registry import describe
+from vitrail.framework.reflection.registry import describe, register_type
 from vitrail.systems.animation import root_motion
 from vitrail.systems.animation.binding import FIELDS, Binding, bind, named_below, with_rest_pose
 from vitrail.systems.animation.mixing import Batch, Mask, Roots, play
@@ -54,6 +54,7 @@ class _Group:
     root: str | None
 
 
+@register_type(role="runtime")
 class AnimationState:
     def __init__(self, world: World) -> None:
         self.bindings: dict[int, Binding] = {}

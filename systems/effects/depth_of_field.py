@@ -13,7 +13,7 @@ from vitrail.systems.render.record.context import RenderContext
 _SHADER = Shader.load(Path(__file__).with_suffix(".glsl"))
 
 
-@register_type
+@register_type(name="DepthOfField")
 @settings
 class DepthOfField(Effect):
     """Sharp at `focus` metres. What is far behind is spread by `blur` of the picture's height, each way.

@@ -13,7 +13,7 @@ from vitrail.systems.render.record.context import RenderContext
 _SHADER = Shader.load(Path(__file__).with_suffix(".glsl"))
 
 
-@register_type
+@register_type(name="LightShafts")
 @settings
 class LightShafts(Effect):
     """Air scatters `density` of the brightest directional light for each metre, out to `distance` metres.

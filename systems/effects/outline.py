@@ -14,7 +14,7 @@ from vitrail.systems.render.record.context import RenderContext
 _SHADER = Shader.load(Path(__file__).with_suffix(".glsl"))
 
 
-@register_type
+@register_type(name="Outline")
 @settings
 class Outline(Effect):
     """Lines `width` pixels wide around solid things, and where a surface bends by over `crease` degrees."""

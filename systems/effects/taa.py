@@ -13,7 +13,7 @@ from vitrail.systems.render.record.context import RenderContext
 _SHADER = Shader.load(Path(__file__).with_suffix(".glsl"))
 
 
-@register_type
+@register_type(name="TAA")
 @settings
 class TAA(Effect):
     """Smooths edges, highlights and cut-outs over about `frames` frames. Put it first, and turn MSAA off."""

@@ -25,7 +25,7 @@ from vitrail.systems.navigation.ways import REACH, Spot, Ways, ways_of
 _RISE = 0.15  # metres by which the ground may leave a path's straight line
 
 
-@register_type(role="resource")
+@register_type(name="NavMesh", role="resource")
 class NavMesh(checks.Strict):
     """The ground that a walker of one size can reach. Add it to `world.resources`, and Agents walk on it."""
 

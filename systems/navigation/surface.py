@@ -39,7 +39,7 @@ def heights_in(patches: Array, heights: Array, x: Array, z: Array) -> Array:
     return np.asarray(near + (far - near) * down)
 
 
-@register_type(role="asset")
+@register_type(name="Surface", role="asset")
 class Surface:
     """`twins` has each edge's other side, or -1. `doorways` pairs each door with the triangles it bars."""
 

@@ -18,6 +18,7 @@ from vitrail.framework.engine.world import World
 from vitrail.framework.flow.states import StateStack
 from vitrail.framework.math.matrices import Floats, compose
 from vitrail.framework.math.quat import Quat
+from vitrail.framework.reflection.registry import register_type
 from vitrail.systems.transforms import WorldMatrices
 
 _OWED = hidden_fields(Emitter).owed
@@ -106,6 +107,7 @@ def _through(matrices: Floats, vectors: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(np.einsum("nij,jn->in", matrices[:, :, :3], vectors.astype(np.float32)))
 
 
+@register_type(role="runtime")
 class ParticlePools:
     def __init__(self, world: World) -> None:
         self.pools: dict[Particles, Pool] = {}

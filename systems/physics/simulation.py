@@ -22,6 +22,7 @@ from vitrail.framework.errors import WarnOnce
 from vitrail.framework.math import quat
 from vitrail.framework.math.matrices import Floats, decompose
 from vitrail.framework.math.vec3 import Vec3
+from vitrail.framework.reflection.registry import register_type
 from vitrail.systems.physics.body_table import (
     CHARACTER,
     DYNAMIC,
@@ -46,6 +47,7 @@ _SPEEDS: tuple[AnyField, ...] = _BODY.velocity, _BODY.angular_velocity
 _INDEX = attrgetter("index")
 
 
+@register_type(role="runtime")
 class Simulation:
     def __init__(self, world: World) -> None:
         self.physics = RapierWorld(world.resources.add(Bodies()))

@@ -7,6 +7,7 @@ from vitrail.components.camera import Camera
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics.requests import GetShadowMap, GetTemporary
+from vitrail.framework.reflection.registry import register_type
 from vitrail.systems.render.passes.effects import effects
 from vitrail.systems.render.passes.opaque import gbuffer, lighting, opaque, skybox
 from vitrail.systems.render.passes.render_pass import Pass, Plan, plan_passes
@@ -22,6 +23,7 @@ class _Options(TypedDict, total=False):
     shadow_distance: float | None
 
 
+@register_type(role="runtime")
 class Pipeline(PipelineOptions):
     """Runs functions of a RenderContext, or RenderPasses, after the camera has cleared as it asks.
 
@@ -97,6 +99,7 @@ _FORWARD: dict[str, Pass] = {
 }
 
 
+@register_type(role="runtime")
 class ForwardPipeline(Pipeline):
     """Lights each surface as it is drawn: shadows, opaque, skybox, screen_space, transparent, effects."""
 
@@ -108,6 +111,7 @@ class ForwardPipeline(Pipeline):
         super().__init__({"shadows": shadows, **_FORWARD}, msaa, transparency, **options)
 
 
+@register_type(role="runtime")
 class DeferredPipeline(Pipeline):
     """Has gbuffer and lighting before the forward passes, and so lights each opaque pixel once. No MSAA."""
 

@@ -18,11 +18,13 @@ from vitrail.framework.formats.stored import check_header
 from vitrail.framework.graphics.images import decode_image
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.loading import LoadContext, printable
+from vitrail.framework.reflection.registry import register_type
 from vitrail.systems.scenes.document import FORMAT, VERSION, Header
 
 _PICTURE_SIDE = 320
 
 
+@register_type(role="runtime")
 @dataclass(frozen=True)
 class SaveInfo:
     """What `read_save_info` gives. `date` is in the player's time zone, and `version` is the game's own."""

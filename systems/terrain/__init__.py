@@ -23,11 +23,13 @@ from vitrail.framework.engine.app import BaseApp
 from vitrail.framework.engine.world import World
 from vitrail.framework.maps.height_field import HeightField
 from vitrail.framework.reflection.data import SettleHooks
+from vitrail.framework.reflection.registry import register_type
 from vitrail.systems.render.extract.scene import Scene
 
 _TALLEST = 1.5  # metres from the ground to the middle of what stands on it
 
 
+@register_type(role="runtime")
 class FittedTerrains(set[int]):
     """A resource, while there are any: the entities whose Colliders go when their Terrains do."""
 

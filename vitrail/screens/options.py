@@ -33,6 +33,7 @@ class Chosen(msgspec.Struct, omit_defaults=True):
     keys: dict[str, list[str]] = {}
 
 
+@v.register_type(role="runtime")
 @dataclass
 class UsualKeys:
     """A resource: the actions as the game bound them."""
