@@ -174,7 +174,7 @@ class CustomEffect(ImageEffect):
     params: Annotated[dict[str, Any], a(Mapping)] = field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
-        if self.shader._kind != "effect":
+        if self.shader.kind != "effect":
             raise ArgumentError(
                 f"A CustomEffect needs `vec4 effect(vec2 uv)`, which {self.shader.name} lacks."
             )

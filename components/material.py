@@ -108,6 +108,7 @@ class Material(Shared):
     _given: dict[str, Any]
     _key: tuple[Any, ...]
     _hash: int
+    _internal = "content_key features is_glass maps textures uses_alpha"
 
     def __init__(self, *_: Any, **__: Any) -> None:
         raise ArgumentError(
@@ -161,36 +162,36 @@ class Material(Shared):
         return _make(self.shading, self._given | changes)
 
     @cached_property
-    def _maps(self) -> dict[Any, Texture]:
+    def maps(self) -> dict[Any, Texture]:
         return {name: self._given[name] for name in MAP_FORMS if self._given.get(name) is not None}
 
     @cached_property
-    def _is_glass(self) -> bool:
+    def is_glass(self) -> bool:
         return self.shading == "pbr" and self.transmission > 0
 
     @cached_property
-    def _uses_alpha(self) -> bool:
+    def uses_alpha(self) -> bool:
         """Whether the alpha of its colour matters."""
-        return self.alpha != "opaque" or (self.blend is not None and not self._is_glass)
+        return self.alpha != "opaque" or (self.blend is not None and not self.is_glass)
 
     @cached_property
-    def _features(self) -> list[MaterialFeature]:
+    def features(self) -> list[MaterialFeature]:
         """Those that it uses."""
         return [
             each
             for each in MATERIAL_FEATURES
             if self.shading in each.shadings
-            and (each.is_used(self) if each.is_used else not self._maps.keys().isdisjoint(each.maps))
+            and (each.is_used(self) if each.is_used else not self.maps.keys().isdisjoint(each.maps))
         ]
 
     @cached_property
-    def _textures(self) -> list[Texture]:
-        return [each for each in (*self._maps.values(), *self.params.values()) if isinstance(each, Texture)]
+    def textures(self) -> list[Texture]:
+        return [each for each in (*self.maps.values(), *self.params.values()) if isinstance(each, Texture)]
 
     @cached_property
-    def _order(self) -> int:
+    def content_key(self) -> int:
         """Breaks ties in draw order by content, so that the order of spawning does not matter."""
-        return zlib.crc32(f"{self}{[each._content_key() for each in self._textures]}".encode())
+        return zlib.crc32(f"{self}{[each.content_key for each in self.textures]}".encode())
 
     def _save_(self) -> dict[str, Any]:
         # Parameters keep their tags, since only a Color is decoded to linear light.
@@ -243,9 +244,9 @@ def _make(shading: Shading, options: Mapping[str, Any]) -> Material:
         raise ArgumentError(
             "keywords choose a variant of a shader, and this material has none. Pass shader=."
         )
-    if shader is not None and shader._is_stand_in:  # it is drawn with none, and saved with what it was given
+    if shader is not None and shader.is_stand_in:  # it is drawn with none, and saved with what it was given
         shader = None
-    if values["two_pass"] and shader is not None and shader._kind != "surface":
+    if values["two_pass"] and shader is not None and shader.kind != "surface":
         raise ArgumentError(
             f"two_pass needs a surface shader, and {shader.name} is not one. Use mesh.double_sided()."
         )
@@ -255,7 +256,7 @@ def _make(shading: Shading, options: Mapping[str, Any]) -> Material:
         raise ArgumentError(
             f'blend_op={values["blend_op"]!r} needs blending. Give alpha="add", or blend=("one", "one").'
         )
-    if shading == "unlit" and shader is not None and "shade" in shader._source.functions:
+    if shading == "unlit" and shader is not None and "shade" in shader.source.functions:
         raise ArgumentError(
             f"{shader.name} has a `shade` function, which nothing unlit calls. Use Material.phong()."
         )
@@ -280,7 +281,7 @@ def _make(shading: Shading, options: Mapping[str, Any]) -> Material:
 
 def mesh_material(material: Material) -> Material:
     shader = checks.instance("The material", material, Material).shader
-    if shader is not None and shader._kind == "effect":
+    if shader is not None and shader.kind == "effect":
         raise ArgumentError(
             f"{shader.name} is an effect, for blits and cameras. A mesh needs a `surface` function."
         )
@@ -291,10 +292,10 @@ def override_material(material: Material | None, keep_shape: bool = False) -> Ma
     if checks.flag("keep_shape", keep_shape):
         if material is None:
             raise ArgumentError("keep_shape is for a material that stands in for others. Pass material=.")
-        if (shader := mesh_material(material).shader) is not None and shader._kind == "program":
+        if (shader := mesh_material(material).shader) is not None and shader.kind == "program":
             raise ArgumentError(
                 f"keep_shape needs a `surface` function, and {shader.name} is a whole program."
             )
-    if material is not None and (shader := mesh_material(material).shader) and shader._properties:
+    if material is not None and (shader := mesh_material(material).shader) and shader.properties:
         raise ArgumentError("A material that stands in for others cannot have per-instance properties.")
     return material

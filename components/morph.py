@@ -38,7 +38,7 @@ class Morph(Columnar):
 
     @checks.keywords
     def __init__(self, mesh: Mesh, weights: Mapping[str, float] | None = None) -> None:
-        morphs = checks.instance("The mesh", mesh, Mesh)._geometry.morphs
+        morphs = checks.instance("The mesh", mesh, Mesh).geometry.morphs
         if morphs is None:
             raise ArgumentError(f"{mesh!r} has no morph targets. Make it with Mesh(..., morphs={{...}}).")
         super().__init__(_names=morphs.names)

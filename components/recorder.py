@@ -74,7 +74,7 @@ class Recorder(checks.Strict):
             if isinstance(depth, str) and depth in requests.BUILT_IN_TARGETS:
                 checks.option("depth", depth, ["camera_depth"])
             if isinstance(chosen, RenderTexture):
-                chosen._layer_of(face)
+                chosen.layer_of(face)
             elif face is not None:
                 raise ArgumentError("Only a RenderTexture with cube=True has a face.")
             request = requests.UseTarget(
@@ -124,7 +124,7 @@ class Recorder(checks.Strict):
             material = mesh_material(_with_params(material, params))
             matrices = _matrices(transform)
             colors = np.array(MeshRenderer.color.parse_for(color, len(matrices), "instances"), order="C")
-            declared = {} if material.shader is None else material.shader._properties
+            declared = {} if material.shader is None else material.shader.properties
             checks.known_keywords("The shader's properties", properties or {}, declared)
             columns = [
                 field.parse_for((properties or {}).get(name, field.default), len(matrices), "instances")
@@ -174,7 +174,7 @@ class Recorder(checks.Strict):
         with self._naming("blit"):
             if material is not None or params:
                 material = _with_params(material, params)
-                if material.shader is not None and material.shader._kind != "effect":
+                if material.shader is not None and material.shader.kind != "effect":
                     raise ArgumentError(
                         f"A blit needs `vec4 effect(vec2 uv)`, which {material.shader.name} lacks."
                     )

@@ -36,7 +36,7 @@ def _draw(draw: DrawMesh) -> dict[str, Any]:
     packed = draw.instances.table.pages[0].properties
     properties = {}
     if packed is not None:
-        for slot, (name, field) in enumerate(draw.material.shader._properties.items()):
+        for slot, (name, field) in enumerate(draw.material.shader.properties.items()):
             properties[name] = packed[:, slot, slice(*field.shape) if field.shape else 0].astype(field.dtype)
     return {
         "mesh": draw.mesh,

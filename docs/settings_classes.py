@@ -1,4 +1,6 @@
-"""For the reference: shows a `@settings` class as the dataclass it is, without its fields' checks."""
+"""For the reference: shows a `@settings` class as the dataclass it is, and hides what is `_internal`."""
+
+import ast
 
 import griffe
 
@@ -8,6 +10,11 @@ class SettingsClasses(griffe.Extension):
         if any(each.callable_path == "vitrail.framework.settings.settings" for each in cls.decorators):
             dataclass = griffe.ExprName("dataclasses.dataclass")
             cls.decorators.append(griffe.Decorator(dataclass, lineno=None, endlineno=None))
+
+    def on_class_members(self, *, cls, **_):
+        if "_internal" in cls.members:
+            for name in ast.literal_eval(str(cls.members["_internal"].value)).split():
+                cls.members.pop(name, None)
 
     def on_attribute_instance(self, *, attr, **_):
         if isinstance(attr.annotation, griffe.ExprSubscript) and str(attr.annotation.left) == "Annotated":

@@ -7,7 +7,7 @@ import operator
 import reprlib
 import types
 from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast, get_args
+from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar, cast, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -179,9 +179,21 @@ def unknown_attribute(owner: object, name: str) -> UnknownAttributeError:
 
 @functools.lru_cache(256)  # `hasattr` comes here too, perhaps in every frame
 def _why_unknown(owner: type, name: str) -> str:
-    valid = [each for each in dir(owner) if not each.startswith("_")]
-    cause = f"cannot be given a new {name!r}" if name in valid else f"has no attribute {name!r}"
-    return f"{owner.__name__} {cause}. {'It is read-only.' if name in valid else suggest(name, valid)}"
+    members = [each for each in dir(owner) if not each.startswith("_")]
+    if name in members:
+        return f"{owner.__name__} cannot be given a new {name!r}. It is read-only."
+    valid = [each for each in members if each not in internal_members(owner)]
+    return f"{owner.__name__} has no attribute {name!r}. {suggest(name, valid)}"
+
+
+@functools.cache
+def internal_members(kind: type) -> frozenset[str]:
+    """The members that a public class shares with the rest of Vitrail alone, as its `_internal` names them.
+
+    They have no underscore, since other modules use them. Games are not promised them, so the reference,
+    the inspector and the suggestions in errors leave them out.
+    """
+    return frozenset(name for base in kind.__mro__ for name in vars(base).get("_internal", "").split())
 
 
 class Strict:
@@ -202,3 +214,28 @@ class Strict:
                 raise
             except AttributeError:
                 raise unknown_attribute(self, name) from None
+
+
+class Guarded(Strict):
+    """A Strict class whose internal attributes only it can change, by `_set`.
+
+    They are plain slots, since the renderer reads them for every draw, and a property would cost a call.
+    """
+
+    __slots__ = ()
+
+    def _set(self, **values: Any) -> Self:
+        for name, value in values.items():
+            object.__setattr__(self, name, value)
+        return self
+
+    def __setstate__(self, state: tuple[dict[str, Any] | None, dict[str, Any]]) -> None:
+        """For `copy` and `pickle`, which would otherwise assign each slot."""
+        self._set(**state[0] or {}, **state[1])
+
+    if not TYPE_CHECKING:
+
+        def __setattr__(self, name, value):
+            if name in internal_members(type(self)):
+                raise unknown_attribute(self, name)
+            super().__setattr__(name, value)

@@ -91,7 +91,7 @@ def is_frosted(material: Any) -> bool:
 
 def refracts(material: Any) -> bool:
     """Whether it is glass that bends or blurs what is behind it."""
-    return material._is_glass and (is_frosted(material) or material.thickness * (material.ior - 1) > 0)
+    return material.is_glass and (is_frosted(material) or material.thickness * (material.ior - 1) > 0)
 
 
 def _uniforms(material: Any) -> dict[str, Any]:

@@ -166,7 +166,7 @@ def _length(name: str, value: float) -> float:
 
 def geometry_of(source: Any) -> Geometry | None:
     """Of a Mesh, a Model or a Collider."""
-    geometry: Geometry | None = getattr(source, "_geometry", None)
+    geometry: Geometry | None = getattr(source, "geometry", None) or getattr(source, "_geometry", None)
     return geometry
 
 

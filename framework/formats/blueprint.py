@@ -71,7 +71,7 @@ def rest_skeleton(nodes: Iterable[Node]) -> Skeleton:
     def bone(node: Node) -> Bone:
         place = {"position": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)} | node.transform
         position, rotation, scale = (tuple(map(float, each)) for each in place.values())
-        morphs = next(filter(None, (part.mesh._geometry.morphs for part in node.parts)), None)
+        morphs = next(filter(None, (part.mesh.geometry.morphs for part in node.parts)), None)
         return Bone(node.name, node.parent, position, rotation, scale, morphs.names if morphs else ())
 
     return Skeleton(tuple(map(bone, nodes)))

@@ -153,7 +153,7 @@ class Entry:
 
 
 def _bytes(texture: Texture) -> NDArray[Any]:
-    pixels = texture._pixels
+    pixels = texture.pixels
     return pixels if pixels.dtype == np.uint8 else (pixels.clip(0, 1) * 255).astype(np.uint8)
 
 

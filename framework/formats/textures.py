@@ -19,5 +19,5 @@ def texture_file(context: LoadContext, name: str, folder: Path) -> Texture | Non
     record_of(context).warnings += [
         each for each in record_of(own).warnings if each not in record_of(context).warnings
     ]
-    context.spend(texture._pixels.nbytes)
+    context.spend(texture.pixels.nbytes)
     return texture

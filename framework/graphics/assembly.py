@@ -53,18 +53,18 @@ def stage_lines(
     defines = [stage, *sorted(keywords)]
     user: list[Line] = []
     if shader is not None:
-        functions = shader._source.functions
+        functions = shader.source.functions
         defines += [f"VT_USER_{name.upper()}" for name in sorted(functions)]
-        defines += [f"VT_USER_{name.upper()}" for name in sorted(shader._source.libraries)]
-        defines += ["VT_USER_FRAG_DEPTH"] * ("gl_FragDepth" in shader._source.text)
-        defines += ["VT_SHADE_IN_STEP"] * shader._source.shade_takes_derivatives
-        defers = stage == "FRAGMENT" and shader._source.can_defer_discard
+        defines += [f"VT_USER_{name.upper()}" for name in sorted(shader.source.libraries)]
+        defines += ["VT_USER_FRAG_DEPTH"] * ("gl_FragDepth" in shader.source.text)
+        defines += ["VT_SHADE_IN_STEP"] * shader.source.shade_takes_derivatives
+        defers = stage == "FRAGMENT" and shader.source.can_defer_discard
         defines += ["VT_DEFERRED_DISCARD"] * defers
         user = _made(
             _properties(stage, shader) + ["#define LightSample vt_LightSample"] * ("shade" in functions)
         )
         if stage == "FRAGMENT" or functions & {"vertex", "main"}:
-            user += [each for line in shader._source.for_stage(stage) for each in _adapted(line, defers)]
+            user += [each for line in shader.source.for_stage(stage) for each in _adapted(line, defers)]
     lines = _made(["#version 410 core", *(f"#define {each}" for each in defines)])
     return lines + _spliced(_template(template, snippets), "user_code", user)
 
@@ -90,10 +90,10 @@ def _made(texts: list[str]) -> list[Line]:
 
 def _properties(stage: str, shader: Shader) -> list[str]:
     """Each property as a variable, and a function that fills them and hands them to the next stage."""
-    if shader._kind == "effect":
+    if shader.kind == "effect":
         return []
     lines, loads = [], []
-    for slot, (name, field) in enumerate(shader._properties.items()):
+    for slot, (name, field) in enumerate(shader.properties.items()):
         kind = f"vec{field.shape[0]}" if field.shape else "float"
         if stage == "VERTEX":
             loads += [f"v_property{slot} = texelFetch(u_instance_properties, 4 * a_row + {slot});"]

@@ -32,8 +32,8 @@ class SetTarget:
 
     def __str__(self) -> str:
         first = self.textures[0]
-        details = f", layer {self.layer}" if first._layers or first._is_cube else ""
-        details += f", {first._samples}× MSAA" if first._samples > 1 else ""
+        details = f", layer {self.layer}" if first.layers or first.is_cube else ""
+        details += f", {first.samples}× MSAA" if first.samples > 1 else ""
         return f"set target {' + '.join(each.name for each in self.textures)}, {self.rect}{details}"
 
 
@@ -133,7 +133,7 @@ class Copy:
     to_layer: int = 0
 
     def __str__(self) -> str:
-        verb = "resolve" if self.source._samples > 1 else "copy"
+        verb = "resolve" if self.source.samples > 1 else "copy"
         return f"{verb} {self.source.name}, {self.rect}, to {self.target.name}"
 
 

@@ -18,11 +18,11 @@ def last_true_level(texture: Texture, cutoff: float) -> float:
     """The last mipmap up to which as much passes the cutoff as in the whole picture; or infinity."""
     if isinstance(texture, RenderTexture):
         return math.inf
-    if texture not in _known or _known[texture][0] != texture._version:
-        _known[texture] = texture._version, {}
+    if texture not in _known or _known[texture][0] != texture.version:
+        _known[texture] = texture.version, {}
     levels = _known[texture][1]
     if cutoff not in levels:
-        alpha = texture._pixels[..., 3]
+        alpha = texture.pixels[..., 3]
         if alpha.dtype != np.uint8:
             alpha = np.rint(alpha.clip(0, 1) * 255).astype(np.uint8)
         levels[cutoff] = _last_true_level(Image.fromarray(np.ascontiguousarray(alpha)), cutoff)

@@ -33,7 +33,7 @@ _SHAPES = "cube", "quad", "plane", "sphere", "cylinder", "cone", "capsule", "tor
 
 
 @register_type(role="asset")
-class Mesh(checks.Strict):
+class Mesh(checks.Guarded):
     """Triangles whose front is the side from which their corners run anticlockwise.
 
     The arrays are copied. With no `indices`, every three positions are a triangle; with no `normals`,
@@ -43,8 +43,14 @@ class Mesh(checks.Strict):
     shares; the four strongest count. For a Morph, `morphs` gives each target's offset for each vertex.
     """
 
-    __slots__ = ("__weakref__", "_both_sides", "_geometry", "_is_shared", "_own_normals", "name")
+    __slots__ = ("__weakref__", "_both_sides", "_is_shared", "_own_normals", "geometry", "name")
+    _internal = "geometry of"
     _instead_of_spawning = "Spawn MeshRenderer(mesh)."
+    name: str
+    geometry: Geometry
+    _own_normals: bool
+    _is_shared: bool
+    _both_sides: "Mesh | None"
 
     @checks.keywords
     def __init__(
@@ -67,15 +73,15 @@ class Mesh(checks.Strict):
                 per_vertex(f"morph {each!r}", morphs[each], len(geometry.positions), 3) for each in names
             ]
             geometry = replace(geometry, morphs=morphs_of(names, moves, geometry))
-        self._set(geometry, name, own_normals=normals is not None)
+        self._fill(geometry, name, own_normals=normals is not None)
 
-    def _set(self, geometry: Geometry, name: str, own_normals: bool) -> "Mesh":
-        self._geometry = geometry
-        self.name = checks.instance("name", name, str)
-        self._own_normals = own_normals
-        self._is_shared = False
-        self._both_sides: Mesh | None = None
-        return self
+    @classmethod
+    def of(cls, geometry: Geometry, name: str, own_normals: bool = True, is_shared: bool = False) -> "Mesh":
+        return cls._fill(object.__new__(cls), geometry, name, own_normals, is_shared)
+
+    def _fill(self, geometry: Geometry, name: str, own_normals: bool, is_shared: bool = False) -> "Mesh":
+        self._set(geometry=geometry, name=checks.instance("name", name, str), _both_sides=None)
+        return self._set(_own_normals=own_normals, _is_shared=is_shared)
 
     @checks.keywords
     def update(
@@ -91,7 +97,7 @@ class Mesh(checks.Strict):
             raise ArgumentError(
                 f"The mesh {self.name!r} is shared by all who ask for it. Update a .copy() of it."
             )
-        old = self._geometry
+        old = self.geometry
         # A bare list of triangles may change its length without being given indices.
         if indices is None and not np.array_equal(old.indices.ravel(), np.arange(len(old.positions))):
             indices = old.indices
@@ -110,23 +116,23 @@ class Mesh(checks.Strict):
             morphs=old.morphs,
             corners=old.indices.shape[1],
         )
-        self._set(geometry, self.name, own_normals=normals is not None)
+        self._fill(geometry, self.name, own_normals=normals is not None)
 
     def copy(self) -> "Mesh":
         """A mesh of the same shape that can be updated alone."""
-        return object.__new__(Mesh)._set(self._geometry, self.name, self._own_normals)
+        return Mesh.of(self.geometry, self.name, self._own_normals)
 
     def double_sided(self) -> "Mesh":
         """This mesh as it is now, with inside triangles, which come first and have flipped normals."""
         if self._both_sides is None:
-            self._both_sides = shared_mesh(self._geometry.with_inside(), f"double-sided {self.name}")
+            self._both_sides = shared_mesh(self.geometry.with_inside(), f"double-sided {self.name}")
         return self._both_sides
 
     def faceted(self) -> "Mesh":
         """A new mesh of the same triangles, each of which is shaded flat."""
-        if self._geometry.indices.shape[1] != 3:
+        if self.geometry.indices.shape[1] != 3:
             raise ArgumentError(f"The mesh {self.name!r} has no triangles.")
-        return object.__new__(Mesh)._set(self._geometry.faceted(), self.name, own_normals=False)
+        return Mesh.of(self.geometry.faceted(), self.name, own_normals=False)
 
     @checks.keywords
     def transformed(
@@ -143,50 +149,50 @@ class Mesh(checks.Strict):
             checks.one_or_each("scale", scale, 3),
         )
         paint = None if color is None else parse_color("color", color)
-        geometry = modelling.transformed(modelling.check_rigid(self.name, self._geometry), matrix, paint)
-        return object.__new__(Mesh)._set(geometry, self.name, own_normals=True)
+        geometry = modelling.transformed(modelling.check_rigid(self.name, self.geometry), matrix, paint)
+        return Mesh.of(geometry, self.name)
 
     @staticmethod
     def combine(first: "Mesh", *others: "Mesh") -> "Mesh":
         """One new mesh with the triangles of them all. A part that has no colours is white."""
         meshes = [checks.instance("Each part", each, Mesh) for each in (first, *others)]
-        geometry = modelling.combined([modelling.check_rigid(each.name, each._geometry) for each in meshes])
-        return object.__new__(Mesh)._set(geometry, first.name, own_normals=True)
+        geometry = modelling.combined([modelling.check_rigid(each.name, each.geometry) for each in meshes])
+        return Mesh.of(geometry, first.name)
 
     @property
     def positions(self) -> Floats:
-        return self._geometry.positions
+        return self.geometry.positions
 
     @property
     def indices(self) -> NDArray[np.uint32]:
         """One row for each triangle."""
-        return self._geometry.indices
+        return self.geometry.indices
 
     @property
     def normals(self) -> Floats:
-        return self._geometry.normals
+        return self.geometry.normals
 
     @property
     def uvs(self) -> Floats | None:
-        return self._geometry.uvs
+        return self.geometry.uvs
 
     @property
     def colors(self) -> Floats | None:
-        return self._geometry.colors
+        return self.geometry.colors
 
     @property
     def bounds(self) -> Floats:
         """The lowest and the highest corner."""
-        return self._geometry.bounds
+        return self.geometry.bounds
 
     @property
     def triangle_count(self) -> int:
-        return self._geometry.triangle_count
+        return self.geometry.triangle_count
 
     def _save_(self) -> dict[str, Any]:
         if found := _recipe(self) or saved_part(self):
             return found
-        geometry = self._geometry
+        geometry = self.geometry
         arrays = {
             name: each for name in (*PER_VERTEX, "indices") if (each := getattr(geometry, name)) is not None
         }
@@ -299,16 +305,14 @@ def _from_arrays(
     geometry = make_geometry(**arrays, morphs=morphs, corners=corners)
     if checks.flag("double_sided", double_sided):
         return shared_mesh(replace(geometry, has_inside=True), name)
-    return object.__new__(Mesh)._set(geometry, name, own_normals="normals" in arrays)
+    return Mesh.of(geometry, name, own_normals="normals" in arrays)
 
 
 def shared_mesh(geometry: Geometry, name: str) -> Mesh:
     """One that cannot be updated, because all who ask for it get the same."""
-    mesh = object.__new__(Mesh)._set(geometry, name, own_normals=True)
-    mesh._is_shared = True
-    return mesh
+    return Mesh.of(geometry, name, is_shared=True)
 
 
 def joints_named(mesh: Mesh) -> int:
     """How many a Skin must have for it."""
-    return 0 if mesh._geometry.joints is None else len(mesh._geometry.joint_boxes)
+    return 0 if mesh.geometry.joints is None else len(mesh.geometry.joint_boxes)

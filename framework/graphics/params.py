@@ -42,8 +42,8 @@ def checked_params(shader: Shader | None, params: Mapping[str, Any]) -> dict[str
     for name, value in checks.instance("params", params, Mapping).items():
         if shader is None:
             raise ArgumentError(f"The parameter {name!r} needs a shader that declares it. Pass shader=.")
-        declared = shader._source.uniforms
-        if name not in declared and not shader._is_stand_in:
+        declared = shader.source.uniforms
+        if name not in declared and not shader.is_stand_in:
             raise ArgumentError(
                 f"The shader {shader.name} has no parameter {name!r}. {suggest(name, declared)}"
             )

@@ -31,6 +31,7 @@ class Sampler:
     offset: tuple[float, float]
     uv_set: int
     anisotropy: int = field(default=1, repr=False, metadata=OMITTED_BY_DEFAULT)
+    _internal = "placement"
 
     @checks.keywords
     def __init__(
@@ -63,7 +64,7 @@ class Sampler:
         return f"Sampler({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
 
     @property
-    def _placement(self) -> tuple[tuple[float, ...], ...]:
+    def placement(self) -> tuple[tuple[float, ...], ...]:
         """As `placed_uv` in shaders/material.glsl takes it."""
         (x, y), angle = self.scale, math.radians(self.rotation)
         rows = (x * math.cos(angle), y * math.sin(angle)), (-x * math.sin(angle), y * math.cos(angle))

@@ -28,7 +28,7 @@ def identifier(what: str, name: Any) -> str:
 
 
 @register_type(role="asset")
-class Shader(checks.Strict):
+class Shader(checks.Guarded):
     """GLSL for a material. What it is depends on the functions that it defines.
 
     - `void surface(inout Surface s)` and/or `void vertex(inout Vertex v)`: Vitrail does the rest.
@@ -42,17 +42,24 @@ class Shader(checks.Strict):
 
     __slots__ = (
         "__weakref__",
-        "_fault",
         "_files",
         "_good",
-        "_is_stand_in",
-        "_kind",
         "_path",
-        "_properties",
         "_reach",
-        "_source",
+        "fault",
+        "is_stand_in",
+        "kind",
         "name",
+        "properties",
+        "source",
     )
+    _internal = """fall_back fault is_stand_in kind margin mark_good of properties reads_lights
+        reload_if_changed source"""
+    source: Source
+    kind: ShaderKind
+    properties: dict[str, AnyField]
+    is_stand_in: bool
+    fault: str | None  # why its file is not the version in use
 
     @checks.keywords
     def __init__(
@@ -72,26 +79,28 @@ class Shader(checks.Strict):
     def load(path: PathLike, properties: Mapping[str, Any] | None = None, reach: float = 1.0) -> "Shader":
         """Read a file. It is read again whenever it or one of its includes changes."""
         found, loader, shader = find_asset(path), Loader(), object.__new__(Shader)
-        shader._begin(loader.from_file(found), loader, found, found.name, properties, reach)
-        return shader
+        return Shader._begin(shader, loader.from_file(found), loader, found, found.name, properties, reach)
+
+    @staticmethod
+    def of(source: Source, name: str, properties: Mapping[str, Any]) -> "Shader":
+        """One that Vitrail has put together."""
+        return Shader._begin(object.__new__(Shader), source, Loader(), None, name, dict(properties), 0)
 
     def _begin(
         self, source: Source, loader: Loader, path: Path | None, name: str, properties: Any, reach: float
-    ) -> None:
+    ) -> "Shader":
         self.name, self._path, self._files = checks.instance("name", name, str), path, loader.files
-        self._source = self._good = source
-        self._is_stand_in = False
-        self._fault: str | None = None  # why its file is not the version in use
-        self._kind = self._kind_of(source)
-        self._reach = checks.number("reach", reach, 0)
-        self._properties: dict[str, AnyField] = dict(checks.instance("properties", properties or {}, dict))
-        checks.integer("The number of properties", len(self._properties), 0, MAX_PROPERTIES)
-        for key, column in self._properties.items():
+        self._set(source=source, kind=self._kind_of(source), is_stand_in=False, fault=None)
+        self._good, self._reach = source, checks.number("reach", reach, 0)
+        self._set(properties=dict(checks.instance("properties", properties or {}, dict)))
+        checks.integer("The number of properties", len(self.properties), 0, MAX_PROPERTIES)
+        for key, column in self.properties.items():
             identifier("A property's name", key)
             if not isinstance(column, Field) or column.dtype in (object, "U12"):
                 checks.refuse(
                     f"The property {key!r}", "a numeric field of a Columnar, such as Ember.heat", column
                 )
+        return self
 
     def _kind_of(self, source: Source) -> ShaderKind:
         if "main" in source.functions:
@@ -109,35 +118,46 @@ class Shader(checks.Strict):
         return "effect" if "effect" in source.functions else "surface"
 
     @property
-    def _margin(self) -> float:
-        return self._reach if self._source.functions & {"vertex", "main"} else 0.0
+    def margin(self) -> float:
+        return self._reach if self.source.functions & {"vertex", "main"} else 0.0
 
     @property
-    def _reads_lights(self) -> bool:
-        return not self._source.libraries.isdisjoint(("lights", "surroundings"))
+    def reads_lights(self) -> bool:
+        return not self.source.libraries.isdisjoint(("lights", "surroundings"))
 
-    def _reload_if_changed(self) -> None:
+    def reload_if_changed(self) -> None:
         if self._path is None or all(file_stamp(path) == stamp for path, stamp in self._files.items()):
             return
         loader = Loader()
         try:
             source = loader.from_file(self._path)
-            if self._kind_of(source) != self._kind:
-                raise ShaderError(f"{self._path} is no longer a {self._kind} shader.")
-            self._source, self._fault = source, None
+            if self._kind_of(source) != self.kind:
+                raise ShaderError(f"{self._path} is no longer a {self.kind} shader.")
+            self._set(source=source, fault=None)
         except ShaderError as error:
-            self._fall_back(error)
+            self._keep_good(error)
         self._files = loader.files
 
-    def _fall_back(self, error: ShaderError) -> None:
-        self._source, self._fault = self._good, f"{self.name} keeps its last good version. {error}"
-        warnings.warn(self._fault, VitrailWarning, stacklevel=2)
+    def mark_good(self) -> None:
+        """A whole frame has been drawn with this version, so it is the one to fall back to."""
+        self._good = self.source
+
+    def fall_back(self, error: ShaderError) -> None:
+        """Go back to the last good version, or raise the error if that is the one that failed."""
+        if self.source is self._good:
+            raise error
+        self._keep_good(error)
+
+    def _keep_good(self, error: ShaderError) -> None:
+        fault = f"{self.name} keeps its last good version. {error}"
+        self._set(source=self._good, fault=fault)
+        warnings.warn(fault, VitrailWarning, stacklevel=2)
 
     def _save_(self) -> dict[str, Any]:
-        if self._is_stand_in:  # for a client. A save has what it stands for instead
+        if self.is_stand_in:  # for a client. A save has what it stands for instead
             return {"missing": self.name}
         origin = {"file": self._path} if self._path else {"name": self.name, "source": self._good.text}
-        return {**origin, "properties": dict(self._properties), "reach": self._reach}
+        return {**origin, "properties": dict(self.properties), "reach": self._reach}
 
     @staticmethod
     def _load_(file: Any = None, missing: str | None = None, **options: Any) -> "Shader":
@@ -149,15 +169,7 @@ class Shader(checks.Strict):
     def _stand_in_(path: Path) -> "Shader":
         """For a save whose file cannot be read. It takes any parameters, and changes no picture."""
         shader = Shader("vec4 effect(vec2 uv) { return texture(source, uv); }", name=path.name)
-        shader._is_stand_in = True
-        return shader
+        return Shader._set(shader, is_stand_in=True)
 
     def __repr__(self) -> str:
         return f"Shader({self.name!r})"
-
-
-def shader_of(source: Source, name: str, properties: Mapping[str, Any]) -> Shader:
-    """One that Vitrail has put together."""
-    shader = object.__new__(Shader)
-    shader._begin(source, Loader(), None, name, dict(properties), 0)
-    return shader

@@ -32,22 +32,37 @@ MAX_TABLE_ROWS = TABLE_WIDTH * MAX_SIDE - 1
 
 
 @register_type(role="asset")
-class Texture(checks.Strict):
+class Texture(checks.Guarded):
     """An image with its top row first: (height, width) grey, or with 1 to 4 channels.
 
     Integers run from 0 to 255 and floats from 0 to 1. With `srgb=False` the values are data or
     linear light, and floats may have any size. The array is copied.
     """
 
-    __slots__ = ("__weakref__", "_fingerprint", "_is_edited", "_pixels", "_size", "_srgb", "_version", "name")
+    __slots__ = ("__weakref__", "_fingerprint", "_is_edited", "_size", "name", "pixels", "srgb", "version")
+    _internal = "become content_key of paste pixels srgb version"
+    name: str
+    pixels: NDArray[Any]  # (height, width, 4), in an array that each update replaces
+    srgb: bool
+    version: int  # it rises with each change
+    _size: tuple[int, int]
+    _is_edited: bool
+    _fingerprint: int | None
 
     @checks.keywords
     def __init__(self, array: ArrayLike, srgb: bool = True, name: str = "texture") -> None:
-        self.name = checks.instance("name", name, str)
-        self._srgb = checks.flag("srgb", srgb)
-        self._version = 0
-        self.update(array)
-        self._is_edited = False
+        self._set(name=checks.instance("name", name, str), srgb=checks.flag("srgb", srgb), version=0)
+        self._fill(_rgba(array, self.srgb), is_edited=False)
+
+    @classmethod
+    def of(cls, pixels: NDArray[Any], srgb: bool, name: str) -> "Texture":
+        """One that holds the array itself, with no check and no copy."""
+        texture = cls._set(object.__new__(cls), name=name, srgb=srgb, version=0)
+        return cls._fill(texture, pixels, is_edited=False)
+
+    def _fill(self, pixels: NDArray[Any], is_edited: bool) -> "Texture":
+        size, version = pixels.shape[1::-1], self.version + 1
+        return self._set(pixels=pixels, version=version, _size=size, _is_edited=is_edited, _fingerprint=None)
 
     @staticmethod
     @checks.keywords
@@ -60,10 +75,12 @@ class Texture(checks.Strict):
 
     def update(self, array: ArrayLike) -> None:
         """Replace the image, with one of any size."""
-        self._pixels = _rgba(array, self._srgb)
-        self._size = self._pixels.shape[1], self._pixels.shape[0]
-        self._version, self._is_edited = self._version + 1, True
-        self._fingerprint: int | None = None
+        self._fill(_rgba(array, self.srgb), is_edited=True)
+
+    def paste(self, where: tuple[slice, slice, slice | int], pixels: NDArray[Any]) -> None:
+        """Write in place, into one that `of` made."""
+        self.pixels[where] = pixels
+        self._fill(self.pixels, is_edited=True)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -72,19 +89,15 @@ class Texture(checks.Strict):
 
     def read(self) -> NDArray[Any]:
         """A copy of the pixels, as (height, width, 4)."""
-        return self._pixels.copy()
+        return self.pixels.copy()
 
     def _is_edited_(self) -> bool:
         return self._is_edited
 
-    def _contents_(self) -> object:
-        """An object that each change replaces."""
-        return self._pixels
-
     def _save_(self) -> dict[str, Any]:
         if not self._is_edited and (origin := cache.origin(self)) is not None:
             return {"file": origin.path, "srgb": origin.options[0], "upright": origin.options[1]}
-        own = {"name": self.name, "srgb": self._srgb, "array": self._pixels}
+        own = {"name": self.name, "srgb": self.srgb, "array": self.pixels}
         return own if self._is_edited else saved_part(self) or own
 
     @staticmethod
@@ -97,16 +110,16 @@ class Texture(checks.Strict):
         srgb = checks.flag("srgb", options.get("srgb", True))
         return load_now(find_asset(saved_file(file)), read_texture, srgb, checks.flag("upright", upright))
 
-    def _become(self, other: "Texture") -> None:
+    def become(self, other: "Texture") -> None:
         """Take the pixels of a newer reading of its file."""
-        self._srgb = other._srgb
-        self.update(other._pixels)
-        self._is_edited = False
+        self._set(srgb=other.srgb)
+        self._fill(other.pixels, is_edited=False)
 
-    def _content_key(self) -> int:
+    @property
+    def content_key(self) -> int:
         """The same in every run for the same content, so it can break ties in draw order."""
         if self._fingerprint is None:
-            self._fingerprint = zlib.crc32(self._pixels[:: len(self._pixels) // 256 + 1].tobytes())
+            self._fingerprint = zlib.crc32(self.pixels[:: len(self.pixels) // 256 + 1].tobytes())
         return self._fingerprint
 
     def __repr__(self) -> str:
@@ -184,7 +197,15 @@ class RenderTexture(Texture):
     mipmaps too, as materials always can; they are made again after each draw into it.
     """
 
-    __slots__ = ("_depth_style", "_device", "_format", "_is_cube", "_layers", "_mipmaps", "_samples")
+    __slots__ = ("_device", "depth_style", "format", "is_cube", "layers", "mipmaps", "samples")
+    _internal = "attachment depth_style drawn_by format is_cube is_drawn kind layer_of layers mipmaps samples"
+    format: Format
+    is_cube: bool
+    mipmaps: bool
+    samples: int
+    layers: int  # 0 for a plain texture, else the length of an array
+    depth_style: DepthStyle
+    _device: "weakref.ref[Reader] | None"
 
     @checks.keywords
     def __init__(
@@ -196,16 +217,41 @@ class RenderTexture(Texture):
         cube: bool = False,
         mipmaps: bool = False,
     ) -> None:
-        self.name, self._size = checks.instance("name", name, str), checks.pixel_size("size", size)
-        self._format: Format = checks.option("format", format, TargetFormat)
-        self._is_cube, self._mipmaps = checks.flag("cube", cube), checks.flag("mipmaps", mipmaps)
+        self._set(name=checks.instance("name", name, str), _size=checks.pixel_size("size", size))
+        self._set(format=checks.option("format", format, TargetFormat), depth_style=PLAIN_DEPTH)
+        self._set(is_cube=checks.flag("cube", cube), mipmaps=checks.flag("mipmaps", mipmaps))
+        self._set(samples=1, layers=0, _device=None)
         if cube and self._size[0] != self._size[1]:
             checks.refuse("The size of a cube's faces", "square", size)
-        if mipmaps and self._format == "depth":
+        if mipmaps and self.format == "depth":
             raise ArgumentError('Depth can have no mipmaps. Blit it to a "float32" texture that has them.')
-        self._samples, self._depth_style = 1, PLAIN_DEPTH
-        self._layers = 0  # 0 for a plain texture, else the length of an array
-        self._device: weakref.ref[Reader] | None = None
+
+    @classmethod
+    def attachment(
+        cls,
+        name: str,
+        size: tuple[int, int],
+        kind: Format | DepthStyle,
+        samples: int = 1,
+        layers: int = 0,
+        mipmaps: bool = False,
+    ) -> "RenderTexture":
+        """One of the kinds that only the pipeline needs."""
+        format, style = ("depth", kind) if isinstance(kind, DepthStyle) else (kind, PLAIN_DEPTH)
+        texture = cls(size, name=name, mipmaps=mipmaps)
+        return cls._set(texture, format=format, depth_style=style, samples=samples, layers=layers)
+
+    @property
+    def kind(self) -> Format | DepthStyle:
+        """For an attachment that it can be copied to."""
+        return self.depth_style if self.format == "depth" else self.format
+
+    @property
+    def is_drawn(self) -> bool:
+        return self._device is not None
+
+    def drawn_by(self, device: Reader) -> None:
+        self._set(_device=weakref.ref(device))
 
     def update(self, array: ArrayLike) -> None:
         raise ArgumentError(f"{self!r} is drawn into, not updated. Blit a Texture onto it.")
@@ -216,7 +262,7 @@ class RenderTexture(Texture):
 
         With `linear` they are unclipped floats of linear light. Depth is then in all of red, green and blue.
         """
-        layer, device = self._layer_of(face), None if self._device is None else self._device()
+        layer, device = self.layer_of(face), None if self._device is None else self._device()
         if device is None:
             raise VitrailError(
                 f"Nothing has drawn into {self!r}. Make it a camera's target and step an App whose backend "
@@ -224,8 +270,8 @@ class RenderTexture(Texture):
             )
         return device.read(self, layer, checks.flag("linear", linear))
 
-    def _layer_of(self, face: Face | None) -> int:
-        if self._is_cube:
+    def layer_of(self, face: Face | None) -> int:
+        if self.is_cube:
             return FACES.index(checks.option(f"The face of {self!r}", face, Face))
         if face is not None:
             raise ArgumentError(f"{self!r} has no faces. Make it with cube=True.")
@@ -233,11 +279,11 @@ class RenderTexture(Texture):
 
     def _save_(self) -> dict[str, Any]:
         rare = {
-            "format": self._format not in ("color", "hdr") and self._format,
-            "cube": self._is_cube,
-            "mipmaps": self._mipmaps,
+            "format": self.format not in ("color", "hdr") and self.format,
+            "cube": self.is_cube,
+            "mipmaps": self.mipmaps,
         }
-        common = {"size": list(self.size), "hdr": self._format == "hdr", "name": self.name}
+        common = {"size": list(self.size), "hdr": self.format == "hdr", "name": self.name}
         return common | {name: value for name, value in rare.items() if value}
 
     @staticmethod
@@ -245,44 +291,20 @@ class RenderTexture(Texture):
         options.setdefault("format", "hdr" if checks.flag("hdr", hdr) else "color")
         return RenderTexture(**options)
 
-    def _content_key(self) -> int:
+    @property
+    def content_key(self) -> int:
         return zlib.crc32(repr(self).encode())
 
 
-def attachment(
-    name: str,
-    size: tuple[int, int],
-    kind: Format | DepthStyle,
-    samples: int = 1,
-    layers: int = 0,
-    mipmaps: bool = False,
-) -> RenderTexture:
-    """A render texture of one of the kinds that only the pipeline needs."""
-    texture = RenderTexture(size, name=name, mipmaps=mipmaps)
-    texture._format, texture._depth_style = (
-        ("depth", kind) if isinstance(kind, DepthStyle) else (kind, PLAIN_DEPTH)
-    )
-    texture._samples, texture._layers = samples, layers
-    return texture
-
-
-def kind_of(texture: RenderTexture) -> Format | DepthStyle:
-    """For an attachment that it can be copied to."""
-    return texture._depth_style if texture._format == "depth" else texture._format
-
-
 def is_cube(texture: object) -> bool:
-    return isinstance(texture, RenderTexture) and texture._is_cube
+    return isinstance(texture, RenderTexture) and texture.is_cube
 
 
 def lookup_table(rows: NDArray[Any], name: str) -> Texture:
     """Rows of 1, 3 or 4 numbers for a shader to fetch by index, laid out `TABLE_WIDTH` to a line."""
-    table = object.__new__(Texture)
     pixels = np.zeros((len(rows) // TABLE_WIDTH + 1, TABLE_WIDTH, rows.shape[1]), np.float32)
     pixels.reshape(-1, rows.shape[1])[: len(rows)] = rows
-    table.name, table._srgb, table._version = name, False, 1
-    table._pixels, table._size = pixels, (TABLE_WIDTH, len(pixels))
-    return table
+    return Texture.of(pixels, False, name)
 
 
 @dataclass(frozen=True)

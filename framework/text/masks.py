@@ -96,14 +96,11 @@ class _Shelves:
             self._x, self._top = 0, self._bottom
         if self.page is None or max(width, self._top + height) > self.page.size[0]:
             side = _PAGE_SIDE * math.ceil(max(width, height, 1) / _PAGE_SIDE)
-            self.page = Texture(
-                [[0]], srgb=self._has_colours, name="emoji" if self._has_colours else "glyphs"
-            )
-            # It is written in place. Glyphs are only ever added, so frames that were recorded stay true.
-            self.page._pixels, self.page._size = np.zeros((side, side, 4), np.uint8), (side, side)
+            name = "emoji" if self._has_colours else "glyphs"
+            self.page = Texture.of(np.zeros((side, side, 4), np.uint8), self._has_colours, name)
             self._x, self._top, self._bottom = 0, 0, 0
         x, y = self._x, self._top
-        self.page._pixels[y : y + height, x : x + width, slice(4) if self._has_colours else 0] = pixels
-        self.page._version += 1
+        # Glyphs are only ever added, so frames that were recorded stay true.
+        self.page.paste(np.s_[y : y + height, x : x + width, slice(4) if self._has_colours else 0], pixels)
         self._x, self._bottom = x + width, max(self._bottom, y + height)
         return PagedGlyph(self.page, (ink.left, ink.top, width, height), (x, y), self._has_colours)

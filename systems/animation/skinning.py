@@ -151,7 +151,7 @@ def _boxes(crowd: _Crowd, palette: Floats, extra: float) -> Floats:
 
 def _plan(block: BlockGroup, keys: BatchKeys, morphs: Rows) -> _Plan:
     inputs = np.zeros((len(block), 4), np.float32)
-    targets = [key.mesh._geometry.morphs for key in keys.distinct]
+    targets = [key.mesh.geometry.morphs for key in keys.distinct]
     reach = np.zeros(
         (len(targets), max(-(-len(each.names) // 4) * 4 if each else 0 for each in targets)), np.float32
     )
@@ -173,9 +173,7 @@ def _plan(block: BlockGroup, keys: BatchKeys, morphs: Rows) -> _Plan:
 
 
 def _crowds(block: BlockGroup, keys: BatchKeys, index: NDArray[np.intp]) -> list[_Crowd]:
-    skinned = np.flatnonzero(
-        np.array([key.mesh._geometry.joints is not None for key in keys.distinct])[index]
-    )
+    skinned = np.flatnonzero(np.array([key.mesh.geometry.joints is not None for key in keys.distinct])[index])
     column = block.read(Skin._skeleton)[skinned]
     _, firsts, which = np.unique(identities(column), return_index=True, return_inverse=True)
     skeletons = column[firsts]  # the parts of one character share one
@@ -195,7 +193,7 @@ def _crowds(block: BlockGroup, keys: BatchKeys, index: NDArray[np.intp]) -> list
 def _joint_boxes(keys: list[BatchKey], joints: int) -> tuple[NDArray[np.intp], Floats]:
     low, high = np.full((joints, 3), np.inf), np.full((joints, 3), -np.inf)
     for key in keys:
-        own = key.mesh._geometry.joint_boxes
+        own = key.mesh.geometry.joint_boxes
         if len(own) > joints:
             raise ArgumentError(
                 f"{key.mesh!r} uses joint {len(own) - 1}, "

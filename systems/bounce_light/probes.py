@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from vitrail.framework.graphics.commands import SetTarget, whole
 from vitrail.framework.graphics.state import BoundProgram
-from vitrail.framework.graphics.texture import Format, RenderTexture, attachment
+from vitrail.framework.graphics.texture import Format, RenderTexture
 from vitrail.framework.math.rect import Rect
 from vitrail.systems.bounce_light.grids import Grid
 from vitrail.systems.render.record.encoder import Encoder, RenderTarget
@@ -114,7 +114,7 @@ class Probes:
             else:
                 width, height, kind = _TEXTURES[name]
                 size = width * ROW, height * self.rows
-            self._textures[name] = attachment(f"probes' {name}", size, kind)
+            self._textures[name] = RenderTexture.attachment(f"probes' {name}", size, kind)
         return self._textures[name]
 
     def _run(

@@ -65,7 +65,7 @@ class SceneryWatch:
     def forget_motion(self) -> None:
         """At the next look everything counts as having always been where it is."""
         self._rows, self._is_calm = None, False
-        if any(each.shader or RenderTexture in map(type, each._textures) for each in self._materials):
+        if any(each.shader or RenderTexture in map(type, each.textures) for each in self._materials):
             self._signature = None  # there is no telling whether those look the same
 
     def look(
@@ -130,9 +130,8 @@ class SceneryWatch:
 
 
 def _versions(material: Material) -> Hashable:
-    return material.shader and material.shader._source, *(
-        getattr(each, "_version", 0) or getattr(each, "_device", None) is not None
-        for each in material._textures
+    return material.shader and material.shader.source, *(
+        each.is_drawn if isinstance(each, RenderTexture) else each.version for each in material.textures
     )
 
 
@@ -162,7 +161,7 @@ def _gather(
     for each, own in zip(meshes, chosen, strict=True):
         assert each.entities is not None
         numbers = np.array(
-            [kinds.setdefault((key.mesh._geometry, key.material), len(kinds)) for key in each.keys.distinct]
+            [kinds.setdefault((key.mesh.geometry, key.material), len(kinds)) for key in each.keys.distinct]
         )
         parts += [
             (

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from vitrail.framework.graphics.commands import Clear, DrawMesh, SetTarget, whole
 from vitrail.framework.graphics.instances import Instances, own_instances
 from vitrail.framework.graphics.mesh import Mesh
-from vitrail.framework.graphics.texture import attachment
+from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.math import matrices
 from vitrail.framework.math.rect import Rect
 from vitrail.systems.bounce_light.scenery import Scenery
@@ -39,8 +39,7 @@ def plan_swatches(scenery: Scenery) -> Swatches:
     rows, materials = scenery.rows, {material: None for _, material in scenery.kinds}
     places = {material: place for place, material in enumerate(materials)}
     facts = [
-        (places[each], each.shader is not None, each._uses_alpha or each._is_glass)
-        for _, each in scenery.kinds
+        (places[each], each.shader is not None, each.uses_alpha or each.is_glass) for _, each in scenery.kinds
     ]
     material, has_shader, has_alpha = np.array(facts)[rows.kinds].T
     tones = (rows.colors.clip(0, 1) * 255).round().astype(np.uint8).view(np.uint32)[:, 0].astype(np.int64)
@@ -55,7 +54,7 @@ def plan_swatches(scenery: Scenery) -> Swatches:
         DrawMesh(Mesh.quad(), scenery.kinds[kind][1], Instances(own.rows, number, number + 1, own.table))
         for number, kind in enumerate(rows.kinds[firsts].tolist())
     ]
-    is_plain = not any(each.shader or each._maps for each in materials)
+    is_plain = not any(each.shader or each.maps for each in materials)
     side = 1 if is_plain else min(max(_ATLAS_SIDE // math.ceil(len(draws) ** 0.5), 1), _LARGEST_SWATCH)
     return Swatches(numbers, variant >= 0, draws, side)
 
@@ -64,7 +63,8 @@ def draw_swatches(encoder: Encoder, swatches: Swatches) -> dict[str, Any]:
     """Gives the values that shaders/rays.glsl reads them by."""
     across, side = math.ceil(len(swatches.draws) ** 0.5), swatches.side
     textures = tuple(
-        attachment(name[2:].replace("_", " "), (across * side, across * side), "hdr") for name in _NAMES
+        RenderTexture.attachment(name[2:].replace("_", " "), (across * side, across * side), "hdr")
+        for name in _NAMES
     )
     target = RenderTarget(SetTarget(textures, None, whole(textures[0])), "swatch")
     with encoder.scope("swatches", target):

@@ -13,7 +13,7 @@ def custom(context: PassContext, effect: CustomEffect, source: Texture) -> None:
     encoder, shader = context.encoder, effect.shader
     encoder.never_reuse()  # its parameters may be changed in place
     encoder.refresh(shader)
-    params = {name: value for name, value in effect.params.items() if name in shader._source.uniforms}
+    params = {name: value for name, value in effect.params.items() if name in shader.source.uniforms}
     values = shader_values(shader, checked_params(shader, params), Sampler(wrap="clamp", mipmaps=False))
     encoder.draw_screen(
         shader.name, BoundProgram(SHADERS / "blit.glsl", values=values | {"source": source}, shader=shader)

@@ -15,6 +15,6 @@ def tone_map(context: PassContext, effect: ToneMap, source: Texture) -> None:
     keywords = {f"VT_{effect.curve.upper()}"}
     if context.samples is not None:
         (scene, rect, _), gain = context.samples
-        values |= {"u_scene": scene, "u_scene_place": (rect.x, rect.y, scene._samples), "u_gain": gain}
+        values |= {"u_scene": scene, "u_scene_place": (rect.x, rect.y, scene.samples), "u_gain": gain}
         keywords.add("VT_EACH_SAMPLE")
     context.encoder.run_shader(_SHADER, values, keywords)

@@ -45,7 +45,7 @@ def _all_placed(nodes: list[Node]) -> Iterator[tuple[Geometry, NDArray[Any]]]:
         local = Transform(**node.transform).world_matrix
         matrices.append(local if node.parent is None else matrices[node.parent] @ local)
     for node, matrix in zip(nodes, matrices, strict=True):
-        for geometry in (part.mesh._geometry for part in node.parts):
+        for geometry in (part.mesh.geometry for part in node.parts):
             yield from ((geometry, points) for points in _placed(node, geometry, matrix, matrices))
 
 

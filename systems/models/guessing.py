@@ -58,7 +58,7 @@ def guess_outline(fit: "Fit", world: World, root: int) -> Outline | None:
                 members.update(held(each)[Skin].joints.tolist() if Skin in held(each) else ())
                 is_stale |= name in nodes and not fits(each, nodes[name])
             if name in nodes and Morph in held(entity):
-                meshes = (part.mesh._geometry.morphs for part in nodes[name].parts)
+                meshes = (part.mesh.geometry.morphs for part in nodes[name].parts)
                 is_stale |= held(entity)[Morph].names not in [each.names for each in meshes if each]
     hierarchy = world.resources[Storage].hierarchy
     members = {each for entity in members for each in (entity, *hierarchy.ancestors(entity))}

@@ -236,9 +236,9 @@ class Model:
 
     def _assets_of(self, part: Part) -> dict[str, Any]:
         material = self._materials[part.surface]
-        own = {"mesh": part.mesh, "material": material, **material._maps}
+        own = {"mesh": part.mesh, "material": material, **material.maps}
         for variant, surface in part.variants:
-            other = {"material": self._materials[surface], **self._materials[surface]._maps}
+            other = {"material": self._materials[surface], **self._materials[surface].maps}
             own |= {f"{variant} {what}": asset for what, asset in other.items()}
         return own
 
@@ -317,7 +317,7 @@ def _components(node: Node) -> Iterator[object]:
     if not node.visible:
         yield Visibility(visible=False)
     if node.weights:
-        mesh = next(part.mesh for part in node.parts if part.mesh._geometry.morphs)
+        mesh = next(part.mesh for part in node.parts if part.mesh.geometry.morphs)
         yield Morph(mesh, dict(zip(Morph(mesh).names, node.weights, strict=True)))
     if node.camera is not None:
         Camera(**node.camera)
@@ -325,7 +325,7 @@ def _components(node: Node) -> Iterator[object]:
         Transform.many(**node.instances)
     if node.rig is not None:
         Skin(*node.rig)
-        for geometry in (part.mesh._geometry for part in node.parts):
+        for geometry in (part.mesh.geometry for part in node.parts):
             if geometry.joints is not None and geometry.joints.max() >= len(node.rig.joints):
                 raise ArgumentError(
                     f"the joint {geometry.joints.max():.0f} is out of range: "

@@ -57,7 +57,7 @@ def outline_of(model: "Model") -> Outline:
 
     def node_outline(node: Node) -> NodeOutline:
         joints = [model._nodes[each].name for each in node.rig.joints] if node.rig else []
-        morphs = [part.mesh._geometry.morphs.names for part in node.parts if part.mesh._geometry.morphs]
+        morphs = [part.mesh.geometry.morphs.names for part in node.parts if part.mesh.geometry.morphs]
         return NodeOutline(
             node.name,
             node.parent,
@@ -112,7 +112,7 @@ def checksum(*values: Any) -> int:
 
 def _asset_sum(asset: Any) -> int:
     if isinstance(asset, Mesh):
-        return checksum(asset._geometry.positions)
+        return checksum(asset.geometry.positions)
     if isinstance(asset, Clip):
         return checksum(*(each for track in asset.tracks for each in (track.times, track.values)))
-    return int(asset._order if hasattr(asset, "_order") else asset._content_key())
+    return int(asset.content_key)

@@ -151,7 +151,7 @@ class Refit:
         """None if it has one of the model's own. If that is of a variant, `_variant` becomes its name."""
         material: Material | None = self._held(entity).get(Material)
         if material is None or self._fit.old is None:
-            is_lost = material and any(each in self._fit.stand_ins.values() for each in material._textures)
+            is_lost = material and any(each in self._fit.stand_ins.values() for each in material.textures)
             return None if is_lost or material in self._model._parts_.names else material
         for what in (each for each in node.parts[number].sums if each.endswith("material")):
             if self._fit.materials.get(f"{what} {node.name}/{number}") == material:

@@ -37,7 +37,7 @@ from vitrail.systems.render.record.surfaces import bind_surface, present
 from vitrail.systems.render.record.uniforms import ViewUniforms, environment_key, lit_uniforms
 from vitrail.systems.render.view import View
 
-_version_of = attrgetter("_version")
+_version_of = attrgetter("version")
 
 
 class _Recording(NamedTuple):
@@ -129,7 +129,7 @@ class CameraRecorder:
             return None
         for shader, source in recording.sources.items():
             state.refresh(shader)
-            if shader._source is not source:
+            if shader.source is not source:
                 return None
         if [*map(_version_of, recording.cutouts)] != [*recording.cutouts.values()]:
             return None

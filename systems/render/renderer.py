@@ -20,7 +20,7 @@ from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.graphics.commands import BeginGroup, Clear, Command, Copy, EndGroup
 from vitrail.framework.graphics.device import Device
-from vitrail.framework.graphics.texture import RenderTexture, attachment
+from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.math.color import Color
 from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.render.passes.text import draw_texts
@@ -213,7 +213,7 @@ class Renderer:
             screen = (
                 self.screen
                 if self.screen and self.screen.size == size
-                else attachment("screen", size, "color")
+                else RenderTexture.attachment("screen", size, "color")
             )
             self._on_screen = (
                 (size, samples),

@@ -13,6 +13,7 @@ from manual_words import pages
 
 import vitrail
 from vitrail import cli, launch, pytest_plugin
+from vitrail.framework.checks import internal_members
 from vitrail.framework.ecs.fields import Field
 
 STORED = Path(__file__).parents[1] / "stored" / "surface.txt"
@@ -89,7 +90,11 @@ def describe_class(kind, reached):
     yield from (f"{name}.{each} is field {place}" for place, each in enumerate(fields) if each[0] != "_")
     for member in sorted({*hints, *(key for each in own for key in vars(each))}):
         value = inspect.getattr_static(kind, member, None)
-        if member[0] == "_" or (name == "DrawMesh" and member not in DRAW):
+        if (
+            member[0] == "_"
+            or member in internal_members(kind)
+            or (name == "DrawMesh" and member not in DRAW)
+        ):
             continue
         if member == "many" and not kind._has_many:
             continue

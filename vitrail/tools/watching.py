@@ -69,7 +69,7 @@ class Watcher(Tool):
         return bool(edits)
 
     def draw(self, encoder: Encoder, screen: RenderTexture, frame: Frame) -> None:
-        shaders = [each._fault for each in encoder.state.shaders if each._fault]
+        shaders = [each.fault for each in encoder.state.shaders if each.fault]
         faults, waiting = [*self._faults.values(), *shaders], list(chain(*self._waiting.values()))
         if faults or waiting:
             width = max(int(screen.size[0] / self._world.resources[Screen].pixel_ratio / 8), 20)
@@ -135,7 +135,7 @@ class Watcher(Tool):
 
         def renew(new: Any) -> None:
             if isinstance(asset, Texture):
-                asset._become(new)
+                asset.become(new)
             elif holds(self._world, renew_model(self._world, asset, new, reports.append)):
                 waiting.append(f"what else the game has made of {path.name}")
 

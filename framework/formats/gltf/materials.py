@@ -181,6 +181,6 @@ def _from_glossiness(glossy: schema.SpecularGlossiness, texture: Texture | None)
     factor = within(glossy.glossiness_factor)
     if texture is None:
         return options | {"roughness": 1 - factor}
-    alpha = texture._pixels[..., 3] / np.float32(255 if texture._pixels.dtype == np.uint8 else 1)
+    alpha = texture.pixels[..., 3] / np.float32(255 if texture.pixels.dtype == np.uint8 else 1)
     rough = Texture((1 - factor * alpha).clip(0, 1), name=f"roughness of {texture.name}")
     return options | {"roughness": 1, "metallic_roughness_map": rough}

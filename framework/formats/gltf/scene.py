@@ -74,7 +74,7 @@ def read_gltf(context: LoadContext, data: bytes) -> Blueprint:
         meshes[index] = _primitives(container, index)
     shown = {index: mesh for index in nodes if (mesh := sources[index].mesh) is not None}
     for index, mesh in shown.items():
-        morphs = next(filter(None, (each._geometry.morphs for each, _ in meshes[mesh])), None)
+        morphs = next(filter(None, (each.geometry.morphs for each, _ in meshes[mesh])), None)
         given = sources[index].weights or document.meshes[mesh].weights
         nodes[index].weights = [*given, *[0.0] * len(morphs.names)][: len(morphs.names)] if morphs else ()
     clips = read_clips(container, nodes)

@@ -145,7 +145,7 @@ def named_image(context: LoadContext, name: str, folder: Path) -> Texture:
     if path.suffix.lower() in ASEPRITE_SUFFIXES and is_aseprite(data := context.read(path)):
         width, height = canvas_size(data)
         if texture.size != (width, height):  # Tiled and LDtk show its first frame
-            return Texture(texture._pixels[:height, :width], name=texture.name)
+            return Texture(texture.pixels[:height, :width], name=texture.name)
     return texture
 
 

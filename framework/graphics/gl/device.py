@@ -35,7 +35,7 @@ from vitrail.framework.graphics.gl.textures import Textures
 from vitrail.framework.graphics.instances import InstanceTable
 from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.graphics.state import BoundProgram, State
-from vitrail.framework.graphics.texture import RenderTexture, attachment, kind_of
+from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.math.color import linear_color
 
 
@@ -88,7 +88,7 @@ class GLDevice(Device):
             self._begin()
             limits = gl.GL_MAX_COLOR_TEXTURE_SAMPLES, gl.GL_MAX_DEPTH_TEXTURE_SAMPLES, gl.GL_MAX_SAMPLES
             count = min(wanted, *(get_int(gl.glGetIntegerv, limit) for limit in limits))
-            probe = attachment("probe", (1, 1), "color", count)
+            probe = RenderTexture.attachment("probe", (1, 1), "color", count)
             self._sample_counts[wanted] = self._textures.samples_of(probe) if count > 1 else 1
         return self._sample_counts[wanted]
 
@@ -130,8 +130,8 @@ class GLDevice(Device):
 
     def read(self, texture: RenderTexture, layer: int = 0, linear: bool = False) -> NDArray[Any]:
         self._current()
-        if texture._samples > 1:
-            source, texture = texture, attachment("resolved", texture.size, kind_of(texture))
+        if texture.samples > 1:
+            source, texture = texture, RenderTexture.attachment("resolved", texture.size, texture.kind)
             self._copy(Copy(source, whole(source), texture, (0, 0)))
         self._catch_up()
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._textures.framebuffer((texture,), layer))
@@ -156,7 +156,7 @@ class GLDevice(Device):
         else:
             self.finish()  # nothing else would stop frames from queueing up
         for shader in self._shaders_used:
-            shader._good = shader._source
+            shader.mark_good()
         self._shaders_used.clear()
         self._forget()
         self._buffers.end_frame()
@@ -204,8 +204,8 @@ class GLDevice(Device):
             gl.glBlendFunc(gl.GL_ONE, gl.GL_ZERO)
             self._state = None
         rect = target.rect
-        self._reverse_depth(target.depth is not None and target.depth._depth_style.is_reversed)
-        samples = target.textures[0]._samples
+        self._reverse_depth(target.depth is not None and target.depth.depth_style.is_reversed)
+        samples = target.textures[0].samples
         self._shared.update(
             {"u_viewport": tuple(rect), "u_samples": samples, "u_depth_reversed": self._is_reversed}
         )
@@ -223,7 +223,7 @@ class GLDevice(Device):
 
     def _mark_drawn(self, texture: RenderTexture) -> None:
         self._textures.get(texture).has_mipmaps = False
-        texture._device = weakref.ref(self)
+        texture.drawn_by(self)
 
     def _clear(self, command: Clear) -> None:
         self._put_back_rare_state()
@@ -275,8 +275,8 @@ class GLDevice(Device):
 
     def _copy(self, command: Copy) -> None:
         """The two textures have one format."""
-        samples = command.source._samples
-        averages_srgb = samples > command.target._samples and command.source._format == "color"
+        samples = command.source.samples
+        averages_srgb = samples > command.target.samples and command.source.format == "color"
         if averages_srgb and not self._converts_srgb:
             self._resolve(command, samples)
             return
@@ -289,8 +289,8 @@ class GLDevice(Device):
         gl.glDisable(gl.GL_SCISSOR_TEST)
         (gl.glEnable if averages_srgb else gl.glDisable)(gl.GL_FRAMEBUFFER_SRGB)
         (x, y, width, height), (left, top) = command.rect, command.to
-        mask = gl.GL_DEPTH_BUFFER_BIT if command.source._format == "depth" else gl.GL_COLOR_BUFFER_BIT
-        mask |= gl.GL_STENCIL_BUFFER_BIT * command.source._depth_style.has_stencil
+        mask = gl.GL_DEPTH_BUFFER_BIT if command.source.format == "depth" else gl.GL_COLOR_BUFFER_BIT
+        mask |= gl.GL_STENCIL_BUFFER_BIT * command.source.depth_style.has_stencil
         gl.glBlitFramebuffer(
             x, y, x + width, y + height, left, top, left + width, top + height, mask, gl.GL_NEAREST
         )
@@ -313,7 +313,7 @@ class GLDevice(Device):
         if (mirrored := draw.mirrored != self._flips) is not self._mirrored:
             self._mirrored = mirrored
             gl.glFrontFace(gl.GL_CCW if mirrored else gl.GL_CW)
-        self._buffers.draw(draw.mesh._geometry, instances, self._repeat)
+        self._buffers.draw(draw.mesh.geometry, instances, self._repeat)
 
     def _use(self, program: BoundProgram) -> None:
         self._programs.use(program, self._shared, self._textures)

@@ -134,7 +134,7 @@ class Program:
                 message = (
                     f"The {stage.lower()} stage of {title} does not compile:\n{translate_log(log, lines)}"
                 )
-                hints = library_hints(bound.shader._source) if bound.shader else []
+                hints = library_hints(bound.shader.source) if bound.shader else []
                 raise ShaderError("\n".join([message, *hints, *excesses]))
         if (log := _link(program)) is not None:
             raise ShaderError("\n".join([f"{title} does not link:\n{log}", *excesses]))
@@ -254,24 +254,24 @@ class Programs:
         if (
             binding is None
             or binding.programs is not self
-            or (shader and binding.source is not shader._source)
+            or (shader and binding.source is not shader.source)
         ):
             shared.in_use = None  # making a program uses it
             program = self._get(bound)
-            source = None if shader is None else shader._source
+            source = None if shader is None else shader.source
             binding = bound.prepared = Binding(self, source, program, *program.prepare(bound.values))
         binding.program.use(binding, bound.values, shared, textures)
 
     def _get(self, bound: BoundProgram) -> Program:
         shader = bound.shader
-        variants = self._built_in if shader is None else self._users.setdefault(shader._source, {})
+        variants = self._built_in if shader is None else self._users.setdefault(shader.source, {})
         key = bound.template, bound.keywords, bound.snippets
         if key not in variants:
             try:
                 variants[key] = Program(bound, self._trash, self._buffers)
             except ShaderError as error:
-                if shader is None or shader._source is shader._good:
+                if shader is None:
                     raise
-                shader._fall_back(error)
+                shader.fall_back(error)
                 return self._get(bound)
         return variants[key]

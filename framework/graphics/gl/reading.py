@@ -16,14 +16,14 @@ def read_pixels(texture: RenderTexture, linear: bool) -> NDArray[Any]:
         gl.glReadPixels(0, 0, *texture.size, kind, item, values.ctypes.data)
         return values
 
-    if texture._format == "color":
+    if texture.format == "color":
         stored = read(4, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, np.uint8)
         return to_linear(stored / np.float32(255)).astype(np.float32) if linear else stored
-    if texture._format == "bits":  # the high byte of each, which only shows what has been written
+    if texture.format == "bits":  # the high byte of each, which only shows what has been written
         return np.asarray(read(4, gl.GL_RGBA_INTEGER, gl.GL_UNSIGNED_INT, np.uint32) >> 24, np.uint8)
-    if texture._format == "depth":
+    if texture.format == "depth":
         depth = read(1, gl.GL_DEPTH_COMPONENT, gl.GL_FLOAT, np.float32)
-        nearness = depth if texture._depth_style.is_reversed else 1 - depth
+        nearness = depth if texture.depth_style.is_reversed else 1 - depth
         # Depth crowds near 1, so the nearest pixel is shown black.
         grey = (
             depth

@@ -13,7 +13,7 @@ from pyglet import gl
 from vitrail.framework.graphics.commands import Copy
 from vitrail.framework.graphics.gl.names import get_int
 from vitrail.framework.graphics.state import BoundProgram
-from vitrail.framework.graphics.texture import RenderTexture, kind_of
+from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.math.color import Color, linear_color
 
 _RESOLVE = Path(__file__).with_name("resolve.glsl")
@@ -29,7 +29,7 @@ def clear_unconverted(targets: Sequence[RenderTexture], color: Color) -> None:
     """Give each colour buffer of the bound framebuffer the very values that it is to store."""
     gl.glDisable(gl.GL_FRAMEBUFFER_SRGB)
     for index, target in enumerate(targets):
-        stored = np.array(color if kind_of(target) == "color" else linear_color(color), np.float32)
+        stored = np.array(color if target.kind == "color" else linear_color(color), np.float32)
         gl.glClearBufferfv(gl.GL_COLOR, index, (gl.GLfloat * 4)(*stored))
     gl.glEnable(gl.GL_FRAMEBUFFER_SRGB)
 

@@ -72,7 +72,7 @@ class Textures:
             found, sampler = self.get(value.texture, value.form), value.sampler
         else:
             found = self.get(value if isinstance(value, Texture) else _WHITE)
-            sampler = _THROUGH_MIPMAPS if isinstance(value, RenderTexture) and value._mipmaps else _PLAIN
+            sampler = _THROUGH_MIPMAPS if isinstance(value, RenderTexture) and value.mipmaps else _PLAIN
         if found.is_depth:  # whose mipmaps not every driver can make
             sampler = _PLAIN
         elif found.is_integer:  # which reads as zeros through a sampler that filters
@@ -87,16 +87,16 @@ class Textures:
     def get(self, texture: Texture, form: Form = "plain") -> GpuTexture:
         copies = self._textures.setdefault(texture, {})
         if isinstance(texture, RenderTexture):
-            if not copies or copies["plain"].has_stencil != texture._depth_style.has_stencil:
+            if not copies or copies["plain"].has_stencil != texture.depth_style.has_stencil:
                 copies["plain"] = self._allocate(texture)
             return copies["plain"]
         if form not in copies:
             copies[form] = GpuTexture(Name("Textures", self._trash), gl.GL_TEXTURE_2D)
         found = copies[form]
-        if found.version != texture._version:
-            pixels = _premultiplied(texture) if form == "premultiplied" else texture._pixels
-            _upload(found, pixels, texture._srgb and form != "data")
-            found.version, found.has_mipmaps = texture._version, False
+        if found.version != texture.version:
+            pixels = _premultiplied(texture) if form == "premultiplied" else texture.pixels
+            _upload(found, pixels, texture.srgb and form != "data")
+            found.version, found.has_mipmaps = texture.version, False
         return found
 
     def framebuffer(self, textures: tuple[RenderTexture, ...], layer: int) -> int:
@@ -113,36 +113,32 @@ class Textures:
         }
 
     def _allocate(self, texture: RenderTexture) -> GpuTexture:
-        flat = gl.GL_TEXTURE_2D_MULTISAMPLE if texture._samples > 1 else gl.GL_TEXTURE_2D
+        flat = gl.GL_TEXTURE_2D_MULTISAMPLE if texture.samples > 1 else gl.GL_TEXTURE_2D
         kind = (
-            gl.GL_TEXTURE_2D_ARRAY
-            if texture._layers
-            else gl.GL_TEXTURE_CUBE_MAP
-            if texture._is_cube
-            else flat
+            gl.GL_TEXTURE_2D_ARRAY if texture.layers else gl.GL_TEXTURE_CUBE_MAP if texture.is_cube else flat
         )
-        found = GpuTexture(Name("Textures", self._trash), kind, is_depth=texture._format == "depth")
+        found = GpuTexture(Name("Textures", self._trash), kind, is_depth=texture.format == "depth")
         stored, given = (
-            _FORMATS[texture._format],
+            _FORMATS[texture.format],
             (gl.GL_DEPTH_COMPONENT if found.is_depth else gl.GL_RGBA, gl.GL_UNSIGNED_BYTE),
         )
-        if texture._format == "bits":
+        if texture.format == "bits":
             found.is_integer, given = True, (gl.GL_RGBA_INTEGER, gl.GL_UNSIGNED_BYTE)
-        if texture._depth_style.has_stencil:
+        if texture.depth_style.has_stencil:
             found.has_stencil = True
             stored, given = gl.GL_DEPTH32F_STENCIL8, (gl.GL_DEPTH_STENCIL, gl.GL_UNSIGNED_INT_24_8)
         gl.glActiveTexture(UPLOAD_UNIT)
         gl.glBindTexture(kind, found.name.id)
-        if texture._samples > 1:
-            gl.glTexImage2DMultisample(kind, texture._samples, stored, *texture.size, True)
-        elif texture._layers:
-            gl.glTexImage3D(kind, 0, stored, *texture.size, texture._layers, 0, *given, None)
+        if texture.samples > 1:
+            gl.glTexImage2DMultisample(kind, texture.samples, stored, *texture.size, True)
+        elif texture.layers:
+            gl.glTexImage3D(kind, 0, stored, *texture.size, texture.layers, 0, *given, None)
         else:
             # A material may show it before anything has drawn into it. Depth starts at the far plane.
             blank = np.full((*texture.size, 4), 255 * found.is_depth, np.uint8)
             for face in (
                 range(gl.GL_TEXTURE_CUBE_MAP_POSITIVE_X, gl.GL_TEXTURE_CUBE_MAP_NEGATIVE_Z + 1)
-                if texture._is_cube
+                if texture.is_cube
                 else [kind]
             ):
                 gl.glTexImage2D(face, 0, stored, *texture.size, 0, *given, blank.ctypes.data)
@@ -173,12 +169,12 @@ def _attach(framebuffer: Name, textures: tuple[RenderTexture, ...], names: list[
     gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, framebuffer.id)
     colors: list[int] = []
     for texture, name in zip(textures, names, strict=True):
-        point = gl.GL_DEPTH_STENCIL_ATTACHMENT if texture._depth_style.has_stencil else gl.GL_DEPTH_ATTACHMENT
-        if texture._format != "depth":
+        point = gl.GL_DEPTH_STENCIL_ATTACHMENT if texture.depth_style.has_stencil else gl.GL_DEPTH_ATTACHMENT
+        if texture.format != "depth":
             colors.append(point := gl.GL_COLOR_ATTACHMENT0 + len(colors))
-        if texture._layers:
+        if texture.layers:
             gl.glFramebufferTextureLayer(gl.GL_FRAMEBUFFER, point, name, 0, layer)
-        elif texture._is_cube:
+        elif texture.is_cube:
             gl.glFramebufferTexture2D(
                 gl.GL_FRAMEBUFFER, point, gl.GL_TEXTURE_CUBE_MAP_POSITIVE_X + layer, name, 0
             )
@@ -202,11 +198,11 @@ def _upload(texture: GpuTexture, pixels: NDArray[Any], srgb: bool) -> None:
 
 
 def _premultiplied(texture: Texture) -> NDArray[Any]:
-    pixels = texture._pixels.copy()
+    pixels = texture.pixels.copy()
     white = 255 if pixels.dtype == np.uint8 else 1
     faint = pixels[..., 3] < white
-    texels = to_linear(pixels[faint] / white) if texture._srgb else pixels[faint] / white
+    texels = to_linear(pixels[faint] / white) if texture.srgb else pixels[faint] / white
     texels[:, :3] *= texels[:, 3:]
-    texels = to_srgb(texels) if texture._srgb else texels
+    texels = to_srgb(texels) if texture.srgb else texels
     pixels[faint] = texels if white == 1 else np.rint(texels * white)
     return pixels

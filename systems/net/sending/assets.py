@@ -175,4 +175,4 @@ def _contents(asset: object) -> object:
     """An object that each `update` replaces, or None for an asset that has no such method."""
     if isinstance(asset, Mesh):
         return asset.positions
-    return asset._contents_() if isinstance(asset, Texture) and not isinstance(asset, RenderTexture) else None
+    return asset.pixels if isinstance(asset, Texture) and not isinstance(asset, RenderTexture) else None

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from PIL import Image
 
+from vitrail.components.material_options import DEFAULTS
 from vitrail.framework.graphics.commands import (
     BeginGroup,
     Clear,
@@ -101,7 +102,8 @@ def why_not_batched(previous: DrawMesh | None, draw: DrawMesh) -> str:
         reasons.append("its mesh is another")
     if draw.material != previous.material:
         ours, theirs = vars(draw.material), vars(previous.material)
-        differing = [name for name in ours if name[0] != "_" and ours[name] != theirs.get(name)]
+        differing = [name for name in DEFAULTS[draw.material.shading] if ours[name] != theirs.get(name)]
+        differing += ["shading"] * (draw.material.shading != previous.material.shading)
         reasons.append(f"its material differs in {', '.join(differing)}")
     if draw.mirrored != previous.mirrored:
         reasons.append("one of the two is mirrored by a negative scale")

@@ -23,7 +23,7 @@ from vitrail.framework.math.matrices import Floats
 KEY_FIELDS: tuple[AnyField, ...] = MeshRenderer.mesh, MeshRenderer.receive_shadows
 NOTHING = -1  # in place of a key's number
 _DEFAULT_MATERIAL = Material.phong()
-_geometry_of, _margin_of = attrgetter("mesh._geometry"), attrgetter("_margin")
+_geometry_of, _margin_of = attrgetter("mesh.geometry"), attrgetter("margin")
 
 
 class BatchKey(NamedTuple):
@@ -36,7 +36,7 @@ class BatchKey(NamedTuple):
     @property
     def margin(self) -> float:
         """How far its shader may move a vertex."""
-        return 0.0 if self.material.shader is None else self.material.shader._margin
+        return 0.0 if self.material.shader is None else self.material.shader.margin
 
 
 class Levels(NamedTuple):
@@ -70,7 +70,7 @@ class BatchKeys:
 
     @cached_property
     def property_fields(self) -> list[AnyField]:
-        return [field for shader in self.shaders for field in shader._properties.values()]
+        return [field for shader in self.shaders for field in shader.properties.values()]
 
     def shapes(self) -> Hashable:
         """Changes when a mesh is updated, or a shader edited."""
@@ -83,7 +83,7 @@ class BatchKeys:
 
     def spheres(self) -> NDArray[Any]:
         """For each key, the centre and radius of a sphere around it at every level of detail."""
-        spheres = np.array([(*key.mesh._geometry.sphere, key.margin) for key in self.distinct])
+        spheres = np.array([(*key.mesh.geometry.sphere, key.margin) for key in self.distinct])
         spheres[:, 3] += spheres[:, 4]
         if self.levels is not None:
             near, shown = spheres[self.levels.keys[0]], spheres[self.levels.keys]

@@ -49,7 +49,7 @@ def _corners(renderables: Renderables, row: int, geometry: Geometry, view: View)
     """As shaders/inputs.glsl places them."""
     assert renderables.inputs is not None and geometry.frames is not None and geometry.uvs is not None
     frame, flags = renderables.inputs[row, ::3].astype(int)
-    rect, quad = geometry.frames._pixels.reshape(-1, 2, 4)[frame]
+    rect, quad = geometry.frames.pixels.reshape(-1, 2, 4)[frame]
     (matrix,) = renderables.poses.matrices.take(np.array([row]))
     axes = matrix[:, :2]
     if flags & BILLBOARD:

@@ -135,8 +135,8 @@ def _properties(rows: BlockGroup, keys: BatchKeys) -> Floats | None:
         return None
     packed = np.zeros((len(rows), 4, 4), np.float32)
     for shader in keys.shaders:
-        if shader._properties:
-            columns = list(map(rows.read, shader._properties.values()))
+        if shader.properties:
+            columns = list(map(rows.read, shader.properties.values()))
             uses_it = keys.per_row([key.material.shader is shader for key in keys.distinct])
             np.copyto(packed, pack_properties(columns), where=uses_it[:, None, None] > 0)
     return frozen(packed)
@@ -144,7 +144,7 @@ def _properties(rows: BlockGroup, keys: BatchKeys) -> Floats | None:
 
 def _at_rest(count: int, keys: BatchKeys) -> Floats | None:
     """The shader of a mesh that has joints or morphs reads its inputs, even if nothing deforms it."""
-    geometries = (key.mesh._geometry for key in keys.distinct)
+    geometries = (key.mesh.geometry for key in keys.distinct)
     can_deform = any(each.joints is not None or each.morphs is not None for each in geometries)
     return np.zeros((count, 4), np.float32) if can_deform else None
 

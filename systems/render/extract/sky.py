@@ -45,8 +45,8 @@ def ambient_light(environment: Environment) -> tuple[set[str], dict[str, Any]]:
         even = np.multiply(color, environment.ambient)
         return set(), {"u_ambient": even, "u_sky_faces": np.tile(even[:, None], (2, 1, 3))}
     panorama = environment.panorama or _gradient()
-    if panorama not in _blurs or _blurs[panorama][0] != panorama._version:
-        _blurs[panorama] = panorama._version, _blurred(panorama)
+    if panorama not in _blurs or _blurs[panorama][0] != panorama.version:
+        _blurs[panorama] = panorama.version, _blurred(panorama)
     blurs = Sampled(_blurs[panorama][1], _AROUND_FLAT)
     values: dict[str, Any] = sky_values(environment) | {"u_sky_blurs": blurs}
     if environment.bounce_light:
@@ -56,7 +56,7 @@ def ambient_light(environment: Environment) -> tuple[set[str], dict[str, Any]]:
 
 def _on_faces(blurs: Texture, turn: float) -> NDArray[Any]:
     """The roughest blur along +X, +Y and +Z as the columns of a matrix, and along their opposites."""
-    diffuse = blurs._pixels[-_BLUR_ROWS:, :, :3]
+    diffuse = blurs.pixels[-_BLUR_ROWS:, :, :3]
     rows = np.array([(0.5, 0, 0.5), (0.5, 0.999, 0.5)]) * _BLUR_ROWS
     columns = (np.array([(0.75, 0, 0), (0.25, 0, 0.5)]) + turn) % 1 * diffuse.shape[1]
     faces: NDArray[Any] = diffuse[rows.astype(int), columns.astype(int) % diffuse.shape[1]].swapaxes(1, 2)
@@ -76,10 +76,10 @@ def _polar_angles(rows: int) -> NDArray[Any]:
 
 
 def _blurred(panorama: Texture) -> Texture:
-    pixels = panorama._pixels[..., :3]
+    pixels = panorama.pixels[..., :3]
     if pixels.dtype == np.uint8:
         levels = np.arange(256, dtype=np.float32)[:, None] / 255
-        pixels = (to_linear(levels) if panorama._srgb else levels)[:, 0][pixels]
+        pixels = (to_linear(levels) if panorama.srgb else levels)[:, 0][pixels]
     planes = [Image.fromarray(np.maximum(pixels[..., channel], 0)) for channel in range(3)]
     blurs = []
     for roughness, rows in _LEVELS.items():

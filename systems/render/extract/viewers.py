@@ -18,7 +18,7 @@ def camera_views(world: World, cache: FrameCache) -> list[tuple[View, frozenset[
             world.get(entity, Transform).world_matrix,
             camera_rect(camera, world.resources[Screen]).size,
         )
-        for face in range(6) if camera.target is not None and camera.target._is_cube else [None]:
+        for face in range(6) if camera.target is not None and camera.target.is_cube else [None]:
             key = "view", matrix.tobytes(), size, face, lens_of(camera)
             found.append(
                 (cache.get(key, partial(camera_view, camera, matrix, size, face)), frozenset(camera.layers))

@@ -33,9 +33,9 @@ def apply_effects(context: PassContext, chain: Sequence[Effect]) -> None:
         return
     region, picture = targets.region("camera_color"), targets.readable("camera_color")
     assert isinstance(picture, RenderTexture)
-    context.samples = (region, 1.0) if region.texture._samples > 1 else None
+    context.samples = (region, 1.0) if region.texture.samples > 1 else None
     output = targets.bound.pop("output", targets.bound["camera"])
-    is_bytes = output.binding.colors[0]._format == "color"
+    is_bytes = output.binding.colors[0].format == "color"
     last = output._replace(dithers=is_bytes and any(each._dithers for each in chain))
     is_done = False
     for number, effect in enumerate(chain, 1):

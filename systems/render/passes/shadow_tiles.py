@@ -12,7 +12,7 @@ from vitrail.components.recorder import ALL_QUEUES
 from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.graphics.commands import Clear, Copy, DrawMesh, SetTarget, whole
 from vitrail.framework.graphics.requests import DrawRenderers
-from vitrail.framework.graphics.texture import RenderTexture, attachment
+from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.math.color import Color
 from vitrail.systems.render.queue.draw_list import DrawList
 from vitrail.systems.render.record.encoder import RenderTarget
@@ -115,7 +115,7 @@ def _bring_back(context: PassContext, target: RenderTarget, slot: Slot, tile: Ti
     depth, rect = target.binding.depth, target.binding.rect
     assert depth is not None
     signature = still.signature(context.state.shadow_maps.casters, context.state.frame)
-    slot.still = slot.still or attachment("still shadows", depth.size, "depth")
+    slot.still = slot.still or RenderTexture.attachment("still shadows", depth.size, "depth")
     if tile.stored == signature:
         context.encoder.emit(Copy(slot.still, rect, depth, (rect.x, rect.y), to_layer=slot.layer))
     else:

@@ -64,7 +64,7 @@ def _peeled(context: PassContext, draws: list[DrawMesh]) -> None:
     encoder = context.encoder
     target = encoder.current_target().binding
     color = target.colors[0]
-    keywords = {"VT_PEEL", "VT_PEEL_SAMPLES"} if color._samples > 1 else {"VT_PEEL"}
+    keywords = {"VT_PEEL", "VT_PEEL_SAMPLES"} if color.samples > 1 else {"VT_PEEL"}
 
     def between(front: RenderTexture | None, back: RenderTexture | None) -> None:
         limits = front is not None, back is not None
@@ -75,7 +75,7 @@ def _peeled(context: PassContext, draws: list[DrawMesh]) -> None:
     layers: list[RenderTexture] = []
     for number in range(1, context.options.peel_layers + 1):
         depth = encoder.state.pool.borrow(
-            f"layer {number}", color.size, encoder.state.pool.depth, color._samples
+            f"layer {number}", color.size, encoder.state.pool.depth, color.samples
         )
         with encoder.scope(f"find layer {number}", RenderTarget(SetTarget((), depth, target.rect), "peel")):
             encoder.clear(Clear(None, 1.0))
@@ -95,7 +95,7 @@ def _weighted(context: PassContext, draws: list[DrawMesh]) -> None:
     target = encoder.current_target().binding
     color = target.colors[0]
     sums = tuple(
-        encoder.state.pool.borrow(name, color.size, "hdr", color._samples)
+        encoder.state.pool.borrow(name, color.size, "hdr", color.samples)
         for name in ("color sum", "weight sum")
     )
     with encoder.scope(target=RenderTarget(SetTarget(sums, target.depth, target.rect), "weighted")):

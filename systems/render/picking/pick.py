@@ -63,7 +63,7 @@ def pick_among(
 
 def placed(view: View, source: Renderables, row: int) -> tuple[NDArray[Any], Any]:
     """One row's vertices in the world, and their UVs."""
-    geometry = source.keys.of_row(row).mesh._geometry
+    geometry = source.keys.of_row(row).mesh.geometry
     if source.place is not None:
         return source.place(source, row, geometry, view)
     (matrix,) = source.poses.matrices.take(np.array([row]))
@@ -94,7 +94,7 @@ def _nearest(
             break
         assert source.entities is not None
         key = source.keys.of_row(row)
-        geometry = key.mesh._geometry
+        geometry = key.mesh.geometry
         if (
             geometry.triangle_count
             and key.material.color_mask
@@ -176,12 +176,12 @@ def _shows(material: Material, uv: NDArray[Any]) -> bool:
     if texture is None or isinstance(texture, RenderTexture) or material.alpha == "opaque":
         return True
     sampler = material.samplers.get("texture", material.sampler)
-    placement = np.array(sampler._placement)
+    placement = np.array(sampler.placement)
     uv = placement[:2] @ np.tile(uv, 2) + placement[2, :2]
     wrapped = [
         {"repeat": at % 1, "clamp": at, "mirror": 1 - abs(at % 2 - 1)}[wrap]
         for at, wrap in zip(uv, sampler.wrap, strict=True)
     ]
     x, y = np.clip(np.multiply(wrapped, texture.size), 0, np.subtract(texture.size, 1)).astype(int)
-    alpha = texture._pixels[y, x, 3] / (255 if texture._pixels.dtype == np.uint8 else 1)
+    alpha = texture.pixels[y, x, 3] / (255 if texture.pixels.dtype == np.uint8 else 1)
     return bool(alpha >= (material.cutoff if material.alpha == "clip" else 0.02))

@@ -42,7 +42,7 @@ def pixels_showing(world: World, entity: SupportsIndex, through_glass: bool) -> 
     for _, view, rect in cameras:
         for source in (each for each in scene.renderables if each.entities is not None):
             for row in np.flatnonzero(np.isin(np.asarray(source.entities), list(family))).tolist():
-                triangles = source.keys.of_row(row).mesh._geometry.indices
+                triangles = source.keys.of_row(row).mesh.geometry.indices
                 for pixel in _samples(placed(view, source, row)[0], triangles, view, rect):
                     if pixel not in tried:
                         tried.add(pixel)

@@ -114,7 +114,7 @@ def needs_sorting(material: Material) -> bool:
 
 def _content_order(key: Bin) -> tuple[int, int, bool, bool]:
     (mesh, material, receives), mirrored = key
-    return material._order, mesh._geometry.fingerprint, receives, mirrored
+    return material.content_key, mesh.geometry.fingerprint, receives, mirrored
 
 
 def draw_of(key: Bin, instances: Instances) -> DrawMesh:

@@ -106,7 +106,7 @@ def _sorted(
     for number, batch in loose.batches:
         ties = sources[number].ties
         centers.append(_centers(sources[number], batch))
-        if (material := batch.bin[0].material)._is_glass and material.thickness > 0:
+        if (material := batch.bin[0].material).is_glass and material.thickness > 0:
             centers[-1] = centers[-1] + backwards[:3, None] * _depths(batch, table, backwards)
         parts.append(
             _ranks(centers[-1], ties if ties is None or batch.own is None else ties[batch.own], backwards)

@@ -28,7 +28,7 @@ def draw_with_backdrops(encoder: Encoder, targets: Targets, draws: Sequence[Draw
     encoder.draw_meshes(draws[:first])
     binding, pool = encoder.current_target().binding, encoder.state.pool
     depth = binding.depth and targets.plain_copy(Region(binding.depth, binding.rect, binding.layer))
-    blurs = any(is_frosted(draw.material) for draw in draws if draw.material._is_glass)
+    blurs = any(is_frosted(draw.material) for draw in draws if draw.material.is_glass)
     for layer in _layers(encoder, draws[first:]):
         picture = targets.copy_region(
             Region(binding.colors[0], binding.rect, binding.layer), "backdrop", blurs
@@ -82,8 +82,8 @@ def _layers(encoder: Encoder, draws: Sequence[DrawMesh]) -> list[list[DrawMesh]]
 
 def _rectangles(encoder: Encoder, draw: DrawMesh) -> Floats:
     """In clip space, around each of the nearest instances. The whole screen where that is not known."""
-    geometry, (low, high) = draw.mesh._geometry, draw.mesh.bounds
-    moves = draw.material.shader is not None and draw.material.shader._margin > 0
+    geometry, (low, high) = draw.mesh.geometry, draw.mesh.bounds
+    moves = draw.material.shader is not None and draw.material.shader.margin > 0
     rects = np.full((min(draw.count, _NEAREST), 4), _EVERYWHERE, np.float32)
     if moves or any(each is not None for each in (geometry.frames, geometry.joints, geometry.morphs)):
         return rects

@@ -128,7 +128,7 @@ class Encoder:
 
     def refresh(self, shader: Shader) -> None:
         self.state.refresh(shader)
-        self.sources[shader] = shader._source
+        self.sources[shader] = shader.source
 
     def clear(self, clear: Clear) -> None:
         self._prepare()
@@ -145,7 +145,7 @@ class Encoder:
         if not draws:
             return
         target, uniforms = self.current_target(), self.current_uniforms()
-        multisampled = target.binding.textures[0]._samples > 1
+        multisampled = target.binding.textures[0].samples > 1
         mesh_pass = MeshPass(
             target.output, uniforms.keywords.union(keywords), uniforms.lit_keywords, multisampled, keep_shape
         )
@@ -156,7 +156,7 @@ class Encoder:
             if each.shader is not None:
                 self.refresh(each.shader)
             self._check_inputs(
-                each, each.shader, {**{f"u_{name}": map for name, map in each._maps.items()}, **each.params}
+                each, each.shader, {**{f"u_{name}": map for name, map in each.maps.items()}, **each.params}
             )
             if each.stencil is not None and target.output not in ("shadow", "tint", "peel", "swatch"):
                 self._need_stencil(each)
@@ -167,10 +167,10 @@ class Encoder:
                 raise ArgumentError(
                     f"{each} has one output, and cannot fill several targets. Give it a whole program."
                 )
-        cutouts = {texture: texture._version for texture in survey.cutouts}
+        cutouts = {texture: texture.version for texture in survey.cutouts}
         self.cutouts |= cutouts
         versions = (
-            *[each.shader._source for each in survey.special if each.shader is not None],
+            *[each.shader.source for each in survey.special if each.shader is not None],
             *cutouts.values(),
         )
         self._prepare()
@@ -184,7 +184,7 @@ class Encoder:
         self._check_inputs(None, program.shader, program.values)
         if program.state.stencil is not None:
             self._need_stencil("Its material")
-        if program.shader is not None and program.shader._reads_lights and self.uniforms is not None:
+        if program.shader is not None and program.shader.reads_lights and self.uniforms is not None:
             program = replace(program, keywords=program.keywords | self.uniforms.lit_keywords)
         if self.current_target().dithers and program.state.blend is None:
             program = replace(program, keywords=program.keywords | {"VT_DITHER"})
@@ -216,8 +216,8 @@ class Encoder:
                 _state_of(material),
                 mesh_pass,
                 draw.receive_shadows,
-                draw.mesh._geometry.features,
-                material._is_glass and draw.mesh._geometry.is_closed,
+                draw.mesh.geometry.features,
+                material.is_glass and draw.mesh.geometry.is_closed,
                 mesh_pass.keeps_shape and _state_of(draw.material),
             )
             if (program := programs.get(key)) is None:
@@ -249,13 +249,13 @@ class Encoder:
     def _need_stencil(self, user: object) -> None:
         """Nothing has been drawn yet, so every depth buffer of the camera's kind can still gain one."""
         binding = self.current_target().binding
-        if binding.depth is None or binding.depth._depth_style is PLAIN_DEPTH:
+        if binding.depth is None or binding.depth.depth_style is PLAIN_DEPTH:
             raise ArgumentError(
                 f"{user} has a stencil, and the target {binding.textures[0].name!r} has no stencil "
                 'buffer. Draw into "camera_color", or into a colour target that has its own depth or '
                 'depth="camera_depth".'
             )
-        binding.depth._depth_style.has_stencil = True
+        binding.depth.depth_style.has_stencil = True
 
     def _begin(self) -> None:
         if not self._has_begun:
@@ -275,8 +275,8 @@ class Encoder:
 
 def _state_of(material: Material) -> Hashable:
     """A material, with what may change under it and decides its program."""
-    source = material.shader and material.shader._source
-    return material, source, getattr(material.texture, "_version", 0) * (material.alpha == "clip")
+    source = material.shader and material.shader.source
+    return material, source, getattr(material.texture, "version", 0) * (material.alpha == "clip")
 
 
 class _Survey(NamedTuple):
@@ -292,7 +292,7 @@ def _survey(draws: Sequence[DrawMesh], override: Material | None, keep_shape: bo
     special = [
         each
         for each in drawn + kept
-        if each.shader or each.stencil or RenderTexture in map(type, each._textures)
+        if each.shader or each.stencil or RenderTexture in map(type, each.textures)
     ]
     cutouts = [
         each.texture for each in drawn + kept if each.alpha == "clip" and type(each.texture) is Texture

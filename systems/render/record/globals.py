@@ -38,7 +38,7 @@ class Globals:
     def read_by(self, shader: Shader, own: Collection[str]) -> list[Any]:
         """The values that a shader takes from here, each checked against its declaration."""
         found = []
-        for name, uniform in shader._source.uniforms.items():
+        for name, uniform in shader.source.uniforms.items():
             if name in self.entries and name not in own:
                 value, where, released = self.entries[name]
                 try:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from vitrail.components.material import Material
 from vitrail.framework.graphics.commands import DrawMesh
 from vitrail.framework.graphics.glsl import Line, Source
-from vitrail.framework.graphics.shader import Shader, shader_of
+from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.graphics.state import BoundProgram
 from vitrail.framework.graphics.texture import Sampled
 from vitrail.framework.math.color import linear_color
@@ -33,22 +33,22 @@ def shaped_program(draw: DrawMesh, override: Material, mesh_pass: MeshPass) -> B
         override = override.replace(cull=own.cull)
     program, has_holes = mesh_program(draw, override, mesh_pass), own.alpha == "clip"
     shader = None if is_custom_program(own) else own.shader
-    if not (has_holes or (shader is not None and "vertex" in shader._source.functions)):
+    if not (has_holes or (shader is not None and "vertex" in shader.source.functions)):
         return program
-    sources = (_NOTHING if each is None else each._source for each in (shader, override.shader))
+    sources = (_NOTHING if each is None else each.source for each in (shader, override.shader))
     merged, renamed = _merged(shader, *sources, has_holes)
     values = {
         _OWN * (name in renamed) + name: each
         for name, each in shader_values(shader, own.params, own.sampler).items()
     }
     keywords = program.keywords | own.keywords
-    if merged._reads_lights:
+    if merged.reads_lights:
         keywords |= mesh_pass.lit_keywords
     if has_holes:
         sampler, keywords = own.samplers.get("texture", own.sampler), keywords | {"VT_KEPT_CUTOUT"}
         values |= {
             "u_kept_texture": own.texture and Sampled(own.texture, sampler),
-            "u_kept_texture_uv": sampler._placement,
+            "u_kept_texture_uv": sampler.placement,
             "u_kept_color": linear_color(own.color),
             "u_kept_cutoff": own.cutoff,
             "u_kept_level": min(cutout_level(own), 99),
@@ -82,4 +82,4 @@ def _merged(shader: Shader | None, own: Source, override: Source, has_holes: boo
         *(Line(text, "(generated)", number) for number, text in enumerate(glue, 1)),
     )
     name = "an override" if shader is None else f"an override of {shader.name}"
-    return shader_of(Source(lines), name, {} if shader is None else shader._properties), renamed
+    return Shader.of(Source(lines), name, {} if shader is None else shader.properties), renamed

@@ -100,7 +100,7 @@ class PassContext:
                 encoder.clear(request)
             case DrawMesh():
                 draws = encoder.state.cache.get(
-                    (request, request.mesh._geometry), lambda: split_mirrored(request)
+                    (request, request.mesh.geometry), lambda: split_mirrored(request)
                 )
                 for _ in self._each_tile():
                     self.draw(draws)
@@ -249,7 +249,7 @@ class PassContext:
         if material is not None and material.shader is not None:
             self.encoder.refresh(material.shader)
         with self.encoder.scope(target=target):
-            self.encoder.draw_screen(str(request), blit_program(source, material, texture._format == "depth"))
+            self.encoder.draw_screen(str(request), blit_program(source, material, texture.format == "depth"))
 
 
 def _called(request: object) -> str:

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Hashable
 
 from vitrail.framework.frame_cache import FrameCache
-from vitrail.framework.graphics.texture import DepthStyle, Format, RenderTexture, attachment
+from vitrail.framework.graphics.texture import DepthStyle, Format, RenderTexture
 
 
 class TexturePool:
@@ -27,7 +27,7 @@ class TexturePool:
         """The same texture whenever the same owner asks for it."""
         return self._cache.get(
             (owner, name, size, kind, samples, mipmaps),
-            lambda: attachment(name, size, kind, samples, mipmaps=mipmaps),
+            lambda: RenderTexture.attachment(name, size, kind, samples, mipmaps=mipmaps),
         )
 
     def borrow(

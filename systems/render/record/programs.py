@@ -39,7 +39,7 @@ class MeshPass(NamedTuple):
 
 
 def is_custom_program(material: Material) -> bool:
-    return material.shader is not None and material.shader._kind == "program"
+    return material.shader is not None and material.shader.kind == "program"
 
 
 def fits_gbuffer(material: Material) -> bool:
@@ -52,9 +52,9 @@ def fits_gbuffer(material: Material) -> bool:
 
 def shades_itself(material: Material) -> bool:
     """One that fits the G-buffer is drawn there for effects to read, and then again, forward, to be lit."""
-    if any(hook != "apply" for each in material._features for hook in each.glsl.hooks):
+    if any(hook != "apply" for each in material.features for hook in each.glsl.hooks):
         return True
-    return material.shader is not None and "shade" in material.shader._source.functions
+    return material.shader is not None and "shade" in material.shader.source.functions
 
 
 def cutout_level(material: Material) -> float:
@@ -77,9 +77,9 @@ def shader_values(shader: Shader | None, params: Mapping[str, Any], sampler: Sam
     values = {}
     for name, value in params.items():
         # The parameters fitted when they were given, but the file may have been edited since.
-        if shader is not None and name in shader._source.uniforms:
+        if shader is not None and name in shader.source.uniforms:
             with contextlib.suppress(ArgumentError):
-                values[name] = for_uniform(name, shader._source.uniforms[name], value, sampler)
+                values[name] = for_uniform(name, shader.source.uniforms[name], value, sampler)
     return values
 
 
@@ -89,18 +89,18 @@ def material_inputs(material: Material) -> tuple[set[str], dict[str, Any]]:
     values = shader_values(material.shader, material.params, material.sampler)
     values |= {"u_color": linear_color(material.color), "u_cutoff": material.cutoff}
     forms = dict(MAP_FORMS)
-    if material.texture is not None and material._uses_alpha and material.alpha != "premultiplied":
+    if material.texture is not None and material.uses_alpha and material.alpha != "premultiplied":
         # A render texture needs no such copy: blending into it has weighted its colours already.
         forms["texture"] = "premultiplied"
         keywords.add("VT_TEXTURE_PREMULTIPLIED")
-    for name, texture in material._maps.items():
+    for name, texture in material.maps.items():
         sampler = material.samplers.get(name, material.sampler)
         values[f"u_{name}"] = Sampled(texture, sampler, forms[name])
-        values[f"u_{name}_uv"] = sampler._placement
+        values[f"u_{name}_uv"] = sampler.placement
         keywords.add(f"VT_{name.upper()}")
     if material.alpha == "clip":
         keywords.add("VT_CLIP")
-    if material.blend is not None and (material.alpha == "blend" or not material._is_glass):
+    if material.blend is not None and (material.alpha == "blend" or not material.is_glass):
         standard = [name for name, (blend, _) in ALPHA_MODES.items() if blend == material.blend]
         keywords |= {"VT_BLENDED", *(f"VT_ALPHA_{name.upper()}" for name in standard)}
     return keywords, values
@@ -118,7 +118,7 @@ def blend_of(material: Material) -> Blend | None:
 def mesh_program(draw: DrawMesh, material: Material, mesh_pass: MeshPass) -> BoundProgram:
     # A prepass fills a G-buffer that only effects read.
     output = "gbuffer" if mesh_pass.output == "prepass" else mesh_pass.output
-    state = _mesh_state(material, draw.mesh._geometry, output)
+    state = _mesh_state(material, draw.mesh.geometry, output)
     keywords, values = _mesh_inputs(draw, material, mesh_pass._replace(output=output))
     if state.cull != "back":
         keywords.add("VT_BACK_FACES")
@@ -126,23 +126,23 @@ def mesh_program(draw: DrawMesh, material: Material, mesh_pass: MeshPass) -> Bou
     if is_custom_program(material):
         # Only its own main() knows what it draws, so elsewhere the plain mesh stands in.
         shader, template = (shader, "program.glsl") if output == "color" else (None, template)
-    snippets = tuple(each.snippet for each in material._features)
+    snippets = tuple(each.snippet for each in material.features)
     return BoundProgram(SHADERS / template, frozenset(keywords), values, state, shader, snippets)
 
 
 def _mesh_inputs(draw: DrawMesh, material: Material, mesh_pass: MeshPass) -> tuple[set[str], dict[str, Any]]:
-    output, geometry = mesh_pass.output, draw.mesh._geometry
+    output, geometry = mesh_pass.output, draw.mesh.geometry
     keywords, values = material_inputs(material)
     keywords |= {f"VT_OUTPUT_{output.upper()}", f"VT_SHADING {_SHADING[material.shading]}"}
     keywords |= mesh_pass.keywords | _geometry_keywords(geometry, material)
-    for feature in material._features:
+    for feature in material.features:
         values |= feature.uniforms(material)
         keywords.update(feature.keywords(material))
     if material.shading != "unlit":
         values |= _lit_values(material) | {"u_receive_shadows": draw.receive_shadows}
         if output in ("color", "weighted"):
             keywords |= mesh_pass.lit_keywords
-    if material.shader is not None and material.shader._reads_lights:
+    if material.shader is not None and material.shader.reads_lights:
         keywords |= mesh_pass.lit_keywords
         values["u_receive_shadows"] = draw.receive_shadows
     if material.shading == "pbr":
@@ -162,7 +162,7 @@ def _mesh_inputs(draw: DrawMesh, material: Material, mesh_pass: MeshPass) -> tup
 
 def is_one_sided_glass(material: Material, geometry: Geometry) -> bool:
     """A glass solid tints light once, as it does the view through it, and not again at its far side."""
-    return material._is_glass and material.cull == "back" and not material.two_pass and geometry.is_closed
+    return material.is_glass and material.cull == "back" and not material.two_pass and geometry.is_closed
 
 
 def _mesh_state(material: Material, geometry: Geometry, output: Output) -> State:
@@ -182,7 +182,7 @@ def _mesh_state(material: Material, geometry: Geometry, output: Output) -> State
         blend, depth_write = Blend("one", "one", "zero", "one_minus_src_alpha"), False
     elif output in ("normal", "motion"):  # only of surfaces that show, and are in the depth buffer
         mask = "rgba" if mask and material.depth_write else ""
-    elif material._is_glass and not is_custom_program(material):
+    elif material.is_glass and not is_custom_program(material):
         blend = Blend("one", "src1_color", op=material.blend_op)
     return State(cull, blend, material.depth_test, depth_write, material.stencil, mask, material.depth_bias)
 
@@ -197,7 +197,7 @@ def _geometry_keywords(geometry: Geometry, material: Material) -> set[str]:
     inputs = {
         "VT_VERTEX_COLORS": geometry.colors,
         "VT_SECOND_UVS": geometry.second_uvs,
-        "VT_TANGENTS": geometry.tangents if any(each.needs_tangents for each in material._features) else None,
+        "VT_TANGENTS": geometry.tangents if any(each.needs_tangents for each in material.features) else None,
         "VT_SKIN": geometry.joints,
         "VT_MORPHS": geometry.morphs,
         "VT_BILLBOARDS": geometry.frames,
@@ -223,12 +223,12 @@ def blit_program(source: Texture, material: Material | None, into_depth: bool) -
             stencil=material.stencil,
             color_mask=material.color_mask,
         )
-    if isinstance(source, RenderTexture) and source._depth_style.is_reversed:
+    if isinstance(source, RenderTexture) and source.depth_style.is_reversed:
         keywords.add("VT_SOURCE_REVERSED")
     keywords |= {"VT_INTO_DEPTH"} if into_depth else set()
     shader = None if material is None else material.shader
     if material is not None and material.blend and material.alpha != "premultiplied" and shader is None:
-        has_mipmaps = isinstance(source, RenderTexture) and source._mipmaps
+        has_mipmaps = isinstance(source, RenderTexture) and source.mipmaps
         values["source"] = Sampled(source, Sampler(wrap="clamp", mipmaps=has_mipmaps), "premultiplied")
         keywords.add("VT_SOURCE_PREMULTIPLIED")
     return BoundProgram(

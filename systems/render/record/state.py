@@ -70,7 +70,7 @@ class RenderState:
         """Look at a shader's files, at most once a frame."""
         if shader not in self.shaders:
             self.shaders.add(shader)
-            shader._reload_if_changed()
+            shader.reload_if_changed()
 
     def age_caches(self) -> None:
         self.cache.end_frame()

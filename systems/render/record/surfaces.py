@@ -7,7 +7,7 @@ surface of another size, and with image effects into an HDR picture that shares 
 from dataclasses import replace
 
 from vitrail.framework.graphics.commands import Clear, Copy, SetTarget, whole
-from vitrail.framework.graphics.texture import DepthStyle, RenderTexture, Texture, attachment
+from vitrail.framework.graphics.texture import DepthStyle, RenderTexture, Texture
 from vitrail.systems.render.record.encoder import Encoder, RenderTarget
 from vitrail.systems.render.record.pass_context import PassContext
 from vitrail.systems.render.record.programs import blit_program
@@ -15,9 +15,11 @@ from vitrail.systems.render.record.targets import Region
 
 
 def new_surface(final: RenderTexture, samples: int, style: DepthStyle, direct: bool) -> RenderTarget:
-    kind = "color" if final._format == "depth" else final._format
-    color = final if direct else attachment(f"{final.name} samples", final.size, kind, samples)
-    return RenderTarget(SetTarget((color,), attachment("depth", final.size, style, samples), whole(final)))
+    kind = "color" if final.format == "depth" else final.format
+    color = final if direct else RenderTexture.attachment(f"{final.name} samples", final.size, kind, samples)
+    return RenderTarget(
+        SetTarget((color,), RenderTexture.attachment("depth", final.size, style, samples), whole(final))
+    )
 
 
 def bind_surface(context: PassContext, surface: RenderTarget, is_first_on_texture: bool) -> None:
@@ -25,7 +27,7 @@ def bind_surface(context: PassContext, surface: RenderTarget, is_first_on_textur
     view, encoder, targets, pool = context.view, context.encoder, context.targets, context.state.pool
     (color,), target, final = surface.binding.colors, surface.within(view.viewport), view.camera.target
     if is_first_on_texture and final and not (view.clears_color and view.viewport == whole(color)):
-        if final._format != "depth":
+        if final.format != "depth":
             face = view.face
             _start_from(
                 encoder,
@@ -36,9 +38,9 @@ def bind_surface(context: PassContext, surface: RenderTarget, is_first_on_textur
         encoder.clear(Clear(None, 1.0))
     if view.camera.render_scale != 1:
         owner, below, size = (color, view.viewport), Region(color, view.viewport), view.rect.size
-        color = pool.own(owner, "scaled picture", size, color._format, color._samples)
+        color = pool.own(owner, "scaled picture", size, color.format, color.samples)
         target = RenderTarget(
-            SetTarget((color,), pool.own(owner, "depth", size, pool.depth, color._samples), view.rect)
+            SetTarget((color,), pool.own(owner, "depth", size, pool.depth, color.samples), view.rect)
         )
         if view.opens_stack and not view.clears_color:
             _start_from(encoder, target, targets.copy_region(below))
@@ -46,7 +48,7 @@ def bind_surface(context: PassContext, surface: RenderTarget, is_first_on_textur
     if view.hdr:
         if view.closes_hdr:
             targets.bound["output"] = target
-        hdr = pool.own(color, "HDR picture", color.size, "hdr", color._samples)
+        hdr = pool.own(color, "HDR picture", color.size, "hdr", color.samples)
         target = RenderTarget(replace(target.binding, colors=(hdr,)))
         if view.opens_hdr and not view.clears_color:
             _start_from(encoder, target, targets.copy_region(Region(color, view.rect)))
@@ -61,7 +63,7 @@ def _start_from(encoder: Encoder, target: RenderTarget, picture: Texture) -> Non
 def present(context: PassContext, surface: RenderTarget) -> None:
     view, encoder, targets = context.view, context.encoder, context.targets
     final, scale = view.camera.target, view.camera.render_scale
-    if final is not None and final._format == "depth":
+    if final is not None and final.format == "depth":
         depth = targets.readable("camera_depth")
         encoder.target = RenderTarget(SetTarget((), final, view.viewport, view.face or 0))
         encoder.draw_screen("the camera's depth", blit_program(depth, None, into_depth=True))

@@ -7,7 +7,7 @@ from vitrail.framework.errors import ArgumentError, suggest
 from vitrail.framework.graphics.commands import Clear, Copy, SetTarget, whole
 from vitrail.framework.graphics.requests import BUILT_IN_TARGETS, DRAWN_ON_DEMAND, Target
 from vitrail.framework.graphics.state import State
-from vitrail.framework.graphics.texture import PLAIN_DEPTH, Face, Format, RenderTexture, Texture, kind_of
+from vitrail.framework.graphics.texture import PLAIN_DEPTH, Face, Format, RenderTexture, Texture
 from vitrail.framework.math.color import Color
 from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.record.encoder import Encoder, RenderTarget
@@ -113,7 +113,7 @@ class Targets:
 
     def region(self, target: Target, face: Face | None = None) -> Region:
         if isinstance(target, RenderTexture):
-            return Region(target, whole(target), target._layer_of(face))
+            return Region(target, whole(target), target.layer_of(face))
         self._check(target, writing=False)
         if target in self.temporaries:
             return self.region(self.temporaries[target])
@@ -147,7 +147,7 @@ class Targets:
         first, colors = flats[0], tuple(color for each in flats for color in each.colors)
         if len(flats) == 1 and first.depth is not None:
             return RenderTarget(first)
-        if len(set(colors)) < len(flats) or len({(each.size, each._samples) for each in colors}) > 1:
+        if len(set(colors)) < len(flats) or len({(each.size, each.samples) for each in colors}) > 1:
             raise ArgumentError("Several targets must be different colour textures of one size.")
         return RenderTarget(
             SetTarget(colors, self._depth_for(colors[0], first.layer, depth), first.rect, first.layer)
@@ -157,19 +157,19 @@ class Targets:
         if depth is None:
             if (texture, layer) not in self._own_depths:
                 own = self._own_depths[texture, layer] = self._pool.borrow(
-                    "depth", texture.size, self._pool.depth, texture._samples
+                    "depth", texture.size, self._pool.depth, texture.samples
                 )
                 self._clear(RenderTarget(SetTarget((), own, whole(own))), Clear(None, 1.0))
             return self._own_depths[texture, layer]
         if depth == "camera_depth":
             own = self.copy_region(region := self.region(depth))  # which brings the stencil too
-            if region.texture._samples > 1:
+            if region.texture.samples > 1:
                 self._resolve_depth(region, own, "VT_FARTHEST")
         else:
             own = self.flat_target(depth).binding.textures[0]
-        if own._format != "depth":
+        if own.format != "depth":
             raise ArgumentError(f'The depth, {own!r}, must be "camera_depth" or have the format "depth".')
-        if (own.size, own._samples) != (texture.size, texture._samples):
+        if (own.size, own.samples) != (texture.size, texture.samples):
             whose = "the camera's depth" if depth == "camera_depth" else f"the depth {own.name!r}"
             raise ArgumentError(
                 f"{texture!r} cannot use {whose}, which is {own.size[0]}×{own.size[1]}, with no MSAA."
@@ -182,7 +182,7 @@ class Targets:
         if target == "shadow_map":
             self._built_in(target)  # which raises where it can only be read
         texture, rect, layer = self.region(target, face)
-        is_depth = texture._format == "depth"
+        is_depth = texture.format == "depth"
         return RenderTarget(
             SetTarget(() if is_depth else (texture,), texture if is_depth else None, rect, layer)
         )
@@ -194,7 +194,7 @@ class Targets:
         region = self.region(source)
         return (
             region.texture
-            if _is_plain(region) and region.texture._depth_style is PLAIN_DEPTH
+            if _is_plain(region) and region.texture.depth_style is PLAIN_DEPTH
             else self.copy_of(source)
         )
 
@@ -204,10 +204,10 @@ class Targets:
     def plain_copy(self, region: Region) -> RenderTexture:
         """Depth in the copy runs from 0 at the near plane, however the source stores it."""
         texture, rect, _ = region
-        if texture._format != "depth" or not (texture._depth_style.is_reversed or texture._samples > 1):
+        if texture.format != "depth" or not (texture.depth_style.is_reversed or texture.samples > 1):
             return self.copy_region(region)
         copy = self._pool.borrow(f"copy of {texture.name}", rect.size, "depth")
-        if texture._samples > 1:
+        if texture.samples > 1:
             return self._resolve_depth(region, copy)
         stored = texture if _is_plain(region) else self.copy_region(region)
         with self._encoder.scope(target=RenderTarget(SetTarget((), copy, whole(copy)))):
@@ -218,8 +218,8 @@ class Targets:
         texture, rect, _ = region
         values = {
             "u_depths": texture,
-            "u_depths_place": (rect.x, rect.y, texture._samples),
-            "u_depths_reversed": texture._depth_style.is_reversed,
+            "u_depths_place": (rect.x, rect.y, texture.samples),
+            "u_depths_reversed": texture.depth_style.is_reversed,
         }
         with self._encoder.scope(target=RenderTarget(SetTarget((), copy, whole(copy)))):
             self._encoder.run_shader(
@@ -233,9 +233,7 @@ class Targets:
 
     def copy_region(self, region: Region, name: str = "", mipmaps: bool = False) -> RenderTexture:
         texture, rect, layer = region
-        copy = self._pool.borrow(
-            name or f"copy of {texture.name}", rect.size, kind_of(texture), mipmaps=mipmaps
-        )
+        copy = self._pool.borrow(name or f"copy of {texture.name}", rect.size, texture.kind, mipmaps=mipmaps)
         self._encoder.emit(Copy(texture, rect, copy, (0, 0), layer))
         return copy
 
@@ -270,6 +268,4 @@ class Targets:
 
 
 def _is_plain(region: Region) -> bool:
-    return (
-        region.texture._samples == 1 and not region.texture._layers and region.rect == whole(region.texture)
-    )
+    return region.texture.samples == 1 and not region.texture.layers and region.rect == whole(region.texture)

@@ -42,7 +42,7 @@ class ViewUniforms:
 
 def environment_key(environment: Environment) -> object:
     """Equal for as long as the sky and the ambient light are the same."""
-    return values_of(environment), environment.panorama and environment.panorama._version
+    return values_of(environment), environment.panorama and environment.panorama.version
 
 
 def lit_uniforms(state: RenderState, entity: int, view: View, layers: Collection[int]) -> ViewUniforms:

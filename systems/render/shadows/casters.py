@@ -21,7 +21,7 @@ from vitrail.systems.render.extract.scene import Scene
 
 _NO_PARTS = np.zeros(())
 _RESTLESS_FRAMES = 60  # for which a caster that has changed counts as moving
-_version_of = attrgetter("_version")
+_version_of = attrgetter("version")
 
 
 class _Seen(NamedTuple):
@@ -117,7 +117,7 @@ class Casters:
     def __init__(self, draws: list[DrawMesh], rows: RowList) -> None:
         self.draws, self.rows = draws, rows
         materials = {draw.material for draw in draws}
-        self._facts = [(draw.mesh._geometry, draw.material, draw.instances.stop) for draw in draws]
+        self._facts = [(draw.mesh.geometry, draw.material, draw.instances.stop) for draw in draws]
         self._textures = [draw.material.texture for draw in draws if type(draw.material.texture) is Texture]
         self._is_volatile = any(map(_is_volatile, materials))
 

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-from vitrail.framework.graphics.texture import RenderTexture, attachment
+from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.systems.render.shadows.casters import CasterHistory
 from vitrail.systems.render.shadows.fitting import Layout
 
@@ -40,15 +40,17 @@ class ShadowMaps:
 
     def reserve(self, keys: list[Hashable], resolution: int) -> tuple[RenderTexture, list[Slot]]:
         wanted = min(len(self._slots.keys() | keys), MAX_LAYERS)
-        if self._depth is None or self._depth._layers < wanted or self._depth.size[0] != resolution:
+        if self._depth is None or self._depth.layers < wanted or self._depth.size[0] != resolution:
             layers = 1 << (wanted - 1).bit_length()
-            self._depth = attachment("shadow map", (resolution, resolution), "depth", layers=layers)
+            self._depth = RenderTexture.attachment(
+                "shadow map", (resolution, resolution), "depth", layers=layers
+            )
             self._tint = None
             self._slots = {key: Slot(layer) for layer, key in enumerate(self._slots)}
         for key in keys:
             slot = self._slots.pop(key, None)
             if slot is None:
-                free = set(range(self._depth._layers)) - {each.layer for each in self._slots.values()}
+                free = set(range(self._depth.layers)) - {each.layer for each in self._slots.values()}
                 unwanted = (each for each in self._slots if each not in keys)
                 slot = Slot(min(free) if free else self._slots.pop(next(unwanted)).layer)
             slot.used = True
@@ -59,7 +61,9 @@ class ShadowMaps:
         """The colour that light keeps behind casters that blend. Made only if there are any."""
         assert self._depth is not None
         if self._tint is None:
-            self._tint = attachment("shadow tint", self._depth.size, "fine", layers=self._depth._layers)
+            self._tint = RenderTexture.attachment(
+                "shadow tint", self._depth.size, "fine", layers=self._depth.layers
+            )
         return self._tint
 
     def forget_contents(self) -> None:

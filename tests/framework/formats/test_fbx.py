@@ -37,7 +37,7 @@ def load(tmp_path):
 def vertices(world):
     found = []
     for entity, (place, renderer) in world.query(Transform, MeshRenderer):
-        mesh, matrices = renderer.mesh._geometry, place.world_matrix[None]
+        mesh, matrices = renderer.mesh.geometry, place.world_matrix[None]
         if world.has(entity, Skin):
             skin = world.get(entity, Skin)
             joints = (

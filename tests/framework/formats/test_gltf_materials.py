@@ -76,7 +76,7 @@ def test_every_map_is_read(file, load, world):
 
     material = world.get(model.spawn(world), Material)
 
-    assert len(material._maps) == 12
+    assert len(material.maps) == 12
     assert (
         material.clearcoat_roughness == material.sheen_roughness == 0
     )  # a map does not change glTF's factor

@@ -141,6 +141,6 @@ def test_moved_and_joined_meshes_keep_their_tangents():
         return shared_mesh(geometry, "triangle")
 
     turned = with_tangents().transformed(rotation=Quat.euler(z=90), scale=(2, 2, -2))
-    tangents = Mesh.combine(with_tangents(), turned)._geometry.tangents
+    tangents = Mesh.combine(with_tangents(), turned).geometry.tangents
     assert np.allclose(tangents[[0, 3]], [(1, 0, 0, 1), (0, 1, 0, -1)], atol=1e-6)
-    assert Mesh.combine(turned, Mesh.cube())._geometry.tangents is None
+    assert Mesh.combine(turned, Mesh.cube()).geometry.tangents is None

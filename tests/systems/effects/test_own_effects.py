@@ -98,7 +98,7 @@ def test_the_built_in_ones_draw_with_public_names_alone(kind, app):
     }
     assert imported <= set(vitrail.__all__)
     assert [node.attr for node in nodes if isinstance(node, ast.Attribute) and node.attr[0] == "_"] == []
-    assert "vt_" not in module._SHADER._source.text.lower()
+    assert "vt_" not in module._SHADER.source.text.lower()
     flat_camera(app.world, effects=[kind()])
     app.step()  # which needs no OpenGL
     assert f"{kind.__name__}:" in str(app.frame)

@@ -55,7 +55,7 @@ def drawn(app):
     app.step(dt=0)
     commands = world.resources[UIDrawing]._commands
     rows = (
-        commands[1].program.values["u_quads"]._pixels.reshape(-1)[: 24 * sum(c.tiles for c in commands[1:])]
+        commands[1].program.values["u_quads"].pixels.reshape(-1)[: 24 * sum(c.tiles for c in commands[1:])]
         if commands
         else np.empty(0)
     )

@@ -11,6 +11,7 @@ from typing import Any
 from slimgui import imgui
 
 from vitrail.components.material import Material
+from vitrail.framework.checks import internal_members
 from vitrail.framework.errors import VitrailError
 from vitrail.framework.math.color import Color
 from vitrail.framework.math.quat import Quat
@@ -90,7 +91,8 @@ def field_names(item: Any) -> list[str]:
     """A Material has only some of its class's fields, and a plain object has whatever it was given."""
     descriptor = describe(type(item))
     names = descriptor.public or [name for name in descriptor.attributes(item) if name[0] != "_"]
-    return [name for name in names if hasattr(item, name) and name != "shading"]
+    hidden = internal_members(descriptor.type) | {"shading"}
+    return [name for name in names if hasattr(item, name) and name not in hidden]
 
 
 def _text(name: str, value: Any) -> tuple[bool, Any]:

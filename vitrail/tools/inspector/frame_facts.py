@@ -56,7 +56,7 @@ class Targets:
             elif isinstance(command, Copy):
                 found[command.target, command.to_layer] = None
         labels = [
-            f"{texture.name}, {texture.size[0]}×{texture.size[1]}{f', layer {layer}' * bool(texture._layers)}"
+            f"{texture.name}, {texture.size[0]}×{texture.size[1]}{f', layer {layer}' * bool(texture.layers)}"
             for texture, layer in found
         ]
         imgui.set_next_item_width(-1)
