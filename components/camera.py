@@ -134,6 +134,7 @@ class Camera(Settings):
     pixels_per_unit: Annotated[float | None, optional(checks.positive)] = _rare(None)
     _buffers: Attached = field(default=Attached(), init=False, repr=False)
     _needs_transform = True
+    _internal = "buffers"
 
     def __post_init__(self) -> None:
         if self.near >= self.far:
@@ -155,6 +156,10 @@ class Camera(Settings):
             "Camera.orthographic()", options, ["height", "near", "far", *_Options.__annotations__]
         )
         return Camera(near=near, far=far, height=checks.positive("height", height), **options)
+
+    @property
+    def buffers(self) -> Attached:
+        return self._buffers
 
     def add_command_buffer(self, event: CameraEvent, buffer: CommandBuffer) -> None:
         """Run a buffer at this point of every frame, with this camera's view and lights."""

@@ -4,7 +4,7 @@ from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 
 from vitrail.components.command_buffer import Attached, CommandBuffer, with_buffers
 from vitrail.framework import checks
-from vitrail.framework.ecs.columnar import Columnar
+from vitrail.framework.ecs.columnar import Columnar, hidden_fields
 from vitrail.framework.ecs.fields import BoolField, ChoiceField, ColorField, FloatField, ObjectField
 from vitrail.framework.math.color import ColorLike
 from vitrail.framework.reflection.data import field_data
@@ -87,3 +87,6 @@ class Light(Columnar):
 def _make(kind: LightKind, shadows: _Shadows, **values: Any) -> Light:
     checks.known_keywords(f"Light.{kind}()", shadows, [*values, *_Shadows.__annotations__])
     return Light(kind, **values, **shadows)
+
+
+LIGHT_BUFFERS = hidden_fields(Light).buffers

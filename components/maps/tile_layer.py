@@ -70,7 +70,7 @@ class TileLayer(Columnar):
         ):
             checks.refuse("tiles", f"rows of whole numbers from -1 to {last}", tiles)
         checks.known_keywords("TileLayer()", options, self._public)
-        width, height = atlas._quads[0, :2].tolist()
+        width, height = atlas.quads[0, :2].tolist()
         super().__init__(
             **options,
             _tileset=Tileset.of_atlas(atlas),

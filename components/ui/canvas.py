@@ -126,7 +126,7 @@ def _edges(rect: Sequence[float] | None) -> tuple[float, ...]:
 
 
 def _crop(source: Image, frame: int) -> tuple[float, ...]:
-    return tuple(source._uvs[frame].tolist()) if isinstance(source, Atlas) else (0, 0, 1, 1)
+    return tuple(source.uvs[frame].tolist()) if isinstance(source, Atlas) else (0, 0, 1, 1)
 
 
 def _picture(source: Image, color: ColorLike, crop: tuple[float, ...]) -> tuple[float, ...]:

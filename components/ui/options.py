@@ -41,7 +41,7 @@ def image(name: str, value: Any) -> Image:
 def frame_size(source: Image, frame: int, name: str = "The frame") -> tuple[float, float]:
     """In texels. It refuses a frame that is not there."""
     checks.integer(name, frame, 0, len(source) - 1 if isinstance(source, Atlas) else 0)
-    return tuple(source._rects[frame, 2:].tolist()) if isinstance(source, Atlas) else source.size
+    return tuple(source.rects[frame, 2:].tolist()) if isinstance(source, Atlas) else source.size
 
 
 def callback(*parameters: str) -> Rule:

@@ -40,7 +40,7 @@ _wholes: "weakref.WeakValueDictionary[tuple[int, tuple[int, int]], Atlas]" = wea
 
 
 @register_type(name="Atlas", role="asset")
-class Atlas(checks.Strict):
+class Atlas(checks.Guarded):
     """Frames on a `grid` of (columns, rows), numbered along each row; or as (x, y, width, height) in pixels.
 
     A frame is one unit tall, unless `pixels_per_unit` says otherwise. `pivot` is the point of it that
@@ -50,17 +50,25 @@ class Atlas(checks.Strict):
 
     __slots__ = (
         "__weakref__",
-        "_alpha",
-        "_mesh",
         "_options",
-        "_quads",
-        "_rects",
         "_recut",
-        "_sampler",
         "_size",
         "_texture",
-        "_uvs",
+        "alpha",
+        "mesh",
+        "quads",
+        "rects",
+        "sampler",
+        "uvs",
     )
+    _internal = "alpha as_drawn mesh quads rects sampler uvs with_blend_mode"
+    alpha: Blending | BlendMode
+    sampler: Sampler
+    mesh: Mesh
+    # Each of these has a row for each frame.
+    rects: NDArray[Any]  # its corner and size in pixels
+    uvs: NDArray[Any]  # the same in UVs
+    quads: NDArray[Any]  # its size and middle in units
 
     @checks.keywords
     def __init__(
@@ -74,21 +82,21 @@ class Atlas(checks.Strict):
         alpha: Blending | BlendMode = "blend",
     ) -> None:
         self._texture = checks.instance("The texture", texture, Texture)
-        self._alpha = checks.option("alpha", alpha, get_args(Blending) + BLEND_MODES)
-        self._sampler = Sampler(filter, "clamp", mipmaps=filter == "linear")
+        self._set(alpha=checks.option("alpha", alpha, get_args(Blending) + BLEND_MODES))
+        self._set(sampler=Sampler(filter, "clamp", mipmaps=filter == "linear"))
         self._size = texture.size
         self._recut: tuple[tuple[int, int], Atlas] | None = None
-        self._rects = rects = _rects(texture.size, grid, frames)
+        rects = _rects(texture.size, grid, frames)
         sizes = rects[:, 2:] / (
             rects[:, 3:] if pixels_per_unit is None else checks.positive("pixels_per_unit", pixels_per_unit)
         )
         pivots = checks.array("pivot", pivot).astype(float)
         if pivots.shape != (len(rects), 2) or not np.isfinite(pivots).all():
             pivots = np.array(checks.numbers("pivot", pivot, 2))
-        self._quads = np.hstack([sizes, sizes * (pivots - 0.5) * (-1, 1)])
+        quads = np.hstack([sizes, sizes * (pivots - 0.5) * (-1, 1)])
         cut = {"grid": checks.pixel_size("grid", grid or (1, 1))} if frames is None else {"frames": rects}
         scale = None if pixels_per_unit is None else float(pixels_per_unit)
-        self._options = {
+        self._options: dict[str, Any] = {
             **cut,
             "pixels_per_unit": scale,
             "pivot": pivots.tolist(),
@@ -99,12 +107,30 @@ class Atlas(checks.Strict):
         low, high = np.ceil(rects[:, :2] - 0.5), np.ceil(rects[:, :2] + rects[:, 2:] - 0.5)
         is_cut = bool((high - low != texture.size).any())
         inset = (0.5 if filter == "linear" else 0.01) * is_cut
-        self._uvs = np.hstack([low + inset, high - low - 2 * inset]) / np.tile(texture.size, 2)
-        self._mesh = card_mesh(self._uvs, self._quads, texture.name, texture if is_cut else None)
+        uvs = np.hstack([low + inset, high - low - 2 * inset]) / np.tile(texture.size, 2)
+        mesh = card_mesh(uvs, quads, texture.name, texture if is_cut else None)
+        self._set(rects=rects, uvs=uvs, quads=quads, mesh=mesh)
 
     @property
     def texture(self) -> Texture:
         return self._texture
+
+    def as_drawn(self) -> "Atlas":
+        """It is cut again if its texture has changed size. Frames that do not fit keep their share of it."""
+        if (size := self._texture.size) == self._size:
+            return self
+        if self._recut is None or self._recut[0] != size:
+            try:
+                self._recut = size, Atlas(self._texture, **self._options)
+            except ArgumentError:
+                warnings.warn(
+                    f"{self!r} does not fit in {self._texture!r}, which has shrunk.", VitrailWarning, 1
+                )
+                self._recut = size, self
+        return self._recut[1]
+
+    def with_blend_mode(self, mode: BlendMode) -> "Atlas":
+        return Atlas(self._texture, **self._options | {"alpha": mode})
 
     def _save_(self) -> dict[str, Any]:
         return {"texture": self._texture, **plain(self._options)}
@@ -114,7 +140,7 @@ class Atlas(checks.Strict):
         return Atlas(**options)
 
     def __len__(self) -> int:
-        return len(self._quads)
+        return len(self.quads)
 
     def __repr__(self) -> str:
         return f"Atlas({self._texture.name!r}, {len(self)} frames)"
@@ -124,27 +150,6 @@ def whole_atlas(texture: Texture) -> Atlas:
     """The same one each time, so that sprites of one texture batch."""
     key = id(texture), texture.size
     return _wholes.get(key) or _wholes.setdefault(key, Atlas(texture))
-
-
-def as_drawn(atlas: Atlas) -> Atlas:
-    """It is cut again if its texture has changed size. Frames that do not fit keep their share of it."""
-    if (size := atlas.texture.size) == atlas._size:
-        return atlas
-    if atlas._recut is None or atlas._recut[0] != size:
-        options: dict[str, Any] = atlas._options
-        try:
-            atlas._recut = size, Atlas(atlas.texture, **options)
-        except ArgumentError:
-            warnings.warn(
-                f"{atlas!r} does not fit in {atlas.texture!r}, which has shrunk.", VitrailWarning, 1
-            )
-            atlas._recut = size, atlas
-    return atlas._recut[1]
-
-
-def with_blend_mode(atlas: Atlas, mode: BlendMode) -> Atlas:
-    options: dict[str, Any] = atlas._options | {"alpha": mode}
-    return Atlas(atlas.texture, **options)
 
 
 def card_mesh(uvs: NDArray[Any], quads: NDArray[Any], name: str, atlas: Texture | None) -> Mesh:

@@ -67,7 +67,7 @@ class Tileset:
             (frames < 0) | (frames >= counts[which])
         ).any():
             raise ValueError("a tile's picture is in none of its atlases")
-        self.sizes = np.concatenate([*(each._quads[:, :2] for each in self.atlases), [(0, 0)]])[
+        self.sizes = np.concatenate([*(each.quads[:, :2] for each in self.atlases), [(0, 0)]])[
             starts[which] + frames
         ]
         self.fits = (
@@ -85,7 +85,7 @@ class Tileset:
     @staticmethod
     def of_atlas(atlas: Atlas) -> "Tileset":
         frames = np.arange(len(atlas))
-        return Tileset([atlas], np.column_stack([0 * frames, frames]), -atlas._quads[:, 2:], {})
+        return Tileset([atlas], np.column_stack([0 * frames, frames]), -atlas.quads[:, 2:], {})
 
     def middles(self, tiles: NDArray[np.int32]) -> NDArray[Any]:
         """Of the pictures of a grid's records, from their cells' corners."""

@@ -14,7 +14,7 @@ from vitrail.framework.ecs.block import ENTITY, Block
 from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
-from vitrail.framework.graphics.atlas import Atlas, as_drawn
+from vitrail.framework.graphics.atlas import Atlas
 from vitrail.framework.graphics.instances import Matrices
 from vitrail.framework.maps.grid import (
     CHUNK,
@@ -82,7 +82,7 @@ def visible_tiles(world: World, scene: Scene) -> Iterator[Renderables]:
             shown = tuple(each.frames[each.step_at(world.time.elapsed)] for each in timelines)
             if len(tiles.records):
                 matrix = poses.matrices.array[row]
-                key = stamp, row, tiles, shown, matrix.tobytes(), tuple(map(as_drawn, tiles.atlases))
+                key = stamp, row, tiles, shown, matrix.tobytes(), tuple(map(Atlas.as_drawn, tiles.atlases))
                 yield cache.get(key, partial(_renderables, block, row, tiles, shown, matrix))
 
 
@@ -167,7 +167,7 @@ def _renderables(block: Block, row: int, tiles: _Tiles, shown: tuple[int, ...], 
         middles = np.linalg.solve(warps, middles[..., None])[..., 0]
     return billboards(
         BatchKeys(
-            [billboard_key(as_drawn(tileset.atlases[each]), order) for each in used],
+            [billboard_key(tileset.atlases[each].as_drawn(), order) for each in used],
             index if len(used) > 1 else None,
         ),
         Poses(

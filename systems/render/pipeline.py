@@ -80,8 +80,8 @@ class Pipeline(PipelineOptions):
         self._passes = dict(entries)
 
     def _plan(self, camera: Camera) -> Plan:
-        if camera._buffers.entries:
-            commands = (each for _, buffer in camera._buffers.entries for each in buffer._commands)
+        if camera.buffers.entries:
+            commands = (each for _, buffer in camera.buffers.entries for each in buffer._commands)
             given = [each.name for each in commands if isinstance(each, GetTemporary | GetShadowMap)]
             return plan_passes(self._passes, given)
         if (

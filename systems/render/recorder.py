@@ -195,7 +195,7 @@ def _open(
 
 
 def _run(steps: Sequence[tuple[str, Pass]], context: PassContext, front: RenderContext) -> None:
-    encoder, has_buffers = context.encoder, bool(context.view.camera._buffers.entries)
+    encoder, has_buffers = context.encoder, bool(context.view.camera.buffers.entries)
     for name, function in steps:
         if has_buffers:
             context.reach(f"before_{name}")
@@ -212,7 +212,7 @@ def _run(steps: Sequence[tuple[str, Pass]], context: PassContext, front: RenderC
             context.state.stopwatch.add(name, began)
         encoder.end_group()
         encoder.target, encoder.uniforms = context.targets.bound["camera"], context.uniforms
-        if has_buffers := bool(context.view.camera._buffers.entries):
+        if has_buffers := bool(context.view.camera.buffers.entries):
             context.reach(f"after_{name}")
 
 
@@ -229,6 +229,6 @@ def _finish(context: PassContext, surface: RenderTarget, pipeline: Pipeline) -> 
             )
     context.reach("after_everything")
     present(context, surface)
-    for event, buffer in camera._buffers.entries:
+    for event, buffer in camera.buffers.entries:
         if event not in context.events:
             state.warn(f"The buffer {buffer.name!r} never runs: {pipeline!r} does not reach {event!r}.")

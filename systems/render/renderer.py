@@ -10,7 +10,7 @@ from typing import TypeAlias
 from vitrail.components.camera import Camera
 from vitrail.components.command_buffer import CommandBuffer, frame_buffer
 from vitrail.components.environment import Screen
-from vitrail.components.light import Light
+from vitrail.components.light import LIGHT_BUFFERS, Light
 from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.components.text import Text
 from vitrail.components.transform import Transform
@@ -234,7 +234,7 @@ class Renderer:
         self._placeless, lights = blocks, state.scene.lights
         for row in lights.with_buffers:
             if not (lights.columns[Light.shadows][row] and "shadows" in pipeline._passes):
-                event, buffer = lights.columns[Light._buffers][row].entries[0]
+                event, buffer = lights.columns[LIGHT_BUFFERS][row].entries[0]
                 state.warn(
                     f"The buffer {buffer.name!r} never runs: light {lights.columns[ENTITY][row]} does not "
                     f"reach {event!r}, which needs shadows=True and a pipeline with a shadows pass."

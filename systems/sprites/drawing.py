@@ -15,7 +15,7 @@ from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.resources import Resources, resource_or_new
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.errors import WarnOnce
-from vitrail.framework.graphics.atlas import Atlas, as_drawn
+from vitrail.framework.graphics.atlas import Atlas
 from vitrail.framework.graphics.instances import Matrices
 from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.math.matrices import Floats, frozen
@@ -80,7 +80,7 @@ class SpriteRenderer(Transient):
             return self._cache.get((block, "sprite", name, block.stamp(*fields)), make)
 
         given, orders, index = part("atlases", lambda: _distinct_atlases(block), Sprite.atlas, Sprite.order)
-        atlases = tuple(map(as_drawn, given))
+        atlases = tuple(map(Atlas.as_drawn, given))
         keys = part(
             ("keys", atlases),
             lambda: BatchKeys(list(map(billboard_key, atlases, orders)), index),

@@ -131,6 +131,6 @@ def _commands(rows: Quads, screen: RenderTexture) -> list[Command]:
 def _picture_inputs(image: Texture | Atlas) -> tuple[set[str], dict[str, Any]]:
     if not isinstance(image, Atlas):
         return {"VT_PICTURE"}, {"u_picture": Sampled(image, _CLAMPED, "premultiplied")}
-    is_cut = image._mesh.geometry.atlas is not None
-    keywords = {"VT_PICTURE", *(atlas_keywords(image._sampler) if is_cut else ())}
-    return keywords, {"u_picture": Sampled(image.texture, image._sampler, "premultiplied")}
+    is_cut = image.mesh.geometry.atlas is not None
+    keywords = {"VT_PICTURE", *(atlas_keywords(image.sampler) if is_cut else ())}
+    return keywords, {"u_picture": Sampled(image.texture, image.sampler, "premultiplied")}

@@ -31,7 +31,7 @@ def test_deferred_matches_forward(offscreen_app, name):
     build(app, name)
     app.step(2)
     for _, (camera,) in app.world.query(Camera):  # only deferred has a G-buffer to paint decals into
-        for buffer in camera._buffers.at("after_gbuffer"):
+        for buffer in camera.buffers.at("after_gbuffer"):
             camera.remove_command_buffer("after_gbuffer", buffer)
 
     app.time.paused, app.pipeline = True, ForwardPipeline(msaa=1)

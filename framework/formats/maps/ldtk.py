@@ -240,7 +240,7 @@ class _Reader:
         # LDtk counts a cell that the image only partly fills.
         columns, rows = (-(-(whole - 2 * sheet.padding) // (side + sheet.spacing)) for whole in texture.size)
         pictures = np.tile((-1, 0), (columns * rows + 1, 1))
-        across, down = ((atlas._rects[:, :2] - sheet.padding) // (side + sheet.spacing)).astype(int).T
+        across, down = ((atlas.rects[:, :2] - sheet.padding) // (side + sheet.spacing)).astype(int).T
         pictures[np.minimum(down * columns + across, columns * rows)] = np.column_stack(
             [0 * down, np.arange(len(atlas))]
         )

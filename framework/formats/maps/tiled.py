@@ -27,7 +27,7 @@ from vitrail.framework.formats.maps.blueprint import (
 from vitrail.framework.formats.maps.tiled_geometry import geometry_of, shape_of, turned
 from vitrail.framework.formats.maps.tiled_properties import Classes
 from vitrail.framework.formats.maps.tiled_tiles import Tiles, keyed_image
-from vitrail.framework.graphics.atlas import BLEND_MODES, Atlas, BlendMode, with_blend_mode
+from vitrail.framework.graphics.atlas import BLEND_MODES, Atlas, BlendMode
 from vitrail.framework.graphics.sampler import Filter
 from vitrail.framework.loading import LoadContext
 from vitrail.framework.maps.grid import (
@@ -156,7 +156,7 @@ class _Reader:
             return self._tileset
         if layer.mode not in self._blended:
             plain = self._tileset
-            atlases = [with_blend_mode(each, _MODES[layer.mode]) for each in plain.atlases]
+            atlases = [each.with_blend_mode(_MODES[layer.mode]) for each in plain.atlases]
             self._blended[layer.mode] = Tileset(
                 atlases, plain.pictures, plain.offsets, plain.facts, plain.fits
             )

@@ -112,7 +112,7 @@ class Tiles:
         within_limit(self._count, "or more kinds of tile", _MOST_KINDS)
         for texture, own in sheets.items():
             atlas = Atlas(texture, None, list(own.values()), self._unit, filter=self._filter)
-            boxes = sizes = atlas._quads[:, :2]
+            boxes = sizes = atlas.quads[:, :2]
             if tileset.tilerendersize == "grid":
                 boxes, self._fits_grid = np.broadcast_to(self._cell, sizes.shape), True
             scales = boxes / sizes

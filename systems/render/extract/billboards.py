@@ -62,17 +62,15 @@ def _corners(renderables: Renderables, row: int, geometry: Geometry, view: View)
 
 
 def billboard_key(atlas: Atlas, order: int = 0, alpha: Any = None) -> BatchKey:
-    alpha = alpha or atlas._alpha
+    alpha = alpha or atlas.alpha
     mixing: Any = blend_mode_options(alpha) if alpha in BLEND_MODES else {"alpha": alpha}
     queue = ALPHA_MODES[mixing["alpha"]][1] + order
-    material = Material.unlit(
-        texture=atlas.texture, sampler=atlas._sampler, cull="off", queue=queue, **mixing
-    )
-    return BatchKey(atlas._mesh, material, False)
+    material = Material.unlit(texture=atlas.texture, sampler=atlas.sampler, cull="off", queue=queue, **mixing)
+    return BatchKey(atlas.mesh, material, False)
 
 
 def billboard_reach(atlas: Atlas) -> float:
-    return float(np.linalg.norm(atlas._quads[:, :2] / 2 + np.abs(atlas._quads[:, 2:]), axis=1).max())
+    return float(np.linalg.norm(atlas.quads[:, :2] / 2 + np.abs(atlas.quads[:, 2:]), axis=1).max())
 
 
 def debug_lines(lines: list[Lines]) -> Renderables:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vitrail.components.light import Light
+from vitrail.components.light import LIGHT_BUFFERS, Light
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.block import ENTITY, AnyField, Block
 from vitrail.framework.ecs.fields import identities
@@ -30,10 +30,10 @@ class Lights:
 
     @cached_property
     def with_buffers(self) -> list[int]:
-        attached = self.columns[Light._buffers]
+        attached = self.columns[LIGHT_BUFFERS]
         return [
             row
-            for row in np.flatnonzero(identities(attached) != id(Light._buffers.default)).tolist()
+            for row in np.flatnonzero(identities(attached) != id(LIGHT_BUFFERS.default)).tolist()
             if attached[row].entries
         ]
 

@@ -7,7 +7,7 @@ put, the depths of the still casters are stored once, and copied back in place o
 import operator
 from functools import partial
 
-from vitrail.components.light import Light
+from vitrail.components.light import LIGHT_BUFFERS
 from vitrail.components.recorder import ALL_QUEUES
 from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.graphics.commands import Clear, Copy, DrawMesh, SetTarget, whole
@@ -27,7 +27,7 @@ _WHITE = Color("white")
 
 
 def added_casters(context: PassContext, row: int) -> list[DrawMesh]:
-    attached = context.state.scene.lights.columns[Light._buffers][row]
+    attached = context.state.scene.lights.columns[LIGHT_BUFFERS][row]
     return [draw for _, buffer in attached.entries for draw in buffer.draws if draw.count]
 
 
@@ -36,7 +36,7 @@ def draw_shadow_map(
 ) -> RenderTexture | None:
     """Gives the tint texture, if this light uses it."""
     state, encoder, camera = context.state, context.encoder, context.encoder.current_uniforms()
-    attached = state.scene.lights.columns[Light._buffers][row]
+    attached = state.scene.lights.columns[LIGHT_BUFFERS][row]
     lists = [state.draw_lists.of(view, camera.casters, True, camera.view) for view in layout.views]
     materials = {draw.material for draw in added_casters(context, row)}.union(
         *[each.bins.materials for each in lists]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vitrail.components.light import Light
+from vitrail.components.light import LIGHT_BUFFERS, Light
 from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.graphics.commands import DrawMesh, whole
 from vitrail.framework.math.matrices import Floats, rigid
@@ -88,8 +88,8 @@ def _fit_or_share(context: PassContext, row: int) -> tuple[Hashable, Layout | No
     key = row, frozenset(uniforms.casters)
     if not (
         context.view.clears_color
-        or context.view.camera._buffers.entries
-        or columns[Light._buffers][row].entries
+        or context.view.camera.buffers.entries
+        or columns[LIGHT_BUFFERS][row].entries
     ):
         receivers = state.draw_lists.boxes(uniforms.layers, casters=False)
         for owner, earlier in reversed(state.shadow_maps.fitted.get(key, [])):
@@ -115,11 +115,11 @@ def _fit(context: PassContext, row: int) -> Layout | None:
     receivers = state.draw_lists.boxes(uniforms.layers, casters=False)
     receivers += [
         _box_around(draw)
-        for _, buffer in context.view.camera._buffers.entries
+        for _, buffer in context.view.camera.buffers.entries
         for draw in buffer.draws
         if draw.count
     ]
-    if lights.columns[Light._buffers][row].entries:
+    if lights.columns[LIGHT_BUFFERS][row].entries:
         casters += receivers  # a buffer may paint shadow anywhere
     if not casters or not receivers:
         return None

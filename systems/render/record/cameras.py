@@ -127,7 +127,7 @@ def _inputs(effect: Effect) -> Iterable[Any]:
 
 
 def _textures_read(state: RenderState, view: CameraView) -> Iterator[Texture]:
-    commands: list[Any] = [each for _, buffer in view.camera._buffers.entries for each in buffer._commands]
+    commands: list[Any] = [each for _, buffer in view.camera.buffers.entries for each in buffer._commands]
     inputs = [each for effect in view.camera.effects for each in _inputs(effect)]
     for command in commands + state.draw_lists.of(view.view, view.camera.layers).draws:
         inputs += [getattr(command, name, None) for name in ("source", "texture", "value")]

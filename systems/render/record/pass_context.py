@@ -69,7 +69,7 @@ class PassContext:
     def reach(self, event: str) -> None:
         """Run the buffers that wait for one of the camera's events."""
         self.events.add(event)
-        for buffer in self.view.camera._buffers.at(event):
+        for buffer in self.view.camera.buffers.at(event):
             with self.encoder.scope(
                 event, self.targets.open_gbuffer() if event.endswith("gbuffer") else None
             ):
