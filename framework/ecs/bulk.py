@@ -4,7 +4,6 @@ import copy
 from itertools import repeat
 from typing import Any
 
-import esper
 import numpy as np
 from numpy.typing import NDArray
 
@@ -35,13 +34,12 @@ def spawn_many(
     values = {field: np.broadcast_to(value, (count, *field.shape)) for field, value in values.items()}
 
     with memory.collector_paused():
-        handles = [new_objects(many.kind, count) for many in columnar]
-        others = [_one_each(component, count) for component in ordinary]
-        with storage.database:
-            entities = list(map(esper.create_entity, *handles, *others))
+        handles = {many.kind: new_objects(many.kind, count) for many in columnar}
+        others = {type(component): _one_each(component, count) for component in ordinary}
+        entities = storage.database.create_many(count, handles | others)
         values[ENTITY] = ids = np.array(entities, np.int64)
-        types = frozenset([many.kind for many in columnar] + [type(each) for each in ordinary])
-        storage.append((types, parent is not None), entities, handles, values)
+        types = frozenset([*handles, *others])
+        storage.append((types, parent is not None), entities, handles.values(), values)
     if Name in types:
         storage.names.add(entities)
     if parent is not None:

@@ -15,8 +15,9 @@ _track = _prototype(("PyObject_GC_Track", ctypes.pythonapi))
 @contextlib.contextmanager
 def collector_paused() -> Iterator[None]:
     """For making many lasting objects, on which the collector would spend more time than we do."""
-    collecting = gc.isenabled()
-    gc.disable()
+    # Only the thread that found it on turns it off, or two that overlap could leave it off for good.
+    if collecting := gc.isenabled():
+        gc.disable()
     try:
         yield
     finally:
@@ -28,7 +29,7 @@ def hide(objects: Iterable[object]) -> None:
     """From the collector, whose full pass over 100,000 entities takes 40 ms, and comes with steady spawning.
 
     They are still freed when their last reference goes, but a cycle through one is not, until `reveal`.
-    While a world lives, esper's globals reach all of its entities, so the collector could free none anyway.
+    Until a world is released, esper's list of worlds reaches its entities, so none could be freed anyway.
     """
     deque(map(_untrack, filter(gc.is_tracked, objects)), maxlen=0)
 

@@ -3,10 +3,9 @@
 import heapq
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from vitrail.framework import checks
-from vitrail.framework.ecs.esper_world import EsperWorld
+from vitrail.framework.ecs.database import EntityDatabase
 from vitrail.framework.ecs.hierarchy import Hierarchy
 from vitrail.framework.reflection.registry import register_type
 
@@ -25,22 +24,19 @@ class Name:
 class NameIndex:
     """The ids that have had each name, as a heap. Despawning costs nothing here: a lookup skips the gone."""
 
-    def __init__(self, database: EsperWorld) -> None:
+    def __init__(self, database: EntityDatabase) -> None:
         self._database, self._size = database, 0
         self._heaps: dict[str, list[int]] = {}
 
     def add(self, entities: Iterable[int]) -> None:
-        held: dict[int, dict[type, Any]] = self._database.entities
+        held = self._database.entities
         for entity in entities:
             if Name in held[entity]:
                 heapq.heappush(self._heaps.setdefault(held[entity][Name].value, []), entity)
                 self._size += 1
         if self._size > 2 * len(held) + 64:
-            self.rebuild()
-
-    def rebuild(self) -> None:
-        self._heaps, self._size = {}, 0
-        self.add(self._database.entities)
+            self._heaps, self._size = {}, 0
+            self.add(held)
 
     def find(self, name: str, hierarchy: Hierarchy, within: int | None) -> int | None:
         heap, held = self._heaps.get(name, []), self._database.entities

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, get_args
 
-import esper
-
+from vitrail.framework.ecs.esper_world import Processor
 from vitrail.framework.ecs.ordering import in_order
 from vitrail.framework.errors import ArgumentError, MissingError, suggest
 from vitrail.framework.reflection.registry import Transient
@@ -28,7 +27,7 @@ def system_name(system: Any) -> str:
 class Entry(Transient):
     """One system in one stage."""
 
-    system: Callable[[Any, float], object] | esper.Processor | None
+    system: Callable[[Any, float], object] | Processor | None
     name: str
     stage: Stage = "update"
     states: frozenset[str] | None = None

@@ -1,18 +1,17 @@
-"""Keeps the columns in step with esper.
+"""Owns a world's entities, and keeps their columns.
 
-esper always holds the truth about which entity has what. A change marks its entity unsettled, and
-rows are made, moved and removed in bulk when columns are next needed and no loop is running.
+A change marks its entity unsettled, and rows are made, moved and removed in bulk when columns are next
+needed and no loop is running. So a spawn costs no numpy call, and a loop never sees its rows move.
 """
 
 import contextlib
 import operator
 import weakref
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import chain, repeat
 from operator import itemgetter
 from typing import Any, TypeVar
 
-import esper
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,7 +19,7 @@ from vitrail.framework import checks
 from vitrail.framework.ecs import memory
 from vitrail.framework.ecs.block import ENTITY, GONE, PARENT, AnyField, Block, Draft, Place
 from vitrail.framework.ecs.columnar import Columnar, Shared, bind, detach, place_of
-from vitrail.framework.ecs.esper_world import EsperWorld
+from vitrail.framework.ecs.database import EntityDatabase
 from vitrail.framework.ecs.hierarchy import Hierarchy
 from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.ecs.loans import Loans
@@ -28,13 +27,12 @@ from vitrail.framework.ecs.name import Name, NameIndex
 from vitrail.framework.ecs.resources import Resources
 from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.tables import TableKey, Tables, for_each, new_objects, shared_field
-from vitrail.framework.errors import ArgumentError, MissingError, WarnOnce
+from vitrail.framework.errors import ArgumentError, MissingError
 from vitrail.framework.reflection.registry import Transient
 
 R = TypeVar("R")
 
 _LARGE = 4096  # entities
-_WORTH_A_WARNING = 10_000  # entities, which take half a frame to look through
 
 
 def entity_id(entity: Any) -> int:
@@ -51,10 +49,11 @@ class Storage(Transient):
     """A resource of every world, through which built-in systems reach whole blocks."""
 
     def __init__(self, resources: Resources) -> None:
-        self.database = EsperWorld(on_cleared=self._forget_all)
+        self.database = EntityDatabase()
         self.hierarchy, self.tables, self.names = Hierarchy(), Tables(self), NameIndex(self.database)
         self.places: dict[int, Place] = {}
         self.unsettled: dict[int, None] = {}  # an ordered set
+        self.postponed: list[Callable[[], None]] = []  # what esper's calls leave for the next `settle`
         self.row_indexes: dict[type, Rows] = {}  # for `gather` and `scatter`
         self.fault: ArgumentError | None = None  # of a column that a loop left invalid
         self.loops: list[object] = []  # those over columns that are running
@@ -65,7 +64,6 @@ class Storage(Transient):
         # A resource may hold the World, and the World's finaliser holds this, so this must not hold them.
         self._resources = weakref.ref(resources)
         self._is_large = self._is_released = False
-        self._warn = WarnOnce()
 
     def __contains__(self, entity: object) -> bool:
         return entity in self.database.entities and entity not in self.database.dying
@@ -110,7 +108,7 @@ class Storage(Transient):
         return map(self.components, self.hierarchy.ancestors(entity))
 
     def blocks(self, *types: type, without: tuple[type, ...] = ()) -> list[Block]:
-        if self.unsettled or self.tables.holes or not self.database.is_untouched():
+        if self.unsettled or self.tables.holes or self.postponed:
             self.settle()
         return self.tables.matching(types, without)
 
@@ -132,17 +130,36 @@ class Storage(Transient):
         if self.loans:
             self.loans.mark_writes()
         if self.database.dying:
-            self.delete(list(self.database.dying))
+            self.delete(self.database.dying)
 
     def raise_fault(self) -> None:
         fault, self.fault = self.fault, None
         if fault is not None:
             raise fault
 
-    def _forget_all(self) -> None:
-        for_each(self.tables.vacate, self.places.values())
-        self.places, self.unsettled = {}, {}
-        self.hierarchy.assign({}, {})
+    def spawn(self, components: dict[type, Any]) -> int:
+        entity = self.database.create(components)
+        self.adopt(entity, components.values())
+        return entity
+
+    def add(self, entity: int, kind: type, component: Any) -> None:
+        """Give it a component, in place of any of that class. A handle must belong to no entity."""
+        replaced = self.database.entities[entity].get(kind)
+        if isinstance(replaced, Columnar):
+            bind(replaced, GONE)
+        self.database.put(entity, kind, component)
+        if replaced is None or isinstance(component, Columnar | Shared):
+            self.adopt(entity, [component])
+        else:
+            self.note_replaced(entity)
+
+    def remove(self, entity: int, kind: type) -> Any:
+        """Take a component off. A handle keeps its values."""
+        component = self.database.take(entity, kind)
+        if isinstance(component, Columnar):
+            detach(component)
+        self.unsettled[entity] = None
+        return component
 
     def adopt(self, entity: int, components: Iterable[Any]) -> None:
         """Note that an entity gained components, and claim those that are handles."""
@@ -155,9 +172,13 @@ class Storage(Transient):
 
     def create(self, entities: Mapping[int, Iterable[Any]]) -> None:
         """Make entities with these ids, which no living one has. The caller adopts their components."""
-        old = list(filter(self.database.next_id.__gt__, entities))
-        self.database.create(entities)
+        database, ids = self.database, sorted(entities)
+        old = list(filter(database.next_id.__gt__, ids))
+        for entity in ids:
+            database.assign(entity, {type(each): each for each in entities[entity]})
+        database.next_id = max(database.next_id, ids[-1] + 1 if ids else 0)
         if old:
+            database.sort()
             self.revivals += 1
             self._revived.update(dict.fromkeys(old, self.revivals))
 
@@ -176,26 +197,25 @@ class Storage(Transient):
 
     def delete(self, entities: Iterable[int]) -> None:
         """Delete entities and their descendants, whether or not they are still there."""
-        with self.database:
-            parents, children = self.hierarchy.parents, self.hierarchy.children
-            doomed, held = dict.fromkeys(entities), self.database.entities
-            for root in [each for each in doomed if each in parents or each in children]:
-                for entity in reversed(self.hierarchy.family(root)):
-                    self.link(entity, None)
-                    doomed[entity] = None
-            self.database.dying.difference_update(doomed)
-            for entity in filter(self.unsettled.__contains__, doomed):
-                del self.unsettled[entity]
-                for component in held.get(entity, {}).values():
-                    if isinstance(component, Columnar):
-                        bind(component, GONE)
-            for_each(self.tables.vacate, map(self.places.pop, doomed, repeat(GONE)))
-            for_each(esper.delete_entity, filter(held.__contains__, doomed), repeat(True))
+        parents, children = self.hierarchy.parents, self.hierarchy.children
+        doomed, held = dict.fromkeys(entities), self.database.entities
+        for root in [each for each in doomed if each in parents or each in children]:
+            for entity in reversed(self.hierarchy.family(root)):
+                self.link(entity, None)
+                doomed[entity] = None
+        self.database.dying.difference_update(doomed)
+        for entity in filter(self.unsettled.__contains__, doomed):
+            del self.unsettled[entity]
+            for component in held[entity].values():
+                if isinstance(component, Columnar):
+                    bind(component, GONE)
+        for_each(self.tables.vacate, map(self.places.pop, doomed, repeat(GONE)))
+        self.database.delete(doomed)
 
     def settle(self) -> None:
         """Bring the columns up to date, as far as running loops allow."""
-        if self.database.take_outside_changes():
-            self.reconcile()
+        while self.postponed:
+            self.postponed.pop(0)()
         if self.loops:
             return
         if self.unsettled:
@@ -245,14 +265,14 @@ class Storage(Transient):
             self._is_large = True
             memory.hide(chain(places, map(self.database.entities.__getitem__, entities), *handles))
 
-    def release_with(self, world: object) -> None:
+    def release_with(self, world: object, first: Callable[[], None]) -> None:
         """`release()` is then called, once, when the World is gone, if its App has not done so on closing."""
-        self.release = weakref.finalize(world, self._release)
+        self.release = weakref.finalize(world, self._release, first)
         self.release.atexit = False
 
-    def _release(self) -> None:
+    def _release(self, first: Callable[[], None]) -> None:
         """After this the collector can free everything."""
-        self.database.retire()
+        first()
         self._is_released = True
         for block in self.tables.matching(()):
             block.forget_copies()  # the collector does not look into an array of objects
@@ -261,61 +281,6 @@ class Storage(Transient):
             handles = (each for row in held for each in row.values() if isinstance(each, Columnar))
             rows = (block.places for block in self.tables.matching(()))
             memory.reveal(chain(held, handles, *rows))
-
-    def reconcile(self) -> None:
-        """The slow path: find what plain esper calls did, by looking at every entity."""
-        database = self.database.entities
-        changed = [entity for entity in database if entity in self.unsettled or not self._is_settled(entity)]
-        faults = [fault for entity in changed for fault in self._claim(entity)]
-        self.delete(sorted((self.places.keys() | self.unsettled.keys()) - database.keys()))
-        self.names.rebuild()
-        for block in self.tables.matching(()):
-            block.writes[ENTITY] += 1  # as in `note_replaced`, since any component may have been
-        if faults:
-            raise ArgumentError(faults[0])
-        if len(database) - len(changed) >= _WORTH_A_WARNING:
-            self._warn(
-                f"A bare esper call changed a world of over {_WORTH_A_WARNING:,} entities, so they all had "
-                "to be looked through, as they will after each such call. Use world.spawn(), add(), remove() "
-                "and despawn(), whose cost does not grow with the world."
-            )
-
-    def _is_settled(self, entity: int) -> bool:
-        place, components = self.places.get(entity, GONE), self.database.entities[entity]
-        if place.block is None or components.keys() != place.block.types:
-            return False
-        for kind, component in components.items():
-            if isinstance(component, Columnar):
-                if place_of(component) is not place:
-                    return False
-            elif (
-                isinstance(component, Shared)
-                and component != place.block.columns[shared_field(kind)][place.row]
-            ):
-                return False
-        return True
-
-    def _claim(self, entity: int) -> Iterator[str]:
-        """Take over the handles that esper gave an entity. Takes back, and names, any it cannot have."""
-        components = self.database.entities[entity]
-        for kind, handle in list(components.items()):
-            if isinstance(handle, Columnar) and (fault := self._claim_handle(entity, kind, handle)):
-                with self.database:
-                    esper.remove_component(entity, kind)
-                yield f"The {type(handle).__name__} that esper gave to entity {entity} was taken off: {fault}"
-        self.adopt(entity, components.values())
-
-    def _claim_handle(self, entity: int, kind: type, handle: Columnar) -> str | None:
-        owner = place_of(handle).locate()
-        if kind is not type(handle):
-            return "a Columnar cannot have a type alias."
-        if owner is None:
-            return None if isinstance(place_of(handle), Draft) else "its own entity is gone. Make a new one."
-        if owner != (self, entity):
-            if owner[0] is not self or self.database.entities.get(owner[1], {}).get(kind) is handle:
-                return f"it belongs to entity {owner[1]}. Give each entity its own."
-            detach(handle)
-        return None
 
 
 def _gather(field: AnyField, places: list[Any]) -> Any:

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Any, Self, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
-import esper
-
 from vitrail.framework import checks
+from vitrail.framework.ecs.esper_world import Processor
 from vitrail.framework.ecs.queries import type_tuple
 from vitrail.framework.ecs.schedule import Entry, Stage, system_name
 from vitrail.framework.engine.frame_loop import FrameLoop
@@ -13,7 +12,7 @@ from vitrail.framework.engine.world import World
 from vitrail.framework.flow.states import StateDefinition, StateStack
 from vitrail.framework.reflection.registry import Transient
 
-System: TypeAlias = Callable[[World, float], object] | esper.Processor
+System: TypeAlias = Callable[[World, float], object] | Processor
 S = TypeVar("S", bound=System)
 InStates: TypeAlias = str | tuple[str, ...] | list[str] | set[str] | None
 
@@ -79,13 +78,13 @@ class BaseApp(checks.Strict, Transient):
         if system is None:
             return lambda decorated: self.add_system(decorated, stage, state, **options)
         name = checks.instance("name", options.get("name", system_name(system)), str)
-        if not isinstance(system, esper.Processor):
+        if not isinstance(system, Processor):
             if isinstance(system, type) or not callable(system):
                 checks.refuse("A system", "a function of (world, dt) or an esper.Processor instance", system)
             checks.function(f"The system {name}", system, "world", "dt")
         before, after = _listed(options.get("before")), _listed(options.get("after"))
         for each in (*before, *after):
-            if isinstance(each, type) or not (callable(each) or isinstance(each, str | esper.Processor)):
+            if isinstance(each, type) or not (callable(each) or isinstance(each, str | Processor)):
                 checks.refuse(
                     "What `before` and `after` take", "a system or its name, or a list of those", each
                 )

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import esper
 import numpy as np
 from numpy.typing import NDArray
 
@@ -152,16 +151,14 @@ class Checkpoint(Transient):
     def _restore_entities(self, storage: Storage, gone: Any, back: list[tuple[Block, _Members, int]]) -> None:
         database, ids = storage.database, [members.ids.item(row) for _, members, row in back]
         has_revived = not database.entities.keys() >= set(ids)
-        with database:
-            for entity in gone - set(ids):
-                esper.delete_entity(entity, True)
-            for entity, (block, members, row) in zip(ids, back, strict=True):
-                storage.places[entity] = place = members.places[row]
-                place.block, place.row = block, row
-                database.replace(entity, {kind: each[row] for kind, each in members.objects.items()})
-                for component in database.entities[entity].values():
-                    if isinstance(component, Columnar):
-                        bind(component, place)
+        database.delete(gone - set(ids))
+        for entity, (block, members, row) in zip(ids, back, strict=True):
+            storage.places[entity] = place = members.places[row]
+            place.block, place.row = block, row
+            database.assign(entity, {kind: each[row] for kind, each in members.objects.items()})
+            for component in database.entities[entity].values():
+                if isinstance(component, Columnar):
+                    bind(component, place)
         if has_revived:
             database.sort()
         storage.names.add(ids)

@@ -3,9 +3,8 @@
 import weakref
 from time import perf_counter
 
-import esper
-
 from vitrail.framework.ecs.changes import ChangeTracker
+from vitrail.framework.ecs.esper_world import EsperWorld, Processor
 from vitrail.framework.ecs.events import EventLog
 from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.schedule import GAME, Entry, Schedule, Stage
@@ -34,7 +33,9 @@ class FrameLoop:
         self._step_tasks = Entry(lambda world, dt: world.resources[TaskRunner].run_step(dt), "tasks")
         self._state_changes = Entry(self._states.apply, "states")
         self._is_one_step = False
-        self.add(Entry(lambda _, dt: esper.process(dt), "esper's processors", after=(GAME,)))
+        self._esper = resources[EsperWorld]
+        process = self._esper.globals["process"]
+        self.add(Entry(lambda _, dt: process(dt), "esper's processors", after=(GAME,)))
         loop = weakref.proxy(self)  # with no cycle, a closed App's arrays are freed at once
         self.add(Entry(lambda _, dt: loop.run_frame_tasks(dt), "tasks", after=(GAME,)))
 
@@ -160,13 +161,13 @@ class FrameLoop:
     def _run(self, entry: Entry, dt: float) -> None:
         log, storage, changes, system = self._log, self._storage, self._changes, entry.system
         outer = log.window, changes.system
-        storage.database.activate()
+        self._esper.activate()
         log.window, changes.system = (log.cursors.get(entry, 0), log.end), entry
         log.cursors[entry], began = log.end, self.stopwatch and perf_counter()
         try:
             if entry in changes.watched:
                 changes.begin_run(entry)
-            system.process(dt) if isinstance(system, esper.Processor) else system(self._world, dt)  # type: ignore[misc]
+            system.process(dt) if isinstance(system, Processor) else system(self._world, dt)  # type: ignore[misc]
             if storage.fault:
                 storage.raise_fault()
         except Exception as error:

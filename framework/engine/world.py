@@ -5,16 +5,16 @@ from itertools import islice
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, Protocol, SupportsIndex, TypeAlias, TypeVar, overload
 
-import esper
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vitrail.framework import checks
 from vitrail.framework.audio.player import Audio
 from vitrail.framework.ecs import bulk, gathering, queries
-from vitrail.framework.ecs.block import GONE, Draft
+from vitrail.framework.ecs.block import Draft
 from vitrail.framework.ecs.changes import ChangeTracker
-from vitrail.framework.ecs.columnar import Columnar, Many, Shared, bind, detach, place_of
+from vitrail.framework.ecs.columnar import Columnar, Many, place_of
+from vitrail.framework.ecs.esper_world import esper_world_for
 from vitrail.framework.ecs.events import EventLog, Events
 from vitrail.framework.ecs.ids import EntityId, id_array
 from vitrail.framework.ecs.randomness import RandomGenerators
@@ -51,7 +51,7 @@ class _Viewed(Protocol[View]):
 
 
 class World(checks.Strict, Transient):
-    """Entity ids are esper's, and every component is visible to esper's own queries."""
+    """Entities and their components. esper's own functions see and change the same ones."""
 
     __slots__ = (
         "__weakref__",
@@ -86,7 +86,7 @@ class World(checks.Strict, Transient):
         resources.add(SaveHooks())
         resources.add(ReplaceHooks())
         resources.add(SettleHooks())
-        storage.release_with(self)
+        storage.release_with(self, resources.add(esper_world_for(storage)).retire)
 
     @property
     def random(self) -> "np.random.Generator":
@@ -109,10 +109,7 @@ class World(checks.Strict, Transient):
     def spawn(self, *components: object, parent: SupportsIndex | None = None) -> int:
         """Make an entity and return its id."""
         parent = None if parent is None else self._storage.alive(parent)
-        _check_components(components)
-        with self._storage.database:
-            entity = esper.create_entity(*components)
-        self._storage.adopt(entity, components)
+        entity = self._storage.spawn(_by_class(components))
         if parent is not None:
             self._storage.link(entity, parent)
         return EntityId(entity)
@@ -129,7 +126,7 @@ class World(checks.Strict, Transient):
         parent = None if parent is None else self._storage.alive(parent)
         if not components:
             raise ArgumentError("spawn_many needs at least one component, such as Transform.many(...).")
-        _check_components(components, in_bulk=True)
+        _by_class(components, in_bulk=True)
         return id_array(bulk.spawn_many(self._storage, components, count, parent))
 
     def despawn(self, entity: SupportsIndex) -> None:
@@ -163,27 +160,14 @@ class World(checks.Strict, Transient):
         """Give an entity components, each in place of any of its type."""
         entity, storage = self._storage.alive(entity), self._storage
         held = storage.database.entities[entity]
-        components = tuple(each for each in components if each is None or held.get(type(each)) is not each)
-        _check_components(components)
-        for component in components:
-            replaced = held.get(type(component))
-            if isinstance(replaced, Columnar):
-                bind(replaced, GONE)
-            with storage.database:
-                esper.add_component(entity, component)
-            if replaced is None or isinstance(component, Columnar | Shared):
-                storage.adopt(entity, [component])
-            else:
-                storage.note_replaced(entity)
+        new = [each for each in components if each is None or held.get(type(each)) is not each]
+        for kind, component in _by_class(new).items():
+            storage.add(entity, kind, component)
 
     def remove(self, entity: SupportsIndex, kind: type[A]) -> A:
         """Take a component off an entity and return it. It keeps its values and can be added again."""
-        component, entity = self.get(entity, kind), entity_id(entity)
-        if isinstance(component, Columnar):
-            detach(component)
-        with self._storage.database:
-            esper.remove_component(entity, kind)
-        self._storage.unsettled[entity] = None
+        component = self.get(entity, kind)
+        self._storage.remove(entity_id(entity), kind)
         return component
 
     @checks.keywords
@@ -217,8 +201,6 @@ class World(checks.Strict, Transient):
     def find(self, name: str, within: SupportsIndex | None = None) -> int:
         """The first entity with this Name: in the whole world, or in the tree that `within` heads."""
         storage, root = self._storage, None if within is None else self._storage.alive(within)
-        if storage.database.take_outside_changes():
-            storage.reconcile()
         if (
             found := storage.names.find(checks.instance("The name", name, str), storage.hierarchy, root)
         ) is not None:
@@ -317,8 +299,9 @@ def _wanted(types: tuple[type, ...]) -> tuple[type, ...]:
     return queries.type_tuple("What a query asks for", types)
 
 
-def _check_components(components: tuple[object, ...], in_bulk: bool = False) -> None:
-    seen = set()
+def _by_class(components: Iterable[object], in_bulk: bool = False) -> dict[type, Any]:
+    """Raises unless one entity can be given them all."""
+    seen: dict[type, Any] = {}
     for component in components:
         kind = type(component)
         if isinstance(component, Columnar):
@@ -340,4 +323,5 @@ def _check_components(components: tuple[object, ...], in_bulk: bool = False) -> 
             checks.refuse("A component", "one object (unpack a sequence with *)", component)
         if kind in seen:
             raise ArgumentError(f"An entity can hold one {kind.__name__}, but two were given.")
-        seen.add(kind)
+        seen[kind] = component
+    return seen

@@ -88,7 +88,8 @@ class Machine(RuleBasedStateMachine):
             self.world.despawn_many([entity, entity])
         elif entity in self.held:
             esper.delete_entity(entity, immediate=way == "bare")
-            self.app.step()  # the children of a bare delete go when the World next catches up
+            if way != "bare":
+                self.app.step()  # which carries out a deferred delete
         self.forget(entity)
 
     @rule(entity=ids, kind=kinds, number=numbers, bare=st.booleans())

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vitrail import App, Camera, Material, MissingError, Name, Transform, VitrailWarning
+from vitrail import App, Camera, Material, MissingError, Name, Transform
 
 
 @dataclass
@@ -101,12 +101,3 @@ def test_find_follows_renaming_despawning_and_bare_esper(world):
         world.find("door")
     third = esper.create_entity(Name("door"))
     assert world.find("door") == third
-
-
-def test_a_bare_esper_call_in_a_large_world_warns_once(app):
-    app.world.spawn_many(Transform(), count=10_000)
-    esper.create_entity(Health())
-    with pytest.warns(VitrailWarning, match=r"bare esper call.*world\.spawn"):
-        app.step()
-    esper.create_entity(Health())
-    app.step()  # in these tests, another warning would raise

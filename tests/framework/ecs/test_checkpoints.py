@@ -85,12 +85,14 @@ def test_any_checkpoint_is_restored_exactly_from_anywhere(actions):
         world.spawn(Transform((0, 0, 50)), Camera())
 
         def state():
-            held = {entity: set(map(id, esper.components_for_entity(entity))) for entity in esper._entities}
+            held = {
+                entity: set(map(id, esper.components_for_entity(entity))) for entity in esper.get_entities()
+            }
             rows = [each.entities.tolist() for (each,) in world.columns(Transform, read_only=Transform)]
             return checksums(world), list(held.items()), rows, [world.children(each) for each in held]
 
         for action, number in actions:
-            alive = list(esper._entities)[1:] or [world.spawn()]
+            alive = list(esper.get_entities())[1:] or [world.spawn()]
             entity, other = alive[number % len(alive)], alive[number // 3 % len(alive)]
             if action == "s":
                 world.spawn(Transform((number, 0, 0)), MeshRenderer(Mesh.cube()), *[Bag()] * (number % 2))
