@@ -246,7 +246,7 @@ class _Reader:
         """Gives the tile's properties."""
         self._check(np.array([number := (own.gid & _ID) - 1]), f"the object {own.id}")
         (atlas, frame), tile = tileset.pictures[number].tolist(), tileset.facts.get(number, TileFacts())
-        natural, style = tileset.atlases[atlas]._quads[frame, :2], self._tiles.styles[atlas]
+        natural, style = tileset.atlases[atlas].quads[frame, :2], self._tiles.styles[atlas]
         size = np.where(facts["size"], facts["size"], natural)
         scale = np.full(2, (size / natural).min()) if style.keeps_aspect else size / natural
         usual = "bottom" if self._map.orientation == "isometric" else "bottomleft"

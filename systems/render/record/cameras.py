@@ -131,7 +131,7 @@ def _textures_read(state: RenderState, view: CameraView) -> Iterator[Texture]:
     inputs = [each for effect in view.camera.effects for each in _inputs(effect)]
     for command in commands + state.draw_lists.of(view.view, view.camera.layers).draws:
         inputs += [getattr(command, name, None) for name in ("source", "texture", "value")]
-        inputs += getattr(getattr(command, "material", None), "_textures", ())
+        inputs += getattr(getattr(command, "material", None), "textures", ())
     return (each for each in inputs if isinstance(each, Texture))
 
 

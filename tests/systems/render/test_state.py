@@ -291,7 +291,7 @@ def test_all_of_it_is_saved(world, tmp_path):
         0.5,
     )
     assert (repr(loaded.effects), loaded.target.is_cube) == (repr(camera.effects), True)
-    assert [repr(each) for each in loaded._buffers.entries[0][1].commands] == [
+    assert [repr(each) for each in loaded.buffers.entries[0][1].commands] == [
         repr(each) for each in buffer.commands
     ]
 
