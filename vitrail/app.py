@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import random
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Self, TypeAlias
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from vitrail.components.command_buffer import CommandBuffer
 from vitrail.components.environment import Environment
-from vitrail.features import FEATURES
+from vitrail.features import FEATURES, feature_names
 from vitrail.framework import checks
 from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
@@ -47,7 +48,8 @@ class App(BaseApp):
     """A game. `backend` is "window", "offscreen", or "none", which records commands and needs no OpenGL.
 
     `size` is in nominal pixels; a window on a hi-DPI display has more. `seed` starts `world.random`,
-    and None makes each run differ. `size`, `title` and the keywords after `seed` start `world.window`.
+    and None makes each run differ. `size`, `title` and the keywords up to `resizable` start `world.window`.
+    `without` names built-in features to leave out, such as "physics", so that a package can take their place.
     """
 
     __slots__ = (
@@ -79,7 +81,9 @@ class App(BaseApp):
         icon: Texture | PathLike | None = None,
         cursor: Cursor = "arrow",
         resizable: bool = True,
+        without: Collection[str] = (),
     ) -> None:
+        left_out = feature_names(without)
         driven = driver.get()
         self._launch = launch = Launch("none") if driven else for_one_app(Launch.from_environment())
         backend, seed = ("none", seed or 0) if driven else (backend, seed)
@@ -108,8 +112,11 @@ class App(BaseApp):
         if backend == "window":
             world.resources.add(Speaker())
         self.add_system(announce_close, "first", before="game", name="window")
-        for feature in FEATURES:
-            self.install(feature)
+        for name, (install, systems) in FEATURES.items():
+            if name in left_out:
+                self._loop.schedule.vacant.update(systems)
+            else:
+                self.install(install)
         self._frame: Frame | None = None
         self._last_picture: Pixels | None = None
         self._closed = self._stepping = False

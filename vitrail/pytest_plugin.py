@@ -1,7 +1,7 @@
 """Fixtures for testing games. pytest loads this in every project, so it imports little until asked."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,22 +41,28 @@ def _vitrail_forgets_saves() -> Iterator[None]:
 
 
 @pytest.fixture
-def app() -> "Iterator[App]":
+def vitrail_without() -> Collection[str]:
+    """The built-in features that `app` and `offscreen_app` leave out. Override it to name some."""
+    return ()
+
+
+@pytest.fixture
+def app(vitrail_without: Collection[str]) -> "Iterator[App]":
     """A 320×240 App that runs systems and records commands, with no OpenGL."""
     from vitrail.app import App
 
-    with App(size=SIZE, backend="none") as made:
+    with App(size=SIZE, backend="none", without=vitrail_without) as made:
         yield made
 
 
 @pytest.fixture
-def offscreen_app() -> "Iterator[App]":
+def offscreen_app(vitrail_without: Collection[str]) -> "Iterator[App]":
     """A 320×240 App that draws. Without OpenGL the test is skipped, or fails if CI is set."""
     from vitrail.app import App
     from vitrail.framework.errors import OpenGLError
 
     try:
-        made = App(size=SIZE, backend="offscreen")
+        made = App(size=SIZE, backend="offscreen", without=vitrail_without)
     except OpenGLError as error:
         if os.environ.get("CI", "").lower() in ("", "0", "false"):
             pytest.skip(str(error))

@@ -53,6 +53,7 @@ class Schedule:
         self.missing: list[
             tuple[Entry, object]
         ] = []  # systems that others name, and that are yet to be added
+        self.vacant: set[str] = set()  # the names of systems that were left out, which others may still use
         self._entries = [Entry(None, GAME, stage) for stage in STAGES]
 
     def __iter__(self) -> Iterator[Entry]:
@@ -61,7 +62,8 @@ class Schedule:
     def add(self, entry: Entry) -> None:
         """If this raises, nothing has changed."""
         entries = [*self._entries, entry]
-        unknown = [t for t in entry.targets if not any(e.is_meant_by(t) for e in entries)]
+        targets = [each for each in entry.targets if not (isinstance(each, str) and each in self.vacant)]
+        unknown = [t for t in targets if not any(e.is_meant_by(t) for e in entries)]
         for name in (each for each in unknown if isinstance(each, str)):
             known = dict.fromkeys(each.name for each in self._entries)
             raise ArgumentError(

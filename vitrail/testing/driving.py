@@ -4,7 +4,7 @@ import inspect
 import os
 import reprlib
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, Literal, SupportsIndex, TypeVar
 
@@ -198,6 +198,8 @@ def replay(
     backend: Literal["none", "offscreen"] = "none",
     check: bool = True,
     record: PathLike | None = None,
+    *,
+    without: Collection[str] = (),
 ) -> App:
     """Make an App as it was recorded, call `build` on it, play the recording, and return the App, still open.
 
@@ -212,6 +214,7 @@ def replay(
         playback.nominal_size,
         backend=checks.option("backend", backend, ("none", "offscreen")),
         seed=playback.header.seed,
+        without=without,
     )
     try:
         for tool in replay_tools(app.world, playback, None if record is None else Path(record).absolute()):

@@ -3,7 +3,7 @@
 import itertools
 import tempfile
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
 from vitrail.app import App
@@ -40,6 +40,7 @@ def explore(
     deterministic: bool = False,
     record: PathLike | None = None,
     size: tuple[int, int] = (1280, 720),
+    without: Collection[str] = (),
 ) -> None:
     """Play so many `runs` of `frames` at random, most of them on from states that were new.
 
@@ -64,7 +65,7 @@ def explore(
     )
 
     def start() -> None:
-        with App(size) as app:
+        with App(size, without=without) as app:
             build(app)
             for key in listed or ():
                 app.input.label(key)
