@@ -66,7 +66,7 @@ class ImageEffect(Effect):
     __slots__ = ()
 
 
-@register_type
+@register_type(name="Fog")
 @settings
 class Fog(SceneEffect):
     """Beyond `start`, a surface keeps `exp(-density * distance)` of its own colour.
@@ -84,7 +84,7 @@ class Fog(SceneEffect):
     sky: Fraction = field(default=0.0, metadata=OMITTED_BY_DEFAULT)
 
 
-@register_type
+@register_type(name="AmbientOcclusion")
 @settings
 class AmbientOcclusion(SceneEffect):
     """Dims the surrounding light on opaque surfaces where others crowd within `radius` metres."""
@@ -94,7 +94,7 @@ class AmbientOcclusion(SceneEffect):
     _needs_hdr = True  # to know how much of a pixel that is too bright for the screen is sunlight
 
 
-@register_type
+@register_type(name="Reflections")
 @settings
 class Reflections(SceneEffect):
     """Glossy opaque surfaces mirror what is on the screen within `distance` metres."""
@@ -103,7 +103,7 @@ class Reflections(SceneEffect):
     strength: Fraction = 1.0
 
 
-@register_type
+@register_type(name="Exposure")
 @settings
 class Exposure(ImageEffect):
     """Multiplies the light by 2 to the power of `stops`."""
@@ -115,7 +115,7 @@ class Exposure(ImageEffect):
         return float(2**self.stops)
 
 
-@register_type
+@register_type(name="Bloom")
 @settings
 class Bloom(ImageEffect):
     """Light above `threshold` glows; white is 1."""
@@ -125,7 +125,7 @@ class Bloom(ImageEffect):
     _gain = 1.0
 
 
-@register_type
+@register_type(name="ToneMap")
 @settings
 class ToneMap(ImageEffect):
     """Rolls bright light off into what a screen can show. "neutral" is Khronos PBR Neutral.
@@ -141,7 +141,7 @@ class ToneMap(ImageEffect):
         return self.dither
 
 
-@register_type
+@register_type(name="ColorGrade")
 @settings
 class ColorGrade(ImageEffect):
     """Multiplies by `tint`, then scales saturation, then contrast about middle grey."""
@@ -151,7 +151,7 @@ class ColorGrade(ImageEffect):
     tint: AnyColor = "white"
 
 
-@register_type
+@register_type(name="Vignette")
 @settings
 class Vignette(ImageEffect):
     """The corners lose `strength` of their light."""
@@ -159,13 +159,13 @@ class Vignette(ImageEffect):
     strength: Fraction = 0.5
 
 
-@register_type
+@register_type(name="FXAA")
 @settings
 class FXAA(ImageEffect):
     """Smooths jagged edges without MSAA. Put it last."""
 
 
-@register_type
+@register_type(name="CustomEffect")
 @settings
 class CustomEffect(ImageEffect):
     """Runs a shader's `vec4 effect(vec2 uv)`, which reads the picture from `source`."""

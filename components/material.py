@@ -34,7 +34,7 @@ from vitrail.framework.reflection.data import plain
 from vitrail.framework.reflection.registry import register_type
 
 
-@register_type(role="asset")
+@register_type(name="Material", role="asset")
 class Material(Shared):
     """An immutable component, made by `unlit`, `phong`, `blinn_phong` or `pbr`. Equal ones batch together.
 

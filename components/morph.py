@@ -25,7 +25,7 @@ class _WeightsField(PackedField[tuple[float, ...], VectorLike]):
         return tuple(block.columns[self][row].tolist())
 
 
-@register_type(role="component")
+@register_type(name="Morph", role="component")
 class Morph(Columnar):
     """The weights of a mesh's morph targets, by name: `morph["smile"] = 0.5`.
 

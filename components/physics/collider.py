@@ -32,7 +32,7 @@ class Options(TypedDict, total=False):
     one_way: bool
 
 
-@register_type(role="asset")
+@register_type(name="Collider", role="asset")
 @dataclass(frozen=True, init=False)
 class Collider(Shared):
     """An immutable shape, scaled by its entity's Transform. With no RigidBody at or above it, it is static.
@@ -148,6 +148,7 @@ class _Collision:
         return self.first if entity in (self.second, self._bodies[1]) else None
 
 
+@register_type(role="runtime")
 @dataclass(frozen=True)
 class CollisionEnter(_Collision):
     """The event of two colliders' entities starting to touch. `impulse` is how hard, in newton seconds."""
@@ -155,6 +156,7 @@ class CollisionEnter(_Collision):
     impulse: float = 0.0
 
 
+@register_type(role="runtime")
 @dataclass(frozen=True)
 class CollisionExit(_Collision):
     """The event of their parting, which may be because one was despawned."""

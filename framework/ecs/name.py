@@ -10,7 +10,7 @@ from vitrail.framework.ecs.hierarchy import Hierarchy
 from vitrail.framework.reflection.registry import register_type
 
 
-@register_type(role="component")
+@register_type(name="Name", role="component")
 @dataclass(frozen=True, slots=True)
 class Name:
     """What `world.find` looks for, and what a clip's tracks aim at. Every part of a model has one."""

@@ -32,7 +32,7 @@ _shapes: "weakref.WeakValueDictionary[tuple[Any, ...], Mesh]" = weakref.WeakValu
 _SHAPES = "cube", "quad", "plane", "sphere", "cylinder", "cone", "capsule", "torus"
 
 
-@register_type(role="asset")
+@register_type(name="Mesh", role="asset")
 class Mesh(checks.Guarded):
     """Triangles whose front is the side from which their corners run anticlockwise.
 

@@ -12,7 +12,7 @@ Filter: TypeAlias = Literal["linear", "nearest"]
 Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
 
 
-@register_type
+@register_type(name="Sampler")
 @dataclass(frozen=True, init=False)
 class Sampler:
     """How a material reads its textures. Mipmaps keep distant surfaces from sparkling.

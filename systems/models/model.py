@@ -55,7 +55,7 @@ class Parts(NamedTuple):
     names: dict[Any, str]
 
 
-@register_type(role="asset")
+@register_type(name="Model", role="asset")
 class Model:
     """What `load_model` gives. It never changes, and all its copies share its meshes and materials."""
 

@@ -22,7 +22,7 @@ from vitrail.framework.graphics.commands import BeginGroup, Clear, Command, Copy
 from vitrail.framework.graphics.device import Device
 from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.math.color import Color
-from vitrail.framework.reflection.registry import Transient
+from vitrail.framework.reflection.registry import Transient, register_type
 from vitrail.systems.render.passes.text import draw_texts
 from vitrail.systems.render.pipeline import Pipeline
 from vitrail.systems.render.record.cameras import CameraPlanner
@@ -36,6 +36,7 @@ from vitrail.systems.render.recorder import CameraRecorder
 _TO_BLACK = Clear(Color("black"), 1.0)
 
 
+@register_type(role="runtime")
 @dataclass(frozen=True)
 class Frame:
     """What one frame did. Nothing in it changes afterwards. Print it to read all of its commands."""
