@@ -13,6 +13,7 @@ from vitrail.framework.ecs.block import PARENT, AnyField, Block
 from vitrail.framework.ecs.block_group import BlockGroup
 from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.ecs.ticks import next_tick
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.graphics.instances import Matrices, Uncomposed
 from vitrail.framework.math.matrices import Floats, compose_many, interleave, is_mirrored, rotation_rows
@@ -22,6 +23,7 @@ _FIELDS: tuple[AnyField, ...] = Transform.position, Transform.rotation, Transfor
 _ALL = slice(None)
 _MAX_LEVELS = 64
 _WORTH_PATCHING = 1024  # rows
+_MOST_PATCHED = 512  # rows of one block
 _WORTH_THE_GPU = 8192
 _is_linked = attrgetter("linked")
 
@@ -72,7 +74,7 @@ class WorldMatrices(Transient):
     def tree_stamp(self) -> object:
         """Differs whenever any entity with a parent or a child may have moved."""
         linked = [block for block in self._storage.blocks(Transform) if block.linked]
-        return [(block, block.stamp(*_FIELDS)) for block in linked]
+        return [(block, block.changed_at(*_FIELDS)) for block in linked]
 
     def _propagated(self) -> "_Propagation":
         linked = [block for block in self._storage.blocks() if block.linked]
@@ -98,7 +100,7 @@ class WorldMatrices(Transient):
     def _root_poses(self, source: Source) -> Poses:
         known = self._roots.get(source)
         was_known = known is not None
-        if known is None or known.scale_stamp != source.stamp(Transform.scale):
+        if known is None or known.scaled_at != source.changed_at(Transform.scale):
             known = self._roots[source] = _RootPoses(source)
         return known.poses(source, is_restless=was_known)
 
@@ -109,23 +111,17 @@ class _RootPoses:
     _poses: Poses
 
     def __init__(self, source: Source) -> None:
-        self.scale_stamp, scale = source.stamp(Transform.scale), source.read(Transform.scale)
+        self.scaled_at, scale = source.changed_at(Transform.scale), source.read(Transform.scale)
         self._scale = scale[:, :1] if (scale[:, 1:] == scale[:, :1]).all() else scale
         self._stretch = np.abs(self._scale).max(axis=1)
         self._mirrored = (scale < 0).sum(axis=1) % 2 == 1 if self._scale.min() < 0 else None
-        self._count, self._stamp = len(scale), -1
-        self._seen: list[int] = []  # the counts of writes that the poses reflect
+        self._count, self._tick = len(scale), 0
 
     def poses(self, source: Source, is_restless: bool) -> Poses:
         """The matrices of many entities that keep moving are left for the GPU to compose."""
-        if (stamp := source.stamp(Transform.position, Transform.rotation)) != self._stamp:
+        if (tick := source.changed_at(*_FIELDS)) > self._tick:
             position, rotation = source.read(Transform.position), source.read(Transform.rotation)
-            rows: Any = _ALL
-            if isinstance(source, Block) and self._count >= _WORTH_PATCHING:
-                rows, self._seen = (
-                    _rows_written(source, self._seen),
-                    [*map(source.writes.__getitem__, _FIELDS)],
-                )
+            rows: Any = _rows_written(source, self._tick) if isinstance(source, Block) else _ALL
             if rows is not _ALL:
                 moved = compose_many(position[rows], rotation[rows], self._scale[rows])
                 matrices = self._poses.matrices.edited(rows, moved)
@@ -135,14 +131,14 @@ class _RootPoses:
                 matrices = Matrices(compose_many(position, rotation, self._scale))
             is_copied = isinstance(matrices.base, Uncomposed) and not matrices.edits
             origins = matrices.base[0][:3] if is_copied else position.T.copy()
-            self._poses, self._stamp = Poses(matrices, origins, self._stretch, self._mirrored), stamp
+            self._poses, self._tick = Poses(matrices, origins, self._stretch, self._mirrored), tick
         return self._poses
 
 
 class _Known(NamedTuple):
     poses: Poses
     bounds: Floats
-    update: int  # the last that they reflect
+    tick: int  # of the last update that they reflect
 
 
 class _Propagation:
@@ -169,12 +165,9 @@ class _Propagation:
         self._sorters: list[NDArray[np.intp]] = []  # of each round's ancestors, made when first needed
         spans = zip(blocks, map(slice, self.rows.starts, self.rows.starts[1:]), strict=True)
         self._spans = {block: span for block, span in spans if Transform in block.types}
-        self._seen: dict[Block, list[int]] = {block: [] for block in self._spans}
         self._locals = [np.array(each.default, np.float32)[:, None].repeat(len(above), 1) for each in _FIELDS]
-        self._updates = 0
-        self._updated = np.zeros(
-            len(above), np.int64
-        )  # for each row, the last of those that may have moved it
+        self._tick = 0  # of the last update
+        self._moved_at = np.zeros(len(above), np.int64)  # for each row, the last that may have moved it
         self._uneven = np.zeros(len(above), bool)  # it or an ancestor is mirrored, or scaled unevenly
         self.known: dict[Source, _Known] = {}
         self.world = np.eye(3, 4, dtype=np.float32)[:, :, None].repeat(len(above), axis=2)
@@ -182,8 +175,8 @@ class _Propagation:
     def update(self) -> None:
         moved = []
         for block, span in self._spans.items():
-            if (writes := [block.writes[field] for field in _FIELDS]) != self._seen[block]:
-                rows, self._seen[block] = _rows_written(block, self._seen[block]), writes
+            if block.changed_at(*_FIELDS) > self._tick:
+                rows = _rows_written(block, self._tick)
                 for field, values in zip(_FIELDS, self._locals, strict=True):
                     values[:, span][:, rows] = block.read(field)[rows].T
                 moved.append(self._places[span][rows])
@@ -213,8 +206,8 @@ class _Propagation:
         for entries, turn, offset in zip(world, rotation_rows(*rotation), position, strict=True):
             entries[:3, affected], entries[3, affected] = turn * scale, offset
         self._uneven[affected] = (scale[1:] != scale[0]).any(axis=0) | (scale[0] < 0)
-        self._updates += 1
-        self._updated[affected if isinstance(affected, slice) else rows] = self._updates
+        self._tick = next_tick()
+        self._moved_at[affected if isinstance(affected, slice) else rows] = self._tick
         for start, ancestors in self._rounds:
             nodes: Any = slice(start, start + len(ancestors))
             if not isinstance(affected, slice):
@@ -234,8 +227,8 @@ class _Propagation:
 
     def poses(self, source: Source) -> Poses:
         known = self.known.get(source)
-        if known is None or known.update != self._updates:
-            known = self.known[source] = _Known(*self._fresh(source, known), self._updates)
+        if known is None or known.tick != self._tick:
+            known = self.known[source] = _Known(*self._fresh(source, known), self._tick)
         return known.poses
 
     def _fresh(self, source: Source, known: _Known | None) -> tuple[Poses, Floats]:
@@ -243,7 +236,7 @@ class _Propagation:
         span: Any = next(spans) if isinstance(source, Block) else np.r_[tuple(spans)]
         rows: Any = _ALL
         if known is not None:
-            if not (count := np.count_nonzero(dirty := self._updated[span] > known.update)):
+            if not (count := np.count_nonzero(dirty := self._moved_at[span] > known.tick)):
                 return known[:2]
             if count * 8 <= len(dirty) >= _WORTH_PATCHING:
                 rows = dirty.nonzero()[0]
@@ -261,9 +254,12 @@ class _Propagation:
         return Poses(matrices, bounds[:3], bounds[3], bounds[4] > 0 if bounds[4].max() else None), bounds
 
 
-def _rows_written(block: Block, since: list[int]) -> NDArray[np.intp] | slice:
-    known: list[Any] = [*map(block.rows_written, _FIELDS, since)] if len(block) >= _WORTH_PATCHING else []
-    return _ALL if not known or None in known else np.fromiter(set().union(*known), np.intp)
+def _rows_written(block: Block, since: int) -> NDArray[np.intp] | slice:
+    """Or all rows, where working out only those would be no quicker."""
+    if len(block) < _WORTH_PATCHING or block.layout > since:
+        return _ALL
+    rows = block.changed_rows(since, *_FIELDS)
+    return rows if len(rows) <= _MOST_PATCHED else _ALL
 
 
 def _doublings(parents: NDArray[np.intp]) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:

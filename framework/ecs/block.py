@@ -1,24 +1,23 @@
 """Blocks of rows, and the places through which a handle finds its row."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.framework.ecs.fields import Field, IntField, VectorField
+from vitrail.framework.ecs.ticks import ColumnTicks, next_tick
 from vitrail.framework.errors import MissingError
 from vitrail.framework.reflection.registry import Transient
 
 T = TypeVar("T")
 AnyField: TypeAlias = Field[Any, Any]
+# What has ticks. A class's are of when each row was given its component, and ENTITY's of when it was spawned.
+Column: TypeAlias = AnyField | type
 
 ENTITY = IntField(0)
 PARENT = IntField(0)  # 0 for none: esper's ids start at 1
-
-_JOURNAL_ROWS = 256
 
 
 class Home(Protocol):
@@ -80,8 +79,7 @@ class Block(Transient):
 
     __slots__ = (
         "__weakref__",
-        "_copies",
-        "_restored",
+        "_cache",
         "capacity",
         "cells",
         "columns",
@@ -89,8 +87,8 @@ class Block(Transient):
         "layout",
         "linked",
         "places",
+        "ticks",
         "types",
-        "writes",
     )
 
     def __init__(
@@ -102,16 +100,15 @@ class Block(Transient):
             field: np.empty((capacity, *field.shape), field.dtype, field.order) for field in fields
         }
         self.places: list[Place] = []
-        self.writes = dict.fromkeys(self.columns, 0)
-        self.layout = 0
-        self._restored: dict[
-            AnyField, tuple[int, int]
-        ] = {}  # a count of writes, and the version it stands for
-        self._copies: dict[object, tuple[object, Any]] = {}
+        self.ticks: dict[Column, ColumnTicks] = {
+            each: ColumnTicks(capacity) for each in (*self.columns, *types)
+        }
+        self.layout = next_tick()  # when rows last came or went
+        self._cache: dict[object, tuple[int, Any]] = {}
         # For handles: each part of a vector column, which is quicker to index as a memoryview, and then
-        # the rows that they wrote last.
+        # its ticks.
         self.cells: dict[AnyField, tuple[Any, ...]] = {
-            field: (*(part.data for part in column.T), deque(maxlen=_JOURNAL_ROWS))
+            field: (*(part.data for part in column.T), self.ticks[field])
             for field, column in self.columns.items()
             if isinstance(field, VectorField)
         }
@@ -123,40 +120,47 @@ class Block(Transient):
         """The live rows of a column, not marked as written."""
         return self.columns[field][: len(self.places)]
 
-    def stamp(self, *fields: AnyField) -> int:
-        """A number that grows whenever rows come or go, or one of these fields is written."""
-        return self.layout + sum(map(self.writes.__getitem__, fields))
+    @property
+    def entities(self) -> NDArray[np.int64]:
+        return self.read(ENTITY)
 
-    def mark_written(self, field: AnyField) -> None:
-        """Any rows may have changed, so it counts as more writes than a journal holds."""
-        self.writes[field] += _JOURNAL_ROWS + 1
+    @property
+    def parents(self) -> NDArray[np.int64]:
+        """Each row's parent, or 0."""
+        return self.read(PARENT) if self.linked else np.zeros(len(self), np.int64)
 
-    def version(self, field: AnyField) -> int:
-        """Equal versions of a field mean that it was not written in between. ENTITY's is that of the rows.
+    def mark_written(self, column: Column, rows: Any = None) -> None:
+        """Whoever writes into a column says so: of some rows, given by their numbers, or else of all."""
+        self.ticks[column].mark(rows)
 
-        A stamp only grows, so that no cache is fooled. A version goes back when a checkpoint is restored.
-        """
-        count = self.writes[field] + self.layout * (field is ENTITY)
-        restored_at, version = self._restored.get(field, (-1, -1))
-        return version if restored_at == count else count
+    def changed_at(self, *columns: Column) -> int:
+        """The last tick at which rows came or went, or any of these columns was written."""
+        tick, ticks = self.layout, self.ticks
+        for column in columns:
+            if column in ticks and ticks[column].latest > tick:
+                tick = ticks[column].latest
+        return tick
 
-    def set_version(self, field: AnyField, version: int) -> None:
-        self._restored[field] = self.writes[field] + self.layout * (field is ENTITY), version
+    def changed_rows(self, since: int, *columns: Column) -> NDArray[np.intp]:
+        """The rows that were spawned after a tick, or written in any of these columns, here or elsewhere."""
+        is_newer = np.zeros(len(self.places), bool)
+        for ticks in filter(None, map(self.ticks.get, (ENTITY, *columns))):
+            if ticks.latest > since:
+                is_newer |= ticks.of(slice(len(is_newer))) > since
+        return is_newer.nonzero()[0]
 
-    def copy_of(self, what: object, version: object, make: Callable[[], T]) -> T:
-        """One copy serves all who ask while the version lasts, so checkpoints share what is unwritten."""
-        if what not in self._copies or self._copies[what][0] != version:
-            self._copies[what] = version, make()
-        result: T = self._copies[what][1]
+    def cached(self, name: object, tick: int, make: Callable[[], T]) -> T:
+        """Something that is made from this block, once for as long as it is asked for with the same tick."""
+        if name not in self._cache or self._cache[name][0] != tick:
+            self._cache[name] = tick, make()
+        result: T = self._cache[name][1]
         return result
 
-    def forget_copies(self) -> None:
-        self._copies.clear()
+    def has_cached(self, name: object, tick: int, value: object) -> bool:
+        return name in self._cache and self._cache[name][0] == tick and self._cache[name][1] is value
 
-    def rows_written(self, field: AnyField, since: int) -> list[int] | None:
-        """Those of a vector field, since its `writes` had that value. None if they are not known."""
-        count = self.writes[field] - since
-        return None if count > _JOURNAL_ROWS else list(islice(reversed(self.cells[field][-1]), count))
+    def clear_cache(self) -> None:
+        self._cache.clear()
 
     def append(self, places: Sequence[Place], values: dict[AnyField, Any]) -> None:
         start = len(self.places)
@@ -166,14 +170,15 @@ class Block(Transient):
             place.block = self
             place.row = row
         self.places += places
-        self.layout += 1
+        self.mark_written(ENTITY, slice(start, len(self.places)) if start else None)
+        self.layout = next_tick()
 
     def assign(self, places: list[Place]) -> None:
         """Have these rows, whose values the caller then writes."""
         for column in self.columns.values():
             if column.dtype == object:
                 column[len(places) : len(self.places)] = None
-        self.places, self.layout = places, self.layout + 1
+        self.places, self.layout = places, next_tick()
 
     def remove(self, rows: list[int]) -> None:
         """Fill the holes with the last rows, so that the cost follows the number removed."""
@@ -186,8 +191,29 @@ class Block(Transient):
             column[to] = column[source]
             if column.dtype == object:
                 column[left : len(places)] = None
+        for ticks in self.ticks.values() if holes else ():
+            ticks.move(source, to)
         for hole, filler in zip(holes, fillers, strict=True):
             places[hole] = places[filler]
             places[hole].row = hole
         del places[left:]
-        self.layout += 1
+        self.layout = next_tick()
+
+
+def changed_at(blocks: Iterable[Block], *columns: Column) -> int:
+    """As `Block.changed_at`, for blocks that stay the same. One that leaves the list need not change it."""
+    return max([0, *(block.changed_at(*columns) for block in blocks)])
+
+
+def carry_ticks(moves: Iterable[tuple[Block, int, Place]]) -> None:
+    """Each row has moved from a block and a number to a place. That is no change, so its ticks follow."""
+    routes: dict[tuple[Block, Any], list[tuple[int, int]]] = {}
+    for block, row, place in moves:
+        routes.setdefault((block, place.block), []).append((row, place.row))
+    for (source, target), pairs in routes.items():
+        old, new = np.array(pairs).T
+        for column, ticks in target.ticks.items():
+            if column not in source.ticks:
+                ticks.mark(new)
+            elif ticks.latest or source.ticks[column].latest:
+                ticks.put(new, source.ticks[column].of(old))

@@ -1,20 +1,19 @@
-"""Change detection: which entities gained, lost or changed a component since a system last asked.
+"""`world.added`, `removed` and `changed`, which each system is answered from where it last asked.
 
-Nothing is logged, so it costs nothing until a system asks. From then on that system keeps a census of the
-class, in which an unchanged block is the same object as before, and two of those are compared.
+It costs nothing until a system asks. From then on, the ticks of that class are read as the system begins.
 """
 
-from collections.abc import Collection
-from typing import Any, Literal, NamedTuple, TypeAlias
+from collections.abc import Collection, Iterable, Iterator
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vitrail.framework.ecs.block import ENTITY, Block
-from vitrail.framework.ecs.columnar import Columnar, Shared
-from vitrail.framework.ecs.fields import identities
+from vitrail.framework.ecs.block import Block
+from vitrail.framework.ecs.columnar import Columnar, Shared, columns_of
 from vitrail.framework.ecs.ids import id_array
 from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.ecs.ticks import next_tick
 from vitrail.framework.reflection.digest import digest
 from vitrail.framework.reflection.registry import Transient, register_type
 from vitrail.framework.reflection.snapshot import is_fixed
@@ -22,107 +21,121 @@ from vitrail.framework.reflection.snapshot import is_fixed
 Question: TypeAlias = Literal["added", "removed", "changed"]
 Ids: TypeAlias = NDArray[np.int64]
 
-
-class _Rows(NamedTuple):
-    """One class's part of one block, at one moment."""
-
-    ids: Ids
-    objects: NDArray[Any]  # held, so that no new component can have the identity of one of them
-    values: NDArray[np.intp]  # a number for each, which differs if it is changed or replaced
-    versions: tuple[int, ...]  # of its columns
+_NOBODY: Ids = np.empty(0, np.int64)
 
 
-class _Census(dict[Block, _Rows], Transient):
-    def __init__(self, storage: Storage, kind: type) -> None:
-        self.revivals = storage.revivals
-        for block in storage.blocks(kind):
-            objects, version = storage.objects(block, kind), block.version(ENTITY)
-            ids = block.copy_of(ENTITY, (version, version), block.read(ENTITY).copy)
-            versions = tuple(map(block.version, kind._fields.values())) if issubclass(kind, Columnar) else ()
-            if issubclass(kind, Columnar | Shared) or is_fixed(kind):
-                values = block.copy_of((kind, id), version, lambda: identities(objects))  # noqa: B023
-            else:  # setting an attribute of a plain object leaves no trace, so its content is compared
-                values = identities(objects) ^ np.fromiter(map(digest, objects), np.intp, len(objects))
-            self[block] = _Rows(ids, objects, values, versions)
+class _Census(dict[Block, Ids], Transient):
+    """Who has a class at one moment. It is never changed, so checkpoints need not copy it."""
+
+    def __init__(self, blocks: list[Block]) -> None:
+        for block in blocks:
+            self[block] = block.cached(_Census, block.layout, block.entities.copy)
+
+    def without(self, other: "_Census") -> Ids:
+        """A block whose rows are as they were has the same array in both, and is passed over."""
+        own, others = (
+            [ids for block, ids in a.items() if b.get(block) is not ids]
+            for a, b in ((self, other), (other, self))
+        )
+        return np.setdiff1d(_joined(own), _joined(others), True) if own else _NOBODY
 
 
 class _Watch:
-    """What one system knows of one class."""
+    """One system's question about one class."""
 
-    def __init__(self, now: _Census) -> None:
-        self.now = now  # from when the system began this run
-        # For each question: the census that its answer starts from, and that at which it was last asked.
-        self.asked: dict[Question, tuple[_Census | None, _Census]] = {}
-        self.before: _Census | None = None  # where a question starts from when it is first asked
+    def __init__(self, storage: Storage, question: Question, kind: type) -> None:
+        self._storage, self._question, self._kind = storage, question, kind
+        self._now = self._before = _Census([])  # as this run began, and as the answer's time began
+        self.last_heard = self._now  # as it began the last run in which it asked
+        self.tick, self._written = 0, _NOBODY  # the ticks have been read up to this one, and named these ids
+        self._found = _NOBODY  # the ids that they had named when this run began
+        self._unheard = (
+            _NOBODY  # the same until the system asks, and so what a run that does not ask hands on
+        )
+        self._digests: dict[int, int] = {}
+
+    def begin_run(self) -> None:
+        self._before, self._now = self.last_heard, _Census(self._storage.blocks(self._kind))
+        found = [self._unheard, self._written]
+        if self._question == "changed":
+            found.append(self._edited())
+        found = [ids[np.isin(ids, _joined(self._now.values()))] for ids in found if len(ids)]
+        self._found = self._unheard = _distinct(found + self._newer())
+        self._written = _NOBODY
+
+    def answer(self) -> Ids:
+        self.last_heard, self._unheard = self._now, _NOBODY
+        if self._question == "removed":
+            return np.sort(self._before.without(self._now))
+        if self._question == "added":
+            return _distinct([self._found, self._now.without(self._before)])
+        return self._found.copy()
+
+    def read_ticks(self) -> None:
+        self._written = _distinct([self._written, *self._newer()])
+
+    def _newer(self) -> list[Ids]:
+        """With no column named, a row's tick is that of its spawning, which is new if a load brought it."""
+        kind, since, self.tick = self._kind, self.tick, next_tick()
+        columns = columns_of(kind) if self._question == "changed" else ()
+        blocks = () if self._question == "removed" else self._storage.blocks(kind)
+        changed = [each for each in blocks if each.changed_at(*columns) > since]
+        return [each.entities[each.changed_rows(since, *columns)] for each in changed]
+
+    def _edited(self) -> Ids:
+        """Setting an attribute of a plain object leaves no tick, so its content is compared."""
+        if issubclass(self._kind, Columnar | Shared) or is_fixed(self._kind):
+            return _NOBODY
+        before, self._digests = self._digests, {}
+        for block, ids in self._now.items():
+            self._digests.update(
+                zip(ids.tolist(), map(digest, self._storage.objects(block, self._kind)), strict=True)
+            )
+        return np.array([entity for entity, _ in self._digests.items() - before.items()], np.int64)
 
 
 @register_type(role="runtime")
 class ChangeTracker:
+    """It is part of a checkpoint, so that a restored game is told just what it was told the first time."""
+
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
         self.system: object = None  # the one that is running
-        self.watched: dict[object, dict[type, _Watch]] = {}
+        self.watched: dict[object, dict[tuple[Question, type], _Watch]] = {}
 
     def begin_run(self, system: object) -> None:
-        for kind, watch in self.watched[system].items():
-            watch.before, watch.now = watch.now, _Census(self._storage, kind)
+        for watch in self.watched[system].values():
+            watch.begin_run()
 
     def awaits_removal(self, system: object, kinds: Collection[type]) -> bool:
         """Whether it asks what lost one of these, and has yet to hear that the last one is gone."""
-        own = self.watched[system]
-        return any(
-            "removed" in own[kind].asked and own[kind].asked["removed"][1] for kind in own.keys() & kinds
-        )
+        watches = filter(None, (self.watched[system].get(("removed", kind)) for kind in kinds))
+        return any(each.last_heard for each in watches)
 
     def answer(self, question: Question, kind: type) -> Ids:
         """Since the last run in which it was asked. Outside a system, since the last call."""
-        own = self.watched.setdefault(self.system or question, {})
-        if kind not in own:
-            own[kind] = _Watch(_Census(self._storage, kind))
-        elif self.system is None:
-            own[kind].now = _Census(self._storage, kind)
-        watch = own[kind]
-        since, asked_at = watch.asked.get(question, (watch.before, watch.now))
-        watch.asked[question] = since, now = since if asked_at is watch.now else asked_at, watch.now
-        return id_array(self._difference(question, since, now))
+        own = self.watched.setdefault(self.system, {})
+        if (watch := own.get((question, kind))) is None or self.system is None:
+            watch = own[question, kind] = watch or _Watch(self._storage, question, kind)
+            watch.begin_run()
+        return id_array(watch.answer())
 
-    def _difference(self, question: Question, since: _Census | None, now: _Census) -> Ids:
-        before = since or dict[Block, _Rows]()
-        if question == "changed":
-            found = [_changed(rows, before.get(block), before) for block, rows in now.items()]
-            return np.sort(_joined(found))
-        new, old = _regrouped(now, before), _regrouped(before, now)
-        if question == "removed":
-            return np.setdiff1d(old, new, True)
-        added = np.setdiff1d(new, old, True)
-        if since is not None and since.revivals != now.revivals:  # a load gave old ids to new entities
-            added = np.union1d(added, np.intersect1d(new, self._storage.revived_since(since.revivals)))
-        return added
+    def before_checkpoint(self) -> None:
+        """Ticks do not go back with a restore, so what they have to tell is taken into the checkpoint."""
+        for watch in self._watches():
+            watch.read_ticks()
+
+    def after_restore(self) -> None:
+        for watch in self._watches():
+            watch.tick = next_tick()
+
+    def _watches(self) -> Iterator[_Watch]:
+        return (watch for own in self.watched.values() for watch in own.values())
 
 
-def _regrouped(census: dict[Block, _Rows], other: dict[Block, _Rows]) -> Ids:
-    """The sorted ids of the blocks whose rows differ."""
-    changed = [
-        rows.ids for block, rows in census.items() if block not in other or other[block].ids is not rows.ids
-    ]
-    return np.sort(_joined(changed))
+def _joined(arrays: Iterable[Ids]) -> Ids:
+    return np.concatenate([_NOBODY, *arrays])
 
 
-def _changed(now: _Rows, then: _Rows | None, before: dict[Block, _Rows]) -> Ids:
-    if then is not None and then.versions != now.versions:
-        return now.ids
-    if then is not None and then.values is now.values:
-        return now.ids[:0]
-    # A handle that came from another block may have been written there, so only this block's can be trusted.
-    earlier = ([then] if then else []) if now.versions else list(before.values())
-    known = _joined([_pairs(each) for each in earlier])
-    return now.ids[~np.isin(_pairs(now), known)]
-
-
-def _pairs(rows: _Rows) -> Ids:
-    """An id and a value mixed into one number, by an odd multiplier, which overflows on purpose."""
-    return np.asarray(rows.ids * np.int64(0x5851F42D4C957F2D) + rows.values)
-
-
-def _joined(arrays: list[Ids]) -> Ids:
-    return np.concatenate([np.empty(0, np.int64), *arrays])
+def _distinct(arrays: list[Ids]) -> Ids:
+    return np.unique(_joined(arrays)) if any(map(len, arrays)) else np.empty(0, np.int64)

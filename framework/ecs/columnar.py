@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from vitrail.framework import checks
 from vitrail.framework.ecs import fields as kinds
-from vitrail.framework.ecs.block import AnyField, Block, Draft, Place
+from vitrail.framework.ecs.block import AnyField, Block, Column, Draft, Place
 from vitrail.framework.ecs.columns import Columns
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.math.color import Color
@@ -182,6 +182,11 @@ def view_of(kind: type, block: Block, count: int, read_only: bool) -> Columns[An
     if issubclass(kind, Columnar):
         return kind._columns_type()(kind, kind._fields, block, count, read_only)
     return Columns(kind, {}, block, count, read_only)
+
+
+def columns_of(kind: type) -> tuple[Column, ...]:
+    """All whose ticks tell of a change to one class of component."""
+    return (kind, *kind._fields.values()) if issubclass(kind, Columnar) else (kind,)
 
 
 def hidden_fields(kind: type[Columnar]) -> Any:

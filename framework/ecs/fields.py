@@ -22,6 +22,7 @@ from numpy.typing import NDArray
 
 from vitrail.framework import checks
 from vitrail.framework.ecs.ids import EntityId, is_id, is_id_array
+from vitrail.framework.ecs.ticks import next_tick
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.math.color import Color, ColorLike, parse_color
 from vitrail.framework.math.quat import Quat, product
@@ -80,7 +81,8 @@ class Field(Generic[Out, In], Transient):
             place.values_for(self)[self.name] = self.parse(value)
         else:
             self.store(block, place.row, value)
-            block.writes[self] += 1
+            ticks = block.ticks[self]
+            ticks.latest = (ticks.rows or ticks.allocate())[place.row] = next_tick()
 
     def stored(self, handle: Any) -> Any:
         """A handle's value exactly as it is kept, where reading a rotation would scale it to length 1."""
@@ -280,17 +282,15 @@ class Vec3Field(VectorField[Vec3]):
             place = handle._place
             if (block := place.block) is None or type(value) is not Vec3:
                 return super().__set__(handle, value)
-            row, (x, y, z, journal), (a, b, c) = place.row, block.cells[self], value
+            row, (x, y, z, ticks), (a, b, c) = place.row, block.cells[self], value
             x[row], y[row], z[row] = value if a * a + b * b + c * c < _SURELY_FITS else self.parse(value)
-            journal.append(row)
-            block.writes[self] += 1
+            ticks.latest = (ticks.rows or ticks.allocate())[row] = next_tick()
             return None
 
     def store(self, block: Any, row: int, value: Any) -> None:
-        x, y, z, journal = block.cells[self]
+        x, y, z, _ = block.cells[self]
         is_valid = type(value) is Vec3 and math.hypot(*value) <= _FLOAT32_MAX
         x[row], y[row], z[row] = value if is_valid else self.parse(value)
-        journal.append(row)
 
 
 class PositionField(Vec3Field):
@@ -319,9 +319,8 @@ class QuatField(VectorField[Quat]):
         return _new(Quat, (x / length, y / length, z / length, w / length))
 
     def store(self, block: Any, row: int, value: Any) -> None:
-        x, y, z, w, journal = block.cells[self]
+        x, y, z, w, _ = block.cells[self]
         x[row], y[row], z[row], w[row] = value if type(value) is Quat else self.parse(value)
-        journal.append(row)
 
     def multiply(self, handle: Any, by: tuple[float, ...]) -> None:
         """`*=` with a unit quaternion, which makes no Quat on the way."""
@@ -331,10 +330,9 @@ class QuatField(VectorField[Quat]):
             values = place.values_for(self)
             values[self.name] = _new(Quat, product(array("f", values[self.name]), by))
             return
-        row, (x, y, z, w, journal) = place.row, block.cells[self]
+        row, (x, y, z, w, ticks) = place.row, block.cells[self]
         x[row], y[row], z[row], w[row] = product((x[row], y[row], z[row], w[row]), by)
-        journal.append(row)
-        block.writes[self] += 1
+        ticks.latest = (ticks.rows or ticks.allocate())[row] = next_tick()
 
     def valid(self, column: NDArray[Any]) -> NDArray[np.bool_]:
         squared = np.einsum("ij,ij->i", column, column)

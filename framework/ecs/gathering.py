@@ -29,7 +29,7 @@ def scatter(storage: Storage, entities: Any, field: Any, values: Any) -> None:
     for block, rows, here in parts:
         for own, column in zip(_parts(parsed), _parts(block.columns[field]), strict=True):
             column[rows] = own[here]
-        block.mark_written(field)
+        block.mark_written(field, rows)
 
 
 def _parts(array: NDArray[Any]) -> Iterator[NDArray[Any]]:

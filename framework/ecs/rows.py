@@ -84,7 +84,7 @@ class RowSelection:
             # Part by part, since numpy scatters along one axis several times faster than along two.
             for column, part in zip(block.columns[field].T, values, strict=False):
                 column[rows] = part[here]
-            block.mark_written(field)
+            block.mark_written(field, rows)
 
 
 def equal_runs(codes: NDArray[Any]) -> list[NDArray[np.intp]]:

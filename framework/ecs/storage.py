@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 
 from vitrail.framework import checks
 from vitrail.framework.ecs import memory
-from vitrail.framework.ecs.block import ENTITY, GONE, PARENT, AnyField, Block, Draft, Place
-from vitrail.framework.ecs.columnar import Columnar, Shared, bind, detach, place_of
+from vitrail.framework.ecs.block import ENTITY, GONE, PARENT, AnyField, Block, Draft, Place, carry_ticks
+from vitrail.framework.ecs.columnar import Columnar, Shared, bind, columns_of, detach, place_of
 from vitrail.framework.ecs.database import EntityDatabase
 from vitrail.framework.ecs.hierarchy import Hierarchy
 from vitrail.framework.ecs.ids import EntityId
@@ -58,9 +58,7 @@ class Storage(Transient):
         self.fault: ArgumentError | None = None  # of a column that a loop left invalid
         self.loops: list[object] = []  # those over columns that are running
         self.loans = Loans()
-        self.restores = 0  # of checkpoints, so that a loop can tell that the world has changed under it
-        self.revivals = 0  # loads that gave ids out a second time
-        self._revived: dict[int, int] = {}  # each such id, and the last of those loads that gave it
+        self.restored_at = 0  # the tick of the last restore, which writes into plain objects with no word
         # A resource may hold the World, and the World's finaliser holds this, so this must not hold them.
         self._resources = weakref.ref(resources)
         self._is_large = self._is_released = False
@@ -90,7 +88,7 @@ class Storage(Transient):
             rows = map(self.database.entities.__getitem__, block.read(ENTITY).tolist())
             return np.fromiter(map(itemgetter(kind), rows), object, len(block))
 
-        return block.copy_of(kind, block.version(ENTITY), gather)
+        return block.cached(kind, block.changed_at(kind), gather)
 
     def components(self, entity: int) -> dict[type, Any]:
         return self.database.entities.get(entity, {})
@@ -102,7 +100,7 @@ class Storage(Transient):
             with memory.collector_paused():
                 return list(map(EntityId, block.read(ENTITY).tolist()))
 
-        return block.copy_of(EntityId, block.version(ENTITY), mark)
+        return block.cached(EntityId, block.layout, mark)
 
     def ancestors(self, entity: int) -> Iterable[dict[type, Any]]:
         return map(self.components, self.hierarchy.ancestors(entity))
@@ -148,10 +146,14 @@ class Storage(Transient):
         if isinstance(replaced, Columnar):
             bind(replaced, GONE)
         self.database.put(entity, kind, component)
+        # A row that lacks the class is marked when it moves to a block that has it.
+        if (place := self.places.get(entity, GONE)).block is not None and kind in place.block.types:
+            for column in columns_of(kind):
+                place.block.mark_written(column, place.row)
         if replaced is None or isinstance(component, Columnar | Shared):
             self.adopt(entity, [component])
-        else:
-            self.note_replaced(entity)
+        else:  # it has no column, so its row can stay where it is
+            self.names.add([entity])
 
     def remove(self, entity: int, kind: type) -> Any:
         """Take a component off. A handle keeps its values."""
@@ -173,24 +175,12 @@ class Storage(Transient):
     def create(self, entities: Mapping[int, Iterable[Any]]) -> None:
         """Make entities with these ids, which no living one has. The caller adopts their components."""
         database, ids = self.database, sorted(entities)
-        old = list(filter(database.next_id.__gt__, ids))
+        has_old = bool(ids) and ids[0] < database.next_id
         for entity in ids:
             database.assign(entity, {type(each): each for each in entities[entity]})
         database.next_id = max(database.next_id, ids[-1] + 1 if ids else 0)
-        if old:
+        if has_old:
             database.sort()
-            self.revivals += 1
-            self._revived.update(dict.fromkeys(old, self.revivals))
-
-    def revived_since(self, revivals: int) -> NDArray[np.int64]:
-        ids, loads = (np.fromiter(each, np.int64) for each in (self._revived, self._revived.values()))
-        return ids[loads > revivals]
-
-    def note_replaced(self, entity: int) -> None:
-        """It has a new object for a component that has no column, so its row can stay where it is."""
-        if (block := self.places.get(entity, GONE).block) is not None:
-            block.writes[ENTITY] += 1
-        self.names.add([entity])
 
     def link(self, child: int, parent: int | None) -> None:
         self.unsettled.update(dict.fromkeys(self.hierarchy.link(child, parent)))
@@ -243,8 +233,12 @@ class Storage(Transient):
                 values.update((field, _gather(field, sources)) for field in missing)
             elif issubclass(kind, Shared) and shared_field(kind) not in given:
                 values[shared_field(kind)] = [self.tables.canonical(row[kind]) for row in rows]
-        for_each(self.tables.vacate, filter(None, map(self.places.get, entities)))
+        old = {entity: self.places[entity] for entity in filter(self.places.__contains__, entities)}
+        origins = [(each.block, each.row, entity) for entity, each in old.items() if each.block is not None]
+        for_each(self.tables.vacate, old.values())
         self.append(key, entities, handles, values)
+        if origins:
+            carry_ticks((block, row, self.places[entity]) for block, row, entity in origins)
 
     def append(
         self,
@@ -275,7 +269,7 @@ class Storage(Transient):
         first()
         self._is_released = True
         for block in self.tables.matching(()):
-            block.forget_copies()  # the collector does not look into an array of objects
+            block.clear_cache()  # the collector does not look into an array of objects
         if self._is_large:
             held = self.database.entities.values()
             handles = (each for row in held for each in row.values() if isinstance(each, Columnar))

@@ -1,6 +1,7 @@
 """A world's whole state at one moment, in memory."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from vitrail.framework.ecs.events import EventLog
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.resources import Resources, by_class
 from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.ecs.ticks import next_tick
 from vitrail.framework.ecs.time import Clock
 from vitrail.framework.errors import ArgumentError, VitrailError
 from vitrail.framework.flow.jobs import Coroutine
@@ -36,7 +38,6 @@ _THIS_FRAME = "dt", "real_dt", "owed", "interpolation", "is_aligned"
 class _Members(NamedTuple):
     """Who is in a block: each row's id, place and components."""
 
-    version: int
     ids: NDArray[np.int64]
     places: NDArray[Any]
     objects: dict[type, NDArray[Any]]
@@ -57,20 +58,31 @@ def _members(storage: Storage, block: Block) -> _Members:
             if not (issubclass(kind, Columnar | Shared) or is_fixed(kind))
         ]
         mutable = [item for each in own for item in each[np.unique(identities(each), return_index=True)[1]]]
-        return _Members(
-            block.version(ENTITY), ids, np.fromiter(block.places, object, len(ids)), objects, mutable
-        )
+        return _Members(ids, np.fromiter(block.places, object, len(ids)), objects, mutable)
 
-    return block.copy_of(_Members, block.version(ENTITY), gather)
+    return block.cached(_Members, block.changed_at(*block.types), gather)
 
 
-def _columns(block: Block) -> dict[AnyField, tuple[int, NDArray[Any]]]:
+def _columns(block: Block) -> dict[AnyField, NDArray[Any]]:
     """A column that has not been written since the last checkpoint is shared with that one."""
-    found, rows = {}, block.version(ENTITY)
-    for field in block.columns:
-        version = block.version(field)
-        found[field] = version, block.copy_of(field, (rows, version), lambda: block.read(field).copy("K"))  # noqa: B023
-    return found
+    return {
+        field: block.cached(field, block.changed_at(field), partial(block.read(field).copy, "K"))
+        for field in block.columns
+    }
+
+
+def _put_back(block: Block, members: _Members, columns: dict[AnyField, NDArray[Any]]) -> None:
+    """The checkpoint's copies become the block's cached ones, which shows later what is still as they are."""
+    if not block.has_cached(_Members, block.changed_at(*block.types), members):
+        block.assign(members.places.tolist())
+        for kind in block.types:
+            block.mark_written(kind)
+        block.cached(_Members, block.changed_at(*block.types), lambda: members)
+    for field, values in columns.items():
+        if not block.has_cached(field, block.changed_at(field), values):
+            block.read(field)[...] = values
+            block.mark_written(field)
+            block.cached(field, block.changed_at(field), lambda: values)  # noqa: B023
 
 
 class Checkpoint(Transient):
@@ -81,6 +93,7 @@ class Checkpoint(Transient):
         self._frame, self._next_id = resources[Clock].frame, storage.database.next_id
         self._tables = {key: list(blocks) for key, blocks in storage.tables.blocks.items()}
         self._blocks = {block: (_members(storage, block), _columns(block)) for block in storage.blocks()}
+        resources[ChangeTracker].before_checkpoint()
         self._links = storage.hierarchy.copy()
         self._resources = {k: v for k, v in by_class(resources).items() if describe(k).role != "transient"}
         components = [each for members, _ in self._blocks.values() for each in members.mutable]
@@ -91,7 +104,7 @@ class Checkpoint(Transient):
         """The bytes of its parts, by their ids, since checkpoints share some."""
         sizes = {id(self): self._objects.size() + 100 * len(self._links[0])}
         for members, columns in self._blocks.values():
-            sizes |= {id(values): values.nbytes for _, values in columns.values()}
+            sizes |= {id(values): values.nbytes for values in columns.values()}
             sizes[id(members)] = members.ids.nbytes * (2 + len(members.objects))
         return sizes
 
@@ -118,7 +131,8 @@ class Checkpoint(Transient):
             del held[kind]
         held.update(self._resources)
         self._objects.restore(staying=position)
-        storage.restores += 1
+        resources[ChangeTracker].after_restore()
+        storage.restored_at = next_tick()
 
     def _restore_rows(self, storage: Storage) -> None:
         """Only the rows that differ are visited, so one bullet among many entities is cheap to take back."""
@@ -126,7 +140,7 @@ class Checkpoint(Transient):
         back: list[tuple[Block, _Members, int]] = []
         for block in dict.fromkeys([*storage.blocks(), *self._blocks]):
             then = self._blocks[block][0] if block in self._blocks else None
-            if then is None or then.version != block.version(ENTITY):
+            if then is None or not block.has_cached(_Members, block.changed_at(*block.types), then):
                 now = _members(storage, block)
                 gone.update((now.ids.item(row), now.places[row]) for row in _differing(now, then))
                 back += [(block, then, row) for row in _differing(then, now)] if then else []
@@ -137,13 +151,7 @@ class Checkpoint(Transient):
             del storage.places[entity]
         self._restore_entities(storage, gone.keys(), back)
         for block, (members, columns) in self._blocks.items():
-            if is_regrouped := members.version != block.version(ENTITY):
-                block.assign(members.places.tolist())
-            for field, (version, values) in columns.items():
-                if is_regrouped or version != block.version(field):
-                    block.read(field)[...] = values
-                    block.mark_written(field)
-                    block.set_version(field, version)
+            _put_back(block, members, columns)
         storage.tables.arrange(self._tables)
         storage.hierarchy.assign(*self._links)
         storage.database.next_id = self._next_id

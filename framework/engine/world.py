@@ -277,7 +277,7 @@ class World(checks.Strict, Transient):
         return self.resources[ChangeTracker].answer("removed", _wanted((kind,))[0])
 
     def changed(self, kind: type) -> NDArray[np.int64]:
-        """The entities on which it is new or was written since then, and perhaps others of their blocks."""
+        """The entities on which it is new or was written since then."""
         return self.resources[ChangeTracker].answer("changed", _wanted((kind,))[0])
 
     def checkpoint(self) -> "Checkpoint":

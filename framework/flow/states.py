@@ -118,7 +118,7 @@ class StateStack:
 
     def apply(self, world: Any, dt: float) -> None:
         """Carry out the requests. It is given the world as a system is."""
-        restores = self.storage.restores
+        restored_at = self.storage.restored_at
         for _ in range(_MAX_CHANGES):
             if not self.requests:
                 return
@@ -127,7 +127,7 @@ class StateStack:
             for _state in self.entered[:count]:
                 if (leave := self.defined[self.entered[-1].name].leave) is not None:
                     leave(world)
-                if self.storage.restores != restores:
+                if self.storage.restored_at != restored_at:
                     return
                 self._leave(world)
             if name is not None:

@@ -63,7 +63,7 @@ class TaskRunner:
                 tween.preview(ahead)
 
     def _advance(self, jobs: list[Job], dt: float, real_dt: float) -> None:
-        states, pace, restores = self.states, self.pace, self.states.storage.restores
+        states, pace, restored_at = self.states, self.pace, self.states.storage.restored_at
         for job in [each for each in self.jobs if states.has_left(each.owner)]:
             job.cancel()
         for job in jobs:
@@ -76,7 +76,7 @@ class TaskRunner:
                     raise
                 finally:
                     self.pace = pace
-            if states.storage.restores != restores:
+            if states.storage.restored_at != restored_at:
                 break
         self.jobs = [job for job in self.jobs if not job.done]
         self.tweens = {key: tween for key, tween in self.tweens.items() if not tween.done}

@@ -20,7 +20,7 @@ from vitrail.components.morph import Morph
 from vitrail.components.transform import Transform
 from vitrail.framework.animation.clip import Animated
 from vitrail.framework.animation.sampler import Pose, PoseSampler
-from vitrail.framework.ecs.block import ENTITY, AnyField, Block
+from vitrail.framework.ecs.block import ENTITY, AnyField, Block, changed_at
 from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.events import EventLog, Events
 from vitrail.framework.ecs.fields import identities
@@ -100,16 +100,16 @@ class AnimationState:
 
     def _current_stamp(self) -> list[tuple[Rows, int]]:
         return [
-            (rows, sum(block.stamp(*describe(kind).columns.values()) for block in rows.blocks))
+            (rows, changed_at(rows.blocks, *describe(kind).columns.values()))
             for kind, rows in self._rows.items()
         ]
 
     def _batches(self, world: World, block: Block) -> list[Batch]:
         places = self._rows[Transform], self._rows[Morph]
-        key = block, block.stamp(_HIDDEN.clip_set, _HIDDEN.setup), places
+        key = block, block.changed_at(_HIDDEN.clip_set, _HIDDEN.setup), places
         groups = self._cache.get(key, partial(self._groups_of, world, block))
         return self._cache.get(
-            (key, block.stamp(*_CHOICES)),
+            (key, block.changed_at(*_CHOICES)),
             lambda: [batch for each in groups for batch in self._split(block, each)],
         )
 

@@ -82,7 +82,7 @@ class Skinning(Transient):
         return Skin in block.types or Morph in block.types or (block.linked and bool(self._morphs.blocks))
 
     def _plan(self, block: BlockGroup, keys: BatchKeys) -> _Plan:
-        key = keys, self._morphs, Skin in block.types and block.stamp(Skin._skeleton)
+        key = keys, self._morphs, Skin in block.types and block.changed_at(Skin._skeleton)
         return self._cache.get(key, lambda: _plan(block, keys, self._morphs))
 
     def _pose(self, plan: _Plan, start: int) -> tuple[int, Floats, Deformation]:

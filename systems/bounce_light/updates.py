@@ -46,7 +46,7 @@ class BounceLight(Transient):
         self._keywords: set[str] = set()
         self._lights = np.empty((0, 4, 4), np.float32)
         self._sky: object = None
-        self._eye, self._frames, self._restores, self._layers = np.zeros(3), 0, 0, frozenset[int]()
+        self._eye, self._frames, self._restored_at, self._layers = np.zeros(3), 0, 0, frozenset[int]()
         self._latest = Latest()
 
     def update(self, encoder: Encoder) -> IndirectLight | None:
@@ -76,8 +76,8 @@ class BounceLight(Transient):
         state = encoder.state
         self._layers = self._look_at_cameras(state)
         layers = sum(1 << layer for layer in self._layers)
-        if self._restores != (restores := state.world.resources[Storage].restores):
-            self._restores = restores
+        if self._restored_at != (restored_at := state.world.resources[Storage].restored_at):
+            self._restored_at = restored_at
             self._watch.forget_motion()
         if self._building is None:
             spacing = self._schedule.probes.grids[0].spacing if self._schedule else 0

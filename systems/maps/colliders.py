@@ -49,7 +49,9 @@ class TileColliders(Transient):
     def fit(self, world: World) -> None:
         storage = world.resources[Storage]
         blocks, fields = storage.blocks(TileLayer), (*_LAYOUT, *_OPTIONS)
-        if (stamp := (storage.restores, [(each, each.stamp(*fields)) for each in blocks])) != self._stamp:
+        if (
+            stamp := (storage.restored_at, [(each, each.changed_at(*fields)) for each in blocks])
+        ) != self._stamp:
             before, self._seen = self._seen, {}
             rows = (
                 row
@@ -57,9 +59,9 @@ class TileColliders(Transient):
                 for row in zip(*(each.read(field).tolist() for field in (ENTITY, *fields)), strict=True)
             )
             for entity, *facts in sorted(rows):
-                if before.get(entity) != (facts, storage.restores) and entity in world:
+                if before.get(entity) != (facts, storage.restored_at) and entity in world:
                     _fit(world, entity, world.get(entity, TileLayer))
-                self._seen[entity] = facts, storage.restores
+                self._seen[entity] = facts, storage.restored_at
             marked = [each for each, _ in world.query(TileCollider)]
             world.despawn_many([each for each in marked if world.parent(each) not in self._seen])
             self._stamp = stamp

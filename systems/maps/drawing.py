@@ -70,7 +70,7 @@ def visible_tiles(world: World, scene: Scene) -> Iterator[Renderables]:
     cache, blocks = scene.cache, world.resources[Storage].blocks(Transform, TileLayer)
     views = tuple(camera_views(world, cache))
     for block, poses in zip(blocks, scene.matrices.of(blocks), strict=True):
-        stamp = block, block.stamp(*_FIELDS)
+        stamp = block, block.changed_at(*_FIELDS)
         chunks = cache.get((stamp, "chunks"), partial(_chunks, block))
         boxes = cache.get((chunks, poses), partial(_placed, chunks, poses))
         for row, keys in cache.get((boxes, views), partial(_in_view, block, boxes, views)):

@@ -59,7 +59,9 @@ class Side:
                 for pair in zip(ids[own > 0].tolist(), own[own > 0].tolist(), strict=True)
             )
 
-        return self._latest.get("owned", [(each, each.stamp(Replicated.owner)) for each in blocks], listed)
+        return self._latest.get(
+            "owned", [(each, each.changed_at(Replicated.owner)) for each in blocks], listed
+        )
 
     def packed(self, message: object) -> Message:
         if type(message) not in self.schema.messages:

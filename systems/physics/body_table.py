@@ -40,7 +40,7 @@ def physical_blocks(storage: Storage) -> list[Block]:
 def table_key(storage: Storage, blocks: list[Block]) -> list[Any]:
     """Differs whenever the table might."""
     key = [
-        (each, each.stamp(RigidBody.kind, *SETTINGS) if RigidBody in each.types else each.layout)
+        (each, each.changed_at(RigidBody.kind, *SETTINGS) if RigidBody in each.types else each.layout)
         for each in blocks
     ]
     return [*key, any(each.linked for each in blocks) and storage.hierarchy.changes]

@@ -106,7 +106,7 @@ class Placement:
         self._stamp = self._transform_stamp() if was_current else -1
 
     def _transform_stamp(self) -> int:
-        return sum(block.stamp(*_PARTS) for block in self._table.rows.blocks)
+        return sum(block.changed_at(*_PARTS) for block in self._table.rows.blocks)
 
     def _written(self) -> tuple[NDArray[np.intp], Floats]:
         """A field that the game left alone keeps its simulated value, and not the one that was shown."""

@@ -294,7 +294,7 @@ class Simulation:
         """Each entity for which any of these fields is not zero, with the values, which are zeroed."""
         taken: list[tuple[int, list[float]]] = []
         for block in self._table.rows.blocks:
-            if RigidBody in block.types and self._stamps.get((block, fields)) != block.stamp(*fields):
+            if RigidBody in block.types and self._stamps.get((block, fields)) != block.changed_at(*fields):
                 values = np.column_stack([block.read(field) for field in fields])
                 (rows,) = np.nonzero(values.any(axis=1))
                 rows = rows if only is None else rows[block.read(RigidBody.kind)[rows] == only]
@@ -302,7 +302,7 @@ class Simulation:
                 for field in fields if len(rows) else ():
                     block.columns[field][rows] = 0
                     block.mark_written(field)
-                self._stamps[block, fields] = block.stamp(*fields)
+                self._stamps[block, fields] = block.changed_at(*fields)
         return taken
 
     def _push(self) -> list[Any]:
@@ -318,7 +318,7 @@ class Simulation:
 
     def _drive_kinematics(self, world: World) -> None:
         for block in world.resources[Storage].blocks(Transform, RigidBody):
-            stamp = block.stamp(RigidBody.kind, *_SPEEDS)
+            stamp = block.changed_at(RigidBody.kind, *_SPEEDS)
             if self._stamps.get(block) == stamp:
                 continue
             velocity, spin = map(block.read, _SPEEDS)

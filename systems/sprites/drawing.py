@@ -65,19 +65,19 @@ class SpriteRenderer(Transient):
         labels, cache = storage.blocks(Transform, WorldLabel), self._cache
         for block, poses in zip(labels, self._matrices.of(labels), strict=True):
             letters = cache.get(
-                (block, "letters", block.stamp(*_WORDING)), functools.partial(self._letters, block)
+                (block, "letters", block.changed_at(*_WORDING)), functools.partial(self._letters, block)
             )
             if len(letters[0]):
                 fonts = tuple((each.mesh, each.texture) for each in letters[2])
                 keys = cache.get(
-                    (block, block.stamp(*_WORDING), fonts), functools.partial(_font_keys, *letters[2:])
+                    (block, block.changed_at(*_WORDING), fonts), functools.partial(_font_keys, *letters[2:])
                 )
-                key = poses, block.stamp(*_LABELLING), keys
+                key = poses, block.changed_at(*_LABELLING), keys
                 yield cache.get(key, functools.partial(_labels, block, poses, *letters[:2], keys))
 
     def _sprites(self, block: Block, poses: Poses) -> Renderables:
         def part(name: object, make: Any, *fields: AnyField) -> Any:
-            return self._cache.get((block, "sprite", name, block.stamp(*fields)), make)
+            return self._cache.get((block, "sprite", name, block.changed_at(*fields)), make)
 
         given, orders, index = part("atlases", lambda: _distinct_atlases(block), Sprite.atlas, Sprite.order)
         atlases = tuple(map(Atlas.as_drawn, given))
@@ -107,7 +107,9 @@ class SpriteRenderer(Transient):
             ties = np.where(by_y, lower_is_later(poses.origins[1]), ids) if by_y.any() else ids
             return billboards(keys, poses, colors, shown, reach, inputs=inputs, entities=ids, ties=ties)
 
-        return self._cache.get((poses, keys, id(inputs), id(colors), shown, block.stamp(Sprite.y_sort)), made)
+        return self._cache.get(
+            (poses, keys, id(inputs), id(colors), shown, block.changed_at(Sprite.y_sort)), made
+        )
 
     def _letters(
         self, block: Block

@@ -24,7 +24,9 @@ def turn_flipbooks(world: World, dt: float) -> None:
         frames = block.read(Flipbook.first) + np.where(
             block.read(Flipbook.loop), pages % count, np.minimum(pages, count - 1)
         )
-        for timeline, rows in block.copy_of(Timeline, block.stamp(Flipbook.frames), partial(_timed, block)):
+        for timeline, rows in block.cached(
+            Timeline, block.changed_at(Flipbook.frames), partial(_timed, block)
+        ):
             steps = timeline.step_at(time[rows], block.read(Flipbook.loop)[rows])
             frames[rows] = timeline.frames[steps]
             if len(timeline.atlases) and (block.read(Sprite.atlas)[rows] != timeline.atlases[steps]).any():

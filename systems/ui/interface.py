@@ -72,7 +72,7 @@ class Interface(Transient):
         self._takers: list[Layer] = []  # of the keys
         self._setting: object = None
         self._entities: object = None
-        self._restores = self._storage.restores
+        self._restored_at = self._storage.restored_at
         # Each visible UI's own entity and the one that it follows. Hiding either hides it.
         self._owners, self._is_shown = np.empty((0, 2), np.int64), np.empty(0, bool)
         self._hidden: Hidden | None = None
@@ -111,10 +111,11 @@ class Interface(Transient):
 
     def _look_at_settings(self, world: World) -> None:
         theme, screen = world.resources[Theme], world.resources[Screen]
-        if self._restores != self._storage.restores:  # which writes into widgets with no word to their nodes
+        # A restore writes into widgets with no word to their nodes.
+        if self._restored_at != self._storage.restored_at:
             for each in self._all.values():
                 each.is_alive = False
-            self._all, self._restores, self.is_listed = {}, self._storage.restores, False
+            self._all, self._restored_at, self.is_listed = {}, self._storage.restored_at, False
             self.floats.close()
         if (setting := (values_of(theme), screen)) != self._setting:
             self._setting, self.screen = setting, Rect(0, 0, *screen.size)

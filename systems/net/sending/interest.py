@@ -52,7 +52,9 @@ class Interest:
     def refresh(self, storage: Storage, roster: Roster) -> bool:
         """Whether any Replicated has changed, or what it is below."""
         blocks = storage.blocks(Replicated)
-        stamp = [(each, each.stamp(Replicated.owner, Replicated.range, Replicated.only)) for each in blocks]
+        stamp = [
+            (each, each.changed_at(Replicated.owner, Replicated.range, Replicated.only)) for each in blocks
+        ]
         if stamp == self._stamp and roster.carriers is self._carriers:
             return False
         self._carriers, self._has_trees = roster.carriers, bool((roster.carriers[roster.children] >= 0).any())

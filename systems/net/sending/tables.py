@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from vitrail.components.net import Replicated
-from vitrail.framework.ecs.block import ENTITY, AnyField, Block
+from vitrail.framework.ecs.block import ENTITY, AnyField, Block, changed_at
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
@@ -100,7 +100,7 @@ class Table:
             self._look_at_objects(storage, sample)
 
     def _look_at_objects(self, storage: Storage, sample: int) -> None:
-        stamp = sum(each.version(ENTITY) + each.stamp(ENTITY) for each in self._blocks)
+        stamp = changed_at(self._blocks, self.kind.type)
         if self.kind.is_immutable and stamp == self._stamp:
             return
         objects = np.concatenate([storage.objects(each, self.kind.type) for each in self._blocks])
@@ -169,7 +169,7 @@ class Table:
                 self._named_by[int(each)].add(entity)
 
     def _is_written(self, column: ExactColumn) -> bool:
-        before, column.stamp = column.stamp, sum([each.writes[column.field] for each in self._blocks])
+        before, column.stamp = column.stamp, changed_at(self._blocks, column.field)
         return before != column.stamp
 
     def _read(self, field: AnyField, rows: Array | None = None) -> Array:

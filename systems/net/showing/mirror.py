@@ -10,7 +10,7 @@ from vitrail.components.animation.animator import ClipEvent, ClipFinished
 from vitrail.components.animation.traces import Puppet
 from vitrail.components.physics.character import Character
 from vitrail.components.transform import Transform
-from vitrail.framework.ecs.block import AnyField, Block
+from vitrail.framework.ecs.block import AnyField, Block, changed_at
 from vitrail.framework.ecs.fields import EntityField
 from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
@@ -97,7 +97,7 @@ class Mirror:
             values = np.where(are_in(self._leaving, values), 0, self.slots.entities[self.slots.find(values)])
         for block, own, here in rows.split(np.where(is_news, rows.find(entities), -1)):
             block.columns[field][own] = values[here]
-            block.mark_written(field)
+            block.mark_written(field, own)
 
     def move(self, world: World, clock: PlaybackClock, jumps: list[Jump]) -> None:
         """While some are about to jump, their whole trees wait as they were.
@@ -123,17 +123,17 @@ class Mirror:
             self._plan = key, [rows.split(each) for each in (others, others, numbers)]
         for (field, track), parts in zip(self.tracks.items(), self._plan[1], strict=True):
             plan, values, stamp = self._shown.get(field, (None, None, 0))
-            if plan is self._plan and values is track.values and stamp == _stamp(rows, field):
+            if plan is self._plan and values is track.values and stamp == changed_at(rows.blocks, field):
                 continue
             for block, places, slots in parts:
                 if not only_animated or block.linked or Puppet in block.types:
                     wanted, column = track.values[:, slots], block.columns[field].T
-                    if (column.take(places, axis=1) != wanted).any():
+                    if (differs := column.take(places, axis=1) != wanted).any():
                         for part, each in zip(column, wanted, strict=True):
                             part[places] = each
-                        block.mark_written(field)
+                        block.mark_written(field, places[differs.any(axis=0)])
             if not only_animated:
-                self._shown[field] = self._plan, track.values, _stamp(rows, field)
+                self._shown[field] = self._plan, track.values, changed_at(rows.blocks, field)
 
     def _add(self, world: World, changes: Changes, time: float) -> None:
         added = [Added(self.reader, self._kinds[each.kind], each) for each in changes.added]
@@ -194,7 +194,3 @@ class Mirror:
         blocks = world.resources[Storage].blocks(kind)
         self._rows[kind] = self._rows[kind].refitted(blocks) if kind in self._rows else Rows(blocks)
         return self._rows[kind]
-
-
-def _stamp(rows: Rows, field: AnyField) -> int:
-    return sum(each.writes[field] for each in rows.blocks)

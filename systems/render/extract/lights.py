@@ -60,7 +60,7 @@ class Lights:
 def gather_lights(storage: Storage, matrices: WorldMatrices, hidden: Hidden | None, cache: Latest) -> Lights:
     blocks = storage.blocks(Transform, Light)
     poses = matrices.of(blocks)
-    key = poses, hidden, [block.stamp(*_FIELDS) for block in blocks]
+    key = poses, hidden, [block.changed_at(*_FIELDS) for block in blocks]
     return cache.get("lights", key, lambda: _gather(blocks, poses, hidden))
 
 

@@ -68,7 +68,7 @@ class MeshGroup:
         self._made_from: object = None
 
     def keys(self) -> BatchKeys:
-        if (stamp := self.rows.stamp(*KEY_FIELDS)) != self._keys_stamp:
+        if (stamp := self.rows.changed_at(*KEY_FIELDS)) != self._keys_stamp:
             self._keys, self._keys_stamp = batch_keys(self.rows), stamp
         if (shapes := self._keys.shapes()) != self.shapes:
             self._keys, self.shapes = (
@@ -78,7 +78,7 @@ class MeshGroup:
         return self._keys
 
     def renderables(self, keys: BatchKeys, poses: Poses, deformation: Deformation | None) -> Renderables:
-        stamp = self.rows.stamp(MeshRenderer.color, *_FILTERING, *keys.property_fields)
+        stamp = self.rows.changed_at(MeshRenderer.color, *_FILTERING, *keys.property_fields)
         if (stamp, keys, poses, deformation) != self._made_from:
             self._made_from = stamp, keys, poses, deformation
             colors, shown, casting, properties, ids, at_rest = self._get(
@@ -114,13 +114,15 @@ class MeshGroup:
     ) -> tuple[Floats, Layers, Layers, Floats | None, NDArray[np.int64], Floats | None]:
         rows, get = self.rows, self._get
         colors = get(
-            "colors", rows.stamp(MeshRenderer.color), lambda: frozen(rows.read(MeshRenderer.color).copy())
+            "colors",
+            rows.changed_at(MeshRenderer.color),
+            lambda: frozen(rows.read(MeshRenderer.color).copy()),
         )
-        shown, casting = get("layers", rows.stamp(*_FILTERING), lambda: _layers(rows))
+        shown, casting = get("layers", rows.changed_at(*_FILTERING), lambda: _layers(rows))
         properties = get(
-            "properties", (keys, rows.stamp(*keys.property_fields)), lambda: _properties(rows, keys)
+            "properties", (keys, rows.changed_at(*keys.property_fields)), lambda: _properties(rows, keys)
         )
-        ids = get("ids", rows.stamp(), lambda: rows.read(ENTITY).copy())
+        ids = get("ids", rows.changed_at(), lambda: rows.read(ENTITY).copy())
         return colors, shown, casting, properties, ids, get("rest", keys, lambda: _at_rest(len(ids), keys))
 
 

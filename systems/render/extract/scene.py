@@ -1,8 +1,7 @@
 """All that a world has to draw, as one instance table that any number of views can cull."""
 
 import weakref
-from collections.abc import Callable, Hashable, Iterable, Mapping, ValuesView
-from itertools import chain
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from operator import attrgetter
 from typing import Any, TypeAlias
 
@@ -14,6 +13,7 @@ from vitrail.framework.ecs.block import Block
 from vitrail.framework.ecs.block_group import BlockGroup
 from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.ecs.ticks import ColumnTicks
 from vitrail.framework.engine.world import World
 from vitrail.framework.frame_cache import FrameCache, Latest
 from vitrail.framework.graphics.debug import DebugLines
@@ -34,7 +34,7 @@ Deformer: TypeAlias = Callable[
     [World, "Scene", Mapping[BlockGroup, BatchKeys]], Mapping[BlockGroup, Deformation]
 ]
 
-_layout_of, _shapes_of = attrgetter("layout"), attrgetter("shapes")
+_layout_of, _latest_of, _shapes_of = attrgetter("layout"), attrgetter("latest"), attrgetter("shapes")
 
 
 class Scene(Transient):
@@ -57,8 +57,8 @@ class Scene(Transient):
         self.version = 0  # grows when any column is written, or any entity comes or goes
         self.has_levels = self.is_being_recorded = False
         self._blocks: list[Block] | None = None
-        self._layout = self._writes = -1
-        self._counts: list[ValuesView[int]] = []  # live views of each block's counts of writes
+        self._layout = self._tick = -1
+        self._ticks: list[ColumnTicks] = []  # of every column of every block
         self._groups: dict[Hashable, MeshGroup] = {}
         self._keys: dict[BlockGroup, BatchKeys] = {}
         self._meshes: list[Renderables] = []
@@ -72,20 +72,18 @@ class Scene(Transient):
             return
         world: Any = self._world()
         blocks, keys = self._storage.blocks(), self._keys.values()
-        layout = sum(map(_layout_of, blocks))
+        layout = max(map(_layout_of, blocks), default=0)
         if blocks is not self._blocks or layout != self._layout:
             self._regroup()
-            self._blocks, self._layout, self._writes = blocks, layout, -1
-            self._counts = [block.writes.values() for block in blocks]
-        writes = sum(chain.from_iterable(self._counts))
-        if writes != self._writes or [*map(BatchKeys.shapes, keys)] != [
-            *map(_shapes_of, self._groups.values())
-        ]:
-            self._writes = -1  # until it is done, so that an error comes again
+            self._blocks, self._layout, self._tick = blocks, layout, -1
+            self._ticks = [each for block in blocks for each in block.ticks.values()]
+        tick = max(map(_latest_of, self._ticks), default=0)
+        if tick != self._tick or [*map(BatchKeys.shapes, keys)] != [*map(_shapes_of, self._groups.values())]:
+            self._tick = -1  # until it is done, so that an error comes again
             self.hidden = self.find_hidden()
             self._meshes = self._extract_meshes(world)
             self.lights = gather_lights(self._storage, self.matrices, self.hidden, self._latest)
-            self._writes, self.version = writes, self.version + 1
+            self._tick, self.version = tick, self.version + 1
         found, classes, resources = [*self._meshes], self._storage.database.classes, by_class(world.resources)
         for kind, extract in self.extractors.items():
             if kind in classes or kind in resources:
@@ -128,7 +126,7 @@ class Scene(Transient):
         ):
             return None
         ancestry = self._ancestry()
-        key = ancestry, blocks, [(block.layout, block.stamp(Visibility.visible)) for block in blocks]
+        key = ancestry, blocks, [block.changed_at(Visibility.visible) for block in blocks]
         return self._latest.get("hidden", key, lambda: find_hidden(blocks, ancestry, self.hidden))
 
     def _extract_meshes(self, world: World) -> list[Renderables]:
