@@ -38,7 +38,7 @@ def play(count, speed, seconds):
             join(app, ("127.0.0.1", int(port)), [Transform], fingerprint=fingerprint),
             time.perf_counter(),
         )
-        hear = session._side._hear_datagram
+        hear = session.side._hear_datagram
 
         def counted(world, said):
             if joined and hasattr(said, "motions"):
@@ -52,7 +52,7 @@ def play(count, speed, seconds):
             if session.status == "closed" or (joined and time.perf_counter() >= joined[0] + seconds):
                 world.events.emit(Quit())
 
-        session._side._hear_datagram = counted
+        session.side._hear_datagram = counted
         app.run()
     times = sorted(rows)[1:-1]
     due = max(len(times), round((times[-1] - times[0]) * 20)) if times else 1

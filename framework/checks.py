@@ -229,9 +229,10 @@ class Guarded(Strict):
             object.__setattr__(self, name, value)
         return self
 
-    def __setstate__(self, state: tuple[dict[str, Any] | None, dict[str, Any]]) -> None:
+    def __setstate__(self, state: Any) -> None:
         """For `copy` and `pickle`, which would otherwise assign each slot."""
-        self._set(**state[0] or {}, **state[1])
+        attributes, slots = state if isinstance(state, tuple) else (state, {})
+        self._set(**attributes or {}, **slots)
 
     if not TYPE_CHECKING:
 

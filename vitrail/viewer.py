@@ -102,7 +102,7 @@ def build(app: App, model: Model, panorama: Texture | None = None) -> None:
     world.spawn(Transform(), camera, orbit)
     if panorama is None:
         world.spawn(Transform().look_at((0.6, -0.75, -0.55)), Light.directional(intensity=0.25))
-    world.spawn(Text(f"{model._path.name}    {model.triangle_count:,} triangles", size=15, offset=(4, 4)))
+    world.spawn(Text(f"{model.path.name}    {model.triangle_count:,} triangles", size=15, offset=(4, 4)))
     app.add_system(partial(_keep_in_range, radius), "late")
     app.add_system(_leave)
     if model.variants:

@@ -91,6 +91,7 @@ class Animator(Columnar, Playhead):
     _layer_choices = ChoicesField(tuple(CHOICES.values()) * MAX_LAYERS)
     _layer_clocks = ClocksField(tuple(CLOCKS.values()) * MAX_LAYERS)
     _has_many = False
+    _internal = "clip_set layer_setups rename_joints"
 
     @checks.keywords
     def __init__(self, clips: Iterable[Clip], *, root_motion: str | None = None) -> None:
@@ -102,6 +103,14 @@ class Animator(Columnar, Playhead):
     @property
     def clips(self) -> tuple[Clip, ...]:
         return self._clip_set.clips
+
+    @property
+    def clip_set(self) -> ClipSet:
+        return self._clip_set
+
+    @property
+    def layer_setups(self) -> tuple[LayerSetup, ...]:
+        return self._setup.layers
 
     @property
     def root_motion(self) -> str | None:
@@ -150,13 +159,19 @@ class Animator(Columnar, Playhead):
             self._setup = shared(self._setup._replace(layers=tuple(layers)))
         return layer
 
+    def rename_joints(self, names: dict[str, str]) -> None:
+        """Follow a new export of its model, in the rest pose and the masks."""
+        self._rest = tuple(((field, names.get(joint, joint)), pose) for (field, joint), pose in self._rest)
+        for layer in (each for each in self._setup.layers if each.mask):
+            self.layer(layer.name, [names.get(each, each) for each in layer.mask])
+
     def _can_fade_out(self) -> bool:
         return self.playing and not self._fade_left
 
     def _save_(self) -> dict[str, Any]:
         rest = [[name, target, tidy(np.array(values, np.float32))] for (name, target), values in self._rest]
         data = field_data(self, *_FADING) | {"clips": list(self.clips), **self._saved_clips(), "rest": rest}
-        data["layers"] = [AnimationLayer(self, number)._saved() for number in range(len(self._setup.layers))]
+        data["layers"] = [AnimationLayer(self, number).saved() for number in range(len(self._setup.layers))]
         return {key: value for key, value in data.items() if value or key not in ("layers", "root_motion")}
 
     @classmethod
@@ -180,5 +195,5 @@ class Animator(Columnar, Playhead):
         for each in map(dict, layers):
             animator.layer(
                 each.pop("name"), each.pop("mask", None), None, each.pop("additive", None)
-            )._restore(**each)
+            ).restore(**each)
         return animator

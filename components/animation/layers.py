@@ -64,17 +64,18 @@ class ClocksField(WideField):
 
 
 def _part(name: str, kind: type, rule: Rule = checks.number) -> Any:
+    """A property of AnimationLayer, for one of its numbers."""
     table, column = (CHOICES, "_layer_choices") if name in CHOICES else (CLOCKS, "_layer_clocks")
     place = list(table).index(name)
 
-    def read(layer: "AnimationLayer") -> Any:
-        return kind(getattr(layer._animator, column)[layer._number * len(table) + place])
+    def read(self: Any) -> Any:
+        return kind(getattr(self._animator, column)[self._number * len(table) + place])
 
-    def write(layer: "AnimationLayer", value: Any) -> None:
-        values, value = list(getattr(layer._animator, column)), float(rule(f"A layer's {name}", value))
-        if values[index := layer._number * len(table) + place] != value:
+    def write(self: Any, value: Any) -> None:
+        values, value = list(getattr(self._animator, column)), float(rule(f"A layer's {name}", value))
+        if values[index := self._number * len(table) + place] != value:
             values[index] = value
-            setattr(layer._animator, column, values)
+            setattr(self._animator, column, values)
 
     return property(read, write)
 
@@ -83,6 +84,7 @@ class AnimationLayer(Playhead, checks.Strict):
     """What `Animator.layer` gives. It plays over the Animator's own clip and the layers before it."""
 
     __slots__ = ("_animator", "_number")
+    _internal = "address restore saved"
     time: float = _part("time", float, between(-1e12, 1e12))
     speed: float = _part("speed", float, between(-1e6, 1e6))
     loop: bool = _part("loop", bool, checks.flag)
@@ -103,10 +105,15 @@ class AnimationLayer(Playhead, checks.Strict):
 
     @property
     def _clip_set(self) -> Any:
-        return self._animator._clip_set
+        return self._animator.clip_set
 
-    def _saved(self) -> dict[str, Any]:
-        name, mask, additive = self._animator._setup.layers[self._number]
+    def address(self) -> tuple[Any, str | None]:
+        """Its Animator and its name, by which it is found again. With an Animator that is gone, no name."""
+        animator = self._animator
+        return animator, animator.layer_setups[self._number].name if animator._is_live_() else None
+
+    def saved(self) -> dict[str, Any]:
+        name, mask, additive = self._animator.layer_setups[self._number]
         clocks = {
             each.lstrip("_"): getattr(self, each)
             for each, usual in CLOCKS.items()
@@ -120,7 +127,7 @@ class AnimationLayer(Playhead, checks.Strict):
             **clocks,
         }
 
-    def _restore(self, clip: Any = None, former: Any = None, **clocks: Any) -> None:
+    def restore(self, clip: Any = None, former: Any = None, **clocks: Any) -> None:
         names = {each.lstrip("_"): each for each in CLOCKS}
         known_fields(clocks, names)
         self._clip, self._former = (loaded_number(self._clip_set, each) for each in (clip, former))
@@ -131,9 +138,3 @@ class AnimationLayer(Playhead, checks.Strict):
 for _name in (*CHOICES, *CLOCKS):
     if _name[0] == "_":
         setattr(AnimationLayer, _name, _part(_name, int if _name in CHOICES else float))
-
-
-def layer_way(layer: AnimationLayer) -> tuple[Any, str | None]:
-    """Its Animator and its name, by which it can be found again. With an Animator that is gone, no name."""
-    animator = layer._animator
-    return animator, animator._setup.layers[layer._number].name if animator._is_live_() else None

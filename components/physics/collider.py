@@ -53,6 +53,7 @@ class Collider(Shared):
     _geometry: Geometry | None
     _height_field: HeightField | None
     _needs_transform = True
+    _internal = "geometry"
 
     def __init__(self, *_: Any, **__: Any) -> None:
         raise ArgumentError(
@@ -102,6 +103,10 @@ class Collider(Shared):
         if not np.cross(b - a, c - a).any():
             raise ArgumentError(f"{mesh!r} cannot be a collider: it has no triangle with an area.")
         return _make("mesh", np.ptp(geometry.bounds, axis=0), geometry, options)
+
+    @property
+    def geometry(self) -> Geometry | None:
+        return self._geometry
 
     def _save_(self) -> dict[str, Any]:
         sizes: dict[str, dict[str, Any]] = {
@@ -168,8 +173,7 @@ def _length(name: str, value: float) -> float:
 
 def geometry_of(source: Any) -> Geometry | None:
     """Of a Mesh, a Model or a Collider."""
-    geometry: Geometry | None = getattr(source, "geometry", None) or getattr(source, "_geometry", None)
-    return geometry
+    return geometry if isinstance(geometry := getattr(source, "geometry", None), Geometry) else None
 
 
 def height_field_of(collider: Collider) -> HeightField | None:

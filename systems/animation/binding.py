@@ -54,7 +54,7 @@ def bind(storage: Storage, entity: int, clip_set: ClipSet, former: Binding | Non
     saved = dict(_HIDDEN.rest.stored(own[Animator])) if known is None else {}
     skeleton = former.sampler.skeleton if former and clip_set.skeletons else None
     if clip_set.skeletons:
-        skeleton = own[Origin].model._skeleton_ if Origin in own else skeleton
+        skeleton = own[Origin].model.skeleton if Origin in own else skeleton
         skeleton = skeleton or _skeleton_below(storage, entity, nearest, saved)
     key = clip_set, skeleton
     sampler = known.sampler if known else _samplers.get(key) or _samplers.setdefault(key, PoseSampler(*key))

@@ -43,21 +43,21 @@ class Fit:
         for number, node in enumerate(old.nodes if old else ()):
             if node.parent is not None and not 0 <= node.parent < number:
                 raise ValueError(f"the parent of {node.name!r} must be an earlier node")
-        if model._is_stand_in and old is not None:  # it stays as it was, until its file is back
-            model._outline = msgspec.structs.replace(old, materials={})
+        if model.is_stand_in and old is not None:
+            model.keep_outline(old)
         compared = attrgetter("nodes", "clips", "properties")
-        self.is_changed = is_changed or (old is not None and compared(old) != compared(model._outline))
+        self.is_changed = is_changed or (old is not None and compared(old) != compared(model.outline))
         self.stand_ins: dict[str, Any] = {}
         self.materials: dict[str, Material] = {}  # as they were saved, by part
         self.pairs: Pairs = {}
         self._parts: dict[str, Any] = model._parts_.by_name
         if old is not None and self.is_changed:
-            self.pairs = match_nodes(old.nodes, model._outline.nodes)
+            self.pairs = match_nodes(old.nodes, model.outline.nodes)
             self._parts = self._matched_parts(old) | self._matched_clips(old)
 
     def report(self, message: str) -> None:
-        if not self.model._is_stand_in:  # that its file is missing says it all
-            self._report(f"in {self.model._path.name}, {message}")
+        if not self.model.is_stand_in:  # that its file is missing says it all
+            self._report(f"in {self.model.path.name}, {message}")
 
     def part(self, kind: type, name: str) -> Any:
         """The mesh, texture or clip that was saved under this name, or None if it is gone."""
@@ -75,9 +75,9 @@ class Fit:
     def refit(self, world: World, loaded: Mapping[int, Iterable[Any]]) -> None:
         """Bring its copies among these entities up to date."""
         may_differ = self.old is None and (
-            self.stand_ins or any(n.rig or n.weights for n in self.model._nodes)
+            self.stand_ins or any(n.rig or n.weights for n in self.model.nodes)
         )
-        if self.model._is_stand_in or not (self.is_changed or may_differ):
+        if self.model.is_stand_in or not (self.is_changed or may_differ):
             return
         origin, first_new = Origin(self.model), world.resources[Storage].database.next_id
         for root, components in loaded.items():
@@ -86,7 +86,7 @@ class Fit:
                     Refit(self, world, root, self.old, self.pairs).apply()
                 elif (guess := guess_outline(self, world, root)) is not None:
                     Refit(
-                        self, world, root, guess, match_nodes(guess.nodes, self.model._outline.nodes)
+                        self, world, root, guess, match_nodes(guess.nodes, self.model.outline.nodes)
                     ).apply()
         _give_to_parents_states(world, first_new)
 
@@ -97,7 +97,7 @@ class Fit:
                 self.report("a mesh has more joints than the Skin that it was given")
 
     def _matched_parts(self, old: Outline) -> dict[str, Any]:
-        nodes, by_name, found = self.model._outline.nodes, self.model._parts_.by_name, {}
+        nodes, by_name, found = self.model.outline.nodes, self.model._parts_.by_name, {}
         by_sum = {
             (what == "mesh", total): by_name.get(f"{what} {node.name}/{number}")
             for node in nodes
@@ -115,7 +115,7 @@ class Fit:
 
     def _matched_clips(self, old: Outline) -> dict[str, Any]:
         pairs: Pairs = {}
-        olds, news = list(old.clips.items()), list(self.model._outline.clips.items())
+        olds, news = list(old.clips.items()), list(self.model.outline.clips.items())
         pair_by(pairs, olds, news, lambda clip: clip[0])
         pair_by(pairs, olds, news, lambda clip: clip[1])
         by_name, found = self.model._parts_.by_name, {}
@@ -131,7 +131,7 @@ class Fit:
         clips = values.get("clips")
         if not isinstance(clips, list) or not any(each in own.values() for each in clips):
             return values
-        if not self.model._is_stand_in:
+        if not self.model.is_stand_in:
             is_whole = self.old is not None and all(own.get(each) in clips for each in self.old.clips)
             clips = [each for each in clips if each not in self.stand_ins.values()]
             names = {each.name for each in clips}
@@ -140,7 +140,7 @@ class Fit:
         nodes = {self.old.nodes[k].name: (k, v) for k, v in self.pairs.items()} if self.old else {}
 
         def joint(name: str) -> str:
-            return self.model._nodes[nodes[name][1]].name if name in nodes else name
+            return self.model.nodes[nodes[name][1]].name if name in nodes else name
 
         def playhead(saved: dict[str, Any]) -> dict[str, Any]:
             saved = dict(saved)
@@ -157,7 +157,7 @@ class Fit:
 
         def rest(field: str, name: str, pose: Any) -> list[Any]:
             if self.old and name in nodes and field in POSE:
-                was, now = self.old.nodes[nodes[name][0]], self.model._outline.nodes[nodes[name][1]]
+                was, now = self.old.nodes[nodes[name][0]], self.model.outline.nodes[nodes[name][1]]
                 pose = pose_part(now, field) if is_near(pose, pose_part(was, field)) else pose
             return [field, name, pose]
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 def guess_outline(fit: "Fit", world: World, root: int) -> Outline | None:
     """What this copy shows of the model. None if nothing shows a change."""
     held, named = world.resources[Storage].components, named_nodes(world, root)
-    nodes, lost = {node.name: node for node in fit.model._nodes}, list(fit.stand_ins.values())
+    nodes, lost = {node.name: node for node in fit.model.nodes}, list(fit.stand_ins.values())
 
     def draws(entity: int) -> bool:
         return MeshRenderer in held(entity) and fit.owns(held(entity)[MeshRenderer].mesh)
@@ -41,7 +41,7 @@ def guess_outline(fit: "Fit", world: World, root: int) -> Outline | None:
         skin, rig = held(entity).get(Skin), node.rig
         if skin is None or rig is None:
             return skin is None and rig is None
-        joints = [named.get(fit.model._nodes[each].name) for each in rig.joints]
+        joints = [named.get(fit.model.nodes[each].name) for each in rig.joints]
         return joints == skin.joints.tolist() and np.allclose(skin.inverse_binds, rig.inverse_binds)
 
     if draws(root):

@@ -34,6 +34,7 @@ from vitrail.framework.formats.blueprint import (
     Blueprint,
     Node,
     Part,
+    Surface,
     rest_skeleton,
     unique_names,
     within_limit,
@@ -56,29 +57,38 @@ class Parts(NamedTuple):
 
 
 @register_type(name="Model", role="asset")
-class Model:
+class Model(checks.Guarded):
     """What `load_model` gives. It never changes, and all its copies share its meshes and materials."""
 
     _instead_of_spawning = "Call model.spawn(world, Transform())."
-    _is_stand_in = False
+    _internal = """assets_of become geometry is_one_mesh is_stand_in keep_outline materials nodes outline path
+        prototypes root_properties skeleton"""
+    path: Path
+    nodes: list[Node]
+    materials: dict[Surface, Material]
+    prototypes: list[list[object]]  # for each node, the components that every copy gets a copy of
+    is_stand_in = False
 
     def __init__(self, path: Path, blueprint: Blueprint) -> None:
         """Each component is made once here, so that spawning cannot fail half way."""
-        self._path, self._nodes, self._clips = path, blueprint.nodes, blueprint.clips
-        self._variants, self._properties = blueprint.variants, blueprint.properties or {}
-        within_limit(
-            sum(1 + len(node.parts) * copies_of(node) for node in self._nodes), "entities", MAX_ENTITIES
+        self._set(path=path, nodes=blueprint.nodes, prototypes=[])
+        self._clips, self._variants, self._properties = (
+            blueprint.clips,
+            blueprint.variants,
+            blueprint.properties or {},
         )
-        surfaces = {each for node in self._nodes for part in node.parts for each in part.surfaces}
-        self._materials = {each: getattr(Material, each.shading)(**each.options) for each in surfaces}
-        self._components = []
-        for node in self._nodes:
+        within_limit(
+            sum(1 + len(node.parts) * copies_of(node) for node in self.nodes), "entities", MAX_ENTITIES
+        )
+        surfaces = {each for node in self.nodes for part in node.parts for each in part.surfaces}
+        self._set(materials={each: getattr(Material, each.shading)(**each.options) for each in surfaces})
+        for node in self.nodes:
             try:
-                self._components.append(list(_components(node)))
+                self.prototypes.append(list(_components(node)))
             except ArgumentError as error:
                 raise ValueError(f"in the node {node.name!r}, {error}") from None
         for clip in self._clips:
-            set_skeleton(clip.tracks, self._skeleton_)
+            set_skeleton(clip.tracks, self.skeleton)
 
     @property
     def clips(self) -> tuple[Clip, ...]:
@@ -92,17 +102,17 @@ class Model:
     @property
     def cameras(self) -> tuple[str, ...]:
         """The names of its own cameras."""
-        return tuple(node.name for node in self._nodes if node.camera is not None)
+        return tuple(node.name for node in self.nodes if node.camera is not None)
 
     @property
     def triangle_count(self) -> int:
         """Of one copy, as it is drawn."""
-        return sum(part.mesh.triangle_count * copies_of(node) for node in self._nodes for part in node.parts)
+        return sum(part.mesh.triangle_count * copies_of(node) for node in self.nodes for part in node.parts)
 
     @cached_property
     def bounds(self) -> Floats:
         """The lowest and the highest corner, in the rest pose."""
-        return frozen(rest_bounds(self._nodes))
+        return frozen(rest_bounds(self.nodes))
 
     @checks.keywords
     def spawn(
@@ -133,7 +143,7 @@ class Model:
         given = set(map(type, components))
         own = (
             Transform(),
-            Name(self._path.name),
+            Name(self.path.name),
             Origin(self),
             *([Animator(self._clips)] if self._clips else []),
             *([Properties(self._properties)] if self._properties else []),
@@ -141,7 +151,7 @@ class Model:
         root = world.spawn(*components, *(each for each in own if type(each) not in given), parent=parent)
         is_merged = self._populate(world, root, renderer, material, lights, eye)
         if is_merged and Name not in given:
-            world.add(root, Name(self._nodes[0].name))
+            world.add(root, Name(self.nodes[0].name))
         if variant is not None:
             self.set_variant(world, root, variant)
         return root
@@ -154,8 +164,8 @@ class Model:
         """
         self._check_variant(variant)
         swaps = {
-            (part.mesh, self._materials[each]): self._materials[part.surface_in(variant)]
-            for node in self._nodes
+            (part.mesh, self.materials[each]): self.materials[part.surface_in(variant)]
+            for node in self.nodes
             for part in node.parts
             for each in part.surfaces
         }
@@ -170,7 +180,7 @@ class Model:
     def _check_variant(self, variant: str | None) -> None:
         if variant is not None:
             if not self._variants:
-                raise ArgumentError(f"{self._path.name} has no variants.")
+                raise ArgumentError(f"{self.path.name} has no variants.")
             checks.option("variant", variant, self._variants)
 
     def _populate(
@@ -186,22 +196,22 @@ class Model:
 
         def drawn(part: Part) -> tuple[Any, ...]:
             shape = MeshRenderer(part.mesh, cast_shadows=part.mesh.triangle_count > 0, **renderer)
-            return shape, material or self._materials[part.surface]
+            return shape, material or self.materials[part.surface]
 
-        if self._is_one_mesh and not world.has(root, MeshRenderer):
-            world.add(root, *drawn(self._nodes[0].parts[0]))
-            if self._nodes[0].properties:
-                world.add(root, Properties(self._properties | self._nodes[0].properties))
+        if self.is_one_mesh and not world.has(root, MeshRenderer):
+            world.add(root, *drawn(self.nodes[0].parts[0]))
+            if self.nodes[0].properties:
+                world.add(root, Properties(self.root_properties))
             return True
         entities: list[int] = []
-        for node, prototypes in zip(self._nodes, self._components, strict=True):
+        for node, prototypes in zip(self.nodes, self.prototypes, strict=True):
             fresh = (copy.copy(each) for each in prototypes if lights or not isinstance(each, Light))
             entities.append(
                 world.spawn(
                     Name(node.name), *fresh, parent=root if node.parent is None else entities[node.parent]
                 )
             )
-        for node, entity in zip(self._nodes, entities, strict=True):
+        for node, entity in zip(self.nodes, entities, strict=True):
             skin = (
                 [Skin([entities[joint] for joint in node.rig.joints], node.rig.inverse_binds)]
                 if node.rig
@@ -221,41 +231,41 @@ class Model:
         return False
 
     @cached_property
-    def _skeleton_(self) -> Skeleton:
-        return rest_skeleton(self._nodes)
+    def skeleton(self) -> Skeleton:
+        return rest_skeleton(self.nodes)
 
     @cached_property
     def _parts_(self) -> Parts:
         found: list[tuple[str, Any]] = [(f"clip {clip.name}", clip) for clip in self._clips]
-        for node in self._nodes:
+        for node in self.nodes:
             for number, part in enumerate(node.parts):
-                own = self._assets_of(part).items()
+                own = self.assets_of(part).items()
                 found += [(f"{what} {node.name}/{number}", asset) for what, asset in own]
         by_name = dict(zip(unique_names(name for name, _ in found), (each for _, each in found), strict=True))
         return Parts(by_name, {asset: name for name, asset in reversed(by_name.items())})
 
-    def _assets_of(self, part: Part) -> dict[str, Any]:
-        material = self._materials[part.surface]
+    def assets_of(self, part: Part) -> dict[str, Any]:
+        material = self.materials[part.surface]
         own = {"mesh": part.mesh, "material": material, **material.maps}
         for variant, surface in part.variants:
-            other = {"material": self._materials[surface], **self._materials[surface].maps}
+            other = {"material": self.materials[surface], **self.materials[surface].maps}
             own |= {f"{variant} {what}": asset for what, asset in other.items()}
         return own
 
     @cached_property
-    def _outline(self) -> Outline:
+    def outline(self) -> Outline:
         return outline_of(self)
 
     def _outline_(self, world: World, asset_name: Callable[[Any], str | None]) -> Any:
         """What a save keeps of it. `asset_name` gives what an asset is called there, if it is there."""
         parts = self._parts_.by_name.items()
         materials = {k: name for k, v in parts if isinstance(v, Material) and (name := asset_name(v))}
-        is_solid = not self._is_stand_in and any(
+        is_solid = not self.is_stand_in and any(
             origin.model is self and collider.shape in ("mesh", "convex")
             for _, (origin, collider) in world.query(Origin, Collider)
         )
-        shape = checksum(self._geometry.positions) if is_solid else self._outline.shape
-        return msgspec.to_builtins(msgspec.structs.replace(self._outline, materials=materials, shape=shape))
+        shape = checksum(self.geometry.positions) if is_solid else self.outline.shape
+        return msgspec.to_builtins(msgspec.structs.replace(self.outline, materials=materials, shape=shape))
 
     def _fit_(self, outline: Any, asset: Callable[[str], Any], report: Callable[[str], None]) -> Fit:
         return Fit(self, outline, asset, report)
@@ -263,31 +273,38 @@ class Model:
     @staticmethod
     def _stand_in_(path: Path) -> "Model":
         """An empty one, for a save whose file cannot be read."""
-        model = Model(path, Blueprint([]))
-        model._is_stand_in = True
-        return model
+        return Model._set(Model(path, Blueprint([])), is_stand_in=True)
+
+    def keep_outline(self, saved: Outline) -> None:
+        """A stand-in is saved as the model was, until its file is back."""
+        self._set(outline=msgspec.structs.replace(saved, materials={}))
+
+    def become(self, other: "Model") -> None:
+        """Take the contents of a newer reading of its file."""
+        vars(self).clear()
+        self._set(**vars(other))
 
     def _is_edited_(self) -> bool:
-        return any(is_edited(each) for material in self._materials.values() for each in material._textures)
+        return any(is_edited(each) for material in self.materials.values() for each in material.textures)
 
     def _save_(self) -> dict[str, Any]:
-        return {"file": self._path}
+        return {"file": self.path}
 
     @staticmethod
     def _load_(file: Any) -> Any:
         return checks.instance("What the file holds", load_asset(saved_file(file)), Model)
 
     @cached_property
-    def _geometry(self) -> Geometry:
+    def geometry(self) -> Geometry:
         """What a Collider is made of."""
-        return rest_triangles(self._nodes)
+        return rest_triangles(self.nodes)
 
     @cached_property
-    def _is_one_mesh(self) -> bool:
+    def is_one_mesh(self) -> bool:
         """Then one entity is enough, which spares a tree for every rock and tree."""
-        if len(self._nodes) != 1 or self._clips:
+        if len(self.nodes) != 1 or self._clips:
             return False
-        node = self._nodes[0]
+        node = self.nodes[0]
         extras = node.camera, node.light, node.rig, node.instances, node.weights or None
         return (
             all(each is None for each in extras)
@@ -296,15 +313,19 @@ class Model:
             and np.array_equal(Transform(**node.transform).world_matrix, np.eye(4))
         )
 
+    @property
+    def root_properties(self) -> dict[str, Any]:
+        return self._properties | ((self.nodes[0].properties or {}) if self.is_one_mesh else {})
+
     def _camera_named(self, camera: bool | str) -> str | None:
         if not isinstance(camera, str) and not checks.flag("camera", camera):
             return None
         if not self.cameras:
-            raise ArgumentError(f"{self._path.name} has no camera. Spawn one of your own.")
+            raise ArgumentError(f"{self.path.name} has no camera. Spawn one of your own.")
         return checks.option("camera", camera, self.cameras) if isinstance(camera, str) else self.cameras[0]
 
     def __repr__(self) -> str:
-        return f"Model({self._path.name!r}, {self.triangle_count} triangles, {len(self._clips)} clips)"
+        return f"Model({self.path.name!r}, {self.triangle_count} triangles, {len(self._clips)} clips)"
 
 
 def _components(node: Node) -> Iterator[object]:

@@ -52,11 +52,11 @@ def outline_of(model: "Model") -> Outline:
     sums = {asset: _asset_sum(asset) for asset in model._parts_.names}
 
     def part_outline(part: Part) -> PartOutline:
-        own = {what: sums[asset] for what, asset in model._assets_of(part).items()}
+        own = {what: sums[asset] for what, asset in model.assets_of(part).items()}
         return PartOutline(part.surface.name, own, model._parts_.names[part.mesh])
 
     def node_outline(node: Node) -> NodeOutline:
-        joints = [model._nodes[each].name for each in node.rig.joints] if node.rig else []
+        joints = [model.nodes[each].name for each in node.rig.joints] if node.rig else []
         morphs = [part.mesh.geometry.morphs.names for part in node.parts if part.mesh.geometry.morphs]
         return NodeOutline(
             node.name,
@@ -73,11 +73,7 @@ def outline_of(model: "Model") -> Outline:
         )
 
     clips = {each.name: sums[each] for each in model.clips}
-    return Outline(list(map(node_outline, model._nodes)), clips, properties_sum(root_properties(model)))
-
-
-def root_properties(model: "Model") -> dict[str, Any]:
-    return model._properties | ((model._nodes[0].properties or {}) if model._is_one_mesh else {})
+    return Outline(list(map(node_outline, model.nodes)), clips, properties_sum(model.root_properties))
 
 
 def properties_sum(values: Mapping[str, Any] | None) -> int:

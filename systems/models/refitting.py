@@ -38,7 +38,6 @@ from vitrail.systems.models.outline import (
     light_sum,
     pose_part,
     properties_sum,
-    root_properties,
 )
 
 if TYPE_CHECKING:
@@ -78,13 +77,13 @@ class Refit:
     def apply(self) -> None:
         world, root, model = self._world, self._root, self._model
         formers = {now: was for was, now in self._pairs.items()}
-        if self._is_merged and model._is_one_mesh:
+        if self._is_merged and model.is_one_mesh:
             formers = {0: 0}
         elif self._is_merged:
             formers = {}
             self._strip(root)
         placed: list[int | None] = []
-        for number, node in enumerate(model._nodes):
+        for number, node in enumerate(model.nodes):
             parent = root if node.parent is None else placed[node.parent]
             if number in formers:
                 placed.append(self._move(formers[number], number, parent))
@@ -98,27 +97,25 @@ class Refit:
         for was in reversed(range(len(self._old.nodes))):
             if was not in formers.values() and self._entities[was] not in (None, root):
                 self._remove(was)
-        self._relabel(root, self._old.properties, root_properties(model))
+        self._relabel(root, self._old.properties, model.root_properties)
         if self._old.shape:
             self._reshape(root, self._old.shape, model)
         if model.clips and not self._old.clips and self._fit.old and not world.has(root, Animator):
             world.add(root, Animator(model.clips))
         elif (animator := self._held(root).get(Animator)) is not None:
-            names = {self._old.nodes[was].name: model._nodes[now].name for now, was in formers.items()}
-            animator._rest = tuple(((field, names.get(k, k)), pose) for (field, k), pose in animator._rest)
-            for layer in (each for each in animator._setup.layers if each.mask):
-                animator.layer(layer.name, [names.get(each, each) for each in layer.mask])
+            names = {self._old.nodes[was].name: model.nodes[now].name for now, was in formers.items()}
+            animator.rename_joints(names)
 
     def _fresh(self, number: int) -> list[Any]:
         """The components that `spawn` would give this node."""
-        own = self._model._components[number]
+        own = self._model.prototypes[number]
         return [copy.copy(each) for each in own if self._has_lights or type(each) is not Light]
 
     def _is_wanted(self, number: int) -> bool:
         """With no outline, a node that is not in the save may be one that the game despawned."""
         if self._fit.old is not None or self._is_merged:
             return True
-        nodes = self._model._nodes
+        nodes = self._model.nodes
         needed = {*self._pairs.values(), *(each for node in nodes if node.rig for each in node.rig.joints)}
         for each in reversed(range(number, len(nodes))):
             if each in needed and (parent := nodes[each].parent) is not None:
@@ -163,11 +160,11 @@ class Refit:
         world, entity = self._world, self._entities[was]
         if entity is None or entity == self._root:
             return entity
-        old, new = self._old.nodes[was], self._model._outline.nodes[now]
+        old, new = self._old.nodes[was], self._model.outline.nodes[now]
         if old.name != new.name:
             world.add(entity, Name(new.name))
             self._fit.report(f"{old.name!r} is now {new.name!r}")
-        self._relabel(entity, old.properties, self._model._nodes[now].properties)
+        self._relabel(entity, old.properties, self._model.nodes[now].properties)
         if self._fit.old is not None and new.light != old.light == light_sum(self._held(entity).get(Light)):
             self._take_off(entity, Light)
             world.add(entity, *(each for each in self._fresh(now) if type(each) is Light))
@@ -195,7 +192,7 @@ class Refit:
             self._world.add(entity, *[Properties(values)] if values else [])
 
     def _redraw(self, was: int | None, now: int, entity: int, placed: list[int | None]) -> None:
-        node, new = self._model._nodes[now], self._model._outline.nodes[now]
+        node, new = self._model.nodes[now], self._model.outline.nodes[now]
         old, drawn = (NodeOutline(""), []) if was is None else (self._old.nodes[was], self._drawn[was])
         formers = {j: i for i, j in match_parts(old.parts, new.parts).items()}
         self._remorph(entity, old, now)
@@ -240,7 +237,7 @@ class Refit:
         else:
             renderer = copy.copy(self._world.get(former, MeshRenderer))
             renderer.mesh = part.mesh
-        return renderer, material or self._model._materials[part.surface_in(self._variant)]
+        return renderer, material or self._model.materials[part.surface_in(self._variant)]
 
     def _skin(self, node: Node, placed: list[int | None]) -> list[Skin]:
         if node.rig is None:
@@ -265,7 +262,7 @@ class Refit:
     def _reshape(self, entity: int, points: int | None, source: Any) -> None:
         """A Collider that was made of the old points is made of the new, or goes if they have."""
         collider = self._held(entity).get(Collider)
-        if collider and collider._geometry is not None and checksum(collider._geometry.positions) == points:
+        if collider and collider.geometry is not None and checksum(collider.geometry.positions) == points:
             try:
                 self._world.add(entity, getattr(Collider, collider.shape)(source, **options_of(collider)))
             except ArgumentError:

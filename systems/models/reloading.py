@@ -36,8 +36,7 @@ def renew_model(world: World, model: Model, new: Model, report: Callable[[str], 
     fit.read_materials()
     swaps = {each: part for each, name in names.items() if (part := fit.part(type(each), name)) is not None}
     colliders = _new_colliders(world, old, new, swaps)  # first, since one may be refused
-    vars(model).clear()
-    vars(model).update(vars(new))
+    model.become(new)
     fit.model = model
     fit.stand_ins.update({name: each for each, name in names.items() if each not in swaps})
 
@@ -55,7 +54,7 @@ def renew_model(world: World, model: Model, new: Model, report: Callable[[str], 
     _renew_animators(world, fit, old.clips, swaps)
     fit.refit(world, {entity: list(storage.components(entity).values()) for entity in changed})
     meshes = [each for each in names if isinstance(each, Mesh)]
-    return [*meshes, *map(geometry_of, meshes), *filter(None, [vars(old).get("_geometry")])]
+    return [*meshes, *map(geometry_of, meshes), *filter(None, [vars(old).get("geometry")])]
 
 
 def _new_colliders(world: World, old: Model, new: Model, swaps: dict[Any, Any]) -> dict[int, Collider]:
@@ -67,7 +66,7 @@ def _new_colliders(world: World, old: Model, new: Model, swaps: dict[Any, Any]) 
         if (geometry := geometry_of(collider)) is not None and id(collider) not in made:
             source = sources.get(id(geometry))
             # By value, since a Collider that came from a save has a copy of the triangles.
-            if source is None and np.array_equal(geometry.positions, old._geometry.positions):
+            if source is None and np.array_equal(geometry.positions, old.geometry.positions):
                 source = new
             try:
                 made[id(collider)] = source and getattr(Collider, collider.shape)(

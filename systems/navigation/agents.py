@@ -13,7 +13,7 @@ from vitrail.framework.errors import VitrailError
 from vitrail.systems.navigation.avoidance import avoid, count_delays, standing
 from vitrail.systems.navigation.crowd import Crowd, is_somewhere, on_ground
 from vitrail.systems.navigation.detours import plan_detour
-from vitrail.systems.navigation.nav_mesh import NavMesh, ways_in
+from vitrail.systems.navigation.nav_mesh import NavMesh
 from vitrail.systems.navigation.parents import ParentSpaces
 from vitrail.systems.navigation.steering import headings
 from vitrail.systems.navigation.ways import REACH, Ways
@@ -38,7 +38,7 @@ def walk(world: World, dt: float) -> None:
                 "An Agent has a target, but no ground. Call world.resources.add(NavMesh.bake(world))."
             )
         return
-    ways, spaces = ways_in(world.resources[NavMesh]), ParentSpaces(world, blocks)
+    ways, spaces = world.resources[NavMesh].ways, ParentSpaces(world, blocks)
     if not ways.is_open.any():
         return
     crowd.positions = before = spaces.in_world(crowd["position"], crowd["left_at"])

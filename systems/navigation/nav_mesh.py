@@ -30,6 +30,7 @@ class NavMesh(checks.Strict):
     """The ground that a walker of one size can reach. Add it to `world.resources`, and Agents walk on it."""
 
     __slots__ = ("_closed", "_doors", "_links", "_surface")
+    _internal = "ways"
     _surface: Surface
     _doors: tuple[int, ...]
     _closed: frozenset[int]  # as places in `_doors`
@@ -88,7 +89,7 @@ class NavMesh(checks.Strict):
 
         Each end is first moved to its nearest point, which must be within `reach`.
         """
-        ways, ends = ways_in(self), np.array([vector("start", start), vector("end", end)])
+        ways, ends = self.ways, np.array([vector("start", start), vector("end", end)])
         reach = reach if reach == math.inf else checks.number("reach", reach, 0)
         first = Spot(*(each.item() for each in self._surface.nearest(ends[:1], ways.is_open)))
         spots = first, ways.goal(ends[1], ways.islands[first.triangle], reach)
@@ -110,7 +111,7 @@ class NavMesh(checks.Strict):
 
     def nearest(self, point: VectorLike) -> Vec3 | None:
         """The nearest point to stand on. Ground below counts as nearer than ground above or beside."""
-        triangles, places = self._surface.nearest(np.array([vector("point", point)]), ways_in(self).is_open)
+        triangles, places = self._surface.nearest(np.array([vector("point", point)]), self.ways.is_open)
         return (
             None
             if triangles[0] < 0
@@ -144,12 +145,16 @@ class NavMesh(checks.Strict):
 
     def mesh(self) -> Mesh:
         """Its open ground, to look at. It has the true heights only at its corners."""
-        triangles = np.flatnonzero(ways_in(self).is_open)
+        triangles = np.flatnonzero(self.ways.is_open)
         places = self._surface.starts[triangles, ::-1].ravel()
         return Mesh(
             np.column_stack([places.real, self._surface.height(triangles.repeat(3), places), places.imag]),
             name="NavMesh",
         )
+
+    @property
+    def ways(self) -> Ways:
+        return ways_of(self._surface, self._closed, self._links)
 
     def _save_(self) -> dict[str, Any]:
         doors = [EntityRef(each, weak=True) for each in self._doors]
@@ -170,10 +175,6 @@ class NavMesh(checks.Strict):
 
     def __repr__(self) -> str:
         return f"NavMesh({len(self._surface.corners)} triangles)"
-
-
-def ways_in(mesh: NavMesh) -> Ways:
-    return ways_of(mesh._surface, mesh._closed, mesh._links)
 
 
 def corners_of(surface: Surface, roots: list[Root]) -> NDArray[np.float64]:

@@ -26,6 +26,7 @@ class Link(checks.Strict, Transient):
     """What `link` gives. `server` and `client` are the two sessions."""
 
     __slots__ = ("_app", "_conditions", "_ends", "client", "server")
+    _internal = "connect"
     server: Session
     client: Session
 
@@ -56,7 +57,7 @@ class Link(checks.Strict, Transient):
 
     def mirror(self, entity: int) -> int | None:
         """The client's entity for one of the server's, or None if it has none yet."""
-        return self.client._side.from_wire(checks.integer("The entity", entity), HOST) or None
+        return self.client.side.from_wire(checks.integer("The entity", entity), HOST) or None
 
     @checks.keywords
     def set(
@@ -81,7 +82,7 @@ class Link(checks.Strict, Transient):
         for each in self._ends:
             each.ended = each.ended or "nothing was heard for too long"
 
-    def _connect(self) -> WireEnd:
+    def connect(self) -> WireEnd:
         self._ends = ours, theirs = wire(self._conditions)
         if self.server.status == "closed":
             ours.ended = "the server has closed"
@@ -125,7 +126,7 @@ def link(
     if not isinstance(server := side_of(server_app.world), Server):
         raise NetworkError("The first App is a client, so it cannot be a server.")
     made.client = begin(
-        client_app, client := Client(Schema(*listed), server.version, server.password, "", [], made._connect)
+        client_app, client := Client(Schema(*listed), server.version, server.password, "", [], made.connect)
     )
     client.send(client_app.world)
     server.receive(server_app.world, 0)

@@ -20,31 +20,34 @@ from vitrail.systems.net.side import Received
 M = TypeVar("M")
 
 
-class Session(checks.Strict, Transient):
+class Session(checks.Guarded, Transient):
     """A resource, which `host` and `join` give. The server is player 1, and clients count from 2."""
 
-    __slots__ = ("_side", "_world")
+    __slots__ = ("_world", "side")
+    _internal = "side"
+    side: Server | Client
 
     def __init__(self, world: World, side: Server | Client) -> None:
-        self._world, self._side = weakref.proxy(world), side
+        self._world = weakref.proxy(world)
+        self._set(side=side)
 
     @property
     def is_server(self) -> bool:
-        return isinstance(self._side, Server)
+        return isinstance(self.side, Server)
 
     @property
     def status(self) -> Literal["connecting", "connected", "closed"]:
-        return self._side.status  # type: ignore[return-value]
+        return self.side.status  # type: ignore[return-value]
 
     @property
     def reason(self) -> str:
         """Why it is closed."""
-        return self._side.reason
+        return self.side.reason
 
     @property
     def player(self) -> int:
         """This game's own number, or 0 until a client is let in."""
-        return self._side.player
+        return self.side.player
 
     @property
     def players(self) -> tuple[int, ...]:
@@ -64,33 +67,33 @@ class Session(checks.Strict, Transient):
     @property
     def token(self) -> str:
         """A client's secret. Given to `join`, it gets the same player's number back."""
-        return self._side.token
+        return self.side.token
 
     @property
     def aim(self) -> Vec3:
         """Any three numbers that a player sends with their input, such as where they look."""
-        return self._side.aim
+        return self.side.aim
 
     @aim.setter
     def aim(self, value: VectorLike) -> None:
-        self._side.aim = Vec3(*(checks.number("aim", each, -1e15, 1e15) for each in vector("aim", value)))
+        self.side.aim = Vec3(*(checks.number("aim", each, -1e15, 1e15) for each in vector("aim", value)))
 
     @property
     def bytes_sent(self) -> int:
         """So far, without what QUIC and UDP add."""
-        return self._side.bytes_sent
+        return self.side.bytes_sent
 
     @property
     def bytes_received(self) -> int:
-        return self._side.bytes_received
+        return self.side.bytes_received
 
     def controlled(self) -> list[tuple[int, PlayerInput]]:
         """For a fixed system: each entity that a player steers, with that player's input in this step.
 
         On the server those are everybody's, and on a client its own, which then move with no delay.
         """
-        inputs = self._side.inputs
-        return [(entity, inputs[owner]) for entity, owner in self._side.owned(self._world) if owner in inputs]
+        inputs = self.side.inputs
+        return [(entity, inputs[owner]) for entity, owner in self.side.owned(self._world) if owner in inputs]
 
     @checks.keywords
     def send(self, message: object, to: int | None = None) -> None:
@@ -100,11 +103,11 @@ class Session(checks.Strict, Transient):
         """
         if to not in (None, HOST) and not self.is_server:
             raise ArgumentError("A client sends only to the server.")
-        self._side.send_message(self._world, self._side.packed(message), to)
+        self.side.send_message(self._world, self.side.packed(message), to)
 
     def read(self, kind: type[M]) -> list[tuple[int, M]]:
         """The senders and the messages of one class. Each system reads each once, as it does events."""
-        if kind not in self._side.schema.messages:
+        if kind not in self.side.schema.messages:
             raise ArgumentError(f"{kind!r} is not among the messages that were given to host, join or link.")
         return [
             (each.sender, each.message)
@@ -123,31 +126,31 @@ class Session(checks.Strict, Transient):
 
     def reconnect(self) -> None:
         """Have a client join again, as the same player."""
-        if not isinstance(self._side, Client):
+        if not isinstance(self.side, Client):
             raise NetworkError("Only a client can reconnect.")
-        self._side.send(self._world)
-        self._side.close(self._world, "it is joining again")
-        self._side.open()
+        self.side.send(self._world)
+        self.side.close(self._world, "it is joining again")
+        self.side.open()
 
     def close(self) -> None:
         """Leave, or stop serving. The entities stay as they are. Closing the App does this too."""
         if not self.is_server:
-            self._side.send(self._world)
-        self._side.close(self._world, "the server has closed" if self.is_server else "the player has left")
+            self.side.send(self._world)
+        self.side.close(self._world, "the server has closed" if self.is_server else "the player has left")
 
     _close_ = close
 
     def _server(self, name: str) -> Server:
-        if not isinstance(self._side, Server):
+        if not isinstance(self.side, Server):
             raise NetworkError(f"Only the server's session has {name}.")
-        return self._side
+        return self.side
 
     def __repr__(self) -> str:
         return f"<Session of player {self.player}, {self.status}>"
 
 
 def side_of(world: World) -> Any:
-    return world.resources[Session]._side
+    return world.resources[Session].side
 
 
 def begin(app: BaseApp, side: Server | Client) -> Session:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vitrail.components.animation.layers import AnimationLayer, layer_way
+from vitrail.components.animation.layers import AnimationLayer
 from vitrail.framework import checks
 from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.ecs.columnar import Columnar
@@ -40,7 +40,7 @@ def write_tweens(
     runner, names = world.resources[TaskRunner], {curve: name for name, curve in EASES.items()}
     for tween in runner.tweens.values():
         target, layer = (
-            layer_way(tween.target) if isinstance(tween.target, AnimationLayer) else (tween.target, None)
+            tween.target.address() if isinstance(tween.target, AnimationLayer) else (tween.target, None)
         )
         if tween.done or runner.states.has_left(tween.owner):
             continue

@@ -26,7 +26,7 @@ def transparent(context: PassContext) -> None:
         context.draw(draws)
         return
     # Glass and blend modes need what is behind them to be finished, so all between them is sorted.
-    needs_order = refracts if context.options.transparency == "peeled" else attrgetter("_is_glass")
+    needs_order = refracts if context.options.transparency == "peeled" else attrgetter("is_glass")
     glass = [
         number
         for number, draw in enumerate(draws)

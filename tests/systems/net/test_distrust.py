@@ -183,7 +183,7 @@ def test_a_server_that_breaks_a_rule_is_left_with_the_reason(app, guest, frames,
 def test_motion_for_a_time_that_never_comes_does_not_pile_up(app, guest, monkeypatch):
     monkeypatch.setattr("vitrail.systems.net.showing.timeline._MOST_ROWS", 500)
     end = wire_of(net := link(app, guest, [Transform]), True)
-    kind = [each.type for each in net.client._side.schema.kinds].index(Transform)
+    kind = [each.type for each in net.client.side.schema.kinds].index(Transform)
 
     for number in range(20):
         end.send_datagrams(
@@ -191,7 +191,7 @@ def test_motion_for_a_time_that_never_comes_does_not_pile_up(app, guest, monkeyp
         )
         guest.step()
 
-    assert len(net.client._side._mirror.tracks[Transform.position].waiting) == 10
+    assert len(net.client.side._mirror.tracks[Transform.position].waiting) == 10
 
 
 def test_a_server_cannot_repaint_a_texture_that_the_client_read_from_a_file(app, guest, tmp_path):
@@ -199,7 +199,7 @@ def test_a_server_cannot_repaint_a_texture_that_the_client_read_from_a_file(app,
     texture, net = Texture.load(tmp_path / "own.png"), link(app, guest, [Material])
     app.world.spawn(Material.unlit(texture=texture), Replicated())
     net.step(9)
-    [name] = [name for name, each in net.client._side._mirror.reader._assets.items() if each is texture]
+    [name] = [name for name, each in net.client.side._mirror.reader._assets.items() if each is texture]
     other = json.dumps({"$Texture": {"array": [[200]]}}).encode()
 
     wire_of(net, True).send_frame(moment(0.2, [Asset(name, False, [whole(other)])]))
@@ -211,7 +211,7 @@ def test_a_server_cannot_repaint_a_texture_that_the_client_read_from_a_file(app,
 def test_another_protocol_is_refused_with_the_reason(joined):
     _, net = joined()
     net.client.reconnect()
-    net.client._side._has_greeted = True
+    net.client.side._has_greeted = True
 
     wire_of(net).send_frame(encode(Hello(protocol.VERSION + 1)))
     net.step(2)

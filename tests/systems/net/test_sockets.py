@@ -202,7 +202,7 @@ def test_a_certificate_is_checked_against_its_authority(new_app, tmp_path):
 def test_a_host_listens_on_this_machine_alone_and_frees_its_port(new_app):
     session = host(app := new_app(), port=0)
     port = session.port
-    assert session._side.listener._socket.getsockname() == ("127.0.0.1", port)
+    assert session.side.listener._socket.getsockname() == ("127.0.0.1", port)
     with pytest.raises(NetworkError, match="Cannot listen"):
         host(new_app(), port=port)
     with pytest.raises(ArgumentError, match="a name and a port"):
