@@ -1,4 +1,8 @@
-"""A map that tilts the normal, with red to the right and green up, as glTF has it."""
+"""A map that tilts the normal, with red to the right and green up, as glTF has it.
+
+A mesh with no tangents gets them from screen derivatives, which follow skins and morphs. No MikkTSpace
+library is on PyPI to make them with.
+"""
 
 from vitrail.components.material_features.feature import LIT, MAP_OPTION, MaterialFeature
 from vitrail.framework import checks

@@ -2,6 +2,8 @@
 
 A joint turns away from its rest as the source's does, as seen in the model's space and not in its parent's.
 So the two rigs may have other axes, units and joints in between. The target keeps its own bone lengths.
+
+This is done once for each skeleton and gives ordinary tracks, so playing them costs what any clip does.
 """
 
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,7 @@
-"""Wavefront OBJ."""
+"""Wavefront OBJ.
+
+The reader is our own, as trimesh misreads negative indices and takes half a second to import.
+"""
 
 import re
 from typing import Any

@@ -1,4 +1,7 @@
-"""Stanford PLY, binary or text."""
+"""Stanford PLY, binary or text.
+
+The reader is our own, as trimesh refuses a binary file that mixes triangles and quads.
+"""
 
 import re
 import struct

@@ -1,4 +1,8 @@
-"""Reads Khronos's KTX 2.0 textures. The largest level of the first image is decoded to plain pixels."""
+"""Reads Khronos's KTX 2.0 textures. The largest level of the first image is decoded to plain pixels.
+
+OpenGL 4.1 promises no compressed colour format, and a Texture of plain pixels can be read and edited like any
+other.
+"""
 
 import struct
 import sys

@@ -1,6 +1,8 @@
 """The Unicode bidirectional algorithm (UAX #9). Comments give the numbers of its rules.
 
 Each character gets a level. Odd levels run from right to left.
+
+The libraries for this give reordered text but not its levels, which shaping needs.
 """
 
 import unicodedata

@@ -1,4 +1,8 @@
-"""Clips that move entities, and the skins and morphs that bend their meshes."""
+"""Clips that move entities, and the skins and morphs that bend their meshes.
+
+Joints are ordinary entities, so rigid and skinned animation share one path, and anything can ride on a joint
+or steer one.
+"""
 
 from typing import Any
 

@@ -2,6 +2,11 @@
 
 Each probe has a slot, and a tile for that slot in every texture. The shader of each pass says what its
 tile holds.
+
+Probes trace rays in fragment shaders. Rasterising what they see would cost the scene's vertices again for
+each face of each probe, and would need shadow maps for places that no camera sees. Rays also pass through
+glass and holes, and can be aimed at small lamps. A probe keeps four planes and no map of distances, because a
+plane is exact for a wall of any thickness, and all four fit one texel.
 """
 
 from collections.abc import Collection, Mapping

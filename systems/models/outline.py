@@ -1,4 +1,7 @@
-"""What a save records of a model, so that a later export can be compared with it."""
+"""What a save records of a model, so that a later export can be compared with it.
+
+Without it, a part that the game despawned could not be told from one that the artist added.
+"""
 
 import zlib
 from collections.abc import Mapping

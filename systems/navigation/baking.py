@@ -1,4 +1,8 @@
-"""From shapes to a Surface."""
+"""From shapes to a Surface.
+
+The level is sampled on a grid, which treats stairs, terrain and floors above floors alike. What is walkable
+is then outlined, and cut into triangles by shapely.
+"""
 
 import math
 from typing import Any

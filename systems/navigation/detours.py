@@ -2,6 +2,9 @@
 
 A wave spreads from the one that is held up, over a grid of cells about its own size, until it meets the path
 again beyond them. Each of its steps is made as an agent's is, so it keeps to the mesh and to its own floor.
+
+Steering by neighbours alone is cheap but cannot leave a dead end, which is why this exists. It is dear, so at
+most one agent searches in a step, and a queue never does.
 """
 
 from itertools import pairwise

@@ -1,6 +1,8 @@
 """A widget as it is laid out. A change marks its node, and only marked nodes are worked on again.
 
 A node knows its parts' places from its own top left. So scrolling moves one rectangle, however long the list.
+
+Nodes are transient, so that widgets stay plain data for saves and checkpoints.
 """
 
 from collections.abc import Callable, Iterator, Sequence

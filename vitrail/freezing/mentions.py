@@ -1,4 +1,8 @@
-"""The paths that Python code may name, worked out from its syntax alone."""
+"""The paths that Python code may name, worked out from its syntax alone.
+
+Running the game would find only the levels that the run reaches, and taking its whole folder would ship
+secrets and sources.
+"""
 
 import ast
 import re

@@ -1,4 +1,8 @@
-"""Tiled's XML, as the tree that its JSON would be. Numbers stay text, for the next step to check."""
+"""Tiled's XML, as the tree that its JSON would be. Numbers stay text, for the next step to check.
+
+It is read with expat, as pytiled-parser drops class properties, and has no way to refuse entities or to limit
+what it unpacks.
+"""
 
 from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder

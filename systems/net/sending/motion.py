@@ -1,4 +1,7 @@
-"""The rounded values of what keeps changing. They are rounded once, and each client is sent its share."""
+"""The rounded values of what keeps changing. They are rounded once, and each client is sent its share.
+
+They go in datagrams, which need no answer: the exact value goes on the stream once it stops changing.
+"""
 
 import functools
 from collections.abc import Iterator

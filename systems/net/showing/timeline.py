@@ -1,4 +1,10 @@
-"""All that a client has heard of the server's world, kept until its time comes."""
+"""All that a client has heard of the server's world, kept until its time comes.
+
+A *moment* is all that is sure to arrive of one server frame. A client never shows a time for which it may
+lack one, since it could then show what never happened. So small moments are repeated in the next datagrams,
+which come sooner than QUIC's own repeat. A player whose line is full is sent none, and later gets one that
+covers the gap.
+"""
 
 from collections import deque
 from collections.abc import Iterator

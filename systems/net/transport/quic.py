@@ -1,4 +1,8 @@
-"""Connections over QUIC, which aioquic does without asyncio, so that a game's step drives them."""
+"""Connections over QUIC, which aioquic does without asyncio, so that a game's step drives them.
+
+`link` and real sockets then share all the code above the connection. Only a closed game's last frames are
+left to a thread.
+"""
 
 import contextlib
 import logging

@@ -2,6 +2,9 @@
 
 The gradient sky is a panorama too. Its channels hold how much of each of its three colours a direction
 shows, so it is blurred once, and its colours may change every frame for nothing.
+
+The blur is done on the CPU, by a Fourier transform along each row. That is exact, with no speckles from a
+sun, and the same on every driver.
 """
 
 import functools

@@ -1,4 +1,7 @@
-"""Cuts a failing script down to what the failure needs: fewer gestures, then shorter ones, then sooner."""
+"""Cuts a failing script down to what the failure needs: fewer gestures, then shorter ones, then sooner.
+
+It works on whole gestures, so that a press never loses its release.
+"""
 
 from collections.abc import Callable
 from itertools import pairwise
