@@ -178,13 +178,13 @@ def _demo(options: argparse.Namespace, rest: list[str]) -> int:
 
 
 def _explore(options: argparse.Namespace, rest: list[str]) -> int:
-    from vitrail.testing.exploring.command import Job, explore_script
+    from vitrail.testing.exploring.command import ExploreJob, explore_script
 
     script = Path(options.script).absolute()
     if not (script := script if script.is_file() else _demos().get(options.script, script)).is_file():
         raise _UsageError(f"There is no script {script}.")
     keys, record = options.keys.split(",") if options.keys else None, Path(options.record)
-    job = Job(
+    job = ExploreJob(
         script,
         rest,
         int(options.seconds),

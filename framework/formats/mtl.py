@@ -25,7 +25,7 @@ _NUMBER = r"\s+[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?(?=\s)"
 _OPTION = re.compile(rf"-([a-z]+)((?:{_NUMBER}){{1,3}}|\s+\w+)\s+")
 
 
-def read_mtl(context: LoadContext, path: Path) -> "dict[str, Entry]":
+def read_mtl(context: LoadContext, path: Path) -> "dict[str, MtlEntry]":
     data = context.read(path)
     entries: dict[str, dict[str, tuple[int, str]]] = {}
     entry: dict[str, tuple[int, str]] = {}
@@ -35,10 +35,10 @@ def read_mtl(context: LoadContext, path: Path) -> "dict[str, Entry]":
         elif rest:
             entry[key] = number, rest
     is_linear = re.search(rb"#\s*Blender", data[:200]) is not None  # the others write colours as shown
-    return {name: Entry(context, path, lines, is_linear) for name, lines in entries.items()}
+    return {name: MtlEntry(context, path, lines, is_linear) for name, lines in entries.items()}
 
 
-class Entry:
+class MtlEntry:
     """One material's statements. Its images are read only if `surface` is called."""
 
     def __init__(

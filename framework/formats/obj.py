@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.framework.formats.blueprint import Blueprint, Node, Part, Surface, unique_names
-from vitrail.framework.formats.mtl import PLAIN, Entry, read_mtl
+from vitrail.framework.formats.mtl import PLAIN, MtlEntry, read_mtl
 from vitrail.framework.formats.polygons import Indices, Picked, Polygons, unit_colors, welded
 from vitrail.framework.formats.text import file_names, not_numbers, possible_names, statements
 from vitrail.framework.graphics.mesh import shared_mesh
@@ -104,7 +104,7 @@ def read_obj(context: LoadContext, data: bytes) -> Blueprint:
 
 
 def _surfaces(context: LoadContext, libraries: list[str], used: set[str]) -> dict[str, Surface]:
-    entries: dict[str, Entry] = {}
+    entries: dict[str, MtlEntry] = {}
     complete = bool(libraries)
     for name in dict.fromkeys(libraries):
         try:

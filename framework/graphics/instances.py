@@ -27,7 +27,7 @@ class Uncomposed(NamedTuple):
         return compose_many(parts[:, :3], parts[:, 3:7], parts[:, 7:])
 
 
-class Edit(NamedTuple):
+class RowEdit(NamedTuple):
     rows: NDArray[np.intp]
     values: Floats
 
@@ -37,7 +37,7 @@ class Matrices:
 
     __slots__ = ("_array", "base", "edits")
 
-    def __init__(self, base: Floats | Uncomposed, edits: tuple[Edit, ...] = ()) -> None:
+    def __init__(self, base: Floats | Uncomposed, edits: tuple[RowEdit, ...] = ()) -> None:
         self.base, self.edits = base, edits
         self._array = None if edits or isinstance(base, Uncomposed) else frozen(base)
 
@@ -58,9 +58,9 @@ class Matrices:
 
     def edited(self, rows: NDArray[np.intp], values: Floats) -> "Matrices":
         base, edits = (self.base, self.edits) if len(self.edits) < _MAX_EDITS else (self.array, ())
-        return Matrices(base, (*edits, Edit(rows, values)))
+        return Matrices(base, (*edits, RowEdit(rows, values)))
 
-    def edits_since(self, before: "Matrices") -> tuple[Edit, ...] | None:
+    def edits_since(self, before: "Matrices") -> tuple[RowEdit, ...] | None:
         """None unless these are `before` with more edits."""
         count = len(before.edits)
         follows = before.base is self.base and count <= len(self.edits)

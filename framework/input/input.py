@@ -9,7 +9,7 @@ from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError, suggest
 from vitrail.framework.input.capture import KeyCapture
 from vitrail.framework.input.keys import MAX_PADS, MEANINGS, US_CAPS, WAYS, meaning
-from vitrail.framework.input.layout import Layout
+from vitrail.framework.input.layout import KeyboardLayout
 from vitrail.framework.input.state import InputState
 from vitrail.framework.reflection.registry import Transient
 
@@ -215,7 +215,7 @@ class Input(checks.Strict, Transient):
         """Say what physical keys type, as in `{"physical_w": "z"}`. The others are as on a US keyboard."""
         for place, cap in checks.instance("The layout", caps, Mapping).items():
             checks.instance(f"What {checks.option('A physical key', place, US_CAPS)} types", cap, str)
-        self._state.send("layout", Layout({place: cap.lower() for place, cap in caps.items()}).caps)
+        self._state.send("layout", KeyboardLayout({place: cap.lower() for place, cap in caps.items()}).caps)
 
 
 def _checked(keys: Keys, actions: tuple[str, ...] = ()) -> tuple[str, ...]:

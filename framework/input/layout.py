@@ -8,7 +8,7 @@ from vitrail.framework.input.keys import US_CAPS, US_NAMES
 _LATIN_LETTERS = 13  # a layout with this many of a to z is Latin; most have all 26, and the others none
 
 
-class Layout:
+class KeyboardLayout:
     """`caps` has what each physical key types with no modifier. One that is left out is as in the US."""
 
     def __init__(self, caps: Mapping[str, str]) -> None:

@@ -10,7 +10,7 @@ from vitrail.framework.errors import ArgumentError
 from vitrail.framework.flow.states import StateStack
 from vitrail.framework.input.capture import KeyCapture
 from vitrail.framework.input.keys import MEANINGS, MOUSE_MOVES, meaning
-from vitrail.framework.input.layout import Layout
+from vitrail.framework.input.layout import KeyboardLayout
 from vitrail.framework.input.window_state import WindowState
 from vitrail.framework.reflection.registry import register_type
 
@@ -59,7 +59,7 @@ class InputState:
         self.axes: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {}
         self.pads: set[int] = set()
         self.asked: set[str] = set()  # every key that has been named, which the explorer then tries
-        self.layout, self.mouse, self.dead_zone = Layout({}), (0.0, 0.0), 0.2
+        self.layout, self.mouse, self.dead_zone = KeyboardLayout({}), (0.0, 0.0), 0.2
         self.seen, self.unseen = _Changes(), {stage: _Changes() for stage in stages}
 
     def __getstate__(self) -> Any:
@@ -106,7 +106,7 @@ class InputState:
             case "unplug", pad:
                 self.pads.discard(pad)
             case "layout", caps:
-                self.layout = Layout(caps)
+                self.layout = KeyboardLayout(caps)
             case ("close",):
                 self.window.close_requested = True
 

@@ -36,7 +36,7 @@ class Roots(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
+class CharacterBatch:
     """Characters with the same clips and layers, which in each play the same clip and fade from the same."""
 
     sampler: PoseSampler
@@ -53,7 +53,7 @@ class Batch:
         return self.sampler.clip_set
 
 
-def play(events: Events, block: Block, batch: Batch, dt: float) -> Array | None:
+def play(events: Events, block: Block, batch: CharacterBatch, dt: float) -> Array | None:
     """Gives how far root motion takes each character, in its own space."""
     pose, travel = _base_pose(events, Playheads(block, batch.rows, None), batch, dt)
     for number, (layer, mask) in enumerate(zip(batch.setup.layers, batch.masks, strict=True)):
@@ -64,7 +64,9 @@ def play(events: Events, block: Block, batch: Batch, dt: float) -> Array | None:
     return travel
 
 
-def _base_pose(events: Events, heads: Playheads, batch: Batch, dt: float) -> tuple[Pose, Array | None]:
+def _base_pose(
+    events: Events, heads: Playheads, batch: CharacterBatch, dt: float
+) -> tuple[Pose, Array | None]:
     number, former, playing = (heads[name] for name in ("_clip", "_former", "playing"))
     if number[0] == NO_CLIP:
         return batch.rest, None
@@ -91,7 +93,13 @@ def _base_pose(events: Events, heads: Playheads, batch: Batch, dt: float) -> tup
 
 
 def _layered(
-    events: Events, heads: Playheads, batch: Batch, layer: LayerSetup, mask: Mask, below: Pose, dt: float
+    events: Events,
+    heads: Playheads,
+    batch: CharacterBatch,
+    layer: LayerSetup,
+    mask: Mask,
+    below: Pose,
+    dt: float,
 ) -> Pose:
     number, former, weight = (
         int(heads["_clip"][0]),
@@ -124,7 +132,7 @@ def _layered(
 
 
 def _over(
-    batch: Batch,
+    batch: CharacterBatch,
     number: int,
     strides: list[Stride],
     layer: LayerSetup,
@@ -154,7 +162,7 @@ def _is_one_pose(clip: Clip) -> bool:
     return all((each.values == each.values[:1]).all() for each in clip.tracks)
 
 
-def _reference(batch: Batch, stride: Stride) -> Pose:
+def _reference(batch: CharacterBatch, stride: Stride) -> Pose:
     """What an additive clip's motion is measured from: its start, or if it never moves, the rest pose."""
     if _is_one_pose(batch.clip_set.clip(stride.clip)):
         return batch.rest
@@ -179,7 +187,7 @@ def _mixed(poses: list[Pose], strides: list[Stride]) -> Pose:
     return pose
 
 
-def _rooted(batch: Batch, strides: list[Stride]) -> tuple[Pose, Any]:
+def _rooted(batch: CharacterBatch, strides: list[Stride]) -> tuple[Pose, Any]:
     """The pose without the root's level travel, and how much of that there was in this frame."""
     sampler, roots, joint = batch.sampler, batch.roots, batch.root
     poses = [sampler.sample(each.clip, each.after, batch.rest) for each in strides]
@@ -205,13 +213,13 @@ def _count_down(heads: Playheads, dt: float) -> Array:
     return left
 
 
-def _announce_marks(events: Events, batch: Batch, *rest: Any) -> None:
+def _announce_marks(events: Events, batch: CharacterBatch, *rest: Any) -> None:
     for event in passed_marks(batch.clip_set, *rest):
         events.emit(event)
 
 
 def _finish(
-    events: Events, batch: Batch, heads: Playheads, number: int, ended: Array, layer: str | None
+    events: Events, batch: CharacterBatch, heads: Playheads, number: int, ended: Array, layer: str | None
 ) -> None:
     if ended.any():
         heads["playing"] = (heads["playing"] != 0) & ~ended

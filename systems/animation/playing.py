@@ -33,7 +33,7 @@ from vitrail.framework.reflection.data import ReplaceHooks, SaveHooks
 from vitrail.framework.reflection.registry import describe, register_type
 from vitrail.systems.animation import root_motion
 from vitrail.systems.animation.binding import FIELDS, Binding, bind, named_below, with_rest_pose
-from vitrail.systems.animation.mixing import Batch, Mask, Roots, play
+from vitrail.systems.animation.mixing import CharacterBatch, Mask, Roots, play
 from vitrail.systems.transforms import WorldMatrices
 
 _HIDDEN = hidden_fields(Animator)
@@ -104,7 +104,7 @@ class AnimationState:
             for kind, rows in self._rows.items()
         ]
 
-    def _batches(self, world: World, block: Block) -> list[Batch]:
+    def _batches(self, world: World, block: Block) -> list[CharacterBatch]:
         places = self._rows[Transform], self._rows[Morph]
         key = block, block.changed_at(_HIDDEN.clip_set, _HIDDEN.setup), places
         groups = self._cache.get(key, partial(self._groups_of, world, block))
@@ -154,12 +154,12 @@ class AnimationState:
             for name, entities in binding.entities.items()
         }
 
-    def _split(self, block: Block, group: _Group) -> list[Batch]:
+    def _split(self, block: Block, group: _Group) -> list[CharacterBatch]:
         playing, clip, former, layers = (block.read(field)[group.rows] for field in _CHOICES)
         layers = layers[:, : 2 * len(group.setup.layers)]
         is_active = (playing & (clip != NO_CLIP)) | (layers != NO_CLIP).any(axis=1)
         return [
-            Batch(
+            CharacterBatch(
                 group.sampler,
                 group.setup,
                 group.rows[members],

@@ -13,7 +13,7 @@ T = TypeVar("T")
 Work: TypeAlias = Generator[int, None, T]
 
 
-class Hierarchy(NamedTuple):
+class BVH(NamedTuple):
     """A node is its low corner and the node to try if a ray misses it, or -1; and then its high corner and
     its first child, or for a leaf -1 minus its first place in `order`."""
 
@@ -29,7 +29,7 @@ class Hierarchy(NamedTuple):
         return nodes.reshape(-1, 4)
 
 
-def build_hierarchy(low: Floats, high: Floats, leaf_size: int) -> Work[Hierarchy]:
+def build_hierarchy(low: Floats, high: Floats, leaf_size: int) -> Work[BVH]:
     """A node is halved by what its boxes differ most in: x, y, z, or size, which parts walls from pots."""
     facts = np.vstack([(low + high).T / 2, (high - low).max(axis=1) / 2, low.T, high.T]).astype(np.float32)
     order, items, levels = np.arange(len(low)), np.arange(len(low)), []
@@ -58,4 +58,4 @@ def build_hierarchy(low: Floats, high: Floats, leaf_size: int) -> Work[Hierarchy
         )
         made += len(counts)
         yield len(owner) + 1000
-    return Hierarchy(np.concatenate(levels).astype(np.float32).reshape(-1, 2, 4), order)
+    return BVH(np.concatenate(levels).astype(np.float32).reshape(-1, 2, 4), order)

@@ -40,7 +40,7 @@ class Volume(NamedTuple):
 
 
 @dataclass(eq=False)
-class Grid:
+class ProbeGrid:
     """A window onto the nodes that span a volume. As it slides, the slots that it leaves serve new nodes."""
 
     volume: Volume
@@ -88,7 +88,7 @@ class Grid:
         ]
 
 
-def plan_grids(volumes: Sequence[Volume]) -> list[Grid]:
+def plan_grids(volumes: Sequence[Volume]) -> list[ProbeGrid]:
     """Finest first."""
     share, most = MAX_PROBES // len(volumes), min(MAX_GRIDS // len(volumes), _MAX_CASCADES)
     grids = sorted(
@@ -99,11 +99,11 @@ def plan_grids(volumes: Sequence[Volume]) -> list[Grid]:
     return grids
 
 
-def _cascades(volume: Volume, probes: int, most: int) -> list[Grid]:
+def _cascades(volume: Volume, probes: int, most: int) -> list[ProbeGrid]:
     finest = volume.spacing or min(volume.spacing_for(min(_USUAL_PROBES, probes)), _USUAL_SPACING)
     if volume.nodes(finest).prod() <= probes or most == 1:
         spacing = finest if volume.nodes(finest).prod() <= probes else volume.spacing_for(probes)
-        return [Grid(volume, spacing, volume.nodes(spacing))]
+        return [ProbeGrid(volume, spacing, volume.nodes(spacing))]
     for count in range(2, most + 1):
         ratio = (volume.spacing_for(probes // count) / finest) ** (1 / (count - 1))
         if ratio <= _CASCADE_RATIO:
@@ -114,5 +114,5 @@ def _cascades(volume: Volume, probes: int, most: int) -> list[Grid]:
         nodes, side = volume.nodes(spacing), math.floor((probes // count) ** (1 / 3))
         while side < nodes.max() and np.minimum(nodes, side + 1).prod() <= probes // count:
             side += 1
-        grids.append(Grid(volume, spacing, np.minimum(nodes, side)))
+        grids.append(ProbeGrid(volume, spacing, np.minimum(nodes, side)))
     return grids

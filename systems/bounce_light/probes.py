@@ -20,7 +20,7 @@ from vitrail.framework.graphics.commands import SetTarget, whole
 from vitrail.framework.graphics.state import BoundProgram
 from vitrail.framework.graphics.texture import Format, RenderTexture
 from vitrail.framework.math.rect import Rect
-from vitrail.systems.bounce_light.grids import Grid
+from vitrail.systems.bounce_light.grids import ProbeGrid
 from vitrail.systems.render.record.encoder import Encoder, RenderTarget
 from vitrail.systems.render.record.state import IndirectLight
 
@@ -47,7 +47,7 @@ _SCRATCH: dict[str, tuple[tuple[int, int], Format]] = {
 
 
 class Probes:
-    def __init__(self, grids: list[Grid]) -> None:
+    def __init__(self, grids: list[ProbeGrid]) -> None:
         self.grids, self.count = grids, sum(each.count for each in grids)
         self.rows = -(-self.count // ROW)
         self._textures: dict[str, RenderTexture] = {}

@@ -13,7 +13,7 @@ from vitrail.framework.graphics.geometry import Geometry
 from vitrail.framework.graphics.texture import Texture, lookup_table
 from vitrail.framework.math.color import to_linear
 from vitrail.framework.math.matrices import Floats
-from vitrail.systems.bounce_light.bvh import Hierarchy, Work, build_hierarchy
+from vitrail.systems.bounce_light.bvh import BVH, Work, build_hierarchy
 from vitrail.systems.bounce_light.scenery import Scenery, glow_of
 from vitrail.systems.bounce_light.swatches import Swatches, plan_swatches
 from vitrail.systems.render.record.programs import is_one_sided_glass
@@ -25,7 +25,7 @@ _PRESENT, _CASTS, _OPAQUE, _CLOSED, _BOX, _UNLIT, _EXIT_ONLY, _ONE_SIDED = (1 <<
 
 
 class _Shape(NamedTuple):
-    tree: Hierarchy
+    tree: BVH
     triangles: Floats
     is_box: bool
 
@@ -125,7 +125,7 @@ def _shape_of(geometry: Geometry) -> Work[_Shape]:
     if is_box:  # which needs no search: it has one node, and then its triangles by the face that they are on
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         faces = 2 * np.abs(normals).argmax(axis=1) + (normals.sum(axis=1) < 0)
-        tree = Hierarchy(np.full((1, 2, 4), -1, np.float32), faces.argsort(kind="stable"))
+        tree = BVH(np.full((1, 2, 4), -1, np.float32), faces.argsort(kind="stable"))
     else:
         margin = 1e-5 * np.abs(geometry.bounds).max()
         tree = yield from build_hierarchy(corners.min(axis=1) - margin, corners.max(axis=1) + margin, 2)

@@ -21,7 +21,7 @@ _EASING = 0.1  # of the way to the latest light, in each frame
 _FRESH = np.iinfo(np.int64).max
 
 
-class Schedule:
+class ProbeSchedule:
     def __init__(self, probes: Probes) -> None:
         self.probes, self.is_settled, self.is_presentable = probes, False, False
         self._positions = np.full((probes.count, 3), np.inf)

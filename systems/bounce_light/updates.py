@@ -20,7 +20,7 @@ from vitrail.systems.bounce_light.grids import MAX_GRIDS, Volume, plan_grids
 from vitrail.systems.bounce_light.probes import Probes
 from vitrail.systems.bounce_light.ray_scene import RayScene, RaySceneBuilder
 from vitrail.systems.bounce_light.scenery import SceneryWatch
-from vitrail.systems.bounce_light.schedule import Schedule
+from vitrail.systems.bounce_light.schedule import ProbeSchedule
 from vitrail.systems.bounce_light.swatches import draw_swatches
 from vitrail.systems.render.extract.sky import ambient_light
 from vitrail.systems.render.record.encoder import Encoder
@@ -40,7 +40,7 @@ class BounceLight(Transient):
         self._building: Work[RayScene] | None = None
         self._bounds: Volume | None = None
         self._volumes: list[Volume] = []
-        self._schedule: Schedule | None = None
+        self._schedule: ProbeSchedule | None = None
         self._shown: Probes | None = None  # after new grids are planned, the old ones until those are ready
         self._scenery: dict[str, Any] = {}
         self._keywords: set[str] = set()
@@ -95,7 +95,7 @@ class BounceLight(Transient):
         # New grids start in the dark, so those of a volume that keeps moving get time to be shown.
         is_early = budget < np.inf and self._schedule is not None and not self._schedule.is_presentable
         if not is_early and not _are_near(volumes, self._volumes):
-            self._volumes, self._schedule = volumes, Schedule(Probes(plan_grids(volumes)))
+            self._volumes, self._schedule = volumes, ProbeSchedule(Probes(plan_grids(volumes)))
         assert self._schedule is not None
         self._schedule.follow(self._eye, self._watch.has_gloss)
         if self._look_at_lights(state) or has_new_scenery or not self._schedule.probes.inputs[1]:

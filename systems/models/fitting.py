@@ -17,7 +17,7 @@ from vitrail.framework.flow.states import StateStack
 from vitrail.framework.graphics.mesh import Mesh, joints_named
 from vitrail.systems.models.guessing import guess_outline
 from vitrail.systems.models.matching import Pairs, match_nodes, match_parts, pair_by
-from vitrail.systems.models.outline import POSE, Outline, is_near, pose_part
+from vitrail.systems.models.outline import POSE, ModelOutline, is_near, pose_part
 from vitrail.systems.models.refitting import Refit
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Fit:
         is_changed: bool = False,
     ) -> None:
         self.model, self._asset, self._report = model, asset, report
-        self.old = old = None if saved is None else msgspec.convert(saved, Outline)
+        self.old = old = None if saved is None else msgspec.convert(saved, ModelOutline)
         for number, node in enumerate(old.nodes if old else ()):
             if node.parent is not None and not 0 <= node.parent < number:
                 raise ValueError(f"the parent of {node.name!r} must be an earlier node")
@@ -96,7 +96,7 @@ class Fit:
                 world.remove(entity, Skin)
                 self.report("a mesh has more joints than the Skin that it was given")
 
-    def _matched_parts(self, old: Outline) -> dict[str, Any]:
+    def _matched_parts(self, old: ModelOutline) -> dict[str, Any]:
         nodes, by_name, found = self.model.outline.nodes, self.model._parts_.by_name, {}
         by_sum = {
             (what == "mesh", total): by_name.get(f"{what} {node.name}/{number}")
@@ -113,7 +113,7 @@ class Fit:
                     found[f"{what} {node.name}/{number}"] = same or by_sum.get((what == "mesh", total))
         return found
 
-    def _matched_clips(self, old: Outline) -> dict[str, Any]:
+    def _matched_clips(self, old: ModelOutline) -> dict[str, Any]:
         pairs: Pairs = {}
         olds, news = list(old.clips.items()), list(self.model.outline.clips.items())
         pair_by(pairs, olds, news, lambda clip: clip[0])

@@ -13,8 +13,8 @@ from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.formats.blueprint import Node
 from vitrail.systems.models.outline import (
+    ModelOutline,
     NodeOutline,
-    Outline,
     PartOutline,
     pose_of,
 )
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from vitrail.systems.models.fitting import Fit
 
 
-def guess_outline(fit: "Fit", world: World, root: int) -> Outline | None:
+def guess_outline(fit: "Fit", world: World, root: int) -> ModelOutline | None:
     """What this copy shows of the model. None if nothing shows a change."""
     held, named = world.resources[Storage].components, named_nodes(world, root)
     nodes, lost = {node.name: node for node in fit.model.nodes}, list(fit.stand_ins.values())
@@ -45,7 +45,7 @@ def guess_outline(fit: "Fit", world: World, root: int) -> Outline | None:
         return joints == skin.joints.tolist() and np.allclose(skin.inverse_binds, rig.inverse_binds)
 
     if draws(root):
-        return Outline([NodeOutline("", parts=[PartOutline("")])]) if lost else None
+        return ModelOutline([NodeOutline("", parts=[PartOutline("")])]) if lost else None
     drawn = {entity: parts(entity, name) for name, entity in named.items()}
     pieces = {each for entity, own in drawn.items() for each in own if each != entity}
     members, is_stale = set[int](), bool(lost)
@@ -78,4 +78,4 @@ def guess_outline(fit: "Fit", world: World, root: int) -> Outline | None:
     for outline in outlines:  # its copies have no names to be known by, so they are left as they are
         if outline.name in nodes and nodes[outline.name].instances is not None:
             outline.parts = [PartOutline(part.surface.name) for part in nodes[outline.name].parts]
-    return Outline(outlines) if is_stale else None
+    return ModelOutline(outlines) if is_stale else None

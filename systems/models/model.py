@@ -46,7 +46,7 @@ from vitrail.framework.math.matrices import Floats, frozen
 from vitrail.framework.reflection.registry import register_type
 from vitrail.systems.models.bounds import copies_of, rest_bounds, rest_triangles
 from vitrail.systems.models.fitting import Fit
-from vitrail.systems.models.outline import Outline, checksum, outline_of
+from vitrail.systems.models.outline import ModelOutline, checksum, outline_of
 
 
 class Parts(NamedTuple):
@@ -253,7 +253,7 @@ class Model(checks.Guarded):
         return own
 
     @cached_property
-    def outline(self) -> Outline:
+    def outline(self) -> ModelOutline:
         return outline_of(self)
 
     def _outline_(self, world: World, asset_name: Callable[[Any], str | None]) -> Any:
@@ -275,7 +275,7 @@ class Model(checks.Guarded):
         """An empty one, for a save whose file cannot be read."""
         return Model._set(Model(path, Blueprint([])), is_stand_in=True)
 
-    def keep_outline(self, saved: Outline) -> None:
+    def keep_outline(self, saved: ModelOutline) -> None:
         """A stand-in is saved as the model was, until its file is back."""
         self._set(outline=msgspec.structs.replace(saved, materials={}))
 

@@ -43,7 +43,7 @@ class NodeOutline(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True
     weights: list[float] = []  # of its morph targets, if any is not 0
 
 
-class Outline(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+class ModelOutline(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     nodes: list[NodeOutline] = []
     clips: dict[str, int] = {}
     properties: int = 0  # the checksum of its root's
@@ -51,7 +51,7 @@ class Outline(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     shape: int = 0  # the checksum of all its points, if a Collider is made of them
 
 
-def outline_of(model: "Model") -> Outline:
+def outline_of(model: "Model") -> ModelOutline:
     sums = {asset: _asset_sum(asset) for asset in model._parts_.names}
 
     def part_outline(part: Part) -> PartOutline:
@@ -76,7 +76,7 @@ def outline_of(model: "Model") -> Outline:
         )
 
     clips = {each.name: sums[each] for each in model.clips}
-    return Outline(list(map(node_outline, model.nodes)), clips, properties_sum(model.root_properties))
+    return ModelOutline(list(map(node_outline, model.nodes)), clips, properties_sum(model.root_properties))
 
 
 def properties_sum(values: Mapping[str, Any] | None) -> int:

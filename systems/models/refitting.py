@@ -30,8 +30,8 @@ from vitrail.framework.graphics.mesh import Mesh
 from vitrail.systems.models.matching import Pairs, match_parts
 from vitrail.systems.models.outline import (
     POSE,
+    ModelOutline,
     NodeOutline,
-    Outline,
     PartOutline,
     checksum,
     is_near,
@@ -47,7 +47,7 @@ if TYPE_CHECKING:
 class Refit:
     """For one copy. `pairs` says which node of the model each node of `old` is."""
 
-    def __init__(self, fit: "Fit", world: World, root: int, old: Outline, pairs: Pairs) -> None:
+    def __init__(self, fit: "Fit", world: World, root: int, old: ModelOutline, pairs: Pairs) -> None:
         self._fit, self._world, self._root, self._old, self._pairs = fit, world, root, old, pairs
         self._model, self._held = fit.model, world.resources[Storage].components
         named = named_nodes(world, root)

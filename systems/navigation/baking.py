@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.math.runs import ranges
-from vitrail.systems.navigation.regions import Doorway, Region, find_regions
+from vitrail.systems.navigation.regions import Doorway, NavRegion, find_regions
 from vitrail.systems.navigation.scenery import Shape
-from vitrail.systems.navigation.spans import Grid, Walker, find_spans
+from vitrail.systems.navigation.spans import SpanGrid, Walker, find_spans
 from vitrail.systems.navigation.surface import Surface, heights_in
 
 Array = NDArray[Any]
@@ -51,7 +51,7 @@ def bake(
     return _surface(regions, grid, walker.height)
 
 
-def _grid(shapes: list[Shape], radius: float, bounds: Array | None, cell: float | None) -> Grid:
+def _grid(shapes: list[Shape], radius: float, bounds: Array | None, cell: float | None) -> SpanGrid:
     points = np.concatenate([each.triangles.reshape(-1, 3)[:, ::2] for each in shapes])
     low, high = points.min(axis=0), points.max(axis=0)
     if bounds is not None:
@@ -64,12 +64,12 @@ def _grid(shapes: list[Shape], radius: float, bounds: Array | None, cell: float 
             f"A level of {size[0]:.0f} by {size[1]:.0f} m needs {width * depth:,} cells of {cell:.2g} m, "
             f"and the limit is {MAX_POINTS:,}. Give NavMesh.bake `bounds`, or a larger radius."
         )
-    return Grid(
+    return SpanGrid(
         low - cell * np.array([0.5371, 0.5613]), cell, width, depth
     )  # so that no point lies on a round number
 
 
-def _doorway(shapes: list[Shape], grid: Grid, walker: Walker) -> Doorway:
+def _doorway(shapes: list[Shape], grid: SpanGrid, walker: Walker) -> Doorway:
     points = grid.in_cells(np.concatenate([each.triangles.reshape(-1, 3) for each in shapes]))
     outline = shapely.multipoints(points[:, ::2]).convex_hull.buffer(
         walker.radius / grid.cell * 1.04, quad_segs=3
@@ -77,7 +77,7 @@ def _doorway(shapes: list[Shape], grid: Grid, walker: Walker) -> Doorway:
     return Doorway(outline, points[:, 1].min() - walker.height, points[:, 1].max())
 
 
-def _surface(regions: list[Region], grid: Grid, height: float) -> Surface:
+def _surface(regions: list[NavRegion], grid: SpanGrid, height: float) -> Surface:
     in_cells = np.concatenate([each.triangles for each in regions])
     corners, owners = (
         in_cells * grid.cell + grid.origin,

@@ -27,7 +27,7 @@ class Doorway(NamedTuple):
     high: float
 
 
-class Region(NamedTuple):
+class NavRegion(NamedTuple):
     triangles: Array  # (count, 3, 2)
     doors: list[list[int]]  # for each triangle
     corner: tuple[int, int]
@@ -37,7 +37,7 @@ class Region(NamedTuple):
 
 def find_regions(
     spans: Spans, radius: float, tolerance: float, tile: int, spacing: int, doorways: list[Doorway]
-) -> Iterator[Region]:
+) -> Iterator[NavRegion]:
     room = spans.clearance - radius
     quads = spans.quads[:, (room > 0)[spans.quads].any(axis=0)]
     if not quads.size:
@@ -58,7 +58,7 @@ def find_regions(
         near = [number for number, each in enumerate(doorways) if _bars(each, area, spans, own)]
         triangles, doors = _triangles(area, {number: doorways[number].outline for number in near})
         if len(triangles):
-            yield Region(
+            yield NavRegion(
                 triangles,
                 doors,
                 (int(start.real), int(start.imag)),

@@ -28,7 +28,7 @@ class Walker(NamedTuple):
     max_slope: float
 
 
-class Grid(NamedTuple):
+class SpanGrid(NamedTuple):
     origin: Array  # x and z
     cell: float
     width: int
@@ -46,7 +46,7 @@ class Spans(NamedTuple):
     clearance: Array  # to the nearest wall, if that is within reach
 
 
-def find_spans(shapes: list[Shape], grid: Grid, walker: Walker, reach: float) -> Spans:
+def find_spans(shapes: list[Shape], grid: SpanGrid, walker: Walker, reach: float) -> Spans:
     level = math.cos(math.radians(walker.max_slope)) - _HAIR
     climb = max(walker.step_height, grid.cell * math.tan(math.radians(walker.max_slope)) * 1.05) + 1e-3
     hits, steep = zip(*(_hits(each, grid, level) for each in shapes), strict=True)
@@ -69,7 +69,7 @@ def find_spans(shapes: list[Shape], grid: Grid, walker: Walker, reach: float) ->
     return Spans(x, z, y, quads, np.where(is_edge, 0, distances.found))
 
 
-def _hits(shape: Shape, grid: Grid, level: float) -> tuple[tuple[Array, ...], Array]:
+def _hits(shape: Shape, grid: SpanGrid, level: float) -> tuple[tuple[Array, ...], Array]:
     """Each point under it, with its top, its bottom and whether it is level; and its steep triangles."""
     a, b, c = shape.triangles.swapaxes(0, 1)
     normals = np.cross(b - a, c - a)
@@ -99,7 +99,7 @@ def _hits(shape: Shape, grid: Grid, level: float) -> tuple[tuple[Array, ...], Ar
     return hits, triangles[(np.abs(upright) < level) & normals.any(axis=1)]
 
 
-def _covered(triangles: Array, grid: Grid) -> tuple[Array, Array, Array]:
+def _covered(triangles: Array, grid: SpanGrid) -> tuple[Array, Array, Array]:
     """Each triangle's points of the grid. The outermost stay empty, so that no row joins the next."""
 
     def whole(low: Array, high: Array, side: int) -> tuple[Array, Array]:
@@ -149,7 +149,7 @@ def _joined(keys: Array, ceilings: Array, stride: int, climb: float, height: flo
 
 
 def _walls_near(
-    steep: Array, keys: Array, grid: Grid, height: float, climb: float
+    steep: Array, keys: Array, grid: SpanGrid, height: float, climb: float
 ) -> tuple[Array, Array, Array]:
     """Pairs of a span and a point of a wall within a cell of it, with that wall's top there."""
     found = []
@@ -165,7 +165,7 @@ def _walls_near(
     return spans, points, tops
 
 
-def _wall_samples(steep: Array, grid: Grid) -> Iterator[tuple[Array, Array, Array]]:
+def _wall_samples(steep: Array, grid: SpanGrid) -> Iterator[tuple[Array, Array, Array]]:
     """Points along each triangle that is too thin for the grid to catch, with its bottom and top."""
     flat = steep[:, :, 0] + 1j * steep[:, :, 2]
     order = (np.abs(np.roll(flat, -1, axis=1) - flat).argmax(axis=1)[:, None] + np.arange(3)) % 3

@@ -17,7 +17,7 @@ from vitrail.systems.net.protocol import HOST
 from vitrail.systems.net.schema import Schema
 from vitrail.systems.net.server import Server
 from vitrail.systems.net.session import Session, begin, side_of
-from vitrail.systems.net.transport.wire import Conditions, WireEnd, wire
+from vitrail.systems.net.transport.wire import NetworkConditions, WireEnd, wire
 
 T = TypeVar("T")
 
@@ -30,7 +30,7 @@ class Link(checks.Strict, Transient):
     server: Session
     client: Session
 
-    def __init__(self, app: Any, conditions: Conditions) -> None:
+    def __init__(self, app: Any, conditions: NetworkConditions) -> None:
         self._app, self._conditions = app, conditions
         self._ends: tuple[WireEnd, ...] = ()
 
@@ -112,7 +112,7 @@ def link(
     if unjoined(client_app) is server_app:
         raise NetworkError("An App cannot be its own client.")
     made, listed = (
-        Link(server_app, Conditions(random.Random(checks.integer("seed", seed, 0)))),
+        Link(server_app, NetworkConditions(random.Random(checks.integer("seed", seed, 0)))),
         (list(components), list(messages)),
     )
     made.set(latency, jitter, loss, bandwidth)

@@ -16,7 +16,7 @@ from vitrail.freezing.game_code import GameCode, read_game
 from vitrail.freezing.icon import write_icon
 from vitrail.freezing.needs import left_out_modules, left_out_names
 from vitrail.freezing.settings import BuildSettings, read_settings
-from vitrail.freezing.spec import NOTICES, Plan
+from vitrail.freezing.spec import NOTICES, BuildPlan
 from vitrail.launch import BUILT_ICON
 
 _MARK = "built-by-vitrail.txt"
@@ -88,7 +88,7 @@ def _prepare(work: Path, script: Path, settings: BuildSettings, game: GameCode, 
     copy_assets(game, assets, work / "assets")
     write_icon(folder / settings.icon if settings.icon else None, icon)
     left_out = left_out_modules(game, [folder / each for each in assets.shipped])
-    plan = Plan(str(script), settings.name, str(icon), sorted(game.late_imports), left_out)
+    plan = BuildPlan(str(script), settings.name, str(icon), sorted(game.late_imports), left_out)
     (work / "plan.json").write_bytes(msgspec.json.encode(plan))
     (work / "game.spec").write_text(_SPEC, "utf-8")
     (work / "start.py").write_text(start_script(settings, game, left_out), "utf-8")

@@ -16,7 +16,7 @@ NOTICES = "THIRD-PARTY-NOTICES.txt"
 _OF_THE_PLAYERS_SYSTEM = re.compile(r"lib(stdc\+\+|gcc_s|z|expat|uuid|mvec)\.so")
 
 
-class Plan(msgspec.Struct):
+class BuildPlan(msgspec.Struct):
     script: str
     name: str
     icon: str
@@ -29,7 +29,7 @@ def freeze(work: Path) -> None:
     from PyInstaller.building.api import COLLECT, EXE, PYZ
     from PyInstaller.building.build_main import Analysis
 
-    plan = msgspec.json.decode((work / "plan.json").read_bytes(), type=Plan)
+    plan = msgspec.json.decode((work / "plan.json").read_bytes(), type=BuildPlan)
     found = Analysis(
         [plan.script],
         hiddenimports=[*plan.late_imports, "vitrail.crashes"],

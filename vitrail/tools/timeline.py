@@ -34,7 +34,7 @@ class _Stretch(NamedTuple):
         return self.start + len(self.frames)
 
 
-class Timeline(Tool):
+class Rewinder(Tool):
     """Frames are counted from when it began. Away from the present, it keeps input from the game."""
 
     def __init__(self, world: World, loop: FrameLoop) -> None:

@@ -16,7 +16,7 @@ from vitrail.framework.graphics.texture import MAX_TABLE_ROWS
 Array = NDArray[Any]
 
 
-class Shape(NamedTuple):
+class MeshData(NamedTuple):
     pieces: dict[int, Geometry]  # by the number of the material
     joints: list[Element | None]  # None stands for the mesh's own node
     inverse_binds: Array
@@ -28,7 +28,7 @@ def channels_of(geometry: Element) -> list[Element]:
     return [each for deformer in deformers for each in deformer.parts("Deformer") if each.parts("Geometry")]
 
 
-def read_shape(document: Document, geometry: Element, placing: Array) -> Shape:
+def read_shape(document: Document, geometry: Element, placing: Array) -> MeshData:
     record, linear = geometry.record, placing[:3, :3]
     points = document.points(record.array(b"Vertices").reshape(-1, 3)) @ linear.T + placing[:3, 3]
     listed = record.array(b"PolygonVertexIndex", np.intp)
@@ -37,7 +37,7 @@ def read_shape(document: Document, geometry: Element, placing: Array) -> Shape:
     faces = np.repeat(np.arange(len(counts)), counts)
     kept = np.flatnonzero(counts[faces] > 2)  # the rest are lines and points
     if not len(kept):
-        return Shape({}, [], np.empty((0, 4, 4)))
+        return MeshData({}, [], np.empty((0, 4, 4)))
     vertices = np.where(listed < 0, ~listed, listed)[kept]
     polygons = Polygons(points, vertices, counts[counts > 2])
     ways = {"ByPolygonVertex": kept, "ByPolygon": faces[kept], "AllSame": np.zeros_like(kept)}
@@ -76,7 +76,7 @@ def read_shape(document: Document, geometry: Element, placing: Array) -> Shape:
             sources = np.zeros(len(piece.positions), np.intp)
             sources[piece.indices] = vertices[own]
             pieces[number] = replace(piece, morphs=morphs_of(names, offsets[:, sources], piece))
-    return Shape({number: each for number, each in pieces.items() if each.triangle_count}, joints, binds)
+    return MeshData({number: each for number, each in pieces.items() if each.triangle_count}, joints, binds)
 
 
 def _layer(

@@ -9,7 +9,7 @@ from vitrail.framework.formats.fbx.clips import read_clips
 from vitrail.framework.formats.fbx.custom import custom_properties
 from vitrail.framework.formats.fbx.document import Document, Element
 from vitrail.framework.formats.fbx.materials import PLAIN, Materials
-from vitrail.framework.formats.fbx.meshes import Shape, channels_of, read_shape
+from vitrail.framework.formats.fbx.meshes import MeshData, channels_of, read_shape
 from vitrail.framework.formats.fbx.records import read_records
 from vitrail.framework.formats.fbx.transforms import geometry_matrix, local_transform, parent_of
 from vitrail.framework.graphics.mesh import Mesh, shared_mesh
@@ -47,7 +47,7 @@ def _blueprint(context: LoadContext, document: Document) -> Blueprint:
         zip(named, unique_names(each.name or f"node {numbers[each]}" for each in named), strict=True)
     )
     materials, nodes, morphs = Materials(context, document), list[Node](), {}
-    shapes: dict[tuple[Element, bytes], tuple[Shape, dict[int, Mesh]]] = {}
+    shapes: dict[tuple[Element, bytes], tuple[MeshData, dict[int, Mesh]]] = {}
     for model in models:
         context.progress = 0.8 * len(nodes) / len(models)
         place: dict[str, Any] = {

@@ -33,7 +33,7 @@ ASEPRITE_SUFFIXES = ".ase", ".aseprite"
 MAX_FILE_BYTES, MAX_CELLS, MAX_OBJECTS, MAX_LAYERS, MAX_DEPTH = 2**26, 2**23, 100_000, 400, 32
 
 
-class Picture(NamedTuple):
+class ImageBlueprint(NamedTuple):
     atlas: Atlas
     frame: int = 0
     flip_x: bool = False
@@ -50,7 +50,7 @@ class Thing:
     facts: dict[str, Any] | None = None  # a MapObject's
     degrees: float = 0.0
     scale: Pair = 1.0, 1.0
-    picture: Picture | None = None
+    picture: ImageBlueprint | None = None
     outlines: list[Outline] = field(default_factory=list)
     visible: bool = True
     opacity: float = 1.0

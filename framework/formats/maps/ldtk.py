@@ -11,11 +11,11 @@ from vitrail.framework.formats.maps import ldtk_files as ldtk
 from vitrail.framework.formats.maps.blueprint import (
     MAX_LAYERS,
     Budget,
+    ImageBlueprint,
     Layer,
     Level,
     MapBlueprint,
     Pair,
-    Picture,
     Pixels,
     Thing,
     converted,
@@ -95,7 +95,7 @@ class _Reader:
         self._sheets = {each.uid: each for each in project.defs.tilesets}
         self._tilesets: dict[int | None, Tileset] = {}
         self._image = functools.cache(lambda name: named_image(context, name, context.path.parent))
-        self._markers: dict[tuple[float, ...], Picture | None] = {}
+        self._markers: dict[tuple[float, ...], ImageBlueprint | None] = {}
         self.with_icons: list[str] = []  # the names of layers
         self.with_no_image: list[str] = []
 
@@ -147,7 +147,7 @@ class _Reader:
                 "",
                 (each[0] / self._unit, -each[1] / self._unit),
                 scale=place.scale,
-                picture=Picture(atlas, frames[each[2:]]),
+                picture=ImageBlueprint(atlas, frames[each[2:]]),
             )
             for each in pieces
         ]
@@ -269,13 +269,13 @@ class _Reader:
             thing.picture, thing.visible = self._markers[key], False
         return thing
 
-    def _marker(self, tile: ldtk.Rect, pixels_per_unit: float) -> Picture | None:
+    def _marker(self, tile: ldtk.Rect, pixels_per_unit: float) -> ImageBlueprint | None:
         sheet = self._sheets.get(tile.tilesetUid)
         if sheet is None or not sheet.relPath:
             return None
         try:
             texture = self._image(sheet.relPath)
-            return Picture(
+            return ImageBlueprint(
                 Atlas(texture, None, [(tile.x, tile.y, tile.w, tile.h)], pixels_per_unit, filter=self._filter)
             )
         except (ValueError, AssetError):  # art that only the editor shows need not come with the game

@@ -14,10 +14,10 @@ from vitrail.framework.formats.maps import tiled_files as tiled
 from vitrail.framework.formats.maps.blueprint import (
     MAX_LAYERS,
     Budget,
+    ImageBlueprint,
     Layer,
     Level,
     MapBlueprint,
-    Picture,
     Thing,
     converted,
     named_file,
@@ -255,7 +255,7 @@ class _Reader:
         middle = turned(size * towards / 2 + scale * style.offset, -own.rotation)
         thing.position = tuple((self._projection.place(own) + middle).tolist())
         thing.scale, flips = tuple(scale.tolist()), (own.gid & _FLIP_X > 0, own.gid & _FLIP_Y > 0)
-        thing.picture = Picture(tileset.atlases[atlas], frame, *flips, self._timeline(tileset, number))
+        thing.picture = ImageBlueprint(tileset.atlases[atlas], frame, *flips, self._timeline(tileset, number))
         thing.outlines = [(np.array(each) * np.where(flips, -1, 1)).tolist() for each in tile.shapes]
         facts |= {"shape": "tile", "size": tuple(size.tolist()), "type": facts["type"] or tile.type}
         if facts["type"] == tile.type:

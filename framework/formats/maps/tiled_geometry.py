@@ -25,20 +25,20 @@ class Projection(NamedTuple):
         return np.asarray((thing.x, thing.y) @ self.axes + self.origin)
 
 
-class Geometry(NamedTuple):
+class MapGeometry(NamedTuple):
     layout: TileLayout
     cell: Pair
     size: Pair
     projection: Projection
 
 
-def geometry_of(whole: tiled.Map) -> Geometry:
+def geometry_of(whole: tiled.Map) -> MapGeometry:
     unit, counts = whole.tileheight, np.array([whole.width, whole.height])
     width, flat = whole.tilewidth / unit, Projection(np.diag([1, -1]) / unit)
     if whole.orientation == "isometric":
         side = (whole.width + whole.height) / 2
         projection = _isometric(whole.tilewidth, unit, unit, (whole.height * width / 2, 0))
-        return Geometry(
+        return MapGeometry(
             TileLayout("isometric", (whole.height - 1) / 2), (width, 1), (side * width, side), projection
         )
     if whole.orientation in ("staggered", "hexagonal"):
@@ -55,7 +55,7 @@ def geometry_of(whole: tiled.Map) -> Geometry:
         )
         cells = counts + 0.5 * (counts[axis] > 1)
         cells[axis] = counts[axis] * (1 + layout.side) / 2 + (1 - layout.side) / 2
-        return Geometry(layout, _pair(box / unit), _pair(cells * box / unit), flat)
+        return MapGeometry(layout, _pair(box / unit), _pair(cells * box / unit), flat)
     right, down = (whole.skewx, whole.skewy) if whole.orientation == "oblique" else (0, 0)
     layout = TileLayout(
         skew_x=right / whole.tilewidth,
@@ -65,7 +65,7 @@ def geometry_of(whole: tiled.Map) -> Geometry:
     )
     steps = layout.steps * (width, 1)
     size = counts @ np.maximum(steps * (1, -1), 0)
-    return Geometry(layout, (width, 1), _pair(size), Projection(steps / [[whole.tilewidth], [unit]]))
+    return MapGeometry(layout, (width, 1), _pair(size), Projection(steps / [[whole.tilewidth], [unit]]))
 
 
 def tile_projection(grid: tiled.Grid | None, width: int, height: int, unit: int) -> Projection:

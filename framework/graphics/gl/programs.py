@@ -51,7 +51,7 @@ class _Uniform:
     data: bytes | None = None  # the same as OpenGL holds it
 
 
-class Binding(NamedTuple):
+class ProgramBinding(NamedTuple):
     """A program, with the values of one BoundProgram ready to give to it."""
 
     programs: "Programs"
@@ -88,7 +88,7 @@ class Program:
         return own, self._others[names]
 
     def use(
-        self, binding: Binding, own: Mapping[str, Any], shared: "SharedValues", textures: Textures
+        self, binding: ProgramBinding, own: Mapping[str, Any], shared: "SharedValues", textures: Textures
     ) -> None:
         """A value comes from `own`, else from `shared`, else from the shader's text."""
         if shared.in_use is not self:
@@ -259,7 +259,7 @@ class Programs:
             shared.in_use = None  # making a program uses it
             program = self._get(bound)
             source = None if shader is None else shader.source
-            binding = bound.prepared = Binding(self, source, program, *program.prepare(bound.values))
+            binding = bound.prepared = ProgramBinding(self, source, program, *program.prepare(bound.values))
         binding.program.use(binding, bound.values, shared, textures)
 
     def _get(self, bound: BoundProgram) -> Program:

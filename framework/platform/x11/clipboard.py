@@ -11,14 +11,14 @@ from typing import Any
 
 from pyglet.libs.x11 import xlib
 
-from vitrail.framework.platform.x11.properties import Properties
+from vitrail.framework.platform.x11.properties import WindowProperties
 
 _PATIENCE = 1.0  # seconds
 _INBOX = "VITRAIL_PASTE"  # the property that the text is delivered to
 
 
 class X11Clipboard:
-    def __init__(self, properties: Properties, window: int) -> None:
+    def __init__(self, properties: WindowProperties, window: int) -> None:
         self._properties, self._display, self._window = properties, properties.display, window
         self._selection, self._utf8 = properties.atom("CLIPBOARD"), properties.atom("UTF8_STRING")
         self._text = ""

@@ -9,7 +9,7 @@ from pyglet.libs.x11 import xlib
 _ITEM_BYTES = {8: 1, 16: ctypes.sizeof(ctypes.c_short), 32: ctypes.sizeof(ctypes.c_long)}
 
 
-class Properties:
+class WindowProperties:
     def __init__(self, display: Any) -> None:
         self.display = display
         self.atom = functools.cache(lambda name: int(xlib.XInternAtom(display, name.encode(), False)))

@@ -9,7 +9,7 @@ from pyglet.libs.x11 import xlib
 from vitrail.framework.platform.native import Native
 from vitrail.framework.platform.x11 import keyboard
 from vitrail.framework.platform.x11.clipboard import X11Clipboard
-from vitrail.framework.platform.x11.properties import Properties
+from vitrail.framework.platform.x11.properties import WindowProperties
 
 _FROM_A_PROGRAM = 1  # and not from a task bar
 
@@ -21,7 +21,7 @@ class X11(Native):
         super().__init__(window)
         self._display, self._id = window._x_display, window._window
         self._root = xlib.XDefaultRootWindow(self._display)
-        self._properties = Properties(self._display)
+        self._properties = WindowProperties(self._display)
         self._states: list[int] = []  # as the window manager lists them
         self._covers_screen = False  # with no window manager
         self.clipboard = X11Clipboard(self._properties, self._id)

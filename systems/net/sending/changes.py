@@ -6,7 +6,7 @@ from vitrail.framework.engine.world import World
 from vitrail.systems.net.id_sets import NO_IDS, Array, are_in, places_in
 from vitrail.systems.net.packing import exact_bytes, numbers_bytes, pack_ids
 from vitrail.systems.net.protocol import Changes, Keys, Rows
-from vitrail.systems.net.sending.interest import View
+from vitrail.systems.net.sending.interest import PlayerView
 from vitrail.systems.net.sending.paths import PathColumn
 from vitrail.systems.net.sending.tables import Table
 from vitrail.systems.net.sending.thinning import with_their_trees
@@ -20,7 +20,7 @@ class Difference:
     The moving `trees` are given for a thin line alone.
     """
 
-    def __init__(self, watch: Watch, had: Array, view: View, since: int, trees: Array | None) -> None:
+    def __init__(self, watch: Watch, had: Array, view: PlayerView, since: int, trees: Array | None) -> None:
         self._watch, self._had, self._view, self._since = watch, had, view, since
         self._trees = trees
         self._is_new = None if view.ids is had else ~are_in(had, view.ids)

@@ -11,9 +11,15 @@ from vitrail.systems.net.id_sets import Array
 from vitrail.systems.net.protocol import Asset, Changes, Message, Moment, encode
 from vitrail.systems.net.sending.assets import names_in
 from vitrail.systems.net.sending.changes import Difference
-from vitrail.systems.net.sending.interest import NOTHING, View
+from vitrail.systems.net.sending.interest import NOTHING, PlayerView
 from vitrail.systems.net.sending.motion import Movers
-from vitrail.systems.net.sending.thinning import Turns, by_steadiness, distances, moving_trees, tree_places
+from vitrail.systems.net.sending.thinning import (
+    SendPriorities,
+    by_steadiness,
+    distances,
+    moving_trees,
+    tree_places,
+)
 from vitrail.systems.net.sending.watching import Watch
 
 _RECOVERY = 3  # whole updates before a line is no longer thin, since one or two may be lost
@@ -32,7 +38,10 @@ class Feed:
         self._time = 0.0
         self._assets: dict[str, int] = {}  # with their revisions
         self._book = 0, 0  # its counts of changes and sweeps
-        self._thin_for, self._turns = 0, Turns()  # the updates for which the line still counts as thin
+        self._thin_for, self._turns = (
+            0,
+            SendPriorities(),
+        )  # the updates for which the line still counts as thin
 
     def follow(self, world: World, watch: Watch, is_update: bool, shared: dict[Any, Any]) -> None:
         """Brings them up to the latest sample."""
@@ -66,7 +75,7 @@ class Feed:
         self.view, self.sample, self._time = view, watch.sample, watch.time
 
     def _assets_for(
-        self, watch: Watch, view: View, names: list[str], shared: dict[Any, Any]
+        self, watch: Watch, view: PlayerView, names: list[str], shared: dict[Any, Any]
     ) -> tuple[list[Asset], list[str]]:
         """An asset that they hold is kept up to date only while something that they are shown uses it."""
         book, held = watch.book, self._assets

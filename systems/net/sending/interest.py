@@ -22,7 +22,7 @@ _MOST_PAIRS = 1 << 20  # that are measured at once
 
 
 @dataclass(eq=False)
-class View:
+class PlayerView:
     """Some of the roster, in its order. Players who are shown the same may share one."""
 
     ids: Array  # the same array for as long as the entities are the same
@@ -31,12 +31,12 @@ class View:
     cuts: dict[int, Any] = field(default_factory=dict)  # into datagrams, which last as long as the ids
 
 
-NOTHING = View(NO_IDS, NO_IDS)
+NOTHING = PlayerView(NO_IDS, NO_IDS)
 
 
 class Interest:
     def __init__(self) -> None:
-        self.views: dict[int, View] = {}
+        self.views: dict[int, PlayerView] = {}
         self.owners = NO_IDS  # for each row of the roster
         self.has_ranges = False
         self.is_seen = np.empty(0, bool)  # by anybody
@@ -175,8 +175,10 @@ def _neighbours(points: Array, centres: Array, reach: float) -> Iterator[tuple[A
         yield centre[within], point[within], distance[within]
 
 
-def _view(before: View, roster: Roster, rows: Array) -> View:
+def _view(before: PlayerView, roster: Roster, rows: Array) -> PlayerView:
     ids = roster.ids[rows]
     return (
-        View(before.ids, rows, {}, before.cuts) if ids.tobytes() == before.ids.tobytes() else View(ids, rows)
+        PlayerView(before.ids, rows, {}, before.cuts)
+        if ids.tobytes() == before.ids.tobytes()
+        else PlayerView(ids, rows)
     )

@@ -15,7 +15,7 @@ from vitrail.systems.net.id_sets import Array
 from vitrail.systems.net.packing import WIDE_GAP, pack_ids, rounded
 from vitrail.systems.net.protocol import Ids, Motion, encode
 from vitrail.systems.net.sending.columns import FloatColumn
-from vitrail.systems.net.sending.interest import View
+from vitrail.systems.net.sending.interest import PlayerView
 from vitrail.systems.net.sending.paths import SHORT_LEVER, PathColumn
 from vitrail.systems.net.sending.tables import Table
 from vitrail.systems.net.sending.watching import Watch
@@ -58,11 +58,11 @@ class Movers:
         # A row that is wider than a datagram goes only when it stops.
         return [each for each in groups if each.width + each.overhead + 5 <= ROOM]
 
-    def costs(self, view: View) -> Array:
+    def costs(self, view: PlayerView) -> Array:
         """About how many bytes each of its entities takes."""
         return sum(((each.places[view.rows] >= 0) * (each.width + 2) for each in self._groups), 0 * view.rows)
 
-    def packed(self, view: View, used: int, since: float = 0.0) -> list[list[Raw]]:
+    def packed(self, view: PlayerView, used: int, since: float = 0.0) -> list[list[Raw]]:
         """The Motions of each datagram. So many bytes of the first are `used`."""
         datagrams: list[list[Raw]] = [[]]
         for number, group in enumerate(self._groups):

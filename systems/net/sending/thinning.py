@@ -10,7 +10,7 @@ import numpy as np
 
 from vitrail.framework.ecs.storage import Storage
 from vitrail.systems.net.id_sets import NO_IDS, Array, carried, places_in, roots_of
-from vitrail.systems.net.sending.interest import View
+from vitrail.systems.net.sending.interest import PlayerView
 from vitrail.systems.net.sending.watching import Watch
 from vitrail.systems.net.transport.connection import MAX_DATAGRAM
 
@@ -35,7 +35,7 @@ def tree_places(watch: Watch, storage: Storage, trees: Array) -> Array:
     return watch.world_places(storage, children[trees[children] == children]).take(trees, axis=1)
 
 
-def distances(watch: Watch, places: Array, player: int, view: View) -> Array:
+def distances(watch: Watch, places: Array, player: int, view: PlayerView) -> Array:
     """From each to the nearest of the player's entities, or to the origin if they have none."""
     own = view.rows[(watch.interest.owners[view.rows] == player) & (watch.transforms.row_of[view.rows] >= 0)]
     centres = np.unique(places[:, own].T, axis=0)[:16] if len(own) else np.zeros((1, 3))
@@ -50,21 +50,23 @@ def with_their_trees(trees: Array, rows: Array) -> Array:
     return np.asarray(is_marked[trees])
 
 
-def by_steadiness(watch: Watch, trees: Array, view: View, since: float) -> list[View]:
+def by_steadiness(watch: Watch, trees: Array, view: PlayerView, since: float) -> list[PlayerView]:
     """Those that were steady since that time, and then the others."""
     table = watch.transforms
     bent = table.at[np.logical_or.reduce([each.bent_at > since for each in table.paths])]
     is_bent = with_their_trees(trees, bent)[view.rows]
-    return [View(view.ids[own], view.rows[own]) for own in (~is_bent, is_bent)]
+    return [PlayerView(view.ids[own], view.rows[own]) for own in (~is_bent, is_bent)]
 
 
-class Turns:
+class SendPriorities:
     """For one player. The near go often, and the far when they have waited."""
 
     def __init__(self) -> None:
         self._ids = self._waited = NO_IDS  # the updates that each has missed
 
-    def choose(self, view: View, trees: Array, metres: Array, costs: Array, budget: float) -> View:
+    def choose(
+        self, view: PlayerView, trees: Array, metres: Array, costs: Array, budget: float
+    ) -> PlayerView:
         waited = self._waited
         waited = (waited if self._ids is view.ids else carried(waited, places_in(self._ids, view.ids), 0)) + 1
         longest, trees = np.zeros(len(trees), np.int64), trees[view.rows]
@@ -77,4 +79,4 @@ class Turns:
         chosen = np.sort(order[: end + 1])
         waited[chosen] = 0
         self._ids, self._waited = view.ids, waited
-        return View(view.ids[chosen], view.rows[chosen])
+        return PlayerView(view.ids[chosen], view.rows[chosen])

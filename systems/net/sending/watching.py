@@ -20,7 +20,7 @@ from vitrail.systems.net.protocol import Played
 from vitrail.systems.net.schema import POSE, Kind, Schema
 from vitrail.systems.net.sending.assets import AssetBook
 from vitrail.systems.net.sending.columns import FloatColumn
-from vitrail.systems.net.sending.interest import Interest, View
+from vitrail.systems.net.sending.interest import Interest, PlayerView
 from vitrail.systems.net.sending.paths import Pace
 from vitrail.systems.net.sending.roster import Roster
 from vitrail.systems.net.sending.tables import Table
@@ -85,7 +85,7 @@ class Watch:
         for table in self.tables:
             table.forget_before(sample)
 
-    def rows_in(self, table: Table, view: View) -> tuple[Array, Array | None]:
+    def rows_in(self, table: Table, view: PlayerView) -> tuple[Array, Array | None]:
         """The table's rows that a view has. Unless it has one for each entity, also which those are."""
         if table not in view.cache:
             if len(table.ids) == len(self.roster.ids):

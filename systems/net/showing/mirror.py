@@ -25,7 +25,7 @@ from vitrail.systems.net.showing.clock import PlaybackClock
 from vitrail.systems.net.showing.despawning import Despawner
 from vitrail.systems.net.showing.slots import Slots
 from vitrail.systems.net.showing.spawning import SERVER_RUN, Added, column_values, spawn
-from vitrail.systems.net.showing.tracks import Track
+from vitrail.systems.net.showing.tracks import FieldTrack
 
 
 class Jump(NamedTuple):
@@ -41,7 +41,7 @@ class Mirror:
         self._kinds, self.slots, self.despawner = schema.kinds, Slots(), Despawner()
         self.reader = AssetReader(schema.component_types, self._named, files)
         self._leaving = NO_IDS  # in the moment that is being applied. No field is made to name them
-        self.tracks = {field: Track(field, self.slots) for field in POSE}
+        self.tracks = {field: FieldTrack(field, self.slots) for field in POSE}
         self.predicted: Collection[int] = ()  # their Transforms are the player's own to move
         self.reparented: set[int] = set()  # those of them that have a new parent, and so start afresh
         self._heard: dict[AnyField, Array] = {}  # when, so that a late datagram does no harm. -1 is never

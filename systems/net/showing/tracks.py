@@ -26,7 +26,7 @@ class KeyBatch:
     version: int = -1  # of the Slots, when those were looked up
 
 
-class Track:
+class FieldTrack:
     """One field of every mirrored entity, as (parts, slots). Each goes from its last key towards its next."""
 
     def __init__(self, field: AnyField, slots: Slots) -> None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 
 @dataclass
-class Conditions:
+class NetworkConditions:
     random: random.Random
     latency: float = 0.0  # each way
     jitter: float = 0.0
@@ -23,7 +23,7 @@ class WireEnd:
 
     other: "WireEnd"
 
-    def __init__(self, conditions: Conditions) -> None:
+    def __init__(self, conditions: NetworkConditions) -> None:
         self.is_open, self._conditions, self.now = True, conditions, 0.0
         self.ended: str | None = None
         self.address: str | None = None
@@ -104,7 +104,7 @@ class WireEnd:
         return self.other.now + conditions.latency + conditions.random.random() * conditions.jitter
 
 
-def wire(conditions: Conditions) -> tuple[WireEnd, WireEnd]:
+def wire(conditions: NetworkConditions) -> tuple[WireEnd, WireEnd]:
     one, other = WireEnd(conditions), WireEnd(conditions)
     one.other, other.other = other, one
     return one, other

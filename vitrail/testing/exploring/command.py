@@ -33,7 +33,7 @@ _FRAMES = 300  # in a run
 _shared: dict[str, Any] = {}  # between the processes: who has found something, and each one's frames
 
 
-class Job(NamedTuple):
+class ExploreJob(NamedTuple):
     script: Path
     arguments: list[str]
     seconds: float
@@ -44,7 +44,7 @@ class Job(NamedTuple):
     record: Path
 
 
-def explore_script(job: Job, processes: int) -> int:
+def explore_script(job: ExploreJob, processes: int) -> int:
     before, context = file_stamp(job.record), multiprocessing.get_context("spawn")
     finder, frames = context.Value("i", -1), context.Array("q", processes)
     with (
@@ -84,7 +84,7 @@ def _share(finder: Any, frames: Any) -> None:
     warnings.simplefilter("ignore")
 
 
-def _game(job: Job) -> Game:
+def _game(job: ExploreJob) -> Game:
     sys.path.insert(0, str(job.script.parent))
     sys.argv = [str(job.script), *job.arguments]
 
@@ -95,7 +95,7 @@ def _game(job: Job) -> Game:
     return Game(lambda: runpy.run_path(str(job.script), run_name="__main__"), check)
 
 
-def _search(job: Job, number: int, trial: Path) -> str | None:
+def _search(job: ExploreJob, number: int, trial: Path) -> str | None:
     game, finder, end = _game(job), _shared["finder"], time.monotonic() + job.seconds
 
     def goes_on() -> bool:
@@ -137,7 +137,7 @@ def _search(job: Job, number: int, trial: Path) -> str | None:
     return f"{_own_traceback(failure.error)}\n{found}"
 
 
-def _compare(job: Job, trial: Path) -> str | None:
+def _compare(job: ExploreJob, trial: Path) -> str | None:
     return first_difference(_game(job), trial) if trial.exists() else None
 
 

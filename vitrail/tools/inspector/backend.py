@@ -49,7 +49,7 @@ _ONCE = own_instances(np.zeros((1, 3, 4), np.float32), np.ones((1, 4), np.float3
 _STATE = State(blend=Blend("src_alpha", "one_minus_src_alpha"))
 
 
-class Backend:
+class ImGuiBackend:
     """ImGui works in nominal pixels."""
 
     def __init__(self) -> None:

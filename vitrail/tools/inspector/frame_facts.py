@@ -42,7 +42,7 @@ def times(stopwatch: Stopwatch) -> dict[str, str]:
     return {name.replace(".<locals>", ""): f"{seconds * 1000:.2f} ms" for name, seconds in ordered}
 
 
-class Targets:
+class TargetViewer:
     """Shows one of a frame's render targets, as the frame left it."""
 
     def __init__(self, device: Device) -> None:

@@ -14,7 +14,7 @@ from vitrail.tools.tool import Tool
 
 if TYPE_CHECKING:
     from vitrail.tools.inspector.window import Inspector
-    from vitrail.tools.timeline import Timeline
+    from vitrail.tools.timeline import Rewinder
 
 KEY = "f12"
 
@@ -26,7 +26,7 @@ class InspectorSwitch(Tool):
         self._parts, self._warn = (world, loop, renderer), WarnOnce()
         self.inspector: Inspector | None = None
         self._is_down, self._may_rewind, self._may_edit = False, may_rewind, may_edit
-        self.timeline: Timeline | None = None
+        self.timeline: Rewinder | None = None
 
     def takes(self, signal: Signal) -> bool:
         if signal[:2] == ("key", KEY):
@@ -51,9 +51,9 @@ class InspectorSwitch(Tool):
     def start_timeline(self) -> None:
         """It costs time and memory, so a game has none until someone is likely to want it."""
         if self._may_rewind and self.timeline is None and find_spec("slimgui") is not None:
-            from vitrail.tools.timeline import Timeline
+            from vitrail.tools.timeline import Rewinder
 
-            self.timeline = Timeline(*self._parts[:2])
+            self.timeline = Rewinder(*self._parts[:2])
 
     def draw(self, encoder: Encoder, screen: RenderTexture, frame: Frame) -> None:
         assert self.inspector is not None

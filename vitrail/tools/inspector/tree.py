@@ -21,7 +21,7 @@ def title(world: World, entity: int) -> str:
     return f"{entity}  {words:.80}".encode(errors="replace").decode()
 
 
-class Tree:
+class EntityTree:
     def __init__(self, world: World) -> None:
         self._world = world
         self.selected: int | None = None

@@ -23,11 +23,11 @@ from vitrail.systems.render.picking.pick import pick
 from vitrail.systems.render.record.encoder import Encoder
 from vitrail.systems.render.renderer import Frame, Renderer
 from vitrail.systems.render.view import world_to_screen
-from vitrail.tools.inspector.backend import Backend
+from vitrail.tools.inspector.backend import ImGuiBackend
 from vitrail.tools.inspector.editors import Editors, field_names
-from vitrail.tools.inspector.frame_facts import Targets, counts, show_table, times
-from vitrail.tools.inspector.tree import Tree, title
-from vitrail.tools.timeline import Timeline
+from vitrail.tools.inspector.frame_facts import TargetViewer, counts, show_table, times
+from vitrail.tools.inspector.tree import EntityTree, title
+from vitrail.tools.timeline import Rewinder
 
 _WIDTH = 360
 _MARK = 0xFF30C8FF  # amber, as ImGui packs it
@@ -35,13 +35,13 @@ _MARK = 0xFF30C8FF  # amber, as ImGui packs it
 
 class Inspector:
     def __init__(
-        self, world: World, loop: FrameLoop, renderer: Renderer, timeline: Timeline | None, may_edit: bool
+        self, world: World, loop: FrameLoop, renderer: Renderer, timeline: Rewinder | None, may_edit: bool
     ) -> None:
         self._timeline = timeline
         self._sought: int | None = None
         self._world, self._loop, self._renderer = world, loop, renderer
-        self._backend, self._editors = Backend(), Editors(may_edit)
-        self.tree, self._targets = Tree(world), Targets(renderer.device)
+        self._backend, self._editors = ImGuiBackend(), Editors(may_edit)
+        self.tree, self._targets = EntityTree(world), TargetViewer(renderer.device)
         self.systems, self.passes = Stopwatch(), Stopwatch()
         self.is_paused = self._takes_a_step = False
         self._clicks_select = True
@@ -112,7 +112,7 @@ class Inspector:
             f"Frame {self._world.time.frame:,}, {rate:.0f} a second, {len(self._world):,} entities"
         )
 
-    def _show_timeline(self, timeline: Timeline) -> None:
+    def _show_timeline(self, timeline: Rewinder) -> None:
         if (span := timeline.span) is not None:
             imgui.set_next_item_width(-70)
             is_moved, frame = imgui.slider_int(
