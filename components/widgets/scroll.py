@@ -109,10 +109,8 @@ class Scroll(Control):
                 self.refresh()
             case "show" if event.rect is not None:
                 for axis in (0, 1):
-                    start, beyond = (
-                        event.rect[axis],
-                        event.rect[axis] + event.rect[axis + 2] - self._room[axis],
-                    )
+                    start = event.rect[axis]
+                    beyond = event.rect[axis] + event.rect[axis + 2] - self._room[axis]
                     self._move(style, axis, min(start, max(beyond, 0)))
                 return False
             case "key" | "shortcut":

@@ -34,10 +34,8 @@ class Slider(Control):
     def paint(self, canvas: Canvas) -> None:
         theme, px, line, rect = canvas.style.theme, canvas.style.px, canvas.style.line, canvas.rect
         share = min(max((self.value - self.low) / (self.high - self.low), 0), 1)
-        x, track = (
-            round(max(rect.width - line, 1) * share),
-            Rect(0, (rect.height - px(6)) // 2, rect.width, px(6)),
-        )
+        x = round(max(rect.width - line, 1) * share)
+        track = Rect(0, (rect.height - px(6)) // 2, rect.width, px(6))
         canvas.box(track, face_color(canvas), px(3))
         canvas.box(track._replace(width=x + line // 2), theme.accent, px(3))
         knob = Rect(x, (rect.height - line) // 2, line, line).grown(0 if canvas.focused else -px(2))

@@ -43,10 +43,8 @@ class Tabs(Control):
     def __post_init__(self) -> None:
         if self._built_for is not self.pages:
             refuse_loop(self, list(self.pages.values()))
-            is_lost, self._built_for = (
-                self._built_for is not None and self.current not in self.pages,
-                self.pages,
-            )
+            is_lost = self._built_for is not None and self.current not in self.pages
+            self._built_for = self.pages
             self._titles = {
                 each: Button(each, partial(self.change, "current", each), grow=True) for each in self.pages
             }

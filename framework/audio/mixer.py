@@ -60,10 +60,8 @@ class _Playhead:
         )
         self._ahead, self._at = self._ahead[int(places[-1]) :], places[-1] % 1
 
-        was, self._gains = (
-            self._gains,
-            np.array((0, 0) if is_released else self.channel.gains, np.float32),
-        )
+        was = self._gains
+        self._gains = np.array((0, 0) if is_released else self.channel.gains, np.float32)
         gains = was
         if (was != self._gains).any():
             shares = np.minimum(np.arange(1, count + 1, dtype=np.float32) / min(_RAMP, count), 1)

@@ -23,11 +23,9 @@ class FrameLoop:
         self.schedule, self._world, resources = Schedule(), world, world.resources
         self.stopwatch: Stopwatch | None = None
         self._storage, self._clock, self._log = resources[Storage], resources[Clock], resources[EventLog]
-        self._states, self._tasks, self._input = (
-            resources[StateStack],
-            resources[TaskRunner],
-            resources[InputState],
-        )
+        self._states = resources[StateStack]
+        self._tasks = resources[TaskRunner]
+        self._input = resources[InputState]
         self._changes, self._lines = resources[ChangeTracker], resources[DebugLines]
         self._components, self._resources = self._storage.database.classes, by_class(resources).keys()
         self._step_tasks = Entry(lambda world, dt: world.resources[TaskRunner].run_step(dt), "tasks")

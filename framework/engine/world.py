@@ -73,12 +73,10 @@ class World(checks.Strict, Transient):
         self._storage = storage = resources.add(Storage(resources))
         clock, states = resources.add(Clock()), resources.add(StateStack(storage))
         input = resources.add(InputState(clock, states, STAGES))
-        self.time, self.states, self.input, self.window = (
-            Time(clock),
-            States(states),
-            Input(input),
-            Window(input),
-        )
+        self.time = Time(clock)
+        self.states = States(states)
+        self.input = Input(input)
+        self.window = Window(input)
         self.events, self.tasks = Events(resources.add(EventLog())), Tasks(resources.add(TaskRunner(states)))
         self.audio, self.debug = Audio(resources), Debug(resources.add(DebugLines()))
         resources.add(RandomGenerators(None if seed is None else checks.integer("seed", seed, 0)))

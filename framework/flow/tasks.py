@@ -26,10 +26,8 @@ class TaskRunner:
         return [(type(job).__name__, getattr(job, "owed", getattr(job, "elapsed", 0))) for job in self.jobs]
 
     def start(self, job: Job, real_time: bool) -> Task:
-        job.owner, job.real_time = (
-            self.states.top,
-            checks.flag("real_time", real_time) or self.states.is_pausing,
-        )
+        job.owner = self.states.top
+        job.real_time = checks.flag("real_time", real_time) or self.states.is_pausing
         job.pace = "frames" if job.real_time else self.pace
         if isinstance(job, Tween) and job.pace == "either":
             job.pace = "steps"

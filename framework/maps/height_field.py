@@ -46,12 +46,10 @@ class HeightField:
         )
         versions[rows, columns] = next(_edits)
         other = object.__new__(HeightField)
-        other.heights, other.size, other.cell, other.versions = (
-            frozen(heights),
-            self.size,
-            self.cell,
-            frozen(versions),
-        )
+        other.heights = frozen(heights)
+        other.size = self.size
+        other.cell = self.cell
+        other.versions = frozen(versions)
         return other
 
     def at(self, x: Any, z: Any) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
@@ -59,10 +57,8 @@ class HeightField:
         heights, (rows, columns) = self.heights, self.heights.shape
         across = np.clip((x + self.size[0] / 2) / self.cell[0], 0, columns - 1)
         down = np.clip((z + self.size[1] / 2) / self.cell[1], 0, rows - 1)
-        column, row = (
-            np.minimum(across.astype(np.intp), columns - 2),
-            np.minimum(down.astype(np.intp), rows - 2),
-        )
+        column = np.minimum(across.astype(np.intp), columns - 2)
+        row = np.minimum(down.astype(np.intp), rows - 2)
         across, down = across - column, down - row
         far = (across + down > 1).astype(np.intp)
         along_x = heights[row + far, column + 1] - heights[row + far, column]

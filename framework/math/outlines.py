@@ -79,11 +79,9 @@ def extruded(edges: Array, triangles: Array) -> tuple[Array, Array]:
     flat, numbers = np.unique(
         np.concatenate([edges.reshape(-1, 2), triangles.reshape(-1, 2)]) @ (1, 1j), return_inverse=True
     )
-    (a, b), caps, count = (
-        numbers[: 2 * len(edges)].reshape(-1, 2).T,
-        numbers[2 * len(edges) :].reshape(-1, 3),
-        len(flat),
-    )
+    a, b = numbers[: 2 * len(edges)].reshape(-1, 2).T
+    caps = numbers[2 * len(edges) :].reshape(-1, 3)
+    count = len(flat)
     positions = np.column_stack(
         [np.tile(flat.real, 2), np.tile(flat.imag, 2), np.repeat([DEPTH / 2, -DEPTH / 2], count)]
     )

@@ -98,10 +98,8 @@ def passed_marks(
     heaviest = np.array([each.weights for each in marked]).argmax(axis=0) if len(marked) > 1 else 0
     found = []
     for place, (number, weights, before, after, wraps) in enumerate(marked):
-        clip, is_heard = (
-            clip_set.clip(number),
-            counts & (heaviest == place) & (True if weights is None else weights > 1e-6),
-        )
+        clip = clip_set.clip(number)
+        is_heard = counts & (heaviest == place) & (True if weights is None else weights > 1e-6)
         for name, time in (
             (name, min(time, clip.duration)) for name, times in clip.marks.items() for time in times
         ):

@@ -23,12 +23,10 @@ Array = NDArray[Any]
 
 class Constraints(Transient):
     def __init__(self, storage: Storage) -> None:
-        self._storage, self._matrices, self._rows, self._warn = (
-            storage,
-            WorldMatrices(storage),
-            Rows([]),
-            WarnOnce(),
-        )
+        self._storage = storage
+        self._matrices = WorldMatrices(storage)
+        self._rows = Rows([])
+        self._warn = WarnOnce()
 
     def solve(self, world: World) -> None:
         self._rows = self._rows.refitted(self._storage.blocks(Transform))

@@ -101,11 +101,9 @@ def _layered(
     below: Pose,
     dt: float,
 ) -> Pose:
-    number, former, weight = (
-        int(heads["_clip"][0]),
-        int(heads["_former"][0]),
-        heads["weight"].astype(np.float32),
-    )
+    number = int(heads["_clip"][0])
+    former = int(heads["_former"][0])
+    weight = heads["weight"].astype(np.float32)
     pose = start = below
     playing, is_fading = heads["playing"] != 0, heads["_fade_left"].any()
     ended = np.zeros_like(playing)

@@ -130,10 +130,8 @@ def _shape_of(geometry: Geometry) -> Work[_Shape]:
         margin = 1e-5 * np.abs(geometry.bounds).max()
         tree = yield from build_hierarchy(corners.min(axis=1) - margin, corners.max(axis=1) + margin, 2)
     # A leaf always tries two triangles, so an empty one follows the last.
-    triangles, indices = (
-        np.zeros((len(corners) + 1, _TRIANGLE_ROWS, 4), np.float32),
-        geometry.indices[tree.order],
-    )
+    triangles = np.zeros((len(corners) + 1, _TRIANGLE_ROWS, 4), np.float32)
+    indices = geometry.indices[tree.order]
     triangles[:-1, :3, :3] = corners[tree.order]
     triangles[:, 1:3] -= triangles[:, :1]
     triangles[:-1, :3, 3] = (

@@ -72,11 +72,9 @@ class Model(checks.Guarded):
     def __init__(self, path: Path, blueprint: Blueprint) -> None:
         """Each component is made once here, so that spawning cannot fail half way."""
         self._set(path=path, nodes=blueprint.nodes, prototypes=[])
-        self._clips, self._variants, self._properties = (
-            blueprint.clips,
-            blueprint.variants,
-            blueprint.properties or {},
-        )
+        self._clips = blueprint.clips
+        self._variants = blueprint.variants
+        self._properties = blueprint.properties or {}
         within_limit(
             sum(1 + len(node.parts) * copies_of(node) for node in self.nodes), "entities", MAX_ENTITIES
         )

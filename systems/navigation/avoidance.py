@@ -117,17 +117,13 @@ def _separated(contacts: _Contacts, moves: Array, dt: float) -> Array:
 
     def summed(owners: Array, values: Array) -> Array:
         sums = np.empty(count, complex)
-        sums.real, sums.imag = (
-            np.bincount(owners, values.real, count),
-            np.bincount(owners, values.imag, count),
-        )
+        sums.real = np.bincount(owners, values.real, count)
+        sums.imag = np.bincount(owners, values.imag, count)
         return sums
 
     (deep,) = np.nonzero(distances < _CLOSEST * touching)
-    own, towards = (
-        np.concatenate([first[deep], second[deep]]),
-        np.concatenate([normals[deep], -normals[deep]]),
-    )
+    own = np.concatenate([first[deep], second[deep]])
+    towards = np.concatenate([normals[deep], -normals[deep]])
     closing = np.maximum((moves.take(own) * towards.conj()).real, 0)
     moves = moves - summed(
         own, towards * (closing / np.maximum(np.bincount(own, closing > 0, count).take(own), 1))

@@ -79,16 +79,12 @@ def _doorway(shapes: list[Shape], grid: SpanGrid, walker: Walker) -> Doorway:
 
 def _surface(regions: list[NavRegion], grid: SpanGrid, height: float) -> Surface:
     in_cells = np.concatenate([each.triangles for each in regions])
-    corners, owners = (
-        in_cells * grid.cell + grid.origin,
-        np.repeat(np.arange(len(regions)), [len(each.triangles) for each in regions]),
-    )
+    corners = in_cells * grid.cell + grid.origin
+    owners = np.repeat(np.arange(len(regions)), [len(each.triangles) for each in regions])
     starts = np.cumsum([0, *(each.heights.size for each in regions)])
     lefts, backs = (np.array([each.corner for each in regions]) * grid.cell + grid.origin).T
-    densities, sides = (
-        [1 / (each.spacing * grid.cell) for each in regions],
-        [len(each.heights) for each in regions],
-    )
+    densities = [1 / (each.spacing * grid.cell) for each in regions]
+    sides = [len(each.heights) for each in regions]
     patches = np.column_stack([lefts, backs, densities, sides, starts[:-1]])
     heights = np.concatenate([each.heights.ravel() for each in regions]).astype(np.float32)
 

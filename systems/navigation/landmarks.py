@@ -21,10 +21,8 @@ _SLACK, _TRUSTED = 3.0, 30.0  # metres
 @functools.lru_cache(8)
 def landmarks(surface: Surface, links: Links) -> NDArray[np.float32]:
     """(landmarks, edges), for each edge's start. Doors count as open, and links as going both ways."""
-    ways, found = (
-        Ways(surface, frozenset(), links + tuple(each[3:] + each[:3] for each in links)),
-        list[Any](),
-    )
+    ways = Ways(surface, frozenset(), links + tuple(each[3:] + each[:3] for each in links))
+    found = list[Any]()
     apart = 1.0 * (ways.islands == np.bincount(ways.islands).argmax())
     for number in range(_COUNT + 1 if apart.sum() > _WORTH_IT else 0):
         flow = wave(ways, source := int(apart.argmax()), ways.is_open)
@@ -44,10 +42,8 @@ def landmarks(surface: Surface, links: Links) -> NDArray[np.float32]:
 def least_distances(ways: Ways, start: Spot, goal: Spot) -> Any:
     """From each edge's start to the goal, by the landmarks that say most about this journey."""
     marks, surface = landmarks(ways.surface, ways.links), ways.surface
-    own, away = (
-        marks[:, 3 * goal.triangle : 3 * goal.triangle + 3],
-        np.abs(surface.starts[goal.triangle] - goal.place),
-    )
+    own = marks[:, 3 * goal.triangle : 3 * goal.triangle + 3]
+    away = np.abs(surface.starts[goal.triangle] - goal.place)
     low, high = (own - away).max(axis=1), (own + away).min(axis=1)
     found = np.zeros(len(surface.twins), np.float32)
     for best in np.argsort(-np.abs(marks[:, 3 * start.triangle] - low))[:6].tolist():

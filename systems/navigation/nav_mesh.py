@@ -62,10 +62,8 @@ class NavMesh(checks.Strict):
         from vitrail.systems.navigation.spans import Walker
 
         height = checks.number("height", height, 0.01, 1000)
-        step, slope = (
-            checks.number("step_height", step_height, 0, height / 2),
-            checks.number("max_slope", max_slope, 0, 80),
-        )
+        step = checks.number("step_height", step_height, 0, height / 2)
+        slope = checks.number("max_slope", max_slope, 0, 80)
         walker = Walker(checks.number("radius", radius, 0, 1000), height, step, slope)
         storage = checks.instance("world", world, World).resources[Storage]
         listed = tuple(dict.fromkeys(map(storage.alive, checks.instance("doors", doors, Iterable))))

@@ -31,10 +31,8 @@ def _tables(surface: Surface) -> tuple[list[Any], dict[int, Any], dict[int, list
     following, former = edges - edges % 3 + (edges + 1) % 3, edges - edges % 3 + (edges + 2) % 3
     starts, (rim,) = surface.starts.ravel(), np.nonzero(twins < 0)
     ways, sides = starts[following[rim]] - starts[rim], np.zeros((2, len(edges)), complex)
-    sides[0, vertices[rim]], sides[1, vertices[following[rim]]] = (
-        ways / (lengths := np.abs(ways) + 1e-30),
-        -ways / lengths,
-    )
+    sides[0, vertices[rim]] = ways / (lengths := np.abs(ways) + 1e-30)
+    sides[1, vertices[following[rim]]] = -ways / lengths
     counts = np.bincount(vertices[rim], minlength=len(edges))
     is_corner = (counts > 0) & ((sides[0].conj() * sides[1]).imag < 1e-7)
     # Where walls cross, or a door may stand, a path can turn either way.
@@ -128,10 +126,8 @@ class _Search:
             if triangle in self._stops:
                 self._stop_in(triangle, root, 0, 0, 0, 0)
             left_x, left_z, right_x, right_z = left_x - x, left_z - z, right_x - x, right_z - z
-            is_left_in, is_right_in = (
-                side * (in_x * left_z - in_z * left_x) >= 0,
-                side * (in_x * right_z - in_z * right_x) >= 0,
-            )
+            is_left_in = side * (in_x * left_z - in_z * left_x) >= 0
+            is_right_in = side * (in_x * right_z - in_z * right_x) >= 0
             if not (is_left_in if side >= 0 else is_right_in):
                 continue
             if (corner := self._table[edge][8]) >= 0 and is_left_in:
@@ -139,10 +135,8 @@ class _Search:
             if (corner := self._table[3 * triangle + (edge + 2) % 3][8]) >= 0 and is_right_in:
                 self._see(root, corner, right_x, right_z, triangle)
             if beyond >= 0:
-                left, right = (
-                    (left_x, left_z) if is_left_in else (in_x, in_z),
-                    (right_x, right_z) if is_right_in else (in_x, in_z),
-                )
+                left = (left_x, left_z) if is_left_in else (in_x, in_z)
+                right = (right_x, right_z) if is_right_in else (in_x, in_z)
                 self._offer(root, beyond, *left, *right)
 
     def _see(self, root: Root, corner: int, x: float, z: float, triangle: int) -> None:
@@ -189,10 +183,8 @@ class _Search:
         share = away / (slope if (slope := way_z * along_x - way_x * along_z) > 1e-30 else inf)
         way_x, way_z = way_x * share, way_z * share
         at_x, at_z, following = root[0] + way_x, root[1] + way_z, edge - 2 if edge % 3 == 2 else edge + 1
-        by_a, by_b = (
-            self._least[edge] - hypot(ax - at_x, az - at_z),
-            self._least[following] - hypot(bx - at_x, bz - at_z),
-        )
+        by_a = self._least[edge] - hypot(ax - at_x, az - at_z)
+        by_b = self._least[following] - hypot(bx - at_x, bz - at_z)
         estimate = root[2] + hypot(way_x, way_z) + _HASTE * max(hypot(x - way_x, z - way_z), by_a, by_b)
         self._push(estimate, _CONE, root, (edge, left_x, left_z, right_x, right_z))
 

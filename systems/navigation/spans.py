@@ -169,19 +169,15 @@ def _wall_samples(steep: Array, grid: SpanGrid) -> Iterator[tuple[Array, Array, 
     """Points along each triangle that is too thin for the grid to catch, with its bottom and top."""
     flat = steep[:, :, 0] + 1j * steep[:, :, 2]
     order = (np.abs(np.roll(flat, -1, axis=1) - flat).argmax(axis=1)[:, None] + np.arange(3)) % 3
-    (a, b, c), heights = (
-        np.take_along_axis(flat, order, axis=1).T,
-        np.take_along_axis(steep[:, :, 1], order, axis=1),
-    )
+    a, b, c = np.take_along_axis(flat, order, axis=1).T
+    heights = np.take_along_axis(steep[:, :, 1], order, axis=1)
     length = np.abs(b - a)
     apex = (c - a) / np.where(length > 0, b - a, 1)  # along the longest side, and away from it
     counts = np.ceil(np.minimum(2 * length, 1e6)) + 1
     which, steps = ranges(np.zeros(len(a)), np.where(np.abs(apex.imag) * length < 1.5, counts + 1, 0))
-    share, peak, (first, second, third) = (
-        steps / counts[which],
-        apex.real[which].clip(1e-9, 1 - 1e-9),
-        heights[which].T,
-    )
+    share = steps / counts[which]
+    peak = apex.real[which].clip(1e-9, 1 - 1e-9)
+    first, second, third = heights[which].T
     rise, along = np.minimum(share / peak, (1 - share) / (1 - peak)), first + (second - first) * share
     # Where the third corner is right over an end, the whole of that upright edge counts.
     rise[np.abs(share - peak) < 1e-6] = 1

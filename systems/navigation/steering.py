@@ -62,10 +62,8 @@ def _follow_flow(crowd: Crowd, ways: Ways, places: Array, rows: Array, found: He
     surface, own, here = ways.surface, crowd["triangle"].take(rows), places.take(rows)
     point, island = crowd["target"][rows[0]].astype(float), np.bincount(ways.islands.take(own)).argmax()
     triangle, target = goal = ways.goal(point, int(island), REACH + crowd["stop_distance"][rows[0]])
-    flow, found.misses[rows] = (
-        flow_to(ways, triangle, float(crowd["stop_distance"].take(rows).max() // 5 * 5)),
-        ways.miss(goal, point) > REACH + crowd["stop_distance"].take(rows),
-    )
+    flow = flow_to(ways, triangle, float(crowd["stop_distance"].take(rows).max() // 5 * 5))
+    found.misses[rows] = ways.miss(goal, point) > REACH + crowd["stop_distance"].take(rows)
     exits, aims = flow.exits.take(own), flow.aims.take(own)
     is_direct = np.isnan(aims.real)
     aims[is_direct] = target

@@ -26,10 +26,8 @@ _SAVED = "corners", "twins", "regions", "patches", "heights", "doorways"
 def heights_in(patches: Array, heights: Array, x: Array, z: Array) -> Array:
     """A patch is its x and z, its samples to a metre, how many it has each way, and where those start."""
     left, back, density, side, start = patches
-    across, down = (
-        ((x - left) * density).clip(0, side - 1.0001),
-        ((z - back) * density).clip(0, side - 1.0001),
-    )
+    across = ((x - left) * density).clip(0, side - 1.0001)
+    down = ((z - back) * density).clip(0, side - 1.0001)
     column, row = np.floor(across), np.floor(down)
     first, across, down = (start + row * side + column).astype(np.intp), across - column, down - row
     near, far = (
@@ -46,14 +44,12 @@ class Surface:
     def __init__(
         self, corners: Array, twins: Array, regions: Array, patches: Array, heights: Array, doorways: Array
     ) -> None:
-        self.corners, self.twins, self.regions, self.patches, self.heights, self.doorways = (
-            corners,
-            twins,
-            regions,
-            patches,
-            heights,
-            doorways,
-        )
+        self.corners = corners
+        self.twins = twins
+        self.regions = regions
+        self.patches = patches
+        self.heights = heights
+        self.doorways = doorways
         self.checksum = zlib.crc32(corners.tobytes() + heights.tobytes()) >> 1
         self.starts = corners @ (1, 1j)  # (triangles, 3), with x and z as one complex number
         self.ends, self.middles = np.roll(self.starts, -1, axis=1), self.starts.mean(axis=1)
@@ -84,11 +80,9 @@ class Surface:
 
     def nearest(self, points: Array, is_open: Array) -> tuple[Array, Array]:
         """For each point, a triangle and the place on it. The triangle is -1 if none is open."""
-        places, triangles, scores = (
-            points[:, 0] + 1j * points[:, 2],
-            np.full(len(points), -1),
-            np.full(len(points), np.inf),
-        )
+        places = points[:, 0] + 1j * points[:, 2]
+        triangles = np.full(len(points), -1)
+        scores = np.full(len(points), np.inf)
         found, (keys, listed) = places.copy(), self._buckets
         own = _bucket(*(points[:, ::2] // _BUCKET).clip(-(2**30), 2**30).astype(np.int64).T)
         which, rows = ranges(keys.searchsorted(own), keys.searchsorted(own, "right"))
@@ -99,11 +93,9 @@ class Surface:
             rise = points[which, 1] - self.height(offered, onto)
             score = np.hypot(np.abs(onto - places[which]), np.where(rise > 0, _ABOVE * rise, rise))
             best = least_of_each(which, score)
-            triangles[which[best]], found[which[best]], scores[which[best]] = (
-                offered[best],
-                onto[best],
-                score[best],
-            )
+            triangles[which[best]] = offered[best]
+            found[which[best]] = onto[best]
+            scores[which[best]] = score[best]
 
         offer(which, listed[rows])
         is_over = (found == places) & (points[:, 1] > self.height(triangles, found))
@@ -151,10 +143,8 @@ class Surface:
                 return now, reached
             moving, depths = moving[outside], depths[outside]
             beyond = passes.reshape(-1, 3)[now[moving]]
-            rows, sides = (
-                np.arange(len(moving)),
-                (depths - 1e9 * ((depths < 0) & (beyond >= 0))).argmin(axis=1),
-            )
+            rows = np.arange(len(moving))
+            sides = (depths - 1e9 * ((depths < 0) & (beyond >= 0))).argmin(axis=1)
             depth, beyond = depths[rows, sides], beyond[rows, sides]
             reached[moving] += (beyond < 0) * self.inwards[now[moving], sides] * (_INSIDE - depth)
             now[moving] = np.where(beyond < 0, now[moving], beyond // 3)

@@ -29,10 +29,8 @@ class Ways(Transient):
         # Each link's start and end, unless a closed door stands on one of them.
         triangles, places = surface.nearest(np.reshape(links, (-1, 3)), np.ones_like(self.is_open))
         usable = self.is_open[triangles].reshape(-1, 2).all(axis=1)
-        self.link_triangles, self.link_places = (
-            triangles.reshape(-1, 2)[usable],
-            places.reshape(-1, 2)[usable],
-        )
+        self.link_triangles = triangles.reshape(-1, 2)[usable]
+        self.link_places = places.reshape(-1, 2)[usable]
         self.link_heights = surface.height(triangles, places).reshape(-1, 2)[usable]
         self.link_lengths = np.hypot(np.abs(np.diff(self.link_places)), np.diff(self.link_heights))[:, 0]
         self.links_from: dict[int, list[int]] = {}

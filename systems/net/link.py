@@ -111,10 +111,8 @@ def link(
     """
     if unjoined(client_app) is server_app:
         raise NetworkError("An App cannot be its own client.")
-    made, listed = (
-        Link(server_app, NetworkConditions(random.Random(checks.integer("seed", seed, 0)))),
-        (list(components), list(messages)),
-    )
+    made = Link(server_app, NetworkConditions(random.Random(checks.integer("seed", seed, 0))))
+    listed = list(components), list(messages)
     made.set(latency, jitter, loss, bandwidth)
     made.set(0, 0, 0, math.inf)
     session = server_app.world.resources.get(Session)

@@ -128,18 +128,14 @@ def rounded_from(field: AnyField, data: bytes, count: int) -> Array:
         data = data.removeprefix(_PLAIN)
     elif isinstance(field, QuatField):
         packed, rows = np.frombuffer(data, "<u4").reshape(count), np.empty((count, 4), np.float32)
-        others, numbers = (
-            ((packed[:, None] >> np.array([20, 10, 0]) & 1023) - 511) / (511 * 2**0.5),
-            np.arange(count),
-        )
+        others = ((packed[:, None] >> np.array([20, 10, 0]) & 1023) - 511) / (511 * 2**0.5)
+        numbers = np.arange(count)
         rows[numbers[:, None], _OTHERS[packed >> 30]] = others
         rows[numbers, packed >> 30] = np.sqrt(np.maximum(1 - (others**2).sum(axis=1), 0))
         return rows
     elif isinstance(field, Vec3Field):
-        (low, size), packed = (
-            np.frombuffer(data[:_BOX], "<f4").reshape(2, 3),
-            np.frombuffer(data[_BOX:], "<u8").reshape(count),
-        )
+        low, size = np.frombuffer(data[:_BOX], "<f4").reshape(2, 3)
+        packed = np.frombuffer(data[_BOX:], "<u8").reshape(count)
         return np.asarray(
             low + (packed[:, None] >> np.array([42, 21, 0], "u8") & _STEPS) / _STEPS * size, np.float32
         )

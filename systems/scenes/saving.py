@@ -90,19 +90,17 @@ def save_scene(
     owned, depths = dict[str, Any](), states.depths(chosen)
     for depth, state in enumerate(states.entered, 1):
         owned[state.name] = owned.get(state.name, False) | (depths == depth)
-    document.header, document.world = (
-        header,
-        SavedWorld(
-            to_runs(chosen),
-            storage.database.next_id,
-            sorted(writer.gone),
-            root,
-            entities,
-            sorted(map(class_name, excluded)),
-            sorted(map(class_name, omitted)),
-            {name: to_runs(np.flatnonzero(own) + 1) for name, own in owned.items()} or None,
-            sorted(filter(None, map(ids.get, states.kept))),
-        ),
+    document.header = header
+    document.world = SavedWorld(
+        to_runs(chosen),
+        storage.database.next_id,
+        sorted(writer.gone),
+        root,
+        entities,
+        sorted(map(class_name, excluded)),
+        sorted(map(class_name, omitted)),
+        {name: to_runs(np.flatnonzero(own) + 1) for name, own in owned.items()} or None,
+        sorted(filter(None, map(ids.get, states.kept))),
     )
     data = write_document(document)
     if len(chosen) > MAX_TABLE_ROWS:

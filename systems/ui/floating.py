@@ -53,12 +53,10 @@ class Floats:
         """Below a widget, or above it if there is more room there, and on the screen."""
         if tree is None or beside is None:
             return False
-        was, rect, screen, gap = (
-            (tree.is_marked, tree.corner),
-            beside.rect,
-            self._interface.screen,
-            beside.style.px(_GAP),
-        )
+        was = tree.is_marked, tree.corner
+        rect = beside.rect
+        screen = self._interface.screen
+        gap = beside.style.px(_GAP)
         tree.lay_out(beside.style, rect.width * is_as_wide)
         (width, height), below = tree.root.size, rect.y + rect.height + gap
         y = (

@@ -50,11 +50,9 @@ class Followers:
         for (_, own, here), poses in zip(parts, self._matrices.of([each[0] for each in parts]), strict=True):
             points[:, here] += poses.origins[:, own]
             is_seen[here] = True
-        pixels, edges, depths = (
-            np.zeros((len(is_seen), 2)),
-            np.zeros((len(is_seen), 4)),
-            np.zeros(len(is_seen)),
-        )
+        pixels = np.zeros((len(is_seen), 2))
+        edges = np.zeros((len(is_seen), 4))
+        depths = np.zeros(len(is_seen))
         for entity in self._latest.get("cameras", None, lambda: np.unique(self._cameras).tolist()):
             here, camera = self._cameras == entity, self._camera(world, entity)
             if camera is None:

@@ -115,11 +115,9 @@ def _beside(focus: Node, right: int, down: int) -> Node:
         if len(nodes) < 2 or focus not in nodes:
             continue
         x, y = (centers - centers[nodes.index(focus)]).T
-        along, aside, is_level = (
-            x * right + y * down,
-            np.abs(x * down + y * right),
-            np.abs(y) < focus.size[1] / 2,
-        )
+        along = x * right + y * down
+        aside = np.abs(x * down + y * right)
+        is_level = np.abs(y) < focus.size[1] / 2
         is_ahead = (along >= 1) & (is_level == bool(right))
         if right and not is_ahead.any():  # a taller one may be beside it all the same
             beside = np.flatnonzero(along >= focus.size[0] / 2)

@@ -187,10 +187,8 @@ def options_screen(
     )
     if titles:
         pages[say("Controls")] = _controls(app, titles, chosen.keys, keep, say)
-    heading, back = (
-        v.Label(say("Options"), 28, align="center"),
-        v.Button(say("Back"), on_close, visible=bool(on_close)),
-    )
+    heading = v.Label(say("Options"), 28, align="center")
+    back = v.Button(say("Back"), on_close, visible=bool(on_close))
     return v.Panel(heading, v.Tabs(pages), fault, back, width=560)
 
 

@@ -38,11 +38,9 @@ def slots_screen(
     say, fault = translate, v.Label(size=14, color=FAULT, width=520, visible=False)
 
     def slot(number: int) -> v.Row:
-        path, about, picture = (
-            v.user_folder(game) / f"slot{number}.json",
-            v.Label(width=210),
-            v.Row(width=96, height=54),
-        )
+        path = v.user_folder(game) / f"slot{number}.json"
+        about = v.Label(width=210)
+        picture = v.Row(width=96, height=54)
 
         def show() -> None:
             words, picture.children, load.enabled, save.text = [say("Empty")], (), False, say("Save")

@@ -162,9 +162,7 @@ class Rewinder(Tool):
         ):
             del self._stretches[0], seconds[0]
             if not self._stretches and not self.fault:
-                self.fault, self._since = (
-                    f"One checkpoint of this world is over {MAX_BYTES >> 20} MiB.",
-                    -SECONDS,
-                )
+                self.fault = f"One checkpoint of this world is over {MAX_BYTES >> 20} MiB."
+                self._since = -SECONDS
         if self._stretches:
             self.fault = ""

@@ -66,10 +66,8 @@ class Document:
         self.axes = np.zeros((3, 3))
         for row, name in enumerate(("CoordAxis", "UpAxis", "FrontAxis")):
             self.axes[row, int(settings.get(name, row)) % 3] = -1 if settings.get(f"{name}Sign", 1) < 0 else 1
-        self.handedness, self.metres = (
-            round(np.linalg.det(self.axes)),
-            float(settings.get("UnitScaleFactor", 1)) / 100,
-        )
+        self.handedness = round(np.linalg.det(self.axes))
+        self.metres = float(settings.get("UnitScaleFactor", 1)) / 100
         if not self.handedness or not 1e-12 < self.metres < 1e12:
             raise ValueError("its axes or its unit make no sense")
 

@@ -66,10 +66,8 @@ class Materials:
         return options | ({"alpha": "blend"} if opacity < 1 else {})
 
     def _texture(self, element: Element) -> Texture | None:
-        context, name = (
-            self._context,
-            _file_name(next(iter(element.parts("Video")), element)) or _file_name(element),
-        )
+        context = self._context
+        name = _file_name(next(iter(element.parts("Video")), element)) or _file_name(element)
         if name not in self._textures:
             if name in self._embedded:
                 label = name.replace("\\", "/").rpartition("/")[2]
@@ -90,9 +88,7 @@ def _shown(linear: Any) -> list[float]:
 
 def _sampler(texture: Element) -> Sampler:
     """FBX counts V from the bottom."""
-    (across, up), (right, lift) = (
-        texture.vector("Scaling", 1)[:2].tolist(),
-        texture.vector("Translation")[:2].tolist(),
-    )
+    across, up = texture.vector("Scaling", 1)[:2].tolist()
+    right, lift = texture.vector("Translation")[:2].tolist()
     wrap: Any = tuple("clamp" if texture.number(f"WrapMode{axis}") else "repeat" for axis in "UV")
     return Sampler(wrap=wrap, scale=(across, up), offset=(right, 1 - up - lift))

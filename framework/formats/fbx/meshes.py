@@ -85,10 +85,8 @@ def _layer(
     """Each set of these, as a table with no row twice, and every corner's row in it."""
     found = []
     for layer in record.all(b"LayerElement" + kind)[:2]:
-        table, rows = (
-            layer.array(values).reshape(-1, width),
-            ways.get(text_of(layer.value(b"MappingInformationType"))),
-        )
+        table = layer.array(values).reshape(-1, width)
+        rows = ways.get(text_of(layer.value(b"MappingInformationType")))
         if rows is None or not len(table):
             continue
         if text_of(layer.value(b"ReferenceInformationType")) != "Direct" and len(

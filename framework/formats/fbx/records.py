@@ -37,14 +37,12 @@ class _File:
 
 class Record:
     def __init__(self, file: _File, name: bytes, count: int, start: int, inner: int, end: int) -> None:
-        self._file, self.name, self._count, self._start, self._inner, self._end = (
-            file,
-            name,
-            count,
-            start,
-            inner,
-            end,
-        )
+        self._file = file
+        self.name = name
+        self._count = count
+        self._start = start
+        self._inner = inner
+        self._end = end
 
     @functools.cached_property
     def children(self) -> list["Record"]:

@@ -75,10 +75,8 @@ def _blueprint(context: LoadContext, document: Document) -> Blueprint:
             if node.parts and shape.joints:
                 node.rig = Rig(tuple(numbers[each or model] for each in shape.joints), shape.inverse_binds)
             if node.parts and (channels := channels_of(geometry)):
-                node.weights, morphs[model] = (
-                    [each.number("DeformPercent") / 100 for each in channels],
-                    channels,
-                )
+                node.weights = [each.number("DeformPercent") / 100 for each in channels]
+                morphs[model] = channels
     clips = read_clips(context, document, names, morphs)
     if left_out := sorted({*document.left_out, *_left_out(document, models)}):
         context.warn(f"it is loaded without what Vitrail does not support: {'; '.join(left_out)[:500]}.")

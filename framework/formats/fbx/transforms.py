@@ -51,11 +51,9 @@ def local_transform(document: Document, node: Element, read: Reader = at_rest) -
     x, y, z, w = euler_turn(after)
     turn = product(euler_turn(before), euler_turn(read(node, "Lcl Rotation", 0), rotation_order(node)))
     turn, scale = product(turn, (-x, -y, -z, w)), read(node, "Lcl Scaling", 1)
-    position, pivot, centre = (
-        read(node, "Lcl Translation", 0),
-        at_rest(node, "RotationPivot", 0),
-        at_rest(node, "ScalingPivot", 0),
-    )
+    position = read(node, "Lcl Translation", 0)
+    pivot = at_rest(node, "RotationPivot", 0)
+    centre = at_rest(node, "ScalingPivot", 0)
     inner = at_rest(node, "ScalingOffset", 0) + centre * (1 - scale) - pivot
     position = position + at_rest(node, "RotationOffset", 0) + pivot
     if inner.any():

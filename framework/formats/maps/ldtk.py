@@ -226,10 +226,8 @@ class _Reader:
         if not sheet.relPath:  # its tiles still have their numbers, and can collide
             blank = np.zeros((_ICONS if sheet.embedAtlas else 65536, 2))
             return Tileset([], blank - (1, 0), blank, _tile_facts(sheet, len(blank)))
-        texture, side = (
-            self._image(sheet.relPath),
-            sheet.tileGridSize,
-        )
+        texture = self._image(sheet.relPath)
+        side = sheet.tileGridSize
         atlas = Atlas(
             texture,
             None,

@@ -98,10 +98,8 @@ class _Reader:
                 sum(each.width * each.height for each in self._chunks(layer)), len(layer.objects)
             )
         self._classes = Classes(context)
-        self._tiles, self._templates = (
-            Tiles(context, whole, self._classes, filter),
-            dict[str, dict[str, Any]](),
-        )
+        self._tiles = Tiles(context, whole, self._classes, filter)
+        self._templates = dict[str, dict[str, Any]]()
         for each in whole.tilesets:
             self._tiles.add(each)
         self._objects = [list(map(self._object, layer.objects)) for layer, *_ in self._layers]
@@ -118,10 +116,8 @@ class _Reader:
             for each in (*groups, own):
                 layer.properties |= self._classes.properties(each)
             if own.type == "tilelayer":
-                layer.tiles, layer.layout = (
-                    (self._tileset_for(own), self._grid(own), self._cell),
-                    self._layout,
-                )
+                layer.tiles = self._tileset_for(own), self._grid(own), self._cell
+                layer.layout = self._layout
             elif own.image:
                 self._add_image(layer, own)
             if own.draworder == "topdown":

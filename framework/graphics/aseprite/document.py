@@ -227,10 +227,8 @@ class Document:
             skipped, count = chunk.read("BB")
             given = np.frombuffer(chunk.take(3 * (count or 256)), np.uint8).reshape(-1, 3)
             own = colors[index + skipped :][: len(given)]
-            own[:, :3], own[:, 3] = (
-                (given if kind == _OLD_PALETTE else given << 2 | given >> 4)[: len(own)],
-                255,
-            )
+            own[:, :3] = (given if kind == _OLD_PALETTE else given << 2 | given >> 4)[: len(own)]
+            own[:, 3] = 255
             index += skipped + len(given)
 
 

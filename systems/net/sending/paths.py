@@ -92,10 +92,8 @@ class PathColumn(FloatColumn):
 
         step, last = step.take(rows, axis=1), last.take(rows, axis=1)
         errors = [step - last * each for each in (pace.by_time, pace.by_steps)]
-        size, swing = (
-            np.minimum(*map(_length, errors)),
-            np.minimum(*(_length(self._swung(each, rows)) for each in errors)),
-        )
+        size = np.minimum(*map(_length, errors))
+        swing = np.minimum(*(_length(self._swung(each, rows)) for each in errors))
         size[rows.searchsorted(forced)] = np.inf
         are_jumps = size > jump
         are_bends = ~are_jumps & ((swing > bend) | is_bound_to_bend[rows])

@@ -68,10 +68,8 @@ class Table:
             if len(reorder.lost):
                 self.removals.append((sample, reorder.lost))
             self.added_at = reorder(self.added_at, -1)
-            self._records, self._objects = (
-                reorder(self._records, None),
-                reorder(self._objects, None),
-            )
+            self._records = reorder(self._records, None)
+            self._objects = reorder(self._objects, None)
             for column in (*self.columns, *self._hidden):
                 column.refit(reorder, self._read(column.field, reorder.new))
                 column.stamp = None

@@ -42,10 +42,8 @@ class TransformTable(Table):
             path.begin_sample()
         if len(roster.orphans) or self._orphan_poses:
             poses = self._places.of_children(storage, roster.orphans) if len(roster.orphans) else []
-            self._orphans, self._orphan_poses = (
-                roster.orphans,
-                dict(zip(self.kind.fields, poses, strict=False)),
-            )
+            self._orphans = roster.orphans
+            self._orphan_poses = dict(zip(self.kind.fields, poses, strict=False))
             for path in self.paths:
                 path.stamp = None
 

@@ -112,10 +112,8 @@ class Mirror:
 
     def show(self, world: World, only_animated: bool = False) -> None:
         """It also undoes whatever the client's own physics, clips or systems did to these Transforms."""
-        rows, own = (
-            self._index(world, Transform),
-            [each for each in self.predicted if each not in self.reparented],
-        )
+        rows = self._index(world, Transform)
+        own = [each for each in self.predicted if each not in self.reparented]
         if (key := (rows, self.slots.version, own)) != self._plan[0]:
             entities = self.slots.entities
             numbers = np.where(self._times(Transform.position) >= 0, rows.find(entities), -1)

@@ -35,19 +35,15 @@ class Prediction:
         self._rest = Vec3(*pose[:3]), exact_quat(pose[3:])
         if self._history:
             position, rotation = self._history.get(tick) or self._history[min(self._history)]
-            self._error, self._twist = (
-                self._rest[0] - position - self._shift,
-                self._rest[1] * (self._turn * rotation).inverse(),
-            )
+            self._error = self._rest[0] - position - self._shift
+            self._twist = self._rest[1] * (self._turn * rotation).inverse()
 
     def correct(self, place: Transform) -> None:
         if self._rest is None:
             return
         share = 1.0 if self._error.length > _JUMP or self._error.length < _HAIR else _SHARE
-        step, turn = (
-            self._error * share,
-            self._twist if abs(self._twist.w) > 1 - 1e-6 else Quat().slerp(self._twist, _SHARE),
-        )
+        step = self._error * share
+        turn = self._twist if abs(self._twist.w) > 1 - 1e-6 else Quat().slerp(self._twist, _SHARE)
         position, rotation = place.position + step, turn * place.rotation
         # What has come to rest gets the server's own bits, and not a sum that is nearly those.
         position = self._rest[0] if (position - self._rest[0]).length < 1e-5 else position

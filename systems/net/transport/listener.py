@@ -124,10 +124,8 @@ class Listener:
 
 def _self_signed() -> tuple[x509.Certificate, Any]:
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
-    name, day = (
-        x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "vitrail")]),
-        datetime.timedelta(days=1),
-    )
+    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "vitrail")])
+    day = datetime.timedelta(days=1)
     builder = x509.CertificateBuilder(
         name, name, key.public_key(), x509.random_serial_number(), now - day, now + 365 * day
     )

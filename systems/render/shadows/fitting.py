@@ -86,10 +86,8 @@ def fit_directional(
     if first >= last:
         return None
     corners = np.where(_CORNERS, casters[1], casters[0]) @ pose[:3, :3]
-    (left, bottom, deepest), (right, top, highest) = (
-        np.minimum.reduce(corners).tolist(),
-        np.maximum.reduce(corners).tolist(),
-    )
+    left, bottom, deepest = np.minimum.reduce(corners).tolist()
+    right, top, highest = np.maximum.reduce(corners).tolist()
     all_casters = (
         (left + right) / 2,
         (bottom + top) / 2,

@@ -58,11 +58,9 @@ def explore(
         else list(checks.instance("keys", keys, Iterable))
     )
     listed = sorted(listed) if listed and isinstance(keys, set | frozenset) else listed
-    frames, runs, counter = (
-        checks.integer("frames", frames, 1),
-        checks.integer("runs", runs, 1),
-        itertools.count(),
-    )
+    frames = checks.integer("frames", frames, 1)
+    runs = checks.integer("runs", runs, 1)
+    counter = itertools.count()
 
     def start() -> None:
         with App(size, without=without) as app:

@@ -41,10 +41,8 @@ def usual_rules(world: World) -> None:
             for each in storage.objects(block, kind)[first : first + _AT_ONCE]:
                 _refuse_nan(each)
         if Collider in block.types and Transform in block.types and len(block):
-            heights, falls = (
-                block.read(Transform.position)[:, 1],
-                np.full(len(block), Character in block.types),
-            )
+            heights = block.read(Transform.position)[:, 1]
+            falls = np.full(len(block), Character in block.types)
             falls |= RigidBody in block.types and block.read(RigidBody.kind) == "dynamic"
             lowest = min(lowest, heights.min(where=~falls, initial=math.inf))
             if falls.any():

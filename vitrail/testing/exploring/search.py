@@ -22,13 +22,11 @@ class Search:
     def __init__(
         self, game: Game, keys: Sequence[str] | None, frames: int, seed: int, goes_on: Callable[[], bool]
     ) -> None:
-        self._game, self._keys, self._frames, self._dice, self._goes_on = (
-            game,
-            keys,
-            frames,
-            random.Random(seed),
-            goes_on,
-        )
+        self._game = game
+        self._keys = keys
+        self._frames = frames
+        self._dice = random.Random(seed)
+        self._goes_on = goes_on
         self.seen: Counter[Hashable] = Counter()
         self._tried: Counter[tuple[str, ...]] = Counter()
         self.moments: list[tuple[Moment, list[Hashable]]] = []  # each with what was new in it
@@ -78,11 +76,9 @@ class Search:
         return sum(self.seen[each] ** -1.5 * worth(each) for each in kept[1])
 
     def _play_on(self, app: App, script: Script) -> tuple[Script, Failure | None]:
-        player, signals, gestures = (
-            Player(self._dice, self._keys, script, self._tried),
-            script.signals(),
-            list(script.gestures),
-        )
+        player = Player(self._dice, self._keys, script, self._tried)
+        signals = script.signals()
+        gestures = list(script.gestures)
         world, frame, found = app.world, script.frames, 0
         while frame < script.frames + self._frames:
             if (gesture := player.gesture(world, frame)) is not None:
