@@ -9,13 +9,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
+from vitrail.framework.asset_store import find_asset, load_now
 from vitrail.framework.ecs.columnar import Columnar, Many, handle_with, with_values
 from vitrail.framework.ecs.fields import BoolField, FloatField, IntField, ObjectField
 from vitrail.framework.errors import ArgumentError
-from vitrail.framework.files import PathLike, find_asset
+from vitrail.framework.files import PathLike
 from vitrail.framework.graphics.images import decode_image
 from vitrail.framework.graphics.texture import Texture
-from vitrail.framework.loading import LoadContext, load_now
+from vitrail.framework.loading import LoadContext
 from vitrail.framework.maps.height_field import HeightField
 from vitrail.framework.math.matrices import Matrix, frozen
 from vitrail.framework.reflection.data import field_data

@@ -1,21 +1,19 @@
 """Asset readers, chosen by a file's suffix, and loading through them: at once, or in the background."""
 
-import threading
-import weakref
 from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Any
 
 from vitrail.framework import checks
+from vitrail.framework.asset_store import current_store, find_asset, is_our_file, load_now
 from vitrail.framework.errors import AssetError
-from vitrail.framework.files import PathLike, file_stamp, find_asset
-from vitrail.framework.loading import LoadContext, cache, load_now
+from vitrail.framework.files import PathLike, file_stamp
+from vitrail.framework.loading import LoadContext
 from vitrail.framework.reflection.discovery import import_built_ins
 from vitrail.framework.reflection.registry import Transient
 
 OTHERS = ".*"  # the suffix of the reader that takes what no other does
 _readers: dict[str, list[tuple[Any, ...]]] = {}
-_unfinished: "weakref.WeakSet[threading.Thread]" = weakref.WeakSet()
 
 
 @checks.keywords
@@ -34,7 +32,8 @@ def register_reader(read: Callable[..., object], *suffixes: str, options: tuple[
 def readers_of(suffix: str) -> list[tuple[Any, ...]]:
     """Each is a function and its options. The game's own come last, whenever Vitrail's were imported."""
     found = _readers.get(suffix.lower(), [])
-    return sorted(found, key=lambda each: not getattr(each[0], "__module__", "").startswith("vitrail."))
+    ours = [each for each in found if is_our_file(getattr(each[0], "__globals__", {}).get("__file__"))]
+    return [*ours, *(each for each in found if each not in ours)]
 
 
 def _reader_for(path: Path) -> tuple[Any, ...]:
@@ -58,13 +57,6 @@ def load_asset(path: PathLike) -> Any:
         raise
 
 
-def finish_loading() -> None:
-    """Wait for every `preload`, so that how long one takes cannot differ between a game and its replay."""
-    for thread in list(_unfinished):
-        thread.join()
-    _unfinished.clear()
-
-
 class Loading(Transient):
     """What `preload` gives. Keep it until the files are used: it is what keeps them cached."""
 
@@ -73,9 +65,7 @@ class Loading(Transient):
         self._sizes = [1 + (file_stamp(each) or (0, 0))[1] for each in paths]
         self._assets: list[Any] = []
         self._error: Exception | None = None
-        self._thread = threading.Thread(target=self._work, name="vitrail-preload", daemon=True)
-        self._thread.start()
-        _unfinished.add(self._thread)
+        self._thread = current_store().start_reading(self._work)
 
     @property
     def done(self) -> bool:
@@ -100,7 +90,7 @@ class Loading(Transient):
     def _work(self) -> None:
         try:
             for context, reader in zip(self._contexts, self._readers, strict=True):
-                self._assets.append(cache.load(context, *reader))
+                self._assets.append(current_store().load(context, *reader))
         except Exception as error:
             self._error = error
 

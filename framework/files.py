@@ -1,13 +1,11 @@
-"""Finding and reading the files that a game names."""
+"""Where a game may write, how it does so safely, and whether a file has changed."""
 
 import contextlib
-import inspect
 import os
 import re
 import sys
 import uuid
-from collections.abc import Collection, Iterator
-from contextvars import ContextVar
+from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
@@ -17,65 +15,7 @@ from vitrail.framework.scratch import player_folder
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
-
-# While it is set, these are the only files that may be found: a peer on the network must not name any other.
-only_files: ContextVar[Collection[Path] | None] = ContextVar("only_files", default=None)
 _DRAFT = f".{'[0-9a-f]' * 32}.tmp"  # a pattern for the files that `write_whole` has not finished
-
-
-def find_asset(path: PathLike, may_be_saved: bool = False) -> Path:
-    """A relative path is tried beside the file that asks for it, and then in the working directory.
-
-    If that file is a module such as `systems.enemies`, the folders up to the game's own are tried too.
-    What `may_be_saved` is looked for first where it would be written: in the working directory.
-    """
-    if not isinstance(path, str | os.PathLike):
-        checks.refuse("The path", "a string or a Path", path)
-    if (allowed := only_files.get()) is not None and Path(path) not in allowed and not _is_our_shader(path):
-        raise AssetError("It names a file.")
-    folders = (Path.cwd(), *callers_folders()) if may_be_saved else (*callers_folders(), Path.cwd())
-    tried = list(dict.fromkeys(folder / path for folder in folders))
-    for candidate in tried:
-        if os.path.isfile(candidate):  # noqa: PTH113  (Path.is_file raises on an overlong name)
-            return candidate.parent.resolve() / candidate.name  # a link's own name says what it is
-    raise AssetError(f"There is no file {os.fspath(path)!r}. Looked for: {', '.join(map(str, tried))}.")
-
-
-def _is_our_shader(path: PathLike) -> bool:
-    """Some features load theirs when they are first imported, which may be at any time."""
-    found = Path(path)
-    return (
-        found.suffix == ".glsl"
-        and ".." not in found.parts
-        and found.is_relative_to(Path(__file__).parents[1])
-    )
-
-
-def _caller() -> tuple[Path, int, list[str]]:
-    """The file, the line and the module of the nearest call from outside Vitrail."""
-    frame = inspect.currentframe()
-    while frame is not None:
-        module = frame.f_globals.get("__name__", "").split(".")
-        if module[0] != "vitrail" or module[1:2] == ["demos"]:
-            return Path(frame.f_globals.get("__file__") or "prompt").absolute(), frame.f_lineno, module
-        frame = frame.f_back
-    return Path("prompt").absolute(), 0, ["__main__"]
-
-
-def callers_folders() -> list[Path]:
-    """The folder of the user's calling file, and those above it up to where it was imported from."""
-    file, _, module = _caller()
-    return list(file.parents[: len(module) + (file.stem == "__init__")])
-
-
-def game_folders() -> list[Path]:
-    """Where the running game's own files may be, likeliest first. A frozen script lies in its bundle."""
-    script = getattr(sys.modules.get("__main__"), "__file__", None)
-    folders = [Path(script).parent] if script else []
-    folders += reversed(callers_folders())
-    if getattr(sys, "frozen", False):
-        folders.append(Path(sys.executable).parent)
-    return list(dict.fromkeys(folder.resolve() for folder in (*folders, Path.cwd())))
 
 
 def user_folder(name: str) -> Path:
@@ -87,11 +27,6 @@ def user_folder(name: str) -> Path:
     if not re.fullmatch(r'[^<>:"/\\|?*\x00-\x1f]{1,100}(?<![. ])', checks.instance("The name", name, str)):
         checks.refuse("The name", 'one that a folder can have on any system, such as "My Game"', name)
     return player_folder(name)
-
-
-def callers_line() -> str:
-    file, line, _ = _caller()
-    return f"{file}:{line}"
 
 
 def file_stamp(path: Path) -> tuple[int, int] | None:

@@ -1,23 +1,19 @@
-"""Reading assets: within limits, with progress, and once for as long as their files stay the same."""
+"""Reading one asset, within limits and with progress, and remembering where it came from."""
 
 import os
 import re
 import threading
-import warnings
 import weakref
-from collections import deque
-from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
 from vitrail.framework import checks
-from vitrail.framework.errors import AssetError, VitrailWarning
+from vitrail.framework.errors import AssetError
 from vitrail.framework.files import PathLike, file_stamp
 
 MAX_FILE_BYTES = 2**30
 MAX_DECODED_BYTES = 2**32
-_RECENT = 32
 
 T = TypeVar("T")
 
@@ -112,7 +108,7 @@ def _loosely(path: Path, parts: list[str]) -> Path | None:
 
 
 def record_of(context: LoadContext) -> LoadRecord:
-    return context._record  # noqa: SLF001  (it is for the cache, and is not offered to readers)
+    return context._record  # noqa: SLF001  (it is for the store, and is not offered to readers)
 
 
 def is_edited(asset: Any) -> bool:
@@ -120,72 +116,25 @@ def is_edited(asset: Any) -> bool:
     return hasattr(type(asset), "_is_edited_") and bool(asset._is_edited_())
 
 
-def _read(context: LoadContext, read: Callable[..., T], options: tuple[Any, ...]) -> T:
-    try:
-        return read(context, *options)
-    except (ValueError, OSError) as error:
-        raise context.error(error) from None
+# By id, since not all assets can be hashed. No store holds this, because an asset may outlive its store, and
+# must still be saved as the way to its file.
+_origins: dict[int, tuple[weakref.ref[Any], LoadRecord]] = {}
 
 
-class _Cache:
-    """An asset stays while anything uses it, and so do the last few."""
-
-    def __init__(self) -> None:
-        self._assets: weakref.WeakValueDictionary[Hashable, Any] = weakref.WeakValueDictionary()
-        self._records: dict[int, tuple[weakref.ref[Any], LoadRecord]] = {}  # by id: not all can be hashed
-        self._locks: weakref.WeakValueDictionary[Hashable, Any] = weakref.WeakValueDictionary()
-        self._recent: deque[Any] = deque(maxlen=_RECENT)
-        self._guard = threading.Lock()
-
-    def load(self, context: LoadContext, read: Callable[..., T], *options: Hashable) -> T:
-        """`read(context, *options)`, unless that was done before."""
-        key, record = (context.path, read, options), record_of(context)
-        with self._guard:
-            lock = self._locks.setdefault(key, threading.RLock())
-        with lock:  # a second thread waits for the first one's result
-            asset: T | None = self._assets.get(key)
-            if asset is None or is_edited(asset) or self._records[id(asset)][1].is_stale():
-                asset, record.reader, record.options = _read(context, read, options), read, options
-                if not type(asset).__weakrefoffset__:
-                    checks.refuse(
-                        "What a reader gives", "an instance of a class of your own, with no __slots__", asset
-                    )
-                self._assets[key], records, number = asset, self._records, id(asset)
-                records[number] = weakref.ref(asset, lambda _: records.pop(number, None)), record
-                self._recent.append(asset)
-            first = self._records[id(asset)][1]
-            record.warnings, record.stamps, context.progress = first.warnings, first.stamps, 1.0
-            return asset
-
-    def assets(self) -> list[Any]:
-        """All that are still in use."""
-        return [asset for alive, _ in list(self._records.values()) if (asset := alive()) is not None]
-
-    def origin(self, asset: object) -> LoadRecord | None:
-        return self._records.get(id(asset), (None, None))[1]
-
-    def reload(self, asset: T, renew: Callable[[T], None]) -> list[str]:
-        """Read its files again, and let `renew` make it the new one. Gives the warnings."""
-        first = self._records[id(asset)][1]
-        context, stamps = LoadContext(first.path), {path: file_stamp(path) for path in first.stamps}
-        try:
-            renew(_read(context, first.reader, first.options))
-        finally:
-            first.stamps = stamps | record_of(context).stamps  # so a broken file is tried once
-        self._assets[first.path, first.reader, first.options] = asset
-        first.warnings = record_of(context).warnings
-        return first.warnings
+def set_origin(asset: object, record: LoadRecord) -> None:
+    if not type(asset).__weakrefoffset__:
+        checks.refuse("What a reader gives", "an instance of a class of your own, with no __slots__", asset)
+    origins, number = _origins, id(asset)  # the module's names may be gone by the time that the asset is
+    origins[number] = weakref.ref(asset, lambda _: origins.pop(number, None)), record
 
 
-cache = _Cache()
+def origin_of(asset: object) -> LoadRecord | None:
+    return _origins.get(id(asset), (None, None))[1]
 
 
-def load_now(path: Path, read: Callable[..., T], *options: Hashable) -> T:
-    asset = cache.load(context := LoadContext(path), read, *options)
-    for message in record_of(context).warnings:
-        warnings.warn(message, VitrailWarning, stacklevel=3)
-    record_of(context).warnings.clear()  # the cache shares this list, so asking again stays quiet
-    return asset
+def living_assets() -> list[tuple[Any, LoadRecord]]:
+    """All that came from files and are still in use, whichever store read them."""
+    return [(asset, record) for alive, record in list(_origins.values()) if (asset := alive()) is not None]
 
 
 def saved_file(value: Any) -> Path:
@@ -196,7 +145,7 @@ def saved_file(value: Any) -> Path:
 
 def saved_part(part: object) -> dict[str, Any] | None:
     """What to save for a mesh, a texture or a clip that came with a model, if it did."""
-    for whole in cache.assets():
+    for whole, _ in living_assets():
         if hasattr(type(whole), "_parts_") and (name := whole._parts_.names.get(part)):
             return {"model": whole, "part": name}
     return None

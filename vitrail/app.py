@@ -14,6 +14,7 @@ from vitrail.components.command_buffer import CommandBuffer
 from vitrail.components.environment import Environment
 from vitrail.features import FEATURES, feature_names
 from vitrail.framework import checks
+from vitrail.framework.asset_store import AssetScope
 from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.time import FIXED_DT, Time
@@ -53,6 +54,7 @@ class App(BaseApp):
     """
 
     __slots__ = (
+        "_assets",
         "_backend",
         "_closed",
         "_device",
@@ -120,6 +122,7 @@ class App(BaseApp):
         self._frame: Frame | None = None
         self._last_picture: Pixels | None = None
         self._closed = self._stepping = False
+        self._assets = AssetScope(is_app=True)
         try:
             asked = tools_for(launch, playback, seed, world, self._loop, self._renderer)
             for tool in driven.tools(world, seed) if driven else asked:
@@ -245,6 +248,7 @@ class App(BaseApp):
         if not self._closed:
             self._closed = True
             with contextlib.ExitStack() as closing:  # from the last to the first, even if one raises
+                closing.callback(self._assets.close)
                 if not self._stepping:
                     closing.callback(self._world.resources[Storage].release)
                 for part in (self._tools, self._world.resources.get(Speaker), self._window, self._device):

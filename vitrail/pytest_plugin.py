@@ -1,6 +1,7 @@
 """Fixtures for testing games. pytest loads this in every project, so it imports little until asked."""
 
 import os
+import sys
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,6 +39,18 @@ def _vitrail_forgets_saves() -> Iterator[None]:
             each.close()
     if scratch.opened() == before:
         scratch.put_back(kept)
+
+
+@pytest.fixture(autouse=True)
+def _vitrail_forgets_assets() -> Iterator[None]:
+    """The same goes for what a test loads. The store is not imported here, since that would import numpy."""
+    name = "vitrail.framework.asset_store"
+    scope = sys.modules[name].AssetScope(is_app=False) if name in sys.modules else None
+    yield
+    if scope is not None:
+        scope.close()
+    elif name in sys.modules:  # this test was the first to use it
+        sys.modules[name].forget_all_assets()
 
 
 @pytest.fixture

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vitrail.framework import checks
+from vitrail.framework.asset_store import find_asset, load_now
 from vitrail.framework.assets import register_reader
-from vitrail.framework.files import PathLike, find_asset
-from vitrail.framework.loading import LoadContext, cache, load_now, saved_file
+from vitrail.framework.files import PathLike
+from vitrail.framework.loading import LoadContext, origin_of, saved_file
 from vitrail.framework.math.matrices import Floats, frozen
 from vitrail.framework.reflection.registry import register_type
 
@@ -53,7 +54,7 @@ class Sound(checks.Strict):
         return self._length / self._rate
 
     def _save_(self) -> dict[str, Any]:
-        if (origin := cache.origin(self)) is not None:
+        if (origin := origin_of(self)) is not None:
             return {"file": origin.path, "stream": origin.options[0]}
         return {"name": self.name, "rate": self._rate, "samples": self._samples}
 

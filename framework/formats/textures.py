@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from vitrail.framework.asset_store import current_store
 from vitrail.framework.graphics.texture import Texture, read_texture
-from vitrail.framework.loading import LoadContext, cache, record_of
+from vitrail.framework.loading import LoadContext, record_of
 
 
 def texture_file(context: LoadContext, name: str, folder: Path) -> Texture | None:
@@ -14,7 +15,7 @@ def texture_file(context: LoadContext, name: str, folder: Path) -> Texture | Non
         context.warn(f"the texture {name[:200]!r} is missing, so it is left out. {where}")
         return None
     # UVs are laid over the pixels as they are stored, so a photo's EXIF turn does not count.
-    texture = cache.load(own, read_texture, True, False)
+    texture = current_store().load(own, read_texture, True, False)
     record_of(context).stamps |= record_of(own).stamps
     record_of(context).warnings += [
         each for each in record_of(own).warnings if each not in record_of(context).warnings

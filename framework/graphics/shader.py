@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from vitrail.framework import checks
+from vitrail.framework.asset_store import Caller, find_asset
 from vitrail.framework.ecs.block import AnyField
 from vitrail.framework.ecs.fields import Field
 from vitrail.framework.errors import ShaderError, VitrailWarning
-from vitrail.framework.files import PathLike, callers_folders, callers_line, file_stamp, find_asset
+from vitrail.framework.files import PathLike, file_stamp
 from vitrail.framework.graphics.glsl import Loader, Source
 from vitrail.framework.loading import saved_file
 from vitrail.framework.reflection.registry import register_type
@@ -69,9 +70,9 @@ class Shader(checks.Guarded):
         reach: float = 1.0,
         name: str = "shader",
     ) -> None:
-        loader = Loader()
-        origin = f"(the string at {callers_line()})" if name == "shader" else name
-        text = loader.from_text(checks.instance("The source", source, str), origin, callers_folders()[0])
+        loader, caller = Loader(), Caller.nearest()
+        origin = f"(the string at {caller.file}:{caller.line})" if name == "shader" else name
+        text = loader.from_text(checks.instance("The source", source, str), origin, caller.file.parent)
         self._begin(text, loader, None, name, properties, reach)
 
     @staticmethod
@@ -126,6 +127,7 @@ class Shader(checks.Guarded):
         return not self.source.libraries.isdisjoint(("lights", "surroundings"))
 
     def reload_if_changed(self) -> None:
+        """Called as it is drawn. That needs no watcher's thread, so it serves tests and built games too."""
         if self._path is None or all(file_stamp(path) == stamp for path, stamp in self._files.items()):
             return
         loader = Loader()

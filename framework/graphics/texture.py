@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vitrail.framework import checks
+from vitrail.framework.asset_store import find_asset, load_now
 from vitrail.framework.assets import OTHERS, register_reader
 from vitrail.framework.errors import ArgumentError, VitrailError
-from vitrail.framework.files import PathLike, find_asset
+from vitrail.framework.files import PathLike
 from vitrail.framework.graphics.images import MAX_SIDE, decode_image, is_radiance
 from vitrail.framework.graphics.ktx2 import is_ktx2, says_linear
 from vitrail.framework.graphics.sampler import Sampler
-from vitrail.framework.loading import LoadContext, cache, load_now, loaded_part, saved_file, saved_part
+from vitrail.framework.loading import LoadContext, loaded_part, origin_of, saved_file, saved_part
 from vitrail.framework.math.matrices import frozen
 from vitrail.framework.reflection.registry import register_type
 
@@ -95,7 +96,7 @@ class Texture(checks.Guarded):
         return self._is_edited
 
     def _save_(self) -> dict[str, Any]:
-        if not self._is_edited and (origin := cache.origin(self)) is not None:
+        if not self._is_edited and (origin := origin_of(self)) is not None:
             return {"file": origin.path, "srgb": origin.options[0], "upright": origin.options[1]}
         own = {"name": self.name, "srgb": self.srgb, "array": self.pixels}
         return own if self._is_edited else saved_part(self) or own

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
 
-from vitrail.framework.files import find_asset
+from vitrail.framework.asset_store import find_asset
 from vitrail.framework.settings import between, optional
 
 Align: TypeAlias = Literal["left", "center", "right", "start"]  # the last is the side that reading starts on

@@ -15,13 +15,14 @@ from vitrail.components.physics.collider import Collider
 from vitrail.components.sprites import Flipbook, Sprite
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
+from vitrail.framework.asset_store import find_asset, load_now
 from vitrail.framework.ecs.columnar import handle_with, with_values
 from vitrail.framework.ecs.name import Name
 from vitrail.framework.engine.world import World
-from vitrail.framework.files import PathLike, find_asset
+from vitrail.framework.files import PathLike
 from vitrail.framework.formats.maps.blueprint import Layer, Level, MapBlueprint, Thing, converted
 from vitrail.framework.graphics.sampler import Filter
-from vitrail.framework.loading import LoadContext, load_now
+from vitrail.framework.loading import LoadContext
 from vitrail.framework.maps.tileset import TileFacts
 from vitrail.framework.math.color import Color
 from vitrail.framework.math.outlines import DEPTH, edges_and_triangles

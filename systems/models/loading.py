@@ -4,15 +4,16 @@ from collections.abc import Callable
 
 import numpy as np
 
+from vitrail.framework.asset_store import find_asset, load_now
 from vitrail.framework.assets import readers_of, register_reader
-from vitrail.framework.files import PathLike, find_asset
+from vitrail.framework.files import PathLike
 from vitrail.framework.formats.blueprint import Blueprint
 from vitrail.framework.formats.fbx.scene import read_fbx
 from vitrail.framework.formats.gltf.scene import read_gltf
 from vitrail.framework.formats.obj import read_obj
 from vitrail.framework.formats.ply import read_ply
 from vitrail.framework.formats.stl import read_stl
-from vitrail.framework.loading import LoadContext, load_now
+from vitrail.framework.loading import LoadContext
 from vitrail.systems.models.model import Model
 
 

@@ -9,9 +9,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from vitrail.framework import checks
+from vitrail.framework.asset_store import find_asset
 from vitrail.framework.engine.app import BaseApp
 from vitrail.framework.errors import ArgumentError, NetworkError
-from vitrail.framework.files import PathLike, find_asset
+from vitrail.framework.files import PathLike
 from vitrail.framework.input.state import InputState
 from vitrail.systems.net.client import Client
 from vitrail.systems.net.protocol import MAX_FROM_CLIENT, MAX_FROM_SERVER

@@ -10,8 +10,9 @@ from typing import Any
 
 import msgspec
 
-from vitrail.framework.files import file_stamp, only_files
-from vitrail.framework.loading import LoadContext, cache
+from vitrail.framework.asset_store import only_files
+from vitrail.framework.files import file_stamp
+from vitrail.framework.loading import LoadContext, living_assets
 from vitrail.framework.reflection.data import EntityRef
 from vitrail.framework.reflection.registry import built_in_types, describe
 from vitrail.framework.text.font_files import MissingFont
@@ -152,10 +153,7 @@ class ValueReader(Reader):
         return super()._built_in(kind, data)
 
     def _file(self, label: Any) -> Path:
-        name, loaded = (
-            str(label).rpartition(" ")[0],
-            (each.path for each in map(cache.origin, cache.assets()) if each),
-        )
+        name, loaded = str(label).rpartition(" ")[0], (each.path for _, each in living_assets())
         for path in (*(self._files or ()), *loaded):
             if path.name == name and path.is_file() and file_label(path) == label:
                 self._found.add(path)

@@ -25,7 +25,7 @@ from vitrail.framework.graphics.atlas import Atlas
 from vitrail.framework.graphics.mesh import Mesh, joints_named
 from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.graphics.texture import Texture
-from vitrail.framework.loading import cache, saved_part
+from vitrail.framework.loading import origin_of, saved_part
 from vitrail.framework.text.font_files import MissingFont, font_file
 
 Values: TypeAlias = dict[str, Any]
@@ -133,7 +133,7 @@ def _is_model(kind: type) -> bool:
 
 def _is_art(asset: Any) -> bool:
     if isinstance(asset, Texture):
-        return bool(cache.origin(asset) or saved_in_place_of(asset) or saved_part(asset))
+        return bool(origin_of(asset) or saved_in_place_of(asset) or saved_part(asset))
     return isinstance(asset, Shader) and "file" in asset._save_()
 
 

@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from vitrail.framework import checks
+from vitrail.framework.asset_store import find_asset
 from vitrail.framework.errors import AssetError
-from vitrail.framework.files import PathLike, find_asset
+from vitrail.framework.files import PathLike
 from vitrail.framework.formats.stored import check_header
 from vitrail.framework.graphics.images import decode_image
 from vitrail.framework.graphics.texture import Texture

@@ -10,6 +10,7 @@ from typing import Any, Literal, SupportsIndex, TypeAlias
 import numpy as np
 
 from vitrail.framework import checks
+from vitrail.framework.asset_store import find_asset
 from vitrail.framework.ecs import memory
 from vitrail.framework.ecs.columnar import Shared
 from vitrail.framework.ecs.fields import identities
@@ -19,7 +20,7 @@ from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.tables import for_each, shared_field
 from vitrail.framework.engine.world import World
 from vitrail.framework.errors import ArgumentError, VitrailWarning
-from vitrail.framework.files import PathLike, find_asset
+from vitrail.framework.files import PathLike
 from vitrail.framework.flow.states import StateStack
 from vitrail.framework.flow.tasks import TaskRunner
 from vitrail.framework.loading import LoadContext, printable

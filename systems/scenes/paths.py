@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from vitrail.framework.files import game_folders
+from vitrail.framework.asset_store import current_store
 
 # A game's script may be a folder or two below its art. Anything farther up is not part of the game.
 _MOST_LEVELS_UP = 2
@@ -21,7 +21,7 @@ class AssetPaths:
     """For one scene file, which lies in `folder`."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._games = folder, game_folders()
+        self._folder, self._games = folder, current_store().game_folders()
 
     def name(self, path: Path) -> str | dict[str, str]:
         """The way to a file from the scene's folder and, if it is the game's, from the game's too."""

@@ -2,11 +2,12 @@
 
 from vitrail.components.sprites import Flipbook
 from vitrail.framework import checks
-from vitrail.framework.files import PathLike, find_asset
+from vitrail.framework.asset_store import find_asset, load_now
+from vitrail.framework.files import PathLike
 from vitrail.framework.formats.maps.aseprite import Sheet, read_aseprite
 from vitrail.framework.graphics.atlas import Atlas
 from vitrail.framework.graphics.sampler import Filter
-from vitrail.framework.loading import LoadContext, load_now
+from vitrail.framework.loading import LoadContext
 from vitrail.framework.reflection.registry import Transient
 
 

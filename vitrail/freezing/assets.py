@@ -14,7 +14,7 @@ from pathspec import GitIgnoreSpec
 
 from vitrail.framework.assets import load_asset, readers_of
 from vitrail.framework.errors import VitrailError
-from vitrail.framework.loading import cache
+from vitrail.framework.loading import origin_of
 from vitrail.framework.reflection.discovery import import_built_ins
 from vitrail.freezing.game_code import GameCode
 from vitrail.freezing.settings import BuildSettings
@@ -209,7 +209,7 @@ def _file_names_in(text: str) -> Iterator[str]:
 def _read_by(load: Callable[[Path], object], path: Path) -> list[Path]:
     # A file that does not load is the game's to report, if it ever asks for it.
     with warnings.catch_warnings(action="ignore"), contextlib.suppress(VitrailError):
-        if record := cache.origin(load(path)):
+        if record := origin_of(load(path)):
             return [_as_reached(read, path) for read, stamp in record.stamps.items() if stamp]
     return []
 

@@ -14,10 +14,11 @@ from vitrail.components.ui.span import plain_text
 from vitrail.components.ui.widget import Control, Widget
 from vitrail.components.widgets.scroll import NOTCH, Scroll
 from vitrail.framework import checks
+from vitrail.framework.asset_store import find_asset
 from vitrail.framework.ecs.time import FIXED_DT
 from vitrail.framework.engine.world import World
 from vitrail.framework.errors import MissingError, VitrailError, suggest
-from vitrail.framework.files import PathLike, find_asset
+from vitrail.framework.files import PathLike
 from vitrail.framework.flow.states import StateStack
 from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.picking.visibility import pixels_showing

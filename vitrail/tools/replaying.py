@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 
 from vitrail.components.environment import Screen
-from vitrail.framework.assets import finish_loading
+from vitrail.framework.asset_store import current_store
 from vitrail.framework.engine.world import World
 from vitrail.framework.errors import AssetError, ReplayError
 from vitrail.framework.files import output_path
@@ -110,7 +110,7 @@ class Recorder(Tool):
         return False
 
     def before(self, dt: float) -> float:
-        finish_loading()
+        current_store().finish_reading()
         self._frame, screen = self._frame + 1, self._world.resources[Screen]
         line, window = Line(self._frame, dt, self._signals), _facts(self._world)
         line.screen = None if screen == self._screen else _size(screen)
@@ -180,7 +180,7 @@ class Replayer(Tool):
     def before(self, dt: float) -> float | None:
         if self.is_finished:  # a test may play on from here
             return dt
-        finish_loading()
+        current_store().finish_reading()
         line, self._frame = self._playback.frames[self._frame], self._frame + 1
         self._screen, self._window = line.screen or self._screen, line.window or self._window
         self._pastes = iter(line.clipboard)

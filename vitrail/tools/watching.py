@@ -14,12 +14,13 @@ from vitrail.components.environment import Screen
 from vitrail.components.physics.collider import Collider
 from vitrail.components.text import Text
 from vitrail.components.transform import Transform
+from vitrail.framework.asset_store import current_store
 from vitrail.framework.engine.world import World
 from vitrail.framework.errors import AssetError, VitrailError
 from vitrail.framework.files import file_stamp
 from vitrail.framework.flow.states import StateStack
 from vitrail.framework.graphics.texture import RenderTexture, Texture
-from vitrail.framework.loading import LoadRecord, cache, is_edited
+from vitrail.framework.loading import LoadRecord, is_edited
 from vitrail.systems.models.model import Model
 from vitrail.systems.models.reloading import renew_model
 from vitrail.systems.navigation.nav_mesh import NavMesh
@@ -48,8 +49,8 @@ class Watcher(Tool):
         self._on_trial: list[tuple[Path, Edit]] = []  # those reloaded last, which go back if the game raises
         self._waited: list[str] = []  # before those
         self._deleted: dict[Path, weakref.ref[Any]] = {}
-        # The cache is the whole process's, and may still have what an earlier App left.
-        self._seen = {each.path: _stamps_of(each) for each in map(_record, cache.assets()) if each.is_stale()}
+        self._assets = current_store()
+        self._seen: dict[Path, list[object]] = {}  # the stamps of the assets that were passed over
         self._next_look = 0.0
 
     def before(self, dt: float) -> float:
@@ -114,8 +115,9 @@ class Watcher(Tool):
 
     def _reload_assets(self) -> None:
         # A model's textures come first, so that it finds them fresh.
-        for asset in sorted(cache.assets(), key=lambda each: not isinstance(each, Texture)):
-            record = _record(asset)
+        for asset, record in sorted(
+            self._assets.contents(), key=lambda each: not isinstance(each[0], Texture)
+        ):
             if record.is_stale() and self._seen.get(record.path) != (stamps := _stamps_of(record)):
                 if isinstance(asset, Texture | Model) and not is_edited(asset) and record.path.exists():
                     self._reload_asset(asset, record.path)
@@ -143,7 +145,7 @@ class Watcher(Tool):
         self._deleted.pop(path, None)
         solid = _solid(self._world)
         try:
-            warnings = cache.reload(asset, renew)
+            warnings = self._assets.reload(asset, renew)
         except AssetError as error:
             self._fail(path, error)
         else:
@@ -187,12 +189,6 @@ class Watcher(Tool):
 
 def _restart_for(reasons: list[str]) -> str:
     return f"Restart for: {'; '.join(reasons)}."
-
-
-def _record(asset: Any) -> LoadRecord:
-    record = cache.origin(asset)
-    assert record is not None
-    return record
 
 
 def _stamps_of(record: LoadRecord) -> list[object]:

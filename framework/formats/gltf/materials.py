@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from vitrail.framework.asset_store import current_store, pinned_store
 from vitrail.framework.errors import AssetError
 from vitrail.framework.formats.blueprint import Surface
 from vitrail.framework.formats.gltf import schema
@@ -55,7 +56,8 @@ def read_surfaces(container: Container, indices: Iterable[int | None]) -> dict[i
     sources = {_source(document, use) for each in materials.values() for use in _uses(each).values()}
     wanted = sorted(each for each in sources if each is not None)
     textures: dict[int | None, Texture | None] = {None: None}
-    pool = ThreadPoolExecutor()  # Pillow decodes without the interpreter's lock
+    # Pillow decodes without the interpreter's lock.
+    pool = ThreadPoolExecutor(initializer=pinned_store.set, initargs=(current_store(),))
     try:
         for index, texture in zip(
             wanted, pool.map(lambda each: _image(container, each), wanted), strict=True

@@ -263,12 +263,13 @@ def test_a_deleted_texture_has_a_banner_for_only_as_long_as_it_is_missed(game, t
     assert not shows_an_error(game)
 
 
-def test_what_an_earlier_app_loaded_is_no_concern_of_this_one(offscreen_app, tmp_path, request):
+def test_what_an_earlier_app_loaded_is_no_concern_of_this_one(tmp_path, request):
     Image.new("RGB", (2, 2), "red").save(path := tmp_path / "old.png")
-    Texture.load(path)
+    with App(backend="none"):
+        kept = Texture.load(path)
     path.write_bytes(b"broken")
 
-    assert not shows_an_error(request.getfixturevalue("game"))
+    assert not shows_an_error(request.getfixturevalue("game")) and kept.size == (2, 2)
 
 
 def test_an_asset_that_does_not_reload_is_listed(game, tmp_path, capsys):

@@ -13,6 +13,7 @@ import numpy as np
 
 from vitrail.app import App, Quit
 from vitrail.framework import scratch
+from vitrail.framework.asset_store import AssetStore, current_store, pinned_store
 from vitrail.framework.engine.checkpoints import Checkpoint
 from vitrail.framework.engine.world import World
 from vitrail.framework.errors import VitrailError
@@ -60,6 +61,7 @@ class Game:
         self._saves = tempfile.mkdtemp(prefix="vitrail-saves-")
         weakref.finalize(self, shutil.rmtree, self._saves, ignore_errors=True)
         self._folders: scratch.Contents | None = None
+        self._assets = AssetStore(current_store())  # so that its hundreds of Apps read each file once
 
     def fresh(self, use: Callable[[App], T], tools: Tools = lambda world, seed: [GlobalDice(0)]) -> T:
         """Calls the function with a new App, whose player has no saves."""
@@ -84,7 +86,11 @@ class Game:
             made.append(tools(world, seed))
             return made[-1]
 
-        with scratch.Scratch(Path(self._saves)), _setting(driver, Driver(tools_of, run)):
+        with (
+            scratch.Scratch(Path(self._saves)),
+            _setting(driver, Driver(tools_of, run)),
+            _setting(pinned_store, self._assets),
+        ):
             scratch.put_back(self._folders or {})
             try:
                 with contextlib.suppress(_Done):
