@@ -10,7 +10,7 @@ _NOT_FOR_PLAYERS = [
     *(f"vitrail.{name}" for name in ("starter", "starting", "viewer")),
     *(
         f"vitrail.tools.{name}"
-        for name in ("code_reloading", "holding", "inspector", "timeline", "video", "watching")
+        for name in ("code_reloading", "file_watch", "holding", "inspector", "timeline", "video", "watching")
     ),
 ]
 _OF_SYSTEMS = {"darwin": ("cocoa", "darwin"), "linux": ("linux", "x11", "xlib"), "win32": ("win32",)}

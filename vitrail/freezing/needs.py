@@ -53,6 +53,7 @@ _SOMETIMES = {
     "shapely": _Signs(("NavMesh",)),
     "texture2ddecoder": _Signs(suffixes=_TEXTURES, mark=_KTX2),
     "tqdm": _Signs(("explore",)),
+    "watchfiles": _Signs(),  # a built game has no --watch
 }
 _FOR_DEVELOPERS = "build", "docs", "inspector", "lint", "peers", "test"  # extras
 _TESTING = {"Counterexample", "Snapshot", "click", "drag", "explore", "replay", "step_until", "tap"}

@@ -2,7 +2,6 @@
 
 import sys
 import textwrap
-import time
 import traceback
 import weakref
 from collections.abc import Sequence
@@ -30,10 +29,9 @@ from vitrail.systems.render.renderer import Frame
 from vitrail.tools.code_reloading.edit import Edit
 from vitrail.tools.code_reloading.script import Script
 from vitrail.tools.code_reloading.scripts import Scripts
+from vitrail.tools.file_watch import FileWatch
 from vitrail.tools.holding import holds
 from vitrail.tools.tool import Tool
-
-INTERVAL = 0.2  # seconds between looks at the files
 
 
 class Watcher(Tool):
@@ -41,24 +39,30 @@ class Watcher(Tool):
 
     def __init__(self, world: World, folder: Path) -> None:
         self._world, self._scripts = world, Scripts(folder)
-        self._stamps = {script.path: file_stamp(script.path) for script in self._scripts.current()}
+        self._stamps = {each.path: file_stamp(each.path) for each in self._scripts.current()}
         self._faults: dict[Path, str] = {}
-        self._waiting: dict[
-            Path | None, list[str]
-        ] = {}  # for a restart: by the asset's file, or None for code
+        # What waits for a restart: by the asset's file, or under None for code.
+        self._waiting: dict[Path | None, list[str]] = {}
         self._on_trial: list[tuple[Path, Edit]] = []  # those reloaded last, which go back if the game raises
         self._waited: list[str] = []  # before those
         self._deleted: dict[Path, weakref.ref[Any]] = {}
         self._assets = current_store()
         self._seen: dict[Path, list[object]] = {}  # the stamps of the assets that were passed over
-        self._next_look = 0.0
+        self._files = FileWatch()
+        self._watched: object = None
 
     def before(self, dt: float) -> float:
         self._scripts.end_setup()
-        if time.monotonic() >= self._next_look:
+        if self._files.take_change():
             self._reload_scripts()
             self._reload_assets()
-            self._next_look = time.monotonic() + INTERVAL
+            if self._deleted:  # ask for another look soon, since the world may stop using what was deleted
+                self._watched = None
+        scripts, records = self._scripts.current(), [record for _, record in self._assets.contents()]
+        if self._watched != (watched := (scripts, [each.stamps for each in records])):
+            self._watched = watched
+            self._stamps = {each.path: file_stamp(each.path) for each in scripts} | self._stamps
+            self._files.watch([*self._stamps, *chain(*watched[1])])
         return dt
 
     def rescues(self, error: Exception) -> bool:
@@ -82,6 +86,7 @@ class Watcher(Tool):
             )
 
     def close(self) -> None:
+        self._files.close()
         self._scripts.end_setup()
 
     def _reload_scripts(self) -> None:
@@ -115,9 +120,8 @@ class Watcher(Tool):
 
     def _reload_assets(self) -> None:
         # A model's textures come first, so that it finds them fresh.
-        for asset, record in sorted(
-            self._assets.contents(), key=lambda each: not isinstance(each[0], Texture)
-        ):
+        contents = sorted(self._assets.contents(), key=lambda each: not isinstance(each[0], Texture))
+        for asset, record in contents:
             if record.is_stale() and self._seen.get(record.path) != (stamps := _stamps_of(record)):
                 if isinstance(asset, Texture | Model) and not is_edited(asset) and record.path.exists():
                     self._reload_asset(asset, record.path)

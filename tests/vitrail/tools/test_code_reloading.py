@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from vitrail import App, click
-from vitrail.tools import watching
+from vitrail.tools.file_watch import FileWatch
 
 BUTTONS = """
 import vitrail as v
@@ -58,7 +58,7 @@ class Watched:
 def watched(tmp_path, monkeypatch, capsys):
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("VITRAIL_WATCH", str(tmp_path))
-    monkeypatch.setattr(watching, "INTERVAL", 0)
+    monkeypatch.setattr(FileWatch, "take_change", lambda _: True)  # test_file_watch.py waits for real ones
     gc.freeze()  # or each save would search all that pytest and earlier tests have made
     yield (made := Watched(tmp_path, capsys))
     gc.unfreeze()

@@ -24,7 +24,7 @@ from vitrail import (
     load_model,
     raycast,
 )
-from vitrail.tools import watching
+from vitrail.tools.file_watch import FileWatch
 
 RULES = """
 from dataclasses import dataclass
@@ -53,7 +53,7 @@ def game(offscreen_app, tmp_path, monkeypatch):
     (tmp_path / "watched_rules.py").write_text(RULES)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("VITRAIL_WATCH", str(tmp_path))
-    monkeypatch.setattr(watching, "INTERVAL", 0)
+    monkeypatch.setattr(FileWatch, "take_change", lambda _: True)  # test_file_watch.py waits for real ones
     rules = importlib.import_module("watched_rules")
     with App(size=(800, 400), backend="offscreen") as app:
         app.world.resources.add(rules.Count())
