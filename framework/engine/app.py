@@ -117,10 +117,8 @@ class BaseApp(checks.Strict, Transient):
 
 
 def _listed(given: Any) -> tuple[Any, ...]:
-    return (
-        ()
-        if given is None
-        else tuple(given)
-        if isinstance(given, tuple | list | set | frozenset)
-        else (given,)
-    )
+    if given is None:
+        return ()
+    if isinstance(given, tuple | list | set | frozenset):
+        return tuple(given)
+    return (given,)

@@ -64,11 +64,9 @@ class Matrices:
         """None unless these are `before` with more edits."""
         count = len(before.edits)
         follows = before.base is self.base and count <= len(self.edits)
-        return (
-            self.edits[count:]
-            if follows and (not count or self.edits[count - 1] is before.edits[-1])
-            else None
-        )
+        if follows and (not count or self.edits[count - 1] is before.edits[-1]):
+            return self.edits[count:]
+        return None
 
 
 class Page(NamedTuple):

@@ -110,11 +110,9 @@ class NavMesh(checks.Strict):
     def nearest(self, point: VectorLike) -> Vec3 | None:
         """The nearest point to stand on. Ground below counts as nearer than ground above or beside."""
         triangles, places = self._surface.nearest(np.array([vector("point", point)]), self.ways.is_open)
-        return (
-            None
-            if triangles[0] < 0
-            else Vec3(places[0].real, self._surface.height(triangles, places)[0], places[0].imag)
-        )
+        if triangles[0] < 0:
+            return None
+        return Vec3(places[0].real, self._surface.height(triangles, places)[0], places[0].imag)
 
     @checks.keywords
     def set_open(self, door: SupportsIndex, is_open: bool = True) -> None:

@@ -74,8 +74,6 @@ class Followers:
         """By default, the first that draws to the screen."""
         if entity < 0:
             return next((each for each in cameras_in_order(world) if each[1].target is None), None)
-        return (
-            (entity, world.get(entity, Camera))
-            if entity in world and world.has(entity, Camera, Transform)
-            else None
-        )
+        if entity in world and world.has(entity, Camera, Transform):
+            return entity, world.get(entity, Camera)
+        return None

@@ -216,20 +216,16 @@ def _compile(program: int, kind: int, source: str) -> str | None:
     gl.glDeleteShader(shader)  # it now lives exactly as long as the program
     gl.glShaderSource(shader, 1, ctypes.cast(text, ctypes.POINTER(ctypes.c_char)), None)
     gl.glCompileShader(shader)
-    return (
-        None
-        if get_int(gl.glGetShaderiv, shader, gl.GL_COMPILE_STATUS)
-        else _log(gl.glGetShaderInfoLog, shader)
-    )
+    if get_int(gl.glGetShaderiv, shader, gl.GL_COMPILE_STATUS):
+        return None
+    return _log(gl.glGetShaderInfoLog, shader)
 
 
 def _link(program: int) -> str | None:
     gl.glLinkProgram(program)
-    return (
-        None
-        if get_int(gl.glGetProgramiv, program, gl.GL_LINK_STATUS)
-        else _log(gl.glGetProgramInfoLog, program)
-    )
+    if get_int(gl.glGetProgramiv, program, gl.GL_LINK_STATUS):
+        return None
+    return _log(gl.glGetProgramInfoLog, program)
 
 
 def _log(read: Any, name: int) -> str:

@@ -177,8 +177,6 @@ def _neighbours(points: Array, centres: Array, reach: float) -> Iterator[tuple[A
 
 def _view(before: PlayerView, roster: Roster, rows: Array) -> PlayerView:
     ids = roster.ids[rows]
-    return (
-        PlayerView(before.ids, rows, {}, before.cuts)
-        if ids.tobytes() == before.ids.tobytes()
-        else PlayerView(ids, rows)
-    )
+    if ids.tobytes() == before.ids.tobytes():
+        return PlayerView(before.ids, rows, {}, before.cuts)
+    return PlayerView(ids, rows)

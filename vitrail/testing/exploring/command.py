@@ -117,11 +117,9 @@ def _search(job: ExploreJob, number: int, trial: Path) -> str | None:
             game, search := Search(game, job.keys, _FRAMES, job.seed * 1000 + number, goes_on)
         )
     except (Exception, SystemExit) as error:
-        return (
-            f"vitrail: {error}"
-            if type(error) is VitrailError
-            else f"The game did not start.\n{_own_traceback(error)}"
-        )
+        if type(error) is VitrailError:
+            return f"vitrail: {error}"
+        return f"The game did not start.\n{_own_traceback(error)}"
     if failure is None:
         if search.unrepeated is not None:
             print(doubt(search.unrepeated), file=sys.stderr)

@@ -70,11 +70,9 @@ def explore(
             app.run()
 
     def path() -> Path:
-        return (
-            Path(record).absolute()
-            if record
-            else Path(tempfile.mkdtemp(prefix="vitrail-")) / "counterexample.jsonl"
-        )
+        if record:
+            return Path(record).absolute()
+        return Path(tempfile.mkdtemp(prefix="vitrail-")) / "counterexample.jsonl"
 
     game = Game(start, usual_rules if check is None else checks.function("check", check, "world"))
     search = Search(game, listed, frames, checks.integer("seed", seed, 0), lambda: next(counter) < runs)
