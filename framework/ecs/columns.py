@@ -22,6 +22,7 @@ class Columns(Generic[C]):
     """
 
     __slots__ = ("_block", "_count", "_fetched", "_fields", "_kind", "_read_only")
+    _internal = "expire_view"
     _block: Block | None
     _count: int
     # For each fetched field: the array handed out, and a copy to restore if it is left invalid.
@@ -59,6 +60,7 @@ class Columns(Generic[C]):
     def _field(self, name: str) -> AnyField:
         if name not in self._fields:
             valid = [each for each in (*self._fields, *dir(type(self))) if each[0] != "_"]
+            valid.remove("expire_view")
             raise UnknownAttributeError(
                 f"{self._kind.__name__} has no column {name!r}. {suggest(name, valid)}"
             )
@@ -99,7 +101,7 @@ class Columns(Generic[C]):
             column[...] = before
             raise
 
-    def _expire(self, loans: Loans) -> ArgumentError | None:
+    def expire_view(self, loans: Loans) -> ArgumentError | None:
         """End the view. Gives the fault, now undone, of any column that was left invalid."""
         fault, block = None, self._live()
         for field in list(self._fetched):

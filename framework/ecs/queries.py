@@ -56,6 +56,6 @@ def each_block(
                 yield views
             finally:
                 # After a `break` nobody is there to catch an error, so the storage keeps it.
-                faults = [view._expire(storage.loans) for view in views]  # noqa: SLF001  (games must not call it)
+                faults = [view.expire_view(storage.loans) for view in views]
                 storage.fault = next(filter(None, faults), storage.fault)
             storage.raise_fault()

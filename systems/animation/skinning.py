@@ -16,6 +16,7 @@ from vitrail.components.morph import Morph
 from vitrail.components.skin import Skin
 from vitrail.framework.ecs.block import ENTITY, PARENT
 from vitrail.framework.ecs.block_group import BlockGroup
+from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.rows import Rows, RowSelection
 from vitrail.framework.ecs.storage import Storage
@@ -30,6 +31,8 @@ from vitrail.systems.render.extract.renderables import Deformation, Renderables
 from vitrail.systems.render.extract.scene import Scene
 from vitrail.systems.render.view import View
 from vitrail.systems.transforms import WorldMatrices
+
+_SKELETON, _WEIGHTS = hidden_fields(Skin).skeleton, hidden_fields(Morph).weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,11 +85,11 @@ class Skinning(Transient):
         return Skin in block.types or Morph in block.types or (block.linked and bool(self._morphs.blocks))
 
     def _plan(self, block: BlockGroup, keys: BatchKeys) -> _Plan:
-        key = keys, self._morphs, Skin in block.types and block.changed_at(Skin._skeleton)
+        key = keys, self._morphs, Skin in block.types and block.changed_at(_SKELETON)
         return self._cache.get(key, lambda: _plan(block, keys, self._morphs))
 
     def _pose(self, plan: _Plan, start: int) -> tuple[int, Floats, Deformation]:
-        weights = plan.weights.read(Morph._weights, len(plan.reach))
+        weights = plan.weights.read(_WEIGHTS, len(plan.reach))
         palettes = [self._palette(crowd) for crowd in plan.crowds]
         texels = np.concatenate([each.reshape(-1, 4) for each in (weights.T, *palettes)])
         before = self._known.get(plan)
@@ -174,7 +177,7 @@ def _plan(block: BlockGroup, keys: BatchKeys, morphs: Rows) -> _Plan:
 
 def _crowds(block: BlockGroup, keys: BatchKeys, index: NDArray[np.intp]) -> list[_Crowd]:
     skinned = np.flatnonzero(np.array([key.mesh.geometry.joints is not None for key in keys.distinct])[index])
-    column = block.read(Skin._skeleton)[skinned]
+    column = block.read(_SKELETON)[skinned]
     _, firsts, which = np.unique(identities(column), return_index=True, return_inverse=True)
     skeletons = column[firsts]  # the parts of one character share one
     rigs: NDArray[Any] = np.array([id(each.inverse_binds) for each in skeletons])
