@@ -1,9 +1,11 @@
 """Which entity has which components. Only the Storage changes it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from itertools import repeat
+from collections.abc import Collection, Iterable, Mapping
+from itertools import chain, repeat
 from typing import Any
+
+from vitrail.framework.ecs.tables import for_each
 
 
 class EntityDatabase:
@@ -32,6 +34,19 @@ class EntityDatabase:
             self.holders[kind].update(ids)
         self.answers.clear()
         return ids
+
+    def create_with_ids(self, entities: Mapping[int, Collection[Any]]) -> None:
+        """A scene may have millions, so this calls no function for each."""
+        ids = sorted(entities)
+        rows = [dict(zip(map(type, each), each, strict=True)) for each in map(entities.__getitem__, ids)]
+        is_last = not ids or ids[0] > next(reversed(self.entities), 0)
+        self.entities.update(zip(ids, rows, strict=True))
+        owners = chain.from_iterable(map(repeat, ids, map(len, rows)))
+        for_each(set.add, map(self.holders.__getitem__, chain.from_iterable(rows)), owners)
+        self.next_id = max(self.next_id, ids[-1] + 1 if ids else 0)
+        self.answers.clear()
+        if not is_last:
+            self.sort()
 
     def assign(self, entity: int, components: dict[type, Any]) -> None:
         """Give an entity these components and no others. After bringing an old id back, call `sort`."""

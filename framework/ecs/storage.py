@@ -172,15 +172,9 @@ class Storage(Transient):
                 self.names.add([entity])
         self.unsettled[entity] = None
 
-    def create(self, entities: Mapping[int, Iterable[Any]]) -> None:
+    def create(self, entities: Mapping[int, Collection[Any]]) -> None:
         """Make entities with these ids, which no living one has. The caller adopts their components."""
-        database, ids = self.database, sorted(entities)
-        has_old = bool(ids) and ids[0] < database.next_id
-        for entity in ids:
-            database.assign(entity, {type(each): each for each in entities[entity]})
-        database.next_id = max(database.next_id, ids[-1] + 1 if ids else 0)
-        if has_old:
-            database.sort()
+        self.database.create_with_ids(entities)
 
     def link(self, child: int, parent: int | None) -> None:
         self.unsettled.update(dict.fromkeys(self.hierarchy.link(child, parent)))
