@@ -26,8 +26,8 @@ sources: "weakref.WeakValueDictionary[int, Image]" = weakref.WeakValueDictionary
 def source_number(source: Image) -> int:
     """Whoever puts it in a quad must keep the source alive."""
     if source not in _numbers:
-        _numbers[source] = number = next(_counter)
-        sources[number] = source
+        sources[number := next(_counter)] = source  # before another thread can learn the number
+        _numbers.setdefault(source, number)
     return _numbers[source]
 
 

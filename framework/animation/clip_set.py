@@ -44,20 +44,21 @@ class ClipSet(Transient):
         valid = [clip.name for clip in self.clips]
         if tuple(checks.option("The clip", name, valid) for name in names) not in self._numbers:
             tracks = [track for name in names for track in self.clips[valid.index(name)].tracks]
-            self._numbers[names] = number = len(valid) + zlib.crc32(repr(names).encode()) // 4
+            number = len(valid) + zlib.crc32(repr(names).encode()) // 4
             marks: dict[str, tuple[float, ...]] = {}
             for mark, times in (
                 each for name in names for each in self.clips[valid.index(name)].marks.items()
             ):
                 marks[mark] = marks.get(mark, ()) + times
             self.playable[number], self.names[number] = Clip(" + ".join(names), tracks, marks), names
+            self._numbers[names] = number  # last, since an App on another thread may then play it
         return self._numbers[names]
 
     def blend_number(self, places: Places) -> int:
         if places not in self._numbers:
             mixed = Blend(places, tuple(self.number((name,)) for name, _ in places))
-            self._numbers[places] = number = len(self.clips) + zlib.crc32(repr(places).encode()) // 4
-            self.playable[number] = mixed
+            number = len(self.clips) + zlib.crc32(repr(places).encode()) // 4
+            self.playable[number], self._numbers[places] = mixed, number
         return self._numbers[places]
 
     def clip(self, number: int) -> Clip:

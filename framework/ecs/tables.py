@@ -26,9 +26,8 @@ _shared_fields: dict[type, AnyField] = {}
 
 def shared_field(kind: type) -> AnyField:
     """The column that holds each entity's `Shared` component of this type."""
-    if kind not in _shared_fields:
-        _shared_fields[kind] = ObjectField(kind)
-    return _shared_fields[kind]
+    # By `setdefault`, two threads that both find none still get the same one.
+    return _shared_fields.get(kind) or _shared_fields.setdefault(kind, ObjectField(kind))
 
 
 def new_objects(kind: type, count: int) -> list[Any]:

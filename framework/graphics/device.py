@@ -1,6 +1,7 @@
 """What executes command buffers."""
 
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from numpy.typing import NDArray
@@ -14,6 +15,10 @@ class Device:
     """The device of `backend="none"`, which draws nothing. The GL device overrides every method."""
 
     can_reverse_depth = False  # whether a depth buffer may have a DepthStyle that is reversed
+
+    def held(self) -> AbstractContextManager[None]:
+        """Keeps other threads from drawing. Each call holds it anyway, but taking it again costs a flush."""
+        return nullcontext()
 
     def samples(self, wanted: int) -> int:
         """How many MSAA samples a target gets if it asks for `wanted`."""

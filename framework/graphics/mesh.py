@@ -1,6 +1,7 @@
 """Triangle meshes."""
 
 import inspect
+import threading
 import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -29,6 +30,7 @@ from vitrail.framework.reflection.registry import register_type
 
 # Equal calls give one mesh, so that they batch. These cannot be updated, so Apps may share them.
 _shapes: "weakref.WeakValueDictionary[tuple[Any, ...], Mesh]" = weakref.WeakValueDictionary()
+_shapes_lock = threading.Lock()
 _SHAPES = "cube", "quad", "plane", "sphere", "cylinder", "cone", "capsule", "torus"
 
 
@@ -270,15 +272,17 @@ def _round(radius: float, height: float, segments: int) -> tuple[float, float, i
 
 
 def _shape(build: Callable[..., shapes.Arrays], *arguments: float) -> Mesh:
-    mesh = _shapes.get((build, arguments))
-    if mesh is None:
-        mesh = _shapes[build, arguments] = shared_mesh(make_geometry(*build(*arguments)), build.__name__)
+    with _shapes_lock:
+        if (mesh := _shapes.get((build, arguments))) is None:
+            mesh = _shapes[build, arguments] = shared_mesh(make_geometry(*build(*arguments)), build.__name__)
     return mesh
 
 
 def _recipe(mesh: Mesh) -> dict[str, Any] | None:
     """If it is a built-in shape, the name and the keywords of the call that gives it."""
-    for (build, arguments), each in list(_shapes.items()):
+    with _shapes_lock:
+        known = list(_shapes.items())
+    for (build, arguments), each in known:
         if each is mesh:
             names = inspect.signature(getattr(Mesh, build.__name__)).parameters
             values = [list(arguments)] if build is shapes.plane else arguments

@@ -1,11 +1,13 @@
 """Starts pyglet, which must be told before its first use whether there is a display."""
 
 import contextlib
+import ctypes
 import functools
 import importlib
 import os
 import signal
 import sys
+import threading
 from collections.abc import Iterator
 from typing import Any
 
@@ -72,6 +74,9 @@ def _own_signals() -> Iterator[None]:
 
 
 _opener: list[int] = []  # the process that first used the driver
+# Threads take turns at OpenGL, since offscreen Apps share a context, and pyglet knows only one as current.
+_turn = threading.RLock()
+_hidden: list["Context"] = []
 
 
 def _refuse_if_forked() -> None:
@@ -85,10 +90,9 @@ def _refuse_if_forked() -> None:
 
 
 class Context:
-    """A pyglet window for the sake of its OpenGL context."""
+    """A pyglet window for the sake of its OpenGL context. OpenGL is called inside `with context:`."""
 
     def __init__(self, size: tuple[int, int], title: str, visible: bool) -> None:
-        _refuse_if_forked()
         pyglet = start_pyglet()
         if visible and pyglet.options.headless:
             raise OpenGLError(
@@ -107,10 +111,26 @@ class Context:
             if self.window.context.get_info().get_version() < (4, 1):
                 self.window.close()
                 raise RuntimeError(f"the driver offers {self.window.context.get_info().get_version_string()}")
-        self._gl = pyglet.gl
+        self._gl, self._depth = pyglet.gl, 0
+        if not visible:
+            _let_go(pyglet, self.window.context)
+
+    def __enter__(self) -> None:
+        _refuse_if_forked()
+        _turn.acquire()
+        self._depth += 1
+        self.make_current()
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            self._depth -= 1
+            if not (self._depth or self.is_visible):
+                _let_go(start_pyglet(), self.window.context)
+        finally:
+            _turn.release()
 
     def make_current(self) -> None:
-        _refuse_if_forked()
+        """A window's stays current on its thread, so that pyglet can call OpenGL as it handles events."""
         if self._gl.current_context is not self.window.context:
             self.window.switch_to()
 
@@ -118,8 +138,7 @@ class Context:
         self.window.flip()
 
     def describe(self) -> dict[str, str]:
-        self.make_current()
-        info = self.window.context.get_info()
+        info = self.window.context.get_info()  # which pyglet read when it made the context
         return {
             "version": info.get_version_string(),
             "renderer": info.get_renderer(),
@@ -127,7 +146,40 @@ class Context:
         }
 
 
-@functools.cache
+def _let_go(pyglet: Any, context: Any) -> None:
+    """A context is current on one thread at most, and only that thread can give it up. pyglet cannot."""
+    if pyglet.options.headless:
+        pyglet.gl.headless.egl.eglMakeCurrent(context.display_connection, None, None, None)
+    elif sys.platform == "win32":
+        pyglet.gl.wgl.wglMakeCurrent(None, None)
+    elif sys.platform == "darwin":
+        pyglet.gl.glFlush()  # the others do this by themselves
+        pyglet.gl.cocoa.NSOpenGLContext.clearCurrentContext()
+    else:
+        pyglet.gl.glx.glXMakeContextCurrent(context.x_display, 0, 0, None)
+    pyglet.gl.current_context = None
+
+
+def window_context(size: tuple[int, int], title: str) -> Context:
+    _refuse_if_forked()
+    # Windows needs a current context to make a core one, as in `start_pyglet`.
+    with _turn, _hidden[0] if _hidden else contextlib.nullcontext():
+        context = Context(size, title, visible=True)
+    context.make_current()
+    return context
+
+
 def hidden_context() -> Context:
-    """One for the whole process, because closing a headless window leaks its surface."""
-    return Context((16, 16), "Vitrail", visible=False)
+    """One for the whole process, with the programs that are compiled in it.
+
+    Closing a headless window leaks its surface, and each test would compile its shaders anew. Textures and
+    buffers still belong to one App.
+    """
+    _refuse_if_forked()
+    with _turn:
+        if not _hidden:
+            _hidden.append(Context((16, 16), "Vitrail", visible=False))
+            # As Python exits, pyglet would destroy it. In a forked process that waits for ever for the
+            # driver's threads, so it is given a reference that is never dropped.
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(_hidden[0]))
+        return _hidden[0]

@@ -1,8 +1,9 @@
 """Typefaces, and which of them draws a letter. The usual ones are installed with Vitrail."""
 
 import functools
+import threading
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,8 @@ _FIRA = "figo", "figbo", "figit", "figbi"
 _SYMBOLS = "symbol2", "symbol1", "math"
 _AS_TEXT, _AS_EMOJI = "\ufe0e", "\ufe0f"
 _BLANKS = "\u115f\u1160\u2800\u3164\uffa0\ufffc"  # not spaces by Unicode's account, but meant to show nothing
+# Two threads must not each make a Face of one font: letters of different Faces are neither kerned nor joined.
+_reading = threading.Lock()
 
 
 class Face(Transient):
@@ -124,11 +127,15 @@ def faces(fonts: Fonts, bold: bool, italic: bool, weight: float | None) -> Itera
 
 @functools.lru_cache(maxsize=16384)
 def face_for(grapheme: str, fonts: Fonts, bold: bool, italic: bool, weight: float | None) -> Face:
+    with _reading:
+        return _best_face(grapheme, functools.partial(faces, fonts, bold, italic, weight))
+
+
+def _best_face(grapheme: str, candidates: Callable[[], Iterator[Face]]) -> Face:
     """The first that has all of it, or else its first letter. If none has, the first that has a box for it.
 
     A variation selector after a symbol asks for an emoji font first, or for any other first.
     """
-    candidates = functools.partial(faces, fonts, bold, italic, weight)
     if _AS_EMOJI in grapheme or _AS_TEXT in grapheme:
         for face in candidates():
             if face.is_emoji == (_AS_EMOJI in grapheme) and face.has(grapheme):

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import threading
 from typing import NamedTuple
 
 import numpy as np
@@ -68,6 +69,7 @@ class GlyphPages(Transient):
     def __init__(self) -> None:
         self._glyphs: dict[tuple[Face, int, float, float], list[PagedGlyph]] = {}
         self._pictures, self._coverages = _Shelves(has_colours=True), _Shelves(has_colours=False)
+        self._packing = threading.Lock()  # every App shares the pages
 
     def get(self, face: Face, glyph: int, size: float, shift: float) -> list[PagedGlyph]:
         """Its layers, from the lowest."""
@@ -75,9 +77,10 @@ class GlyphPages(Transient):
             ink, found = face.ink(glyph, size, shift), []
             for shelves, pixels in ((self._pictures, ink.picture), (self._coverages, ink.coverage)):
                 if pixels is not None:
-                    before = shelves.page
-                    found.append(shelves.add(pixels, ink))
-                    if before is not None and shelves.page is not before:
+                    with self._packing:
+                        before = shelves.page
+                        found.append(shelves.add(pixels, ink))
+                    if before is not None and found[-1].page is not before:
                         self._glyphs = {}
             self._glyphs[key] = found
         return found

@@ -88,6 +88,10 @@ class Renderer:
         world.resources.add(BetweenFrames(self))
 
     def render(self, pipeline: Pipeline, redraw_shadows: bool = False, on_top: Sequence[OnTop] = ()) -> Frame:
+        with self.device.held():
+            return self._render(pipeline, redraw_shadows, on_top)
+
+    def _render(self, pipeline: Pipeline, redraw_shadows: bool, on_top: Sequence[OnTop]) -> Frame:
         state = self.state
         if redraw_shadows:
             state.shadow_maps.forget_contents()

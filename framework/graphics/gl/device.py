@@ -44,7 +44,8 @@ class Context(Protocol):
 
     is_visible: bool
 
-    def make_current(self) -> None: ...
+    def __enter__(self) -> None: ...
+    def __exit__(self, *_: object) -> None: ...
     def flip(self) -> None: ...
     def describe(self) -> dict[str, str]: ...
 
@@ -54,18 +55,17 @@ _per_context: weakref.WeakKeyDictionary[Context, tuple[Trash, Programs]] = weakr
 
 class GLDevice(Device):
     def __init__(self, context: Context) -> None:
-        context.make_current()
-        if context not in _per_context:
-            trash: Trash = []
-            _per_context[context] = trash, Programs(trash)
         self._context: Context | None = context
-        self._trash, self._programs = _per_context[context]
-        self._frames, self._converts_srgb = FramesInFlight(), converts_everywhere()
-        self._textures, self._buffers, self._tables = (
-            Textures(self._trash),
-            Buffers(self._trash),
-            Tables(self._trash, self._frames),
-        )
+        with context:
+            if context not in _per_context:
+                trash: Trash = []
+                _per_context[context] = trash, Programs(trash)
+            self._trash, self._programs = _per_context[context]
+            self._frames, self._converts_srgb = FramesInFlight(), converts_everywhere()
+            self._textures, self._buffers = Textures(self._trash), Buffers(self._trash)
+            self._tables = Tables(self._trash, self._frames)
+            self.can_reverse_depth = has_extension("GL_ARB_clip_control")
+            gl.glEnable(gl.GL_TEXTURE_CUBE_MAP_SEAMLESS)
         self._is_llvmpipe = "llvmpipe" in context.describe()["renderer"]
         self._sample_counts = {1: 1}
         self._shaders_used: set[Shader] = set()
@@ -79,27 +79,32 @@ class GLDevice(Device):
         self._rare: object = USUAL
         self._is_reversed = self._is_clipping = False  # between buffers these three are as OpenGL starts
         self._flips = False  # whether the view is a mirror image
-        self.can_reverse_depth = has_extension("GL_ARB_clip_control")
-        gl.glEnable(gl.GL_TEXTURE_CUBE_MAP_SEAMLESS)
         self._repeat = 1  # how often the program in use draws each instance
+
+    def held(self) -> Context:
+        if self._context is None:
+            raise VitrailError("The App that drew this is closed. Read pixels before closing it.")
+        return self._context
 
     def samples(self, wanted: int) -> int:
         if wanted not in self._sample_counts:
-            self._begin()
-            limits = gl.GL_MAX_COLOR_TEXTURE_SAMPLES, gl.GL_MAX_DEPTH_TEXTURE_SAMPLES, gl.GL_MAX_SAMPLES
-            count = min(wanted, *(get_int(gl.glGetIntegerv, limit) for limit in limits))
-            probe = RenderTexture.attachment("probe", (1, 1), "color", count)
-            self._sample_counts[wanted] = self._textures.samples_of(probe) if count > 1 else 1
+            with self.held():
+                self._forget()
+                limits = gl.GL_MAX_COLOR_TEXTURE_SAMPLES, gl.GL_MAX_DEPTH_TEXTURE_SAMPLES, gl.GL_MAX_SAMPLES
+                count = min(wanted, *(get_int(gl.glGetIntegerv, limit) for limit in limits))
+                probe = RenderTexture.attachment("probe", (1, 1), "color", count)
+                self._sample_counts[wanted] = self._textures.samples_of(probe) if count > 1 else 1
         return self._sample_counts[wanted]
 
     def execute(self, commands: Iterable[Command]) -> None:
-        self._begin()
-        try:
-            self._execute(commands)
-        finally:
-            self._put_back_rare_state()
-            self._reverse_depth(False)
-            self._clip(False)
+        with self.held():
+            self._forget()
+            try:
+                self._execute(commands)
+            finally:
+                self._put_back_rare_state()
+                self._reverse_depth(False)
+                self._clip(False)
 
     def _execute(self, commands: Iterable[Command]) -> None:
         for command in commands:
@@ -123,75 +128,67 @@ class GLDevice(Device):
                     self._copy(command)
 
     def flush(self) -> None:
-        gl.glFlush()
+        with self.held():
+            gl.glFlush()
 
     def finish(self) -> None:
-        gl.glFinish()
+        with self.held():
+            gl.glFinish()
 
     def read(self, texture: RenderTexture, layer: int = 0, linear: bool = False) -> NDArray[Any]:
-        self._current()
-        if texture.samples > 1:
-            source, texture = texture, RenderTexture.attachment("resolved", texture.size, texture.kind)
-            self._copy(Copy(source, whole(source), texture, (0, 0)))
-        self._catch_up()
-        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._textures.framebuffer((texture,), layer))
-        gl.glDisable(gl.GL_FRAMEBUFFER_SRGB)
-        pixels = read_pixels(texture, linear)
-        self._rebind()
+        with self.held():
+            if texture.samples > 1:
+                source, texture = texture, RenderTexture.attachment("resolved", texture.size, texture.kind)
+                self._copy(Copy(source, whole(source), texture, (0, 0)))
+            self._catch_up()
+            gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._textures.framebuffer((texture,), layer))
+            gl.glDisable(gl.GL_FRAMEBUFFER_SRGB)
+            pixels = read_pixels(texture, linear)
+            self._rebind()
         return pixels
 
     def end_frame(self, screen: RenderTexture | None) -> None:
-        context = self._current()
-        self._frames.end_frame()
-        if screen is not None and context.is_visible:
-            width, height = screen.size
-            gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._textures.framebuffer((screen,), 0))
-            gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, 0)
-            gl.glDisable(gl.GL_FRAMEBUFFER_SRGB)
-            gl.glDisable(gl.GL_SCISSOR_TEST)
-            gl.glBlitFramebuffer(
-                0, 0, width, height, 0, height, width, 0, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST
-            )
-            context.flip()
-        else:
-            self.finish()  # nothing else would stop frames from queueing up
-        for shader in self._shaders_used:
-            shader.mark_good()
-        self._shaders_used.clear()
-        self._forget()
-        self._buffers.end_frame()
-        self._tables.end_frame()
-        self._textures.drop_orphaned_framebuffers()
-        empty_trash(self._trash)
+        with (context := self.held()):
+            self._frames.end_frame()
+            if screen is not None and context.is_visible:
+                width, height = screen.size
+                gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._textures.framebuffer((screen,), 0))
+                gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, 0)
+                gl.glDisable(gl.GL_FRAMEBUFFER_SRGB)
+                gl.glDisable(gl.GL_SCISSOR_TEST)
+                gl.glBlitFramebuffer(
+                    0, 0, width, height, 0, height, width, 0, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST
+                )
+                context.flip()
+            else:
+                self.finish()  # nothing else would stop frames from queueing up
+            for shader in self._shaders_used:
+                shader.mark_good()
+            self._shaders_used.clear()
+            self._forget()
+            self._buffers.end_frame()
+            self._tables.end_frame()
+            self._textures.drop_orphaned_framebuffers()
+            empty_trash(self._trash)
 
     def close(self) -> None:
         if self._context is not None:
-            self._context.make_current()
-            if self._context.is_visible:
-                del _per_context[self._context]
-            self._forget()
-            self._frames.close()
-            del self._textures, self._buffers, self._tables, self._programs
-            self._context = None
-            empty_trash(self._trash)
-
-    def _current(self) -> Context:
-        if self._context is None:
-            raise VitrailError("The App that drew this is closed. Read pixels before closing it.")
-        self._context.make_current()
-        return self._context
+            with self._context:
+                if self._context.is_visible:
+                    del _per_context[self._context]
+                self._forget()
+                self._frames.close()
+                del self._textures, self._buffers, self._tables, self._programs
+                self._context = None
+                empty_trash(self._trash)
 
     def _catch_up(self) -> None:
         """llvmpipe 22.3 copies on the CPU without waiting for draws to a target that is no longer bound."""
         if self._is_llvmpipe:
             self.finish()
 
-    def _begin(self) -> None:
-        """Assume nothing: pyglet, or another App's device, may have used the context since."""
-        self._current()
-        self._forget()
-
     def _forget(self) -> None:
+        """Assume nothing: pyglet, or another App's device, may use the context between two buffers."""
         self._target = self._program = self._state = self._mirrored = None
         self._scene_table = self._bound_table = None
         self._shared, self._flips = SharedValues(), False

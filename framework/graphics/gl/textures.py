@@ -93,10 +93,10 @@ class Textures:
         if form not in copies:
             copies[form] = GpuTexture(Name("Textures", self._trash), gl.GL_TEXTURE_2D)
         found = copies[form]
-        if found.version != texture.version:
+        if found.version != (version := texture.version):  # read first, since another thread may add glyphs
             pixels = _premultiplied(texture) if form == "premultiplied" else texture.pixels
             _upload(found, pixels, texture.srgb and form != "data")
-            found.version, found.has_mipmaps = texture.version, False
+            found.version, found.has_mipmaps = version, False
         return found
 
     def framebuffer(self, textures: tuple[RenderTexture, ...], layer: int) -> int:

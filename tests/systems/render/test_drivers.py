@@ -23,6 +23,7 @@ from vitrail.framework.graphics.assembly import stage_lines
 from vitrail.framework.graphics.conditionals import live_lines
 from vitrail.framework.graphics.glsl import Line, Source
 from vitrail.framework.graphics.sampler_limit import samplers_read
+from vitrail.framework.platform.opengl import hidden_context
 from vitrail.systems.render.record.programs import SHADERS
 
 
@@ -125,7 +126,8 @@ def room():
 
     from vitrail.framework.graphics.gl.names import get_int
 
-    return get_int(opengl.glGetIntegerv, opengl.GL_MAX_TEXTURE_IMAGE_UNITS)
+    with hidden_context():
+        return get_int(opengl.glGetIntegerv, opengl.GL_MAX_TEXTURE_IMAGE_UNITS)
 
 
 def complaint(match):
