@@ -4,8 +4,9 @@ from typing import Annotated, Any
 
 from vitrail.framework import checks
 from vitrail.framework.math.vec3 import Vec3, VectorLike
+from vitrail.framework.reflection.fields import Range
 from vitrail.framework.reflection.registry import register_type
-from vitrail.framework.settings import Settings, between, optional, settings
+from vitrail.framework.settings import Settings, settings
 
 
 def _size(name: str, value: Any) -> Vec3:
@@ -21,5 +22,5 @@ class LightVolume(Settings):
     """
 
     size: Annotated[VectorLike | float, _size]
-    spacing: Annotated[float | None, optional(between(1e-4, 1e9))] = None
+    spacing: Annotated[float | None, Range(1e-4, 1e9)] = None
     _needs_transform = True

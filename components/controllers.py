@@ -12,8 +12,9 @@ from vitrail.components.layers import ALL_LAYERS, layer_set
 from vitrail.framework import checks
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 from vitrail.framework.reflection.data import EntityRef, field_data, plain
+from vitrail.framework.reflection.fields import Range
 from vitrail.framework.reflection.registry import register_type
-from vitrail.framework.settings import Amount, Positive, Settings, between, settings
+from vitrail.framework.settings import Amount, Positive, Settings, settings
 
 
 @settings
@@ -22,7 +23,7 @@ class Looking(Settings):
 
     _: KW_ONLY
     yaw: Annotated[float, checks.number] = 0.0
-    pitch: Annotated[float, between(-89, 89)] = 0.0
+    pitch: Annotated[float, Range(-89, 89)] = 0.0
     sensitivity: Amount = 0.2
 
 

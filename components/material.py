@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Mapping
 from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 from vitrail.components.material_features import MATERIAL_FEATURES
 from vitrail.components.material_features.feature import MaterialFeature
@@ -31,6 +31,7 @@ from vitrail.framework.graphics.stencil import Compare, Stencil
 from vitrail.framework.graphics.texture import Texture, is_cube
 from vitrail.framework.math.color import Color, ColorLike
 from vitrail.framework.reflection.data import plain
+from vitrail.framework.reflection.fields import Range
 from vitrail.framework.reflection.registry import register_type
 
 
@@ -224,6 +225,13 @@ class Material(Shared):
             raise UnknownAttributeError(
                 f"A Material cannot be changed. Use world.add(entity, material.replace({name}=...))."
             )
+
+
+# An option's bounds are declared with its feature. One that differs between shadings has no single range.
+for _name in Material.__annotations__:
+    _rules = {each[_name][1] for each in OPTIONS.values() if _name in each}
+    if len(_rules) == 1 and isinstance(_rule := _rules.pop(), Range):
+        Material.__annotations__[_name] = Annotated[float, _rule]
 
 
 def _make(shading: Shading, options: Mapping[str, Any]) -> Material:

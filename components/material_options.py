@@ -1,6 +1,7 @@
 """The options of materials: their types, their defaults, and the rules that check them."""
 
 from collections.abc import Collection, Mapping
+from functools import partial
 from typing import Any, Literal, TypeAlias, TypedDict
 
 from vitrail.components.material_features import MATERIAL_FEATURES
@@ -11,7 +12,8 @@ from vitrail.framework.graphics.state import BlendOp, Cull, Factor
 from vitrail.framework.graphics.stencil import Compare, Stencil
 from vitrail.framework.graphics.texture import Form, Texture
 from vitrail.framework.math.color import Color, ColorLike, parse_color
-from vitrail.framework.settings import Rule, a, between, one_of, optional, whole
+from vitrail.framework.reflection.fields import Range
+from vitrail.framework.settings import Rule, a, one_of, optional
 
 Shading: TypeAlias = Literal["unlit", "phong", "blinn_phong", "pbr"]
 Map: TypeAlias = Literal[
@@ -152,26 +154,26 @@ _COMMON: dict[str, tuple[Any, Rule]] = {  # each option's default and rule
     "samplers": ({}, _samplers),
     "cull": ("back", one_of(Cull)),
     "alpha": ("opaque", one_of(Alpha)),
-    "cutoff": (0.5, between(0, 1)),
+    "cutoff": (0.5, Range(0, 1)),
     "blend": (None, optional(_factors)),
     "depth_write": (None, optional(checks.flag)),
-    "queue": (None, optional(whole(-(2**31), 2**31))),
+    "queue": (None, optional(partial(checks.integer, low=-(2**31), high=2**31))),
     "two_pass": (False, checks.flag),
     "depth_test": ("less_equal", one_of(Compare)),
     "stencil": (None, optional(a(Stencil))),
     "color_mask": ("rgba", _channels),
     "blend_op": ("add", one_of(BlendOp)),
-    "depth_bias": (0.0, between(-1e4, 1e4)),
+    "depth_bias": (0.0, Range(-1e4, 1e4)),
     "shader": (None, optional(a(Shader))),
     "params": ((), lambda _, value: value),  # checked against the shader, below
     "keywords": (frozenset(), _keywords),
 }
-_GLOSSY = {"specular": (0.5, between(0)), "shininess": (60.0, between(1e-3, 60_000))}
+_GLOSSY = {"specular": (0.5, Range(0)), "shininess": (60.0, Range(1e-3, 60_000))}
 _BY_SHADING: dict[Shading, dict[str, tuple[Any, Rule]]] = {
     "unlit": {},
     "phong": _GLOSSY,
     "blinn_phong": _GLOSSY,
-    "pbr": {"metallic": (0.0, between(0, 1)), "roughness": (0.5, between(0, 1))},
+    "pbr": {"metallic": (0.0, Range(0, 1)), "roughness": (0.5, Range(0, 1))},
 }
 OPTIONS = {
     shading: _COMMON

@@ -33,7 +33,7 @@ class Morph(Columnar):
     """
 
     _names: ObjectField[tuple[str, ...]] = ObjectField(tuple)
-    _weights = _WeightsField(())
+    _weights = _WeightsField(()).flagged(sent="whole")
     _has_many = False
 
     @checks.keywords

@@ -11,8 +11,7 @@ from vitrail.framework.reflection.data import field_data
 from vitrail.framework.reflection.registry import register_type
 
 NOWHERE = Vec3(0, -(2.0**100), 0)  # how a column holds None
-_JUMP = "_left_at", "_jump_from", "_jump_to", "_jumped"
-_DELAY = "_drift", "_impatience", "_is_urged", "_rest"
+_JUMP = "left_at", "jump_from", "jump_to", "jumped"
 
 
 class _TargetField(Vec3Field):
@@ -59,13 +58,19 @@ class Agent(Columnar):
     velocity: Vec3Field = Vec3Field((0, 0, 0))
     arrived: BoolField = BoolField(False)
     jumping: BoolField = BoolField(False)
+    _drift = Vec3Field((0, 0, 0)).flagged(saved=True)  # its velocity, averaged
+    _impatience = FloatField(0.0).flagged(saved=True)  # seconds for which others have kept it from getting on
+    _is_urged = BoolField(False).flagged(
+        saved=True
+    )  # it has arrived, but walks on to make room for one behind it
+    _rest = FloatField(0.0).flagged(saved=True)  # seconds until it may look for a detour again
     # Where it was left, on which triangle of which mesh. It is looked for again only if those have changed.
-    _left_at = Vec3Field(NOWHERE)
+    _left_at = Vec3Field(NOWHERE).flagged(saved=True)
     _triangle = IntField(-1)
     _mesh = IntField(0)
-    _jump_from = Vec3Field(NOWHERE)
-    _jump_to = Vec3Field(NOWHERE)
-    _jumped = FloatField(0.0)  # the share of the way
+    _jump_from = Vec3Field(NOWHERE).flagged(saved=True)
+    _jump_to = Vec3Field(NOWHERE).flagged(saved=True)
+    _jumped = FloatField(0.0).flagged(saved=True)  # the share of the way
     # For one with a target of its own: the rest of its way, with the next stop apart from those after it.
     _planned_for = Vec3Field(NOWHERE)
     _next = Vec3Field(NOWHERE)
@@ -77,16 +82,12 @@ class Agent(Columnar):
     _wary = FloatField(0.0)  # seconds for which it will cut no corner, after being held up
     _detour = IntField(0)  # how many of its stops lead round others that stand in its way
     _left_flow = BoolField(False)  # after a detour it keeps a path of its own, until its target moves
-    _is_urged = BoolField(False)  # it has arrived, but walks on to make room for one behind it
-    _drift = Vec3Field((0, 0, 0))  # its velocity, averaged
-    _impatience = FloatField(0.0)  # seconds for which others have kept it from getting on
-    _rest = FloatField(0.0)  # seconds until it may look for a detour again
     _needs_transform = True
 
     def _save_(self) -> dict[str, Any]:
         """Its way is planned anew when it is loaded."""
-        return field_data(self, *_DELAY, *_JUMP * self.jumping)
+        return {key: each for key, each in field_data(self).items() if self.jumping or key not in _JUMP}
 
     @classmethod
     def _load_(cls, arrived: bool = False, **options: Any) -> Any:
-        return with_values(cls(), options | {"arrived": arrived}, *_DELAY, *_JUMP)
+        return with_values(cls(), options | {"arrived": arrived})

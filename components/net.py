@@ -45,8 +45,9 @@ class Replicated(Columnar):
     """
 
     owner: IntField = IntField(0, 0, _LAST_PLAYER)
-    range: FloatField = FloatField(math.inf, 0)
-    only: _PlayersField = _PlayersField(frozenset)
+    # Who else is shown an entity is no player's business.
+    range: FloatField = FloatField(math.inf, 0).flagged(sent=False)
+    only: _PlayersField = _PlayersField(frozenset).flagged(sent=False)
     _optional = ("only",)
 
 

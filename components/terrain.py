@@ -19,7 +19,6 @@ from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.loading import LoadContext
 from vitrail.framework.maps.height_field import HeightField
 from vitrail.framework.math.matrices import Matrix, frozen
-from vitrail.framework.reflection.data import field_data
 from vitrail.framework.reflection.registry import register_type
 
 Array = NDArray[Any]
@@ -48,9 +47,9 @@ class Terrain(Columnar):
     layer: IntField = IntField(0, 0, 31)
     visible: BoolField = BoolField(True)
     cast_shadows: BoolField = BoolField(True)
-    _field = ObjectField(HeightField, HeightField(np.zeros((2, 2)), 1))
-    _textures = _TexturesField(tuple, ())
-    _blend = _TexturesField(tuple, ())  # none, or one
+    _field = ObjectField(HeightField, HeightField(np.zeros((2, 2)), 1)).flagged(saved=True)
+    _textures = _TexturesField(tuple, ()).flagged(saved=True)
+    _blend = _TexturesField(tuple, ()).flagged(saved=True)  # none, or one
     _needs_transform, _has_many = True, False
 
     @checks.keywords
@@ -176,12 +175,9 @@ class Terrain(Columnar):
             raise ArgumentError("A tilted Terrain has no one height at a place. Turn it only about Y.")
         return matrix
 
-    def _save_(self) -> dict[str, Any]:
-        return field_data(self, "_field", "_textures", "_blend")
-
     @classmethod
     def _load_(cls, **options: Any) -> Self:
-        return with_values(handle_with(cls, {}), options, "_field", "_textures", "_blend")
+        return with_values(handle_with(cls, {}), options)
 
 
 def _finite(name: str, value: Any) -> Array:

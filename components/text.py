@@ -4,8 +4,9 @@ from dataclasses import KW_ONLY, field
 from typing import Annotated, Any, Literal, TypeAlias
 
 from vitrail.framework import checks
+from vitrail.framework.reflection.fields import Range
 from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT, register_type
-from vitrail.framework.settings import AnyColor, Settings, a, between, one_of, settings
+from vitrail.framework.settings import AnyColor, Settings, a, one_of, settings
 from vitrail.framework.text.font_files import FontFile, Weight
 
 Anchor: TypeAlias = Literal[
@@ -33,7 +34,7 @@ class Text(Settings):
     _: KW_ONLY
     anchor: Annotated[Anchor, one_of(Anchor)] = "top_left"
     offset: Offset = (0.0, 0.0)
-    size: Annotated[float, between(1, 1000)] = 20.0
+    size: Annotated[float, Range(1, 1000)] = 20.0
     color: AnyColor = "white"
     background: AnyColor = "transparent"
     font: FontFile = None

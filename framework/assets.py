@@ -9,7 +9,7 @@ from vitrail.framework.asset_store import current_store, find_asset, is_our_file
 from vitrail.framework.errors import AssetError
 from vitrail.framework.files import PathLike, file_stamp
 from vitrail.framework.loading import LoadContext
-from vitrail.framework.reflection.discovery import import_built_ins
+from vitrail.framework.reflection.discovery import import_deferred
 from vitrail.framework.reflection.registry import Transient
 
 OTHERS = ".*"  # the suffix of the reader that takes what no other does
@@ -37,7 +37,7 @@ def readers_of(suffix: str) -> list[tuple[Any, ...]]:
 
 
 def _reader_for(path: Path) -> tuple[Any, ...]:
-    import_built_ins()
+    import_deferred()
     return (readers_of(path.suffix) or readers_of(OTHERS))[-1]
 
 

@@ -115,6 +115,10 @@ def player_folder(name: str) -> Path:
         return folder
 
 
+def is_players_file(path: Path) -> bool:
+    return path.is_relative_to(_root().resolve())
+
+
 def contents() -> Contents:
     """All that is in the scratch folder."""
     if not _open:

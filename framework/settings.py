@@ -1,7 +1,6 @@
 """Mutable dataclasses whose attributes are validated whenever they are set."""
 
 import dataclasses
-import math
 import typing
 from collections.abc import Callable
 from operator import attrgetter
@@ -10,12 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias, TypeVar, 
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.math.color import ColorLike, parse_color
+from vitrail.framework.reflection.fields import FieldFlags, Range, declared
 
 Rule: TypeAlias = Callable[[str, Any], Any]
 
 
-def between(low: float, high: float = math.inf) -> Rule:
-    return lambda name, value: checks.number(name, value, low, high)
+def between(low: float, high: float = float("inf")) -> Rule:
+    return Range(low, high)
 
 
 def whole(low: float, high: float) -> Rule:
@@ -35,13 +35,13 @@ def optional(rule: Rule) -> Rule:
 
 
 AnyColor: TypeAlias = Annotated[ColorLike, parse_color]
-Amount: TypeAlias = Annotated[float, between(0)]
-Fraction: TypeAlias = Annotated[float, between(0, 1)]
+Amount: TypeAlias = Annotated[float, Range(0)]
+Fraction: TypeAlias = Annotated[float, Range(0, 1)]
 Positive: TypeAlias = Annotated[float, checks.positive]
 
 
 class Settings(checks.Strict):
-    """The base of a `@settings` class. Each field is `Annotated` with the rule that validates it."""
+    """The base of a `@settings` class. Each field is `Annotated` with its Range, or with another rule."""
 
     __slots__ = ()
     _rules: ClassVar[dict[str, Rule]] = {}
@@ -78,11 +78,16 @@ def settings(plain: type[S]) -> type[S]:
     kind: Any = dataclasses.dataclass(slots=True, eq=False)(plain)
     hints = typing.get_type_hints(kind, include_extras=True)
     kind._rules = {  # noqa: SLF001  (this decorator completes a subclass of Settings)
-        name: hint.__metadata__[0] for name, hint in hints.items() if hasattr(hint, "__metadata__")
+        name: _rule(kind, name, hint) for name, hint in hints.items() if hasattr(hint, "__metadata__")
     }
     kind._values = attrgetter("__class__", *(each.name for each in dataclasses.fields(kind) if each.compare))  # noqa: SLF001
     kind.__init__ = checks.keywords(kind.__init__)
     return typing.cast(type[S], kind)
+
+
+def _rule(kind: type, name: str, hint: Any) -> Rule:
+    first: Rule = hint.__metadata__[0]
+    return declared(kind, name, hint).check if isinstance(first, Range | FieldFlags) else first
 
 
 def values_of(settings: Settings) -> object:

@@ -137,6 +137,7 @@ from .framework.math.vec3 import Vec3 as Vec3
 from .framework.math.vec3 import VectorLike as VectorLike
 from .framework.platform.window import CloseRequested as CloseRequested
 from .framework.platform.window import Window as Window
+from .framework.reflection.fields import Range as Range
 from .framework.reflection.registry import register_type as register_type
 from .screens.options import load_options as load_options
 from .screens.options import options_screen as options_screen

@@ -29,6 +29,7 @@ from vitrail.framework.input.state import InputState
 from vitrail.framework.input.window_state import Cursor
 from vitrail.framework.platform.backends import Backend, open_backend
 from vitrail.framework.platform.speaker import Speaker
+from vitrail.framework.reflection.registry import register_type
 from vitrail.launch import Launch, built_icon
 from vitrail.systems.render.pipeline import ForwardPipeline, Pipeline
 from vitrail.systems.render.renderer import Frame, Renderer
@@ -40,6 +41,7 @@ from vitrail.tools.tool import Toolbox
 Pixels: TypeAlias = NDArray[np.uint8]
 
 
+@register_type(role="runtime")
 @dataclass(frozen=True)
 class Quit:
     """`world.events.emit(Quit())` ends `app.run()` after this frame."""

@@ -28,16 +28,6 @@ from vitrail.framework.errors import ArgumentError
 from vitrail.framework.reflection.data import field_data, tidy
 from vitrail.framework.reflection.registry import register_type
 
-_FADING = (
-    "_former_time",
-    "_former_speed",
-    "_former_loop",
-    "_fade",
-    "_fade_left",
-    "_former_at_x",
-    "_former_at_y",
-)
-
 
 @register_type(role="runtime")
 @dataclass(frozen=True)
@@ -78,18 +68,18 @@ class Animator(Columnar, Playhead):
     _clip = IntField(NO_CLIP)
     # The clip being faded out. With none, a fade starts from the pose as it stands.
     _former = IntField(NO_CLIP)
-    _former_time = FloatField(0.0)
-    _former_speed = FloatField(0.0)
-    _former_loop = BoolField(True)
-    _former_at_x = FloatField(0.0)
-    _former_at_y = FloatField(0.0)
-    _fade = FloatField(0.0)
-    _fade_left = FloatField(0.0)
+    _former_time = FloatField(0.0).flagged(saved=True)
+    _former_speed = FloatField(0.0).flagged(saved=True)
+    _former_loop = BoolField(True).flagged(saved=True)
+    _fade = FloatField(0.0).flagged(saved=True)
+    _fade_left = FloatField(0.0).flagged(saved=True)
+    _former_at_x = FloatField(0.0).flagged(saved=True)
+    _former_at_y = FloatField(0.0).flagged(saved=True)
     # From a saved scene, whose Transforms are in the middle of a clip: ((field, target), values) for each.
     _rest: ObjectField[tuple[Any, ...]] = ObjectField(tuple, ())
     _setup = ObjectField(Setup, shared(Setup()))
-    _layer_choices = ChoicesField(tuple(CHOICES.values()) * MAX_LAYERS)
-    _layer_clocks = ClocksField(tuple(CLOCKS.values()) * MAX_LAYERS)
+    _layer_choices = ChoicesField(tuple(CHOICES.values()) * MAX_LAYERS).flagged(sent="whole")
+    _layer_clocks = ClocksField(tuple(CLOCKS.values()) * MAX_LAYERS).flagged(sent=True)
     _has_many = False
     _internal = "clip_set layer_setups rename_joints"
 
@@ -170,7 +160,7 @@ class Animator(Columnar, Playhead):
 
     def _save_(self) -> dict[str, Any]:
         rest = [[name, target, tidy(np.array(values, np.float32))] for (name, target), values in self._rest]
-        data = field_data(self, *_FADING) | {"clips": list(self.clips), **self._saved_clips(), "rest": rest}
+        data = field_data(self) | {"clips": list(self.clips), **self._saved_clips(), "rest": rest}
         data["layers"] = [AnimationLayer(self, number).saved() for number in range(len(self._setup.layers))]
         return {key: value for key, value in data.items() if value or key not in ("layers", "root_motion")}
 
@@ -191,7 +181,7 @@ class Animator(Columnar, Playhead):
             for name, target, each in rest
         )
         hidden = dict(zip(("_clip", "_former"), numbers, strict=True), _clip_set=clip_set, _rest=pose)
-        animator = with_values(handle_with(cls, hidden), options, *_FADING)
+        animator = with_values(handle_with(cls, hidden), options)
         for each in map(dict, layers):
             animator.layer(
                 each.pop("name"), each.pop("mask", None), None, each.pop("additive", None)

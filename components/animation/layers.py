@@ -8,8 +8,9 @@ import numpy as np
 from vitrail.components.animation.playhead import NO_CLIP, Playhead, loaded_number
 from vitrail.framework import checks
 from vitrail.framework.ecs.fields import Field
+from vitrail.framework.reflection.fields import Range
 from vitrail.framework.reflection.registry import known_fields
-from vitrail.framework.settings import Rule, between
+from vitrail.framework.settings import Rule
 
 MAX_LAYERS = 4
 # Characters are grouped by their choices, so those are apart from the clocks, which change in every frame.
@@ -85,11 +86,11 @@ class AnimationLayer(Playhead, checks.Strict):
 
     __slots__ = ("_animator", "_number")
     _internal = "address restore saved"
-    time: float = _part("time", float, between(-1e12, 1e12))
-    speed: float = _part("speed", float, between(-1e6, 1e6))
+    time: float = _part("time", float, Range(-1e12, 1e12))
+    speed: float = _part("speed", float, Range(-1e6, 1e6))
     loop: bool = _part("loop", bool, checks.flag)
     playing: bool = _part("playing", bool, checks.flag)
-    weight: float = _part("weight", float, between(0, 1))
+    weight: float = _part("weight", float, Range(0, 1))
     at_x: float = _part("at_x", float)
     at_y: float = _part("at_y", float)
 

@@ -3,7 +3,7 @@
 from vitrail.components.material_features.feature import LIT, MAP_OPTION, MaterialFeature
 from vitrail.framework.graphics.state import Snippet
 from vitrail.framework.math.color import Color, linear_color, parse_color
-from vitrail.framework.settings import between
+from vitrail.framework.reflection.fields import Range
 
 _GLSL = """
 uniform vec3 u_emission;
@@ -17,7 +17,7 @@ FEATURE = MaterialFeature(
     shadings=("unlit", *LIT),
     options={
         "emissive": (Color("black"), parse_color),
-        "emissive_strength": (1.0, between(0)),
+        "emissive_strength": (1.0, Range(0)),
         "emissive_map": MAP_OPTION,
     },
     maps={"emissive_map": "plain"},

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 from vitrail.framework.graphics.state import Snippet
 from vitrail.framework.graphics.texture import Form, Texture
-from vitrail.framework.settings import Rule, a, between, optional
+from vitrail.framework.reflection.fields import Range
+from vitrail.framework.settings import Rule, a, optional
 
 LIT = "phong", "blinn_phong", "pbr"
 MAP_OPTION = None, optional(a(Texture))
-SHARE_OPTION = 0.0, between(0, 1)
+SHARE_OPTION = 0.0, Range(0, 1)
 
 
 class MaterialFeature(NamedTuple):

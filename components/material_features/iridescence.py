@@ -5,7 +5,7 @@ from typing import Any
 from vitrail.components.material_features.feature import MAP_OPTION, SHARE_OPTION, MaterialFeature
 from vitrail.framework import checks
 from vitrail.framework.graphics.state import Snippet
-from vitrail.framework.settings import between
+from vitrail.framework.reflection.fields import Range
 
 _GLSL = """
 uniform vec4 u_iridescence;  // its share, its index of refraction, and its least and greatest thickness
@@ -62,7 +62,7 @@ FEATURE = MaterialFeature(
     options={
         "iridescence": SHARE_OPTION,
         "iridescence_map": MAP_OPTION,
-        "iridescence_ior": (1.3, between(1, 1e6)),
+        "iridescence_ior": (1.3, Range(1, 1e6)),
         "iridescence_thickness": ((100.0, 400.0), _range),
         "iridescence_thickness_map": MAP_OPTION,
     },

@@ -5,7 +5,7 @@ from typing import Any
 from vitrail.components.material_features.feature import MAP_OPTION, MaterialFeature
 from vitrail.framework.graphics.state import Snippet
 from vitrail.framework.math.color import Color, linear_color, parse_color
-from vitrail.framework.settings import between
+from vitrail.framework.reflection.fields import Range
 
 _GLSL = """
 uniform vec4 u_specular;  // what it mirrors head on, and a factor for every angle
@@ -23,11 +23,11 @@ void reflectance_specular(inout Reflectance r, Surface s) {
 """
 
 _OPTIONS = {
-    "ior": (1.5, between(1, 1e6)),
-    "specular": (1.0, between(0, 1)),
+    "ior": (1.5, Range(1, 1e6)),
+    "specular": (1.0, Range(0, 1)),
     "specular_map": MAP_OPTION,
     "specular_color": (Color("white"), parse_color),
-    "specular_color_strength": (1.0, between(0)),
+    "specular_color_strength": (1.0, Range(0)),
     "specular_color_map": MAP_OPTION,
 }
 

@@ -13,7 +13,7 @@ from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics.state import Snippet
 from vitrail.framework.math.color import Color, linear_color, parse_color
-from vitrail.framework.settings import between
+from vitrail.framework.reflection.fields import Range
 
 _GLSL = """
 uniform vec4 u_glass;       // its transmission, thickness, index of refraction, and half that index's spread
@@ -125,11 +125,11 @@ FEATURE = MaterialFeature(
     options={
         "transmission": SHARE_OPTION,
         "transmission_map": MAP_OPTION,
-        "thickness": (0.0, between(0, 1e9)),
+        "thickness": (0.0, Range(0, 1e9)),
         "thickness_map": MAP_OPTION,
         "attenuation_color": (Color("white"), parse_color),
         "attenuation_distance": (None, _distance),
-        "dispersion": (0.0, between(0, 1e3)),
+        "dispersion": (0.0, Range(0, 1e3)),
     },
     maps={"transmission_map": "data", "thickness_map": "data"},
     glsl=Snippet("transmission", _GLSL),

@@ -40,10 +40,10 @@ class Character(Columnar):
     mass: FloatField = FloatField(70.0, 0, 1e12)
     velocity: Vec3Field = Vec3Field((0, 0, 0))
     lock: _LockField = _LockField(frozenset, frozenset())
-    _ground = IntField(0)
-    _platform_velocity = Vec3Field((0, 0, 0))
-    _knockback = Vec3Field((0, 0, 0))  # the level speed that bodies have given it
-    _touching = TouchingField()
+    _platform_velocity = Vec3Field((0, 0, 0)).flagged(saved=True)
+    _knockback = Vec3Field((0, 0, 0)).flagged(saved=True)  # the level speed that bodies have given it
+    _ground = IntField(0).flagged(saved=True, sent="once")  # which changes too often to be worth sending
+    _touching = TouchingField().flagged(saved=True)
 
     @classmethod
     def _named(cls, values: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
@@ -76,9 +76,9 @@ class Character(Columnar):
 
     def _save_(self) -> dict[str, Any]:
         ground = {"ground": EntityRef(self._ground, weak=True)} if self._ground else {}
-        data = field_data(self, "_platform_velocity", "_knockback") | ground | touching_data(self._touching)
-        return {name: value for name, value in data.items() if name != "lock" or value}
+        data = field_data(self) | ground | touching_data(self._touching)
+        return {name: value for name, value in data.items() if value or name not in ("lock", "touching")}
 
     @staticmethod
     def _load_(**options: Any) -> "Character":
-        return with_values(Character(), options, "_ground", "_platform_velocity", "_knockback", "_touching")
+        return with_values(Character(), options)

@@ -8,8 +8,9 @@ from vitrail.framework import checks
 from vitrail.framework.graphics.atlas import Atlas
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.color import ColorLike, parse_color
+from vitrail.framework.reflection.fields import Range
 from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT
-from vitrail.framework.settings import Rule, a, between, optional, whole
+from vitrail.framework.settings import Rule, a, optional
 
 Image: TypeAlias = Texture | Atlas
 V = TypeVar("V")
@@ -53,11 +54,11 @@ def rare(default: Any) -> Any:
     return field(default=default, metadata=OMITTED_BY_DEFAULT)
 
 
-Length: TypeAlias = Annotated[float | None, optional(between(0, 16384))]
-Size: TypeAlias = Annotated[float | None, optional(between(1, 1000))]
+Length: TypeAlias = Annotated[float | None, Range(0, 16384)]
+Size: TypeAlias = Annotated[float | None, Range(1, 1000)]
 Tint: TypeAlias = Annotated[ColorLike | None, optional(parse_color)]  # None takes the theme's
 Flag: TypeAlias = Annotated[bool, checks.flag]
 Words: TypeAlias = Annotated[str, a(str)]
-FrameNumber: TypeAlias = Annotated[int, whole(0, 65535)]
+FrameNumber: TypeAlias = Annotated[int, Range(0, 65535)]
 Notice: TypeAlias = Annotated[Callable[[], object] | None, callback()]
 Report: TypeAlias = Annotated[Callable[[Any], object] | None, callback("value")]

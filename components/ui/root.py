@@ -12,10 +12,11 @@ from vitrail.framework import checks
 from vitrail.framework.math.rect import viewport_fractions
 from vitrail.framework.math.vec3 import VectorLike
 from vitrail.framework.reflection.data import EntityRef, field_data
+from vitrail.framework.reflection.fields import Range
 from vitrail.framework.reflection.registry import register_type
-from vitrail.framework.settings import a, one_of, optional, settings, whole
+from vitrail.framework.settings import a, one_of, optional, settings
 
-_Entity = Annotated[SupportsIndex | None, optional(whole(0, 2**62))]
+_Entity = Annotated[SupportsIndex | None, Range(0, 2**62)]
 
 
 @register_type(name="UI", role="component", sent=False)

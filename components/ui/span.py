@@ -4,21 +4,19 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Annotated, Any, TypeAlias
 
-from vitrail.components.ui.options import Image, frame_size, image
+from vitrail.components.ui.options import Image, Size, frame_size, image
 from vitrail.framework import checks
 from vitrail.framework.math.color import ColorLike, parse_color
-from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT, register_type
-from vitrail.framework.settings import a, between, optional
-from vitrail.framework.text.font_files import FontFile, Weight, font_file, font_weight
+from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT, checked, register_type
+from vitrail.framework.settings import a, optional
+from vitrail.framework.text.font_files import FontFile, Weight, font_file
 
 _RULES = {
     "text": a(str),
     "color": optional(parse_color),
-    "size": optional(between(1, 1000)),
     "bold": checks.flag,
     "italic": checks.flag,
     "font": font_file,
-    "weight": font_weight,
     "icon": optional(image),
 }
 
@@ -34,7 +32,7 @@ class Span:
     text: str = ""
     color: ColorLike | None = None
     _: KW_ONLY
-    size: float | None = None
+    size: Size = None
     bold: bool = False
     italic: bool = False
     font: FontFile = None
@@ -45,6 +43,7 @@ class Span:
     def __post_init__(self) -> None:
         for name, rule in _RULES.items():
             object.__setattr__(self, name, rule(f"Span.{name}", getattr(self, name)))
+        vars(self).update(checked(Span, size=self.size, weight=self.weight))
         if self.icon is not None:
             frame_size(self.icon, self.frame)
 

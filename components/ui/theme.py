@@ -7,8 +7,9 @@ from typing import Annotated, Any, TypeAlias
 from vitrail.components.ui.options import FrozenDict, Image, Tint, frame_size, image, rare
 from vitrail.framework import checks
 from vitrail.framework.math.color import Color
+from vitrail.framework.reflection.fields import Range
 from vitrail.framework.reflection.registry import register_type
-from vitrail.framework.settings import Amount, AnyColor, Settings, a, between, optional, settings
+from vitrail.framework.settings import Amount, AnyColor, Settings, a, optional, settings
 from vitrail.framework.text.font_files import FontFile, Weight
 
 
@@ -49,8 +50,8 @@ class Theme(Settings):
     _: KW_ONLY
     font: FontFile = None
     weight: Weight = rare(None)
-    size: Annotated[float, between(1, 1000)] = 18.0
-    scale: Annotated[float, between(0.1, 10)] = 1.0
+    size: Annotated[float, Range(1, 1000)] = 18.0
+    scale: Annotated[float, Range(0.1, 10)] = 1.0
     radius: Amount = 8.0
     text: AnyColor = "#f1f3f9"
     accent: AnyColor = "#5aa2ff"

@@ -6,13 +6,14 @@ from numpy.typing import ArrayLike, NDArray
 from vitrail.components.ui.style import Style
 from vitrail.components.ui.widget import PartSizes, Widget
 from vitrail.components.widgets.group import Group, GroupOptions, check_options, shares
+from vitrail.framework.reflection.fields import Range
 from vitrail.framework.reflection.registry import register_type
-from vitrail.framework.settings import settings, whole
+from vitrail.framework.settings import settings
 
 
 @settings
 class _Table(Group):
-    columns: Annotated[int, whole(1, 10_000)] = 1
+    columns: Annotated[int, Range(1, 10_000)] = 1
 
 
 @register_type(name="Grid", role="part")

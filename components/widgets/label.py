@@ -7,8 +7,9 @@ from vitrail.components.ui.span import Span, Wording
 from vitrail.components.ui.style import Style
 from vitrail.components.ui.theme import Theme
 from vitrail.components.ui.widget import PartSizes, Widget
+from vitrail.framework.reflection.fields import Range
 from vitrail.framework.reflection.registry import register_type
-from vitrail.framework.settings import between, one_of, optional, settings
+from vitrail.framework.settings import one_of, settings
 from vitrail.framework.text.font_files import Align, FontFile, Weight
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ class Label(Widget):
     font: FontFile = None
     _: KW_ONLY
     weight: Weight = rare(None)
-    reveal: Annotated[float | None, optional(between(0))] = rare(None)
+    reveal: Annotated[float | None, Range(0)] = rare(None)
 
     @property
     def letters(self) -> int:

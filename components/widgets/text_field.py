@@ -12,8 +12,9 @@ from vitrail.components.widgets.faces import face_color, ring_width
 from vitrail.framework import checks
 from vitrail.framework.math.color import Color
 from vitrail.framework.math.rect import Rect
+from vitrail.framework.reflection.fields import Range
 from vitrail.framework.reflection.registry import register_type
-from vitrail.framework.settings import settings, whole
+from vitrail.framework.settings import settings
 from vitrail.framework.text.editing import Editor
 
 if TYPE_CHECKING:
@@ -32,11 +33,11 @@ class TextField(Control):
 
     text: Words = ""
     placeholder: Words = ""
-    max_length: Annotated[int, whole(1, 100_000)] = 200
+    max_length: Annotated[int, Range(1, 100_000)] = 200
     on_change: Report = None
     on_submit: Report = None
     _: KW_ONLY
-    lines: Annotated[int, whole(1, 200)] = rare(1)
+    lines: Annotated[int, Range(1, 200)] = rare(1)
     _editor: Editor = field(default_factory=Editor, init=False, repr=False)
     _scroll: tuple[float, float] = field(
         default=(0, 0), init=False, repr=False

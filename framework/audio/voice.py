@@ -10,8 +10,9 @@ from vitrail.framework import checks
 from vitrail.framework.audio.sound import Sound, is_streamed, peak_of
 from vitrail.framework.flow.states import EnteredState
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
+from vitrail.framework.reflection.fields import Range
 from vitrail.framework.reflection.registry import register_type
-from vitrail.framework.settings import Positive, Settings, a, between, optional, settings
+from vitrail.framework.settings import Positive, Settings, a, optional, settings
 
 NO_ENTITY = -1
 _ROW = np.dtype(
@@ -104,8 +105,8 @@ class Voice(Settings):
     """What `audio.play` gives. `volume`, `pitch`, `position` and `range` may be changed as it plays."""
 
     sound: Annotated[Sound, a(Sound)]
-    volume: Annotated[float, between(0, 10)]
-    pitch: Annotated[float, between(0.05, 20)]
+    volume: Annotated[float, Range(0, 10)]
+    pitch: Annotated[float, Range(0.05, 20)]
     loop: Annotated[bool, checks.flag]
     group: Annotated[str, a(str)]
     position: Annotated[VectorLike | None, optional(vector)]

@@ -15,6 +15,7 @@ from vitrail.framework.errors import ArgumentError
 from vitrail.framework.math.color import Color
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.vec3 import Vec3
+from vitrail.framework.reflection.fields import FieldDescriptor, declared
 from vitrail.framework.reflection.registry import describe, known_fields
 
 C = TypeVar("C", bound="Columnar")
@@ -94,8 +95,7 @@ class Columnar(checks.Strict, metaclass=_Slotted):
                         "Quat, Color or Entity, not called 'entities' or 'many'. "
                         "Keep other data in a dataclass."
                     )
-                kind, default = _KINDS[hints[name]]
-                found[name] = kinds.EntityField(0) if marked[name] == kinds.Entity else kind(default)
+                found[name] = _column(declared(cls, name, marked[name]), *_KINDS[hints[name]])
         cls._fields = {}
         for name, field in (found | {k: v for k, v in own.items() if isinstance(v, kinds.Field)}).items():
             cls._fields[name] = field = field.of(cls, name)
@@ -168,6 +168,14 @@ class Columnar(checks.Strict, metaclass=_Slotted):
         return f"{type(self).__name__}({', '.join(values)})"
 
 
+def _column(field: FieldDescriptor, kind: Any, default: Any) -> Any:
+    if field.range is not None:
+        column = kind(field.clamp(default), field.range.low, field.range.high)
+    else:
+        column = (kinds.EntityField if kinds.is_entity(field.hint) else kind)(default)
+    return column.flagged(saved=field.saved and None, summed=field.summed, sent=field.sent)
+
+
 # What follows is for the storage and for built-in features. None of it is offered to games.
 bind: typing.Callable[[Columnar, Place], None] = vars(Columnar)["_place"].__set__
 place_of: typing.Callable[[Columnar], Place] = vars(Columnar)["_place"].__get__
@@ -201,8 +209,8 @@ def handle_with(kind: type[C], values: dict[str, Any]) -> C:
 
 
 def with_values(handle: C, given: dict[str, Any], *hidden: str) -> C:
-    """Set a new handle's fields from saved data, which names its `hidden` ones without their underscores."""
-    known_fields(given, [*describe(type(handle)).public, *(name[1:] for name in hidden)])
-    for name, value in given.items():
-        setattr(handle, f"_{name}" if f"_{name}" in hidden else name, value)
+    """Set a new handle's fields from the keywords that were saved."""
+    known_fields(given, names := describe(type(handle)).keywords | {each[1:]: each for each in hidden})
+    for key, value in given.items():
+        setattr(handle, names[key], value)
     return handle

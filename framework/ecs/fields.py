@@ -27,6 +27,7 @@ from vitrail.framework.errors import ArgumentError
 from vitrail.framework.math.color import Color, ColorLike, parse_color
 from vitrail.framework.math.quat import Quat, product
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
+from vitrail.framework.reflection.fields import FieldFlags, Range
 from vitrail.framework.reflection.registry import Transient, describe
 
 Out = TypeVar("Out")
@@ -45,6 +46,8 @@ class Field(Generic[Out, In], Transient):
     dtype: ClassVar[Any]
     shape: ClassVar[tuple[int, ...]] = ()
     order: ClassVar[Literal["C", "F"]] = "F"  # all x, then all y, which is what arithmetic is fastest on
+    range: Range | None = None
+    flags = FieldFlags()
 
     def __init__(self, default: In) -> None:
         self.name = self.label = "A field"
@@ -57,6 +60,11 @@ class Field(Generic[Out, In], Transient):
         field.owner, field.name, field.label = owner, name, f"{owner.__name__}.{name}"
         field.default = None if self.default is None else field.parse(self.default)
         return field
+
+    def flagged(self, **flags: Any) -> Self:
+        """With these FieldFlags. Of a class with a name, a private column is saved only if it says so."""
+        self.flags = FieldFlags(**flags)
+        return self
 
     def __repr__(self) -> str:
         return self.label
@@ -165,6 +173,7 @@ class _NumberField(Field[Out, Out]):
     def __init__(self, default: Out, low: float = -math.inf, high: float = math.inf) -> None:
         super().__init__(default)
         self.low, self.high = low, high
+        self.range = None if (low, high) == (-math.inf, math.inf) else Range(low, high)
 
     def valid(self, column: NDArray[Any]) -> NDArray[np.bool_]:
         return (column >= self.low) & (column <= self.high)
@@ -187,7 +196,7 @@ class IntField(_NumberField[int]):
         return super()._as_array(values)
 
     def _note(self, value: Any) -> None:
-        if (is_id(value) or is_id_array(value)) and not describe(self.owner).is_built_in:
+        if (is_id(value) or is_id_array(value)) and describe(self.owner).name is None:
             self.holds_ids = True
 
     def parse(self, value: Any) -> int:
@@ -395,6 +404,10 @@ class ObjectField(Field[Out, Out]):
     def check(self, column: NDArray[Any]) -> None:
         for row in np.unique(identities(column), return_index=True)[1]:
             self.parse(column[row])
+
+
+def is_entity(hint: Any) -> bool:
+    return get_args(Entity)[1] in getattr(hint, "__metadata__", ())
 
 
 def identities(column: NDArray[Any]) -> NDArray[np.intp]:

@@ -37,7 +37,7 @@ class Resources(checks.Strict, Transient):
     def __getitem__(self, kind: type[R]) -> R:
         if kind not in self._items:
             name = checks.instance("The kind of resource", kind, type).__name__
-            if describe(kind).is_built_in and not describe(kind).is_registered:
+            if describe(kind).is_features_own:
                 raise MissingError(f"This needs the {name} of an App. Use app.world, and not a bare World().")
             raise MissingError(
                 f"The world has no {name} resource. Call world.resources.add() first. "

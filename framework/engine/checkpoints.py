@@ -22,7 +22,8 @@ from vitrail.framework.flow.jobs import Coroutine
 from vitrail.framework.flow.tasks import TaskRunner
 from vitrail.framework.graphics.debug import DebugLines
 from vitrail.framework.reflection.registry import Transient, describe
-from vitrail.framework.reflection.snapshot import ObjectSnapshot, is_fixed
+from vitrail.framework.reflection.snapshot import ObjectSnapshot
+from vitrail.framework.reflection.walk import is_fixed
 
 # These say where in its frame the running code is, which a restore does not change.
 _POSITION = {

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError
-from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT, register_type
+from vitrail.framework.reflection.fields import Range
+from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT, checked, register_type
 
 Filter: TypeAlias = Literal["linear", "nearest"]
 Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
@@ -29,8 +30,8 @@ class Sampler:
     scale: tuple[float, float]
     rotation: float
     offset: tuple[float, float]
-    uv_set: int
-    anisotropy: int = field(default=1, repr=False, metadata=OMITTED_BY_DEFAULT)
+    uv_set: Annotated[int, Range(0, 1)]
+    anisotropy: Annotated[int, Range(1, 16)] = field(default=1, repr=False, metadata=OMITTED_BY_DEFAULT)
     _internal = "placement"
 
     @checks.keywords
@@ -53,8 +54,7 @@ class Sampler:
             scale=checks.one_or_each("scale", scale, 2),
             rotation=checks.number("rotation", rotation),
             offset=checks.numbers("offset", offset, 2),
-            uv_set=checks.integer("uv_set", uv_set, 0, 1),
-            anisotropy=checks.integer("anisotropy", anisotropy, 1, 16),
+            **checked(Sampler, uv_set=uv_set, anisotropy=anisotropy),
         )
         if self.anisotropy > 1 and not self.mipmaps:
             raise ArgumentError("anisotropy chooses among mipmaps, so it needs mipmaps=True.")

@@ -28,7 +28,7 @@ def identifier(what: str, name: Any) -> str:
     return name
 
 
-@register_type(role="asset")
+@register_type(name="Shader", role="asset")
 class Shader(checks.Guarded):
     """GLSL for a material. What it is depends on the functions that it defines.
 

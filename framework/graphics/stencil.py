@@ -1,10 +1,11 @@
 """The stencil test, by which some draws mark pixels and others keep to the marks."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 from vitrail.framework import checks
-from vitrail.framework.reflection.registry import register_type
+from vitrail.framework.reflection.fields import Range
+from vitrail.framework.reflection.registry import checked, register_type
 
 Compare: TypeAlias = Literal[
     "never", "less", "less_equal", "equal", "not_equal", "greater_equal", "greater", "always"
@@ -12,6 +13,7 @@ Compare: TypeAlias = Literal[
 StencilOp: TypeAlias = Literal[
     "keep", "zero", "replace", "increment", "decrement", "increment_wrap", "decrement_wrap", "invert"
 ]
+_Byte: TypeAlias = Annotated[int, Range(0, 255)]
 
 
 @register_type(name="Stencil")
@@ -24,18 +26,19 @@ class Stencil:
     hidden. So `Stencil(1, on_pass="replace")` writes, and `Stencil(1, test="equal")` tests.
     """
 
-    value: int
+    value: _Byte
     test: Compare = "always"
     on_pass: StencilOp = "keep"
     _: KW_ONLY
     on_fail: StencilOp = "keep"
     on_depth_fail: StencilOp = "keep"
-    read_mask: int = 255  # the bits that are compared
-    write_mask: int = 255  # and those that may change
+    read_mask: _Byte = 255  # the bits that are compared
+    write_mask: _Byte = 255  # and those that may change
 
     def __post_init__(self) -> None:
-        for name in ("value", "read_mask", "write_mask"):
-            vars(self)[name] = checks.integer(f"Stencil.{name}", getattr(self, name), 0, 255)
+        vars(self).update(
+            checked(Stencil, value=self.value, read_mask=self.read_mask, write_mask=self.write_mask)
+        )
         for name, valid in (
             ("test", Compare),
             ("on_pass", StencilOp),

@@ -32,7 +32,7 @@ TABLE_WIDTH = 1024  # as in shaders/common.glsl
 MAX_TABLE_ROWS = TABLE_WIDTH * MAX_SIDE - 1
 
 
-@register_type(role="asset")
+@register_type(name="Texture", role="asset")
 class Texture(checks.Guarded):
     """An image with its top row first: (height, width) grey, or with 1 to 4 channels.
 
@@ -189,7 +189,7 @@ class DepthStyle:
 PLAIN_DEPTH = DepthStyle()  # of all that users can read, and of shadow maps
 
 
-@register_type(role="asset")
+@register_type(name="RenderTexture", role="asset")
 class RenderTexture(Texture):
     """A texture that cameras and command buffers draw into.
 

@@ -26,25 +26,26 @@ def to_data(value: Any) -> Any:
     descriptor = describe(type(value))
     if descriptor.save is not None:
         return descriptor.save(value)
-    return value._save_() if descriptor.has_own_format else field_data(value)
+    return value._save_() if hasattr(descriptor.type, "_save_") else field_data(value)
 
 
 def field_data(value: Any, *hidden: str) -> dict[str, Any]:
-    """Its public fields, and these others without their underscores.
+    """The saved fields of a class with a name, as keywords: a start for a `_save_` that has more to say.
 
     A Columnar's defaults are left out, and so is a default set, such as that of all 32 layers.
     """
     descriptor, data = describe(type(value)), {}
-    for name in (*descriptor.public, *hidden):
+    declared = getattr(descriptor.type, "__dataclass_fields__", {})
+    for key, name in (descriptor.keywords | {each[1:]: each for each in hidden}).items():
         if (column := descriptor.columns.get(name)) is not None:
             each = column_data(column.stored(value), column) if column.shape else getattr(value, name)
             is_default = each == _default(column)
         else:
-            each, declared = getattr(value, name), getattr(value, "__dataclass_fields__", {}).get(name)
-            is_rare = declared is not None and (type(each) is frozenset or "is_omitted" in declared.metadata)
-            is_default = declared is not None and is_rare and each == declared.default
+            each, field = getattr(value, name), declared.get(name)
+            is_rare = field is not None and (type(each) is frozenset or "is_omitted" in field.metadata)
+            is_default = field is not None and is_rare and each == field.default
         if not is_default:
-            data[name.lstrip("_")] = plain(each)
+            data[key] = plain(each)
     return data
 
 

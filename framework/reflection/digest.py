@@ -1,19 +1,18 @@
 """A number for a value, which is the same in every run for as long as the value is."""
 
-import enum
+import functools
 import zlib
 from collections import deque
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Callable, Mapping
+from operator import methodcaller
 from pathlib import PurePath
-from types import MethodType
 from typing import Any
 
 import numpy as np
 
-from vitrail.framework.reflection.data import plain, to_data
-from vitrail.framework.reflection.registry import describe
-from vitrail.framework.reflection.snapshot import is_fixed
+from vitrail.framework.reflection.data import plain
+from vitrail.framework.reflection.registry import TypeDescriptor, describe
+from vitrail.framework.reflection.walk import ATOMS, is_fixed, shapes, state
 
 
 def digest(value: Any, is_member: bool = False) -> int:
@@ -22,7 +21,7 @@ def digest(value: Any, is_member: bool = False) -> int:
     seen: dict[int, tuple[int, Any]] = {}  # an object is held, so that no other takes its id
     while queue:
         value = queue.popleft()
-        if value is None or isinstance(value, int | float | str | bytes | np.generic | enum.Enum):
+        if isinstance(value, ATOMS):
             stream.append(value)
         elif isinstance(value, set | frozenset):
             # A set has no order to go by, so each member is taken alone, and the sets in it by their size.
@@ -32,42 +31,49 @@ def digest(value: Any, is_member: bool = False) -> int:
         else:
             if not isinstance(value, tuple) and not is_fixed(type(value)):
                 seen[id(value)] = len(seen), value
-            waiting = len(queue)
-            queue.extend(_parts(value))
+            waiting, descriptor = len(queue), describe(type(value))
+            is_gone = descriptor.columns and not value._is_live_()
+            queue.extend([type(value).__name__] if is_gone else _visitor(descriptor)(value))
             stream.append((len(queue) - waiting,))
     return zlib.crc32(repr(stream).encode(errors="replace"))
 
 
-def _parts(value: Any) -> Any:
-    """Addresses, folders and functions are left out, since they differ between runs or machines."""
-    descriptor, name = describe(type(value)), type(value).__name__
-    if descriptor.role == "transient" or (descriptor.columns and not value._is_live_()):
-        return [name]
-    if isinstance(value, np.ndarray):
-        return value.ravel() if value.dtype == object else [value.shape, zlib.crc32(value.tobytes())]
-    if descriptor.role == "asset" and descriptor.type.__eq__ is object.__eq__:
-        # A mesh, a picture or a sound may be huge, so its name and size stand for it.
-        return [name if descriptor.type.__repr__ is object.__repr__ else repr(value)]
-    if hasattr(descriptor.type, "_digest_"):
-        return value._digest_()
-    if descriptor.is_registered and descriptor.is_built_in:
+@functools.cache
+def _visitor(descriptor: TypeDescriptor) -> Callable[[Any], Any]:
+    """What gives an instance's parts. Stored recordings hold the sums, so none of this may ever change."""
+    kind, name, save = descriptor.type, descriptor.type.__name__, descriptor.save
+    # A mesh, a picture or a sound may be huge, so its name and size stand for it.
+    is_bulky = descriptor.role == "asset" and kind.__eq__ is object.__eq__
+    if descriptor.role == "transient" or (is_bulky and kind.__repr__ is object.__repr__):
+        return lambda _: [name]
+    if is_bulky:
+        return lambda value: [repr(value)]
+    if hasattr(kind, "_digest_"):
+        return methodcaller("_digest_")
+    if descriptor.form == "keywords":
         # Defaults are left out, so that an option that is added later does not spoil old recordings.
-        usual = {k: plain(v.default) for k, v in getattr(value, "__dataclass_fields__", {}).items()}
-        data = to_data(value).items()
-        return name, [(k, v) for k, v in data if isinstance(v, np.ndarray) or v != usual.get(k, ...)]
-    if descriptor.save is not None:
-        return name, descriptor.save(value)
+        usual = {k: plain(v.default) for k, v in getattr(kind, "__dataclass_fields__", {}).items()}
+        return lambda value: (name, _unusual(state(value, "summed"), usual))
+    if save is not None and not issubclass(kind, np.ndarray):
+        return lambda value: (name, save(value))
     if descriptor.columns:
-        return [getattr(value, each) for each in descriptor.columns]
-    if isinstance(value, Mapping | list | tuple | deque | bytearray):
-        return value.items() if isinstance(value, Mapping) else value
-    if isinstance(value, np.random.Generator):
-        return [value.bit_generator.state]
-    if isinstance(value, MethodType | partial):
-        return []
-    if isinstance(value, PurePath):
-        return [value.name]
-    if is_fixed(type(value)) and not descriptor.is_frozen:
-        return [] if callable(value) or " at 0x" in (text := repr(value)) else [text]
-    state = value.__getstate__() if hasattr(value, "__setstate__") else descriptor.attributes(value)
-    return name, state
+        return lambda value: [getattr(value, each) for each in descriptor.kept["summed"]]
+    for parts in filter(None, (each.parts for each in shapes(descriptor))):
+        return parts
+    if issubclass(kind, Mapping):
+        return methodcaller("items")
+    if issubclass(kind, PurePath):  # its folder differs between machines
+        return lambda value: [value.name]
+    if is_fixed(kind) and not descriptor.is_frozen:
+        return lambda value: [] if callable(value) or " at 0x" in (text := repr(value)) else [text]
+    if left_out := descriptor.fields.keys() - descriptor.kept["summed"].keys():
+        return lambda value: (
+            name,
+            {k: v for k, v in descriptor.attributes(value).items() if k not in left_out},
+        )
+    take = methodcaller("__getstate__") if hasattr(kind, "__setstate__") else descriptor.attributes
+    return lambda value: (name, take(value))
+
+
+def _unusual(data: dict[str, Any], usual: dict[str, Any]) -> list[tuple[str, Any]]:
+    return [(k, v) for k, v in data.items() if isinstance(v, np.ndarray) or v != usual.get(k, ...)]

@@ -1,20 +1,12 @@
-"""Finds Vitrail's own types and asset readers, which register themselves when they are imported."""
+"""Types and asset readers register themselves when they are imported, which is put off for a quick start."""
 
-import functools
 import importlib
-import pkgutil
+
+deferred_imports: list[str] = []  # a layer above adds the names of its modules
 
 
-@functools.cache
-def import_built_ins() -> None:
-    """For when a file may name any of them. A feature's package imports whatever it must have registered."""
-    shallow = pkgutil.iter_modules
-    for name, find in (
-        ("components", pkgutil.walk_packages),
-        ("systems", shallow),
-        ("systems.effects", shallow),
-    ):
-        package = importlib.import_module(f"vitrail.{name}")
-        for module in find(package.__path__, f"{package.__name__}."):
-            importlib.import_module(module.name)
-    importlib.import_module("vitrail.systems.navigation.nav_mesh")  # too slow to import at every start
+def import_deferred() -> None:
+    """For when a file may name any type. A name stays listed until it is done, so other threads wait too."""
+    for name in list(deferred_imports):
+        importlib.import_module(name)
+        deferred_imports[:] = [each for each in deferred_imports if each != name]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
 
 from vitrail.framework.asset_store import find_asset
-from vitrail.framework.settings import between, optional
+from vitrail.framework.reflection.fields import Range
 
 Align: TypeAlias = Literal["left", "center", "right", "start"]  # the last is the side that reading starts on
 Fonts: TypeAlias = Path | tuple[Path, ...] | None
@@ -38,5 +38,4 @@ def font_file(name: str, value: Any) -> Fonts:
 
 
 FontFile: TypeAlias = Annotated[str | Path | Sequence[str | Path] | None, font_file]
-font_weight = optional(between(1, 1000))
-Weight: TypeAlias = Annotated[float | None, font_weight]  # 400 is regular, and 700 is bold
+Weight: TypeAlias = Annotated[float | None, Range(1, 1000)]  # 400 is regular, and 700 is bold

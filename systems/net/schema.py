@@ -5,24 +5,15 @@ import typing
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from vitrail.components.animation.animator import Animator
-from vitrail.components.morph import Morph
 from vitrail.components.net import Replicated
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.ecs.block import AnyField
-from vitrail.framework.ecs.columnar import Shared, hidden_fields
+from vitrail.framework.ecs.columnar import Shared
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.reflection.registry import describe
 from vitrail.systems.scenes.classes import class_name, is_savable
 
-_NEVER = "UI", "Camera", "Origin"  # they hold what is each player's own, or a file
-_UNSENT = Replicated.range, Replicated.only  # who else is shown an entity is no player's business
-# Private columns of floats that a game sets. Other private floats are a system's workings, and never travel.
-_PRIVATE_FIELDS = (hidden_fields(Animator).layer_clocks,)
-_PRIVATE_STATE = hidden_fields(Animator).layer_choices, hidden_fields(Morph).weights
 POSE: tuple[AnyField, ...] = Transform.position, Transform.rotation, Transform.scale
 
 
@@ -76,10 +67,12 @@ class Schema:
 def _layout(kind: type) -> str:
     """Its fields and their types, without the modules' names, which differ with how a game is started."""
     descriptor = describe(kind)
-    if descriptor.is_built_in:
-        return " ".join(descriptor.fields)
-    hints = {name: _hint_name(hint) for name, hint in descriptor.fields.items()}
-    hints |= {name: f"{type(each).__name__}{each.shape}" for name, each in descriptor.columns.items()}
+    if descriptor.form == "keywords":
+        return " ".join(descriptor.kept["sent"])
+    hints = {name: _hint_name(each.hint) for name, each in descriptor.kept["sent"].items()}
+    for name in hints.keys() & descriptor.columns.keys():
+        column = descriptor.columns[name]
+        hints[name] = f"{type(column).__name__}{column.shape}{descriptor.fields[name].range or ''}"
     return ", ".join(f"{name}: {hint}" for name, hint in hints.items())
 
 
@@ -99,32 +92,17 @@ def _listed(name: str, given: Iterable[type]) -> list[Any]:
 
 def _kind(kind: type) -> Kind:
     descriptor = describe(kind)
-    is_sendable = (
-        descriptor.role in ("component", "asset") and kind.__name__ not in _NEVER
-        if descriptor.is_built_in
-        else is_savable(kind)
-    )
-    if not is_sendable:
+    is_component = descriptor.role in ("component", "asset") if descriptor.name else is_savable(kind)
+    if not (is_component and descriptor.is_sent):
         raise ArgumentError(
             f"{kind.__name__} cannot be replicated. A Columnar or a dataclass can, but no UI or Camera."
         )
-    is_record, columns = not descriptor.columns or descriptor.has_own_format, descriptor.columns
-    fields = [
-        each
-        for name, each in columns.items()
-        if each in _PRIVATE_FIELDS or not (each in _UNSENT or (is_record and name[0] == "_"))
-    ]
-    hidden = [
-        each
-        for name, each in columns.items()
-        if each in _PRIVATE_STATE
-        or (is_record and name[0] == "_" and each.dtype in (object, np.int64) and name != "_ground")
-    ]
+    columns = [(each, descriptor.fields[name].sent) for name, each in descriptor.columns.items()]
     return Kind(
         kind,
-        fields,
-        is_record,
-        hidden,
+        [each for each, sent in columns if sent is True],
+        not columns or descriptor.has_own_format,
+        [each for each, sent in columns if sent == "whole"],
         issubclass(kind, Shared) or descriptor.is_frozen or (descriptor.is_record and not descriptor.fields),
     )
 
@@ -140,5 +118,5 @@ def _reachable(kinds: list[Any]) -> dict[str, type]:
                 raise ArgumentError(
                     f"Two classes that would be sent are called {class_name(hint)}. Rename one."
                 )
-            waiting += () if describe(hint).is_built_in else describe(hint).fields.values()
+            waiting += [each.hint for each in describe(hint).kept["sent"].values() if is_savable(hint)]
     return found

@@ -12,9 +12,11 @@ import msgspec
 
 from vitrail.framework.asset_store import only_files
 from vitrail.framework.files import file_stamp
+from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.loading import LoadContext, living_assets
 from vitrail.framework.reflection.data import EntityRef
-from vitrail.framework.reflection.registry import built_in_types, describe
+from vitrail.framework.reflection.fields import FieldDescriptor
+from vitrail.framework.reflection.registry import describe, named_types
 from vitrail.framework.text.font_files import MissingFont
 from vitrail.systems.net.transport.connection import Violation
 from vitrail.systems.scenes.classes import class_name
@@ -40,7 +42,7 @@ def file_label(path: Path) -> str:
 class ValueWriter(Writer):
     """It writes messages, which hold no assets. `translate` gives an entity's id on the wire."""
 
-    has_assets = False
+    has_assets, purpose = False, "sent"
 
     def __init__(self, types: Mapping[str, type], translate: Callable[[int], int]) -> None:
         super().__init__(Path(), {}, ())
@@ -66,8 +68,12 @@ class ValueWriter(Writer):
     def _asset(self, asset: Any) -> Any:
         raise Fault(f"a message cannot hold {asset!r:.60}")
 
+    def _out_of_bounds(self, field: FieldDescriptor, number: float) -> Any:
+        """A message is refused. A server's game goes on, and its clients see the nearest number that fits."""
+        return field.clamp(number) if self.has_assets else field.check(field.name, number)
+
     def type_name(self, kind: type) -> str:
-        if self._known.get(name := class_name(kind)) is not kind and built_in_types().get(name) is not kind:
+        if self._known.get(name := class_name(kind)) is not kind and describe(kind).name is None:
             raise Fault(
                 f"it holds a {name}, which no field's annotation names, so the other side would refuse it"
             )
@@ -124,7 +130,7 @@ class ValueReader(Reader):
         self.context = _Budget(Path())
 
     def class_named(self, name: str) -> Any:
-        kind = self._known.get(name) or (None if self._files is None else built_in_types().get(name))
+        kind = self._known.get(name) or (None if self._files is None else named_types().get(name))
         if kind is None:
             raise Fault(f"it names the class {name[:80]!r}, which is not among those that are sent")
         return kind
@@ -145,12 +151,15 @@ class ValueReader(Reader):
             raise Fault("it names a file")
         return self._file(data) if tag == "file" else super()._tagged(tag, data, expected)
 
-    def _built_in(self, kind: type, data: dict[str, Any]) -> Any:
-        if kind.__name__ == "Shader" and re.search(r'include\s*"', str(data.get("source"))):
+    def _from_keywords(self, kind: type, data: dict[str, Any]) -> Any:
+        if kind is Shader and re.search(r'include\s*"', str(data.get("source"))):
             raise Fault("it names a file")
         if describe(kind).role == "resource":
             raise Fault("it is a resource")
-        return super()._built_in(kind, data)
+        return super()._from_keywords(kind, data)
+
+    def out_of_bounds(self, label: str, field: FieldDescriptor, number: float, is_tagged: bool) -> Any:
+        return field.check(label, number)
 
     def _file(self, label: Any) -> Path:
         name, loaded = str(label).rpartition(" ")[0], (each.path for _, each in living_assets())

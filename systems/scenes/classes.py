@@ -1,49 +1,40 @@
 """A game's own classes: which can be saved, and finding one by name among those that are imported already."""
 
-import dataclasses
+import inspect
 import sys
+import traceback
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterator
+from types import ModuleType
 from typing import Any
 
-from vitrail.framework.reflection.registry import describe
+from vitrail.framework.reflection.registry import describe, described_types, named_types
 
 # Of two classes with one name in one module, the one that was saved is meant.
 last_saved: weakref.WeakValueDictionary[tuple[str, str], type] = weakref.WeakValueDictionary()
 
 
 def is_savable(kind: type) -> bool:
+    """Whether a file can hold it as one of a game's own, by its module and not by a fixed name."""
     descriptor = describe(kind)
-    return descriptor.role != "transient" and (descriptor.is_record or descriptor.load is not None)
+    return descriptor.is_game_state and descriptor.form not in (None, "keywords")
 
 
 def class_name(kind: type) -> str:
     """With any classes that it is nested in, as in "Door.State"."""
+    return describe(kind).name or _own_name(kind)
+
+
+def _own_name(kind: type) -> str:
     return kind.__qualname__.rpartition("<locals>.")[2]
-
-
-def is_named_tuple(kind: type) -> bool:
-    return issubclass(kind, tuple) and hasattr(kind, "_fields")
-
-
-def defaults_of(kind: Any, names: Iterable[str]) -> dict[str, Any]:
-    if is_named_tuple(kind):
-        return {name: kind._field_defaults[name] for name in names if name in kind._field_defaults}
-    found = {}
-    for field in (kind.__dataclass_fields__[name] for name in names):
-        if field.default is not dataclasses.MISSING:
-            found[field.name] = field.default
-        elif field.default_factory is not dataclasses.MISSING:
-            found[field.name] = field.default_factory()
-    return found
 
 
 def find_class(name: str, module: str | None) -> type:
     """A script is `__main__` when it is run and has its own name in a test, so the module is only a hint."""
     if (module, name) in last_saved:
         return last_saved[module or "", name]
-    named = [each for each in _all_classes() if class_name(each) == name and is_savable(each)]
-    found = [each for each in named if each.__module__ == module] or list(filter(_is_the_games, named))
+    named = [each for each in _classes_called(name) if _own_name(each) == name and is_savable(each)]
+    found = [each for each in named if each.__module__ == module] or _of_the_game(named)
     newest = {each.__module__: each for each in found}
     if not newest:
         where = "" if module is None else f", which was in the module {module!r} when it was saved"
@@ -53,20 +44,40 @@ def find_class(name: str, module: str | None) -> type:
     return found[-1]
 
 
-def games_class_names() -> list[str]:
-    return sorted({class_name(each) for each in _all_classes() if is_savable(each) and _is_the_games(each)})
+def games_class_names() -> set[str]:
+    held = (each for names in _modules() for each in list(names.values()) if issubclass(type(each), type))
+    return set(map(class_name, filter(is_savable, _of_the_game([*described_types(), *held]))))
 
 
-def _is_the_games(kind: type) -> bool:
-    return "-packages" not in (getattr(sys.modules.get(kind.__module__), "__file__", None) or "")
+def _classes_called(name: str) -> Iterator[type]:
+    """Those that Vitrail has met, then those in modules, and last those that running functions hold."""
+    yield from described_types()
+    first, *inner = name.split(".")
+    frames = [each for each, _ in traceback.walk_stack(inspect.currentframe())][::-1]
+    codes = ((each, each.f_code) for each in frames)
+    running = [
+        frame.f_locals if first in code.co_varnames + code.co_cellvars + code.co_freevars else frame.f_globals
+        for frame, code in codes
+    ]
+    for found in (names.get(first) for names in (*_modules(), *running)):
+        for each in inner:
+            found = vars(found).get(each) if issubclass(type(found), type) else None
+        if issubclass(type(found), type):
+            yield found
 
 
-def _all_classes() -> Iterable[type]:
-    found: dict[int, type] = {}
-    waiting: list[type] = [object]
-    for kind in waiting:
-        below: list[type] = type.__subclasses__(kind)
-        fresh = {id(each): each for each in below if id(each) not in found}
-        found |= fresh
-        waiting += fresh.values()
-    return found.values()
+def _modules() -> list[dict[str, Any]]:
+    """Their dictionaries, since asking a lazy module for an attribute would import something."""
+    return [vars(each) for each in list(sys.modules.values()) if type(each) is ModuleType]
+
+
+def _of_the_game(kinds: list[type]) -> list[type]:
+    """Not those of a library: a package that is installed, or that gives classes their names in files."""
+    libraries = {each.__module__.partition(".")[0] + "." for each in named_types().values()}
+    modules = ((each, str(each.__module__)) for each in kinds)
+    return [
+        each
+        for each, module in modules
+        if "-packages" not in (getattr(sys.modules.get(module), "__file__", None) or "")
+        and not module.startswith(tuple(libraries))
+    ]

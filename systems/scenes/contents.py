@@ -64,7 +64,5 @@ class Contents:
     def _column(self, number: int, name: str) -> Any:
         if (number, name) not in self._columns:
             table = self._document.tables[number]
-            self._columns[number, name] = read_column(
-                self._reader, name, table.components[name], len(table.ids)
-            )
+            self._columns[number, name] = read_column(self._reader, name, table.components[name], table.ids)
         return self._columns[number, name]

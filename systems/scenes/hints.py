@@ -8,7 +8,7 @@ import typing
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from vitrail.framework.ecs.fields import Entity
+from vitrail.framework.ecs.fields import Entity, is_entity
 from vitrail.framework.math.color import Color
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.vec3 import Vec3
@@ -66,6 +66,11 @@ class Fault(ValueError):
         self.where.insert(0, step)
         return self
 
+    def of_entity(self, entity: int) -> "Fault":
+        """For a row of a table, which is otherwise known only by its first entity."""
+        self.args = (f"{self.args[0]} (see entity {entity})",)
+        return self
+
     def __str__(self) -> str:
         where = "".join(self.where).lstrip(".")
         return f"{where[:200]}: {self.args[0]}" if where else str(self.args[0])
@@ -86,7 +91,7 @@ def meanings(hint: Any) -> Meanings:
 
 def _choices(hint: Any) -> list[Choice]:
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
-    if hint == Entity:
+    if is_entity(hint):
         return [Choice(Entity)]
     if isinstance(hint, typing.NewType):
         return _choices(hint.__supertype__)

@@ -57,7 +57,7 @@ class _Scene:
         except ValueError as error:
             raise self.context.error(error) from None
         self._types = types or {}
-        self._reader = SceneReader(self.context, self._document, self._types, migrations or {})
+        self.reader = SceneReader(self.context, self._document, self._types, migrations or {})
         self.version = self._document.header.version
 
     def check(self) -> None:
@@ -115,7 +115,7 @@ class _Scene:
 
     def _read(self, numbering: Numbering) -> Contents:
         try:
-            return Contents(self._reader, self._document, numbering)
+            return Contents(self.reader, self._document, numbering)
         except Fault as fault:
             raise self.context.error(fault) from fault.__cause__
 
@@ -137,7 +137,7 @@ class _Scene:
 
     def warn(self) -> None:
         """Of all that no longer fits, once."""
-        reports = self._reader.art.reports
+        reports = self.reader.art.reports
         if fresh := [each for each, is_told in reports.items() if not is_told]:
             reports.update(dict.fromkeys(fresh, True))
             more = [f"and {len(fresh) - _MOST_REPORTS} more"] * (len(fresh) > _MOST_REPORTS)
@@ -188,6 +188,7 @@ def load_scene(
     scene = _Scene(path, types, migrations)
     if version is not None and scene.version > checks.integer("version", version, 0):
         raise scene.context.error(f"a newer game saved it (version {scene.version}, and this is {version})")
+    scene.reader.is_from_older_game = version is not None and scene.version < version
     how: Any = "replace" if checks.flag("replace", replace) else "add"
     with scene.spawned(world, parent, how) as (roots, resources):
         for resource in resources:

@@ -18,14 +18,10 @@ from vitrail.framework.loading import LoadContext
 from vitrail.framework.math.color import Color
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.reflection.data import exact_quat
-from vitrail.framework.reflection.registry import built_in_types, describe, known_fields
+from vitrail.framework.reflection.fields import FieldDescriptor
+from vitrail.framework.reflection.registry import describe, known_fields, named_types
 from vitrail.systems.scenes.arrays import read_array
-from vitrail.systems.scenes.classes import (
-    defaults_of,
-    find_class,
-    games_class_names,
-    is_named_tuple,
-)
+from vitrail.systems.scenes.classes import find_class, games_class_names
 from vitrail.systems.scenes.document import Document
 from vitrail.systems.scenes.hints import (
     MAX_DEPTH,
@@ -153,14 +149,12 @@ class Reader:
     def class_named(self, name: str) -> Any:
         if name not in self._types:
             module = self._document.types.get(name)
-            if name in built_in_types() and module is None:  # so a newer built-in never takes a game's name
-                return built_in_types()[name]
+            if name in named_types() and module is None:  # so a newer built-in never takes a game's name
+                return named_types()[name]
             try:
                 self._types[name] = find_class(name.removeprefix(f"{module}."), module)
             except ValueError as error:
-                nearest = suggest(name, {*built_in_types(), *games_class_names()} - {name}).partition(
-                    "Valid"
-                )[0]
+                nearest = suggest(name, {*named_types(), *games_class_names()} - {name}).partition("Valid")[0]
                 raise Fault(f"{error}. {nearest}".strip()) from None
         if self._types[name] is None:
             raise Fault(f"it is a {name}, which types= drops. Remove or replace it in a migration")
@@ -168,8 +162,8 @@ class Reader:
 
     def _build(self, choice: Choice, data: Any) -> Any:
         kind = choice.kind
-        if describe(kind).is_registered and describe(kind).is_built_in:
-            return self._built_in(kind, checks.instance("It", data, dict))
+        if describe(kind).form == "keywords":
+            return self._from_keywords(kind, checks.instance("It", data, dict))
         if describe(kind).load is not None:
             return describe(kind).from_data(self.value(self._migrated(kind, data)))
         if kind in VECTORS:
@@ -203,8 +197,10 @@ class Reader:
         """Those of a dictionary, or the members of a set."""
         return [self._at(" (a key)", each, hint) for each in data]
 
-    def _built_in(self, kind: type, data: dict[str, Any]) -> Any:
-        return self._made(kind, {name: self._at(f".{name}", each) for name, each in data.items()})
+    def _from_keywords(self, kind: type, data: dict[str, Any]) -> Any:
+        values = {name: self._at(f".{name}", each) for name, each in data.items()}
+        self._check_bounds(kind, data, values)
+        return self._made(kind, values)
 
     def _made(self, kind: type, values: dict[str, Any]) -> Any:
         made = describe(kind).from_data(values)
@@ -233,22 +229,37 @@ class Reader:
                 name: self._at(f".{name}", each, Entity if type(columns[name]) is EntityField else Any)
                 for name, each in data.items()
             }
+            self._check_bounds(kind, data, values)
             for name in (each for each in values if type(columns[each]) is QuatField):
                 values[name] = exact_quat(values[name], in_column=True)
             return handle_with(kind, {name: columns[name].parse(each) for name, each in values.items()})
-        hints = describe(kind).fields
-        known_fields(data, hints, REMEDY)
-        values = {name: self._at(f".{name}", each, hints[name]) for name, each in data.items()}
-        values |= defaults_of(kind, hints.keys() - values.keys())
-        for name in hints.keys() - values.keys():
-            if is_named_tuple(kind) or kind.__dataclass_fields__[name].init:
+        fields = describe(kind).fields
+        known_fields(data, fields, REMEDY)
+        values = {name: self._at(f".{name}", each, fields[name].hint) for name, each in data.items()}
+        self._check_bounds(kind, data, values)
+        is_tuple = issubclass(kind, tuple)
+        for name in fields.keys() - values.keys():
+            if (default := fields[name].default) is not None:
+                values[name] = default()
+            elif is_tuple or kind.__dataclass_fields__[name].init:
                 raise Fault(f"it lacks the field {name!r}, which has no default")
-        if is_named_tuple(kind):
-            return tuple.__new__(kind, map(values.get, hints))
+        if is_tuple:
+            return tuple.__new__(kind, map(values.get, fields))
         record = object.__new__(kind)
-        for name in filter(values.__contains__, hints):
+        for name in filter(values.__contains__, fields):
             object.__setattr__(record, name, values[name])
         return record
+
+    def _check_bounds(self, kind: type, data: dict[str, Any], values: dict[str, Any]) -> None:
+        for name, field in describe(kind).bounded.items():
+            if name in values and isinstance(each := values[name], int | float) and not field.holds(each):
+                values[name] = self.out_of_bounds(
+                    f"{kind.__name__}.{name}", field, each, type(data[name]) is dict
+                )
+
+    def out_of_bounds(self, label: str, field: FieldDescriptor, number: float, is_tagged: bool) -> Any:
+        """What to load in its place. It `is_tagged` if the game that wrote it really held it."""
+        return number if is_tagged else field.check(label, number)
 
 
 def tag_of(data: Any) -> str | None:

@@ -50,7 +50,7 @@ class Replacement:
         without = [
             class_name(kind)
             for kind in self._storage.database.classes
-            if not (describe(kind).is_built_in or describe(kind).role == "transient" or is_savable(kind))
+            if not (describe(kind).name or describe(kind).role == "transient" or is_savable(kind))
         ]
         without += [] if any("UI" in each.components for each in parts) else [UI.__name__]
         return SavedWorld(entities=bool(parts) or "Environment" in document.resources, without=without)
@@ -82,7 +82,7 @@ class Replacement:
         storage.delete([*self.entities, *storage.database.dying])
         if self._saved.entities and self._saved.root is None and self._saved.ids:
             for kind in list(by_class(world.resources)):
-                is_own = describe(kind).role == "resource" and not describe(kind).is_built_in
+                is_own = describe(kind).role == "resource" and describe(kind).name is None
                 if is_own and class_name(kind) not in self._saved.omit:
                     world.resources.remove(kind)
 

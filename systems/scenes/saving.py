@@ -189,6 +189,7 @@ def _column(
             fields = {
                 name: field_column(writer, each, joined(each))
                 for name, each in describe(kind).columns.items()
+                if name in describe(kind).kept["saved"]
             }
             return writer.type_name(kind), Column(fields=fields)
     except ValueError as error:

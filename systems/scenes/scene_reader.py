@@ -11,9 +11,12 @@ from vitrail.framework.ecs.block import GONE
 from vitrail.framework.ecs.columnar import Columnar, bind
 from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.loading import LoadContext
+from vitrail.framework.reflection.fields import FieldDescriptor
 from vitrail.framework.reflection.registry import describe
+from vitrail.framework.scratch import is_players_file
 from vitrail.systems.scenes.arrays import read_array
 from vitrail.systems.scenes.art import Art
+from vitrail.systems.scenes.classes import is_savable
 from vitrail.systems.scenes.document import Document
 from vitrail.systems.scenes.hints import SCALARS, TAGGED, Choice, Fault, Meanings
 from vitrail.systems.scenes.numbering import Numbering
@@ -34,6 +37,7 @@ class SceneReader(Reader):
     ) -> None:
         super().__init__(context, document, types, migrations)
         self.art = Art(document.models, self._assets, self._asset)
+        self.is_from_older_game = False
 
     def begin_copy(self, numbering: Numbering, component_of: Callable[[int, str], Any]) -> None:
         self.begin(numbering.entities)
@@ -104,6 +108,13 @@ class SceneReader(Reader):
         with self._looked_into():
             return super()._build(choice, data)
 
+    def out_of_bounds(self, label: str, field: FieldDescriptor, number: float, is_tagged: bool) -> Any:
+        """A range may have been narrowed since a player saved. They can mend no file, so theirs loads."""
+        if is_tagged or not (self.is_from_older_game or is_players_file(self.context.path)):
+            return super().out_of_bounds(label, field, number, is_tagged)
+        self.art.report(f"{label} was out of bounds, and is {field.clamp(number):g}")
+        return field.clamp(number)
+
     def _made(self, kind: type, values: dict[str, Any]) -> Any:
         return self.art.make(kind, values, partial(super()._made, kind))
 
@@ -153,7 +164,7 @@ class SceneReader(Reader):
             return deque(maxlen=data["maxlen"])
         if kind in (list, dict, set, deque):
             return kind()
-        if describe(kind).is_built_in or kind in TAGGED.values():
+        if not is_savable(kind):
             raise Fault(f"a {kind.__name__} cannot hold itself")
         empty = object.__new__(kind)
         if describe(kind).load is None and isinstance(data, dict):  # its hash may be asked for meanwhile

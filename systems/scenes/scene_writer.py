@@ -54,7 +54,7 @@ class SceneWriter(Writer):
         self._names: dict[int, str] = {}
         self._object_counts: Counter[str] = Counter()
         self._waiting: deque[tuple[str, Any, Any]] = deque()
-        self._is_in_built_in = self._is_explicit = False
+        self._is_in_keywords = self._is_explicit = False
 
     def component(self, component: object) -> tuple[str, Any]:
         kind = type(component)
@@ -100,7 +100,7 @@ class SceneWriter(Writer):
         elif kind not in SCALARS:
             if isinstance(value, Columnar) and (link := self.handle(value)):
                 return link
-            if (not self._is_in_built_in) if kind in _CONTAINERS else _has_identity(describe(kind), True):
+            if (not self._is_in_keywords) if kind in _CONTAINERS else _has_identity(describe(kind), True):
                 if kind not in _CONTAINERS and (self._depth > _DEEPEST or describe(kind).role == "resource"):
                     self.is_stale |= id(value) in self._met and id(value) not in self._shared
                     self._shared[id(value)] = value
@@ -176,19 +176,18 @@ class SceneWriter(Writer):
         return self._saves[id(value)][1]
 
     def _record(self, value: Any) -> Any:
-        outer = self._is_in_built_in, self._is_explicit
-        self._is_in_built_in, self._is_explicit = describe(type(value)).is_built_in, False
+        outer = self._is_in_keywords, self._is_explicit
+        self._is_in_keywords, self._is_explicit = describe(type(value)).form == "keywords", False
         try:
-            if self._is_in_built_in and (saved := saved_in_place_of(value)) is not None:
+            if self._is_in_keywords and (saved := saved_in_place_of(value)) is not None:
                 return {name: self._at(f".{name}", each) for name, each in saved.items()}
             return super()._record(value)
         finally:
-            self._is_in_built_in, self._is_explicit = outer
+            self._is_in_keywords, self._is_explicit = outer
 
-    def _stored(self, handle: Columnar, field: AnyField) -> Any:
-        if type(field) is IntField and field.holds_ids and field.stored(handle) > 0:
-            return self.value(EntityId(field.stored(handle)))
-        return super()._stored(handle, field)
+    def _stored(self, value: Any, field: AnyField) -> Any:
+        is_an_id = type(field) is IntField and field.holds_ids and value > 0
+        return super()._stored(EntityId(value) if is_an_id else value, field)
 
 
 @functools.cache
@@ -197,4 +196,4 @@ def _has_identity(descriptor: TypeDescriptor, is_held: bool = False) -> bool:
     kind = descriptor.type
     roles = ("value", "resource") if is_held else ("value", "resource", "component")
     is_value = descriptor.columns or issubclass(kind, tuple | enum.Enum)
-    return descriptor.role in roles and not descriptor.is_built_in and not is_value and is_savable(kind)
+    return descriptor.role in roles and not is_value and is_savable(kind)

@@ -52,9 +52,10 @@ def field_column(writer: Writer, field: AnyField, rows: NDArray[Any]) -> Column:
 
 
 def read_column(
-    reader: Reader, name: str, column: Column, count: int
+    reader: Reader, name: str, column: Column, ids: NDArray[Any]
 ) -> tuple[type, list[Any], dict[AnyField, Any]]:
     """The class, each row's component, and for handles that hold nothing yet, the values of their fields."""
+    count = len(ids)
     try:
         kind = reader.class_named(name)
         if column.fields is not None and is_plain_columnar(kind) and kind not in reader.migrations:
@@ -64,21 +65,29 @@ def read_column(
                 kind,
                 new_objects(kind, count),
                 {
-                    field: _field_rows(reader, field, column.fields.get(field.name), count)
+                    field: _field_rows(reader, field, column.fields.get(field.name), ids)
                     for field in fields.values()
                 },
             )
         values, index = _as_json(reader, column, count)
     except REFUSALS as error:
         raise Fault.of(error).at(name) from error.__cause__
+
+    def read(number: int) -> Any:
+        try:
+            return reader.component(name, values[number])
+        except Fault as fault:
+            raise fault.of_entity(ids[np.argmax(index == number)]) from fault.__cause__
+
     descriptor = describe(kind)
     is_tag = descriptor.is_record and not descriptor.fields and descriptor.save is None
     if not (descriptor.is_frozen or is_tag or descriptor.role in ("asset", "part")):  # each needs its own
-        return kind, [reader.component(name, values[each]) for each in index.tolist()], {}
-    return kind, list(map([reader.component(name, each) for each in values].__getitem__, index.tolist())), {}
+        return kind, list(map(read, index.tolist())), {}
+    return kind, list(map(list(map(read, range(len(values)))).__getitem__, index.tolist())), {}
 
 
-def _field_rows(reader: Reader, field: AnyField, column: Column | None, count: int) -> NDArray[Any]:
+def _field_rows(reader: Reader, field: AnyField, column: Column | None, ids: NDArray[Any]) -> NDArray[Any]:
+    count, declared = len(ids), describe(field.owner).fields[field.name]
     if column is None:
         rows = field.parse_many(field.default)[None]
     elif column.array is not None:
@@ -86,6 +95,13 @@ def _field_rows(reader: Reader, field: AnyField, column: Column | None, count: i
         checks.integer(
             f"The number of axes of {field.name}", rows.ndim, len(field.shape) + 1, len(field.shape) + 1
         )
+        if declared.range is not None and rows.dtype.kind in "iuf":
+            rows = np.array(_one_or_each(rows, count))
+            for row in np.flatnonzero((rows < declared.range.low) | (rows > declared.range.high)):
+                try:
+                    rows[row] = reader.out_of_bounds(field.label, declared, rows.item(row), False)
+                except ValueError as error:
+                    raise Fault(error).of_entity(ids[row]) from None
         rows = field.parse_many(rows)
     else:
         values, index = _as_json(reader, column, count)

@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 
 from vitrail.framework.ecs.block import AnyField
-from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.fields import Entity, EntityField, Field
 from vitrail.framework.ecs.ids import IdArray, is_id
 from vitrail.framework.reflection.data import EntityRef, column_data, to_data
-from vitrail.framework.reflection.registry import built_in_types, describe
+from vitrail.framework.reflection.fields import FieldDescriptor, Purpose
+from vitrail.framework.reflection.registry import describe, named_types
+from vitrail.framework.reflection.walk import state
 from vitrail.systems.scenes.arrays import array_data
-from vitrail.systems.scenes.classes import class_name, defaults_of, is_savable, last_saved
+from vitrail.systems.scenes.classes import class_name, is_savable, last_saved
 from vitrail.systems.scenes.hints import (
     MAX_DEPTH,
     SCALARS,
@@ -37,6 +38,8 @@ _RESERVED |= {"id", "ids", "object", "component", "resource"}
 
 class Writer:
     """`ids` are the file's for the entities that it holds, and `living` has every entity of the world."""
+
+    purpose: Purpose = "saved"
 
     def __init__(self, folder: Path, ids: Mapping[int, int], living: Container[int]) -> None:
         self.assets: dict[str, Any] = {}
@@ -152,26 +155,37 @@ class Writer:
     def _record(self, value: Any) -> Any:
         """An instance of a registered class, or of one of the game's own."""
         descriptor = describe(type(value))
-        if descriptor.is_built_in:
-            return {name: self._at(f".{name}", each) for name, each in to_data(value).items()}
-        if descriptor.save is not None:
+        if descriptor.form == "custom":
             return self.value(self._saved(value))
-        if isinstance(value, enum.Enum):
+        if descriptor.form == "enum":
             return value.value if isinstance(value, enum.Flag) else value.name
-        if descriptor.columns:
-            return {name: self._stored(value, field) for name, field in descriptor.columns.items()}
-        for name in descriptor.attributes(value).keys() - descriptor.fields.keys():
-            raise Fault(f"its attribute {name!r} is not a field. Declare it in a dataclass")
-        return {
-            name: self._at(f".{name}", getattr(value, name), hint)
-            for name, hint in descriptor.fields.items()
-            if hasattr(value, name) and not _is_left_out(value, name)
-        }
+        parts, fields = state(value, self.purpose).items(), descriptor.fields
+        if descriptor.form == "columns":
+            return {name: self._stored(each, descriptor.columns[name]) for name, each in parts}
+        if descriptor.form == "keywords":
+            data = {name: self._at(f".{name}", each) for name, each in parts}
+        else:
+            data = {
+                name: self._at(f".{name}", each, fields[name].hint)
+                for name, each in parts
+                if not _is_left_out(each, fields[name])
+            }
+        for name, field in () if descriptor.columns else descriptor.bounded.items():
+            if type(each := data.get(name)) in (int, float) and not field.holds(each):
+                data[name] = self._out_of_bounds(field, each)
+        return data
 
-    def _stored(self, handle: Columnar, field: AnyField) -> Any:
+    def _out_of_bounds(self, field: FieldDescriptor, number: float) -> Any:
+        """Nothing stops a game from giving a dataclass such a number, and its save must still load.
+
+        A tag tells the reader that the game itself held it, as it does for a value of an unexpected type.
+        """
+        return {f"${type(number).__name__}": number}
+
+    def _stored(self, value: Any, field: AnyField) -> Any:
         if field.shape:
-            return column_data(field.stored(handle), field)
-        return self._at(f".{field.name}", field.stored(handle), Entity if type(field) is EntityField else Any)
+            return column_data(value, field)
+        return self._at(f".{field.name}", value, Entity if type(field) is EntityField else Any)
 
     def entity(self, link: EntityRef) -> Any:
         if link.entity not in self._ids and link.entity in self._living and not link.weak:
@@ -188,8 +202,8 @@ class Writer:
         return {"$asset": self._asset_names[key]}
 
     def type_name(self, kind: type) -> str:
-        if built_in_types().get(kind.__name__) is kind:
-            return kind.__name__
+        if (fixed := describe(kind).name) is not None:
+            return fixed
         if kind not in self._type_names:
             if not is_savable(kind):
                 if "__call__" in dir(kind):
@@ -201,7 +215,7 @@ class Writer:
                     "values, or give it to register_type(), or leave the component out with omit="
                 )
             name = class_name(kind)
-            if name in _RESERVED or name in built_in_types() or name in self.types:
+            if name in _RESERVED or name in named_types() or name in self.types:
                 name = f"{kind.__module__}.{name}"
             if name in self.types:
                 raise Fault(f"two classes are called {name}. Rename one")
@@ -210,15 +224,14 @@ class Writer:
         return self._type_names[kind]
 
 
-def _is_left_out(record: Any, name: str) -> bool:
+def _is_left_out(value: Any, field: FieldDescriptor) -> bool:
     """A field that holds something transient is not saved, and loads as its default."""
-    held = describe(type(getattr(record, name)))
+    held = describe(type(value))
     if held.role != "transient" or not held.is_registered:
         return False
-    if not defaults_of(type(record), [name]):
-        raise Fault(f"it holds a transient {held.type.__name__}, so it needs a default to load as").at(
-            f".{name}"
-        )
+    if field.default is None:
+        fault = Fault(f"it holds a transient {held.type.__name__}, so it needs a default to load as")
+        raise fault.at(f".{field.name}")
     return True
 
 

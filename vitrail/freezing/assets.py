@@ -15,7 +15,7 @@ from pathspec import GitIgnoreSpec
 from vitrail.framework.assets import load_asset, readers_of
 from vitrail.framework.errors import VitrailError
 from vitrail.framework.loading import origin_of
-from vitrail.framework.reflection.discovery import import_built_ins
+from vitrail.framework.reflection.discovery import import_deferred
 from vitrail.freezing.game_code import GameCode
 from vitrail.freezing.settings import BuildSettings
 from vitrail.systems.maps.tile_map import load_map
@@ -181,7 +181,7 @@ def _named(pattern: str, start: str, may_be_folder: bool, files: _Files) -> list
 def _referred_to(folder: Path, name: str) -> Iterator[Path]:
     """Our own readers know what a model or a map needs. In data and properties, any name of a file counts."""
     path, suffix = folder / name, Path(name).suffix.lower()
-    import_built_ins()
+    import_deferred()
     if suffix in (*_DATA, *_SHADERS, *_WITH_PROPERTIES):
         text = _text_of(path)
         for word in _file_names_in(text):

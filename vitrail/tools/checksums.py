@@ -47,7 +47,7 @@ def checksums(world: World, version: int = 2) -> dict[str, int]:
     ):
         descriptor, holders = describe(kind), storage.blocks(kind)
         order = np.argsort(ids := _joined(holders, ENTITY))
-        for field in descriptor.columns.values():
+        for field in filter(None, map(descriptor.columns.get, descriptor.kept["summed"])):
             add_rows(field.label, _joined(holders, field), order)
         if descriptor.columns and not descriptor.properties:
             continue

@@ -15,6 +15,7 @@ from vitrail.framework.ecs.fields import EntityField
 from vitrail.framework.ecs.rows import equal_runs
 from vitrail.framework.engine.world import World
 from vitrail.framework.reflection.registry import describe
+from vitrail.framework.reflection.walk import state
 from vitrail.systems.net.id_sets import Array, carried, places_in
 from vitrail.systems.net.packing import checked, exact_from, text_places, unpack_ids
 from vitrail.systems.net.protocol import Column, Rows
@@ -89,10 +90,10 @@ class Added:
         # Physics takes a body's speed only from a new one.
         is_held = not kind.is_immutable and kind.type is not RigidBody and world.has(entity, kind.type)
         if is_held and descriptor.columns:
-            for field in descriptor.columns.values():
+            for field in map(descriptor.columns.__getitem__, descriptor.kept["sent"]):
                 field.__set__(world.get(entity, kind.type), field.__get__(component, kind.type))
         elif is_held and descriptor.is_record:
-            for name, value in descriptor.attributes(component).items():
+            for name, value in state(component, "sent").items():
                 setattr(world.get(entity, kind.type), name, value)
         elif entity in world:
             world.add(entity, component, *[Puppet()] * (kind.type in SERVER_RUN))

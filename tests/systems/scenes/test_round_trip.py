@@ -18,7 +18,7 @@ from scenes import RED, centre, draws, flat_camera, picture, quad
 
 import vitrail as v
 from vitrail import App, Name, Transform, World, load_prefab, load_scene, save_scene
-from vitrail.framework.reflection.registry import built_in_types
+from vitrail.framework.reflection.registry import named_types
 
 
 @dataclass
@@ -297,7 +297,7 @@ def test_nested_classes_of_one_name_stay_apart(world, path):
 def test_a_built_in_added_later_does_not_take_the_name_of_a_games_class(world, path, monkeypatch):
     world.spawn(Holder(3))
     save_scene(world, path)
-    monkeypatch.setitem(built_in_types(), "Holder", built_in_types()["Listener"])
+    monkeypatch.setitem(named_types(), "Holder", named_types()["Listener"])
 
     assert world.get(*load_scene(world, path), Holder) == Holder(3)
 

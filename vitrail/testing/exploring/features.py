@@ -39,7 +39,7 @@ def features(world: World) -> set[Hashable]:
     places: list[Hashable] = []
     player = Character if storage.blocks(Character) else Camera
     for block in storage.blocks():
-        own = [kind for kind in block.types if not describe(kind).is_built_in]
+        own = [kind for kind in block.types if not (describe(kind).name or describe(kind).is_features_own)]
         for kind in own:
             counts[kind] = counts.get(kind, 0) + len(block)
         if len(block) <= _FEW:

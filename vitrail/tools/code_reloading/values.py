@@ -12,7 +12,7 @@ import numpy as np
 from vitrail.framework.engine.app import BaseApp
 from vitrail.framework.engine.world import World
 from vitrail.framework.reflection.registry import describe
-from vitrail.framework.reflection.snapshot import is_fixed
+from vitrail.framework.reflection.walk import is_fixed
 from vitrail.tools.code_reloading.syntax import evaluated
 
 ABSENT: Any = object()

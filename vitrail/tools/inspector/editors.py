@@ -16,8 +16,10 @@ from vitrail.framework.errors import VitrailError
 from vitrail.framework.math.color import Color
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.vec3 import Vec3
+from vitrail.framework.reflection.fields import FieldDescriptor
 from vitrail.framework.reflection.registry import describe
 
+_WIDEST_SLIDER = 1000
 _SHORT = reprlib.Repr()
 _SHORT.maxother = _SHORT.maxstring = 60
 
@@ -33,7 +35,7 @@ class Editors:
         for name in field_names(item):
             value = getattr(item, name, None)
             is_changed, value = (
-                self._control(name, value, _choices(item, name))
+                self._control(name, value, _choices(item, name), describe(type(item)).bounded.get(name))
                 if self.may_edit and _is_open(item)
                 else _text(name, value)
             )
@@ -52,13 +54,18 @@ class Editors:
         except (VitrailError, ValueError, TypeError, AttributeError) as error:
             self.fault = str(error)
 
-    def _control(self, name: str, value: Any, choices: list[Any]) -> tuple[bool, Any]:
+    def _control(
+        self, name: str, value: Any, choices: list[Any], bounded: FieldDescriptor | None
+    ) -> tuple[bool, Any]:
         if value in choices if isinstance(value, str | enum.Enum) else False:
             labels = [str(getattr(each, "name", each)) for each in choices]
             is_changed, number = imgui.combo(name, choices.index(value), labels)
             return is_changed, choices[number]
         if isinstance(value, bool):
             return imgui.checkbox(name, value)
+        if bounded is not None and isinstance(value, int | float) and abs(value) < 2**31:
+            is_changed, value = _slider(name, value, bounded) or self._control(name, value, [], None)
+            return is_changed, bounded.clamp(value) if is_changed else value
         if isinstance(value, int) and abs(value) < 2**31:
             return imgui.drag_int(name, value, 0.2)
         if isinstance(value, float):
@@ -95,6 +102,16 @@ def field_names(item: Any) -> list[str]:
     return [name for name in names if hasattr(item, name) and name not in hidden]
 
 
+def _slider(name: str, value: float, field: FieldDescriptor) -> tuple[bool, Any] | None:
+    """None for a range so wide that one pixel of a slider would pass over all its useful values."""
+    low, high = field.clamp(-(2**30)), field.clamp(2**30)
+    if high - low > _WIDEST_SLIDER:
+        return None
+    if field.is_whole:
+        return imgui.slider_int(name, int(value), int(low), int(high))
+    return imgui.slider_float(name, value, low, high, format="%.4g")
+
+
 def _text(name: str, value: Any) -> tuple[bool, Any]:
     imgui.label_text(name, _SHORT.repr(value))
     return False, value
@@ -110,6 +127,6 @@ def _choices(item: Any, name: str) -> list[Any]:
         return list(type(value))
     if (column := describe(type(item)).columns.get(name)) is not None:
         return list(getattr(column, "choices", ()))
-    hint = describe(type(item)).fields.get(name)
+    hint = getattr(describe(type(item)).fields.get(name), "annotation", None)
     hint = typing.get_args(hint)[0] if typing.get_origin(hint) is typing.Annotated else hint
     return list(typing.get_args(hint)) if typing.get_origin(hint) is typing.Literal else []
