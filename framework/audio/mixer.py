@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vitrail.framework.audio.limiter import Limiter
-from vitrail.framework.audio.sound import RATE, rate_of, stream_of
+from vitrail.framework.audio.sound import RATE
 from vitrail.framework.audio.voice import Voice
 from vitrail.framework.math.matrices import Floats
 from vitrail.framework.reflection.registry import Transient
@@ -28,7 +28,7 @@ class Channel:
 class _Playhead:
     def __init__(self, channel: Channel, start: float | None) -> None:
         self.channel, self.voice, self.is_over = channel, channel.voice, False
-        self._sound, self._rate = self.voice.sound, rate_of(self.voice.sound)
+        self._sound, self._rate = self.voice.sound, self.voice.sound.rate
         self._gains = np.array(channel.gains if start is None else (0, 0), np.float32)
         self._seek(start or 0)
         if (
@@ -38,7 +38,7 @@ class _Playhead:
 
     def _seek(self, seconds: float) -> None:
         skipped, self._at = divmod(seconds * self._rate, 1)  # `_at` is within what is ahead
-        self._chunks = stream_of(self._sound, int(skipped))
+        self._chunks = self._sound.chunks(int(skipped))
         self._ahead: Floats = next(self._chunks, np.zeros((0, 2), np.float32))
 
     def render(self, count: int) -> Floats:
@@ -71,7 +71,7 @@ class _Playhead:
     def _next_chunk(self) -> Floats | None:
         chunk = next(self._chunks, None)
         if chunk is None and self.voice.loop:
-            self._chunks = stream_of(self._sound)
+            self._chunks = self._sound.chunks()
             return next(self._chunks)
         return chunk
 

@@ -21,10 +21,13 @@ _CHUNK = 16384
 
 
 @register_type(name="Sound", role="asset")
-class Sound(checks.Strict):
+class Sound(checks.Guarded):
     """Samples from −1 to 1, as (count,) or (count, 2), at `rate` a second. The array is copied."""
 
-    __slots__ = ("__weakref__", "_encoded", "_length", "_peak", "_rate", "_samples", "name")
+    __slots__ = ("__weakref__", "_encoded", "_length", "_samples", "name", "peak", "rate")
+    _internal = "chunks is_streamed peak rate stream_from"
+    rate: int
+    peak: float  # its highest sample
 
     @checks.keywords
     def __init__(self, samples: ArrayLike, rate: int = RATE, name: str = "sound") -> None:
@@ -34,9 +37,8 @@ class Sound(checks.Strict):
         if not (peak := float(np.abs(array, dtype=np.float32).max())) <= 16:
             checks.refuse("A sound's samples", "from −1 to 1 (divide 16-bit ones by 32768)", peak)
         self.name = checks.instance("name", name, str)
-        self._rate = checks.integer("rate", rate, 1000, 384_000)
+        self._set(rate=checks.integer("rate", rate, 1000, 384_000), peak=peak)
         self._samples = frozen(array.astype(np.float32).reshape(len(array), -1))
-        self._peak = peak
         self._encoded: bytes | None = None
         self._length: int | None = len(array)
 
@@ -50,13 +52,28 @@ class Sound(checks.Strict):
     def duration(self) -> float:
         """In seconds."""
         if self._length is None:
-            self._length = sum(map(len, stream_of(self)))
-        return self._length / self._rate
+            self._length = sum(map(len, self.chunks()))
+        return self._length / self.rate
+
+    @property
+    def is_streamed(self) -> bool:
+        return self._encoded is not None
+
+    def stream_from(self, data: bytes) -> None:
+        """Decode a file's bytes as it plays. Its peak is then not known, and is taken for full scale."""
+        self._set(_encoded=data, _length=None, peak=1.0)
+
+    def chunks(self, skipped: int = 0) -> Iterator[Floats]:
+        """Its samples, without the first so many."""
+        for chunk in [self._samples] if self._encoded is None else _decoded(self._encoded):
+            if skipped < len(chunk):
+                yield chunk[skipped:]
+            skipped = max(skipped - len(chunk), 0)
 
     def _save_(self) -> dict[str, Any]:
         if (origin := origin_of(self)) is not None:
             return {"file": origin.path, "stream": origin.options[0]}
-        return {"name": self.name, "rate": self._rate, "samples": self._samples}
+        return {"name": self.name, "rate": self.rate, "samples": self._samples}
 
     @staticmethod
     def _load_(file: Any = None, **options: Any) -> "Sound":
@@ -64,28 +81,6 @@ class Sound(checks.Strict):
 
     def __repr__(self) -> str:
         return f"Sound({self.name!r})"
-
-
-def rate_of(sound: Sound) -> int:
-    return sound._rate  # noqa: SLF001  (these are for playing it, and no part of what a game sees)
-
-
-def is_streamed(sound: Sound) -> bool:
-    return sound._encoded is not None  # noqa: SLF001
-
-
-def peak_of(sound: Sound) -> float:
-    """Its highest sample. That of a stream is not known, and is taken for full scale."""
-    return 1.0 if is_streamed(sound) else sound._peak  # noqa: SLF001
-
-
-def stream_of(sound: Sound, skipped: int = 0) -> Iterator[Floats]:
-    """Its samples in chunks, without the first so many."""
-    samples, encoded = sound._samples, sound._encoded  # noqa: SLF001
-    for chunk in [samples] if encoded is None else _decoded(encoded):
-        if skipped < len(chunk):
-            yield chunk[skipped:]
-        skipped = max(skipped - len(chunk), 0)
 
 
 def _decoded(data: bytes) -> Iterator[Floats]:
@@ -112,7 +107,7 @@ def read_sound(context: LoadContext, stream: bool) -> Sound:
         raise context.error("it holds no sound that can be decoded. Save it as WAV, Ogg Vorbis, MP3 or FLAC")
     sound = Sound(np.concatenate(chunks), name=context.path.name)
     if stream:
-        sound._encoded, sound._length = data, None  # noqa: SLF001  (only a file can be streamed)
+        sound.stream_from(data)
     return sound
 
 

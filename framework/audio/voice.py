@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import numpy as np
 
 from vitrail.framework import checks
-from vitrail.framework.audio.sound import Sound, is_streamed, peak_of
+from vitrail.framework.audio.sound import Sound
 from vitrail.framework.flow.states import EnteredState
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 from vitrail.framework.reflection.fields import Range
@@ -87,7 +87,7 @@ class Playback:
         if (row := self.row) is None:
             return
         if name == "sound":
-            row["peak"], row["is_streamed"] = peak_of(value), is_streamed(value)
+            row["peak"], row["is_streamed"] = value.peak, value.is_streamed
         if name in ("sound", "loop"):  # a stream is decoded to find its length, which a loop can do without
             row["loop"] = self.voice.loop
             row["duration"] = np.inf if self.voice.loop else self.voice.sound.duration
