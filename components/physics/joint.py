@@ -43,6 +43,7 @@ class Joint(Shared):
     damping: float | None = None
     # For one that was saved: where its other end is, as a position and a quaternion seen from its own end.
     _rest: tuple[float, ...] | None = None
+    _internal = "rest"
 
     def __init__(self, *_: Any, **__: Any) -> None:
         raise ArgumentError(
@@ -125,6 +126,10 @@ class Joint(Shared):
         return changed(
             _make("rope", other, anchor), other_anchor=vector("other_anchor", other_anchor), length=length
         )
+
+    @property
+    def rest(self) -> tuple[float, ...] | None:
+        return self._rest
 
     def _save_(self) -> dict[str, Any]:
         own = _SAVED[self.kind]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -16,6 +17,9 @@ from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 from vitrail.framework.reflection.data import field_data, tidy
 from vitrail.framework.reflection.registry import register_type
 
+if TYPE_CHECKING:
+    from vitrail.components.physics.backend import Bodies
+
 BodyKind: TypeAlias = Literal["dynamic", "kinematic", "static"]
 Axis: TypeAlias = Literal["x", "y", "z", "rotate_x", "rotate_y", "rotate_z"]
 
@@ -24,8 +28,11 @@ _PUSHES = "_force", "_torque", "_impulse", "_twist"
 
 
 @register_type(role="runtime")
-class Bodies(dict[int, Any]):
-    """A resource that physics keeps, with rapier's own body for each entity."""
+@dataclass
+class Simulated:
+    """A resource that physics adds as it begins."""
+
+    bodies: "Bodies"
 
 
 def bounded(name: str, value: Any) -> Vec3:
@@ -41,7 +48,6 @@ def unlocked(speeds: Iterable[float], lock: int) -> tuple[float, ...]:
 
 
 def _lock_bits(axes: Any) -> int:
-    """In rapier's order."""
     if isinstance(axes, str) or not isinstance(axes, Collection):
         checks.refuse("RigidBody.lock", 'a set of axes, such as {"z", "rotate_x"}', axes)
     return sum({1 << get_args(Axis).index(checks.option("An axis to lock", each, Axis)) for each in axes})
@@ -62,10 +68,13 @@ class RigidBody(Columnar):
     gravity_scale = FloatField(1.0, -1e6, 1e6)
     lock_rotation = BoolField(False)
     bullet = BoolField(False)
-    # For a dynamic body rapier takes these two over: reading them back each step would double the cost.
+    # For a dynamic body the backend takes these two over. Most are never read, and fetching them all
+    # at each step would double its cost.
     _velocity = Vec3Field(_ZERO)
     _angular_velocity = Vec3Field(_ZERO)
-    _is_new = BoolField(True)  # so that rapier's body, if it had another RigidBody, forgets that one's speed
+    _is_new = BoolField(
+        True
+    )  # so that the backend's body, if it had another RigidBody, forgets that one's speed
     # These wait for the next fixed step.
     _force = Vec3Field(_ZERO)
     _torque = Vec3Field(_ZERO)
@@ -118,35 +127,34 @@ class RigidBody(Columnar):
     def velocity(self) -> Vec3:
         """In metres a second, in the world. A kinematic body moves by it too."""
         body = self._simulated()
-        return self._velocity if body is None else Vec3(*body.linvel.to_tuple())
+        return self._velocity if body is None else body[0].velocity(body[1])
 
     @velocity.setter
     def velocity(self, value: VectorLike) -> None:
         if (body := self._simulated()) is None:
             self._velocity = bounded("RigidBody.velocity", value)
         else:
-            body.linvel = unlocked(bounded("RigidBody.velocity", value), self._lock)
+            body[0].set_speeds(body[1], unlocked(bounded("RigidBody.velocity", value), self._lock), None)
 
     @property
     def angular_velocity(self) -> Vec3:
         """In degrees a second, about the world's axes."""
         body = self._simulated()
-        return self._angular_velocity if body is None else Vec3(*map(math.degrees, body.angvel.to_tuple()))
+        return self._angular_velocity if body is None else Vec3(*map(math.degrees, body[0].spin(body[1])))
 
     @angular_velocity.setter
     def angular_velocity(self, value: VectorLike) -> None:
         if (body := self._simulated()) is None:
             self._angular_velocity = bounded("RigidBody.angular_velocity", value)
         else:
-            body.angvel = unlocked(
-                map(math.radians, bounded("RigidBody.angular_velocity", value)), self._lock >> 3
-            )
+            spin = map(math.radians, bounded("RigidBody.angular_velocity", value))
+            body[0].set_speeds(body[1], None, unlocked(spin, self._lock >> 3))
 
     @property
     def sleeping(self) -> bool:
         """Whether it has come to rest, and costs nothing until it is disturbed."""
         body = self._simulated()
-        return body is not None and bool(body.is_sleeping)
+        return body is not None and body[0].is_sleeping(body[1])
 
     @checks.keywords
     def apply_force(self, force: VectorLike, at: VectorLike | None = None) -> None:
@@ -180,14 +188,15 @@ class RigidBody(Columnar):
             return _ZERO
         point, body, owner = bounded("at", at), self._simulated(), self._place.locate()
         if body is not None:
-            return point - Vec3(*body.center_of_mass.to_tuple())
+            return point - body[0].centre_of_mass(body[1])
         transform: Transform | None = None if owner is None else owner[0].components(owner[1]).get(Transform)
         return _ZERO if transform is None else point - transform.world_position
 
-    def _simulated(self) -> Any:
-        """rapier's own body, if it has one that is dynamic."""
+    def _simulated(self) -> "tuple[Bodies, int] | None":
+        """The backend's bodies and its own entity, if it has a dynamic one there."""
         owner = self._place.locate()
-        body = (
-            None if owner is None or self._is_new else (owner[0].resource(Bodies) or Bodies()).get(owner[1])
+        if owner is None or self._is_new or (known := owner[0].resource(Simulated)) is None:
+            return None
+        return (
+            (known.bodies, owner[1]) if self.kind == "dynamic" == known.bodies.kinds.get(owner[1]) else None
         )
-        return body if body is not None and self.kind == "dynamic" and body.is_dynamic else None

@@ -8,7 +8,7 @@ from vitrail.components.physics.availability import has_physics, require_physics
 from vitrail.components.physics.character import Character
 from vitrail.components.physics.collider import Collider, ColliderSources
 from vitrail.components.physics.joint import Joint
-from vitrail.components.physics.rigid_body import Bodies, RigidBody
+from vitrail.components.physics.rigid_body import RigidBody, Simulated
 from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.engine.app import BaseApp
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from vitrail.systems.physics.simulation import Simulation
 
 # Once it has begun it goes on, since even the last body's going has to be reported.
-NEEDS = Collider, RigidBody, Character, Bodies
+NEEDS = Collider, RigidBody, Character, Simulated
 
 
 def install(app: BaseApp) -> None:
@@ -29,7 +29,7 @@ def install(app: BaseApp) -> None:
     app.add_system(finish_step, "fixed", after="game", needs=needs, name="physics")
     # A change of state can put some of a frame's steps off until after "late", so "last" must look again.
     for stage in ("update", "last"):
-        app.add_system(interpolate, stage, before="game", needs=Bodies, name="physics_interpolation")
+        app.add_system(interpolate, stage, before="game", needs=Simulated, name="physics_interpolation")
     app.world.resources.add(ColliderSources())
     app.world.resources[SaveHooks].update(
         {Joint: _joint_as_it_stands, RigidBody: _with_touching, Character: _with_touching}
@@ -60,18 +60,18 @@ def interpolate(world: World, dt: float) -> None:
 def _with_touching(world: World, entity: int, mover: Any) -> Any:
     """A copy that says what it is touching. One that has only just been loaded says so already."""
     touching = hidden_fields(type(mover)).touching
-    is_simulated = Bodies in world.resources and not touching.stored(mover)
+    is_simulated = Simulated in world.resources and not touching.stored(mover)
     if is_simulated and (touches := simulation_of(world).touches_of(world, entity)):
         touching.__set__(mover := copy.copy(mover), touches)
     return mover
 
 
 def _forget(world: World, replaced: Collection[int]) -> None:
-    if Bodies in world.resources:
+    if Simulated in world.resources:
         simulation_of(world).forget(replaced)
 
 
 def _joint_as_it_stands(world: World, entity: int, joint: Joint) -> Joint:
-    return (
-        simulation_of(world).physics.joint_as_it_stands(entity, joint) if Bodies in world.resources else joint
-    )
+    if Simulated not in world.resources:
+        return joint
+    return simulation_of(world).physics.joints.as_it_stands(entity, joint)

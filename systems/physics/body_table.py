@@ -5,31 +5,34 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from vitrail.components.physics.backend import Kind, Settings
 from vitrail.components.physics.character import Character
 from vitrail.components.physics.collider import Collider
 from vitrail.components.physics.joint import Joint
 from vitrail.components.physics.rigid_body import RigidBody
 from vitrail.components.transform import Transform
-from vitrail.framework.ecs.block import ENTITY, PARENT, AnyField, Block
+from vitrail.framework.ecs.block import ENTITY, PARENT, AnyField, Block, changed_at
 from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.tables import shared_field
+from vitrail.framework.ecs.ticks import next_tick
 from vitrail.framework.reflection.registry import Transient
 
 NO_BODY, DYNAMIC, KINEMATIC, STATIC, CHARACTER = range(5)
+KINDS: dict[int, Kind] = {
+    DYNAMIC: "dynamic",
+    KINEMATIC: "kinematic",
+    STATIC: "static",
+    CHARACTER: "character",
+}
 
-COLLIDER, JOINT = shared_field(Collider), shared_field(Joint)
-SETTINGS: tuple[AnyField, ...] = (
-    RigidBody.mass,
-    RigidBody.damping,
-    RigidBody.angular_damping,
-    RigidBody.gravity_scale,
-    RigidBody.lock_rotation,
-    RigidBody.bullet,
-    hidden_fields(RigidBody).lock,
-)
+BODY = hidden_fields(RigidBody)
+PUSHES: tuple[AnyField, ...] = BODY.force, BODY.torque, BODY.impulse, BODY.twist
+SPEEDS: tuple[AnyField, ...] = BODY.velocity, BODY.angular_velocity
+_COLLIDER, _JOINT = shared_field(Collider), shared_field(Joint)
+_SETTINGS: tuple[AnyField, ...] = (*(getattr(RigidBody, name) for name in Settings._fields[:-1]), BODY.lock)
 
 
 def physical_blocks(storage: Storage) -> list[Block]:
@@ -37,28 +40,21 @@ def physical_blocks(storage: Storage) -> list[Block]:
     return blocks + storage.blocks(Transform, Character, without=(Collider, RigidBody))
 
 
-def table_key(storage: Storage, blocks: list[Block]) -> list[Any]:
-    """Differs whenever the table might."""
-    key = [
-        (each, each.changed_at(RigidBody.kind, *SETTINGS) if RigidBody in each.types else each.layout)
-        for each in blocks
-    ]
-    return [*key, any(each.linked for each in blocks) and storage.hierarchy.changes]
-
-
 class BodyTable(Transient):
     def __init__(self, storage: Storage, blocks: list[Block]) -> None:
-        self.rows, self.key = Rows(blocks), table_key(storage, blocks)
+        self.rows, self._tick = Rows(blocks), next_tick()
+        self._placed: list[Block] | None = None  # every block with a Transform, when it last looked
+        self._links = storage.hierarchy.changes if any(each.linked for each in blocks) else None
         self.entities, self.parents = self.column(ENTITY, 0), self.column(PARENT, 0)
-        self.colliders, self.joints = self.column(COLLIDER, None), self.column(JOINT, None)
-        self.settings = np.column_stack([self.column(field, 0) for field in SETTINGS])
+        self.colliders, self.joints = self.column(_COLLIDER, None), self.column(_JOINT, None)
+        self.settings = np.column_stack([self.column(field, 0) for field in _SETTINGS])
         names = self.column(RigidBody.kind, "")
-        self.kinds = (
-            (names == "dynamic") * DYNAMIC + (names == "kinematic") * KINEMATIC + (names == "static") * STATIC
-        )
+        self.kinds = np.select([names == each for each in KINDS.values()], list(KINDS), NO_BODY)
         for block, start in zip(blocks, self.rows.starts, strict=False):
             if Character in block.types:
                 self.kinds[start : start + len(block)] = CHARACTER
+        self.has_dynamic_bodies = bool((self.kinds == DYNAMIC).any())
+        self.characters = np.flatnonzero(self.kinds == CHARACTER)  # their rows
         # The entity whose body each row's collider is part of, or 0.
         self.owners = np.where(self.kinds == NO_BODY, 0, self.entities)
         hanging = np.flatnonzero((self.kinds == NO_BODY) & (self.parents > 0))
@@ -66,6 +62,31 @@ class BodyTable(Transient):
         self.owners[hanging] = np.array(
             [_nearest_body(storage, each) for each in parents.tolist()], np.int64
         )[which]
+
+    def is_current(self, storage: Storage) -> bool:
+        # The storage gives the same list for as long as no block has come or gone.
+        if (placed := storage.blocks(Transform)) is not self._placed:
+            if physical_blocks(storage) != self.rows.blocks:
+                return False
+            self._placed = placed
+        is_relinked = self._links not in (None, storage.hierarchy.changes)
+        return not is_relinked and changed_at(self.rows.blocks, RigidBody.kind, *_SETTINGS) < self._tick
+
+    def take(
+        self, fields: tuple[AnyField, ...], since: int = -1, only: str | None = None
+    ) -> list[tuple[int, list[float]]]:
+        """Each body for which any of these fields is not zero, with the values, which are zeroed."""
+        taken: list[tuple[int, list[float]]] = []
+        for block in self.rows.blocks:
+            if RigidBody in block.types and block.changed_at(*fields) > since:
+                values = np.column_stack([block.read(field) for field in fields])
+                (rows,) = np.nonzero(values.any(axis=1))
+                rows = rows if only is None else rows[block.read(RigidBody.kind)[rows] == only]
+                taken += zip(block.entities[rows].tolist(), values[rows].tolist(), strict=True)
+                for field in fields if len(rows) else ():
+                    block.columns[field][rows] = 0
+                    block.mark_written(field, rows)
+        return taken
 
     def column(self, field: AnyField, missing: Any) -> NDArray[Any]:
         parts = [

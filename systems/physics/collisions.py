@@ -7,6 +7,7 @@ from itertools import chain
 
 import numpy as np
 
+from vitrail.components.physics.backend import Solid
 from vitrail.components.physics.character import Character
 from vitrail.components.physics.collider import CollisionEnter, CollisionExit
 from vitrail.components.physics.rigid_body import RigidBody
@@ -16,7 +17,6 @@ from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
-from vitrail.systems.physics.rapier_world import ColliderRecord
 
 _COLUMNS = {kind: hidden_fields(kind).touching for kind in (RigidBody, Character)}
 
@@ -39,8 +39,8 @@ class Collisions:
             if world.has(each, Transform)
         ]
 
-    def take_loaded(self, world: World) -> list[int]:
-        """Note what was saved as touching, and so has had its CollisionEnter. Gives the colliders."""
+    def take_loaded(self, world: World) -> None:
+        """Note what was saved as touching, and so has had its CollisionEnter."""
         found: dict[int, list[Touch]] = {}
         for kind, column in _COLUMNS.items():
             for block in world.resources[Storage].blocks(Transform, kind):
@@ -48,34 +48,27 @@ class Collisions:
                     for each in chain.from_iterable(block.read(column)[rows]):
                         found.setdefault(each.own, []).append(each)
                     block.read(column).fill(())
-                    block.mark_written(column)
-        colliders = [each for each in found if world.has(each, Transform)]
-        for each in colliders:
-            self.loaded[each], self.places[each] = found[each], _place(world, each)
-        return colliders
+                    block.mark_written(column, rows)
+        for own, touches in found.items():
+            if world.has(own, Transform):
+                self.loaded[own], self.places[own] = touches, _place(world, own)
 
     def forget(self, replaced: Collection[int]) -> None:
         for entity in [each for each in self.loaded if each in replaced]:
             del self.loaded[entity], self.places[entity]
 
     def finish_step(
-        self, world: World, solids: dict[int, ColliderRecord], touched: Callable[[int], Collection[int]]
+        self, world: World, solids: dict[int, Solid], touched: Callable[[int], Collection[int]]
     ) -> None:
         """Report the loaded pairs that turned out to have parted."""
         pairs = {(min(each[:2]), max(each[:2])) for own in self.loaded.values() for each in own if each.other}
         self.loaded, self.places = {}, {}
         for first, second in sorted(pairs):
             if first in solids and second in solids and second not in touched(first):
-                self.exit(
-                    world,
-                    solids[first],
-                    solids[second],
-                    solids[first].collider.trigger or solids[second].collider.trigger,
-                )
+                one, other = solids[first], solids[second]
+                self.exit(world, one, other, one.collider.trigger or other.collider.trigger)
 
-    def enter(
-        self, world: World, first: ColliderRecord, second: ColliderRecord, is_trigger: bool, impulse: float
-    ) -> None:
+    def enter(self, world: World, first: Solid, second: Solid, is_trigger: bool, impulse: float) -> None:
         if not self.places or not (
             self._was_touching(world, first.entity, second.entity)
             or self._was_touching(world, second.entity, first.entity)
@@ -83,7 +76,7 @@ class Collisions:
             met, bodies = _described(first, second, is_trigger)
             world.events.emit(CollisionEnter(*met, impulse, _bodies=bodies))
 
-    def exit(self, world: World, first: ColliderRecord, second: ColliderRecord, is_trigger: bool) -> None:
+    def exit(self, world: World, first: Solid, second: Solid, is_trigger: bool) -> None:
         met, bodies = _described(first, second, is_trigger)
         world.events.emit(CollisionExit(*met, _bodies=bodies))
 
@@ -104,7 +97,7 @@ def _place(world: World, entity: int) -> bytes:
 
 
 def _described(
-    first: ColliderRecord, second: ColliderRecord, is_trigger: bool
+    first: Solid, second: Solid, is_trigger: bool
 ) -> tuple[tuple[int, int, bool], tuple[int, int]]:
     if second.collider.trigger and not first.collider.trigger:
         first, second = second, first

@@ -2,26 +2,23 @@
 
 Positions are in single precision, which at 10 km has steps of a millimetre. A slow thing's move is rounded
 the same way in every fixed step, so it goes too fast, too slow or nowhere. Out there, what each rounding
-drops is kept as a remainder, and added to the next move.
+drops is kept as a remainder, and added to the next move. Unlike a shifting origin, that serves players who
+are far apart, and nothing else has to know of it.
 """
 
-import warnings
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from vitrail.components.physics.backend import Bodies
 from vitrail.framework.ecs.time import FIXED_DT
-from vitrail.framework.errors import VitrailWarning
 from vitrail.framework.math.matrices import Floats
 from vitrail.framework.math.vec3 import Vec3
-from vitrail.systems.physics.body_table import DYNAMIC, BodyTable
+from vitrail.systems.physics.body_table import DYNAMIC
 from vitrail.systems.physics.placement import Placement
-from vitrail.systems.physics.rapier_world import RapierWorld
 
 FAR = 512.0  # metres along an axis. Nearer, rounding changes a speed by under 4 mm a second
-LIMIT = 16_384.0  # beyond this, positions are coarser than a millimetre
 # rapier moves a body in four substeps, each at the velocity that it ends with. Under a steady force, the
 # whole move is then at this blend of the step's first and last velocities.
 _LAST_SHARE = 5 / 8
@@ -29,64 +26,29 @@ _ROUNDINGS = 3  # the most steps of precision that those four, and finding the c
 _AT_REST = 0.004  # metres a second. Slower is a resting body's tremble, which must not keep it awake
 
 
-@dataclass
-class FarBodies:
-    """`bodies` are rapier's, by the table's rows."""
+def far_velocities(bodies: Bodies, placement: Placement) -> dict[int, list[float]]:
+    """Of the far bodies that are moving, by their rows, as a step begins."""
+    if not len(rows := placement.moving) or not _is_any_far(poses := placement.current[rows]):
+        return {}
+    rows = rows[_are_far(poses) & (placement.table.kinds[rows] == DYNAMIC)]
+    motions = bodies.motions(placement.table.entities[rows].tolist())
+    return dict(zip(rows.tolist(), motions[:, :3].tolist(), strict=True))
 
-    _velocities: dict[int, tuple[float, ...]] = field(default_factory=dict)  # by row, as the step began
-    _has_passed_limit: bool = False
 
-    def before_step(
-        self, table: BodyTable, placement: Placement, bodies: Any, moving: NDArray[np.intp]
-    ) -> None:
-        self._velocities = {}
-        if len(moving) and _is_any_far(poses := placement.current[moving]):
-            rows = moving[_are_far(poses) & (table.kinds[moving] == DYNAMIC)]
-            self._velocities = {row: bodies[row].linvel.to_tuple() for row in rows.tolist()}
-
-    def correct(
-        self,
-        physics: RapierWorld,
-        table: BodyTable,
-        placement: Placement,
-        bodies: Any,
-        rows: NDArray[np.intp],
-        poses: Floats,
-    ) -> None:
-        """`poses` are where the step left these rows. It mends both those and rapier's own."""
-        if not _is_any_far(poses):
-            return
-        is_far = _are_far(poses)
-        rows, found = rows[is_far], poses[is_far]
-        before, last = placement.current[rows], [each.linvel.to_tuple() for each in bodies[rows]]
-        first = list(map(self._velocities.get, rows.tolist(), last))
-        centres = [each.local_center_of_mass.to_tuple() for each in bodies[rows]]
-        by = _true_moves(before, found, np.array(first), np.array(last), np.array(centres))
-        positions, placement.remainders[rows] = moved(before[:, :3], placement.remainders[rows], by)
-        poses[is_far, :3], differs = positions, (positions != found[:, :3]).any(axis=1)
-        for entity, position in zip(
-            table.entities[rows[differs]].tolist(), positions[differs].tolist(), strict=True
-        ):
-            physics.correct(entity, position)
-
-    def check_limit(self, table: BodyTable, placement: Placement, rows: NDArray[np.intp]) -> None:
-        """What goes a metre a step, as after falling off the level, has no use for millimetres."""
-        now = placement.current[rows, :3]
-        if self._has_passed_limit or np.abs(now).max() <= LIMIT:
-            return
-        distances, travels = (
-            np.abs(now).max(axis=1),
-            np.linalg.norm(now - placement.previous[rows, :3], axis=1),
-        )
-        for number in np.flatnonzero((distances > LIMIT) & (travels <= 1))[:1].tolist():
-            self._has_passed_limit = True
-            warnings.warn(
-                f"Entity {table.entities[rows[number]]} is {distances[number] / 1000:,.1f} km from the "
-                f"origin, and physics is accurate only within {LIMIT // 1000:.0f} km. "
-                "Build the level around the origin, or move everything back towards it.",
-                VitrailWarning,
-                stacklevel=2,
-            )
+def mend_far_poses(
+    bodies: Bodies, placement: Placement, rows: NDArray[np.intp], poses: Floats, first: dict[int, list[float]]
+) -> None:
+    """`poses` are where the step left these rows. It mends both those and the backend's own."""
+    if not _is_any_far(poses):
+        return
+    is_far = _are_far(poses)
+    rows, found = rows[is_far], poses[is_far]
+    before, entities = placement.current[rows], placement.table.entities[rows]
+    last, centres = np.hsplit(bodies.motions(entities.tolist()), 2)
+    by = _true_moves(before, found, np.array([*map(first.get, rows.tolist(), last.tolist())]), last, centres)
+    positions, placement.remainders[rows] = moved(before[:, :3], placement.remainders[rows], by)
+    poses[is_far, :3], differs = positions, (positions != found[:, :3]).any(axis=1)
+    bodies.nudge(entities[differs].tolist(), positions[differs])
 
 
 def _is_any_far(poses: Floats) -> bool:
@@ -99,7 +61,7 @@ def _are_far(poses: Floats) -> NDArray[np.bool_]:
 
 def nearby_origin(position: Floats) -> Vec3:
     """A round place within FAR of a position. Subtracting it from what is near loses nothing."""
-    return Vec3(*(round(each / (2 * FAR)) * 2 * FAR for each in position.tolist()))
+    return Vec3(*[round(each / (2 * FAR)) * 2 * FAR for each in position.tolist()])
 
 
 def moved(positions: Floats, remainders: Floats, by: Any) -> tuple[Floats, Floats]:

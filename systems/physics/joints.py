@@ -1,35 +1,29 @@
-"""Each kind of Joint as rapier's general one, whose own axis is X."""
+"""Ties a Joint again when its other end gains or loses its body."""
 
-import math
-from typing import Any
-
-import rapier3d as rapier
-
+from vitrail.components.physics.backend import Backend
 from vitrail.components.physics.joint import Joint
-
-_MASK, _ALONG, _ABOUT = rapier.JointAxesMask, rapier.JointAxis.LIN_X, rapier.JointAxis.ANG_X
-_LOCKED = {
-    "fixed": _MASK.LOCKED_FIXED_AXES,
-    "hinge": _MASK.LOCKED_REVOLUTE_AXES,
-    "ball": _MASK.LOCKED_SPHERICAL_AXES,
-    "slider": _MASK.LOCKED_PRISMATIC_AXES,
-}
+from vitrail.framework.math.vec3 import VectorLike
 
 
-def built_joint(joint: Joint, theirs: Any, own: Any, length: float | None) -> Any:
-    """`theirs` and `own` are each end's place on its body."""
-    builder = rapier.GenericJointBuilder(_LOCKED.get(joint.kind, _MASK.empty()))
-    builder = builder.local_frame1(theirs).local_frame2(own).contacts_enabled(length is not None)
-    if length is not None:  # with all three axes coupled, X stands for the distance
-        builder = builder.coupled_axes(_MASK.LIN_AXES)
-    if joint.kind == "rope":
-        return builder.limits(_ALONG, 0, length).build()
-    if joint.kind == "spring":
-        builder = builder.motor_position(_ALONG, length, joint.stiffness, joint.damping)
-        return builder.motor_model(_ALONG, rapier.MotorModel.FORCE_BASED).build()
-    axis, unit = (_ALONG, 1.0) if joint.kind == "slider" else (_ABOUT, math.radians(1))
-    if joint.limits is not None:
-        builder = builder.limits(axis, *(each * unit for each in joint.limits))
-    if joint.motor is not None:
-        builder = builder.motor_velocity(axis, joint.motor * unit, 1e5)
-    return builder.build()
+class Ties:
+    def __init__(self, physics: Backend) -> None:
+        self._joints = physics.joints
+        self._others: dict[int, int | None] = {}  # what each entity's joint names
+        self._tied_to: dict[int | None, set[int]] = {}  # whose joints name each entity
+        self.loosened: set[int] = set()  # those whose joints must be set again
+
+    def __contains__(self, entity: object) -> bool:
+        return entity in self._others or entity in self._tied_to
+
+    def set(self, entity: int, joint: Joint | None, scale: VectorLike = ()) -> None:
+        if entity in self._others:
+            self._tied_to[other := self._others.pop(entity)].remove(entity)
+            if not self._tied_to[other]:
+                del self._tied_to[other]
+        if joint is not None:
+            self._others[entity] = joint.other
+            self._tied_to.setdefault(joint.other, set()).add(entity)
+        self._joints.set(entity, joint, scale)
+
+    def loosen(self, other: int) -> None:
+        self.loosened.update(self._tied_to.get(other, ()))

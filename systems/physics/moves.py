@@ -14,10 +14,12 @@ TELEPORT_DISTANCE, TELEPORT_ANGLE = 1.0, math.radians(45)
 
 @dataclass
 class Moves:
-    """The entities whose Transforms the game has set since the last fixed step. It is plain data."""
+    """The entities that the game has moved or changed since the last fixed step."""
 
     teleported: set[int] = field(default_factory=set)
     between_steps: set[int] = field(default_factory=set)  # set outside the stage "fixed"
+    driven: list[int] = field(default_factory=list)  # kinematic bodies that were moved within that stage
+    fresh: set[int] = field(default_factory=set)  # colliders that have appeared or changed
 
 
 def distances_and_angles(before: Floats, now: Floats) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

@@ -1,5 +1,6 @@
 """Keeps Transforms and simulated poses in step, whichever of the two moved."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from vitrail.framework.animation.curves import unit
 from vitrail.framework.ecs.block import AnyField
 from vitrail.framework.ecs.rows import RowSelection
 from vitrail.framework.ecs.storage import Storage
+from vitrail.framework.ecs.ticks import next_tick
+from vitrail.framework.errors import VitrailWarning
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.math import quat
 from vitrail.framework.math.matrices import Floats, Matrix, decompose
@@ -21,16 +24,16 @@ _PARTS: dict[AnyField, slice] = {
     Transform.rotation: slice(3, 7),
     Transform.scale: slice(7, 10),
 }
-_HALF_TURNS = np.eye(4)[
-    [3, 1, 2, 0]
-]  # for a scale that is negative in neither of Y and Z, in Z, in Y, in both
+# For a scale that is negative in neither Y nor Z, in Z, in Y, and in both.
+_HALF_TURNS = np.eye(4)[[3, 1, 2, 0]]
+_LIMIT = 16_384.0  # metres. Beyond this, positions are coarser than a millimetre
 
 
 class Placement:
     """Each array has a row for each of the table's."""
 
-    def __init__(self, storage: Storage, table: BodyTable) -> None:
-        self._storage, self._table = storage, table
+    def __init__(self, storage: Storage) -> None:
+        self._storage, self.table = storage, BodyTable(storage, [])
         self._matrices, self._cache = WorldMatrices(storage), FrameCache()
         # A pose and a scale in the world; or, for a collider on another entity's body, in that body's space.
         self.current: Floats = np.empty((0, 10), np.float32)
@@ -38,14 +41,16 @@ class Placement:
         self.remainders: Floats = np.empty((0, 3), np.float32)  # what rounding has dropped from far positions
         self._shown: Floats = self.current.copy()  # each Transform as it was last seen or written
         self._frames: NDArray[Any] = np.empty((0, 3, 4))  # with a parent: the matrix behind `current`
-        self._stamp = -1
+        self.moving = np.empty(0, np.intp)  # the rows whose last two poses differ
+        self._tick = -1  # up to which it has seen what was written
         self._tree_stamp: object = None
         self._hung = self._anchors = np.empty(0, np.intp)
-        self._lookup = np.empty((2, 0), np.int64)
+        self._lookup, self._is_hung = np.empty((2, 0), np.int64), np.empty(0, bool)
+        self._has_passed_limit = False
 
-    def adopt(self, table: BodyTable, old: NDArray[np.intp]) -> None:
-        """A row of -1 in `old` is new, and will be found to have moved."""
-        before, self._table = self._table, table
+    def adopt(self, table: BodyTable, old: NDArray[np.intp], new: NDArray[np.intp]) -> None:
+        """Each row's old number, and each old row's new one, or -1. A new row is found to have moved."""
+        before, self.table = self.table, table
         same_place = np.append(before.parents, -1)[old] == table.parents
         old = np.where(same_place & (np.append(before.owners, -1)[old] == table.owners), old, -1)
         self.current, self.previous, self._shown, self._frames = (
@@ -53,32 +58,33 @@ class Placement:
             for each in (self.current, self.previous, self._shown, self._frames)
         )
         self.remainders = np.concatenate([self.remainders, np.zeros((1, 3), np.float32)])[old]
-        self._stamp, self._tree_stamp = -1, None
+        self.moving, self._tick, self._tree_stamp = new[self.moving][new[self.moving] >= 0], -1, None
         # What physics moves goes its own way once it is placed. The rest follows its ancestors.
-        self._hung = np.flatnonzero(
-            (table.parents > 0) & (table.kinds != DYNAMIC) & (table.kinds != CHARACTER)
-        )
+        self._is_hung = (table.parents > 0) & (table.kinds != DYNAMIC) & (table.kinds != CHARACTER)
+        self._hung = np.flatnonzero(self._is_hung)
         self._anchors = np.flatnonzero((table.kinds[self._hung] == NO_BODY) & (table.owners[self._hung] > 0))
         self._lookup = np.concatenate([table.entities[self._hung], table.owners[self._hung[self._anchors]]])
 
-    def take_changes(self) -> tuple[NDArray[np.intp], Floats]:
+    def take_changes(self) -> tuple[NDArray[np.intp], Floats] | None:
         """Bring `current` up to date with what the game wrote. Gives those rows, and their old values."""
-        found = [self._written(), self._carried()]
-        rows = np.concatenate([each[0] for each in found])
-        values = np.concatenate([each[1] for each in found])
-        before = self.current[rows]
-        self.current[rows] = values
+        found = self._written() + self._carried() if len(self._hung) else self._written()
+        if not found or not len(rows := np.concatenate([each[0] for each in found])):
+            return None
+        before, self.current[rows] = self.current[rows], np.concatenate([each[1] for each in found])
         return rows, before
 
     def show(self, rows: NDArray[np.intp], share: float = 1.0) -> None:
-        """Write poses into Transforms, this share of the way through the last step."""
+        """Write poses into Transforms, this share of the way through the last step.
+
+        `take_changes` must come first, since all that was written up to now counts as seen.
+        """
         poses = self.current[rows, :7].T
         if share < 1:
             start = self.previous[rows, :7].T
             start[3:] *= np.where((start[3:] * poses[3:]).sum(axis=0) < 0, -1, 1)
             poses = start + (poses - start) * np.float32(share)
             poses[3:] = unit(poses[3:])
-        parents = self._table.parents[rows]
+        parents = self.table.parents[rows]
         if not parents.any():
             self._write(rows, poses)
             return
@@ -87,7 +93,7 @@ class Placement:
             np.unique(parents).tolist(), key=lambda each: len(list(depth(each))) + (each > 0)
         ):
             (own,) = np.nonzero(parents == parent)
-            matrix = matrix_above(self._storage, int(self._table.entities[rows[own[0]]]))
+            matrix = matrix_above(self._storage, int(self.table.entities[rows[own[0]]]))
             inverse, turn = np.linalg.pinv(matrix), quat.from_axes(*decompose(matrix)[1].T).inverse()
             positions = inverse[:3, :3] @ poses[:3, own] + inverse[:3, 3:]
             turns = np.array(quat.product(turn, poses[3:, own]))
@@ -99,36 +105,53 @@ class Placement:
             self._write(rows[own], np.concatenate([positions, turns]))
 
     def _write(self, rows: NDArray[np.intp], poses: NDArray[Any]) -> None:
-        was_current, spots = self._stamp == self._transform_stamp(), RowSelection(self._table.rows, rows)
+        spots = RowSelection(self.table.rows, rows)
         spots.write(Transform.position, poses[:3])
         spots.write(Transform.rotation, poses[3:])
-        self._shown[rows, :7] = poses.T
-        self._stamp = self._transform_stamp() if was_current else -1
+        self._shown[rows, :7], self._tick = poses.T, next_tick()
 
-    def _transform_stamp(self) -> int:
-        return sum(block.changed_at(*_PARTS) for block in self._table.rows.blocks)
+    def check_limit(self, rows: NDArray[np.intp]) -> None:
+        """What goes a metre a step, as after falling off the level, has no use for millimetres."""
+        now = self.current[rows, :3]
+        if self._has_passed_limit or np.abs(now).max() <= _LIMIT:
+            return
+        distances, travels = np.abs(now).max(axis=1), np.linalg.norm(now - self.previous[rows, :3], axis=1)
+        for number in np.flatnonzero((distances > _LIMIT) & (travels <= 1))[:1].tolist():
+            self._has_passed_limit = True
+            warnings.warn(
+                f"Entity {self.table.entities[rows[number]]} is {distances[number] / 1000:,.1f} km from the "
+                f"origin, and physics is accurate only within {_LIMIT // 1000:.0f} km. "
+                "Build the level around the origin, or move everything back towards it.",
+                VitrailWarning,
+                stacklevel=2,
+            )
 
-    def _written(self) -> tuple[NDArray[np.intp], Floats]:
+    def _written(self) -> list[tuple[NDArray[np.intp], Floats]]:
         """A field that the game left alone keeps its simulated value, and not the one that was shown."""
-        table, stamp = self._table, self._transform_stamp()
-        if stamp == self._stamp:
-            return self._hung[:0], self.current[:0]
-        local, self._stamp = np.hstack([table.column(field, 0) for field in _PARTS]), stamp
-        differs, self._shown = local != self._shown, local
-        differs[self._hung] = False
-        (rows,) = np.nonzero(differs.any(axis=1))
-        values, changed = local[rows], differs[rows]
+        table, since, self._tick = self.table, self._tick, next_tick()
+        numbers, parts = [], []
+        for block, start in zip(table.rows.blocks, table.rows.starts, strict=False):
+            if block.changed_at(*_PARTS) > since:
+                own = block.changed_rows(since, *_PARTS)
+                numbers.append(own + start)
+                parts.append(np.concatenate([block.columns[field][own] for field in _PARTS], axis=1))
+        if not numbers:
+            return []
+        rows, local = np.concatenate(numbers), np.concatenate(parts)
+        differs, self._shown[rows] = local != self._shown[rows], local
+        is_kept = differs.any(axis=1) & ~self._is_hung[rows]
+        rows, values, changed = rows[is_kept], local[is_kept], differs[is_kept]
         for number in np.flatnonzero(table.parents[rows]).tolist():
             transform = self._storage.components(table.entities[rows[number]]).get(Transform)
             values[number] = _numbers(np.eye(4) if transform is None else transform.world_matrix)
         for part in _PARTS.values():
             changed[:, part] = changed[:, part].any(axis=1, keepdims=True)
-        return rows, np.where(changed, values, self.current[rows])
+        return [(rows, np.where(changed, values, self.current[rows]))]
 
-    def _carried(self) -> tuple[NDArray[np.intp], Floats]:
+    def _carried(self) -> list[tuple[NDArray[np.intp], Floats]]:
         hung, anchors = self._hung, self._anchors
-        if not len(hung) or (stamp := self._matrices.tree_stamp()) == self._tree_stamp:
-            return hung[:0], self.current[:0]
+        if (stamp := self._matrices.tree_stamp()) == self._tree_stamp:
+            return []
         found = self._matrices.at(self._lookup, self._cache).transpose(2, 0, 1).astype(float)
         self._tree_stamp = stamp
         self._cache.end_frame()
@@ -145,7 +168,7 @@ class Placement:
             slack[anchors, 0, 0] = 1e-4 + 1e-6 * np.abs(bodies[:, :, 3]).max(axis=1)
         (moved,) = np.nonzero(~(np.abs(frames - self._frames[hung]) <= slack).all(axis=(1, 2)))
         self._frames[hung[moved]] = frames[moved]
-        return hung[moved], np.array([_numbers(each) for each in frames[moved]], np.float32).reshape(-1, 10)
+        return [(hung[moved], np.array([*map(_numbers, frames[moved])], np.float32).reshape(-1, 10))]
 
 
 def _numbers(matrix: Matrix) -> list[float]:

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING, Any, SupportsIndex, TypedDict, Unpack
+from typing import TYPE_CHECKING, SupportsIndex, TypedDict, Unpack
 
 from vitrail.components.layers import layer_set
 from vitrail.components.physics.availability import require_physics
 from vitrail.components.physics.collider import LAST_LAYER, Collider, ColliderSources
-from vitrail.components.physics.rigid_body import Bodies
+from vitrail.components.physics.rigid_body import Simulated
 from vitrail.framework import checks
 from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.ecs.storage import Storage
@@ -19,7 +19,7 @@ from vitrail.framework.math.vec3 import VectorLike, vector
 from vitrail.systems.physics import NEEDS, simulation_of
 
 if TYPE_CHECKING:
-    from vitrail.systems.physics.rapier_world import RapierWorld
+    from vitrail.components.physics.backend import Filter, Queries
 
 _FARTHEST = 1e30
 
@@ -39,8 +39,9 @@ def raycast(
 ) -> Hit | None:
     """The first collider along a ray. One that holds the origin is hit at distance 0."""
     start, way, reach = vector("origin", origin), vec3.direction("direction", direction), _reach(distance)
-    physics, chosen = _prepared(world, "raycast", among)
-    return None if physics is None else physics.cast_ray(start, way, reach, chosen)
+    if (found := _prepared(world, "raycast", among)) is None:
+        return None
+    return found[0].ray(start, way, reach, found[1])
 
 
 def shape_cast(
@@ -53,16 +54,14 @@ def shape_cast(
     **among: Unpack[Among],
 ) -> Hit | None:
     """The first collider that a shape would touch on its way. `distance` is how far the shape got."""
-    pose = _pose(shape, origin, rotation)
-    way = vec3.direction("direction", direction)
-    reach = _reach(distance)
-    physics, chosen = _prepared(world, "shape_cast", among)
-    if physics is None:
+    pose, way, reach = (
+        _pose(shape, origin, rotation),
+        vec3.direction("direction", direction),
+        _reach(distance),
+    )
+    if (found := _prepared(world, "shape_cast", among)) is None:
         return None
-    from vitrail.systems.physics.shapes import isometry, shape_of
-    from vitrail.systems.physics.surroundings import cast_shape
-
-    return cast_shape(physics, shape_of(shape), isometry(pose), way, reach, chosen)
+    return found[0].probe(shape, (1, 1, 1)).cast(pose, way, reach, found[1])
 
 
 def overlap(
@@ -70,14 +69,9 @@ def overlap(
 ) -> list[int]:
     """The entities whose colliders a shape would touch there, oldest first."""
     pose = _pose(shape, position, rotation)
-    physics, chosen = _prepared(world, "overlap", among)
-    if physics is None:
+    if (found := _prepared(world, "overlap", among)) is None:
         return []
-    from vitrail.systems.physics.shapes import isometry, shape_of
-
-    handles: list[Any] = []
-    physics.queries().intersect_shape(isometry(pose), shape_of(shape), handles.append, chosen)
-    return sorted(EntityId(physics.by_handle[each].entity) for each in handles)
+    return sorted(EntityId(each.entity) for each in found[0].probe(shape, (1, 1, 1)).overlap(pose, found[1]))
 
 
 def _reach(distance: float) -> float:
@@ -90,7 +84,7 @@ def _pose(shape: Collider, position: VectorLike, rotation: Quat | None) -> tuple
     return *(vector("The shape's place", position) + turn * offset), *turn
 
 
-def _prepared(world: World, name: str, among: Among) -> "tuple[RapierWorld | None, Any]":
+def _prepared(world: World, name: str, among: Among) -> "tuple[Queries, Filter] | None":
     require_physics(f"{name}()")
     checks.known_keywords(f"{name}()", among, Among.__annotations__)
     layers = layer_set("layers", among.get("layers", range(LAST_LAYER + 1)))
@@ -102,11 +96,15 @@ def _prepared(world: World, name: str, among: Among) -> "tuple[RapierWorld | Non
     storage = checks.instance("world", world, World).resources[Storage]
     if ColliderSources in world.resources:
         world.resources[ColliderSources].update_all(world, storage.database.classes)
-    if not storage.database.classes & NEEDS and Bodies not in world.resources:
-        return None, None
+    if not storage.database.classes & NEEDS and Simulated not in world.resources:
+        return None
+    from vitrail.components.physics.backend import Filter, Solid
+
+    def accepts(solid: Solid) -> bool:
+        return all(each not in ignored and each in world for each in (solid.entity, solid.owner) if each)
+
     simulation = simulation_of(world)
-    simulation.sync(world)
+    simulation.mirror.sync(world)
     # Inside a loop over columns, what was despawned still has its row, and so its collider.
     is_needed = ignored or storage.tables.holes
-    is_ignored = (lambda entity: entity in ignored or entity not in world) if is_needed else None
-    return simulation.physics, simulation.physics.filter(layers, is_ignored, triggers)
+    return simulation.physics.queries, Filter(layers, triggers, accepts=accepts if is_needed else None)

@@ -4,18 +4,17 @@ rapier alone pushes them whichever way is shortest, which may be through the flo
 so what is wholly inside a block of tiles is not pushed at all, and falls through the block.
 """
 
-from collections.abc import Collection, Iterator
-from typing import Any
+from collections.abc import Callable, Collection, Container, Iterator
 
 from vitrail.components.maps.tile_layer import TileCollider
+from vitrail.components.physics.backend import Backend, Filter, Solid
 from vitrail.components.physics.character import Character
 from vitrail.components.physics.rigid_body import RigidBody
-from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
+from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.vec3 import Vec3
-from vitrail.systems.physics.rapier_world import ColliderRecord, RapierWorld
-from vitrail.systems.physics.shapes import ray, shape_of, shifted, vec
+from vitrail.systems.physics.moves import Moves
 
 _SHALLOW = 0.03  # metres. A smaller overlap is an ordinary contact
 _GAP = 0.01  # left between it and the scenery
@@ -25,25 +24,22 @@ _TRIES, _HALVINGS = 48, 8
 
 
 def ways_out(
-    world: World, physics: RapierWorld, fresh: set[int], teleported: set[int]
+    world: World, physics: Backend, moves: Moves, jointed: Container[int]
 ) -> Iterator[tuple[int, Vec3]]:
-    """Each buried body or Character, and the move that frees it. `fresh` colliders are new or changed.
+    """Each buried body or Character, and the move that frees it.
 
     One that was itself just spawned or teleported is where the game meant it to be, unless it is in tiles.
     """
     blocks = world.resources[Storage].blocks(TileCollider)
-    tiles = {each for block in blocks for each in block.read(ENTITY).tolist()}
-    solids = [physics.solids[each] for each in (fresh | teleported) & physics.solids.keys()]
-    scenery = {
-        each.entity for each in solids if physics.is_scenery(each) and each.collider.shape != "terrain"
-    }
-    movers = {each.owner for each in solids if tiles and physics.is_mover(each.entity)}
-    for entity in sorted(movers.union(*(physics.movers_near(physics.solids[each]) for each in scenery))):
-        among = tiles if entity in teleported else scenery
-        if among and entity in world and not physics.is_jointed(entity):
-            mover = (
-                world.get(entity, Character) if entity in physics.characters else world.get(entity, RigidBody)
-            )
+    tiles, known = {each for block in blocks for each in block.entities.tolist()}, physics.colliders.solids
+    solids = [known[each] for each in (moves.fresh | moves.teleported) & known.keys()]
+    scenery = {each.entity for each in solids if each.is_scenery and each.collider.shape != "terrain"}
+    movers = {each.owner for each in solids if tiles and each.is_mover}
+    for entity in sorted(movers.union(*map(physics.queries.movers_near, scenery))):
+        among = tiles if entity in moves.teleported else scenery
+        if among and entity in world and entity not in jointed:
+            is_character = physics.bodies.kinds[entity] == "character"
+            mover = world.get(entity, Character) if is_character else world.get(entity, RigidBody)
             if (by := _Burial(physics, entity, among, tiles).way_out(mover.lock)) is not None:
                 yield entity, by
 
@@ -52,14 +48,16 @@ class _Burial:
     """One body among some scenery. Those of `filled` are tile meshes, which are solid between their caps."""
 
     def __init__(
-        self, physics: RapierWorld, body: int, scenery: Collection[int], filled: Collection[int]
+        self, physics: Backend, body: int, scenery: Collection[int], filled: Collection[int]
     ) -> None:
-        self._physics, self._scenery, self._filled = physics, scenery, filled
-        self._parts = [
-            (each, shape_of(each.collider, _shrunk(each)))
-            for each in map(physics.solids.__getitem__, physics.parts(body))
+        self._colliders, self._queries = physics.colliders, physics.queries
+        self._scenery, self._filled = scenery, filled
+        solids = map(self._colliders.solids.__getitem__, self._colliders.of(body))
+        self._probes = {
+            each.entity: self._queries.probe(each.collider, _shrunk(each))
+            for each in solids
             if not each.collider.trigger
-        ]
+        }
 
     def way_out(self, lock: Collection[str]) -> Vec3 | None:
         """The least move that frees it; or None, if it is not buried or has nowhere to go."""
@@ -77,11 +75,10 @@ class _Burial:
         return best
 
     def _clear_along(self, way: Vec3, limit: float) -> float | None:
-        first = self._parts[0][0]
-        bounds, others = first.live.compute_aabb(), self._among(first, lambda each: each not in self._scenery)
-        if wall := self._physics.queries().cast_ray(ray(vec(bounds.center), way), 1e9, True, others):
-            limit = min(limit, wall[1])
-        near, stride = 0.0, max(abs(vec(bounds.half_extents).dot(way)) / 2, _SHALLOW)
+        centre, halves = self._colliders.bounds(first := next(iter(self._probes)))
+        if wall := self._queries.ray(centre, way, 1e9, _among(first, lambda each: each not in self._scenery)):
+            limit = min(limit, wall.distance)
+        near, stride = 0.0, max(abs(halves.dot(way)) / 2, _SHALLOW)
         for _ in range(_TRIES):
             if near >= limit:
                 break
@@ -94,38 +91,29 @@ class _Burial:
         return None
 
     def _overlapped(self, by: Vec3) -> set[int]:
-        physics, queries = self._physics, self._physics.queries()
         found: set[int] = set()
-        for part, shape in self._parts:
-            handles: list[Any] = []
-            pose, among = shifted(part.live.position, by), self._among(part, lambda each: True)
-            queries.intersect_shape(pose, shape, handles.append, among)
-            found.update(physics.by_handle[each].entity for each in handles)
-            bounds = shape.compute_aabb(pose)
-            for each in physics.solids_in(bounds, among):
-                if each.entity in self._filled and self._holds(part, each.entity, vec(bounds.center)):
-                    found.add(each.entity)
+        for part, probe in self._probes.items():
+            now, among = self._colliders.pose(part), _among(part, lambda each: True)
+            pose = *(by + now[:3]), *now[3:]
+            found.update(each.entity for each in probe.overlap(pose, among))
+            centre, near = probe.near(pose, among)
+            filled = (each.entity for each in near if each.entity in self._filled)
+            found.update(each for each in filled if self._holds(part, each, centre))
         return found
 
-    def _holds(self, part: ColliderRecord, tiles: int, point: Vec3) -> bool:
-        axis, only = self._depth_axis(tiles), self._among(part, tiles.__eq__)
-        return all(
-            self._physics.queries().cast_ray(ray(point, way), 1e9, True, only) for way in (axis, -axis)
-        )
+    def _holds(self, part: int, tiles: int, point: Vec3) -> bool:
+        axis, only = self._depth_axis(tiles), _among(part, tiles.__eq__)
+        return all(self._queries.ray(point, way, 1e9, only) for way in (axis, -axis))
 
     def _depth_axis(self, tiles: int) -> Vec3:
-        return vec(self._physics.solids[tiles].live.position.transform_vector((0, 0, 1)))
-
-    def _among(self, part: ColliderRecord, is_wanted: Any) -> Any:
-        physics = self._physics
-        return physics.met_by(part).predicate(
-            lambda handle, _: (
-                physics.is_scenery(solid := physics.by_handle[handle]) and is_wanted(solid.entity)
-            )
-        )
+        return Quat(*self._colliders.pose(tiles)[3:]) * (0, 0, 1)
 
 
-def _shrunk(part: ColliderRecord) -> list[float]:
+def _among(part: int, is_wanted: Callable[[int], bool]) -> Filter:
+    return Filter(met_by=part, accepts=lambda solid: solid.is_scenery and is_wanted(solid.entity))
+
+
+def _shrunk(part: Solid) -> list[float]:
     """A scale at which it is smaller by _SHALLOW on every side, and at least half its size."""
     return [
         scale * max(1 - 2 * _SHALLOW / max(abs(scale * size), 1e-9), 0.5)

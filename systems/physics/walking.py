@@ -1,23 +1,33 @@
 """Moves one Character for one fixed step, after everything else has moved.
 
-rapier slides the shape. Steps, footing and platforms are done here: its own miss steps under a
+The backend slides the shape. Steps, footing and platforms are done here: rapier's own miss steps under a
 capsule, and carry a character only some of the time.
 """
 
+import functools
+import math
 from dataclasses import dataclass, field
-from typing import Any
 
+from vitrail.components.physics.backend import (
+    SKIN,
+    Backend,
+    Bodies,
+    Bump,
+    Colliders,
+    Pose,
+    Shove,
+    Solid,
+    Stance,
+)
 from vitrail.components.physics.character import Character
 from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.time import FIXED_DT
 from vitrail.framework.math.vec3 import Vec3
 from vitrail.systems.physics.moves import TELEPORT_DISTANCE, Moves
-from vitrail.systems.physics.rapier_world import ColliderRecord, RapierWorld
-from vitrail.systems.physics.shapes import isometry, pose_of, shifted, vec
-from vitrail.systems.physics.shoves import BRAKING, Shove, Stance
-from vitrail.systems.physics.surroundings import LEVEL, SKIN, UP, Bump, Footing, Surroundings, along
+from vitrail.systems.physics.nearby_geometry import LEVEL, MOST_LIFT, UP, ZERO, Footing, NearbyGeometry, along
 
-_ZERO, _HIDDEN = Vec3(), hidden_fields(Character)
+_HIDDEN = hidden_fields(Character)
+_BRAKING = 10.0  # metres a second that a Character loses of a knock in each second
 _AVERAGED_STEPS = 6  # a whole number of frames at 60, 30, 20 and 10 a second
 
 
@@ -26,40 +36,43 @@ class CharacterState:
     """All that is remembered of a Character between steps, besides its own fields. It is plain data."""
 
     place: Vec3  # of its collider, where the last step left it
+    row: int = 0  # in the table of bodies
     footing: Footing | None = None
     ground_pose: tuple[float, ...] = ()  # at that time
     rides: list[Vec3] = field(default_factory=list)  # how far the ground carried it in each recent step
     uneven_steps: int = 0  # for this many more steps, the last ride does not tell the ground's speed
     bumped: list[int] = field(default_factory=list)  # what it has run into or stood on, and still touches
-    struck_by: list[int] = field(default_factory=list)  # the bodies that rapier says are touching it
+    struck_by: list[int] = field(default_factory=list)  # the bodies that the backend says are touching it
     pinned_by: list[int] = field(default_factory=list)  # the bodies that have driven it into scenery
-    pinned_at: Vec3 = _ZERO  # where the last shove left it
+    pinned_at: Vec3 = ZERO  # where the last shove left it
 
 
 def move_character(
     walker: CharacterState,
     character: Character,
-    solid: ColliderRecord,
+    entity: int,
     origin: Vec3,
-    pose: Any,
-    physics: RapierWorld,
+    pose: Pose,
+    physics: Backend,
     moves: Moves,
     gravity: Vec3,
     shoves: list[Shove],
 ) -> Vec3:
-    """Gives how far it went. `pose` is its collider's, measured from `origin`."""
-    start, velocity = vec(pose.translation), character.velocity
+    """Gives how far it went. `pose` is its own, measured from `origin`."""
+    colliders = physics.colliders
+    start, velocity = colliders.position_at(entity, pose), character.velocity
     shift = (origin + start - walker.place).length  # by the game, since the last step
-    drift = _ZERO if shift > TELEPORT_DISTANCE else character.platform_velocity
-    knock = _ZERO if shift > TELEPORT_DISTANCE else _HIDDEN.knockback.__get__(character, Character)
+    drift = ZERO if shift > TELEPORT_DISTANCE else character.platform_velocity
+    knock = ZERO if shift > TELEPORT_DISTANCE else _HIDDEN.knockback.__get__(character, Character)
     fall = gravity * (character.gravity_scale * FIXED_DT)
-    ride = _ride(walker, origin, start, physics, moves) if shift <= TELEPORT_DISTANCE else None
-    forced = (
-        _clear_of(shoves, stance_of(walker, character, physics), ride or _ZERO, knock) if shoves else _ZERO
-    )
+    ride = _ride(walker, origin, start, colliders, moves) if shift <= TELEPORT_DISTANCE else None
+    forced = ZERO
+    if shoves:
+        forced = _clear_of(shoves, stance_of(walker, character, colliders.solids), ride or ZERO, knock)
     travel = (velocity.length + drift.length + knock.length + fall.length) * FIXED_DT + forced.length
-    reach = (ride or _ZERO).length + 3 * travel + character.step_height
-    around = Surroundings(physics, solid, origin, pose, reach, character.max_slope)
+    reach = (ride or ZERO).length + 3 * travel + character.step_height + 2 * MOST_LIFT
+    sweep = entity, origin, pose, reach, (slope := math.radians(character.max_slope))
+    around = NearbyGeometry(physics.queries.sweeper(*sweep, has_movers=True), slope)
 
     place, before = start, None if ride is None else walker.footing
     if before is not None and ride is not None and shift > SKIN:
@@ -73,14 +86,14 @@ def move_character(
     is_on_foot, sliding = before is not None and character.grounded and velocity.y <= 0, knock
     if forced.length:
         # Only scenery holds it back. Whoever is behind it is reached by the same body in turn.
-        scenery = Surroundings(physics, solid, origin, pose, reach, character.max_slope, is_forced=True)
+        scenery = NearbyGeometry(physics.queries.sweeper(*sweep, has_movers=False), slope)
         if is_on_foot and not forced.y:
             place, _, stops = _stride(scenery, place, forced, sole, character.step_height)
         else:
             place, stops = scenery.slide(place, forced)
         if stops and (place - carried).dot(forced) < forced.dot(forced) / 2:
-            walker.pinned_by, knock = [each.body for each in shoves if each.normal.dot(forced) > 0], _ZERO
-        sliding = _ZERO
+            walker.pinned_by, knock = [each.body for each in shoves if each.normal.dot(forced) > 0], ZERO
+        sliding = ZERO
     elif (start + origin - walker.pinned_at).length > SKIN:
         walker.pinned_by = []
     place = freed = around.freed(place)
@@ -98,27 +111,27 @@ def move_character(
         footing = around.footing(place, 2 * SKIN) if velocity.y <= 0 else None
 
     if footing is not None:
-        place, velocity, drift = footing.place, velocity * LEVEL, _ZERO
-        walker.ground_pose = pose_of(physics.solids[footing.ground].live.position)
+        place, velocity, drift = footing.place, velocity * LEVEL, ZERO
+        walker.ground_pose = colliders.pose(footing.ground)
     elif ride is not None:  # it has just left the ground, which carried it through this step
         kept = _ground_velocity(walker)
         velocity, drift = velocity + UP * kept.y, kept * LEVEL
-    if character.mass and any(physics.is_dynamic(each.entity) for each in bumps):
-        around.push(freed, by, character.mass)
+    if bumps and character.mass and any(colliders.solids[each.entity].kind == "dynamic" for each in bumps):
+        around.sweeper.push(freed, by, character.mass)
 
     if knock.length:
         for each in bumps:
             knock = along(knock, _as_wall(each.normal)) if abs(each.normal.y) < 0.7 else knock
-        knock = knock.normalized() * max(knock.length - BRAKING * FIXED_DT, 0)
+        knock = knock.normalized() * max(knock.length - _BRAKING * FIXED_DT, 0)
 
     met = [each.entity for each in bumps] + ([footing.ground] if footing else [])
     met += [each.collider for each in shoves]
     # Sliding along a wall does not hit it at every step, and what shoves a character is not hit at all.
     is_shoved = (freed - carried).length > 1e-4
     if is_shoved or not set(walker.bumped) <= set(met):
-        met += [each for each in around.beside(place) if is_shoved or each in walker.bumped]
+        met += [each for each in around.sweeper.beside(place) if is_shoved or each in walker.bumped]
     if character.lock:
-        place = start + (place - start) * [axis not in character.lock for axis in "xyz"]
+        place = start + (place - start) * _free_axes(character.lock)
     walker.place, walker.footing, walker.bumped = origin + place, footing, list(dict.fromkeys(met))
     walker.pinned_at = walker.place if forced.length else walker.pinned_at
     character.velocity = velocity
@@ -128,33 +141,48 @@ def move_character(
     return place - start
 
 
-def stance_of(walker: CharacterState, character: Character, physics: RapierWorld) -> Stance:
-    ground = physics.solids.get(character.ground or 0)
+def stance_of(walker: CharacterState, character: Character, solids: dict[int, Solid]) -> Stance:
+    ground = solids.get(character.ground or 0)
     return Stance(
         character.mass,
         _HIDDEN.knockback.__get__(character, Character),
-        Vec3(*(axis not in character.lock for axis in "xyz")),
+        _free_axes(character.lock),
         character.grounded,
         0 if ground is None else ground.owner,
         walker.pinned_by,
     )
 
 
-def share_momentum(character: Character, stance: Stance, shove: Shove, physics: RapierWorld) -> float:
+@functools.cache
+def _free_axes(lock: frozenset[str]) -> Vec3:
+    return Vec3(*(axis not in lock for axis in "xyz"))
+
+
+def share_momentum(character: Character, stance: Stance, shove: Shove, bodies: Bodies) -> float:
     """Gives the impulse between the body and the Character."""
-    body, normal, way = physics.bodies[shove.body], shove.normal, stance.way(shove.normal)
+    normal, way = shove.normal, stance.way(shove.normal)
     knock = _HIDDEN.knockback.__get__(character, Character)
     # Walking away softens a blow. Walking into one is stopped by the body, and adds nothing.
     own = (knock + character.platform_velocity).dot(normal) + max(character.velocity.dot(normal), 0)
-    closing = vec(body.velocity_at_point(tuple(shove.point))).dot(normal) - own
+    closing = bodies.velocity(shove.body, shove.point).dot(normal) - own
     if closing <= 0:
         return 0.0
     closing *= 1 + shove.bounce * (closing > 1)
-    gained = closing / (way.dot(way) + stance.mass / physics.resistance(shove.body, shove.point, normal))
-    body.apply_impulse_at_point(tuple(normal * (-gained * stance.mass)), tuple(shove.point), True)
+    gained = closing / (way.dot(way) + stance.mass / _resistance(bodies, shove))
+    bodies.kick(shove.body, normal * (-gained * stance.mass), shove.point)
     _HIDDEN.knockback.__set__(character, knock + way * LEVEL * gained)
     character.velocity += UP * (way.y * gained)
     return float(gained * stance.mass)
+
+
+def _resistance(bodies: Bodies, shove: Shove) -> float:
+    """The mass that the body seems to have, to a push at that point."""
+    speeds = bodies.velocity(shove.body), bodies.spin(shove.body)
+    bodies.set_speeds(shove.body, ZERO, ZERO)
+    bodies.kick(shove.body, shove.normal, shove.point)
+    gained = bodies.velocity(shove.body, shove.point).dot(shove.normal)
+    bodies.set_speeds(shove.body, *speeds)
+    return 1 / max(gained, 1e-12)
 
 
 def _clear_of(shoves: list[Shove], stance: Stance, ride: Vec3, knock: Vec3) -> Vec3:
@@ -167,21 +195,18 @@ def _clear_of(shoves: list[Shove], stance: Stance, ride: Vec3, knock: Vec3) -> V
 
 
 def _ride(
-    walker: CharacterState, origin: Vec3, place: Vec3, physics: RapierWorld, moves: Moves
+    walker: CharacterState, origin: Vec3, place: Vec3, colliders: Colliders, moves: Moves
 ) -> Vec3 | None:
     """How far its ground has carried this point in this step; or None, if it has lost that ground."""
-    if walker.footing is None or (ground := physics.solids.get(walker.footing.ground)) is None:
+    if walker.footing is None or (ground := colliders.solids.get(walker.footing.ground)) is None:
         return None
     if ground.entity in moves.teleported or ground.owner in moves.teleported:
         return None
-    now, then = ground.live.position, isometry(walker.ground_pose)
-    if pose_of(now) == walker.ground_pose:
-        return _ZERO
+    if colliders.pose(ground.entity) == walker.ground_pose:
+        return ZERO
     if ground.entity in moves.between_steps or ground.owner in moves.between_steps:
         walker.uneven_steps = _AVERAGED_STEPS + 1
-    now, then = shifted(now, -origin), shifted(then, -origin)
-    local = then.inverse().transform_point(tuple(place))
-    return vec(now.transform_point(local)) - vec(then.transform_point(local))
+    return colliders.carried(ground.entity, walker.ground_pose, origin, place)
 
 
 def _remember(walker: CharacterState, ride: Vec3 | None) -> None:
@@ -192,7 +217,7 @@ def _remember(walker: CharacterState, ride: Vec3 | None) -> None:
 def _ground_velocity(walker: CharacterState) -> Vec3:
     """Ground that is moved once a frame goes far in some steps and nowhere in others, so that is averaged."""
     rides = walker.rides if walker.uneven_steps else walker.rides[-1:]
-    return sum(rides, _ZERO) / (len(rides) * FIXED_DT)
+    return sum(rides, ZERO) / (len(rides) * FIXED_DT)
 
 
 def _as_wall(normal: Vec3) -> Vec3:
@@ -200,7 +225,7 @@ def _as_wall(normal: Vec3) -> Vec3:
 
 
 def _stride(
-    around: Surroundings, place: Vec3, by: Vec3, sole: float, step: float
+    around: NearbyGeometry, place: Vec3, by: Vec3, sole: float, step: float
 ) -> tuple[Vec3, Footing | None, list[Bump]]:
     """Along the ground, and over what is in the way if that is no higher than a step."""
 
@@ -217,7 +242,7 @@ def _stride(
     return end, around.footing(end, max(step, 2 * by.length, 2 * SKIN)), bumps
 
 
-def _slide_on_foot(around: Surroundings, place: Vec3, by: Vec3) -> tuple[Vec3, list[Bump]]:
+def _slide_on_foot(around: NearbyGeometry, place: Vec3, by: Vec3) -> tuple[Vec3, list[Bump]]:
     """A steep slope or an overhang counts as an upright wall. A plain slide would climb it, or jam."""
     bumps: list[Bump] = []
     wish = by
@@ -235,7 +260,7 @@ def _slide_on_foot(around: Surroundings, place: Vec3, by: Vec3) -> tuple[Vec3, l
     return place, bumps
 
 
-def _is_in_the_way(around: Surroundings, bump: Bump) -> bool:
+def _is_in_the_way(around: NearbyGeometry, bump: Bump) -> bool:
     """A face that is only grazed is not, since rapier's normals are a little off."""
     is_head_on = -bump.remaining.dot(bump.normal * LEVEL) > 0.02 * bump.remaining.length
     return is_head_on and around.is_steep(bump.normal)

@@ -1,48 +1,49 @@
 """Edits contacts while rapier gathers them: at one-way colliders, at Characters and at seams."""
 
-from typing import TYPE_CHECKING, Any
+import math
+from collections.abc import Collection, Mapping
+from typing import Any
 
+from vitrail.components.physics.backend import Shove, Solid, Stance
 from vitrail.framework.ecs.time import FIXED_DT
 from vitrail.framework.math.vec3 import Vec3
-from vitrail.systems.physics.seams import Seams
-from vitrail.systems.physics.shapes import up_of, vec
-from vitrail.systems.physics.shoves import Shove, Stance
-
-if TYPE_CHECKING:
-    from vitrail.systems.physics.rapier_world import ColliderRecord
+from vitrail.systems.physics.rapier.seams import Seams
+from vitrail.systems.physics.rapier.values import vec
+from vitrail.systems.physics.rapier.world import Part
 
 _LEVEL_ENOUGH = 0.5  # the cosine of the steepest top
 _SUNK = 0.03  # metres that a resting body may be within a top
 
 
 class ContactHooks:
-    def __init__(self, seams: Seams, by_handle: "dict[Any, ColliderRecord]") -> None:
+    def __init__(self, seams: Seams, by_handle: dict[Any, Part]) -> None:
         self._seams, self._by_handle = seams, by_handle
-        self.stances: dict[int, Stance] = {}  # by the Character's entity, for the coming step
-        self.shoves: list[Shove] = []  # found in the last step
+        self._stances: Mapping[int, Stance] = {}
+        self.shoves: list[Shove] = []
         # For each collider that a one-way collider held up, how deep in it was.
-        self.sunk: dict[int, float] = {}
+        self._sunk: dict[int, float] = {}
         self._sunk_before: dict[int, float] = {}
 
-    def begin_step(self) -> None:
-        self.shoves, self.sunk, self._sunk_before = [], {}, self.sunk
+    def begin_step(self, stances: Mapping[int, Stance], landed: Collection[int]) -> None:
+        self._sunk_before = self._sunk | dict.fromkeys(landed, math.inf)
+        self._stances, self.shoves, self._sunk = stances, [], {}
 
     def modify_solver_contacts(self, context: Any) -> None:
-        first, second = self._by_handle[context.collider1], self._by_handle[context.collider2]
-        if first.owner in self.stances or second.owner in self.stances:
-            is_first = first.owner in self.stances
+        one, other = self._by_handle[context.collider1], self._by_handle[context.collider2]
+        first, second = one.solid, other.solid
+        if first.owner in self._stances or second.owner in self._stances:
+            is_first = first.owner in self._stances
             self._give_way(context, *((first, second, -1) if is_first else (second, first, 1)))
         elif first.collider.one_way or second.collider.one_way:
-            is_first = first.collider.one_way
-            self._let_through(context, *((first, second, 1) if is_first else (second, first, -1)))
-        elif first in self._seams or second in self._seams:
-            self._seams.modify_solver_contacts(context)
+            self._let_through(context, *((one, second, 1) if first.collider.one_way else (other, first, -1)))
+        elif one in self._seams or other in self._seams:
+            self._seams.smooth(context, one, other)
 
-    def _let_through(self, context: Any, top: "ColliderRecord", other: "ColliderRecord", sign: int) -> None:
+    def _let_through(self, context: Any, top: Part, other: Solid, sign: int) -> None:
         """A one-way collider stops only what comes from above, along its own +Y."""
         if (deepest := _deepest(context)) is None:
             return
-        up = up_of(context.colliders[top.handle])
+        up = vec(context.colliders[top.handle].position.transform_vector((0, 1, 0)))
         first, second = (
             Vec3() if each is None else vec(context.bodies[each].velocity_at_point(deepest.point))
             for each in (context.rigid_body1, context.rigid_body2)
@@ -54,11 +55,11 @@ class ContactHooks:
         if vec(context.normal).dot(up) * sign < _LEVEL_ENOUGH or depth > reach:
             context.clear_solver_contacts()
         else:
-            self.sunk[other.entity] = max(depth, self.sunk.get(other.entity, 0.0))
+            self._sunk[other.entity] = max(depth, self._sunk.get(other.entity, 0.0))
 
-    def _give_way(self, context: Any, own: "ColliderRecord", other: "ColliderRecord", sign: int) -> None:
+    def _give_way(self, context: Any, own: Solid, other: Solid, sign: int) -> None:
         """To rapier a Character cannot be moved at all, so it must not see one that a body would move."""
-        deepest, stance = _deepest(context), self.stances[own.owner]
+        deepest, stance = _deepest(context), self._stances[own.owner]
         handle = context.rigid_body1 if sign > 0 else context.rigid_body2
         if deepest is None or handle is None:
             return
@@ -71,18 +72,9 @@ class ContactHooks:
             nearest = [
                 vec(each.point) for each in context.solver_contacts if each.dist < deepest.dist + _SUNK
             ]
-            point, bounce = sum(nearest, Vec3()) / len(nearest), context.restitution
-            self.shoves.append(
-                Shove(
-                    own.owner,
-                    other.entity,
-                    other.owner,
-                    point,
-                    normal,
-                    speed * FIXED_DT - deepest.dist,
-                    bounce,
-                )
-            )
+            point, depth = sum(nearest, Vec3()) / len(nearest), speed * FIXED_DT - deepest.dist
+            met = own.owner, other.entity, other.owner
+            self.shoves.append(Shove(*met, point, normal, depth, context.restitution))
             context.clear_solver_contacts()
 
 

@@ -8,88 +8,85 @@ rapier's world cannot be queried during its step, so meshes, and scenery that ha
 into a second world. Only those call Python. Which they are is kept in rapier, as their `active_hooks`.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import rapier3d as rapier
 
+from vitrail.components.physics.backend import Solid
 from vitrail.framework.math.vec3 import Vec3
-from vitrail.systems.physics.shapes import ray, vec
-from vitrail.systems.physics.threads import use_one_thread
-
-if TYPE_CHECKING:
-    from vitrail.systems.physics.rapier_world import ColliderRecord
+from vitrail.systems.physics.rapier.values import grown, ray, vec
+from vitrail.systems.physics.rapier.world import Part, RapierWorld
 
 FLUSH = 0.003  # surfaces that are within this of one another count as one
 _PROBE = 0.02  # how far to each side of a seam the surface is looked at
 _PARALLEL = 1 - 1e-6  # the dot product of two normals that agree
 _STALE = 0.02  # an overlap across a seam that is this deep would not be found afresh
 _ASKEW = Vec3(0.36, 0.48, 0.8)  # along no likely seam
-_HOOK = rapier.ActiveHooks.MODIFY_SOLVER_CONTACTS
 
 
 class Seams:
     def __init__(self) -> None:
-        self._attach(rapier.PhysicsWorld())
+        self._world = RapierWorld()
         self._copies: dict[Any, Any] = {}  # a handle in the second world, by the real one
         self._meshes: set[Any] = set()  # the real handles of those that are meshes
-        self.stale: set[Any] = set()  # the handles of bodies' colliders whose contacts must be found afresh
+        self.stale: set[int] = set()  # the colliders of bodies whose contacts must be found afresh
+        self.unsealed: set[int] = set()  # the colliders whose seams are out of date
 
-    def _attach(self, world: Any) -> None:
-        use_one_thread(self, world)
-        self._world, self._queries = world, world.query_pipeline
+    def __contains__(self, part: Part) -> bool:
+        return part.handle in self._copies
 
-    def __getstate__(self) -> Any:
-        return bytes(self._world.snapshot()), self._copies, self._meshes, self.stale
+    def seal(self, world: RapierWorld) -> None:
+        for part in map(world.parts.__getitem__, sorted(self.unsealed)):
+            if not _has_seams(part.solid):
+                self.drop(part)
+                continue
+            among = rapier.QueryFilter.new().exclude_dynamic()
+            near = world.parts_in(grown(part.live.compute_aabb(), FLUSH), among)
+            neighbours = [each for each in near if each is not part and _has_seams(each.solid)]
+            if neighbours or part in self or part.solid.collider.shape == "mesh":
+                for each in [part, *(each for each in neighbours if each not in self)]:
+                    self._copy(each)
+        self.unsealed = set()
+        self._world.raw.step()  # for its queries
 
-    def __setstate__(self, state: Any) -> None:
-        snapshot, self._copies, self._meshes, self.stale = state
-        self._attach(rapier.PhysicsWorld.restore(snapshot))
-
-    def __contains__(self, solid: "ColliderRecord") -> bool:
-        return solid.handle in self._copies
-
-    def copy(self, solid: "ColliderRecord") -> None:
-        """Add a collider, or catch up with its changes. `refresh` must follow."""
-        if solid not in self:
-            self._copies[solid.handle] = self._world.add_collider(rapier.Collider.ball(1))
-            solid.live.active_hooks = _HOOK
-        copy, live = self._world.colliders[self._copies[solid.handle]], solid.live
+    def _copy(self, part: Part) -> None:
+        """Add a collider, or catch up with its changes."""
+        if part not in self:
+            self._copies[part.handle] = self._world.raw.add_collider(rapier.Collider.ball(1))
+            part.live.active_hooks = rapier.ActiveHooks.MODIFY_SOLVER_CONTACTS
+        copy, live = self._world.raw.colliders[self._copies[part.handle]], part.live
         copy.position, copy.collision_groups = live.position, live.collision_groups
-        (self._meshes.add if solid.collider.shape == "mesh" else self._meshes.discard)(solid.handle)
+        (self._meshes.add if part.solid.collider.shape == "mesh" else self._meshes.discard)(part.handle)
         hull = live.shape.as_convex_polyhedron()  # rapier's queries are exact on triangles, and not on hulls
         copy.shape = live.shape if hull is None else rapier.SharedShape.trimesh(*hull.to_trimesh())
 
-    def drop(self, solid: "ColliderRecord") -> None:
-        if solid in self:
-            self._meshes.discard(solid.handle)
-            self._world.remove_collider(self._copies.pop(solid.handle))
-            solid.live.active_hooks = rapier.ActiveHooks.empty()
+    def drop(self, part: Part) -> None:
+        if part in self:
+            self._meshes.discard(part.handle)
+            self._world.raw.remove_collider(self._copies.pop(part.handle))
+            part.live.active_hooks = rapier.ActiveHooks.empty()
 
-    def refresh(self) -> None:
-        self._world.step()
+    def forget(self, part: Part) -> None:
+        self.drop(part)
+        self.unsealed.discard(part.solid.entity)
+        self.stale.discard(part.solid.entity)
 
-    def modify_solver_contacts(self, context: Any) -> None:
-        """rapier calls this for each contact with a collider that was copied."""
+    def smooth(self, context: Any, first: Part, second: Part) -> None:
+        """For each contact with a collider that was copied."""
         contacts = context.solver_contacts
         if not contacts:
             return
-        is_first = context.collider1 in self._copies
-        scenery, mover = (
-            (context.collider1, context.collider2) if is_first else (context.collider2, context.collider1)
-        )
-        sign, others = (
-            1.0 if is_first else -1.0,
-            rapier.QueryFilter.new().exclude_collider(self._copies[scenery]),
-        )
+        is_first = first.handle in self._copies
+        scenery, mover, sign = (first.handle, second, 1.0) if is_first else (second.handle, first, -1.0)
+        others = rapier.QueryFilter.new().exclude_collider(self._copies[scenery])
+        queries = self._world.raw.query_pipeline
         points = [each.point if is_first else each.point2 for each in contacts]
         # A mesh's own triangles have seams too. rapier smooths those, but for a few that stop a body dead.
         is_suspect = scenery in self._meshes and -0.9 < context.normal.y * sign < 0.1
-        if not is_suspect and not all(
-            self._queries.project_point(p, True, others, 2 * FLUSH) for p in points
-        ):
+        if not is_suspect and not all(queries.project_point(p, True, others, 2 * FLUSH) for p in points):
             return  # most contacts end here, since they are not where two colliders meet
 
-        body = context.colliders[mover]
+        body = context.colliders[mover.handle]
         solid = rapier.QueryFilter.new().groups(body.collision_groups)
         point, normal = sum(map(vec, points), Vec3()) / len(points), vec(context.normal) * sign
         plane = self._flat_surface(point, normal, vec(body.compute_aabb().center), solid)
@@ -99,25 +96,23 @@ class Seams:
         # rapier keeps a contact for as long as a body moves straight along its normal, however deep. One
         # that met a seam face on would be held up by its front edge alone, and so sit down.
         if abs(up.dot(normal)) < 0.1 and min(each.dist for each in contacts) < -_STALE:
-            self.stale.add(mover)
+            self.stale.add(mover.solid.entity)
         context.normal = tuple(up * sign)
         for index, each in enumerate(contacts):
             on_body = vec(each.point2 if is_first else each.point)
             height = (on_body - origin).dot(up)
             ends = tuple(on_body - up * height), tuple(on_body)
-            first, second = ends if is_first else ends[::-1]
-            context.set_solver_contact(index, point=first, point2=second, dist=height)
+            on_first, on_second = ends if is_first else ends[::-1]
+            context.set_solver_contact(index, point=on_first, point2=on_second, dist=height)
 
     def _flat_surface(self, point: Vec3, normal: Vec3, centre: Vec3, solid: Any) -> tuple[Vec3, Vec3] | None:
         """The point and the normal of a surface that runs on, flat and unbroken, over this contact."""
-        for aside in (
-            _ASKEW,
-            -_ASKEW,
-            normal,
-        ):  # a look at the seam itself could find an edge or a buried face
+        queries = self._world.raw.query_pipeline
+        # A look at the seam itself could find an edge or a buried face.
+        for aside in (_ASKEW, -_ASKEW, normal):
             way = (point + aside * _PROBE - centre).normalized()
             reach = (point - centre).length + 4 * _PROBE
-            found = self._queries.cast_ray_and_get_normal(ray(centre, way), reach, True, solid)
+            found = queries.cast_ray_and_get_normal(ray(centre, way), reach, True, solid)
             if not found or not found[1].time_of_impact:
                 continue
             origin, up = centre + way * found[1].time_of_impact, vec(found[1].normal)
@@ -130,11 +125,16 @@ class Seams:
             above, across = point + up * (depth + FLUSH), (normal - up * normal.dot(up)).normalized()
             ends = above + across * _PROBE, above - across * _PROBE
             # A wall or a step would stop a ray that skims the surface, and a cliff leaves one end in the air.
-            is_blocked = self._queries.cast_ray(ray(ends[0], -across), 2 * _PROBE, True, solid)
+            is_blocked = queries.cast_ray(ray(ends[0], -across), 2 * _PROBE, True, solid)
             if not is_blocked and all(self._is_just_above(each, up, solid) for each in ends):
                 return origin, up
         return None
 
     def _is_just_above(self, point: Vec3, up: Vec3, solid: Any) -> bool:
-        nearest = self._queries.project_point(tuple(point), True, solid, 2 * FLUSH)
+        nearest = self._world.raw.query_pipeline.project_point(tuple(point), True, solid, 2 * FLUSH)
         return nearest is not None and (point - vec(nearest[1].point)).dot(up) > FLUSH / 10
+
+
+def _has_seams(solid: Solid) -> bool:
+    """Only scenery with flat faces has: between its triangles, or against more of the same."""
+    return solid.collider.shape in ("box", "convex", "mesh") and solid.is_scenery

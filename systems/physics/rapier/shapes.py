@@ -1,65 +1,24 @@
-"""Between Vitrail's values and rapier's. A pose is seven numbers: a position, then x, y, z, w."""
+"""rapier's shape for each Collider, and the smaller pieces of it that sweeps meet."""
 
 from collections.abc import Iterable
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
 import rapier3d as rapier
 
-from vitrail.components.physics.collider import LAST_LAYER, Collider, geometry_of, height_field_of
+from vitrail.components.physics.collider import Collider, geometry_of, height_field_of
 from vitrail.framework.math.hull import hull_triangles
 from vitrail.framework.math.matrices import Floats, frozen
-from vitrail.framework.math.vec3 import Vec3
+from vitrail.systems.physics.rapier.values import vec
 
-QUERY_BIT = 1 << (LAST_LAYER + 1)
 _THINNEST = 1e-4  # a tween may take a scale through zero
 _THIN = 0.02  # a hull's thickness, as a share of its length
 _WIDEST_HULL, _WIDEST_POLYGON = 500.0, 5.0  # metres
 _FINE_EDGE = 16.0  # metres: a sweep against a triangle this long is good to a millimetre
 _MOST_PIECES = 50_000  # roughly, of one mesh that is cut finely
-_POSITION = attrgetter("position")
 
 
-def isometry(pose: Iterable[float]) -> Any:
-    x, y, z, i, j, k, w = map(float, pose)
-    return rapier.Isometry3((x, y, z), rapier.Rotation3(w, i, j, k))
-
-
-def pose_of(pose: Any) -> tuple[float, ...]:
-    return *pose.translation.to_tuple(), *pose.rotation.to_tuple()
-
-
-def vec(vector: Any) -> Vec3:
-    return tuple.__new__(Vec3, vector.to_tuple())
-
-
-def shifted(pose: Any, by: Vec3) -> Any:
-    return rapier.Isometry3(tuple(vec(pose.translation) + by), pose.rotation) if any(by) else pose
-
-
-def up_of(collider: Any) -> Vec3:
-    return vec(collider.position.transform_vector((0, 1, 0)))
-
-
-def grown(bounds: Any, margin: float) -> Any:
-    corner = margin, margin, margin
-    return rapier.Aabb(tuple(vec(bounds.mins) - corner), tuple(vec(bounds.maxs) + corner))
-
-
-def poses_of(bodies: Iterable[Any]) -> Floats:
-    """rapier has no bulk access, and its serialised poses are three times as quick to get as its tuples."""
-    data = b"".join(map(rapier.Isometry3.to_bytes, map(_POSITION, bodies)))
-    return np.frombuffer(data, "<f4").reshape(-1, 9)[:, [6, 7, 8, 2, 3, 4, 5]]  # after two words of header
-
-
-def groups(memberships: int, layers: Iterable[int], extra: int = 0) -> Any:
-    return rapier.InteractionGroups(
-        rapier.Group(memberships), rapier.Group(sum(1 << each for each in layers) | extra)
-    )
-
-
-def shape_of(collider: Collider, scale: Iterable[float] = (1, 1, 1)) -> Any:
+def shape_of(collider: Collider, scale: Iterable[float]) -> Any:
     """A sphere or a capsule stays round, and takes the largest scale across it."""
     factors = np.array([each if abs(each) > _THINNEST else _THINNEST for each in scale], np.float32)
     x, y, z = np.abs(factors * collider.size / 2).tolist()
@@ -155,11 +114,3 @@ def upward_triangles(shape: Any) -> Floats:
 def _edge_lengths(triangles: Floats) -> Any:
     """From each corner to the next."""
     return np.linalg.norm(np.roll(triangles, -1, axis=1).astype(float) - triangles, axis=2)
-
-
-def ray(origin: Iterable[float], direction: Iterable[float]) -> Any:
-    return rapier.Ray(tuple(origin), tuple(direction))
-
-
-def cast_options(reach: float) -> Any:
-    return rapier.ShapeCastOptions(reach, 0.0, True, True)
