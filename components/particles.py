@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 from vitrail.framework import checks
-from vitrail.framework.ecs.columnar import Columnar, with_values
+from vitrail.framework.ecs.columnar import Columnar, hidden_fields, with_values
 from vitrail.framework.ecs.fields import FloatField, ObjectField
 from vitrail.framework.graphics.atlas import Blending
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math import vec3
 from vitrail.framework.math.color import Color, ColorLike, parse_color
+from vitrail.framework.math.matrices import Matrix, compose
+from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 from vitrail.framework.reflection.data import field_data
 from vitrail.framework.reflection.registry import register_type
@@ -106,9 +108,17 @@ class Emitter(Columnar):
         return with_values(Emitter(**fields), {"owed": owed}, "_owed")
 
 
+OWED = hidden_fields(Emitter).owed
+
+
 @register_type(role="runtime")
 class Bursts(list[tuple[Particles, Any]]):
     """A resource, while there are any particles. It has those that `burst` has asked for in this frame."""
+
+
+def cone_axes(kind: Particles) -> Matrix:
+    """It turns +Z to their `direction`."""
+    return compose((0, 0, 0), Quat.looking(kind.direction), (1, 1, -1))[:3, :3]
 
 
 def _span(name: str, value: Any, least: float) -> tuple[float, ...]:

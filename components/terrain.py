@@ -7,10 +7,11 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from vitrail.components.physics.collider import Collider, height_field_of, options_of, terrain_collider
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.asset_store import find_asset, load_now
-from vitrail.framework.ecs.columnar import Columnar, Many, handle_with, with_values
+from vitrail.framework.ecs.columnar import Columnar, Many, handle_with, hidden_fields, with_values
 from vitrail.framework.ecs.fields import BoolField, FloatField, IntField, ObjectField
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.files import PathLike
@@ -87,7 +88,7 @@ class Terrain(Columnar):
     @checks.keywords
     def paint(self, textures: Sequence[Texture], blend: ArrayLike | Texture | None = None) -> None:
         """Replace its textures. `blend` is (rows, columns, textures), or an image with a channel for each."""
-        count = len(type(self)._textures.parse(textures))
+        count = len(HIDDEN.textures.parse(textures))
         if (blend is None) == (count > 1):
             raise ArgumentError("A Terrain takes a blend if it has several textures, and only then.")
         self._blend, self._textures = [] if blend is None else [_weights(blend, count)], textures
@@ -178,6 +179,18 @@ class Terrain(Columnar):
     @classmethod
     def _load_(cls, **options: Any) -> Self:
         return with_values(handle_with(cls, {}), options)
+
+
+HIDDEN = hidden_fields(Terrain)
+
+
+def collider_for(terrain: Terrain, like: Collider | None) -> Collider:
+    """Its heights as they are now, with the options of another Collider."""
+    return terrain_collider(HIDDEN.field.stored(terrain), options_of(like))
+
+
+def ground_of(collider: Collider | None) -> HeightField | None:
+    return None if collider is None else height_field_of(collider)
 
 
 def _finite(name: str, value: Any) -> Array:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from vitrail.framework import checks
 from vitrail.framework.asset_store import current_store, find_asset, is_our_file, load_now
@@ -41,12 +41,21 @@ def _reader_for(path: Path) -> tuple[Any, ...]:
     return (readers_of(path.suffix) or readers_of(OTHERS))[-1]
 
 
-def load_asset(path: PathLike) -> Any:
+@checks.keywords
+def load_asset(
+    path: PathLike, *, reader: Callable[..., object] | None = None, options: tuple[Hashable, ...] = ()
+) -> Any:
     """Read a model, a sound, an image, or a file of a kind that was given to `register_reader`.
 
     A file gives the same object each time, until it changes. A bad one raises AssetError.
+    With a `reader`, that is called as `reader(context, *options)`, whatever the suffix.
     """
     found = find_asset(path)
+    if reader is not None or options:
+        checks.function(
+            "The reader", reader, "context", *map(str, checks.instance("options", options, tuple))
+        )
+        return load_now(found, cast(Any, reader), *options)
     try:
         return load_now(found, *_reader_for(found))
     except AssetError as error:

@@ -38,6 +38,26 @@ class Poses:
     origins: Floats  # (3, rows)
     stretch: Floats  # the most that each matrix lengthens a vector, or a little more
     mirrored: NDArray[np.bool_] | None  # None if no row is
+    _internal = "matrices mirrored origins stretch"
+
+    @property
+    def array(self) -> Floats:
+        """The top three rows of each world matrix, of shape (rows, 3, 4)."""
+        return self.matrices.array
+
+    def take(self, rows: NDArray[np.intp]) -> "Poses":
+        """Those of some rows, which may repeat."""
+        mirrored = None if self.mirrored is None else self.mirrored[rows]
+        return Poses(Matrices(self.matrices.take(rows)), self.origins[:, rows], self.stretch[rows], mirrored)
+
+
+def poses_of(matrices: Floats) -> Poses:
+    bounds = _bounds(np.ascontiguousarray(matrices.transpose(1, 2, 0)), np.ones(len(matrices), bool))
+    return _bounded(Matrices(np.ascontiguousarray(matrices)), bounds)
+
+
+def _bounded(matrices: Matrices, bounds: Floats) -> Poses:
+    return Poses(matrices, bounds[:3], bounds[3], bounds[4] > 0 if bounds[4].max() else None)
 
 
 class WorldMatrices(Transient):
@@ -251,7 +271,7 @@ class _Propagation:
             return known[:2]  # one moving tree must not make every other look changed
         else:
             matrices = Matrices(values)
-        return Poses(matrices, bounds[:3], bounds[3], bounds[4] > 0 if bounds[4].max() else None), bounds
+        return _bounded(matrices, bounds), bounds
 
 
 def _rows_written(block: Block, since: int) -> NDArray[np.intp] | slice:

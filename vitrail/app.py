@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from vitrail.components.command_buffer import CommandBuffer
 from vitrail.components.environment import Environment
+from vitrail.components.ui.theme import Theme
 from vitrail.features import FEATURES, feature_names
 from vitrail.framework import checks
 from vitrail.framework.asset_store import AssetScope
-from vitrail.framework.ecs.resources import by_class
+from vitrail.framework.ecs.resources import Closeable, by_class
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.time import FIXED_DT, Time
 from vitrail.framework.engine.app import BaseApp
@@ -108,6 +109,7 @@ class App(BaseApp):
         window.vsync, window.max_fps = vsync, max_fps
         self._device, desktop = open_backend(backend, size, title, input)
         world.resources.add(Environment())
+        world.resources.add(Theme())
         self._tools = tools = Toolbox(input)
         self._window = WindowDriver(
             world, desktop, lambda: world.input.mouse_captured and not tools.frees_mouse
@@ -257,8 +259,8 @@ class App(BaseApp):
                     if part is not None:
                         closing.callback(part.close)
                 for each in by_class(self._world.resources).values():
-                    if hasattr(type(each), "_close_"):
-                        closing.callback(each._close_)
+                    if isinstance(each, Closeable):
+                        closing.callback(each.close)
 
     def __enter__(self) -> Self:
         return self

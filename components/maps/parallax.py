@@ -2,7 +2,7 @@
 
 from typing import Any, Self
 
-from vitrail.framework.ecs.columnar import Columnar, with_values
+from vitrail.framework.ecs.columnar import Columnar, hidden_fields, with_values
 from vitrail.framework.ecs.fields import FloatField, Vec3Field
 from vitrail.framework.reflection.data import field_data
 from vitrail.framework.reflection.registry import register_type
@@ -27,3 +27,6 @@ class Parallax(Columnar):
     @classmethod
     def _load_(cls, **options: Any) -> Self:
         return with_values(cls(), options, "_shift")
+
+
+SHIFT = hidden_fields(Parallax).shift

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
-from vitrail.framework.ecs.columnar import Columnar, handle_with, with_values
+from vitrail.framework.ecs.columnar import Columnar, handle_with, hidden_fields, with_values
 from vitrail.framework.ecs.fields import BoolField, ColorField, FloatField, IntField, ObjectField
 from vitrail.framework.graphics.atlas import Atlas
 from vitrail.framework.maps.grid import FARTHEST, NO_TILES, NUMBER, TileGrid, records
@@ -118,10 +118,18 @@ class TileLayer(Columnar):
     @classmethod
     def _load_(cls, **options: Any) -> Self:
         layer = with_values(handle_with(cls, {}), options, *_SAVED)
-        numbers = layer._grid.all()[:, NUMBER]
-        if len(numbers) and not 0 <= numbers.min() <= numbers.max() < len(layer._tileset):
+        tileset, grid, *_ = (each.stored(layer) for each in MAKE_UP)
+        numbers = grid.all()[:, NUMBER]
+        if len(numbers) and not 0 <= numbers.min() <= numbers.max() < len(tileset):
             raise ValueError("it has a tile that its tileset lacks")
         return layer
+
+
+MAKE_UP = tuple(getattr(hidden_fields(TileLayer), each[1:]) for each in _SAVED)  # those fields, in that order
+
+
+def made_up(parts: tuple[Tileset, TileGrid, float, float, TileLayout], options: Any) -> TileLayer:
+    return with_values(handle_with(TileLayer, dict(zip(_SAVED, parts, strict=True))), options)
 
 
 @register_type(name="TileCollider", role="component")

@@ -192,17 +192,16 @@ def options_of(collider: Collider | None) -> Any:
     return {} if collider is None else {name: getattr(collider, name) for name in Options.__annotations__}
 
 
-class ColliderSources(dict[type, Callable[..., None]], Transient):
-    """A resource. For a component whose Collider is made from it, a function of the world that makes those.
+class ColliderSources(list[tuple[frozenset[type], Callable[[Any], object]]], Transient):
+    """A resource: functions of the world that make Colliders, each with the classes that it `needs`.
 
-    The key may also be a resource, for a function that has to clear up once the last such component has gone.
     Whoever is about to look at colliders calls `update_all`, and so sees what has just been edited.
     """
 
     def update_all(self, world: Any, present: Collection[type]) -> None:
-        needed = [update for kind, update in self.items() if kind in present or kind in world.resources]
-        for update in dict.fromkeys(needed):
-            update(world)
+        for needs, update in self:
+            if not needs.isdisjoint(present) or any(map(world.resources.__contains__, needs)):
+                update(world)
 
 
 def _make(shape: str, size: Any, geometry: Geometry | None, options: Options) -> Collider:

@@ -50,6 +50,15 @@ class Resources(checks.Strict, Transient):
         return kind in self._items
 
 
+class Closeable(Transient):
+    """A base for a resource that holds a thread, a file or a device. Its App calls `close` as it closes."""
+
+    __slots__ = ()
+
+    def close(self) -> None:
+        raise NotImplementedError(f"{type(self).__name__} is Closeable, and so needs a `close` method.")
+
+
 def by_class(resources: Resources) -> dict[type, Any]:
     """The dictionary behind them, for the schedule, checkpoints and tools. It has Vitrail's own state too."""
     return resources._items  # noqa: SLF001  (games are not offered a list of that state)

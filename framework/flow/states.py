@@ -187,6 +187,11 @@ class States(checks.Strict, Transient):
     def current(self) -> str | None:
         return self._stack.entered[-1].name if self._stack.entered else None
 
+    @property
+    def switches(self) -> int:
+        """How many have happened, for a feature that clears up at each, as particles do."""
+        return self._stack.switches
+
     @_name_may_be_an_argument
     def switch(self, name: str, /, **arguments: Any) -> None:
         """Leave every state, and enter this one. Switching to the current one restarts it.

@@ -61,7 +61,7 @@ class Atlas(checks.Guarded):
         "sampler",
         "uvs",
     )
-    _internal = "alpha as_drawn mesh quads rects sampler uvs with_blend_mode"
+    _internal = "alpha as_drawn mesh of_cards quads rects sampler uvs with_blend_mode"
     alpha: Blending | BlendMode
     sampler: Sampler
     mesh: Mesh
@@ -108,7 +108,7 @@ class Atlas(checks.Guarded):
         is_cut = bool((high - low != texture.size).any())
         inset = (0.5 if filter == "linear" else 0.01) * is_cut
         uvs = np.hstack([low + inset, high - low - 2 * inset]) / np.tile(texture.size, 2)
-        mesh = card_mesh(uvs, quads, texture.name, texture if is_cut else None)
+        mesh = _card_mesh(uvs, quads, texture.name, texture if is_cut else None)
         self._set(rects=rects, uvs=uvs, quads=quads, mesh=mesh)
 
     @property
@@ -132,6 +132,13 @@ class Atlas(checks.Guarded):
     def with_blend_mode(self, mode: BlendMode) -> "Atlas":
         return Atlas(self._texture, **self._options | {"alpha": mode})
 
+    @classmethod
+    def of_cards(cls, texture: Texture, uvs: NDArray[Any], quads: NDArray[Any]) -> "Atlas":
+        """Its frames each have a size and a middle of their own, as glyphs do. It cannot be saved."""
+        atlas = cls(texture)
+        atlas._set(uvs=uvs, quads=quads, mesh=_card_mesh(uvs, quads, texture.name, texture))
+        return atlas
+
     def _save_(self) -> dict[str, Any]:
         return {"texture": self._texture, **plain(self._options)}
 
@@ -152,7 +159,7 @@ def whole_atlas(texture: Texture) -> Atlas:
     return _wholes.get(key) or _wholes.setdefault(key, Atlas(texture))
 
 
-def card_mesh(uvs: NDArray[Any], quads: NDArray[Any], name: str, atlas: Texture | None) -> Mesh:
+def _card_mesh(uvs: NDArray[Any], quads: NDArray[Any], name: str, atlas: Texture | None) -> Mesh:
     """A quad that each instance cuts to a frame: a corner and size in UVs; a size and middle in units."""
     table = lookup_table(np.hstack([uvs, quads]).reshape(-1, 4), "frames")
     return shared_mesh(replace(make_geometry(*shapes.quad()), frames=table, atlas=atlas), name)

@@ -7,8 +7,9 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from vitrail.framework.ecs.resources import Resources, resource_or_new
 from vitrail.framework.errors import WarnOnce
-from vitrail.framework.graphics.atlas import card_mesh
+from vitrail.framework.graphics.atlas import Atlas
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.matrices import Floats
 from vitrail.framework.text.font_files import Fonts
@@ -29,7 +30,8 @@ _Part: TypeAlias = Literal["picture", "outlined", "bare"]
 class OutlinedGlyphs:
     """White with a dark outline, or in the colours that they have. A line of text is one unit tall."""
 
-    def __init__(self, font: Fonts, weight: float | None, missing: MissingGlyphs) -> None:
+    def __init__(self, resources: Resources, font: Fonts, weight: float | None) -> None:
+        missing = resource_or_new(resources, MissingGlyphs)
         self._style, self._missing, self._warn = TextStyle(_SIZE, font, weight=weight), missing, WarnOnce()
         self._numbers: dict[tuple[Face, int, _Part], int] = {(self._style.face_for(" "), 0, "outlined"): 0}
         self._inks: dict[tuple[Face, int], tuple[bool, bool]] = {}
@@ -59,7 +61,7 @@ class OutlinedGlyphs:
         return np.array(rows, np.float32).reshape(-1, 4)
 
     def publish(self) -> None:
-        """Draw the glyphs that are new. They get a new texture and mesh, since past frames hold the old."""
+        """Draw the glyphs that are new. They get a new atlas, since past frames hold the old."""
         if len(self._quads) == len(self._numbers):
             return
         size = _ACROSS * _CELL, -(-len(self._numbers) // _ACROSS) * _CELL
@@ -68,9 +70,8 @@ class OutlinedGlyphs:
         for glyph, (x, y) in list(zip(self._numbers, corners.tolist(), strict=True))[len(self._quads) :]:
             self._pixels[y : y + _CELL, x : x + _CELL], quad = _cell(*glyph)
             self._quads.append(quad)
-        self.texture = Texture(self._pixels, name="letters")
         uvs = np.hstack([corners, np.full_like(corners, _CELL)]) / np.tile(size, 2)
-        self.mesh = card_mesh(uvs, np.array(self._quads), "letters", self.texture)
+        self.atlas = Atlas.of_cards(Texture(self._pixels, name="letters"), uvs, np.array(self._quads))
 
     def _parts(self, face: Face, glyph: int, is_outlined: bool) -> tuple[_Part, ...]:
         if face.has_colours:

@@ -72,9 +72,7 @@ class SceneryWatch:
         self, sources: Sequence[Renderables], layers: int, spacing: float, warn: WarnOnce
     ) -> Scenery | None:
         """The scenery, if it is not as it was at the last look."""
-        meshes = [
-            each.stand_in or each for each in sources if each.entities is not None and not each.is_billboard
-        ]
+        meshes = [each.stand_in or each for each in sources if not each.is_billboard]
         looked_at = meshes, layers, [*map(_versions, self._materials)]
         if looked_at == self._looked_at and self._is_calm:
             return None
@@ -176,7 +174,10 @@ def _gather(
         ]
     rows = Rows(*map(np.concatenate, zip(*parts, strict=True)))
     usable = np.flatnonzero(np.isfinite(rows.matrices).all(axis=(1, 2)) & (rows.radii > 0))
-    return rows.taking(usable[rows.entities[usable].argsort()]), list(kinds)
+    rows = rows.taking(usable[rows.entities[usable].argsort(kind="stable")])
+    # Rows are followed from one look to the next by these numbers, so an entity's further rows get their own.
+    further = np.arange(len(rows.entities)) - rows.entities.searchsorted(rows.entities)
+    return rows._replace(entities=rows.entities + (further << 40)), list(kinds)
 
 
 def _boxes(rows: Rows, kinds: list[tuple[Geometry, Material]]) -> Floats:

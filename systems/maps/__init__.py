@@ -1,53 +1,46 @@
 """Tile maps: their files, their colliders, their parallax and their pictures."""
 
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
-from vitrail.components.maps.parallax import Parallax
-from vitrail.components.maps.tile_layer import TileCollider, TileLayer
-from vitrail.components.physics.collider import ColliderSources
-from vitrail.framework.assets import register_reader
-from vitrail.framework.ecs.resources import resource_or_new
-from vitrail.framework.engine.app import BaseApp
-from vitrail.framework.engine.world import World
-from vitrail.framework.graphics.sampler import Filter
-from vitrail.framework.loading import LoadContext
-from vitrail.systems.render.extract.scene import Scene
+from vitrail import LoadContext, Parallax, TileLayer, World, register_reader
+from vitrail.components.maps.tile_layer import TileCollider
+from vitrail.extend import Extraction, add_collider_source, add_renderables
+
+if TYPE_CHECKING:
+    from vitrail import App
 
 
-def install(app: BaseApp) -> None:
-    app.add_system(
-        fit_colliders, "fixed", after="game", before="physics", needs=(TileLayer, TileCollider), name="tiles"
-    )
-    app.add_system(shift_layers, "last", after="game", needs=Parallax, name="parallax")
-    app.world.resources[ColliderSources].update(dict.fromkeys((TileLayer, TileCollider), fit_colliders))
-    app.world.resources[Scene].extractors[TileLayer] = _extract
+def install(app: "App") -> None:
+    add_collider_source(app, _fit_colliders, needs=(TileLayer, TileCollider), name="tiles")
+    app.add_system(_shift_layers, "last", after="game", needs=Parallax, name="parallax")
+    add_renderables(app, _batches, needs=TileLayer)
 
 
-def fit_colliders(world: World, dt: float = 0.0) -> None:
+def _fit_colliders(world: World) -> None:
     from vitrail.systems.maps.colliders import TileColliders
 
-    resource_or_new(world.resources, TileColliders).fit(world)
+    (world.resources.get(TileColliders) or world.resources.add(TileColliders())).fit(world)
 
 
-def shift_layers(world: World, dt: float) -> None:
+def _shift_layers(world: World, dt: float) -> None:
     from vitrail.systems.maps.parallax import follow_camera
 
     follow_camera(world)
 
 
-def _extract(world: World, scene: Any) -> Any:
+def _batches(world: World, extraction: Extraction) -> Any:
     from vitrail.systems.maps.drawing import visible_tiles
 
-    return visible_tiles(world, scene)
+    return visible_tiles(world, extraction)
 
 
-def read_map(context: LoadContext, filter: Filter) -> Any:
+def read_map(context: LoadContext, filter: Literal["linear", "nearest"]) -> Any:
     from vitrail.framework.formats.maps import ldtk, tiled
     from vitrail.systems.maps.tile_map import TileMap
 
-    read = ldtk.read_ldtk if context.path.suffix.lower() == ".ldtk" else tiled.read_tiled
-    return TileMap(Path(context.path), read(context, filter))
+    if (suffix := context.path.suffix.lower()) not in (".tmx", ".tmj", ".json", ".ldtk"):
+        raise context.error("a map's name must end in one of .tmx, .tmj, .json, .ldtk")
+    return TileMap(context.path, (ldtk.read_ldtk if suffix == ".ldtk" else tiled.read_tiled)(context, filter))
 
 
 register_reader(read_map, ".tmx", ".tmj", ".ldtk", options=("nearest",))

@@ -8,32 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vitrail.components.maps.tile_layer import TileCollider, TileLayer
-from vitrail.components.physics.collider import Collider
-from vitrail.components.transform import Transform
-from vitrail.framework.ecs.block import ENTITY
-from vitrail.framework.ecs.columnar import hidden_fields
-from vitrail.framework.ecs.rows import equal_runs
-from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.engine.world import World
-from vitrail.framework.graphics.mesh import Mesh
+from vitrail import Collider, Mesh, TileLayer, Transform, World
+from vitrail.components.maps.tile_layer import MAKE_UP, TileCollider
+from vitrail.extend import Transient, blocks, group_rows, next_tick
 from vitrail.framework.maps.grid import COLUMN, DIAGONAL, FLIP_X, FLIP_Y, NUMBER, ROW, TURNS, Chunk
 from vitrail.framework.maps.layout import SQUARES, TileLayout
 from vitrail.framework.maps.tileset import Tileset
 from vitrail.framework.math.outlines import edges_and_triangles, extruded, merged, rectangle
-from vitrail.framework.reflection.registry import Transient
 
 Array = NDArray[Any]
 
-_HIDDEN = hidden_fields(TileLayer)
-_LAYOUT = _HIDDEN.grid, _HIDDEN.tileset, _HIDDEN.layout, _HIDDEN.cell_width, _HIDDEN.cell_height
-_OPTIONS = (
-    TileLayer.solid,
-    TileLayer.one_way,
-    TileLayer.collides,
-    TileLayer.friction,
-    TileLayer.collider_layer,
-)
+_OPTIONS = "solid", "one_way", "collides", "friction", "collider_layer"
+_FIELDS = *MAKE_UP, *(getattr(TileLayer, each) for each in _OPTIONS)
 _REGION = 10  # chunks. An edit makes one region anew. Few maps are larger, so few have even this seam
 _SQUARE = [each + 0.5 for each in edges_and_triangles([rectangle(1, 1)])]
 _NONE, _SOLID, _ONE_WAY = range(3)
@@ -43,65 +29,49 @@ class TileColliders(Transient):
     """It only remembers what it has looked at. What each collider was made from is on its entity."""
 
     def __init__(self) -> None:
-        self._stamp: object = None
-        self._seen: dict[int, object] = {}
+        self._tick = 0
+        self._seen: tuple[object, object] = None, None
 
     def fit(self, world: World) -> None:
-        storage = world.resources[Storage]
-        blocks, fields = storage.blocks(TileLayer), (*_LAYOUT, *_OPTIONS)
-        if (
-            stamp := (storage.restored_at, [(each, each.changed_at(*fields)) for each in blocks])
-        ) != self._stamp:
-            before, self._seen = self._seen, {}
-            rows = (
-                row
-                for each in blocks
-                for row in zip(*(each.read(field).tolist() for field in (ENTITY, *fields)), strict=True)
-            )
-            for entity, *facts in sorted(rows):
-                if before.get(entity) != (facts, storage.restored_at) and entity in world:
+        if (seen := _changes(world)) != self._seen:
+            # If colliders have come or gone by another hand, as by a restore, any layer's may be out of date.
+            since = self._tick if seen[1] == self._seen[1] else 0
+            changed = [each.entities[each.changed_rows(since, *_FIELDS)] for each in blocks(world, TileLayer)]
+            for entity in sorted(np.concatenate([np.empty(0, int), *changed]).tolist()):
+                if world.has(entity, TileLayer):
                     _fit(world, entity, world.get(entity, TileLayer))
-                self._seen[entity] = facts, storage.restored_at
-            marked = [each for each, _ in world.query(TileCollider)]
-            world.despawn_many([each for each in marked if world.parent(each) not in self._seen])
-            self._stamp = stamp
+            parents = {each: world.parent(each) for each, _ in world.query(TileCollider)}
+            world.despawn_many(
+                [each for each, up in parents.items() if not (up and world.has(up, TileLayer))]
+            )
+            self._seen, self._tick = _changes(world), next_tick()
+
+
+def _changes(world: World) -> tuple[object, object]:
+    layers = [(each, each.changed_at(*_FIELDS)) for each in blocks(world, TileLayer)]
+    return layers, [(each, each.changed_at(TileCollider.made_from)) for each in blocks(world, TileCollider)]
 
 
 def _fit(world: World, entity: int, layer: TileLayer) -> None:
-    roles, regions, existing = (
-        _roles(layer),
-        defaultdict[Any, list[Chunk]](list),
-        defaultdict[Any, list[int]](list),
-    )
-    for (column, row), chunk in sorted(layer._grid.chunks.items()) if roles.any() else ():
+    tileset, grid, *cell, layout = (each.stored(layer) for each in MAKE_UP)
+    regions, existing = defaultdict[Any, list[Chunk]](list), defaultdict[Any, list[int]](list)
+    roles = _roles(layer, tileset)
+    for (column, row), chunk in sorted(grid.chunks.items()) if roles.any() else ():
         regions[(column + 1) // _REGION, (row + 1) // _REGION].append(chunk)
     for child in world.children(entity):
         if world.has(child, TileCollider):
             mark = world.get(child, TileCollider)
             existing[(mark.column, mark.row), mark.made_from].append(child)
     options: Any = {"friction": layer.friction, "layer": layer.collider_layer}
-    shapes: Any = (
-        layer._cell_width,
-        layer._cell_height,
-        [each.shapes for each in layer._tileset.facts.values()],
-    )
-    if layer._layout != SQUARES:
-        shapes = *shapes, layer._layout
+    shapes = *cell, [each.shapes for each in tileset.facts.values()], *([] if layout == SQUARES else [layout])
     for region, chunks in regions.items():
-        made_from = (
-            zlib.crc32(repr(([each.checksum for each in chunks], options, shapes)).encode() + roles.tobytes())
-            >> 1
-        )
-        if existing.pop((region, made_from), None) is None:
-            tiles, cell = (
-                np.concatenate([each.tiles for each in chunks]),
-                np.array([layer._cell_width, layer._cell_height]),
-            )
+        facts = repr(([each.checksum for each in chunks], options, shapes)).encode() + roles.tobytes()
+        if existing.pop((region, made_from := zlib.crc32(facts) >> 1), None) is None:
+            tiles = np.concatenate([each.tiles for each in chunks])
             for role in (_SOLID, _ONE_WAY):
                 if len(own := tiles[roles[tiles[:, NUMBER]] == role]):
-                    edges, triangles = map(
-                        np.concatenate, zip(*_outlines(own, layer._tileset, layer._layout, cell), strict=True)
-                    )
+                    parts = zip(*_outlines(own, tileset, layout, np.array(cell)), strict=True)
+                    edges, triangles = map(np.concatenate, parts)
                     if collider := outline_collider(
                         edges, triangles, options | {"one_way": role == _ONE_WAY}
                     ):
@@ -121,9 +91,9 @@ def outline_collider(edges: Array, triangles: Array, options: Any) -> Collider |
     return Collider.mesh(Mesh(*extruded(edges, triangles)), **options) if len(edges) else None
 
 
-def _roles(layer: TileLayer) -> Array:
+def _roles(layer: TileLayer, tileset: Tileset) -> Array:
     """For each of its tileset's tiles."""
-    tileset, roles = layer._tileset, np.full(len(layer._tileset), _NONE, np.uint8)
+    roles = np.full(len(tileset), _NONE, np.uint8)
     roles[[number for number, each in tileset.facts.items() if each.shapes]] = _SOLID
     for role, word, chosen in ((_SOLID, "solid", layer.solid), (_ONE_WAY, "one_way", layer.one_way)):
         listed = [word, *(chosen if isinstance(chosen, tuple) else ())]
@@ -137,7 +107,7 @@ def _outlines(tiles: Array, tileset: Tileset, layout: TileLayout, cell: Array) -
     """Edges and triangles."""
     has_shapes = np.isin(tiles[:, NUMBER], [number for number, each in tileset.facts.items() if each.shapes])
     shaped, whole = tiles[has_shapes], tiles[~has_shapes]
-    for rows in equal_runs(shaped[:, NUMBER] * 32 + shaped[:, TURNS]) if len(shaped) else ():
+    for rows in group_rows(shaped[:, NUMBER] * 32 + shaped[:, TURNS]):
         number, turns = shaped[rows[0], [NUMBER, TURNS]].tolist()
         turn = np.array([(0, -1), (-1, 0)] if turns & DIAGONAL else np.eye(2)) * [
             -1 if turns & each else 1 for each in (FLIP_X, FLIP_Y)

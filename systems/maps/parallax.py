@@ -2,31 +2,25 @@
 
 import numpy as np
 
-from vitrail.components.camera import cameras_in_order
-from vitrail.components.maps.parallax import Parallax
-from vitrail.components.transform import Transform, matrix_above
-from vitrail.framework.ecs.block import ENTITY, PARENT
-from vitrail.framework.ecs.columnar import hidden_fields
-from vitrail.framework.ecs.rows import equal_runs
-from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.engine.world import World
-
-_SHIFT = hidden_fields(Parallax).shift
+from vitrail import Camera, Parallax, Transform, World
+from vitrail.components.maps.parallax import SHIFT
+from vitrail.extend import blocks, group_rows, parent_matrix
 
 
 def follow_camera(world: World) -> None:
-    camera = next((entity for entity, each in cameras_in_order(world) if each.target is None), None)
-    if camera is None:
+    found = world.query(Camera, Transform)
+    cameras = [(camera.order, entity, place) for entity, (camera, place) in found if camera.target is None]
+    if not cameras:
         return
-    storage, eye = world.resources[Storage], world.get(camera, Transform).world_matrix[:, 3]
-    for block in storage.blocks(Transform, Parallax):
+    eye = min(cameras)[2].world_matrix[:, 3]
+    for block in blocks(world, Transform, Parallax):
         shifts = np.zeros((len(block), 3), np.float32)
-        for rows in equal_runs(block.read(PARENT)) if block.linked else [np.arange(len(block))]:
-            shifts[rows] = (np.linalg.pinv(matrix_above(storage, int(block.read(ENTITY)[rows[0]]))) @ eye)[:3]
+        for rows in group_rows(block.parents):
+            shifts[rows] = (np.linalg.pinv(parent_matrix(world, int(block.entities[rows[0]]))) @ eye)[:3]
         shifts -= block.read(Parallax.origin)
         shifts *= 1 - np.column_stack([block.read(Parallax.x), block.read(Parallax.y), np.ones(len(block))])
-        if (change := shifts - block.read(_SHIFT)).any():
+        if len(moved := (change := shifts - block.read(SHIFT)).any(axis=1).nonzero()[0]):
             block.read(Transform.position)[:] += change
-            block.read(_SHIFT)[:] = shifts
-            block.mark_written(Transform.position)
-            block.mark_written(_SHIFT)
+            block.read(SHIFT)[:] = shifts
+            block.mark_written(Transform.position, moved)
+            block.mark_written(SHIFT, moved)

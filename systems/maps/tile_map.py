@@ -2,32 +2,31 @@
 
 import copy
 from collections.abc import Collection
+from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, SupportsIndex
+from typing import Annotated, Any, Literal, NamedTuple, SupportsIndex
 
 import numpy as np
 from msgspec import Meta
 
-from vitrail.components.maps.map_object import MapObject
-from vitrail.components.maps.parallax import Parallax
-from vitrail.components.maps.tile_layer import TileLayer
-from vitrail.components.physics.collider import Collider
-from vitrail.components.sprites import Flipbook, Sprite
-from vitrail.components.transform import Transform
-from vitrail.framework import checks
-from vitrail.framework.asset_store import find_asset, load_now
-from vitrail.framework.ecs.columnar import handle_with, with_values
-from vitrail.framework.ecs.name import Name
-from vitrail.framework.engine.world import World
-from vitrail.framework.files import PathLike
+from vitrail import (
+    Collider,
+    Color,
+    Flipbook,
+    MapObject,
+    Name,
+    Parallax,
+    Quat,
+    Sprite,
+    Transform,
+    World,
+    load_asset,
+)
+from vitrail.components.maps.tile_layer import made_up
+from vitrail.extend import Transient, checks
 from vitrail.framework.formats.maps.blueprint import Layer, Level, MapBlueprint, Thing, converted
-from vitrail.framework.graphics.sampler import Filter
-from vitrail.framework.loading import LoadContext
 from vitrail.framework.maps.tileset import TileFacts
-from vitrail.framework.math.color import Color
 from vitrail.framework.math.outlines import DEPTH, edges_and_triangles
-from vitrail.framework.math.quat import Quat
-from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.maps import read_map
 from vitrail.systems.maps.colliders import outline_collider
 
@@ -42,15 +41,13 @@ _PASSED_ON: dict[str, Any] = {
 
 
 @checks.keywords
-def load_map(path: PathLike, filter: Filter = "nearest") -> "TileMap":
+def load_map(path: str | PathLike[str], filter: Literal["linear", "nearest"] = "nearest") -> "TileMap":
     """Read a map from Tiled or LDtk. A relative path starts beside the file that makes this call.
 
     A file gives the same TileMap each time, until it changes. A bad one raises AssetError.
     """
-    found = find_asset(path)
-    if found.suffix.lower() not in (".tmx", ".tmj", ".json", ".ldtk"):
-        raise LoadContext(found).error("a map's name must end in one of .tmx, .tmj, .json, .ldtk")
-    tile_map: TileMap = load_now(found, read_map, checks.option("filter", filter, Filter))
+    options = (checks.option("filter", filter, ("linear", "nearest")),)
+    tile_map: TileMap = load_asset(path, reader=read_map, options=options)
     return tile_map
 
 
@@ -234,14 +231,7 @@ def _layer(layer: Layer, names: _Names, collides: bool) -> list[object]:
             option: own.is_any_of(each) or each - {option} for option, each in names._asdict().items()
         }
         options |= {name: layer.properties[name] for name in _PASSED_ON if name in layer.properties}
-        hidden = {
-            "_tileset": tileset,
-            "_grid": grid,
-            "_cell_width": width,
-            "_cell_height": height,
-            "_layout": layer.layout,
-        }
-        components.append(with_values(handle_with(TileLayer, hidden), options))
+        components.append(made_up((tileset, grid, width, height, layer.layout), options))
     return components
 
 

@@ -62,6 +62,11 @@ def _moves(components: dict[type, Any]) -> bool:
 
 
 def _shape(collider: Collider, matrix: NDArray[Any]) -> Shape:
+    return Shape(collider_triangles(collider, matrix), collider.shape not in ("mesh", "terrain"))
+
+
+def collider_triangles(collider: Collider, matrix: NDArray[Any]) -> NDArray[Any]:
+    """Its surface as (triangles, 3 corners, 3), placed by a world matrix. Round shapes have 24 sides."""
     linear, field, geometry = matrix[:3, :3], height_field_of(collider), geometry_of(collider)
     origin, size = linear @ collider.offset + matrix[:3, 3], np.array(collider.size)
     if field is not None:
@@ -86,4 +91,4 @@ def _shape(collider: Collider, matrix: NDArray[Any]) -> Shape:
             ball.positions * width * 1.01 + np.sign(ball.positions) * (0, max(size[1] - width, 0) / 2, 0),
             ball.indices,
         )
-    return Shape((points @ linear.T + origin)[indices], collider.shape not in ("mesh", "terrain"))
+    return np.asarray((points @ linear.T + origin)[indices])

@@ -6,11 +6,11 @@ from typing import Any, Literal, TypeVar
 
 from vitrail.components.animation.traces import Puppet
 from vitrail.framework import checks
+from vitrail.framework.ecs.resources import Closeable
 from vitrail.framework.engine.app import BaseApp
 from vitrail.framework.engine.world import World
 from vitrail.framework.errors import ArgumentError, NetworkError
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
-from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.net.client import Client
 from vitrail.systems.net.inputs import PlayerInput
 from vitrail.systems.net.protocol import HOST
@@ -20,7 +20,7 @@ from vitrail.systems.net.side import Received
 M = TypeVar("M")
 
 
-class Session(checks.Guarded, Transient):
+class Session(checks.Guarded, Closeable):
     """A resource, which `host` and `join` give. The server is player 1, and clients count from 2."""
 
     __slots__ = ("_world", "side")
@@ -137,8 +137,6 @@ class Session(checks.Guarded, Transient):
         if not self.is_server:
             self.side.send(self._world)
         self.side.close(self._world, "the server has closed" if self.is_server else "the player has left")
-
-    _close_ = close
 
     def _server(self, name: str) -> Server:
         if not isinstance(self.side, Server):

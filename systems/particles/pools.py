@@ -6,30 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vitrail.components.particles import Bursts, Emitter, Particles
-from vitrail.components.transform import Transform
-from vitrail.framework.ecs.block import ENTITY, Block
-from vitrail.framework.ecs.columnar import hidden_fields
-from vitrail.framework.ecs.fields import identities
-from vitrail.framework.ecs.randomness import RandomGenerators
-from vitrail.framework.ecs.rows import equal_runs
-from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.engine.world import World
-from vitrail.framework.flow.states import StateStack
-from vitrail.framework.math.matrices import Floats, compose
-from vitrail.framework.math.quat import Quat
-from vitrail.framework.reflection.registry import register_type
-from vitrail.systems.transforms import WorldMatrices
+from vitrail import Emitter, Particles, Transform, World, register_type
+from vitrail.components.particles import OWED, Bursts, cone_axes
+from vitrail.extend import Block, blocks, effects_random, group_rows, world_matrices
 
-_OWED = hidden_fields(Emitter).owed
+Floats = NDArray[np.float32]
 
 
 class Pool:
     def __init__(self, kind: Particles) -> None:
         self.kind, self.count = kind, 0
-        self.version = (
-            object()
-        )  # a new one at each change: a count could repeat after a checkpoint is restored
+        self.version = object()  # new at each change: a count could repeat after a checkpoint is restored
         # A row for each of: position (3), velocity (3), the share of its life gone, and that share a second.
         self._state = np.empty((8, 0), np.float32)
         self._emitters = np.empty(0, np.int64)  # the entity that each came from, or 0
@@ -65,8 +52,7 @@ class Pool:
             self._emitters = np.hstack([self.emitters, np.empty(count + self.count // 2, np.int64)])
         self._emitters[self.count : self.count + count] = emitters[:count]
         born = self._state[:, self.count : self.count + count]
-        ahead = compose((0, 0, 0), Quat.looking(kind.direction), (1, 1, -1))[:3, :3]
-        ways = _through(matrices, ahead @ _directions(draw[0], draw[1], kind.spread))
+        ways = _through(matrices, cone_axes(kind) @ _directions(draw[0], draw[1], kind.spread))
         places = _places(kind.shape, draw[2:5]) * np.array(kind.extent)[:, None]
         lengths = np.maximum(np.sqrt((ways**2).sum(axis=0)), 1e-12)
         born[:3] = _through(matrices, places) + matrices[:, :, 3].T
@@ -111,50 +97,45 @@ def _through(matrices: Floats, vectors: NDArray[Any]) -> NDArray[Any]:
 class ParticlePools:
     def __init__(self, world: World) -> None:
         self.pools: dict[Particles, Pool] = {}
-        self._matrices = WorldMatrices(world.resources[Storage])
-        self._random, self._switches = world.resources[RandomGenerators].for_effects(), 0
+        self._random, self._switches = effects_random(world), 0
 
     def _digest_(self) -> list[Any]:
         return [pool.state for pool in self.pools.values()]
 
     def advance(self, world: World, dt: float) -> None:
-        if self._switches != world.resources[StateStack].switches:
-            self._switches, self.pools = world.resources[StateStack].switches, {}
+        if self._switches != world.states.switches:
+            self._switches, self.pools = world.states.switches, {}
         for pool in self.pools.values() if dt else ():
             pool.advance(dt)
         bursts = world.resources.get(Bursts) or ()
         world.resources.add(Bursts())
         for kind, matrices in bursts:
             self._pool(kind).add(matrices, self._random, 0, np.zeros(len(matrices), np.int64))
-        blocks = world.resources[Storage].blocks(Transform, Emitter)
-        self._matrices.forget_removed()
-        for block in blocks:
-            self._emit(block, dt)
+        for block in blocks(world, Transform, Emitter):
+            self._emit(world, block, dt)
         for kind in [kind for kind, pool in self.pools.items() if not pool.count]:
             del self.pools[kind]
         if not self.pools:
             world.resources.remove(Bursts)
 
-    def _emit(self, block: Block, dt: float) -> None:
-        owed, kinds = block.read(_OWED), block.read(Emitter.particles)
+    def _emit(self, world: World, block: Block, dt: float) -> None:
+        owed, kinds = block.read(OWED), block.read(Emitter.particles)
         is_burst = owed >= 1
         owed += block.read(Emitter.rate) * dt
         counts = (owed + 1e-6).astype(np.intp)
         owed -= counts
-        block.mark_written(_OWED)
+        block.mark_written(OWED)
         (rows,) = np.nonzero(counts)
         if len(rows):
             # Emitters go together if they have the same Particles, and all are bursting or none is: a
             # burst starts at one moment, and a stream is spread over the frame.
-            _, which = np.unique(identities(kinds)[rows], return_inverse=True)
-            matrices = self._matrices.exactly(block)
-            for own in sorted(
-                (rows[each] for each in equal_runs(2 * which + is_burst[rows])), key=itemgetter(0)
-            ):
+            parts, matrices = (rows[is_burst[rows]], rows[~is_burst[rows]]), world_matrices(world, block)
+            groups = [part[each] for part in parts for each in group_rows(kinds[part])]
+            for own in sorted(groups, key=itemgetter(0)):
                 pool = self._pool(kinds[own[0]])
                 room = np.diff(np.minimum(np.cumsum(counts[own]), pool.kind.limit), prepend=0)
                 sources, over = np.repeat(own, room), 0 if is_burst[own[0]] else dt
-                pool.add(matrices.take(sources, axis=0), self._random, over, block.read(ENTITY)[sources])
+                pool.add(matrices.take(sources, axis=0), self._random, over, block.entities[sources])
 
     def _pool(self, kind: Particles) -> Pool:
         return self.pools.get(kind) or self.pools.setdefault(kind, Pool(kind))

@@ -1,24 +1,26 @@
 """Sprites, flipbooks and labels in the world."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from vitrail.components.sprites import Flipbook, Sprite, WorldLabel
-from vitrail.framework.ecs.resources import resource_or_new
-from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.engine.app import BaseApp
-from vitrail.framework.engine.world import World
-from vitrail.systems.render.extract.scene import Scene
-from vitrail.systems.sprites.flipbooks import turn_flipbooks
+from vitrail import Flipbook, Sprite, World, WorldLabel
+from vitrail.extend import Extraction, add_renderables
+
+if TYPE_CHECKING:
+    from vitrail import App
 
 
-def install(app: BaseApp) -> None:
-    app.add_system(turn_flipbooks, "last", after="game", needs=Flipbook, name="sprites")
-    extractors = app.world.resources[Scene].extractors
-    extractors[Sprite] = lambda world, scene: _renderer(world, scene).sprites(world.resources[Storage])
-    extractors[WorldLabel] = lambda world, scene: _renderer(world, scene).labels(world.resources[Storage])
+def install(app: "App") -> None:
+    app.add_system(_turn_flipbooks, "last", after="game", needs=Flipbook, name="sprites")
+    add_renderables(app, _batches, needs=(Sprite, WorldLabel))
 
 
-def _renderer(world: World, scene: Any) -> Any:
-    from vitrail.systems.sprites.drawing import SpriteRenderer
+def _turn_flipbooks(world: World, dt: float) -> None:
+    from vitrail.systems.sprites.flipbooks import turn_flipbooks
 
-    return resource_or_new(world.resources, SpriteRenderer, scene, world.resources)
+    turn_flipbooks(world, dt)
+
+
+def _batches(world: World, extraction: Extraction) -> Any:
+    from vitrail.systems.sprites.drawing import label_batches, sprite_batches
+
+    return *sprite_batches(world, extraction), *label_batches(world, extraction)

@@ -1,21 +1,17 @@
 """Turns the pages of every Flipbook."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vitrail.components.sprites import Flipbook, Sprite
-from vitrail.framework.animation.timeline import Timeline
-from vitrail.framework.ecs.block import Block
-from vitrail.framework.ecs.fields import identities
-from vitrail.framework.ecs.rows import equal_runs
-from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.engine.world import World
+from vitrail import Flipbook, Sprite, World
+from vitrail.extend import Block, blocks, group_rows
 
 
 def turn_flipbooks(world: World, dt: float) -> None:
-    for block in world.resources[Storage].blocks(Sprite, Flipbook):
+    for block in blocks(world, Sprite, Flipbook):
         time, count = block.read(Flipbook.time), block.read(Flipbook.count)
         if dt:
             time += dt
@@ -24,9 +20,7 @@ def turn_flipbooks(world: World, dt: float) -> None:
         frames = block.read(Flipbook.first) + np.where(
             block.read(Flipbook.loop), pages % count, np.minimum(pages, count - 1)
         )
-        for timeline, rows in block.cached(
-            Timeline, block.changed_at(Flipbook.frames), partial(_timed, block)
-        ):
+        for timeline, rows in block.cached(_timed, block.changed_at(Flipbook.frames), partial(_timed, block)):
             steps = timeline.step_at(time[rows], block.read(Flipbook.loop)[rows])
             frames[rows] = timeline.frames[steps]
             if len(timeline.atlases) and (block.read(Sprite.atlas)[rows] != timeline.atlases[steps]).any():
@@ -37,8 +31,6 @@ def turn_flipbooks(world: World, dt: float) -> None:
             block.mark_written(Sprite.frame)
 
 
-def _timed(block: Block) -> list[tuple[Timeline, NDArray[np.intp]]]:
+def _timed(block: Block) -> list[tuple[Any, NDArray[np.intp]]]:
     timelines = block.read(Flipbook.frames)
-    return [
-        (timelines[rows[0]], rows) for rows in equal_runs(identities(timelines)) if timelines[rows[0]].steps
-    ]
+    return [(timelines[rows[0]], rows) for rows in group_rows(timelines) if timelines[rows[0]].steps]

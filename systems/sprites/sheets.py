@@ -1,14 +1,13 @@
 """Sprite sheets from Aseprite."""
 
-from vitrail.components.sprites import Flipbook
-from vitrail.framework import checks
-from vitrail.framework.asset_store import find_asset, load_now
-from vitrail.framework.files import PathLike
+from os import PathLike
+from typing import Literal
+
+from vitrail import Atlas, Flipbook, LoadContext, load_asset
+from vitrail.extend import Transient, checks
 from vitrail.framework.formats.maps.aseprite import Sheet, read_aseprite
-from vitrail.framework.graphics.atlas import Atlas
-from vitrail.framework.graphics.sampler import Filter
-from vitrail.framework.loading import LoadContext
-from vitrail.framework.reflection.registry import Transient
+
+Filter = Literal["linear", "nearest"]
 
 
 class SpriteSheet(checks.Strict, Transient):
@@ -36,24 +35,23 @@ class SpriteSheet(checks.Strict, Transient):
 
 @checks.keywords
 def load_aseprite(
-    path: PathLike,
+    path: str | PathLike[str],
     pixels_per_unit: float | None = None,
     pivot: tuple[float, float] = (0.5, 0.5),
     filter: Filter = "nearest",
 ) -> SpriteSheet:
     """Read an .aseprite file, or an exported sheet's JSON. The options are an Atlas's, for the canvas."""
-    found = find_asset(path)
-    if found.suffix.lower() == ".png":
-        raise LoadContext(found).error(
-            "it is only the picture. Load the .aseprite file, or the JSON that was exported with it"
-        )
     scale = None if pixels_per_unit is None else checks.positive("pixels_per_unit", pixels_per_unit)
-    return load_now(
-        found, _read, scale, checks.numbers("pivot", pivot, 2), checks.option("filter", filter, Filter)
-    )
+    options = scale, checks.numbers("pivot", pivot, 2), checks.option("filter", filter, Filter)
+    sheet: SpriteSheet = load_asset(path, reader=_read, options=options)
+    return sheet
 
 
 def _read(
     context: LoadContext, scale: float | None, pivot: tuple[float, float], filter: Filter
 ) -> SpriteSheet:
+    if context.path.suffix.lower() == ".png":
+        raise context.error(
+            "it is only the picture. Load the .aseprite file, or the JSON that was exported with it"
+        )
     return SpriteSheet(read_aseprite(context, scale, pivot, filter))

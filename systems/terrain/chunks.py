@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vitrail.framework.graphics.geometry import make_geometry
-from vitrail.framework.graphics.mesh import Mesh, shared_mesh
+from vitrail import Mesh
 from vitrail.framework.maps.height_field import PATCH, HeightField, grid_triangles
 
 _NEARNESS = 1.5
@@ -99,9 +98,7 @@ def _mesh(
     )
     normals = np.stack([along_x, np.ones_like(along_x), along_z], axis=2).reshape(-1, 3)
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
-    return shared_mesh(
-        make_geometry(points, triangles, normals, points[:, ::2] / field.size + 0.5), "terrain"
-    )
+    return Mesh(points, triangles, normals, points[:, ::2] / field.size + 0.5, name="terrain")
 
 
 @functools.lru_cache(64)

@@ -13,14 +13,12 @@ drawing:     all the quads, in as few draws as may be
 from typing import Any
 
 from vitrail.components.ui.root import UI, UIInput
-from vitrail.components.ui.theme import Theme
 from vitrail.framework.engine.app import BaseApp
 from vitrail.framework.engine.world import World
 from vitrail.systems.render.record.hooks import RenderHooks
 
 
 def install(app: BaseApp) -> None:
-    app.world.resources.add(Theme())
     app.add_system(work_widgets, "first", before="game", needs=(UI, UIInput), name="ui")
     app.world.resources[RenderHooks].overlays[UI] = _draw
 

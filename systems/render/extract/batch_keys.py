@@ -22,7 +22,7 @@ from vitrail.framework.math.matrices import Floats
 
 KEY_FIELDS: tuple[AnyField, ...] = MeshRenderer.mesh, MeshRenderer.receive_shadows
 NOTHING = -1  # in place of a key's number
-_DEFAULT_MATERIAL = Material.phong()
+DEFAULT_MATERIAL = Material.phong()
 _geometry_of, _margin_of = attrgetter("mesh.geometry"), attrgetter("margin")
 
 
@@ -130,7 +130,7 @@ def batch_keys(block: BlockGroup) -> BatchKeys:
     distinct = [
         BatchKey(
             meshes[row],
-            _DEFAULT_MATERIAL if materials[row] is None else mesh_material(materials[row]),
+            DEFAULT_MATERIAL if materials[row] is None else mesh_material(materials[row]),
             bool(receives[row]),
         )
         for row in firsts

@@ -23,7 +23,7 @@ class Hidden:
         return np.isin(entities, self.entities)
 
     def left_out_of(self, source: Renderables, cache: FrameCache) -> Renderables:
-        if (owners := source.row_owners) is None:
+        if (owners := source.entities) is None:
             return source
 
         def layers() -> tuple[Layers, Layers, object]:

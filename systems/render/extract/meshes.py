@@ -1,8 +1,8 @@
 """Every MeshRenderer as renderables. Each part is made again only when its own columns were written."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -81,7 +81,7 @@ class MeshGroup:
         stamp = self.rows.changed_at(MeshRenderer.color, *_FILTERING, *keys.property_fields)
         if (stamp, keys, poses, deformation) != self._made_from:
             self._made_from = stamp, keys, poses, deformation
-            colors, shown, casting, properties, ids, at_rest = self._get(
+            colors, shown, casting, properties, ids, inputs = self._get(
                 "unposed", (stamp, keys), lambda: self._unposed(keys)
             )
             # The last part of `sizes` keeps the id taken.
@@ -98,8 +98,9 @@ class MeshGroup:
                 casting,
                 poses.mirrored,
                 properties,
-                at_rest,
+                inputs,
                 entities=ids,
+                is_pickable=True,
                 source=self._name,
             )
             if deformation is not None:
@@ -120,10 +121,12 @@ class MeshGroup:
         )
         shown, casting = get("layers", rows.changed_at(*_FILTERING), lambda: _layers(rows))
         properties = get(
-            "properties", (keys, rows.changed_at(*keys.property_fields)), lambda: _properties(rows, keys)
+            "properties",
+            (keys, rows.changed_at(*keys.property_fields)),
+            lambda: packed_properties(len(rows), keys, lambda _, field: rows.read(field)),
         )
         ids = get("ids", rows.changed_at(), lambda: rows.read(ENTITY).copy())
-        return colors, shown, casting, properties, ids, get("rest", keys, lambda: _at_rest(len(ids), keys))
+        return colors, shown, casting, properties, ids, get("rest", keys, lambda: at_rest(len(ids), keys))
 
 
 def _layers(rows: BlockGroup) -> tuple[Layers, Layers]:
@@ -132,23 +135,27 @@ def _layers(rows: BlockGroup) -> tuple[Layers, Layers]:
     return shown, shown if casts.all() else layers_of(layer, visible & casts)
 
 
-def _properties(rows: BlockGroup, keys: BatchKeys) -> Floats | None:
+def packed_properties(count: int, keys: BatchKeys, read: Callable[[str, AnyField], Any]) -> Floats | None:
     if not keys.property_fields:
         return None
-    packed = np.zeros((len(rows), 4, 4), np.float32)
+    packed = np.zeros((count, 4, 4), np.float32)
     for shader in keys.shaders:
         if shader.properties:
-            columns = list(map(rows.read, shader.properties.values()))
+            columns = [read(*each) for each in shader.properties.items()]
             uses_it = keys.per_row([key.material.shader is shader for key in keys.distinct])
             np.copyto(packed, pack_properties(columns), where=uses_it[:, None, None] > 0)
     return frozen(packed)
 
 
-def _at_rest(count: int, keys: BatchKeys) -> Floats | None:
+def at_rest(count: int, keys: BatchKeys) -> Floats | None:
     """The shader of a mesh that has joints or morphs reads its inputs, even if nothing deforms it."""
     geometries = (key.mesh.geometry for key in keys.distinct)
     can_deform = any(each.joints is not None or each.morphs is not None for each in geometries)
     return np.zeros((count, 4), np.float32) if can_deform else None
+
+
+def mesh_spheres(poses: Poses, keys: BatchKeys) -> Spheres:
+    return _spheres(poses, _sizes(poses.stretch, keys), None)
 
 
 def _sizes(stretch: Floats, keys: BatchKeys) -> _Sizes:

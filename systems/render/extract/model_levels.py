@@ -60,7 +60,7 @@ class ModelLevels:
         return parts
 
     def _with_groups(self, source: Renderables, cache: FrameCache) -> Renderables:
-        if (owners := source.row_owners) is None:
+        if (owners := source.entities) is None:
             return source
         # The entry keeps the id taken.
         numbers, _ = cache.get((self, id(owners)), lambda: (_if_any(self._groups.of(owners)), owners))
@@ -126,6 +126,7 @@ class ModelLevels:
             frozen(inputs),
             bent,
             entities=plan.entities,
+            is_pickable=True,
             source=(_StandIns, parts.source),
             membership=None if above is None else Membership(self._groups, above, self._origins, True),
         )

@@ -1,4 +1,4 @@
-"""What a feature gives the renderer: rows of things to draw, as arrays that are ready to cull and upload."""
+"""What the renderer works on: rows of things to draw, as arrays that are ready to cull and upload."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -58,7 +58,7 @@ class Deformation:
 
 @dataclass(eq=False, slots=True)
 class Renderables:
-    """Never changed. A feature gives the same one until something in it differs, and shares what does not."""
+    """Never changed. The same one is given until something differs, and the next shares what does not."""
 
     poses: Poses
     keys: BatchKeys
@@ -71,19 +71,15 @@ class Renderables:
     inputs: Floats | None = None
     deformation: Deformation | None = None
     place: Placer | None = None  # None where the matrix alone places a mesh
-    entities: NDArray[np.int64] | None = None  # for what can be picked, or casts shadows
+    entities: NDArray[np.int64] | None = None  # that its rows belong to. One may have many rows
+    is_pickable: bool = False
     source: Hashable = None  # the same for those that follow one another, if they cast shadows
+    kin: Hashable = None  # a row that comes or goes may be found by its entity among those of the same kin
     is_billboard: bool = False  # it is unlit, and so receives no shadows
     ties: NDArray[np.int64] | None = None  # of rows at one depth, the higher is drawn later
     as_one: bool = False  # its rows are sorted as one thing, and not among themselves
     stand_in: "Renderables | None" = None  # for bounced light, if these rows change as a camera moves
-    owners: NDArray[np.int64] | None = None  # each row's entity, where it cannot be picked
     membership: Membership | None = None  # if any row is below a LevelsOfDetail
-
-    @property
-    def row_owners(self) -> NDArray[np.int64] | None:
-        """The entities with which its rows are hidden."""
-        return self.entities if self.owners is None else self.owners
 
 
 def layers_of(layer: NDArray[Any], included: NDArray[Any]) -> Layers:

@@ -2,13 +2,18 @@
 
 import weakref
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
 from operator import attrgetter
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
+from vitrail.components.camera import Camera, cameras_in_order
+from vitrail.components.environment import Screen
 from vitrail.components.levels_of_detail import LevelsOfDetail
 from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.components.transform import Transform
 from vitrail.components.visibility import Visibility
+from vitrail.framework import checks
 from vitrail.framework.ecs.block import Block
 from vitrail.framework.ecs.block_group import BlockGroup
 from vitrail.framework.ecs.resources import by_class
@@ -18,18 +23,26 @@ from vitrail.framework.engine.world import World
 from vitrail.framework.frame_cache import FrameCache, Latest
 from vitrail.framework.graphics.debug import DebugLines
 from vitrail.framework.graphics.instances import InstanceTable, Page
+from vitrail.framework.math.matrices import Floats, Matrix
+from vitrail.framework.math.vec3 import Vec3
 from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.render.extract.ancestry import Ancestry
 from vitrail.systems.render.extract.batch_keys import BatchKeys
-from vitrail.systems.render.extract.billboards import debug_lines
+from vitrail.systems.render.extract.debug_lines import debug_lines
 from vitrail.systems.render.extract.detail_groups import DetailGroups
 from vitrail.systems.render.extract.hidden import Hidden, find_hidden
 from vitrail.systems.render.extract.lights import Lights, gather_lights
 from vitrail.systems.render.extract.meshes import MeshGroup, group_blocks
 from vitrail.systems.render.extract.model_levels import ModelLevels
 from vitrail.systems.render.extract.renderables import Deformation, Renderables
-from vitrail.systems.transforms import WorldMatrices
+from vitrail.systems.render.view import camera_rect, camera_view, lens_of
+from vitrail.systems.transforms import Poses, WorldMatrices
 
+if TYPE_CHECKING:
+    from vitrail.systems.render.extract.batches import Batch
+
+T = TypeVar("T")
+Source: TypeAlias = Callable[[World, "Extraction"], Iterable["Batch"]]
 Deformer: TypeAlias = Callable[
     [World, "Scene", Mapping[BlockGroup, BatchKeys]], Mapping[BlockGroup, Deformation]
 ]
@@ -46,11 +59,11 @@ class Scene(Transient):
         self._world = weakref.ref(world)  # which holds this
         self._storage, self._lines = world.resources[Storage], world.resources[DebugLines]
         self.matrices = WorldMatrices(self._storage)
-        # While there is a component or resource of a class: what to draw, culled and sorted with meshes.
-        self.extractors: dict[type, Callable[[World, Scene], Iterable[Renderables]]] = {}
+        # While there is any of some components or resources: what to draw, culled and sorted with meshes.
+        self.sources: list[tuple[frozenset[type], Source, Extraction]] = []
         # While there is any of some components: how they bend the meshes of each group of blocks.
         self.deformers: dict[tuple[type, ...], Deformer] = {}
-        self.cache = FrameCache()  # for extractors
+        self.cache = FrameCache()  # for sources
         self.renderables: list[Renderables] = []
         self.table = InstanceTable([], series=object())
         self.values: dict[str, Any] = {}  # that a deformer gives to every shader
@@ -85,9 +98,9 @@ class Scene(Transient):
             self.lights = gather_lights(self._storage, self.matrices, self.hidden, self._latest)
             self._tick, self.version = tick, self.version + 1
         found, classes, resources = [*self._meshes], self._storage.database.classes, by_class(world.resources)
-        for kind, extract in self.extractors.items():
-            if kind in classes or kind in resources:
-                found += extract(world, self)
+        for needs, source, extraction in self.sources:
+            if not (needs.isdisjoint(classes) and resources.keys().isdisjoint(needs)):
+                found += filter(None, map(_renderables_of, source(world, extraction)))
         if self.hidden is not None:
             found = [self.hidden.left_out_of(each, self.cache) for each in found]
         if self._model_levels is not None:
@@ -142,6 +155,60 @@ class Scene(Transient):
             each.renderables(keys[each.rows], posed, deformations.get(each.rows))
             for each, posed in zip(groups, poses, strict=True)
         ]
+
+
+@dataclass(frozen=True, eq=False)
+class Viewpoint:
+    """What a camera sees. It is the same object for as long as that stays the same."""
+
+    position: Vec3
+    planes: Floats  # (planes, 4): a point is in view if `planes @ (x, y, z, 1)` has nothing below 0
+    layers: frozenset[int]
+
+
+class Extraction(Transient):
+    """What a source of renderables is given. Each source has its own."""
+
+    def __init__(self, world: World, cache: FrameCache, matrices: WorldMatrices) -> None:
+        self._world, self._cache, self._matrices = weakref.ref(world), cache, matrices
+
+    def cached(self, name: Hashable, version: object, make: Callable[..., T], *arguments: Any) -> T:
+        """What `make(*arguments)` gave under this name, unless the `version` differs from the last one.
+
+        It is dropped after a frame in which it was not asked for.
+        """
+        entry: list[Any] = self._cache.get((self, name), list)
+        if not entry or entry[0] != version:
+            entry[:] = version, make(*arguments)
+        result: T = entry[1]
+        return result
+
+    def poses(self, blocks: list[Block]) -> list[Poses]:
+        """Where each block's entities are. Each is the same object until one of its entities moves."""
+        return self._matrices.of(blocks)
+
+    def viewpoints(self) -> list[Viewpoint]:
+        """One for each camera, and six for one that draws a cube."""
+        world: Any = self._world()
+        found = []
+        for entity, camera in cameras_in_order(world):
+            matrix = world.get(entity, Transform).world_matrix
+            size, layers = camera_rect(camera, world.resources[Screen]).size, frozenset(camera.layers)
+            for face in range(6) if camera.target is not None and camera.target.is_cube else [None]:
+                key = Viewpoint, matrix.tobytes(), size, face, lens_of(camera), layers
+                found.append(self._cache.get(key, partial(_viewpoint, camera, matrix, size, face)))
+        return found
+
+
+def _viewpoint(camera: Camera, matrix: Matrix, size: Any, face: int | None) -> Viewpoint:
+    view = camera_view(camera, matrix, size, face)
+    return Viewpoint(Vec3(*view.pose[:3, 3]), view.planes, frozenset(camera.layers))
+
+
+def _renderables_of(batch: "Batch") -> Renderables | None:
+    if not hasattr(batch, "renderables"):
+        checks.refuse("What a source of renderables gives", "MeshBatches and SpriteBatches", batch)
+    return batch.renderables()
 
 
 def _pages(renderables: list[Renderables]) -> list[Page]:

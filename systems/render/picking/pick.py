@@ -25,13 +25,24 @@ from vitrail.systems.render.view import View, camera_rect, camera_view, ray_thro
 
 
 @checks.keywords
-def pick(world: World, pixel: VectorLike | None = None, layers: Collection[int] | None = None) -> Hit | None:
-    """The mesh or sprite at a pixel, by default the mouse's, through the topmost camera that shows one."""
+def pick(
+    world: World,
+    pixel: VectorLike | None = None,
+    layers: Collection[int] | None = None,
+    *,
+    everything: bool = False,
+) -> Hit | None:
+    """The mesh or sprite at a pixel, by default the mouse's, through the topmost camera that shows one.
+
+    With `everything`, it also finds tiles, WorldLabels and the particles of Emitters.
+    """
     x, y = world.input.mouse_position if pixel is None else checks.numbers("pixel", pixel, 2, 3)[:2]
     wanted = layer_set("layers", range(32) if layers is None else layers)
     scene: Scene = world.resources[Scene]
     scene.update()
-    return pick_among(scene, screen_cameras(world), (x, y), wanted)
+    everything = checks.flag("everything", everything)
+    sources = [each for each in scene.renderables if each.is_pickable or everything]
+    return pick_among(sources, screen_cameras(world), (x, y), wanted)
 
 
 def screen_cameras(world: World) -> list[tuple[Camera, View, Rect]]:
@@ -46,7 +57,7 @@ def screen_cameras(world: World) -> list[tuple[Camera, View, Rect]]:
 
 
 def pick_among(
-    scene: Scene,
+    sources: list[Renderables],
     cameras: list[tuple[Camera, View, Rect]],
     pixel: tuple[float, float],
     layers: frozenset[int],
@@ -55,7 +66,7 @@ def pick_among(
     for camera, view, rect in cameras:
         if rect.holds(pixel):
             mask = sum(1 << n for n in layers.intersection(camera.layers))
-            hit = _nearest(scene, view, ray_through(view, rect, pixel), mask, counts)
+            hit = _nearest(sources, view, ray_through(view, rect, pixel), mask, counts)
             if hit is not None or camera.clear in ("color", "skybox"):
                 return hit
     return None
@@ -71,7 +82,7 @@ def placed(view: View, source: Renderables, row: int) -> tuple[NDArray[Any], Any
 
 
 def _nearest(
-    scene: Scene, view: View, ray: Ray, mask: int, counts: Callable[[int, Material], bool]
+    sources: list[Renderables], view: View, ray: Ray, mask: int, counts: Callable[[int, Material], bool]
 ) -> Hit | None:
     reach = (view.far - view.near) / -ray.direction.dot(view.pose[:3, 2])
     start = 0.0
@@ -87,9 +98,7 @@ def _nearest(
         elif climb < 0:
             reach = min(reach, -height / climb)
     found: list[tuple[int, Hit]] = []
-    for entry, source, row in sorted(
-        _candidates(scene.renderables, view, ray, mask), key=lambda each: each[0]
-    ):
+    for entry, source, row in sorted(_candidates(sources, view, ray, mask), key=lambda each: each[0]):
         if entry > reach:
             break
         assert source.entities is not None
@@ -129,9 +138,11 @@ def _candidates(
     """The rows whose spheres the ray meets, and how soon."""
     for source in sources:
         if source.entities is not None and (shown := source.shown.rows_in(mask)) is not False:
-            offsets, radii = source.spheres.centers - np.array(ray.origin)[:, None], source.spheres.radii
+            offsets = source.spheres.centers - np.array(ray.origin)[:, None]
+            radii = source.spheres.radii * 1.001  # or rounding would lose a ray through a mesh's very corner
             along = np.dot(ray.direction, offsets)
             (rows,) = np.nonzero(shown & ((offsets**2).sum(axis=0) - along**2 <= radii**2) & (along > -radii))
+            rows = rows[source.entities[rows] > 0]
             if source.membership is not None:
                 rows = rows[source.membership.shown_from(view.pose[:3, 3], rows)]
             if source.keys.levels is not None:

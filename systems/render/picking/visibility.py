@@ -39,14 +39,15 @@ def pixels_showing(world: World, entity: SupportsIndex, through_glass: bool) -> 
     scene: Scene = world.resources[Scene]
     scene.update()
     cameras, tried = screen_cameras(world), set()
+    sources = [each for each in scene.renderables if each.is_pickable]
     for _, view, rect in cameras:
-        for source in (each for each in scene.renderables if each.entities is not None):
+        for source in sources:
             for row in np.flatnonzero(np.isin(np.asarray(source.entities), list(family))).tolist():
                 triangles = source.keys.of_row(row).mesh.geometry.indices
                 for pixel in _samples(placed(view, source, row)[0], triangles, view, rect):
                     if pixel not in tried:
                         tried.add(pixel)
-                        hit = pick_among(scene, cameras, pixel, ALL_LAYERS, counts)
+                        hit = pick_among(sources, cameras, pixel, ALL_LAYERS, counts)
                         if hit is not None and hit.entity in family:
                             yield pixel
 
