@@ -179,6 +179,8 @@ def _read(context: LoadContext, read: Callable[..., T], options: tuple[Any, ...]
         return read(context, *options)
     except (ValueError, OSError) as error:
         raise context.error(error) from None
+    except RecursionError:
+        raise context.error("it is nested too deeply") from None
 
 
 class AssetScope:

@@ -232,8 +232,6 @@ def _document(data: bytes) -> schema.Document:
             return msgspec.convert(plain, schema.Document, strict=False)
     except msgspec.DecodeError as error:
         raise ValueError(f"it is not valid glTF ({error})") from None
-    except RecursionError:
-        raise ValueError("its JSON is nested too deeply") from None
 
 
 def _number(text: str) -> float:

@@ -111,10 +111,7 @@ def read_text_file(context: LoadContext, path: Path) -> bytes:
 
 
 def converted(tree: Any, kind: type[T]) -> T:
-    try:
-        return msgspec.convert(tree, kind, strict=False)
-    except RecursionError:
-        raise ValueError("it is nested too deeply") from None
+    return msgspec.convert(tree, kind, strict=False)
 
 
 def warn_of(context: LoadContext, what: str, names: Iterable[object]) -> None:

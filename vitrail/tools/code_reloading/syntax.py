@@ -4,6 +4,7 @@ import ast
 import dis
 from collections import Counter
 from collections.abc import Hashable, Iterator
+from operator import attrgetter
 from types import CodeType
 from typing import Any, TypeAlias
 
@@ -79,17 +80,9 @@ def altered_names(body: list[ast.stmt]) -> set[str]:
 
 def functions_by_code(tree: ast.AST, code: CodeType) -> Iterator[tuple[CodeType, Function]]:
     """The instruction that loads a function's code has that function's place in the file."""
-    nodes = {
-        (
-            each.lineno,
-            each.end_lineno,
-            each.col_offset,
-            each.end_col_offset,
-            getattr(each, "name", "<lambda>"),
-        ): each
-        for each in ast.walk(tree)
-        if isinstance(each, Function)
-    }
+    place = attrgetter("lineno", "end_lineno", "col_offset", "end_col_offset")
+    functions = (each for each in ast.walk(tree) if isinstance(each, Function))
+    nodes = {(*place(each), getattr(each, "name", "<lambda>")): each for each in functions}
     waiting = [code]
     while waiting:
         for step in dis.get_instructions(waiting.pop()):
