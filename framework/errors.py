@@ -5,8 +5,20 @@ import warnings
 from collections.abc import Iterable
 
 
+def well_formed(text: str) -> str:
+    """With a ? for each half of a surrogate pair, which is how Python holds a byte that was not UTF-8.
+
+    No library takes those. What enters from a desktop or a file is cleaned once, where it enters. A path
+    must stay as it is, and so may a game's own string, so they are cleaned where a library is given them.
+    """
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
 class VitrailError(Exception):
     """The base of every error that Vitrail raises."""
+
+    def __str__(self) -> str:
+        return well_formed(super().__str__())  # since it may name a file
 
 
 class ArgumentError(VitrailError, ValueError, TypeError):
@@ -45,6 +57,9 @@ class ReplayError(VitrailError):
 
 class VitrailWarning(UserWarning):
     """Vitrail carried on, but not quite as asked."""
+
+    def __str__(self) -> str:
+        return well_formed(super().__str__())
 
 
 class WarnOnce:

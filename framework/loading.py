@@ -44,11 +44,11 @@ class LoadContext:
 
     def error(self, cause: object) -> AssetError:
         """An error to raise, which names the file."""
-        return AssetError(printable(f"{self.path} cannot be loaded: {str(cause).rstrip('.')}."))
+        return AssetError(f"{self.path} cannot be loaded: {str(cause).rstrip('.')}.")
 
     def warn(self, message: str) -> None:
         """Tell whoever first loads the asset, even if it is read on another thread."""
-        self._record.warnings.append(printable(f"{self.path}: {message}"))
+        self._record.warnings.append(f"{self.path}: {message}")
 
     def spend(self, size: int) -> None:
         """Call this before allocating as many bytes as a file declares. It raises past 4 GiB in all."""
@@ -87,11 +87,6 @@ class LoadContext:
         for path in (expected, folder / "textures" / expected.name):
             self._record.stamps[path] = file_stamp(path)
         raise FileNotFoundError(f"Looked for {expected}.")
-
-
-def printable(text: str) -> str:
-    """Text that may hold bytes that were not UTF-8, with a ? for each of those."""
-    return text.encode(errors="replace").decode()
 
 
 def _loosely(path: Path, parts: list[str]) -> Path | None:

@@ -13,7 +13,7 @@ import traceback
 from types import TracebackType
 from typing import TextIO
 
-from vitrail.framework.errors import VitrailError
+from vitrail.framework.errors import VitrailError, well_formed
 from vitrail.framework.files import user_folder
 
 
@@ -56,7 +56,7 @@ def _open_log(folder: str) -> TextIO | None:
 
 def show_message(title: str, text: str) -> None:
     """By the desktop's own means, because OpenGL may be what failed. The text is only ever an argument."""
-    title, text = (each.encode(errors="replace").decode().replace("\0", "") for each in (title, text))
+    title, text = (well_formed(each).replace("\0", "") for each in (title, text))
     if sys.platform == "win32":
         ctypes.windll.user32.MessageBoxW(None, text, title, 0x10010)  # an error's icon, and in front
         return

@@ -15,7 +15,7 @@ from vitrail.framework.formats.text import file_names, not_numbers, statements
 from vitrail.framework.formats.textures import texture_file
 from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.texture import Texture
-from vitrail.framework.loading import LoadContext, printable
+from vitrail.framework.loading import LoadContext
 from vitrail.framework.math.color import to_srgb
 
 # These formats do not say which side is the front, and their files are often wound both ways.
@@ -61,13 +61,11 @@ class MtlEntry:
             options |= {"emissive": self._color("ke", 0, strength), "emissive_strength": strength}
         if self._lines.keys() & {"pr", "pm", "map_pr", "map_pm"}:
             self._physical()
-            return Surface(printable(name), "pbr", options)
+            return Surface(name, "pbr", options)
         shininess = min(self._numbers("ns", 30)[0], 60_000)
         is_matt = shininess < 1 or self._numbers("illum", 2)[0] < 2
         specular = 0 if is_matt else min(max(0, *self._numbers("ks", 0)), 1)
-        return Surface(
-            printable(name), "blinn_phong", options | {"specular": specular, "shininess": max(shininess, 1)}
-        )
+        return Surface(name, "blinn_phong", options | {"specular": specular, "shininess": max(shininess, 1)})
 
     def _numbers(self, key: str, default: float) -> list[float]:
         number, text = self._lines.get(key, (0, str(default)))

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from vitrail.framework.errors import well_formed
 from vitrail.framework.formats.blueprint import Blueprint, Node, Part, Surface, unique_names
 from vitrail.framework.formats.mtl import PLAIN, MtlEntry, read_mtl
 from vitrail.framework.formats.polygons import Indices, Picked, Polygons, unit_colors, welded
 from vitrail.framework.formats.text import file_names, not_numbers, possible_names, statements
 from vitrail.framework.graphics.mesh import shared_mesh
-from vitrail.framework.loading import LoadContext, printable
+from vitrail.framework.loading import LoadContext
 
 _TABLES = {"v": "vertices", "vt": "texture coordinates", "vn": "normals"}
 _CORNERS = {"f": 3, "l": 2, "p": 1}
@@ -95,7 +96,7 @@ def read_obj(context: LoadContext, data: bytes) -> Blueprint:
         owner, group, material = pieces[piece]
         surface = surfaces.get(material, PLAIN)
         part = Part(
-            shared_mesh(geometry, printable(group or owner or context.path.stem)),
+            shared_mesh(geometry, well_formed(group or owner or context.path.stem)),
             surface if geometry.triangle_count else surface.unlit(),
         )
         groups.setdefault((owner, group), []).append(part)
@@ -115,7 +116,8 @@ def _surfaces(context: LoadContext, libraries: list[str], used: set[str]) -> dic
     # A name as it is written comes before one from which a comment was cut, in both files.
     known = {possible_names(name)[-1]: entry for name, entry in entries.items()} | entries
     meant = {name: next(filter(known.__contains__, possible_names(name)), None) for name in sorted(used)}
-    made = {name: known[name].surface(name) for name in dict.fromkeys(meant.values()) if name is not None}
+    defined = [name for name in dict.fromkeys(meant.values()) if name is not None]
+    made = {name: known[name].surface(well_formed(name)) for name in defined}
     surfaces = {written: made[name] for written, name in meant.items() if name is not None}
     unknown = sorted(name for name in used - surfaces.keys() if possible_names(name)[-1] not in _NO_MATERIAL)
     if complete and unknown:

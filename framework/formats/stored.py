@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+import msgspec
+
 
 def parse_json(data: bytes | str) -> Any:
     """Raises ValueError."""
@@ -15,6 +17,14 @@ def parse_json(data: bytes | str) -> Any:
         raise ValueError(f"it is not valid JSON: {error}") from None
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
+
+
+def encode_json(tree: Any) -> bytes:
+    """For msgspec to read. Half of a surrogate pair, which it neither writes nor reads, becomes a ?."""
+    try:
+        return msgspec.json.encode(tree)
+    except UnicodeEncodeError:
+        return json.dumps(tree, ensure_ascii=False).encode(errors="replace")
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import sys
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from vitrail.framework.ecs.memory import collector_paused
+from vitrail.framework.errors import well_formed
 from vitrail.framework.graphics.device import Device
 from vitrail.framework.input.state import InputState
 from vitrail.framework.platform.opengl import hidden_context, window_context
@@ -20,7 +21,7 @@ def open_backend(
 ) -> "tuple[Device, DesktopWindow | None]":
     if backend == "none":
         return Device(), None
-    context = window_context(size, title) if backend == "window" else hidden_context()
+    context = window_context(size, well_formed(title)) if backend == "window" else hidden_context()
     window = _desktop_window(context, input) if backend == "window" else None
     # Only now, when pyglet has been told whether there is a display, may OpenGL be loaded.
     from vitrail.framework.graphics.gl.device import GLDevice

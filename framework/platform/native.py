@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
 
+from vitrail.framework.errors import well_formed
 from vitrail.framework.input.window_state import Clipboard
 
 
@@ -13,7 +14,7 @@ class PygletClipboard:
         self._window = window
 
     def read(self) -> str:
-        return str(self._window.get_clipboard_text())
+        return well_formed(str(self._window.get_clipboard_text()))
 
     def write(self, text: str) -> None:
         self._window.set_clipboard_text(text)

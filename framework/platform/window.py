@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 
 from vitrail.framework import checks
+from vitrail.framework.errors import well_formed
 from vitrail.framework.files import PathLike
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.input.input import Input
@@ -44,7 +45,7 @@ class Window(checks.Strict, Transient):
 
     @title.setter
     def title(self, value: str) -> None:
-        self._change("title", checks.instance("title", value, str))
+        self._change("title", well_formed(checks.instance("title", value, str)))
 
     @property
     def fullscreen(self) -> bool:
@@ -133,7 +134,7 @@ class Window(checks.Strict, Transient):
     def clipboard(self, value: str) -> None:
         if len(checks.instance("clipboard", value, str)) > _MAX_CLIPBOARD:
             checks.refuse("clipboard", f"at most {_MAX_CLIPBOARD:,} characters long", value)
-        self._state.clipboard.write(value)
+        self._state.clipboard.write(well_formed(value))
 
     @property
     def confirm_close(self) -> bool:

@@ -9,7 +9,7 @@ from vitrail.framework.text.segments import grapheme_edges, word_edges
 
 _UNDO_STEPS = 200
 _LINE_BREAK = re.compile("\r\n|[\r\n\u2028\u2029]")
-_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 class _Version(NamedTuple):

@@ -10,12 +10,12 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from vitrail.framework.errors import VitrailWarning, WarnOnce
+from vitrail.framework.errors import VitrailWarning, WarnOnce, well_formed
 from vitrail.framework.math.rect import Rect
 from vitrail.framework.reflection.registry import Transient
 from vitrail.framework.text.font_files import Align
 from vitrail.framework.text.lines import Line, Pieces, line_height, paragraph_lines
-from vitrail.framework.text.segments import grapheme_edges, well_formed
+from vitrail.framework.text.segments import grapheme_edges
 from vitrail.framework.text.shaping import TextStyle
 
 MAX_CHARACTERS = 100_000

@@ -6,7 +6,8 @@ from itertools import accumulate
 
 import unicode_segmentation_rs as unicode
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
+from vitrail.framework.errors import well_formed
+
 # Thai, Lao, Burmese and Khmer put no spaces between words, so only a dictionary can tell where one ends.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{2,}")
 # The library never breaks after Hebrew and a hyphen, but a soft one is put there for nothing else.
@@ -28,11 +29,6 @@ def line_edges(text: str) -> list[int]:
     if "\u00ad" in text:
         edges = sorted({*edges, *(each.end() for each in _HEBREW_SOFT_HYPHEN.finditer(text))})
     return _with_dictionary(text, edges, for_lines=True)
-
-
-def well_formed(text: str) -> str:
-    """Python allows half of a surrogate pair, as in the name of an oddly named file. No library does."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def _with_dictionary(text: str, edges: list[int], for_lines: bool) -> list[int]:

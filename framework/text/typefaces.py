@@ -9,7 +9,6 @@ from typing import Any
 import uharfbuzz as hb
 
 from vitrail.framework.errors import AssetError, VitrailWarning
-from vitrail.framework.loading import printable
 
 MAX_BYTES = 256 << 20
 MAX_UNPACKED_BYTES = 64 << 20  # of a WOFF or a WOFF2
@@ -32,14 +31,12 @@ def read_typeface(path: Path) -> Any:
             raise ValueError("it has neither outlines nor colour bitmaps")
     except (OSError, ValueError) as error:
         raise AssetError(
-            printable(f"{path} cannot be read as a font: {error}. Use a .ttf, .otf, .woff or .woff2 file.")
+            f"{path} cannot be read as a font: {error}. Use a .ttf, .otf, .woff or .woff2 file."
         ) from None
     if typeface.has_color_svg and not has_colours(typeface):
         warnings.warn(
-            printable(
-                f"{path}: its SVG glyphs are left out, so its plain outlines or another font's are drawn. "
-                "For colours, use its COLR, CBDT or sbix edition."
-            ),
+            f"{path}: its SVG glyphs are left out, so its plain outlines or another font's are drawn. "
+            "For colours, use its COLR, CBDT or sbix edition.",
             VitrailWarning,
             stacklevel=2,
         )

@@ -77,13 +77,14 @@ class Server(Side):
         """One that is owed the messages that wait for it is closed at the end of the frame."""
         if peer in self.peers:
             self.peers.remove(peer)
+            reason = printable(reason)
             if is_owed and peer.player:
-                self._leaving[peer] = printable(reason)
+                self._leaving[peer] = reason
             else:
-                peer.connection.close(printable(reason))
+                peer.connection.close(reason)
             if peer.player:
                 del self.players[peer.player]
-                world.events.emit(PlayerLeft(peer.player, printable(reason)))
+                world.events.emit(PlayerLeft(peer.player, reason))
 
     def kick(self, world: World, player: int, reason: str, seconds: float) -> None:
         self._admission.ban(player, self._time + seconds, printable(reason))

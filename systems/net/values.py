@@ -11,7 +11,9 @@ from typing import Any
 import msgspec
 
 from vitrail.framework.asset_store import only_files
+from vitrail.framework.errors import well_formed
 from vitrail.framework.files import file_stamp
+from vitrail.framework.formats.stored import encode_json
 from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.loading import LoadContext, living_assets
 from vitrail.framework.reflection.data import EntityRef
@@ -31,7 +33,7 @@ _PLAIN_TAGS = {"entity", *TAGGED} - {"float"}  # which would let a NaN in
 
 @functools.lru_cache(1024)
 def _label(path: Path, stamp: object) -> str:
-    return f"{path.name} {zlib.crc32(path.read_bytes()):08x}"
+    return f"{well_formed(path.name)} {zlib.crc32(path.read_bytes()):08x}"
 
 
 def file_label(path: Path) -> str:
@@ -49,10 +51,10 @@ class ValueWriter(Writer):
         self._known, self._translate = types, translate
 
     def component_json(self, component: object) -> bytes:
-        return msgspec.json.encode(self.component(component)[1])
+        return encode_json(self.component(component)[1])
 
     def value_json(self, value: object) -> bytes:
-        return msgspec.json.encode(self.value(value))
+        return encode_json(self.value(value))
 
     def entity(self, link: EntityRef) -> Any:
         return {"$entity": int(self._translate(link.entity)) or None}
@@ -164,7 +166,7 @@ class ValueReader(Reader):
     def _file(self, label: Any) -> Path:
         name, loaded = str(label).rpartition(" ")[0], (each.path for _, each in living_assets())
         for path in (*(self._files or ()), *loaded):
-            if path.name == name and path.is_file() and file_label(path) == label:
+            if well_formed(path.name) == name and path.is_file() and file_label(path) == label:
                 self._found.add(path)
                 return path
         raise Fault(

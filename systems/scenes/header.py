@@ -1,7 +1,6 @@
 """A save's name, date, version and picture, which can be read without loading its world."""
 
 import io
-import json
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -13,12 +12,12 @@ from PIL import Image
 
 from vitrail.framework import checks
 from vitrail.framework.asset_store import find_asset
-from vitrail.framework.errors import AssetError
+from vitrail.framework.errors import AssetError, well_formed
 from vitrail.framework.files import PathLike
-from vitrail.framework.formats.stored import check_header
+from vitrail.framework.formats.stored import check_header, encode_json, parse_json
 from vitrail.framework.graphics.images import decode_image
 from vitrail.framework.graphics.texture import Texture
-from vitrail.framework.loading import LoadContext, printable
+from vitrail.framework.loading import LoadContext
 from vitrail.framework.reflection.registry import register_type
 from vitrail.systems.scenes.document import FORMAT, VERSION, Header
 
@@ -47,7 +46,7 @@ class _Outline(msgspec.Struct):
 def make_header(version: int, name: str, picture: ArrayLike | None) -> Header:
     """Only a save with a name or a picture is dated, so that a level's file changes when the level does."""
     header = Header(
-        checks.integer("version", version, 0, 2**31), printable(checks.instance("name", name, str))
+        checks.integer("version", version, 0, 2**31), well_formed(checks.instance("name", name, str))
     )
     if picture is not None:
         pixels = checks.array("picture", picture)
@@ -67,7 +66,10 @@ def read_save_info(path: PathLike) -> SaveInfo:
     context = LoadContext(find_asset(path, may_be_saved=True))
     data = context.read(context.path)
     try:
-        outline = msgspec.json.decode(data.decode(json.detect_encoding(data)), type=_Outline)
+        try:
+            outline = msgspec.json.decode(data, type=_Outline)
+        except msgspec.DecodeError:  # the slow way also takes UTF-16, and a string with half a surrogate pair
+            outline = msgspec.json.decode(encode_json(parse_json(data)), type=_Outline)
         check_header(msgspec.structs.asdict(outline), FORMAT, VERSION)
         header = msgspec.json.decode(outline.header, type=Header)
         date = (header.date or datetime.fromtimestamp(context.path.stat().st_mtime, UTC)).astimezone()

@@ -23,7 +23,7 @@ from vitrail.framework.errors import ArgumentError, VitrailWarning
 from vitrail.framework.files import PathLike
 from vitrail.framework.flow.states import StateStack
 from vitrail.framework.flow.tasks import TaskRunner
-from vitrail.framework.loading import LoadContext, printable
+from vitrail.framework.loading import LoadContext
 from vitrail.framework.reflection.data import ReplaceHooks, SettleHooks
 from vitrail.systems.scenes.classes import is_savable
 from vitrail.systems.scenes.contents import Contents
@@ -143,7 +143,7 @@ class _Scene:
             more = [f"and {len(fresh) - _MOST_REPORTS} more"] * (len(fresh) > _MOST_REPORTS)
             listed = "; ".join(fresh[:_MOST_REPORTS] + more)
             message = f"{self.context.path} was loaded, but not all is as it was saved: {listed}."
-            warnings.warn(printable(message), VitrailWarning, stacklevel=4)
+            warnings.warn(message, VitrailWarning, stacklevel=4)
 
 
 def _make_rows(storage: Storage, entities: Any, columns: list[Any]) -> None:

@@ -21,7 +21,7 @@ from vitrail.framework.engine.world import World
 from vitrail.framework.errors import ArgumentError, AssetError
 from vitrail.framework.files import PathLike, write_whole
 from vitrail.framework.flow.states import StateStack
-from vitrail.framework.loading import MAX_FILE_BYTES, printable
+from vitrail.framework.loading import MAX_FILE_BYTES
 from vitrail.framework.reflection.data import SaveHooks, SettleHooks
 from vitrail.framework.reflection.registry import describe
 from vitrail.systems.scenes.arrays import array_data
@@ -86,7 +86,7 @@ def save_scene(
                 writer.restart()
                 document = _written(world, writer, ids, list(filter(writer.saves, wanted)))
     except Fault as fault:
-        raise AssetError(printable(f"{path} was not saved, because of {fault}.")) from None
+        raise AssetError(f"{path} was not saved, because of {fault}.") from None
     owned, depths = dict[str, Any](), states.depths(chosen)
     for depth, state in enumerate(states.entered, 1):
         owned[state.name] = owned.get(state.name, False) | (depths == depth)

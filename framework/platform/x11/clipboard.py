@@ -70,7 +70,7 @@ class X11Clipboard:
             formats = struct.pack("2L", atom("TARGETS"), self._utf8)
             self._properties.write(request.requestor, inbox, atom("ATOM"), 32, formats)
         elif request.target == self._utf8:
-            text = self._text.encode(errors="replace")
+            text = self._text.encode()
             self._properties.write(request.requestor, inbox, self._utf8, 8, text)
         else:
             inbox = 0  # a refusal

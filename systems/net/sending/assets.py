@@ -8,9 +8,9 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-import msgspec
 import numpy as np
 
+from vitrail.framework.formats.stored import encode_json
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.graphics.texture import RenderTexture, Texture
 from vitrail.systems.net.patches import EMPTY, Bytes, difference
@@ -153,7 +153,7 @@ class AssetBook(ValueWriter):
             record = self._record(copy.copy(asset) if _key(asset) in self._edited else asset)
         finally:
             self._arrays.pop()
-        text = msgspec.json.encode({f"${self.type_name(type(asset))}": record})
+        text = encode_json({f"${self.type_name(type(asset))}": record})
         return [np.frombuffer(text, np.uint8), *arrays]
 
     def _revise(self, name: str, asset: Any) -> None:

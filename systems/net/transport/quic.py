@@ -212,7 +212,7 @@ class QuicEnd:
 
     @property
     def _words(self) -> bytes:
-        return (self.ended or "").encode(errors="replace")[:_LONGEST_REASON]
+        return (self.ended or "").encode()[:_LONGEST_REASON]
 
 
 def connect(

@@ -12,7 +12,7 @@ from slimgui import imgui
 
 from vitrail.components.material import Material
 from vitrail.framework.checks import internal_members
-from vitrail.framework.errors import VitrailError
+from vitrail.framework.errors import VitrailError, well_formed
 from vitrail.framework.math.color import Color
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.vec3 import Vec3
@@ -71,7 +71,7 @@ class Editors:
         if isinstance(value, float):
             return imgui.drag_float(name, value, max(min(abs(value), 1e6) * 0.005, 0.005), format="%.4g")
         if isinstance(value, str):
-            return imgui.input_text(name, value.encode(errors="replace").decode())
+            return imgui.input_text(name, well_formed(value))
         if isinstance(value, Color):
             is_changed, parts = imgui.color_edit4(name, (value.r, value.g, value.b, value.a))
             return is_changed, Color(*(min(max(part, 0), 1) for part in parts))

@@ -3,6 +3,7 @@
 import numpy as np
 from slimgui import imgui
 
+from vitrail.framework.errors import well_formed
 from vitrail.framework.graphics.commands import Copy, DrawMesh, DrawScreen, SetTarget
 from vitrail.framework.graphics.device import Device
 from vitrail.framework.graphics.texture import RenderTexture, Texture
@@ -32,7 +33,7 @@ def show_table(heading: str, rows: dict[str, str]) -> None:
         for row in rows.items():
             for cell in row:
                 imgui.table_next_column()
-                imgui.text(cell)
+                imgui.text(well_formed(cell))
         imgui.end_table()
 
 

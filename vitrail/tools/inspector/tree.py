@@ -10,6 +10,7 @@ from vitrail.framework.ecs.block import ENTITY, PARENT
 from vitrail.framework.ecs.name import Name
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
+from vitrail.framework.errors import well_formed
 
 
 def title(world: World, entity: int) -> str:
@@ -18,7 +19,7 @@ def title(world: World, entity: int) -> str:
     words = (
         held[Name].value if Name in held else ", ".join(others[:3]) or "(empty)" * (not held) or "Transform"
     )
-    return f"{entity}  {words:.80}".encode(errors="replace").decode()
+    return well_formed(f"{entity}  {words:.80}")
 
 
 class EntityTree:
