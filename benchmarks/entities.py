@@ -2,7 +2,7 @@
 
 import statistics
 from collections import deque
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from contenders import esper
@@ -39,6 +39,26 @@ def churning():
     return app
 
 
+@dataclass
+class Enemy:
+    health: int = 3
+    speed: float = 2.0
+    mood: str = "calm"
+
+
+def asking():
+    """Asking which of 2,000 untouched dataclasses have changed, and a bare loop that reads them."""
+    world, enemies = World(), [Enemy() for _ in range(2000)]
+    for enemy in enemies:
+        world.spawn(enemy)
+
+    def read():
+        for enemy in enemies:
+            enemy.health, enemy.speed, enemy.mood  # noqa: B018
+
+    return in_turn(partial(world.changed, Enemy), read)
+
+
 if __name__ == "__main__":
     heading()
     row("`spawn_many` of 100,000, against esper creating as many", *spawning(), 3)
@@ -46,3 +66,4 @@ if __name__ == "__main__":
     moving, churned, still = in_turn(*(app.step for app in apps))
     row("Step with 100 spawns and 100 despawns among 100,000, against without", churned, moving, 2)
     row("Step with 100,000 still, against moving", still, moving, 0.2)
+    row("`world.changed` on 2,000 untouched dataclasses, against reading their fields", *asking(), 10)

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from vitrail.framework.ecs.block import Block
 from vitrail.framework.ecs.columnar import Columnar, Shared, columns_of
+from vitrail.framework.ecs.contents import Contents
 from vitrail.framework.ecs.ids import id_array
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.ticks import next_tick
-from vitrail.framework.reflection.digest import digest
 from vitrail.framework.reflection.registry import Transient, register_type
 from vitrail.framework.reflection.snapshot import is_fixed
 
@@ -52,7 +52,7 @@ class _Watch:
         self._unheard = (
             _NOBODY  # the same until the system asks, and so what a run that does not ask hands on
         )
-        self._digests: dict[int, int] = {}
+        self._contents = Contents([], [])
 
     def begin_run(self) -> None:
         self._before, self._now = self.last_heard, _Census(self._storage.blocks(self._kind))
@@ -86,12 +86,10 @@ class _Watch:
         """Setting an attribute of a plain object leaves no tick, so its content is compared."""
         if issubclass(self._kind, Columnar | Shared) or is_fixed(self._kind):
             return _NOBODY
-        before, self._digests = self._digests, {}
-        for block, ids in self._now.items():
-            self._digests.update(
-                zip(ids.tolist(), map(digest, self._storage.objects(block, self._kind)), strict=True)
-            )
-        return np.array([entity for entity, _ in self._digests.items() - before.items()], np.int64)
+        objects = [self._storage.objects(block, self._kind) for block in self._now]
+        ids = _joined(self._now.values()).tolist()
+        self._contents, edited = self._contents.compare(self._kind, ids, _joined(objects).tolist())
+        return np.array(edited, np.int64)
 
 
 @register_type(role="runtime")

@@ -1,7 +1,6 @@
 """A grid of heights, centred on the origin. It never changes, so checkpoints and colliders can share it."""
 
 import functools
-import itertools
 import zlib
 from typing import Any
 
@@ -9,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.framework import checks
+from vitrail.framework.ecs.ticks import next_tick
 from vitrail.framework.math.matrices import Floats, frozen
 from vitrail.framework.reflection.registry import register_type
 
 MAX_SIDE = 8193
 PATCH = 32  # cells
-_edits = itertools.count(1)
 
 
 @register_type(name="HeightField", role="asset")
@@ -33,8 +32,8 @@ class HeightField:
             checks.number("size", side, 1e-3, 1e7) for side in checks.one_or_each("size", size, 2)
         )
         self.cell = self.size[0] / (values.shape[1] - 1), self.size[1] / (values.shape[0] - 1)
-        # For each patch, the edit that last changed it. Meshes of the others can be kept.
-        self.versions = frozen(np.full([-(-side // PATCH) for side in values.shape], next(_edits)))
+        # For each patch, the tick of its last edit. Meshes of the others can be kept.
+        self.versions = frozen(np.full([-(-side // PATCH) for side in values.shape], next_tick(), np.int64))
 
     def edited(self, row: int, column: int, values: NDArray[Any]) -> "HeightField":
         """With these heights from that row and column on."""
@@ -44,7 +43,7 @@ class HeightField:
             slice(max(a - 1, 0) // PATCH, (a + b) // PATCH + 1)
             for a, b in zip((row, column), values.shape, strict=True)
         )
-        versions[rows, columns] = next(_edits)
+        versions[rows, columns] = next_tick()
         other = object.__new__(HeightField)
         other.heights = frozen(heights)
         other.size = self.size

@@ -35,9 +35,9 @@ class Playheads:
 
     def __setitem__(self, name: str, values: Any) -> None:
         column, field = self._column(name)
-        if (column[self._rows] != values).any():
+        if (differs := column[self._rows] != values).any():
             column[self._rows] = values
-            self._block.mark_written(field)
+            self._block.mark_written(field, self._rows[differs])
 
     @property
     def entities(self) -> Array:

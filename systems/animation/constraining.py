@@ -104,7 +104,7 @@ class Constraints(Transient):
             rotations = block.read(Transform.rotation)
             if (is_ours := (np.abs(rotations - block.read(Constrained.after)) < 1e-6).all(axis=1)).any():
                 rotations[is_ours] = block.read(Constrained.before)[is_ours]
-                block.mark_written(Transform.rotation)
+                block.mark_written(Transform.rotation, is_ours.nonzero())
         return np.concatenate([np.empty(0, np.int64), *(each.read(ENTITY) for each in blocks)])
 
     def _apply(self, world: World, joints: Array, turns: Array) -> None:

@@ -64,7 +64,7 @@ class AnimationState:
         self._rows: dict[Any, Rows] = {kind: Rows([]) for kind in (Transform, Morph, Animator)}
         self._cache = FrameCache()
         self._matrices = WorldMatrices(world.resources[Storage])
-        self._stamp: object = None
+        self._ticks: object = None
         self._warn = WarnOnce()
 
     def advance(self, world: World, dt: float) -> None:
@@ -83,7 +83,7 @@ class AnimationState:
         # While the game is paused and nobody touches them, nothing is made to look changed.
         steered = [np.empty(0, np.int64)]
         puppet_dt = world.resources[PuppetTime].dt if PuppetTime in world.resources else 0.0
-        if batches and (dt or puppet_dt or self._stamp != self._current_stamp()):
+        if batches and (dt or puppet_dt or self._ticks != self._current_ticks()):
             for block, batch in batches:
                 if Puppet in block.types:
                     play(Events(EventLog()), block, batch, puppet_dt)
@@ -93,12 +93,12 @@ class AnimationState:
                         world, self._matrices, block.read(ENTITY)[batch.rows], movers, steps, dt
                     )
                     steered.append(movers[movers > 0])
-            self._stamp = None if dt else self._current_stamp()
+            self._ticks = None if dt else self._current_ticks()
         if dt and (len(steered) > 1 or RootDriven in storage.database.classes):
             root_motion.stop_the_rest(world, np.concatenate(steered))
         self._cache.end_frame()
 
-    def _current_stamp(self) -> list[tuple[Rows, int]]:
+    def _current_ticks(self) -> list[tuple[Rows, int]]:
         return [
             (rows, changed_at(rows.blocks, *describe(kind).columns.values()))
             for kind, rows in self._rows.items()

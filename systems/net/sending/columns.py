@@ -22,7 +22,7 @@ class ExactColumn:
         self.field, self.number, self.names_entities = field, number, isinstance(field, EntityField)
         self.values: Array = np.empty((*field.shape, 0), field.dtype)
         self.changed_at, self.latest = NO_IDS, -1
-        self.stamp: object = None  # of the blocks when they were last read
+        self.tick = 0  # of the last write that has been read
 
     def refit(self, reorder: Reordering, new: Array) -> None:
         """Rows have come or gone. `new` has the values of those that have come."""

@@ -45,17 +45,17 @@ class Interest:
         self._bands: list[Array] = []  # rows of about the same range
         self._lists: list[tuple[frozenset[int], Array]] = []  # the rows that have each `only`
         self._near = NO_IDS  # each player and id that were in range, as one number
-        self._stamp: object = None
+        self._ticks: object = None
         self._carriers, self._has_trees = NO_IDS, False
         self._limited: dict[int, Array] = {}
 
     def refresh(self, storage: Storage, roster: Roster) -> bool:
         """Whether any Replicated has changed, or what it is below."""
         blocks = storage.blocks(Replicated)
-        stamp = [
+        ticks = [
             (each, each.changed_at(Replicated.owner, Replicated.range, Replicated.only)) for each in blocks
         ]
-        if stamp == self._stamp and roster.carriers is self._carriers:
+        if ticks == self._ticks and roster.carriers is self._carriers:
             return False
         self._carriers, self._has_trees = roster.carriers, bool((roster.carriers[roster.children] >= 0).any())
         order = np.concatenate([NO_IDS, *(each.read(ENTITY) for each in blocks)]).argsort(kind="stable")
@@ -63,7 +63,7 @@ class Interest:
         def read(field: AnyField) -> Array:
             return np.concatenate([np.empty(0, field.dtype), *(each.read(field) for each in blocks)])[order]
 
-        self._stamp, self.owners, self._ranges = stamp, read(Replicated.owner), read(Replicated.range)
+        self._ticks, self.owners, self._ranges = ticks, read(Replicated.owner), read(Replicated.range)
         ranged, only = np.flatnonzero(self._ranges < np.inf), read(Replicated.only)
         sizes = np.frexp(self._ranges[ranged] + _MARGIN)[1] // 2
         self._bands = [ranged[each] for each in equal_runs(sizes)] if len(ranged) else []

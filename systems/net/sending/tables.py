@@ -38,12 +38,12 @@ class Table:
         self.removals: list[tuple[int, Array]] = []  # a sample, and the ids that left in it
         self.columns = [self._column(field, each) for each, field in enumerate(kind.fields)]
         self._hidden = [ExactColumn(field, 0) for field in kind.hidden]
-        self._records, self._objects = np.empty((2, 0), object)
+        self._records = np.empty(0, object)
         self._named_by: defaultdict[int, set[int]] = defaultdict(set)  # the records that name an entity
         self._blocks: list[Block] = []
         self._order: Array | None = None
         self._layout: object = None
-        self._stamp: object = None
+        self._tick = 0  # of the last write that the records reflect
 
     def _column(self, field: AnyField, number: int) -> ExactColumn:
         if np.dtype(field.dtype).kind in "OU":
@@ -61,18 +61,16 @@ class Table:
         if (layout := [(each, each.layout) for each in blocks]) != self._layout:
             ids = np.concatenate([NO_IDS, *(each.read(ENTITY) for each in blocks)])
             self._order = None if (ids[1:] > ids[:-1]).all() else ids.argsort(kind="stable")
-            self._blocks, self._layout, self._stamp = blocks, layout, None
+            self._blocks, self._layout = blocks, layout
             before, self.ids = self.ids, ids if self._order is None else ids[self._order]
             is_on_all = len(ids) == len(roster.ids) and len(before) == roster.count_before
             reorder = roster.reorder if is_on_all else Reordering(before, self.ids)
             if len(reorder.lost):
                 self.removals.append((sample, reorder.lost))
-            self.added_at = reorder(self.added_at, -1)
-            self._records = reorder(self._records, None)
-            self._objects = reorder(self._objects, None)
+            self.added_at, self._records = reorder(self.added_at, -1), reorder(self._records, None)
             for column in (*self.columns, *self._hidden):
                 column.refit(reorder, self._read(column.field, reorder.new))
-                column.stamp = None
+                column.tick = 0
             self._replace(reorder.new, sample)
         if len(self.ids) == len(roster.ids):
             self.at = self.row_of = np.arange(len(self.ids))
@@ -98,16 +96,18 @@ class Table:
             self._look_at_objects(storage, sample)
 
     def _look_at_objects(self, storage: Storage, sample: int) -> None:
-        stamp = changed_at(self._blocks, self.kind.type)
-        if self.kind.is_immutable and stamp == self._stamp:
+        """An edit to a mutable one leaves no tick, so all of those are written again, and compared."""
+        kind, since = self.kind.type, self._tick if self.kind.is_immutable else 0
+        if (tick := changed_at(self._blocks, kind)) <= since:
             return
-        objects = np.concatenate([storage.objects(each, self.kind.type) for each in self._blocks])
-        before, self._stamp = self._objects, stamp
-        self._objects = objects if self._order is None else objects[self._order]
-        rows = np.flatnonzero(
-            (identities(self._objects) != identities(before)) | (not self.kind.is_immutable)
+        is_due, self._tick = ~self._records.astype(bool), tick
+        for block in self._blocks:
+            is_due[self.ids.searchsorted(block.entities[block.changed_rows(since, kind)])] = True
+        objects = np.concatenate([storage.objects(each, kind) for each in self._blocks])
+        rows = np.flatnonzero(is_due)
+        texts = written(
+            objects[rows if self._order is None else self._order[rows]], self._book.component_json
         )
-        texts = written(self._objects[rows], self._book.component_json)
         differs = texts != self._records[rows]
         self._keep(rows[differs], texts[differs])
         self._replace(rows[differs], sample)
@@ -157,7 +157,7 @@ class Table:
         if len(rows):
             self.added_at[rows], self.added_last = sample, sample
             if forgets:
-                self._records[rows], self._objects[rows], self._stamp = None, None, None
+                self._records[rows], self._tick = None, 0
 
     def _keep(self, rows: Array, texts: Array) -> None:
         self._records[rows] = texts
@@ -167,8 +167,8 @@ class Table:
                 self._named_by[int(each)].add(entity)
 
     def _is_written(self, column: ExactColumn) -> bool:
-        before, column.stamp = column.stamp, changed_at(self._blocks, column.field)
-        return before != column.stamp
+        before, column.tick = column.tick, changed_at(self._blocks, column.field)
+        return column.tick > before
 
     def _read(self, field: AnyField, rows: Array | None = None) -> Array:
         """All of its rows, or these."""

@@ -45,7 +45,7 @@ class TransformTable(Table):
             self._orphans = roster.orphans
             self._orphan_poses = dict(zip(self.kind.fields, poses, strict=False))
             for path in self.paths:
-                path.stamp = None
+                path.tick = 0
 
     def refit(self, storage: Storage, roster: Roster, sample: int) -> None:
         children = np.flatnonzero(self._parents)

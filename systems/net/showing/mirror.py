@@ -120,8 +120,8 @@ class Mirror:
             others = np.where(np.isin(entities, own), -1, numbers)
             self._plan = key, [rows.split(each) for each in (others, others, numbers)]
         for (field, track), parts in zip(self.tracks.items(), self._plan[1], strict=True):
-            plan, values, stamp = self._shown.get(field, (None, None, 0))
-            if plan is self._plan and values is track.values and stamp == changed_at(rows.blocks, field):
+            plan, values, tick = self._shown.get(field, (None, None, 0))
+            if plan is self._plan and values is track.values and tick == changed_at(rows.blocks, field):
                 continue
             for block, places, slots in parts:
                 if not only_animated or block.linked or Puppet in block.types:
