@@ -100,9 +100,8 @@ class Block(Transient):
             field: np.empty((capacity, *field.shape), field.dtype, field.order) for field in fields
         }
         self.places: list[Place] = []
-        self.ticks: dict[Column, ColumnTicks] = {
-            each: ColumnTicks(capacity) for each in (*self.columns, *types)
-        }
+        columns: list[Column] = [*self.columns, *types]
+        self.ticks = {each: ColumnTicks(capacity) for each in columns}
         self.layout = next_tick()  # when rows last came or went
         self._cache: dict[object, tuple[int, Any]] = {}
         # For handles: each part of a vector column, which is quicker to index as a memoryview, and then

@@ -66,7 +66,8 @@ def _matches(pattern: Any, value: Any) -> bool:
 
 def _pattern(value: Any, seen: set[int], depth: int) -> Any:
     """Raises RecursionError unless it is a shallow tree. A graph is left to `digest`, which is slower."""
-    if (kind := type(value)) in _COMMONEST or is_fixed(kind):
+    kind: Any = type(value)
+    if kind in _COMMONEST or is_fixed(kind):
         return value
     if depth > _DEEPEST or (id(value) in seen and kind is not tuple):
         raise RecursionError
@@ -89,7 +90,7 @@ def _pattern(value: Any, seen: set[int], depth: int) -> Any:
 
 
 @functools.cache
-def _reader(kind: type) -> Callable[[Any], Any] | None:
+def _reader(kind: Any) -> Callable[[Any], Any] | None:
     """The quickest way to all of an instance's attributes. None if those are not just what its state is."""
     descriptor = describe(kind)
     has_own_state = hasattr(kind, "_digest_") or (hasattr(kind, "__setstate__") and not descriptor.is_frozen)

@@ -32,10 +32,12 @@ class Loans(dict[tuple[Block, AnyField], _Loan]):
 
     def mark_writes(self) -> None:
         for (block, field), loan in list(self.items()):
-            is_written = loan.seen is None or not np.array_equal(loan.seen, block.read(field))
-            if is_written:
+            now, seen = block.read(field), loan.seen
+            if is_written := seen is None or seen.shape != now.shape:
                 block.mark_written(field)
+            elif is_written := (differs := seen != now).any():
+                block.mark_written(field, differs.nonzero()[0])
             if all(each() is None for each in loan.arrays):
                 del self[block, field]
             elif is_written:
-                loan.seen = block.read(field).copy("K")
+                loan.seen = now.copy("K")

@@ -24,44 +24,41 @@ class ColumnTicks:
     once some are written apart from the others, so most columns of a large world take no memory for them.
     """
 
-    __slots__ = ("_capacity", "_whole", "latest", "rows")
+    __slots__ = ("_array", "_capacity", "_whole", "latest", "rows")
+    _array: NDArray[np.int64]
 
     def __init__(self, capacity: int) -> None:
         self.latest = 0  # the last write to any row
         self._whole, self._capacity = 0, capacity
-        # A handle writes one row as `ticks.latest = (ticks.rows or ticks.allocate())[row] = next_tick()`,
-        # with no call to `mark`. This is a memoryview since that is quicker to index than an array.
+        # A view of `_array` that is quicker to index. Handles spare themselves the call to `mark`, and write
+        # `ticks.latest = (ticks.rows or ticks.allocate())[row] = next_tick()`.
         self.rows: memoryview | None = None
 
     def allocate(self) -> memoryview:
-        self.rows = np.zeros(self._capacity, np.int64).data
+        if self.rows is None:
+            self._array = np.zeros(self._capacity, np.int64)
+            self.rows = self._array.data
         return self.rows
 
     def mark(self, rows: Any = None) -> None:
-        """Some rows were written, given as any numpy index into the whole capacity, or else all were."""
-        self.latest = next_tick()
+        """These rows were written, or else all were."""
         if rows is None:
-            self._whole = self.latest
+            self.latest = self._whole = next_tick()
         else:
-            self._array()[rows] = self.latest
+            self.allocate()
+            self.latest = self._array[rows] = next_tick()
 
     def of(self, rows: Any) -> NDArray[np.int64] | int:
         """The ticks of these rows, or one number for them all."""
-        if self._whole == self.latest:
-            return self._whole
-        return np.maximum(self._array()[rows], self._whole)
+        return self._whole if self._whole == self.latest else np.maximum(self._array[rows], self._whole)
 
     def put(self, rows: Any, ticks: NDArray[np.int64] | int) -> None:
         """Give rows the ticks that they had in another block."""
-        own = self._array()
+        self.allocate()
         if self._whole:  # that write did not reach the newcomers, so it is handed down to the other rows
-            np.maximum(own, self._whole, out=own)
-        own[rows], self._whole, self.latest = ticks, 0, next_tick()
+            np.maximum(self._array, self._whole, out=self._array)
+        self._array[rows], self._whole, self.latest = ticks, 0, next_tick()
 
     def move(self, source: NDArray[np.intp], to: NDArray[np.intp]) -> None:
         if self.rows is not None:
-            own = self._array()
-            own[to] = own[source]
-
-    def _array(self) -> NDArray[np.int64]:
-        return np.asarray(self.rows or self.allocate())
+            self._array[to] = self._array[source]

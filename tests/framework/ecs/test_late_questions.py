@@ -52,3 +52,16 @@ def test_a_write_to_a_slice_that_outlived_its_loop_is_a_change(app):
 
     assert heard == [[crate], [], [], [crate], [], [crate]]
     assert world.get(crate, Transform).world_position.y == 3 and not world.resources[Storage].loans
+
+
+def test_a_slice_that_is_kept_does_not_make_one_write_look_like_many(app):
+    world = app.world
+    crates = world.spawn_many(Transform(), count=3).tolist()
+    (heights,) = [places.position[:, 1] for (places,) in world.columns(Transform)]
+    app.add_system(lambda world, dt: None)
+    app.step()
+    world.changed(Transform)
+    heights[1] = 2
+    app.step()
+
+    assert world.changed(Transform).tolist() == [crates[1]]
