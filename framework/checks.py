@@ -7,7 +7,7 @@ import operator
 import reprlib
 import types
 from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar, cast, get_args
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self, TypeVar, cast, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -217,12 +217,18 @@ class Strict:
 
 
 class Guarded(Strict):
-    """A Strict class whose internal attributes only it can change, by `_set`.
+    """A Strict class whose internal and annotated attributes only it can change, by `_set`.
 
     They are plain slots, since the renderer reads them for every draw, and a property would cost a call.
     """
 
     __slots__ = ()
+    _guarded: ClassVar[frozenset[str]] = frozenset()
+
+    def __init_subclass__(cls) -> None:
+        if "_internal" in vars(cls):  # which a game's subclass lacks, so its own attributes stay free
+            annotated = (name for name in inspect.get_annotations(cls) if name[0] != "_")
+            cls._guarded = cls._guarded.union(annotated, internal_members(cls))
 
     def _set(self, **values: Any) -> Self:
         for name, value in values.items():
@@ -237,6 +243,6 @@ class Guarded(Strict):
     if not TYPE_CHECKING:
 
         def __setattr__(self, name, value):
-            if name in internal_members(type(self)):
+            if name in self._guarded:
                 raise unknown_attribute(self, name)
             super().__setattr__(name, value)

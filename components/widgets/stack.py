@@ -5,13 +5,19 @@ from numpy.typing import ArrayLike
 
 from vitrail.components.ui.style import Style
 from vitrail.components.ui.widget import PartSizes, Widget
-from vitrail.components.widgets.group import Group, GroupOptions, check_options, shares
+from vitrail.components.widgets.group import Across, Group, GroupOptions, check_options, shares
 from vitrail.framework.reflection.registry import register_type
 
 
 class _Stack(Group):
     __slots__ = ()
     _axis: ClassVar[int]
+    _usual_align: ClassVar[Across] = "stretch"
+
+    def __init__(self, *children: Widget, **options: Unpack[GroupOptions]) -> None:
+        check_options(self, options)
+        options.setdefault("align", self._usual_align)
+        super().__init__(children, **options)
 
     def measure(self, style: Style, parts: PartSizes) -> tuple[int, int]:
         (gap, padding), sizes = self._spacing(style), parts.sizes.T
@@ -41,10 +47,6 @@ class Column(_Stack):
     __slots__ = ()
     _axis = 1
 
-    def __init__(self, *children: Widget, **options: Unpack[GroupOptions]) -> None:
-        check_options(self, options)
-        super().__init__(children, **options)
-
 
 @register_type(name="Row", role="part")
 class Row(_Stack):
@@ -52,8 +54,4 @@ class Row(_Stack):
 
     __slots__ = ()
     _axis = 0
-
-    def __init__(self, *children: Widget, **options: Unpack[GroupOptions]) -> None:
-        check_options(self, options)
-        options.setdefault("align", "center")
-        super().__init__(children, **options)
+    _usual_align = "center"

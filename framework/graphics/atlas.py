@@ -53,15 +53,16 @@ class Atlas(checks.Guarded):
         "_options",
         "_recut",
         "_size",
-        "_texture",
         "alpha",
         "mesh",
         "quads",
         "rects",
         "sampler",
+        "texture",
         "uvs",
     )
     _internal = "alpha as_drawn mesh of_cards quads rects sampler uvs with_blend_mode"
+    texture: Texture
     alpha: Blending | BlendMode
     sampler: Sampler
     mesh: Mesh
@@ -81,7 +82,7 @@ class Atlas(checks.Guarded):
         filter: Filter = "linear",
         alpha: Blending | BlendMode = "blend",
     ) -> None:
-        self._texture = checks.instance("The texture", texture, Texture)
+        self._set(texture=checks.instance("The texture", texture, Texture))
         self._set(alpha=checks.option("alpha", alpha, get_args(Blending) + BLEND_MODES))
         self._set(sampler=Sampler(filter, "clamp", mipmaps=filter == "linear"))
         self._size = texture.size
@@ -111,26 +112,22 @@ class Atlas(checks.Guarded):
         mesh = _card_mesh(uvs, quads, texture.name, texture if is_cut else None)
         self._set(rects=rects, uvs=uvs, quads=quads, mesh=mesh)
 
-    @property
-    def texture(self) -> Texture:
-        return self._texture
-
     def as_drawn(self) -> "Atlas":
         """It is cut again if its texture has changed size. Frames that do not fit keep their share of it."""
-        if (size := self._texture.size) == self._size:
+        if (size := self.texture.size) == self._size:
             return self
         if self._recut is None or self._recut[0] != size:
             try:
-                self._recut = size, Atlas(self._texture, **self._options)
+                self._recut = size, Atlas(self.texture, **self._options)
             except ArgumentError:
                 warnings.warn(
-                    f"{self!r} does not fit in {self._texture!r}, which has shrunk.", VitrailWarning, 1
+                    f"{self!r} does not fit in {self.texture!r}, which has shrunk.", VitrailWarning, 1
                 )
                 self._recut = size, self
         return self._recut[1]
 
     def with_blend_mode(self, mode: BlendMode) -> "Atlas":
-        return Atlas(self._texture, **self._options | {"alpha": mode})
+        return Atlas(self.texture, **self._options | {"alpha": mode})
 
     @classmethod
     def of_cards(cls, texture: Texture, uvs: NDArray[Any], quads: NDArray[Any]) -> "Atlas":
@@ -140,7 +137,7 @@ class Atlas(checks.Guarded):
         return atlas
 
     def _save_(self) -> dict[str, Any]:
-        return {"texture": self._texture, **plain(self._options)}
+        return {"texture": self.texture, **plain(self._options)}
 
     @staticmethod
     def _load_(**options: Any) -> "Atlas":
@@ -150,7 +147,7 @@ class Atlas(checks.Guarded):
         return len(self.quads)
 
     def __repr__(self) -> str:
-        return f"Atlas({self._texture.name!r}, {len(self)} frames)"
+        return f"Atlas({self.texture.name!r}, {len(self)} frames)"
 
 
 def whole_atlas(texture: Texture) -> Atlas:

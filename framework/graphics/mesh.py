@@ -48,11 +48,7 @@ class Mesh(checks.Guarded):
     __slots__ = ("__weakref__", "_both_sides", "_is_shared", "_own_normals", "geometry", "name")
     _internal = "geometry of"
     _instead_of_spawning = "Spawn MeshRenderer(mesh)."
-    name: str
     geometry: Geometry
-    _own_normals: bool
-    _is_shared: bool
-    _both_sides: "Mesh | None"
 
     @checks.keywords
     def __init__(
@@ -82,8 +78,10 @@ class Mesh(checks.Guarded):
         return cls._fill(object.__new__(cls), geometry, name, own_normals, is_shared)
 
     def _fill(self, geometry: Geometry, name: str, own_normals: bool, is_shared: bool = False) -> "Mesh":
-        self._set(geometry=geometry, name=checks.instance("name", name, str), _both_sides=None)
-        return self._set(_own_normals=own_normals, _is_shared=is_shared)
+        self.name = checks.instance("name", name, str)
+        self._own_normals, self._is_shared = own_normals, is_shared
+        self._both_sides: Mesh | None = None
+        return self._set(geometry=geometry)
 
     @checks.keywords
     def update(

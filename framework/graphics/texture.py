@@ -40,19 +40,20 @@ class Texture(checks.Guarded):
     linear light, and floats may have any size. The array is copied.
     """
 
-    __slots__ = ("__weakref__", "_fingerprint", "_is_edited", "_size", "name", "pixels", "srgb", "version")
+    __slots__ = ("__weakref__", "_fingerprint", "_is_edited", "name", "pixels", "size", "srgb", "version")
     _internal = "become content_key of paste pixels srgb version"
-    name: str
+    size: tuple[int, int]
+    """Width and height."""
     pixels: NDArray[Any]  # (height, width, 4), in an array that each update replaces
     srgb: bool
     version: int  # it rises with each change
-    _size: tuple[int, int]
     _is_edited: bool
     _fingerprint: int | None
 
     @checks.keywords
     def __init__(self, array: ArrayLike, srgb: bool = True, name: str = "texture") -> None:
-        self._set(name=checks.instance("name", name, str), srgb=checks.flag("srgb", srgb), version=0)
+        self.name = checks.instance("name", name, str)
+        self._set(srgb=checks.flag("srgb", srgb), version=0)
         self._fill(_rgba(array, self.srgb), is_edited=False)
 
     @classmethod
@@ -63,7 +64,7 @@ class Texture(checks.Guarded):
 
     def _fill(self, pixels: NDArray[Any], is_edited: bool) -> "Texture":
         size, version = pixels.shape[1::-1], self.version + 1
-        return self._set(pixels=pixels, version=version, _size=size, _is_edited=is_edited, _fingerprint=None)
+        return self._set(pixels=pixels, version=version, size=size, _is_edited=is_edited, _fingerprint=None)
 
     @staticmethod
     @checks.keywords
@@ -82,11 +83,6 @@ class Texture(checks.Guarded):
         """Write in place, into one that `of` made."""
         self.pixels[where] = pixels
         self._fill(self.pixels, is_edited=True)
-
-    @property
-    def size(self) -> tuple[int, int]:
-        """Width and height."""
-        return self._size
 
     def read(self) -> NDArray[Any]:
         """A copy of the pixels, as (height, width, 4)."""
@@ -124,7 +120,7 @@ class Texture(checks.Guarded):
         return self._fingerprint
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.name!r}, {self._size[0]}×{self._size[1]})"
+        return f"{type(self).__name__}({self.name!r}, {self.size[0]}×{self.size[1]})"
 
 
 def read_texture(context: LoadContext, srgb: bool, upright: bool) -> Texture:
@@ -218,11 +214,11 @@ class RenderTexture(Texture):
         cube: bool = False,
         mipmaps: bool = False,
     ) -> None:
-        self._set(name=checks.instance("name", name, str), _size=checks.pixel_size("size", size))
+        self._set(name=checks.instance("name", name, str), size=checks.pixel_size("size", size))
         self._set(format=checks.option("format", format, TargetFormat), depth_style=PLAIN_DEPTH)
         self._set(is_cube=checks.flag("cube", cube), mipmaps=checks.flag("mipmaps", mipmaps))
         self._set(samples=1, layers=0, _device=None)
-        if cube and self._size[0] != self._size[1]:
+        if cube and self.size[0] != self.size[1]:
             checks.refuse("The size of a cube's faces", "square", size)
         if mipmaps and self.format == "depth":
             raise ArgumentError('Depth can have no mipmaps. Blit it to a "float32" texture that has them.')

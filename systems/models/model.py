@@ -63,6 +63,9 @@ class Model(checks.Guarded):
     _instead_of_spawning = "Call model.spawn(world, Transform())."
     _internal = """assets_of become geometry is_one_mesh is_stand_in keep_outline materials nodes outline path
         prototypes root_properties skeleton"""
+    clips: tuple[Clip, ...]
+    variants: tuple[str, ...]
+    """The names of its other sets of materials, such as the colours that a sofa comes in."""
     path: Path
     nodes: list[Node]
     materials: dict[Surface, Material]
@@ -72,8 +75,7 @@ class Model(checks.Guarded):
     def __init__(self, path: Path, blueprint: Blueprint) -> None:
         """Each component is made once here, so that spawning cannot fail half way."""
         self._set(path=path, nodes=blueprint.nodes, prototypes=[])
-        self._clips = blueprint.clips
-        self._variants = blueprint.variants
+        self._set(clips=blueprint.clips, variants=blueprint.variants)
         self._properties = blueprint.properties or {}
         within_limit(
             sum(1 + len(node.parts) * copies_of(node) for node in self.nodes), "entities", MAX_ENTITIES
@@ -85,17 +87,8 @@ class Model(checks.Guarded):
                 self.prototypes.append(list(_components(node)))
             except ArgumentError as error:
                 raise ValueError(f"in the node {node.name!r}, {error}") from None
-        for clip in self._clips:
+        for clip in self.clips:
             set_skeleton(clip.tracks, self.skeleton)
-
-    @property
-    def clips(self) -> tuple[Clip, ...]:
-        return self._clips
-
-    @property
-    def variants(self) -> tuple[str, ...]:
-        """The names of its other sets of materials, such as the colours that a sofa comes in."""
-        return self._variants
 
     @property
     def cameras(self) -> tuple[str, ...]:
@@ -143,7 +136,7 @@ class Model(checks.Guarded):
             Transform(),
             Name(self.path.name),
             Origin(self),
-            *([Animator(self._clips)] if self._clips else []),
+            *([Animator(self.clips)] if self.clips else []),
             *([Properties(self._properties)] if self._properties else []),
         )
         root = world.spawn(*components, *(each for each in own if type(each) not in given), parent=parent)
@@ -177,9 +170,9 @@ class Model(checks.Guarded):
 
     def _check_variant(self, variant: str | None) -> None:
         if variant is not None:
-            if not self._variants:
+            if not self.variants:
                 raise ArgumentError(f"{self.path.name} has no variants.")
-            checks.option("variant", variant, self._variants)
+            checks.option("variant", variant, self.variants)
 
     def _populate(
         self,
@@ -234,7 +227,7 @@ class Model(checks.Guarded):
 
     @cached_property
     def _parts_(self) -> Parts:
-        found: list[tuple[str, Any]] = [(f"clip {clip.name}", clip) for clip in self._clips]
+        found: list[tuple[str, Any]] = [(f"clip {clip.name}", clip) for clip in self.clips]
         for node in self.nodes:
             for number, part in enumerate(node.parts):
                 own = self.assets_of(part).items()
@@ -300,7 +293,7 @@ class Model(checks.Guarded):
     @cached_property
     def is_one_mesh(self) -> bool:
         """Then one entity is enough, which spares a tree for every rock and tree."""
-        if len(self.nodes) != 1 or self._clips:
+        if len(self.nodes) != 1 or self.clips:
             return False
         node = self.nodes[0]
         extras = node.camera, node.light, node.rig, node.instances, node.weights or None
@@ -323,7 +316,7 @@ class Model(checks.Guarded):
         return checks.option("camera", camera, self.cameras) if isinstance(camera, str) else self.cameras[0]
 
     def __repr__(self) -> str:
-        return f"Model({self.path.name!r}, {self.triangle_count} triangles, {len(self._clips)} clips)"
+        return f"Model({self.path.name!r}, {self.triangle_count} triangles, {len(self.clips)} clips)"
 
 
 def _components(node: Node) -> Iterator[object]:
