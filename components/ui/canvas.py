@@ -29,6 +29,8 @@ _NONE = 0, 0, 0, 0
 class Canvas(Transient):
     """Places are in pixels from the widget's top left. What is painted later is on top."""
 
+    _internal = "kept to_quads"
+
     def __init__(self, style: Style, size: tuple[int, int], states: tuple[bool, bool, bool]) -> None:
         self.style: Style = style
         self.rect: Rect = Rect(0, 0, *size)
@@ -36,7 +38,7 @@ class Canvas(Transient):
         self.pressed: bool = states[1]
         self.focused: bool = states[2]
         self._parts: list[Any] = []
-        self._kept: list[object] = []
+        self.kept: list[object] = []  # the pictures and glyphs that its quads name
 
     @checks.keywords
     def box(
@@ -60,7 +62,7 @@ class Canvas(Transient):
     ) -> None:
         """A Texture, or one frame of an Atlas, stretched over a rectangle."""
         frame_size(source, frame)
-        self._kept.append(source)
+        self.kept.append(source)
         self._add(rect, None, _picture(source, color, _crop(source, frame)))
 
     @checks.keywords
@@ -73,7 +75,7 @@ class Canvas(Transient):
             places = start, start + round(near * scale), start + length - round(far * scale), start + length
             cuts = np.array([0, near, texels[axis] - far, texels[axis]]) / texels[axis]
             axes.append(zip(pairwise(places), pairwise(crop[axis] + cuts * crop[axis + 2]), strict=True))
-        self._kept.append(source)
+        self.kept.append(source)
         for ((left, right), (u, far_u)), ((top, bottom), (v, far_v)) in product(*axes):
             piece = _picture(source, color, (u, v, far_u - u, far_v - v))
             self._add((left, top, right - left, bottom - top), None, piece)
@@ -92,8 +94,8 @@ class Canvas(Transient):
         if not hasattr(layout, "caret"):
             checks.refuse("The text", "what canvas.style.layout(text) gives", layout)
         edges, fill, under, parts = _edges(clip), linear_color(color), linear_color(shadow), []
-        end = None if reveal is None else layout._graphemes[min(int(reveal), len(layout._graphemes) - 1)]
-        for line, start, x, top, baseline, height in layout._lines:
+        end = None if reveal is None else layout.graphemes[min(int(reveal), len(layout.graphemes) - 1)]
+        for line, start, x, top, baseline, height in layout.lines:
             if line.glyphs and edges[1] - height < position[1] + top < edges[3]:
                 line.drawn = drawn = line.drawn or _line_quads(line)
                 rows = drawn.quads.copy()
@@ -112,12 +114,12 @@ class Canvas(Transient):
                 below[:, 8:11], below[:, 11] = under[:3], below[:, 11] * under[3]
                 self._parts.append(below)
             self._parts.append(rows)
-            self._kept.append(layout)
+            self.kept.append(layout)
 
     def _add(self, rect: Sequence[float], clip: Sequence[float] | None, rest: tuple[float, ...]) -> None:
         self._parts.append([(*_edges(rect), *_edges(clip), *rest)])
 
-    def _quads(self) -> Quads:
+    def to_quads(self) -> Quads:
         return np.concatenate(self._parts, dtype=np.float32) if self._parts else NO_QUADS
 
 

@@ -19,6 +19,14 @@ from vitrail.framework.settings import a, one_of, optional, settings
 _Entity = Annotated[SupportsIndex | None, Range(0, 2**62)]
 
 
+@dataclass(eq=False)
+class FocusMemory:
+    """It decides what happens next, so it is in the component, where a checkpoint keeps it."""
+
+    scrolled_to: Widget | None = None  # the focus, once it has been brought into view
+    place: tuple[float, float] | None = None  # of its middle, for choosing another if it goes
+
+
 @register_type(name="UI", role="component", sent=False)
 @settings
 class UI(Watched):
@@ -46,9 +54,15 @@ class UI(Watched):
     )
     camera: _Entity = rare(None)
     _watchers: Watchers = field(default_factory=Watchers, init=False, repr=False, compare=False)
-    # These two decide what happens next, so they are here, where a checkpoint keeps them.
-    _scrolled_to: Widget | None = field(default=None, init=False, repr=False, compare=False)
-    _focus_place: tuple[float, float] | None = field(default=None, init=False, repr=False, compare=False)
+    _focus_memory: FocusMemory = field(default_factory=FocusMemory, init=False, repr=False, compare=False)
+    _internal = "focus_memory watch"
+
+    @property
+    def focus_memory(self) -> FocusMemory:
+        return self._focus_memory
+
+    def watch(self, watcher: object) -> None:
+        self._watchers.add(watcher)
 
     def _save_(self) -> dict[str, Any]:
         data = field_data(self)
@@ -63,7 +77,7 @@ class UI(Watched):
     @staticmethod
     def _load_(**fields: Any) -> Any:
         ui = UI(**fields)
-        ui._scrolled_to = ui.focus
+        ui.focus_memory.scrolled_to = ui.focus
         return ui
 
 

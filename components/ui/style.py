@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 class Style(Transient):
     """A widget's methods are given one. Its `theme` has every `style` above that widget worked in."""
 
+    _internal = "changed scaled"
+
     def __init__(self, theme: Theme, ratio: float, used: list[Any]) -> None:
         self._theme, self._ratio, self._factor = theme, ratio, ratio * theme.scale
         self._used = used  # the layouts and pictures asked about lately, for the widget's node to collect
@@ -79,7 +81,9 @@ class Style(Transient):
     def _size(self, size: float | None) -> float:
         return min(max((size or self._theme.size) * self._factor, 1), 2000)
 
-    def _changed(self, changes: Mapping[str, Any] | None) -> "Style":
-        return (
-            Style(dataclasses.replace(self._theme, **changes), self._ratio, self._used) if changes else self
-        )
+    def changed(self, changes: Mapping[str, Any] | None) -> "Style":
+        theme = dataclasses.replace(self._theme, **changes) if changes else None
+        return self if theme is None else Style(theme, self._ratio, self._used)
+
+    def scaled(self, share: float) -> "Style":
+        return Style(self._theme, self._ratio * share, self._used)

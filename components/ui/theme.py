@@ -62,6 +62,7 @@ class Theme(Settings):
     field: Tint = rare(None)  # behind a text field; None is a darker `panel`
     panel_skin: Skin = rare(None)
     button_skin: Skin = rare(None)
+    _internal = "checked_changes"
 
     @staticmethod
     def light(**changes: Any) -> "Theme":
@@ -70,14 +71,14 @@ class Theme(Settings):
         colors |= {"dim": "#30364870", "shadow": "transparent", "field": "white"}
         return Theme(**{**colors, **changes})
 
-
-def theme_changes(name: str, value: Any) -> Mapping[str, Any] | None:
-    """Some of a Theme's fields, or all of them from a whole one."""
-    if value is None:
-        return None
-    if isinstance(value, Theme):
-        value = {each: getattr(value, each) for each in Theme._rules}
-    if not isinstance(value, Mapping):
-        checks.refuse(name, 'a Theme, or a dictionary such as {"accent": "gold"}', value)
-    checks.known_keywords(name, value, Theme._rules)
-    return FrozenDict({key: Theme._rules[key](f"{name}[{key!r}]", each) for key, each in value.items()})
+    @classmethod
+    def checked_changes(cls, name: str, value: Any) -> Mapping[str, Any] | None:
+        """Some of a Theme's fields, or all of them from a whole one."""
+        if value is None:
+            return None
+        if isinstance(value, Theme):
+            value = {each: getattr(value, each) for each in cls._rules}
+        if not isinstance(value, Mapping):
+            checks.refuse(name, 'a Theme, or a dictionary such as {"accent": "gold"}', value)
+        checks.known_keywords(name, value, cls._rules)
+        return FrozenDict({key: cls._rules[key](f"{name}[{key!r}]", each) for key, each in value.items()})

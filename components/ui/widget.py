@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from vitrail.components.text import Offset
 from vitrail.components.ui.options import Flag, Length, callback, rare
 from vitrail.components.ui.span import RichText, rich_text
-from vitrail.components.ui.theme import Theme, theme_changes
-from vitrail.framework.errors import ArgumentError
+from vitrail.components.ui.theme import Theme
+from vitrail.framework.errors import ArgumentError, VitrailError
 from vitrail.framework.math.rect import Rect
 from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import Fraction, Settings, settings
@@ -102,13 +102,14 @@ class Widget(Watched):
     visible: Flag = True
     opacity: Fraction = rare(1.0)
     offset: Offset = rare((0.0, 0.0))
-    style: Annotated[Mapping[str, Any] | Theme | None, theme_changes] = rare(None)
+    style: Annotated[Mapping[str, Any] | Theme | None, Theme.checked_changes] = rare(None)
     tooltip: Annotated[Any, _tooltip] = rare(None)
     drag: object = rare(None)
     on_drop: Annotated[Callable[[Any], object] | None, callback("dropped")] = rare(None)
     _watchers: Watchers = field(default_factory=Watchers, init=False, repr=False, compare=False)
     _wants_view: bool = field(default_factory=bool, init=False, repr=False, compare=False)
     _instead_of_spawning = "Spawn UI(widget)."
+    _internal = "layout_nodes take_scroll_request"
     stretches: ClassVar[bool] = True  # across a row or a column
 
     @property
@@ -125,6 +126,20 @@ class Widget(Watched):
         """Have every Scroll around it show it, when it is next laid out."""
         self._wants_view = True
         self.refresh()
+
+    @property
+    def layout_nodes(self) -> Watchers:
+        """One for each place where it is shown."""
+        try:
+            return self._watchers
+        except AttributeError:
+            raise VitrailError(f"{type(self).__name__}.__init__ must call super().__init__().") from None
+
+    def take_scroll_request(self) -> bool:
+        """Whether `scroll_into_view` has been called since this last was."""
+        if is_asked := self._wants_view:
+            self._wants_view = False
+        return is_asked
 
     def parts(self) -> Sequence["Widget"]:
         """The widgets inside it."""

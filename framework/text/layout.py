@@ -35,21 +35,23 @@ class PlacedLine(NamedTuple):
 class TextLayout(Transient):
     """What `Style.layout` gives. Places are in pixels from its top left, and indexes are of the string."""
 
+    _internal = "graphemes is_cut lines text"
+
     def __init__(self, pieces: Pieces, width: float | None, align: Align) -> None:
         kept, room = [], MAX_CHARACTERS
         for text, style in pieces:
             kept.append((text[:room], style))
             room -= len(kept[-1][0])
-        self._text, found = "".join(text for text, _ in kept), []
-        self._is_cut = sum(len(text) for text, _ in pieces) > MAX_CHARACTERS
+        self.text, found = "".join(text for text, _ in kept), []
+        self.is_cut = sum(len(text) for text, _ in pieces) > MAX_CHARACTERS
         for start, paragraph in _paragraphs(tuple(kept)):
             found += [(line, start + line.start) for line in paragraph_lines(paragraph, width)]
         widest, top = math.ceil(max(line.width for line, _ in found)), 0
-        self._lines: list[PlacedLine] = []
+        self.lines: list[PlacedLine] = []
         for line, start in found:
             share = {"left": 0, "center": 0.5, "right": 1, "start": line.is_right_to_left}[align]
             x, height = math.floor((widest - math.ceil(line.width)) * share), line_height(line.size)
-            self._lines.append(
+            self.lines.append(
                 PlacedLine(line, start, x - line.overhang, top, top + round(line.size * 0.97), height)
             )
             top += height
@@ -72,10 +74,10 @@ class TextLayout(Transient):
 
     def index_at(self, point: tuple[float, float]) -> int:
         """The place between graphemes that is nearest to a point."""
-        number = max(bisect_right(self._lines, point[1], key=lambda each: each.top) - 1, 0)
-        line, start, x, *_ = self._lines[number]
+        number = max(bisect_right(self.lines, point[1], key=lambda each: each.top) - 1, 0)
+        line, start, x, *_ = self.lines[number]
         stops = [(cell.enters, cell.start) for cell in line.cells]
-        if not any(each.line.start for each in self._lines[number + 1 : number + 2]):  # it ends its paragraph
+        if not any(each.line.start for each in self.lines[number + 1 : number + 2]):  # it ends its paragraph
             stops.append((line.cells[-1].leaves if line.cells else 0, len(line.text)))
         return start + min(stops, key=lambda each: abs(x + each[0] - point[0]))[1]
 
@@ -88,7 +90,7 @@ class TextLayout(Transient):
     def rects(self, start: int, end: int) -> list[Rect]:
         """What covers these characters. Where directions mix, one line may need several."""
         found: list[Rect] = []
-        for line, first, x, top, _, height in self._lines:
+        for line, first, x, top, _, height in self.lines:
             cells = line.cells if first < end and start < first + len(line.text) else []
             chosen = [cell[2:] for cell in cells if start <= first + cell.start < end]
             for left, right in sorted((round(x + min(each)), round(x + max(each))) for each in chosen):
@@ -98,11 +100,11 @@ class TextLayout(Transient):
         return found
 
     def _line_at(self, index: int) -> PlacedLine:
-        return self._lines[max(bisect_right(self._lines, index, key=lambda each: each.start) - 1, 0)]
+        return self.lines[max(bisect_right(self.lines, index, key=lambda each: each.start) - 1, 0)]
 
     @functools.cached_property
-    def _graphemes(self) -> list[int]:
-        return grapheme_edges(self._text)
+    def graphemes(self) -> list[int]:
+        return grapheme_edges(self.text)
 
 
 def _paragraphs(pieces: Pieces) -> Iterator[tuple[int, Pieces]]:
@@ -141,13 +143,13 @@ class MissingGlyphs(Transient):
         self._warn = WarnOnce()
 
     def check(self, layout: TextLayout) -> TextLayout:
-        if layout._is_cut:
+        if layout.is_cut:
             self._warn(f"One text shows at most {MAX_CHARACTERS:,} characters, so the rest is left out.")
-        if layout._text.isascii():
+        if layout.text.isascii():
             return layout
         missing = {
             letter: None
-            for line, *_ in layout._lines
+            for line, *_ in layout.lines
             for glyph in line.glyphs
             if glyph.face is not None and not glyph.number
             for letter in line.text[glyph.start : glyph.start + 4]

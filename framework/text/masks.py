@@ -38,7 +38,7 @@ def text_mask(layout: TextLayout, margin: int) -> tuple[Texture, Texture | None]
     """
     width, height = min(layout.size[0] + 2 * margin, MAX_SIDE), min(layout.size[1] + margin, MAX_SIDE)
     image, colours = np.zeros((height, max(width, 1)), np.uint8), None
-    for line, _, start, top, baseline, _ in layout._lines:
+    for line, _, start, top, baseline, _ in layout.lines:
         for face, number, style, x, y, *_ in line.glyphs if top < height else ():
             if face is not None and start + x < width:
                 pen, shift = pen_place(margin + start + x, style.size)

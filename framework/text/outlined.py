@@ -43,7 +43,7 @@ class OutlinedGlyphs:
 
         Call `publish` after it.
         """
-        lines, rows = self._missing.check(lay_out_plain(text, self._style, "left"))._lines, []
+        lines, rows = self._missing.check(lay_out_plain(text, self._style, "left")).lines, []
         for is_outlined in (True, False) if _TOUCHING.search(text) else (True,):
             for number, (line, *_) in enumerate(lines):
                 up = 1.2 * ((len(lines) - 1) / 2 - number) - 0.35

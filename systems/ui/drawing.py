@@ -82,7 +82,7 @@ def _layer_quads(layer: Layer) -> Quads:
     canvas.box(
         (-x - screen.width, -y - screen.height, 3 * screen.width, 3 * screen.height), canvas.style.theme.dim
     )
-    return np.concatenate([canvas._quads(), rows])
+    return np.concatenate([canvas.to_quads(), rows])
 
 
 def _floating(tree: Tree) -> Quads:
@@ -103,7 +103,7 @@ def _carried(interface: Interface, state: UIInput) -> list[Quads]:
         x, y = np.add(focus.rect.center, (style.px(14), -style.px(14))).tolist()
     copy = quads.shift(quads_of(node).copy(), (round(x - node.size[0] / 2), round(y - node.size[1] / 2)))
     copy[:, quads.ALPHAS] *= _CARRIED_OPACITY
-    return [canvas._quads(), copy]
+    return [canvas.to_quads(), copy]
 
 
 def _commands(rows: Quads, screen: RenderTexture) -> list[Command]:

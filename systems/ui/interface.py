@@ -97,7 +97,7 @@ class Interface(Transient):
         if state.hovered is not self.pointed[0] or state.pressed is not self.pointed[1]:
             before, self.pointed = self.pointed, (state.hovered, state.pressed)
             for node in (
-                node for each in (*before, *self.pointed) if each is not None for node in each._watchers
+                node for each in (*before, *self.pointed) if each is not None for node in each.layout_nodes
             ):
                 node.repaint()
                 node.owner.mark()
@@ -190,7 +190,7 @@ class Interface(Transient):
         self._sizes.setdefault(texture, (texture.size, weakref.WeakSet()))[1].add(node)
 
     def check_glyphs(self, layout: "TextLayout") -> None:
-        if layout._is_cut or not layout._text.isascii():
+        if layout.is_cut or not layout.text.isascii():
             from vitrail.framework.text.layout import MissingGlyphs
 
             resource_or_new(self.world().resources, MissingGlyphs).check(layout)
@@ -201,7 +201,7 @@ class Interface(Transient):
 
     def node_of(self, widget: Widget | None) -> Node | None:
         """Where it is shown, if anywhere."""
-        nodes: list[Node] = [] if widget is None else widget._watchers
+        nodes: list[Node] = [] if widget is None else widget.layout_nodes
         for node in reversed(nodes):
             tree: Any = node.owner
             is_here = tree.interface is self and node.is_shown

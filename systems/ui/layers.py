@@ -57,7 +57,7 @@ class Tree(Transient):
 
     def node_of(self, widget: Widget | None) -> Node | None:
         """If it is shown in this tree."""
-        nodes = () if widget is None else widget._watchers
+        nodes = () if widget is None else widget.layout_nodes
         return next((each for each in nodes if each.owner is self and each.is_shown), None)
 
     def send(self, node: Node, kind: Kind, at: tuple[float, float] | None = None, **details: Any) -> bool:
@@ -109,7 +109,7 @@ class Layer(Tree):
         self._focus: Widget | None = None
         self._fitted: tuple[object, Style] | None = None
         self._options = _OptionWatcher(self)
-        ui._watchers.add(self._options)
+        ui.watch(self._options)
 
     @property
     def origin(self) -> tuple[int, int]:
@@ -130,28 +130,28 @@ class Layer(Tree):
         self.is_marked, self.interface.marked[self] = True, None
 
     def refresh(self) -> None:
-        style, ui = self.interface.style, self.ui
+        style, ui, memory = self.interface.style, self.ui, self.ui.focus_memory
         self.lay_out(style)
         node = self.node_of(ui.focus)
         if node is None or not node.is_enabled:
             node = self._successor() if ui.modal else None
-            ui.focus = ui._scrolled_to = None if node is None else node.widget  # type: ignore[assignment]
+            ui.focus = memory.scrolled_to = None if node is None else node.widget  # type: ignore[assignment]
         if ui.focus is not self._focus:
             for each in filter(None, (self.node_of(self._focus), node)):
                 each.repaint()
             self._focus = ui.focus
-        if node is not None and ui.focus is not ui._scrolled_to:
+        if node is not None and ui.focus is not memory.scrolled_to:
             self.to_show.append(node)
             self.lay_out(style)
-        ui._scrolled_to = ui.focus
+        memory.scrolled_to = ui.focus
         if node is not None:
             (x, y), (left, top) = node.rect.center, self.origin
-            ui._focus_place = x - left, y - top
+            memory.place = x - left, y - top
 
     def _successor(self) -> Node | None:
         """In a refilled list, the control that now has its place. On a turned page, the selected title."""
         lost = next(
-            (each for each in (self._focus._watchers if self._focus else ()) if each.owner is self), None
+            (each for each in (self._focus.layout_nodes if self._focus else ()) if each.owner is self), None
         )
         around = [] if lost is None else list(lost.upwards())[1:]
         scopes = (each for each in around if each.is_shown and len(stops_in(each).nodes))
@@ -161,7 +161,7 @@ class Layer(Tree):
             return None
         if any(each.is_alive and each.slot is not None and not each.is_shown for each in around):
             return next((each for each in nodes if getattr(each.widget, "selected", False)), nodes[0])
-        if (place := self.ui._focus_place) is None:
+        if (place := self.ui.focus_memory.place) is None:
             return nodes[0]
         away = np.hypot(*(centers + scope.rect[:2] - self.origin - place).T)
         is_another_screen = away.min() > 2 and not any(each.is_shown for each in around)
@@ -179,7 +179,7 @@ class Layer(Tree):
             if (
                 share := min(room / max(own, 1) for room, own in zip(area.size, root.facts, strict=False))
             ) < 1:
-                root.measure(fitted := Style(fitted.theme, fitted._ratio * share * 0.97, fitted._used))
+                root.measure(fitted := fitted.scaled(share * 0.97))
                 self._fitted = (style, area, True, root.facts), fitted
         size = area.size if ui.root.grow else (root.facts[0], root.facts[1])
         root.arrange(size)

@@ -53,15 +53,12 @@ class Node(Transient):
         self.depth: int = 0 if parent is None else parent.depth + 1
         if self.depth > MAX_DEPTH:
             raise VitrailError(f"A {type(widget).__name__} is inside itself, or more than {MAX_DEPTH} deep.")
-        if not hasattr(widget, "_watchers"):
-            raise VitrailError(f"{type(widget).__name__}.__init__ must call super().__init__().")
         self.style: Any = None
         self.slot: int | None = None if parent else 0  # among its parent's visible parts
         self.size = 0, 0
         self.extent: Edges = 0, 0, 0, 0  # around itself and any parts that stick out
-        self.facts: tuple[
-            int, ...
-        ] = ()  # its wanted size, `grow`, whether each side stretches, and its offset
+        # Its wanted size, `grow`, whether each side stretches, and its offset.
+        self.facts: tuple[int, ...] = ()
         self.shown: Sequence[Node] = ()
         self.viewport: Rect | None = None
         self._parts: Sequence[Widget] = ()
@@ -71,8 +68,8 @@ class Node(Transient):
         self._bounds: NDArray[Any] = _NO_FACTS  # those extents, where they are placed
         self._sorted: tuple[NDArray[Any], NDArray[Any]] | None = None
         self._styled_by: tuple[object, object] = None, None
-        self._is_marked, self._is_arranged, self._is_gone = True, False, False
-        self._marked: dict[Node, None] = {}  # parts with a mark at or below them
+        self._is_marked, self._is_arranged, self.is_gone = True, False, False
+        self.marked_parts: dict[Node, None] = {}  # parts with a mark at or below them
         self._unarranged: dict[Node, None] = {}
         self._last_rect = Rect(0, 0, 0, 0)
         # What painting.py and searching.py have worked out, until a change.
@@ -82,11 +79,11 @@ class Node(Transient):
         self.windowed_quads: tuple[Edges, Quads] | None = None  # with those that a window shows
         self.stops: Stops | None = None
         self._kept: list[Any] = []
-        widget._watchers.add(self)
+        widget.layout_nodes.add(self)
 
     @property
     def is_alive(self) -> bool:
-        return not self._is_gone and (self.owner.is_alive if self.parent is None else self.parent.is_alive)
+        return not self.is_gone and (self.owner.is_alive if self.parent is None else self.parent.is_alive)
 
     @property
     def is_shown(self) -> bool:
@@ -125,9 +122,13 @@ class Node(Transient):
 
     def mark(self) -> None:
         self._is_marked, node = True, self
-        while node.parent is not None and not node._is_gone:
-            node.parent._marked[node], node = None, node.parent
+        while node.parent is not None and not node.is_gone:
+            node.parent.marked_parts[node], node = None, node.parent
         self.owner.mark()
+
+    def hide(self) -> None:
+        """Leave its parent's visible parts. Its `rect` stays where it last was."""
+        self._last_rect, self.slot = self.rect, None
 
     def repaint(self) -> None:
         self.own_quads = None
@@ -136,10 +137,10 @@ class Node(Transient):
 
     def measure(self, inherited: Style) -> None:
         widget, was_marked = self.widget, self._is_marked or inherited is not self._styled_by[0]
-        if not (was_marked or self._marked):
+        if not (was_marked or self.marked_parts):
             return
         is_new = was_marked and (self._restyle(inherited) | self._adopt(widget.parts()))
-        marked = [each for each in self._marked if not each._is_gone]
+        marked = [each for each in self.marked_parts if not each.is_gone]
         is_new = is_new or any(each.widget.visible != (each.slot is not None) for each in marked)
         has_changed = self._measure_all() if is_new else self._measure_some(marked)
         if was_marked or has_changed:
@@ -152,21 +153,15 @@ class Node(Transient):
             )
             stretch = (widget.stretches and side is None for side in given)
             self.facts = *wanted, widget.grow, *stretch, *map(style.px, widget.offset)
-        if widget._wants_view:
-            widget._wants_view = False
+        if widget.take_scroll_request():
             self.owner.to_show.append(self)
-        self._is_marked, self._marked, self.whole_quads, self.windowed_quads, self.stops = (
-            False,
-            {},
-            None,
-            None,
-            None,
-        )
+        self._is_marked, self.marked_parts = False, {}
+        self.whole_quads = self.windowed_quads = self.stops = None
 
     def _restyle(self, inherited: Style) -> bool:
         if inherited is self._styled_by[0] and self.widget.style is self._styled_by[1]:
             return False
-        self._styled_by, self.style = (inherited, self.widget.style), inherited._changed(self.widget.style)  # type: ignore[arg-type]
+        self._styled_by, self.style = (inherited, self.widget.style), inherited.changed(self.widget.style)  # type: ignore[arg-type]
         return True
 
     def _adopt(self, parts: Sequence[Widget]) -> bool:
@@ -178,7 +173,8 @@ class Node(Transient):
             before.pop(id(each)) if id(each) in before else Node(each, self, self.owner) for each in parts
         ]
         for each in set(self._children).difference(children):
-            each._last_rect, each.slot, each._is_gone = each.rect, None, True
+            each.hide()
+            each.is_gone = True
         self._parts, self._children = tuple(parts), children
         return True
 
@@ -190,7 +186,7 @@ class Node(Transient):
                 child.slot = len(shown)
                 shown.append(child)
             else:
-                child._last_rect, child.slot = child.rect, None
+                child.hide()
         self.shown, self._unarranged, self.rects = shown, {}, _NO_FACTS
         self._table = np.array([each.facts for each in shown], np.int64, order="F") if shown else _NO_FACTS
         return True
@@ -215,13 +211,8 @@ class Node(Transient):
             return
         has_moved = not self._is_arranged or size != self.size
         if has_moved:
-            self.size, self.own_quads, self.whole_quads, self.windowed_quads, self.stops = (
-                size,
-                None,
-                None,
-                None,
-                None,
-            )
+            self.size = size
+            self.own_quads = self.whole_quads = self.windowed_quads = self.stops = None
         slots = [each.slot for each in self._unarranged]
         if self.shown and has_moved:
             slots += self._place_parts()

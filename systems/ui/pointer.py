@@ -116,7 +116,7 @@ def press(interface: Interface, state: UIInput, stroke: Stroke) -> bool:
     elif isinstance(tree, Layer) and control is not None and is_stop(control):
         give_focus(tree, control, state.presses)
     if isinstance(tree, Layer):  # scrolling to it would move it from under the mouse
-        tree.ui._scrolled_to = tree.ui.focus
+        tree.ui.focus_memory.scrolled_to = tree.ui.focus
     if tree is not None and control is not None:
         tree.send(control, "press", point, count=state.presses, **modifiers(stroke.held))
     return tree is not None

@@ -26,7 +26,7 @@ def laid(text, width=None):
 
 
 def lines(text, width):
-    return [each.line.text for each in laid(text, width)._lines]
+    return [each.line.text for each in laid(text, width).lines]
 
 
 def parts(text, edges):
@@ -64,7 +64,7 @@ def test_a_soft_hyphen_is_otherwise_unseen(gl, text):
 
 
 def test_the_hyphen_stays_at_the_end_of_a_latin_word_in_a_hebrew_line():
-    line = laid(f"אב Zauber{SOFT}schwert", 110)._lines[0].line
+    line = laid(f"אב Zauber{SOFT}schwert", 110).lines[0].line
 
     assert "".join(line.text[each.start] for each in line.glyphs) == f"Zauber{SOFT} בא"
 

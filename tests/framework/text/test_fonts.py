@@ -82,7 +82,7 @@ def laid(text, font=None, **style):
 
 
 def glyphs(text, font=None):
-    return laid(text, font)._lines[0].line.glyphs
+    return laid(text, font).lines[0].line.glyphs
 
 
 def ink_size(text, font=None, **style):

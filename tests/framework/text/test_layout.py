@@ -27,11 +27,11 @@ def laid(text, width=None, font=None):
 
 
 def lines(layout):
-    return [each.line.text for each in layout._lines]
+    return [each.line.text for each in layout.lines]
 
 
 def from_the_left(text, font=None):
-    return "".join(text[glyph.start] for glyph in laid(text, font=font)._lines[0].line.glyphs)
+    return "".join(text[glyph.start] for glyph in laid(text, font=font).lines[0].line.glyphs)
 
 
 def blobs(pixels):
@@ -74,14 +74,14 @@ def test_a_colour_within_an_arabic_word_does_not_part_it():
     red, plain = TextStyle(20, color="red"), TextStyle(20)
     parted = lay_out((("سس", red), ("س", plain)))
 
-    assert [g.number for g in parted._lines[0].line.glyphs] == [
-        g.number for g in laid("سسس")._lines[0].line.glyphs
+    assert [g.number for g in parted.lines[0].line.glyphs] == [
+        g.number for g in laid("سسس").lines[0].line.glyphs
     ]
 
 
 def test_a_devanagari_vowel_goes_before_its_consonant():
     font = noto("SansDevanagari")
-    alone, syllable = (laid(text, font=font)._lines[0].line.glyphs for text in ("क", "कि"))
+    alone, syllable = (laid(text, font=font).lines[0].line.glyphs for text in ("क", "कि"))
 
     assert [glyph.number == alone[0].number for glyph in syllable] == [False, True]
 
