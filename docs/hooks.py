@@ -6,6 +6,7 @@ from pathlib import Path
 from mkdocs.structure.files import File
 
 import vitrail
+from vitrail import extend
 
 README = Path(__file__).parents[1] / "README.md"
 
@@ -22,6 +23,10 @@ def on_page_markdown(markdown, page, **_):
         stub = Path(vitrail.__file__).with_suffix(".pyi").read_text("utf-8")
         homes = {name: module for module, name in re.findall(r"from (\S+) import (\w+)", stub)}
         markdown += "".join(f"\n::: vitrail{homes[name]}.{name}\n" for name in vitrail.__all__)
+        ours = [getattr(extend, name) for name in extend.__all__ if name != "checks"]
+        markdown += "\n# vitrail.extend\n" + "".join(
+            f"\n::: {each.__module__}.{each.__name__}\n" for each in ours
+        )
     # The site holds no source files, so a link to one keeps only its words.
     return re.sub(
         r"\[([^]]+)]\((\.\./[^)]*|LICENSE)\)", r"\1", markdown.replace("](../README.md", "](index.md")

@@ -23,6 +23,7 @@ from vitrail.framework.ecs.ticks import next_tick
 from vitrail.framework.engine.app import BaseApp
 from vitrail.framework.engine.world import World
 from vitrail.framework.reflection.data import SettleHooks
+from vitrail.framework.reflection.fields import FieldFlags
 from vitrail.framework.reflection.registry import Transient, describe
 from vitrail.systems.render.extract.scene import Extraction, Scene, Source
 from vitrail.systems.transforms import Poses, WorldMatrices
@@ -31,6 +32,7 @@ __all__ = [
     "Block",
     "Closeable",
     "Extraction",
+    "FieldFlags",
     "MeshBatch",
     "Poses",
     "SettleHooks",

@@ -12,19 +12,31 @@ from pathlib import Path
 from manual_words import pages
 
 import vitrail
-from vitrail import cli, launch, pytest_plugin
+from vitrail import cli, extend, launch, pytest_plugin
+from vitrail.features import FEATURES
 from vitrail.framework.checks import internal_members
 from vitrail.framework.ecs.fields import Field
+from vitrail.framework.reflection.fields import FieldDescriptor
 
 STORED = Path(__file__).parents[1] / "stored" / "surface.txt"
 # Programs are handed these, and never make them.
 HANDED = re.compile(
     ".*Columns|Audio|Checkpoint|Control|Debug|Events|Frame|Hit|Input|LoadContext|Loading|Model|Prefab|Rect|RenderContext|Resources|"
-    "AnimationLayer|Link|PlayerInput|Session|SpriteSheet|TileMap|Canvas|PartSizes|Style|UIEvent|SaveInfo|Snapshot|States|Tasks?|Time|Voice|Window"
+    "AnimationLayer|Link|PlayerInput|Session|SpriteSheet|TileMap|Canvas|PartSizes|Style|UIEvent|SaveInfo|Snapshot|States|Tasks?|Time|Voice|Window|"
+    "Block|Extraction|Poses|SettleHooks"
 )
 # What is behind these may change, as docs/reference.md says.
 OPAQUE = "commands", "many"
-DRAW = "colors", "count", "material", "matrices", "mesh"
+# Other members of these have names that the manual also uses for other things.
+ONLY = {
+    "DrawMesh": "colors count material matrices mesh",
+    "Block": "cached changed_at changed_rows entities mark_written parents read",
+    "TypeDescriptor": "columns fields name role",
+    "FieldFlags": "saved sent summed",
+    "FieldDescriptor": "hint range saved sent summed",
+}
+CHECKS = "instance integer keywords number numbers option points positive refuse Strict"
+PUBLIC = {name: getattr(module, name) for module in (vitrail, extend) for name in module.__all__}
 
 
 def is_ours(thing):
@@ -80,9 +92,9 @@ def describe_class(kind, reached):
     yield from (
         f"{name} is a {base.__name__}"
         for base in kind.__mro__[1:-1]
-        if base.__name__ in vitrail.__all__ or base.__module__ == "builtins"
+        if base.__name__ in vitrail.__all__ or (base.__module__ == "builtins" and name not in ONLY)
     )
-    is_made = name in vitrail.__all__ and not HANDED.fullmatch(name)
+    is_made = name in PUBLIC and not HANDED.fullmatch(name)
     if is_made and any({"__init__", "__new__"} & vars(each).keys() for each in own):
         yield from describe_call(name, kind, reached)
     hints = {key: hint for each in own for key, hint in inspect.get_annotations(each).items()}
@@ -93,7 +105,7 @@ def describe_class(kind, reached):
         if (
             member[0] == "_"
             or member in internal_members(kind)
-            or (name == "DrawMesh" and member not in DRAW)
+            or member not in ONLY.get(name, member).split()
         ):
             continue
         if member == "many" and not kind._has_many:
@@ -116,14 +128,22 @@ def describe_class(kind, reached):
 def lines():
     """All that can be reached from the public names, whether the manual shows it or not."""
     reached, done, found = [], set(), []
-    for name in vitrail.__all__:
-        thing = getattr(vitrail, name)
+    for name, thing in PUBLIC.items():
         found.append(name)
         if inspect.isclass(thing):
             reached.append(thing)
         elif inspect.isfunction(thing):
             found += describe_call(name, thing, reached)
         found += [f"{name} may be {choice!r}" for choice in choices(thing)]
+    for name in CHECKS.split():
+        found += describe_call(f"checks.{name}", getattr(extend.checks, name), [])
+    found += [
+        f"{kind.__name__}.set(…) {each}="
+        for kind in (extend.MeshBatch, extend.SpriteBatch)
+        for each in kind._OPTIONS
+    ]
+    found += [f"App(…) without may be {each!r}" for each in FEATURES if each != "effects"]
+    reached.append(FieldDescriptor)
     world = vitrail.World()
     reached += [
         type(getattr(world, each))
@@ -163,9 +183,13 @@ def is_shown(line, manual):
     if first in ("vitrail", "variable", "fixture"):
         return any(rest[-1] in page.words or (first == "vitrail" and rest[-1][0] != "-") for page in manual)
     owner, member, option, place = LINE.match(line).group("owner", "member", "option", "place")
-    kind = getattr(vitrail, owner, None)
+    kind = PUBLIC.get(owner)
     if inspect.isclass(kind) and not HANDED.fullmatch(owner):
-        owners = {each.__name__ for each in kind.__mro__ if is_ours(each)}
+        owners = {each.__name__ for each in kind.__mro__ if is_ours(each)} - {
+            "Closeable",
+            "Strict",
+            "Transient",
+        }
         manual = [page for page in manual if owners & page.subjects]
     if member and not any(member in page.words for page in manual):
         return False
