@@ -44,8 +44,9 @@ class Settings(checks.Strict):
     """The base of a `@settings` class. Each field is `Annotated` with its Range, or with another rule."""
 
     __slots__ = ()
-    _rules: ClassVar[dict[str, Rule]] = {}
-    _values: ClassVar[Callable[[Any], object]] = id  # for a user's subclass, whose fields are not known
+    _internal = "field_rules field_values"
+    field_rules: ClassVar[dict[str, Rule]] = {}
+    field_values: ClassVar[Callable[[Any], object]] = id  # for a user's subclass, whose fields are not known
 
     def __post_init__(self) -> None:
         """Refuse values that do not fit one another. It also runs after each later change."""
@@ -53,10 +54,10 @@ class Settings(checks.Strict):
     if not TYPE_CHECKING:
 
         def __setattr__(self, name, value):
-            if name not in self._rules:
+            if name not in self.field_rules:
                 super().__setattr__(name, value)
                 return
-            value = self._rules[name](f"{type(self).__name__}.{name}", value)
+            value = self.field_rules[name](f"{type(self).__name__}.{name}", value)
             try:
                 before = object.__getattribute__(self, name)
             except AttributeError:  # still in __init__
@@ -77,10 +78,12 @@ S = TypeVar("S", bound=Settings)
 def settings(plain: type[S]) -> type[S]:
     kind: Any = dataclasses.dataclass(slots=True, eq=False)(plain)
     hints = typing.get_type_hints(kind, include_extras=True)
-    kind._rules = {  # noqa: SLF001  (this decorator completes a subclass of Settings)
+    kind.field_rules = {
         name: _rule(kind, name, hint) for name, hint in hints.items() if hasattr(hint, "__metadata__")
     }
-    kind._values = attrgetter("__class__", *(each.name for each in dataclasses.fields(kind) if each.compare))  # noqa: SLF001
+    kind.field_values = attrgetter(
+        "__class__", *(each.name for each in dataclasses.fields(kind) if each.compare)
+    )
     kind.__init__ = checks.keywords(kind.__init__)
     return typing.cast(type[S], kind)
 
@@ -95,4 +98,4 @@ def values_of(settings: Settings) -> object:
 
     A field that may hold a user's objects, whose `==` may do anything, has `compare=False` and is left out.
     """
-    return type(settings)._values(settings)  # noqa: SLF001
+    return type(settings).field_values(settings)

@@ -77,8 +77,10 @@ class Theme(Settings):
         if value is None:
             return None
         if isinstance(value, Theme):
-            value = {each: getattr(value, each) for each in cls._rules}
+            value = {each: getattr(value, each) for each in cls.field_rules}
         if not isinstance(value, Mapping):
             checks.refuse(name, 'a Theme, or a dictionary such as {"accent": "gold"}', value)
-        checks.known_keywords(name, value, cls._rules)
-        return FrozenDict({key: cls._rules[key](f"{name}[{key!r}]", each) for key, each in value.items()})
+        checks.known_keywords(name, value, cls.field_rules)
+        return FrozenDict(
+            {key: cls.field_rules[key](f"{name}[{key!r}]", each) for key, each in value.items()}
+        )

@@ -130,7 +130,7 @@ class Voice(Settings):
 
         def __setattr__(self, name, value):
             Settings.__setattr__(self, name, value)
-            if name in self._rules and (playback := getattr(self, "_playback", None)) is not None:
+            if name in self.field_rules and (playback := getattr(self, "_playback", None)) is not None:
                 playback.write(name, object.__getattribute__(self, name))
 
         def __getattribute__(self, name):
