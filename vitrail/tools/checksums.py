@@ -19,7 +19,7 @@ from vitrail.framework.reflection.registry import describe
 
 
 def checksums(world: World, version: int = 2) -> dict[str, int]:
-    """Of the tree, every component and resource, the time and the dice.
+    """Of the tree, every component and resource, the time and the random generator.
 
     Entities are taken in the order of their ids, so that how they are stored makes no difference. A recording
     of version 1 holds fewer of these, and summed the game's own objects in another way.

@@ -24,16 +24,16 @@ from vitrail.tools.recording import FORMAT, VERSION, Header, Line, ScreenSize, W
 from vitrail.tools.tool import Tool
 
 
-class GlobalDice(Tool):
-    """Seeds `random` and `np.random`, for games that roll with those, until it is closed."""
+class GlobalRandomSeed(Tool):
+    """Seeds `random` and `np.random`, for games that use those, until it is closed."""
 
     def __init__(self, seed: int) -> None:
-        self._before = global_dice()
+        self._before = global_random_state()
         random.seed(seed)
         np.random.seed(seed)  # noqa: NPY002
 
     def close(self) -> None:
-        set_global_dice(self._before)
+        set_global_random_state(self._before)
 
 
 class CopiedSaves(Tool):
@@ -46,11 +46,11 @@ class CopiedSaves(Tool):
         self._scratch.close()
 
 
-def global_dice() -> Any:
+def global_random_state() -> Any:
     return random.getstate(), np.random.get_state()  # noqa: NPY002
 
 
-def set_global_dice(state: Any) -> None:
+def set_global_random_state(state: Any) -> None:
     random.setstate(state[0])
     np.random.set_state(state[1])  # noqa: NPY002
 
@@ -100,7 +100,7 @@ class Recorder(Tool):
         header = Header(FORMAT, VERSION, seed, global_seed, _size(self._screen))  # type: ignore[arg-type]
         header.window, header.layout = self._window, world.resources[InputState].layout.caps
         header.saves, self._has_clipboard = saves, False
-        self._dice = GlobalDice(header.global_seed)
+        self._global_seed = GlobalRandomSeed(header.global_seed)
         self._write(header)
         state = world.resources[InputState].window
         state.clipboard, state.is_on_record = _TappedClipboard(state.clipboard, self._read_clipboard), True
@@ -125,7 +125,7 @@ class Recorder(Tool):
         self._sums = sums
 
     def close(self) -> None:
-        self._dice.close()
+        self._global_seed.close()
         self._file.close()
 
     def _read_clipboard(self, clipboard: Clipboard) -> str:
@@ -168,10 +168,10 @@ class Replayer(Tool):
         state = world.resources[InputState].window
         state.clipboard, state.is_on_record = _TappedClipboard(state.clipboard, self._read_clipboard), True
         self.frees_mouse, self.is_finished = True, not playback.frames
-        self._dice = GlobalDice(playback.header.global_seed)
+        self._global_seed = GlobalRandomSeed(playback.header.global_seed)
 
     def close(self) -> None:
-        self._dice.close()
+        self._global_seed.close()
 
     def takes(self, signal: Signal) -> bool:
         self.is_finished |= signal == ("close",)  # whoever watches can leave, whatever the game would ask

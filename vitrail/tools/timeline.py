@@ -7,7 +7,7 @@ from vitrail.framework.engine.frame_loop import FrameLoop
 from vitrail.framework.engine.world import World
 from vitrail.framework.errors import VitrailError
 from vitrail.framework.input.state import InputState, Signal
-from vitrail.tools.replaying import global_dice, set_global_dice
+from vitrail.tools.replaying import global_random_state, set_global_random_state
 from vitrail.tools.tool import Tool
 
 SECONDS, MAX_BYTES = 30.0, 256 << 20
@@ -25,7 +25,7 @@ class _Stretch(NamedTuple):
     start: int
     checkpoint: Checkpoint
     hands: Any
-    dice: Any
+    random_state: Any
     sizes: dict[int, int]
     frames: list[_Frame]
 
@@ -101,7 +101,7 @@ class Rewinder(Tool):
         if self.is_live or not stretch.start <= self.now <= frame:
             self._world.restore(stretch.checkpoint)
             self._input.put_hands_back(stretch.hands)
-            set_global_dice(stretch.dice)
+            set_global_random_state(stretch.random_state)
             self.now = stretch.start
         listeners, self._input.listeners, self.is_live, self.fault = self._input.listeners, (), False, ""
         try:
@@ -153,7 +153,12 @@ class Rewinder(Tool):
             self.fault = ""
             self._stretches.append(
                 _Stretch(
-                    self.now, checkpoint, self._input.__getstate__(), global_dice(), checkpoint._sizes_(), []
+                    self.now,
+                    checkpoint,
+                    self._input.__getstate__(),
+                    global_random_state(),
+                    checkpoint._sizes_(),
+                    [],
                 )
             )
         seconds = [sum(frame.dt for frame in each.frames) for each in self._stretches]

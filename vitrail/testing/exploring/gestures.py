@@ -42,38 +42,38 @@ class Player:
     """It has one pace and only some of the keys. Many such find more than one that uses all evenly."""
 
     def __init__(
-        self, dice: random.Random, keys: Sequence[str] | None, script: Script, tried: Counter[tuple[str, ...]]
+        self, rng: random.Random, keys: Sequence[str] | None, script: Script, tried: Counter[tuple[str, ...]]
     ) -> None:
         """`tried` counts the runs of three keys that any player has pressed."""
         self._tried, self._last = tried, ("", "")
-        self._dice, self._given, self._next = dice, keys, script.frames
-        self._share, self._taste = dice.choice((0.3, 0.6, 1, 1)), dice.random()
-        self._gap, self._hold = dice.choice(((3, 1), (3, 1), (6, 4), (10, 25), (25, 90)))
+        self._rng, self._given, self._next = rng, keys, script.frames
+        self._share, self._taste = rng.choice((0.3, 0.6, 1, 1)), rng.random()
+        self._gap, self._hold = rng.choice(((3, 1), (3, 1), (6, 4), (10, 25), (25, 90)))
         self._busy = {each.down[-1][1]: each.start + each.frames for each in script.gestures[-64:] if each.up}
         self._likes: dict[str, bool] = {}
 
     def gesture(self, world: World, frame: int) -> Gesture | None:
         if frame < self._next:
             return None
-        dice, state = self._dice, world.resources[InputState]
-        self._next = frame + 1 + int(dice.expovariate(1 / self._gap))
+        rng, state = self._rng, world.resources[InputState]
+        self._next = frame + 1 + int(rng.expovariate(1 / self._gap))
         controls, is_menu = _controls(world)
-        if controls and dice.random() < (0.6 if is_menu or not self._keys(state) else 0.25 * self._taste):
-            point, words, takes_text = dice.choice(controls)
-            if takes_text and dice.random() < 0.5:
-                return Gesture(frame, 0, (("text", text := dice.choice(_TEXTS)),), (), f"type {text[:20]!r}")
+        if controls and rng.random() < (0.6 if is_menu or not self._keys(state) else 0.25 * self._taste):
+            point, words, takes_text = rng.choice(controls)
+            if takes_text and rng.random() < 0.5:
+                return Gesture(frame, 0, (("text", text := rng.choice(_TEXTS)),), (), f"type {text[:20]!r}")
             return self._press(frame, "mouse_left", 1, (("mouse", *point),), f"click {words}", False)
-        keys = _MENU_KEYS if is_menu and self._given is None and dice.random() < 0.5 else self._keys(state)
-        turns = self._given is None and state.captured and not is_menu and dice.random() < 0.4
+        keys = _MENU_KEYS if is_menu and self._given is None and rng.random() < 0.5 else self._keys(state)
+        turns = self._given is None and state.captured and not is_menu and rng.random() < 0.4
         if not (keys or turns):
             return None
-        liked = [each for each in keys if self._likes.setdefault(each, dice.random() < self._share)]
+        liked = [each for each in keys if self._likes.setdefault(each, rng.random() < self._share)]
         name = MOUSE_MOVES[0] if turns else self._least_tried(liked or keys)
         if name in MOUSE_MOVES:
             return Gesture(
                 frame,
                 0,
-                (("nudge", round(dice.gauss(0, 200)), round(dice.gauss(0, 50))),),
+                (("nudge", round(rng.gauss(0, 200)), round(rng.gauss(0, 50))),),
                 (),
                 "move the mouse",
             )
@@ -83,21 +83,21 @@ class Player:
             )
         (key, *_), (width, height) = state.real(name), world.resources[Screen].size
         aim = (
-            (("mouse", dice.randrange(width), dice.randrange(height)),)
+            (("mouse", rng.randrange(width), rng.randrange(height)),)
             if key in MOUSE_BUTTONS and not state.captured
             else ()
         )
         return self._press(
             frame,
             key,
-            1 + int(dice.expovariate(1 / self._hold)) * (self._hold > 1),
+            1 + int(rng.expovariate(1 / self._hold)) * (self._hold > 1),
             aim,
             f"press {name!r}",
             True,
         )
 
     def _least_tried(self, keys: Sequence[str]) -> str:
-        name = min(keys, key=lambda each: self._tried[*self._last, each] + 1.5 * self._dice.random())
+        name = min(keys, key=lambda each: self._tried[*self._last, each] + 1.5 * self._rng.random())
         self._tried[*self._last, name] += 1
         self._last = self._last[1], name
         return name
@@ -109,7 +109,7 @@ class Player:
             return None
         self._busy[key] = frame + frames
         strength = (
-            self._dice.choice((0.3, 0.7, 1.0, 1.0)) if key.endswith("trigger") or "_stick_" in key else 1.0
+            self._rng.choice((0.3, 0.7, 1.0, 1.0)) if key.endswith("trigger") or "_stick_" in key else 1.0
         )
         return Gesture(
             frame, frames, (*before, ("key", key, strength)), (("key", key, 0.0),), words, is_press

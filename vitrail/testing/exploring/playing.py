@@ -20,7 +20,7 @@ from vitrail.framework.errors import VitrailError
 from vitrail.framework.input.state import InputState, Signal
 from vitrail.testing.exploring.gestures import Script
 from vitrail.tools.driver import Driver, driver
-from vitrail.tools.replaying import GlobalDice, global_dice, set_global_dice
+from vitrail.tools.replaying import GlobalRandomSeed, global_random_state, set_global_random_state
 from vitrail.tools.tool import Tool
 
 T = TypeVar("T")
@@ -43,7 +43,7 @@ class Moment(NamedTuple):
 
     script: Script
     checkpoint: Checkpoint | None  # without one, the script has to be played again
-    dice: Any = None
+    random_state: Any = None
     files: scratch.Contents = {}  # noqa: RUF012  (a named tuple's default, which is never changed)
 
 
@@ -63,7 +63,7 @@ class Game:
         self._folders: scratch.Contents | None = None
         self._assets = AssetStore(current_store())  # so that its hundreds of Apps read each file once
 
-    def fresh(self, use: Callable[[App], T], tools: Tools = lambda world, seed: [GlobalDice(0)]) -> T:
+    def fresh(self, use: Callable[[App], T], tools: Tools = lambda world, seed: [GlobalRandomSeed(0)]) -> T:
         """Calls the function with a new App, whose player has no saves."""
         results: list[T] = []
         made: list[list[Tool]] = []
@@ -134,13 +134,13 @@ def keep(app: App, script: Script) -> Moment:
         checkpoint = app.world.checkpoint()
     except VitrailError:  # as while a coroutine runs
         return Moment(script, None)
-    return Moment(script, checkpoint, global_dice(), scratch.contents())
+    return Moment(script, checkpoint, global_random_state(), scratch.contents())
 
 
 def go_back(app: App, moment: Moment) -> None:
     assert moment.checkpoint is not None
     app.world.restore(moment.checkpoint)
-    set_global_dice(moment.dice)
+    set_global_random_state(moment.random_state)
     scratch.put_back(moment.files)
 
 

@@ -25,7 +25,7 @@ class Search:
         self._game = game
         self._keys = keys
         self._frames = frames
-        self._dice = random.Random(seed)
+        self._rng = random.Random(seed)
         self._goes_on = goes_on
         self.seen: Counter[Hashable] = Counter()
         self._tried: Counter[tuple[str, ...]] = Counter()
@@ -47,7 +47,7 @@ class Search:
         while self.may_restore and self._goes_on():
             # Two runs in five go on with one long walk. New states crowd near the start, and some faults
             # only take time.
-            is_walking = self.keeps_moments and not is_first and self._dice.random() < 0.4
+            is_walking = self.keeps_moments and not is_first and self._rng.random() < 0.4
             go_back(app, moment := walk if is_walking else self._choose(start))
             played, failure = self._play_on(app, moment.script)
             if failure is not None:
@@ -66,9 +66,9 @@ class Search:
         return self._game.play(app, script) or self._play_on(app, script)[1]
 
     def _choose(self, start: Moment) -> Moment:
-        if not self.moments or self._dice.random() < 0.1:
+        if not self.moments or self._rng.random() < 0.1:
             return start
-        moment, new = self._dice.choices(self.moments, list(map(self._rarity, self.moments)))[0]
+        moment, new = self._rng.choices(self.moments, list(map(self._rarity, self.moments)))[0]
         self.seen.update(dict.fromkeys(new, 2))
         return moment
 
@@ -76,7 +76,7 @@ class Search:
         return sum(self.seen[each] ** -1.5 * worth(each) for each in kept[1])
 
     def _play_on(self, app: App, script: Script) -> tuple[Script, Failure | None]:
-        player = Player(self._dice, self._keys, script, self._tried)
+        player = Player(self._rng, self._keys, script, self._tried)
         signals = script.signals()
         gestures = list(script.gestures)
         world, frame, found = app.world, script.frames, 0
@@ -96,7 +96,7 @@ class Search:
                 new = [each for each in now if each not in self.seen] if (now := features(world)) else []
                 self.seen.update(now)
                 # A run that finds much keeps less of it, or checkpoints would be most of its cost.
-                if new and self.keeps_moments and self._dice.random() < 4 / (4 + found):
+                if new and self.keeps_moments and self._rng.random() < 4 / (4 + found):
                     self._keep(app, Script(tuple(gestures), frame), new)
                     found += 1
                 elif new and self.moments and found:
