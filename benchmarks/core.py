@@ -49,7 +49,6 @@ def finder(count):
     world = World()
     world.spawn_many(Transform(), Name("tree"), count=count)
     world.spawn(Name("door"))
-    World()  # so that neither of the two is esper's current world
     return lambda: [world.find("door") for _ in range(1000)]
 
 

@@ -1,7 +1,7 @@
-"""Which entity has which components. Only the Storage changes it."""
+"""Which entity has which components. It changes only together with the Storage that holds it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import chain, repeat
 from typing import Any
 
@@ -21,7 +21,10 @@ class EntityDatabase:
     def create(self, components: dict[type, Any]) -> int:
         entity = self.next_id
         self.next_id += 1
-        self.assign(entity, components)
+        self.entities[entity] = components
+        for kind in components:
+            self.holders[kind].add(entity)
+        self.answers.clear()
         return entity
 
     def create_many(self, count: int, columns: Mapping[type, Iterable[Any]]) -> list[int]:
@@ -35,33 +38,24 @@ class EntityDatabase:
         self.answers.clear()
         return ids
 
-    def create_with_ids(self, entities: Mapping[int, Collection[Any]]) -> None:
-        """A scene may have millions, so this calls no function for each."""
-        ids = sorted(entities)
-        rows = [dict(zip(map(type, each), each, strict=True)) for each in map(entities.__getitem__, ids)]
-        is_last = not ids or ids[0] > next(reversed(self.entities), 0)
+    def assign(self, entities: Mapping[int, dict[type, Any]]) -> None:
+        """Give each id these components and no others, and make its entity if there is none.
+
+        A scene may have millions, so this calls no function for each.
+        """
+        ids, last = sorted(entities), next(reversed(self.entities), 0)
+        is_in_order = min(entities.keys() - self.entities.keys(), default=last) >= last
+        for entity in filter(self.entities.__contains__, ids):
+            for_each(self.take, repeat(entity), list(self.entities[entity]))
+        rows = list(map(entities.__getitem__, ids))
         self.entities.update(zip(ids, rows, strict=True))
         owners = chain.from_iterable(map(repeat, ids, map(len, rows)))
         for_each(set.add, map(self.holders.__getitem__, chain.from_iterable(rows)), owners)
-        self.next_id = max(self.next_id, ids[-1] + 1 if ids else 0)
         self.answers.clear()
-        if not is_last:
-            self.sort()
-
-    def assign(self, entity: int, components: dict[type, Any]) -> None:
-        """Give an entity these components and no others. After bringing an old id back, call `sort`."""
-        if entity in self.entities:
-            for kind in list(self.entities[entity]):
-                self.take(entity, kind)
-        self.entities[entity] = components
-        for kind in components:
-            self.holders[kind].add(entity)
-        self.answers.clear()
-
-    def sort(self) -> None:
-        in_order = sorted(self.entities.items())
-        self.entities.clear()
-        self.entities.update(in_order)
+        if not is_in_order:
+            in_order = sorted(self.entities.items())
+            self.entities.clear()
+            self.entities.update(in_order)
 
     def put(self, entity: int, kind: type, component: Any) -> None:
         self.entities[entity][kind] = component

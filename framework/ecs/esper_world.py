@@ -39,7 +39,8 @@ class EsperWorld(Transient):
     """What `esper.switch_world` names. `earlier` has the contents of worlds that esper made by itself."""
 
     def __init__(self, name: str, earlier: dict[str, Any] | None = None) -> None:
-        self.name, self.globals = name, dict(_pristine, _context_map=dict(earlier or {}), _current_world=None)
+        self.name = name
+        self.globals: dict[str, Any] = dict(_pristine, _context_map=dict(earlier or {}), _current_world=None)
         for each, (code, defaults) in _functions.items():
             self.globals[each] = FunctionType(code, self.globals, each, defaults)
         self.globals["switch_world"](name)  # which fills the globals
@@ -146,10 +147,10 @@ class _Changes:
 
 def _refusal(kind: type, component: Any) -> str | None:
     """Why no entity can be given this component now."""
-    if not isinstance(component, Columnar) and not issubclass(kind, Columnar):
-        return None
-    if kind is not type(component):
+    if kind is not type(component) and (isinstance(component, Columnar) or issubclass(kind, Columnar)):
         return "a Columnar cannot have a type alias, or be one."
+    if not isinstance(component, Columnar):
+        return None
     if (owner := place_of(component).locate()) is not None:
         return f"it belongs to entity {owner[1]}. Give each entity its own."
     return None if isinstance(place_of(component), Draft) else "its own entity is gone. Make a new one."

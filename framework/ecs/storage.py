@@ -173,8 +173,9 @@ class Storage(Transient):
         self.unsettled[entity] = None
 
     def create(self, entities: Mapping[int, Collection[Any]]) -> None:
-        """Make entities with these ids, which no living one has. The caller adopts their components."""
-        self.database.create_with_ids(entities)
+        """Make entities with ids that no living one has. The caller adopts them, and sets `next_id`."""
+        rows = {entity: dict(zip(map(type, own), own, strict=True)) for entity, own in entities.items()}
+        self.database.assign(rows)
 
     def link(self, child: int, parent: int | None) -> None:
         self.unsettled.update(dict.fromkeys(self.hierarchy.link(child, parent)))

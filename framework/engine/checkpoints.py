@@ -158,19 +158,17 @@ class Checkpoint(Transient):
         storage.database.next_id = self._next_id
 
     def _restore_entities(self, storage: Storage, gone: Any, back: list[tuple[Block, _Members, int]]) -> None:
-        database, ids = storage.database, [members.ids.item(row) for _, members, row in back]
-        has_revived = not database.entities.keys() >= set(ids)
-        database.delete(gone - set(ids))
-        for entity, (block, members, row) in zip(ids, back, strict=True):
-            storage.places[entity] = place = members.places[row]
-            place.block, place.row = block, row
-            database.assign(entity, {kind: each[row] for kind, each in members.objects.items()})
-            for component in database.entities[entity].values():
+        rows: dict[int, dict[type, Any]] = {}
+        for block, members, row in back:
+            entity, place = members.ids.item(row), members.places[row]
+            storage.places[entity], place.block, place.row = place, block, row
+            rows[entity] = {kind: each[row] for kind, each in members.objects.items()}
+            for component in rows[entity].values():
                 if isinstance(component, Columnar):
                     bind(component, place)
-        if has_revived:
-            database.sort()
-        storage.names.add(ids)
+        storage.database.delete(gone - rows.keys())
+        storage.database.assign(rows)
+        storage.names.add(rows)
 
     def __repr__(self) -> str:
         return f"<Checkpoint of frame {self._frame}>"
