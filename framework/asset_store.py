@@ -20,7 +20,7 @@ from typing import Any, NamedTuple, TypeVar
 from vitrail.framework import checks
 from vitrail.framework.errors import AssetError, VitrailWarning
 from vitrail.framework.files import PathLike, file_stamp
-from vitrail.framework.loading import LoadContext, LoadRecord, is_edited, origin_of, record_of, set_origin
+from vitrail.framework.loading import LoadContext, LoadRecord, is_edited, origin_of, set_origin
 
 T = TypeVar("T")
 
@@ -113,11 +113,11 @@ class AssetStore:
 
     def load(self, context: LoadContext, read: Callable[..., T], *options: Hashable) -> T:
         """`read(context, *options)`, unless that was done before and the files are as they were then."""
-        key, record = (context.path, read, options), record_of(context)
+        key, record = (context.path, read, options), context.record
         with _guard:
             lock = _locks.setdefault(key, threading.RLock())
         with lock:  # a second thread waits for the first one's result
-            asset: T | None = self._cached(key)
+            asset: T | None = self.cached(key)
             if asset is None:
                 asset, record.reader, record.options = _read(context, read, options), read, options
                 set_origin(asset, record)
@@ -127,10 +127,10 @@ class AssetStore:
             record.warnings, record.stamps, context.progress = first.warnings, first.stamps, 1.0
             return asset
 
-    def _cached(self, key: Hashable) -> Any:
+    def cached(self, key: Hashable) -> Any:
         asset = self._newest.get(key)
         if asset is None or is_edited(asset) or _record(asset).is_stale():
-            return self.below and self.below._cached(key)  # noqa: SLF001  (another of its own class)
+            return self.below and self.below.cached(key)
         return asset
 
     def reload(self, asset: T, renew: Callable[[T], None]) -> list[str]:
@@ -140,9 +140,9 @@ class AssetStore:
         try:
             renew(_read(context, first.reader, first.options))
         finally:
-            first.stamps = stamps | record_of(context).stamps  # so a broken file is tried once
+            first.stamps = stamps | context.record.stamps  # so a broken file is tried once
         self._newest[first.path, first.reader, first.options] = asset
-        first.warnings = record_of(context).warnings
+        first.warnings = context.record.warnings
         return first.warnings
 
     def contents(self) -> list[tuple[Any, LoadRecord]]:
@@ -235,7 +235,7 @@ def find_asset(path: PathLike, may_be_saved: bool = False) -> Path:
 
 def load_now(path: Path, read: Callable[..., T], *options: Hashable) -> T:
     asset = current_store().load(context := LoadContext(path), read, *options)
-    for message in record_of(context).warnings:
+    for message in context.record.warnings:
         warnings.warn(message, VitrailWarning, stacklevel=3)
-    record_of(context).warnings.clear()  # the store shares this list, so asking again stays quiet
+    context.record.warnings.clear()  # the store shares this list, so asking again stays quiet
     return asset

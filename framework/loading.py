@@ -37,9 +37,10 @@ class LoadContext:
 
     path: Path
     progress: float
+    _internal = "record"
 
     def __init__(self, path: Path) -> None:
-        self.path, self.progress, self._record = path, 0.0, LoadRecord(path)
+        self.path, self.progress, self.record = path, 0.0, LoadRecord(path)
         self._spent, self._lock = 0, threading.Lock()
 
     def error(self, cause: object) -> AssetError:
@@ -48,7 +49,7 @@ class LoadContext:
 
     def warn(self, message: str) -> None:
         """Tell whoever first loads the asset, even if it is read on another thread."""
-        self._record.warnings.append(f"{self.path}: {message}")
+        self.record.warnings.append(f"{self.path}: {message}")
 
     def spend(self, size: int) -> None:
         """Call this before allocating as many bytes as a file declares. It raises past 4 GiB in all."""
@@ -60,7 +61,7 @@ class LoadContext:
     def read(self, path: PathLike) -> bytes:
         """A file's bytes. When that file changes, the asset is read afresh."""
         path = Path(path)
-        self._record.stamps[path] = stamp = file_stamp(path)
+        self.record.stamps[path] = stamp = file_stamp(path)
         if stamp is not None and stamp[1] > MAX_FILE_BYTES:
             raise self.error(f"{path.name} is larger than the limit of {MAX_FILE_BYTES >> 30} GiB")
         try:
@@ -85,7 +86,7 @@ class LoadContext:
             if (found := _loosely(folder, tail)) is not None:
                 return found
         for path in (expected, folder / "textures" / expected.name):
-            self._record.stamps[path] = file_stamp(path)
+            self.record.stamps[path] = file_stamp(path)
         raise FileNotFoundError(f"Looked for {expected}.")
 
 
@@ -100,10 +101,6 @@ def _loosely(path: Path, parts: list[str]) -> Path | None:
             part = next(filter(pattern.fullmatch, names), part)
         path /= part
     return path if os.path.isfile(path) else None  # noqa: PTH113
-
-
-def record_of(context: LoadContext) -> LoadRecord:
-    return context._record  # noqa: SLF001  (it is for the store, and is not offered to readers)
 
 
 def is_edited(asset: Any) -> bool:

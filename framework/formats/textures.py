@@ -4,7 +4,7 @@ from pathlib import Path
 
 from vitrail.framework.asset_store import current_store
 from vitrail.framework.graphics.texture import Texture, read_texture
-from vitrail.framework.loading import LoadContext, record_of
+from vitrail.framework.loading import LoadContext
 
 
 def texture_file(context: LoadContext, name: str, folder: Path) -> Texture | None:
@@ -16,9 +16,7 @@ def texture_file(context: LoadContext, name: str, folder: Path) -> Texture | Non
         return None
     # UVs are laid over the pixels as they are stored, so a photo's EXIF turn does not count.
     texture = current_store().load(own, read_texture, True, False)
-    record_of(context).stamps |= record_of(own).stamps
-    record_of(context).warnings += [
-        each for each in record_of(own).warnings if each not in record_of(context).warnings
-    ]
+    context.record.stamps |= own.record.stamps
+    context.record.warnings += [each for each in own.record.warnings if each not in context.record.warnings]
     context.spend(texture.pixels.nbytes)
     return texture
