@@ -37,14 +37,14 @@ class Client(Side):
         connect: Callable[[], Connection],
     ) -> None:
         super().__init__(schema, version, password)
-        self.token, self._files, self._connect, self._former = token, files, connect, ""
-        self._mirror = Mirror(schema, files)
+        self.token, self._files, self._connect, self.former_token = token, files, connect, ""
+        self.mirror = Mirror(schema, files)
         self._begin(Names((), ()), 1)
         self.open()
 
     def succeed(self, earlier: "Client") -> None:
         """Takes over what an earlier session left in the world, to clear it once the server lets it in."""
-        self._mirror, self._former = earlier._mirror, earlier.token or earlier._former  # noqa: SLF001
+        self.mirror, self.former_token = earlier.mirror, earlier.token or earlier.former_token
 
     def open(self) -> None:
         self._connection, self.status, self.reason = self._connect(), "connecting", ""
@@ -55,21 +55,21 @@ class Client(Side):
         self._messages: list[bytes] = []
 
     def _begin(self, names: Names, interval: float) -> None:
-        self._timeline = Timeline(self.schema, self._mirror, interval)
-        self._steering = Steering(self.player, names, self._mirror, interval)
+        self._timeline = Timeline(self.schema, self.mirror, interval)
+        self._steering = Steering(self.player, names, self.mirror, interval)
 
     def to_wire(self, entity: int) -> int:
-        return self._mirror.slots.remote.get(entity, 0)
+        return self.mirror.slots.remote.get(entity, 0)
 
     def from_wire(self, entity: int, sender: int = HOST) -> int:
-        return self._mirror.slots.local(entity)
+        return self.mirror.slots.local(entity)
 
     def _named(self, entity: int) -> int:
-        self._mirror.despawner.named.add(own := super()._named(entity))
+        self.mirror.despawner.named.add(own := super()._named(entity))
         return own
 
     def receive(self, world: World, dt: float) -> None:
-        self._mirror.despawner.begin_frame(world)
+        self.mirror.despawner.begin_frame(world)
         if self.status == "closed":
             return
         if not self._has_greeted:
@@ -116,7 +116,7 @@ class Client(Side):
             with np.errstate(all="ignore"):
                 yield
         except BAD_DATA as error:
-            self._mirror.abandon()
+            self.mirror.abandon()
             is_named = isinstance(error, Violation)
             self.close(world, str(error) if is_named else f"what the server sent cannot be read: {error}")
 
@@ -132,8 +132,8 @@ class Client(Side):
             if isinstance(said, Moments):
                 self._timeline.take_moments(said.moments, len(data))
             else:
-                self._mirror.clear(world)
-                self._mirror = Mirror(self.schema, self._files)
+                self.mirror.clear(world)
+                self.mirror = Mirror(self.schema, self._files)
                 self.player, self.token, self.status = said.player, said.token, "connected"
                 self._begin(Names(said.actions, said.axes), said.interval)
                 world.events.emit(PlayerJoined(said.player, said.is_back))
@@ -161,11 +161,11 @@ class Client(Side):
             self._steering.end_step(world)
 
     def present(self, world: World) -> None:
-        self._mirror.show(world)
+        self.mirror.show(world)
 
     def after_animation(self, world: World) -> None:
         """A mirrored Animator poses what the client has put below it, and not what the server sends."""
-        self._mirror.show(world, only_animated=True)
+        self.mirror.show(world, only_animated=True)
 
     def send(self, world: World) -> None:
         if self.status == "closed":
@@ -174,7 +174,12 @@ class Client(Side):
             self._outlast_loading()
         if self._connection.is_open and not self._has_greeted:
             hello = Hello(
-                protocol.VERSION, self.version, self.password, self.token, self.schema.classes, self._former
+                protocol.VERSION,
+                self.version,
+                self.password,
+                self.token,
+                self.schema.classes,
+                self.former_token,
             )
             self._has_greeted, self._messages = True, [encode(hello), *self._messages]
         if self._has_greeted:

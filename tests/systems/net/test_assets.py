@@ -140,7 +140,7 @@ def test_assets_that_are_out_of_use_are_forgotten_and_the_others_still_change(ap
 
     cost(net, lambda: texture.update([[2]]))
 
-    assert len(net.client.side._mirror.reader._held) < 1000
+    assert len(net.client.side.mirror.reader._held) < 1000
     assert guest.world.get(net.mirror(kept), Material).texture.read()[0, 0, 0] == 2
     assert guest.world.get(net.mirror(sparks[9]), Material) == world.get(sparks[9], Material)
 

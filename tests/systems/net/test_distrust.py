@@ -191,7 +191,7 @@ def test_motion_for_a_time_that_never_comes_does_not_pile_up(app, guest, monkeyp
         )
         guest.step()
 
-    assert len(net.client.side._mirror.tracks[Transform.position].waiting) == 10
+    assert len(net.client.side.mirror.tracks[Transform.position].waiting) == 10
 
 
 def test_a_server_cannot_repaint_a_texture_that_the_client_read_from_a_file(app, guest, tmp_path):
@@ -199,7 +199,7 @@ def test_a_server_cannot_repaint_a_texture_that_the_client_read_from_a_file(app,
     texture, net = Texture.load(tmp_path / "own.png"), link(app, guest, [Material])
     app.world.spawn(Material.unlit(texture=texture), Replicated())
     net.step(9)
-    [name] = [name for name, each in net.client.side._mirror.reader._assets.items() if each is texture]
+    [name] = [name for name, each in net.client.side.mirror.reader._assets.items() if each is texture]
     other = json.dumps({"$Texture": {"array": [[200]]}}).encode()
 
     wire_of(net, True).send_frame(moment(0.2, [Asset(name, False, [whole(other)])]))
