@@ -89,6 +89,8 @@ def _put_back(block: Block, members: _Members, columns: dict[AnyField, NDArray[A
 class Checkpoint(Transient):
     """What `world.checkpoint()` gives, and `world.restore()` takes."""
 
+    _internal = "restore_into sizes"
+
     def __init__(self, resources: Resources) -> None:
         self._storage = storage = _at_rest(resources[Storage])
         self._frame, self._next_id = resources[Clock].frame, storage.database.next_id
@@ -101,7 +103,7 @@ class Checkpoint(Transient):
         with memory.collector_paused():
             self._objects = ObjectSnapshot([*self._resources.values(), *components])
 
-    def _sizes_(self) -> dict[int, int]:
+    def sizes(self) -> dict[int, int]:
         """The bytes of its parts, by their ids, since checkpoints share some."""
         sizes = {id(self): self._objects.size() + 100 * len(self._links[0])}
         for members, columns in self._blocks.values():
@@ -109,7 +111,7 @@ class Checkpoint(Transient):
             sizes[id(members)] = members.ids.nbytes * (2 + len(members.objects))
         return sizes
 
-    def _restore_(self, resources: Resources) -> None:
+    def restore_into(self, resources: Resources) -> None:
         if resources[Storage] is not self._storage:
             raise ArgumentError(
                 "This checkpoint is of another world. To move a game there, use save_scene()."

@@ -288,7 +288,7 @@ class World(checks.Strict, Transient):
         """Go back, or forward, to a checkpoint of this world, at once. It can be restored again later."""
         from vitrail.framework.engine.checkpoints import Checkpoint
 
-        checks.instance("What is restored", checkpoint, Checkpoint)._restore_(self.resources)
+        checks.instance("What is restored", checkpoint, Checkpoint).restore_into(self.resources)
 
 
 def _wanted(types: tuple[type, ...]) -> tuple[type, ...]:

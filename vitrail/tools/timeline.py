@@ -157,7 +157,7 @@ class Rewinder(Tool):
                     checkpoint,
                     self._input.__getstate__(),
                     global_random_state(),
-                    checkpoint._sizes_(),
+                    checkpoint.sizes(),
                     [],
                 )
             )
