@@ -4,17 +4,14 @@ Vectors are (3, moments) and quaternions (4, moments). One that never changes ha
 """
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vitrail.framework.animation.curves import unit
 from vitrail.framework.animation.skeleton import Skeleton
-from vitrail.framework.math.matrices import rotation_rows
+from vitrail.framework.math.matrices import Array, rotation_rows
 from vitrail.framework.math.quat import product
 
-Array = NDArray[Any]
 IDENTITY = np.array([[0.0], [0.0], [0.0], [1.0]])
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+Array: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = NDArray[np.floating[Any]]
 Floats: TypeAlias = NDArray[np.float32]
 

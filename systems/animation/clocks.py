@@ -11,9 +11,8 @@ from vitrail.framework.animation.blends import Blend
 from vitrail.framework.animation.clip_set import ClipSet
 from vitrail.framework.ecs.block import ENTITY, Block
 from vitrail.framework.ecs.ids import EntityId
+from vitrail.framework.math.matrices import Array
 from vitrail.framework.reflection.registry import describe
-
-Array = NDArray[Any]
 
 _COLUMNS = describe(Animator).columns
 _MOST_PASSES = 1000  # of one mark in one frame

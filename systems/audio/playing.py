@@ -1,9 +1,6 @@
 """Moves every voice on in time, and gives the most audible to the mixers. The others are virtual voices."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from vitrail.framework.audio.mixer import MAX_CHANNELS, Channel
 from vitrail.framework.audio.sound import RATE
@@ -11,10 +8,9 @@ from vitrail.framework.audio.state import AudioOutput, AudioState
 from vitrail.framework.audio.voice import VoiceTable
 from vitrail.framework.engine.world import World
 from vitrail.framework.flow.states import StateStack
+from vitrail.framework.math.matrices import Array
 from vitrail.framework.platform.speaker import Speaker
 from vitrail.systems.audio.placing import follow_entities, panning
-
-Array = NDArray[Any]
 
 _LOOP_FADE = 0.05  # seconds, so that it does not click
 _LOUDER = (

@@ -1,15 +1,13 @@
 """Moves every Agent: towards its heading, round the others, along the walls, and over links."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from vitrail.components.navigation import NOWHERE, Agent
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.errors import VitrailError
+from vitrail.framework.math.matrices import Array
 from vitrail.systems.navigation.avoidance import avoid, count_delays, standing
 from vitrail.systems.navigation.crowd import Crowd, is_somewhere, on_ground
 from vitrail.systems.navigation.detours import plan_detour
@@ -17,8 +15,6 @@ from vitrail.systems.navigation.nav_mesh import NavMesh
 from vitrail.systems.navigation.parents import ParentSpaces
 from vitrail.systems.navigation.steering import headings
 from vitrail.systems.navigation.ways import REACH, Ways
-
-Array = NDArray[Any]
 
 _EVERY = slice(None)
 _NUDGE = 0.5  # metres by which the game may move an agent, and it goes on with its path or its jump

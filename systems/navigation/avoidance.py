@@ -6,15 +6,13 @@ more and more: it looks for a detour round those that stand, then presses them a
 past. So only agents with no speed can stop it.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vitrail.framework.math.matrices import Array
 from vitrail.framework.math.neighbours import Neighbours
 from vitrail.systems.navigation.crowd import STOREY, Crowd, is_somewhere, on_ground
-
-Array = NDArray[Any]
 
 # As shares of the distance at which two touch. It is only by overlapping a little that one moves another.
 _NOTICE, _CLOSEST = 1.25, 0.87

@@ -5,20 +5,17 @@ is then outlined, and cut into triangles by shapely.
 """
 
 import math
-from typing import Any
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
 from vitrail.framework.errors import ArgumentError
+from vitrail.framework.math.matrices import Array
 from vitrail.framework.math.runs import ranges
 from vitrail.systems.navigation.regions import Doorway, NavRegion, find_regions
 from vitrail.systems.navigation.scenery import Shape
 from vitrail.systems.navigation.spans import SpanGrid, Walker, find_spans
 from vitrail.systems.navigation.surface import Surface, heights_in
-
-Array = NDArray[Any]
 
 _USUAL_POINTS, MAX_POINTS = 1_500_000, 9_000_000
 _TILE, _HEIGHT_SPACING = 12.0, 0.25  # metres, roughly

@@ -8,19 +8,17 @@ most one agent searches in a step, and a queue never does.
 """
 
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vitrail.framework.math.matrices import Array
 from vitrail.systems.navigation.avoidance import Avoidance
 from vitrail.systems.navigation.crowd import STOREY, Crowd
 from vitrail.systems.navigation.nav_mesh import ground_between
 from vitrail.systems.navigation.search import Root
 from vitrail.systems.navigation.steering import follow, route
 from vitrail.systems.navigation.ways import Ways
-
-Array = NDArray[Any]
 
 _HESITATES = 0.1  # seconds of impatience
 _SMALLEST_CELL = 0.15  # metres

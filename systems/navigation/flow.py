@@ -6,15 +6,13 @@ agents follow one from the middle of its piece of ground.
 """
 
 import functools
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vitrail.framework.math.matrices import Array
 from vitrail.framework.math.runs import least_of_each
 from vitrail.systems.navigation.ways import Ways
-
-Array = NDArray[Any]
 
 THERE, NO_WAY, BY_LINK = -1, -2, -3  # in place of an edge. Link n is BY_LINK - n
 _NEAR = 20.0  # metres

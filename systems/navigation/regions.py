@@ -10,13 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
 from vitrail.framework.ecs.rows import equal_runs
+from vitrail.framework.math.matrices import Array
 from vitrail.framework.math.runs import components
 from vitrail.systems.navigation.spans import Spans
-
-Array = NDArray[Any]
 
 _CORNERS = np.array([0, 1, 1 + 1j, 1j])
 

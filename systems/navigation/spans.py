@@ -6,15 +6,13 @@ are, and not from the grid, so outlines come out straight. Across the ground, al
 
 import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vitrail.framework.math.matrices import Array
 from vitrail.framework.math.runs import least_of_each, ranges
 from vitrail.systems.navigation.scenery import Shape
-
-Array = NDArray[Any]
 
 _FINE = 4096  # parts of a metre, in the low half of a key whose high half is the point's number
 _LIFT = 2**31

@@ -3,17 +3,15 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vitrail.components.navigation import NOWHERE
 from vitrail.framework.ecs.rows import equal_runs
+from vitrail.framework.math.matrices import Array
 from vitrail.systems.navigation.crowd import Crowd, is_somewhere, on_ground
 from vitrail.systems.navigation.flow import BY_LINK, NO_WAY, flow_to
 from vitrail.systems.navigation.nav_mesh import corners_of
 from vitrail.systems.navigation.search import Root, shortest_path
 from vitrail.systems.navigation.ways import REACH, Spot, Ways
-
-Array = NDArray[Any]
 
 _MANY = 12
 _PATHS = 8  # in one step. The rest keep their old ways for a little longer

@@ -8,13 +8,11 @@ import zlib
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vitrail.framework import checks
+from vitrail.framework.math.matrices import Array
 from vitrail.framework.math.runs import components, least_of_each, ranges
 from vitrail.framework.reflection.registry import register_type
-
-Array = NDArray[Any]
 
 _BUCKET = 2.0  # metres
 _INSIDE = 1e-4  # how far within an edge a point is put

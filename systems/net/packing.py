@@ -1,17 +1,13 @@
 """Columns as bytes: exactly, or rounded for what is still moving."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.block import AnyField
 from vitrail.framework.ecs.fields import ColorField, QuatField, Vec3Field
+from vitrail.framework.math.matrices import Array
 from vitrail.systems.net.protocol import Column, Ids
 from vitrail.systems.net.transport.connection import Violation
-
-Array = NDArray[Any]
 
 WIDE_GAP = 255
 _STEPS = 2**21 - 1  # along each axis of the box around one update's vectors

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vitrail.framework.animation.clip import Clip, Track
 from vitrail.framework.formats.blueprint import unique_names, within_limit
@@ -13,8 +12,7 @@ from vitrail.framework.formats.fbx.document import Document, Element
 from vitrail.framework.formats.fbx.layers import Layers
 from vitrail.framework.formats.fbx.transforms import at_rest, local_transform, scaling_parent
 from vitrail.framework.loading import LoadContext
-
-Array = NDArray[Any]
+from vitrail.framework.math.matrices import Array
 
 _RATES = 30, 24, 25, 48, 50, 60, 100, 120  # a take is sampled at the first of these that all its keys fall on
 _FIELDS: dict[Any, str] = {"position": "Lcl Translation", "rotation": "Lcl Rotation", "scale": "Lcl Scaling"}

@@ -1,13 +1,9 @@
 """An FBX animation curve's values between its keys."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from vitrail.framework.formats.fbx.document import Element
-
-Array = NDArray[Any]
+from vitrail.framework.math.matrices import Array
 
 TICKS = 46_186_158_000  # in a second
 _CONSTANT, _CUBIC, _TAKES_NEXT = 2, 8, 0x100

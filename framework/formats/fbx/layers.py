@@ -4,15 +4,14 @@ import functools
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vitrail.framework.animation.curves import unit
 from vitrail.framework.formats.fbx.curves import key_times, sampled
 from vitrail.framework.formats.fbx.document import Element
 from vitrail.framework.formats.fbx.transforms import euler_angles, euler_turn, rotation_order
+from vitrail.framework.math.matrices import Array
 from vitrail.framework.math.quat import product
 
-Array = NDArray[Any]
 Property = tuple[Element, str]
 
 _ADDITIVE, _OVERRIDE = 0, 1  # the third mode overrides by the layer's weight

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vitrail.framework.formats.blueprint import unique_names, within_limit
 from vitrail.framework.formats.fbx.document import Document, Element
@@ -12,8 +11,7 @@ from vitrail.framework.formats.fbx.records import Record, text_of
 from vitrail.framework.formats.polygons import Picked, Polygons, welded
 from vitrail.framework.graphics.geometry import MAX_MORPHS, Geometry, morphs_of
 from vitrail.framework.graphics.texture import MAX_TABLE_ROWS
-
-Array = NDArray[Any]
+from vitrail.framework.math.matrices import Array
 
 
 class MeshData(NamedTuple):

@@ -8,13 +8,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vitrail.framework.formats.fbx.document import Document, Element
-from vitrail.framework.math.matrices import compose, rotation_rows
+from vitrail.framework.math.matrices import Array, compose, rotation_rows
 from vitrail.framework.math.quat import product
 
-Array = NDArray[Any]
 Reader = Callable[[Element, str, float], Array]  # gives a node's vector property as (3, times)
 
 _ORDERS = (0, 1, 2), (0, 2, 1), (1, 2, 0), (1, 0, 2), (2, 0, 1), (2, 1, 0)
