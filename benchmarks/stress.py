@@ -14,7 +14,7 @@ from timing import run
 
 from vitrail import App
 from vitrail.demos.lantern.screens import menus
-from vitrail.framework.graphics.gl.names import Name
+from vitrail.framework.graphics.gl.names import GLName
 from vitrail.framework.scratch import Scratch
 
 KEYS = "w", "a", "s", "d", "space", "enter", "escape", "shift", "r", "tab", "down", "mouse_left", "pad_a", "m"
@@ -25,7 +25,7 @@ RESTART = 750  # frames
 def holdings():
     """Resident megabytes, and OpenGL objects."""
     gc.collect()
-    names = sum(type(each) is Name for each in gc.get_objects())
+    names = sum(type(each) is GLName for each in gc.get_objects())
     pages = int(Path("/proc/self/statm").read_text().split()[1])
     return pages * os.sysconf("SC_PAGE_SIZE") // 2**20, names
 

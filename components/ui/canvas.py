@@ -21,7 +21,7 @@ from vitrail.framework.reflection.registry import Transient
 
 if TYPE_CHECKING:
     from vitrail.framework.text.layout import TextLayout
-    from vitrail.framework.text.lines import Line
+    from vitrail.framework.text.lines import TextLine
 
 _NONE = 0, 0, 0, 0
 
@@ -150,7 +150,7 @@ def _pages() -> Any:
     return GlyphPages()
 
 
-def _line_quads(line: "Line") -> _LineQuads:
+def _line_quads(line: "TextLine") -> _LineQuads:
     from vitrail.framework.text.masks import pen_place
 
     rows, facts, numbers, get = [], [], dict[Image, int](), _pages().get

@@ -8,7 +8,7 @@ from vitrail.framework.engine.world import World
 from vitrail.framework.math.rect import Rect
 from vitrail.framework.reflection.registry import register_type
 
-Kind: TypeAlias = Literal[
+EventKind: TypeAlias = Literal[
     "press", "drag", "release", "click", "wheel", "key", "shortcut", "text", "focus", "blur", "show"
 ]
 
@@ -18,7 +18,7 @@ Kind: TypeAlias = Literal[
 class UIEvent:
     """What `Widget.handle` is given. Places are in pixels from the widget's top left."""
 
-    kind: Kind
+    kind: EventKind
     world: World
     style: Style
     size: tuple[int, int]  # the widget's

@@ -25,7 +25,7 @@ _BLANKS = "\u115f\u1160\u2800\u3164\uffa0\ufffc"  # not spaces by Unicode's acco
 _reading = threading.Lock()
 
 
-class Face(Transient):
+class FontFace(Transient):
     def __init__(
         self, typeface: Any, bold: bool = False, italic: bool = False, weight: float | None = None
     ) -> None:
@@ -95,25 +95,25 @@ def is_invisible(letter: str) -> bool:
 
 
 @functools.lru_cache(maxsize=256)
-def _file_face(path: Path, bold: bool, italic: bool, weight: float | None) -> Face:
-    return Face(read_typeface(path), bold, italic, weight)
+def _file_face(path: Path, bold: bool, italic: bool, weight: float | None) -> FontFace:
+    return FontFace(read_typeface(path), bold, italic, weight)
 
 
 @functools.cache
-def _roboto(name: str) -> Face:
+def _roboto(name: str) -> FontFace:
     import font_roboto
 
-    return Face(hb.Face(Path(font_roboto.font_files[name]).read_bytes()))
+    return FontFace(hb.Face(Path(font_roboto.font_files[name]).read_bytes()))
 
 
 @functools.cache
-def _installed(name: str) -> Face:
+def _installed(name: str) -> FontFace:
     import pymupdf_fonts
 
-    return Face(hb.Face(pymupdf_fonts.myfont(name)))
+    return FontFace(hb.Face(pymupdf_fonts.myfont(name)))
 
 
-def faces(fonts: Fonts, bold: bool, italic: bool, weight: float | None) -> Iterator[Face]:
+def faces(fonts: Fonts, bold: bool, italic: bool, weight: float | None) -> Iterator[FontFace]:
     """The user's, and then the installed ones. Each is read when it is first reached."""
     for path in (fonts,) if isinstance(fonts, Path) else fonts or ():
         if not isinstance(path, MissingFont):
@@ -126,12 +126,12 @@ def faces(fonts: Fonts, bold: bool, italic: bool, weight: float | None) -> Itera
 
 
 @functools.lru_cache(maxsize=16384)
-def face_for(grapheme: str, fonts: Fonts, bold: bool, italic: bool, weight: float | None) -> Face:
+def face_for(grapheme: str, fonts: Fonts, bold: bool, italic: bool, weight: float | None) -> FontFace:
     with _reading:
         return _best_face(grapheme, functools.partial(faces, fonts, bold, italic, weight))
 
 
-def _best_face(grapheme: str, candidates: Callable[[], Iterator[Face]]) -> Face:
+def _best_face(grapheme: str, candidates: Callable[[], Iterator[FontFace]]) -> FontFace:
     """The first that has all of it, or else its first letter. If none has, the first that has a box for it.
 
     A variation selector after a symbol asks for an emoji font first, or for any other first.

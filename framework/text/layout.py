@@ -14,7 +14,7 @@ from vitrail.framework.errors import VitrailWarning, WarnOnce, well_formed
 from vitrail.framework.math.rect import Rect
 from vitrail.framework.reflection.registry import Transient
 from vitrail.framework.text.font_files import Align
-from vitrail.framework.text.lines import Line, Pieces, line_height, paragraph_lines
+from vitrail.framework.text.lines import Pieces, TextLine, line_height, paragraph_lines
 from vitrail.framework.text.segments import grapheme_edges
 from vitrail.framework.text.shaping import TextStyle
 
@@ -24,7 +24,7 @@ _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 
 
 class PlacedLine(NamedTuple):
-    line: Line
+    line: TextLine
     start: int  # in the whole text
     x: float
     top: int

@@ -31,7 +31,7 @@ class Cell(NamedTuple):
 
 
 @dataclass(eq=False)
-class Line:
+class TextLine:
     start: int  # in its paragraph
     text: str
     glyphs: list[Glyph]
@@ -62,13 +62,13 @@ class Line:
 
 
 @functools.lru_cache(maxsize=256)  # so that an edit of a long text shapes one paragraph
-def paragraph_lines(pieces: Pieces, width: float | None) -> list[Line]:
+def paragraph_lines(pieces: Pieces, width: float | None) -> list[TextLine]:
     """There is at least one piece, though it may be empty."""
     text = "".join(each for each, _ in pieces)
     styles = [style for each, style in pieces for _ in each]
     base, levels = (0, [0] * len(text)) if text.isascii() else paragraph_levels(text)
 
-    def line(start: int, end: int) -> Line:
+    def line(start: int, end: int) -> TextLine:
         own = text[start:end]
         order = line_levels(own, levels[start:end], base) if any(levels[start:end]) else levels[start:end]
         letters, shown = own, len(own.rstrip() if end < len(text) else own)
@@ -82,7 +82,7 @@ def paragraph_lines(pieces: Pieces, width: float | None) -> list[Line]:
         )
         inked = sum([each.advance for each in glyphs if each.start < shown])
         spare = sum(each.advance for each in glyphs if each.start >= shown) if base else 0
-        return Line(start, own, glyphs, size, bool(base), inked, spare)
+        return TextLine(start, own, glyphs, size, bool(base), inked, spare)
 
     whole = line(0, len(text))
     if width is None or whole.width <= width:

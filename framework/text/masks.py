@@ -12,7 +12,7 @@ from PIL import Image
 from vitrail.framework.graphics.images import MAX_SIDE
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.reflection.registry import Transient
-from vitrail.framework.text.fonts import Face
+from vitrail.framework.text.fonts import FontFace
 from vitrail.framework.text.ink import Ink
 from vitrail.framework.text.layout import TextLayout
 
@@ -27,7 +27,7 @@ def pen_place(x: float, size: float) -> tuple[int, float]:
 
 
 @functools.lru_cache(maxsize=2048)
-def _small_ink(face: Face, glyph: int, size: float, shift: float) -> Ink:
+def _small_ink(face: FontFace, glyph: int, size: float, shift: float) -> Ink:
     return face.ink(glyph, size, shift)
 
 
@@ -42,7 +42,7 @@ def text_mask(layout: TextLayout, margin: int) -> tuple[Texture, Texture | None]
         for face, number, style, x, y, *_ in line.glyphs if top < height else ():
             if face is not None and start + x < width:
                 pen, shift = pen_place(margin + start + x, style.size)
-                draw = _small_ink if style.size < 2 * _FINE_SIZE else Face.ink
+                draw = _small_ink if style.size < 2 * _FINE_SIZE else FontFace.ink
                 coverage, picture, left, up = draw(face, number, style.size, shift)
                 left, up = pen + left, margin // 2 + baseline + round(y) + up
                 if picture is not None:
@@ -67,11 +67,11 @@ class GlyphPages(Transient):
     """Keeps glyphs on pages. It starts afresh when a page is full, and the old one lasts while in use."""
 
     def __init__(self) -> None:
-        self._glyphs: dict[tuple[Face, int, float, float], list[PagedGlyph]] = {}
+        self._glyphs: dict[tuple[FontFace, int, float, float], list[PagedGlyph]] = {}
         self._pictures, self._coverages = _Shelves(has_colours=True), _Shelves(has_colours=False)
         self._packing = threading.Lock()  # every App shares the pages
 
-    def get(self, face: Face, glyph: int, size: float, shift: float) -> list[PagedGlyph]:
+    def get(self, face: FontFace, glyph: int, size: float, shift: float) -> list[PagedGlyph]:
         """Its layers, from the lowest."""
         if (found := self._glyphs.get(key := (face, glyph, size, shift))) is None:
             ink, found = face.ink(glyph, size, shift), []

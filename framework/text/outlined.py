@@ -13,7 +13,7 @@ from vitrail.framework.graphics.atlas import Atlas
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.matrices import Floats
 from vitrail.framework.text.font_files import Fonts
-from vitrail.framework.text.fonts import Face
+from vitrail.framework.text.fonts import FontFace
 from vitrail.framework.text.layout import MissingGlyphs, lay_out_plain
 from vitrail.framework.text.shaping import TextStyle
 
@@ -33,8 +33,10 @@ class OutlinedGlyphs:
     def __init__(self, resources: Resources, font: Fonts, weight: float | None) -> None:
         missing = resource_or_new(resources, MissingGlyphs)
         self._style, self._missing, self._warn = TextStyle(_SIZE, font, weight=weight), missing, WarnOnce()
-        self._numbers: dict[tuple[Face, int, _Part], int] = {(self._style.face_for(" "), 0, "outlined"): 0}
-        self._inks: dict[tuple[Face, int], tuple[bool, bool]] = {}
+        self._numbers: dict[tuple[FontFace, int, _Part], int] = {
+            (self._style.face_for(" "), 0, "outlined"): 0
+        }
+        self._inks: dict[tuple[FontFace, int], tuple[bool, bool]] = {}
         self._pixels, self._quads = np.zeros((0, _ACROSS * _CELL, 4), np.uint8), list[tuple[float, ...]]()
         self.publish()
 
@@ -73,7 +75,7 @@ class OutlinedGlyphs:
         uvs = np.hstack([corners, np.full_like(corners, _CELL)]) / np.tile(size, 2)
         self.atlas = Atlas.of_cards(Texture(self._pixels, name="letters"), uvs, np.array(self._quads))
 
-    def _parts(self, face: Face, glyph: int, is_outlined: bool) -> tuple[_Part, ...]:
+    def _parts(self, face: FontFace, glyph: int, is_outlined: bool) -> tuple[_Part, ...]:
         if face.has_colours:
             if (face, glyph) not in self._inks:
                 coverage, picture, *_ = face.ink(glyph, _SIZE)
@@ -83,14 +85,14 @@ class OutlinedGlyphs:
                 return () if not is_outlined else ("picture", "bare") if has_coverage else ("picture",)
         return ("outlined" if is_outlined else "bare",)
 
-    def _number(self, face: Face, glyph: int, part: _Part) -> int:
+    def _number(self, face: FontFace, glyph: int, part: _Part) -> int:
         if (key := (face, glyph, part)) not in self._numbers and len(self._numbers) >= MAX_GLYPHS:
             self._warn(f"The WorldLabels of one font have used {MAX_GLYPHS:,} glyphs, so new ones are boxes.")
             return 0
         return self._numbers.setdefault(key, len(self._numbers))
 
 
-def _cell(face: Face, glyph: int, part: _Part) -> tuple[NDArray[np.uint8], tuple[float, ...]]:
+def _cell(face: FontFace, glyph: int, part: _Part) -> tuple[NDArray[np.uint8], tuple[float, ...]]:
     """Its pixels, and its size and middle in units. A glyph that would not fit is drawn smaller."""
     size, ink = float(_SIZE), face.ink(glyph, _SIZE)
     if (side := max(ink.size)) > _LARGEST:

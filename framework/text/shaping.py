@@ -9,7 +9,7 @@ import uharfbuzz as hb
 
 from vitrail.framework.text.bidi import visual_order
 from vitrail.framework.text.font_files import Fonts
-from vitrail.framework.text.fonts import Face, face_for, is_invisible
+from vitrail.framework.text.fonts import FontFace, face_for, is_invisible
 from vitrail.framework.text.segments import grapheme_edges
 
 ICON = "\ufffc"  # stands in the text for a picture
@@ -25,12 +25,12 @@ class TextStyle(NamedTuple):
     icon: Any = None
     icon_width: float = 0.0
 
-    def face_for(self, grapheme: str) -> Face:
+    def face_for(self, grapheme: str) -> FontFace:
         return face_for(grapheme, self.font, self.bold, self.italic, self.weight)
 
 
 class Glyph(NamedTuple):
-    face: Face | None  # None for an icon
+    face: FontFace | None  # None for an icon
     number: int
     style: TextStyle
     x: float
@@ -44,7 +44,7 @@ class _Run(NamedTuple):
     start: int
     end: int
     style: TextStyle
-    face: Face | None
+    face: FontFace | None
     script: str | None
     level: int
 

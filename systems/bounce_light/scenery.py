@@ -24,7 +24,7 @@ _TRAVELLED = 4  # times its radius, from where it was first seen
 _LARGEST_TRAVELLER = 1.5  # metres of radius. A larger thing, such as a wall, counts wherever it rests
 
 
-class Rows(NamedTuple):
+class SceneryRows(NamedTuple):
     """In the order of their entities."""
 
     entities: NDArray[np.int64]
@@ -35,12 +35,12 @@ class Rows(NamedTuple):
     casts: NDArray[np.bool_]
     kinds: NDArray[np.intp]
 
-    def taking(self, chosen: NDArray[Any]) -> "Rows":
-        return Rows(*(column[chosen] for column in self))
+    def taking(self, chosen: NDArray[Any]) -> "SceneryRows":
+        return SceneryRows(*(column[chosen] for column in self))
 
 
 class Scenery(NamedTuple):
-    rows: Rows
+    rows: SceneryRows
     kinds: list[tuple[Geometry, Material]]
     boxes: Floats  # (2, rows, 3): the low corners, and the high ones
     bounds: Floats  # around those that have never moved
@@ -54,7 +54,7 @@ class SceneryWatch:
     def __init__(self) -> None:
         self.has_gloss = False  # whether anything, moving or not, mirrors its surroundings
         self._looked_at: object = None
-        self._rows: Rows | None = None
+        self._rows: SceneryRows | None = None
         self._is_calm = False  # so that looking at the same rows again would change nothing
         # For each of the rows: where it was first seen, and for how many looks it has been still.
         self._homes, self._rests = np.empty((0, 3), np.float32), np.empty(0, int)
@@ -98,7 +98,7 @@ class SceneryWatch:
         bounds = np.array([fixed[0].min(axis=0, initial=np.inf), fixed[1].max(axis=0, initial=-np.inf)])
         return Scenery(rows, kinds, boxes, bounds)
 
-    def _follow(self, rows: Rows) -> None:
+    def _follow(self, rows: SceneryRows) -> None:
         before, self._rows, count = self._rows, rows, len(rows.entities)
         homes, rests = rows.matrices[:, :, 3].copy(), np.full(count, _LOOKS_AT_REST - (before is not None))
         has_moved, has_travelled = np.zeros((2, count), bool)
@@ -135,7 +135,7 @@ def _versions(material: Material) -> Hashable:
 
 def _gather(
     meshes: list[Renderables], layers: int, warn: WarnOnce
-) -> tuple[Rows, list[tuple[Geometry, Material]]]:
+) -> tuple[SceneryRows, list[tuple[Geometry, Material]]]:
     chosen = []
     for each in meshes:
         is_solid = [
@@ -172,7 +172,7 @@ def _gather(
                 numbers[np.zeros(len(own), int) if each.keys.index is None else each.keys.index[own]],
             )
         ]
-    rows = Rows(*map(np.concatenate, zip(*parts, strict=True)))
+    rows = SceneryRows(*map(np.concatenate, zip(*parts, strict=True)))
     usable = np.flatnonzero(np.isfinite(rows.matrices).all(axis=(1, 2)) & (rows.radii > 0))
     rows = rows.taking(usable[rows.entities[usable].argsort(kind="stable")])
     # Rows are followed from one look to the next by these numbers, so an entity's further rows get their own.
@@ -180,7 +180,7 @@ def _gather(
     return rows._replace(entities=rows.entities + (further << 40)), list(kinds)
 
 
-def _boxes(rows: Rows, kinds: list[tuple[Geometry, Material]]) -> Floats:
+def _boxes(rows: SceneryRows, kinds: list[tuple[Geometry, Material]]) -> Floats:
     low, high = np.reshape([geometry.bounds for geometry, _ in kinds], (-1, 2, 3))[rows.kinds].swapaxes(0, 1)
     turns = rows.matrices[:, :, :3]
     middle = np.einsum("nij,nj->ni", turns, (low + high) / 2) + rows.matrices[:, :, 3]

@@ -24,7 +24,7 @@ from vitrail import (
 )
 from vitrail.components.maps.tile_layer import made_up
 from vitrail.extend import Transient, checks
-from vitrail.framework.formats.maps.blueprint import Layer, Level, MapBlueprint, Thing, converted
+from vitrail.framework.formats.maps.blueprint import Layer, Level, MapBlueprint, ObjectSpec, converted
 from vitrail.framework.maps.tileset import TileFacts
 from vitrail.framework.math.outlines import DEPTH, edges_and_triangles
 from vitrail.systems.maps import read_map
@@ -192,7 +192,7 @@ class TileMap(checks.Strict, Transient):
         return f"TileMap({self._name!r}, {self.size[0]:g}×{self.size[1]:g})"
 
 
-def _facts(thing: Thing) -> TileFacts:
+def _facts(thing: ObjectSpec) -> TileFacts:
     return TileFacts() if thing.facts is None else TileFacts(thing.facts["type"], thing.facts["properties"])
 
 
@@ -235,7 +235,7 @@ def _layer(layer: Layer, names: _Names, collides: bool) -> list[object]:
     return components
 
 
-def _thing(thing: Thing, layer: Layer, names: _Names, collides: bool) -> list[object]:
+def _thing(thing: ObjectSpec, layer: Layer, names: _Names, collides: bool) -> list[object]:
     components: list[object] = [
         Transform((*thing.position, 0), Quat.euler(z=thing.degrees), (*thing.scale, 1))
     ]

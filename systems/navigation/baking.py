@@ -13,7 +13,7 @@ from vitrail.framework.errors import ArgumentError
 from vitrail.framework.math.matrices import Array
 from vitrail.framework.math.runs import ranges
 from vitrail.systems.navigation.regions import Doorway, NavRegion, find_regions
-from vitrail.systems.navigation.scenery import Shape
+from vitrail.systems.navigation.scenery import StaticShape
 from vitrail.systems.navigation.spans import SpanGrid, Walker, find_spans
 from vitrail.systems.navigation.surface import Surface, heights_in
 
@@ -23,7 +23,11 @@ _LEAST_RADIUS = 0.05
 
 
 def bake(
-    shapes: list[Shape], doors: list[list[Shape]], walker: Walker, bounds: Array | None, cell: float | None
+    shapes: list[StaticShape],
+    doors: list[list[StaticShape]],
+    walker: Walker,
+    bounds: Array | None,
+    cell: float | None,
 ) -> Surface:
     if not shapes:
         raise ArgumentError("There is nothing to bake a NavMesh from. Give the floor a static Collider.")
@@ -48,7 +52,7 @@ def bake(
     return _surface(regions, grid, walker.height)
 
 
-def _grid(shapes: list[Shape], radius: float, bounds: Array | None, cell: float | None) -> SpanGrid:
+def _grid(shapes: list[StaticShape], radius: float, bounds: Array | None, cell: float | None) -> SpanGrid:
     points = np.concatenate([each.triangles.reshape(-1, 3)[:, ::2] for each in shapes])
     low, high = points.min(axis=0), points.max(axis=0)
     if bounds is not None:
@@ -66,7 +70,7 @@ def _grid(shapes: list[Shape], radius: float, bounds: Array | None, cell: float 
     )  # so that no point lies on a round number
 
 
-def _doorway(shapes: list[Shape], grid: SpanGrid, walker: Walker) -> Doorway:
+def _doorway(shapes: list[StaticShape], grid: SpanGrid, walker: Walker) -> Doorway:
     points = grid.in_cells(np.concatenate([each.triangles.reshape(-1, 3) for each in shapes]))
     outline = shapely.multipoints(points[:, ::2]).convex_hull.buffer(
         walker.radius / grid.cell * 1.04, quad_segs=3

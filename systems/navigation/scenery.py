@@ -24,19 +24,19 @@ _MOST_CELLS = 1024  # along a side of a terrain
 _hulls: weakref.WeakKeyDictionary[Collider, NDArray[np.intp]] = weakref.WeakKeyDictionary()
 
 
-class Shape(NamedTuple):
+class StaticShape(NamedTuple):
     triangles: NDArray[Any]  # (count, 3, 3)
     is_solid: bool  # it is convex, and has an inside
 
 
 def still_shapes(
     world: World, layers: Collection[int], doors: Collection[int]
-) -> tuple[list[Shape], dict[int, list[Shape]]]:
+) -> tuple[list[StaticShape], dict[int, list[StaticShape]]]:
     """Those at or below each door are given apart."""
     storage, shapes, by_door = (
         world.resources[Storage],
-        list[Shape](),
-        {each: list[Shape]() for each in doors},
+        list[StaticShape](),
+        {each: list[StaticShape]() for each in doors},
     )
     if ColliderSources in world.resources:
         world.resources[ColliderSources].update_all(world, storage.database.classes)
@@ -61,8 +61,8 @@ def _moves(components: dict[type, Any]) -> bool:
     )
 
 
-def _shape(collider: Collider, matrix: NDArray[Any]) -> Shape:
-    return Shape(collider_triangles(collider, matrix), collider.shape not in ("mesh", "terrain"))
+def _shape(collider: Collider, matrix: NDArray[Any]) -> StaticShape:
+    return StaticShape(collider_triangles(collider, matrix), collider.shape not in ("mesh", "terrain"))
 
 
 def collider_triangles(collider: Collider, matrix: NDArray[Any]) -> NDArray[Any]:

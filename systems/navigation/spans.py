@@ -12,7 +12,7 @@ import numpy as np
 
 from vitrail.framework.math.matrices import Array
 from vitrail.framework.math.runs import least_of_each, ranges
-from vitrail.systems.navigation.scenery import Shape
+from vitrail.systems.navigation.scenery import StaticShape
 
 _FINE = 4096  # parts of a metre, in the low half of a key whose high half is the point's number
 _LIFT = 2**31
@@ -44,7 +44,7 @@ class Spans(NamedTuple):
     clearance: Array  # to the nearest wall, if that is within reach
 
 
-def find_spans(shapes: list[Shape], grid: SpanGrid, walker: Walker, reach: float) -> Spans:
+def find_spans(shapes: list[StaticShape], grid: SpanGrid, walker: Walker, reach: float) -> Spans:
     level = math.cos(math.radians(walker.max_slope)) - _HAIR
     climb = max(walker.step_height, grid.cell * math.tan(math.radians(walker.max_slope)) * 1.05) + 1e-3
     hits, steep = zip(*(_hits(each, grid, level) for each in shapes), strict=True)
@@ -67,7 +67,7 @@ def find_spans(shapes: list[Shape], grid: SpanGrid, walker: Walker, reach: float
     return Spans(x, z, y, quads, np.where(is_edge, 0, distances.found))
 
 
-def _hits(shape: Shape, grid: SpanGrid, level: float) -> tuple[tuple[Array, ...], Array]:
+def _hits(shape: StaticShape, grid: SpanGrid, level: float) -> tuple[tuple[Array, ...], Array]:
     """Each point under it, with its top, its bottom and whether it is level; and its steep triangles."""
     a, b, c = shape.triangles.swapaxes(0, 1)
     normals = np.cross(b - a, c - a)

@@ -51,10 +51,10 @@ def host(
     server = Server(unjoined(app).world, Schema(components, messages), version, password, rate, most)
     if port is not None:
         _require_quic()
-        from vitrail.systems.net.transport.listener import Listener
+        from vitrail.systems.net.transport.listener import QuicListener
 
         where = checks.instance("address", address, str), checks.integer("port", port, 0, 65535)
-        server.listener = Listener(
+        server.listener = QuicListener(
             *where, _found(certificate), _found(key), most + _STRANGERS, MAX_FROM_CLIENT
         )
         _keep_real_time(app)

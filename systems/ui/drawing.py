@@ -20,7 +20,7 @@ from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.render.record.encoder import Encoder
 from vitrail.systems.render.record.programs import atlas_keywords
 from vitrail.systems.ui.interface import Interface, current_interface
-from vitrail.systems.ui.layers import Layer, Tree
+from vitrail.systems.ui.layers import UILayer, UITree
 from vitrail.systems.ui.painting import quads_of
 
 _SHADER, _STATE, _CLAMPED = Path(__file__).with_name("quads.glsl"), State(blend=OVER), Sampler(wrap="clamp")
@@ -71,7 +71,7 @@ class UIDrawing(Transient):
         return rows
 
 
-def _layer_quads(layer: Layer) -> Quads:
+def _layer_quads(layer: UILayer) -> Quads:
     (x, y), screen = layer.corner, layer.interface.screen
     rows = quads_of(
         layer.root, None if layer.ui.follow is not None else (-x, -y, screen.width - x, screen.height - y)
@@ -85,7 +85,7 @@ def _layer_quads(layer: Layer) -> Quads:
     return np.concatenate([canvas.to_quads(), rows])
 
 
-def _floating(tree: Tree) -> Quads:
+def _floating(tree: UITree) -> Quads:
     return quads.shift(quads_of(tree.root).copy(), tree.corner)
 
 

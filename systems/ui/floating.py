@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from vitrail.components.ui.root import UIInput
 from vitrail.components.ui.widget import Widget
 from vitrail.framework.math.color import Color
-from vitrail.systems.ui.layers import Tree
-from vitrail.systems.ui.nodes import Node
+from vitrail.systems.ui.layers import UITree
+from vitrail.systems.ui.nodes import UINode
 
 if TYPE_CHECKING:
     from vitrail.systems.ui.interface import Interface
@@ -15,12 +15,12 @@ TOOLTIP_DELAY = 0.45  # seconds
 _TOOLTIP_WIDTH, _GAP = 300, 4
 
 
-class Floats:
+class Popups:
     def __init__(self, interface: "Interface") -> None:
         self._interface = interface
-        self.popup: Tree | None = None
-        self.opener: Node | None = None
-        self.tooltip: Tree | None = None
+        self.popup: UITree | None = None
+        self.opener: UINode | None = None
+        self.tooltip: UITree | None = None
         self._told: object = None
 
     def close(self) -> None:
@@ -38,18 +38,21 @@ class Floats:
             return False
         self.opener = None if wanted is None else interface.node_of(focus)
         if self.popup is None or self.opener is None or self.popup.root.widget is not wanted:
-            self.popup = None if self.opener is None or wanted is None else Tree(interface, wanted)
+            self.popup = None if self.opener is None or wanted is None else UITree(interface, wanted)
         subject = interface.node_of(state.resting) if is_due else None
         told = None if subject is None else subject.widget.tooltip
         if told is not self._told:
-            self._told, self.tooltip = told, Tree(interface, _tooltip(subject)) if subject and told else None
+            self._told, self.tooltip = (
+                told,
+                UITree(interface, _tooltip(subject)) if subject and told else None,
+            )
         for old, new in zip(before, (self.popup, self.tooltip), strict=True):
             if old is not None and old is not new:
                 old.is_alive = False
         moves = [self._place(self.popup, self.opener, True), self._place(self.tooltip, subject, False)]
         return before != (self.popup, self.tooltip) or any(moves)
 
-    def _place(self, tree: Tree | None, beside: Node | None, is_as_wide: bool) -> bool:
+    def _place(self, tree: UITree | None, beside: UINode | None, is_as_wide: bool) -> bool:
         """Below a widget, or above it if there is more room there, and on the screen."""
         if tree is None or beside is None:
             return False
@@ -69,7 +72,7 @@ class Floats:
         return was != (False, tree.corner)
 
 
-def _tooltip(subject: Node) -> Widget:
+def _tooltip(subject: UINode) -> Widget:
     from vitrail.components.widgets.label import Label
     from vitrail.components.widgets.panel import Panel
 

@@ -25,10 +25,10 @@ from vitrail.framework.reflection.registry import Transient
 from vitrail.framework.settings import values_of
 from vitrail.systems.render.extract.hidden import Hidden
 from vitrail.systems.render.extract.scene import Scene
-from vitrail.systems.ui.floating import Floats
+from vitrail.systems.ui.floating import Popups
 from vitrail.systems.ui.following import Followers
-from vitrail.systems.ui.layers import Layer, Tree
-from vitrail.systems.ui.nodes import Node
+from vitrail.systems.ui.layers import UILayer, UITree
+from vitrail.systems.ui.nodes import UINode
 from vitrail.systems.ui.searching import path_at
 
 if TYPE_CHECKING:
@@ -49,12 +49,12 @@ class Interface(Transient):
     def __init__(self, world: World) -> None:
         self.world: Any = weakref.ref(world)
         self._storage = world.resources[Storage]
-        self.layers: list[Layer] = []
-        self.marked: dict[Layer, None] = {}
-        self.changed: dict[Layer, None] = {}  # since they were last drawn
+        self.layers: list[UILayer] = []
+        self.marked: dict[UILayer, None] = {}
+        self.changed: dict[UILayer, None] = {}  # since they were last drawn
         self.used: list[Any] = []
-        self.focused: list[Layer] = []  # from the top, down to the first modal one
-        self.modal: Layer | None = None  # the topmost
+        self.focused: list[UILayer] = []  # from the top, down to the first modal one
+        self.modal: UILayer | None = None  # the topmost
         self.origins, self._corners = np.empty((2, 0, 2), np.int64)
         self.clips, self._extents = np.empty((2, 0, 4))
         self.is_seen = np.empty(0, bool)
@@ -64,12 +64,12 @@ class Interface(Transient):
         self.is_listed, self.version, self.listing = False, 0, 0
         # When the mouse last looked, and the widget there with a tooltip.
         self.looked_at: tuple[object, Widget | None] = None, None
-        self.floats, self._followers = Floats(self), Followers(self._storage)
-        self._all: dict[tuple[int, int], Layer] = {}
-        self._sizes: weakref.WeakKeyDictionary[Texture, tuple[object, weakref.WeakSet[Node]]] = (
+        self.floats, self._followers = Popups(self), Followers(self._storage)
+        self._all: dict[tuple[int, int], UILayer] = {}
+        self._sizes: weakref.WeakKeyDictionary[Texture, tuple[object, weakref.WeakSet[UINode]]] = (
             weakref.WeakKeyDictionary()
         )
-        self._takers: list[Layer] = []  # of the keys
+        self._takers: list[UILayer] = []  # of the keys
         self._setting: object = None
         self._entities: object = None
         self._restored_at = self._storage.restored_at
@@ -129,7 +129,7 @@ class Interface(Transient):
             layer = before.pop(key := (entity, id(ui)), None)
             if layer is None or layer.root.widget is not ui.root:
                 before[entity, 0] = layer  # type: ignore[assignment]
-                layer = Layer(self, ui)
+                layer = UILayer(self, ui)
             self._all[key] = layer
             if ui.visible and ui.root.visible:
                 shown.append((ui.order, ui.follow is None or ui.modal, entity, layer))
@@ -186,7 +186,7 @@ class Interface(Transient):
         now = self.origins, self.is_seen, self.clips, self.stacking
         return has_changed or not all(map(np.array_equal, before, now))
 
-    def watch_size(self, texture: Texture, node: Node) -> None:
+    def watch_size(self, texture: Texture, node: UINode) -> None:
         self._sizes.setdefault(texture, (texture.size, weakref.WeakSet()))[1].add(node)
 
     def check_glyphs(self, layout: "TextLayout") -> None:
@@ -195,21 +195,21 @@ class Interface(Transient):
 
             resource_or_new(self.world().resources, MissingGlyphs).check(layout)
 
-    def live_layers(self) -> list[Layer]:
+    def live_layers(self) -> list[UILayer]:
         """From the top, down to the first modal one."""
         return self.layers[0 if self.modal is None else self.modal.number :][::-1]
 
-    def node_of(self, widget: Widget | None) -> Node | None:
+    def node_of(self, widget: Widget | None) -> UINode | None:
         """Where it is shown, if anywhere."""
-        nodes: list[Node] = [] if widget is None else widget.layout_nodes
+        nodes: list[UINode] = [] if widget is None else widget.layout_nodes
         for node in reversed(nodes):
             tree: Any = node.owner
             is_here = tree.interface is self and node.is_shown
-            if is_here and (not isinstance(tree, Layer) or (tree.ui.visible and self.is_seen[tree.number])):
+            if is_here and (not isinstance(tree, UILayer) or (tree.ui.visible and self.is_seen[tree.number])):
                 return node
         return None
 
-    def paths_at(self, point: tuple[float, float]) -> Iterator[tuple[Tree, list[Node]]]:
+    def paths_at(self, point: tuple[float, float]) -> Iterator[tuple[UITree, list[UINode]]]:
         """From the top. A modal layer comes last, with an empty path if the point is beside its widgets."""
         if (popup := self.floats.popup) is not None:
             yield popup, path_at(popup.root, point[0] - popup.corner[0], point[1] - popup.corner[1])
@@ -223,7 +223,7 @@ class Interface(Transient):
         if self.modal is not None:
             yield self.modal, []
 
-    def under(self, point: tuple[float, float]) -> tuple[Tree | None, list[Node]]:
+    def under(self, point: tuple[float, float]) -> tuple[UITree | None, list[UINode]]:
         """The tree that keeps a click there from the game, and the path to the widget in it."""
         for tree, path in self.paths_at(point):
             if tree is self.modal or any(

@@ -10,8 +10,8 @@ from vitrail.components.ui.root import UIInput
 from vitrail.components.ui.widget import Control
 from vitrail.components.widgets.stack import Column
 from vitrail.systems.ui.interface import Interface
-from vitrail.systems.ui.layers import Layer
-from vitrail.systems.ui.nodes import Node
+from vitrail.systems.ui.layers import UILayer
+from vitrail.systems.ui.nodes import UINode
 from vitrail.systems.ui.searching import is_stop, stops_in
 
 WAYS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
@@ -39,7 +39,7 @@ def modifiers(held: Collection[str]) -> dict[str, Any]:
     return {"shift": "shift" in down, "ctrl": "super" in down or ("ctrl" in down and "alt" not in down)}
 
 
-def give_focus(layer: Layer, node: Node | None, clicks: int = 0) -> None:
+def give_focus(layer: UILayer, node: UINode | None, clicks: int = 0) -> None:
     before, widget = layer.node_of(layer.ui.focus), None if node is None else node.widget
     if widget is not layer.ui.focus:
         assert widget is None or isinstance(widget, Control)
@@ -105,7 +105,7 @@ def press_key(interface: Interface, state: UIInput, name: str, held: Collection[
     return True
 
 
-def _beside(focus: Node, right: int, down: int) -> Node:
+def _beside(focus: UINode, right: int, down: int) -> UINode:
     """The nearest that way, in the smallest group that has one. Up and down go round at the ends."""
     rows = focus.parent.shown if down and focus.parent and isinstance(focus.parent.widget, Column) else ()
     if 0 <= (slot := (focus.slot or 0) + down) < len(rows) and is_stop(rows[slot]):

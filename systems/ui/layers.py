@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from vitrail.components.text import anchor_shares
-from vitrail.components.ui.event import Kind, UIEvent
+from vitrail.components.ui.event import EventKind, UIEvent
 from vitrail.components.ui.root import UI
 from vitrail.components.ui.style import Style
 from vitrail.components.ui.widget import Control, Widget
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.rect import Rect
 from vitrail.framework.reflection.registry import Transient
-from vitrail.systems.ui.nodes import Node
+from vitrail.systems.ui.nodes import UINode
 from vitrail.systems.ui.searching import stops_in
 
 if TYPE_CHECKING:
@@ -22,12 +22,12 @@ _FITTINGS = 3  # sizes are rounded to pixels, so the first try may fall short
 _PASSES = 4  # a widget may change its parts as it arranges them
 
 
-class Tree(Transient):
+class UITree(Transient):
     def __init__(self, interface: "Interface", widget: Widget) -> None:
         self.interface, self.is_alive, self.is_marked = interface, True, True
-        self.to_show: list[Node] = []
+        self.to_show: list[UINode] = []
         self.corner = 0, 0
-        self.root = Node(widget, None, self)
+        self.root = UINode(widget, None, self)
 
     @property
     def origin(self) -> tuple[int, int]:
@@ -44,7 +44,7 @@ class Tree(Transient):
         hovered, pressed = self.interface.pointed
         return widget is hovered, widget is pressed, widget is self.focus
 
-    def collect(self, node: Node) -> list[Any]:
+    def collect(self, node: UINode) -> list[Any]:
         """What its widget has just asked of its style."""
         used = self.interface.used.copy()
         self.interface.used.clear()
@@ -55,12 +55,14 @@ class Tree(Transient):
                 self.interface.check_glyphs(each)
         return used
 
-    def node_of(self, widget: Widget | None) -> Node | None:
+    def node_of(self, widget: Widget | None) -> UINode | None:
         """If it is shown in this tree."""
         nodes = () if widget is None else widget.layout_nodes
         return next((each for each in nodes if each.owner is self and each.is_shown), None)
 
-    def send(self, node: Node, kind: Kind, at: tuple[float, float] | None = None, **details: Any) -> bool:
+    def send(
+        self, node: UINode, kind: EventKind, at: tuple[float, float] | None = None, **details: Any
+    ) -> bool:
         """`at` is the mouse's place on the screen."""
         if at is not None:
             details["position"] = at[0] - (rect := node.rect).x, at[1] - rect.y
@@ -70,8 +72,8 @@ class Tree(Transient):
         )
 
     def bubble(
-        self, node: Node, kind: Kind, at: tuple[float, float] | None = None, **details: Any
-    ) -> Node | None:
+        self, node: UINode, kind: EventKind, at: tuple[float, float] | None = None, **details: Any
+    ) -> UINode | None:
         """The first, from this node upwards, that uses the event."""
         return next(
             (each for each in node.upwards() if each.is_enabled and self.send(each, kind, at, **details)),
@@ -102,7 +104,7 @@ class Tree(Transient):
         self.root.arrange((max(self.root.facts[0], least_width), self.root.facts[1]))
 
 
-class Layer(Tree):
+class UILayer(UITree):
     def __init__(self, interface: "Interface", ui: UI) -> None:
         super().__init__(interface, ui.root)
         self.ui, self.number = ui, 0  # from the back, among those that are shown
@@ -148,7 +150,7 @@ class Layer(Tree):
             (x, y), (left, top) = node.rect.center, self.origin
             memory.place = x - left, y - top
 
-    def _successor(self) -> Node | None:
+    def _successor(self) -> UINode | None:
         """In a refilled list, the control that now has its place. On a turned page, the selected title."""
         lost = next(
             (each for each in (self._focus.layout_nodes if self._focus else ()) if each.owner is self), None
@@ -197,7 +199,7 @@ class Layer(Tree):
 class _OptionWatcher(Transient):
     """A change to the UI's own options may also change which layers there are, and their order."""
 
-    def __init__(self, layer: Layer) -> None:
+    def __init__(self, layer: UILayer) -> None:
         self._layer = layer
 
     @property

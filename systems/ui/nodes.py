@@ -31,24 +31,24 @@ class Owner(Protocol):
     """A tree of nodes."""
 
     is_alive: bool
-    to_show: list["Node"]
+    to_show: list["UINode"]
 
     @property
     def origin(self) -> tuple[int, int]: ...
     def mark(self) -> None: ...
     def states(self, widget: Widget) -> tuple[bool, bool, bool]: ...
-    def collect(self, node: "Node") -> list[Any]: ...
+    def collect(self, node: "UINode") -> list[Any]: ...
 
 
 class Stops(NamedTuple):
     """The controls that can have the focus, in order, and their middles."""
 
-    nodes: list["Node"]  # not an array, in which the collector would not see a cycle
+    nodes: list["UINode"]  # not an array, in which the collector would not see a cycle
     centers: NDArray[Any]
 
 
-class Node(Transient):
-    def __init__(self, widget: Widget, parent: "Node | None", owner: Owner) -> None:
+class UINode(Transient):
+    def __init__(self, widget: Widget, parent: "UINode | None", owner: Owner) -> None:
         self.widget, self.parent, self.owner = widget, parent, owner
         self.depth: int = 0 if parent is None else parent.depth + 1
         if self.depth > MAX_DEPTH:
@@ -59,18 +59,18 @@ class Node(Transient):
         self.extent: Edges = 0, 0, 0, 0  # around itself and any parts that stick out
         # Its wanted size, `grow`, whether each side stretches, and its offset.
         self.facts: tuple[int, ...] = ()
-        self.shown: Sequence[Node] = ()
+        self.shown: Sequence[UINode] = ()
         self.viewport: Rect | None = None
         self._parts: Sequence[Widget] = ()
-        self._children: Sequence[Node] = ()
+        self._children: Sequence[UINode] = ()
         self.rects = self._table = _NO_FACTS  # its visible parts' places, and their facts
         self._extents: NDArray[Any] = _NO_FACTS
         self._bounds: NDArray[Any] = _NO_FACTS  # those extents, where they are placed
         self._sorted: tuple[NDArray[Any], NDArray[Any]] | None = None
         self._styled_by: tuple[object, object] = None, None
         self._is_marked, self._is_arranged, self.is_gone = True, False, False
-        self.marked_parts: dict[Node, None] = {}  # parts with a mark at or below them
-        self._unarranged: dict[Node, None] = {}
+        self.marked_parts: dict[UINode, None] = {}  # parts with a mark at or below them
+        self._unarranged: dict[UINode, None] = {}
         self._last_rect = Rect(0, 0, 0, 0)
         # What painting.py and searching.py have worked out, until a change.
         self.painted: object = None  # the pictures and glyphs that its quads name
@@ -107,13 +107,13 @@ class Node(Transient):
     def shows(self, slot: int) -> bool:
         return slot < len(self.rects) and bool(self.rects[slot, 2] >= 0)
 
-    def upwards(self) -> Iterator["Node"]:
-        node: Node | None = self
+    def upwards(self) -> Iterator["UINode"]:
+        node: UINode | None = self
         while node is not None:
             yield node
             node = node.parent
 
-    def downwards(self, enters: Callable[["Node"], bool] = bool) -> Iterator["Node"]:
+    def downwards(self, enters: Callable[["UINode"], bool] = bool) -> Iterator["UINode"]:
         """Itself and all below it that are shown, from the back."""
         yield self
         for slot, child in enumerate(self.shown if enters(self) else ()):
@@ -170,7 +170,7 @@ class Node(Transient):
             return False
         before = {id(each.widget): each for each in self._children}
         children = [
-            before.pop(id(each)) if id(each) in before else Node(each, self, self.owner) for each in parts
+            before.pop(id(each)) if id(each) in before else UINode(each, self, self.owner) for each in parts
         ]
         for each in set(self._children).difference(children):
             each.hide()
@@ -179,7 +179,7 @@ class Node(Transient):
         return True
 
     def _measure_all(self) -> bool:
-        shown: list[Node] = []
+        shown: list[UINode] = []
         for child in self._children:
             if child.widget.visible:
                 child.measure(self.style)
@@ -191,7 +191,7 @@ class Node(Transient):
         self._table = np.array([each.facts for each in shown], np.int64, order="F") if shown else _NO_FACTS
         return True
 
-    def _measure_some(self, marked: list["Node"]) -> bool:
+    def _measure_some(self, marked: list["UINode"]) -> bool:
         has_changed = False
         for child in marked:
             if child.slot is not None:

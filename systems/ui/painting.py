@@ -8,13 +8,13 @@ from vitrail.components.ui import quads
 from vitrail.components.ui.canvas import Canvas
 from vitrail.components.ui.quads import Quads
 from vitrail.components.ui.widget import Control
-from vitrail.systems.ui.nodes import Edges, Node
+from vitrail.systems.ui.nodes import Edges, UINode
 
 _DISABLED = 0.3  # opacity
 _MARGIN = -24, -24, 24, 24  # that a widget may paint outside itself, and still be drawn when just out of view
 
 
-def quads_of(node: Node, window: Edges | None = None) -> Quads:
+def quads_of(node: UINode, window: Edges | None = None) -> Quads:
     """From its top left. Parts that are wholly outside the window may be left out. Do not write to it."""
     if node.whole_quads is not None:
         return node.whole_quads
@@ -38,7 +38,7 @@ def quads_of(node: Node, window: Edges | None = None) -> Quads:
     return rows
 
 
-def _with_parts(node: Node, own: Quads, window: Edges | None) -> Quads:
+def _with_parts(node: UINode, own: Quads, window: Edges | None) -> Quads:
     view = None if (rect := node.viewport) is None else (*rect[:2], rect.x + rect.width, rect.y + rect.height)
     if view is not None:
         window = _overlap(window or view, view)

@@ -9,23 +9,23 @@ from vitrail.components.ui.widget import Control, Widget, is_same
 from vitrail.framework.input.state import Stroke
 from vitrail.systems.ui.interface import Interface
 from vitrail.systems.ui.keyboard import drop, give_focus, modifiers
-from vitrail.systems.ui.layers import Layer, Tree
-from vitrail.systems.ui.nodes import Node
+from vitrail.systems.ui.layers import UILayer, UITree
+from vitrail.systems.ui.nodes import UINode
 from vitrail.systems.ui.searching import is_stop
 
 _DRAG_DISTANCE, _DOUBLE_CLICK = 6, 0.35  # nominal pixels, and seconds
 
 
-def _deepest(path: list[Node], test: Callable[[Widget], object]) -> Node | None:
+def _deepest(path: list[UINode], test: Callable[[Widget], object]) -> UINode | None:
     return next((each for each in reversed(path) if test(each.widget) and each.is_enabled), None)
 
 
-def control_in(path: list[Node]) -> Node | None:
+def control_in(path: list[UINode]) -> UINode | None:
     return _deepest(path, lambda widget: isinstance(widget, Control))
 
 
-def _tree(node: Node) -> Tree:
-    assert isinstance(node.owner, Tree)
+def _tree(node: UINode) -> UITree:
+    assert isinstance(node.owner, UITree)
     return node.owner
 
 
@@ -74,7 +74,7 @@ def keep_hold(interface: Interface, state: UIInput) -> None:
         state.drop_target = None
 
 
-def _is_like(node: Node, held: Widget) -> bool:
+def _is_like(node: UINode, held: Widget) -> bool:
     alike = (is_same(getattr(node.widget, name, ""), getattr(held, name, "")) for name in ("text", "drag"))
     return type(node.widget) is type(held) and node.is_enabled and all(alike)
 
@@ -96,7 +96,7 @@ def press(interface: Interface, state: UIInput, stroke: Stroke) -> bool:
     point, (tree, path) = stroke.mouse, interface.under(stroke.mouse)
     if (opener := interface.floats.opener) is not None and tree is not interface.floats.popup:
         _tree(opener).send(opener, "blur")
-        if isinstance(opener.owner, Layer) and not opener.owner.ui.modal:
+        if isinstance(opener.owner, UILayer) and not opener.owner.ui.modal:
             opener.owner.ui.focus = None
         return True
     if stroke.value != "mouse_left":
@@ -111,11 +111,11 @@ def press(interface: Interface, state: UIInput, stroke: Stroke) -> bool:
         if layer is not tree and not layer.ui.modal:
             give_focus(layer, None)
     # Outside a menu a clicked button keeps no focus, or the game's keys would work it again.
-    if isinstance(tree, Layer) and not tree.ui.modal:
+    if isinstance(tree, UILayer) and not tree.ui.modal:
         give_focus(tree, control if own is not None and own.keeps_focus else None, state.presses)
-    elif isinstance(tree, Layer) and control is not None and is_stop(control):
+    elif isinstance(tree, UILayer) and control is not None and is_stop(control):
         give_focus(tree, control, state.presses)
-    if isinstance(tree, Layer):  # scrolling to it would move it from under the mouse
+    if isinstance(tree, UILayer):  # scrolling to it would move it from under the mouse
         tree.ui.focus_memory.scrolled_to = tree.ui.focus
     if tree is not None and control is not None:
         tree.send(control, "press", point, count=state.presses, **modifiers(stroke.held))
@@ -134,7 +134,7 @@ def release(interface: Interface, state: UIInput, stroke: Stroke) -> None:
     _tree(pressed).send(pressed, "release", point)
     if is_click:
         _tree(pressed).send(pressed, "click", point, count=state.presses)
-    if isinstance(layer := (node := opener or pressed).owner, Layer) and not layer.ui.modal:
+    if isinstance(layer := (node := opener or pressed).owner, UILayer) and not layer.ui.modal:
         if getattr(node.widget, "keeps_focus", False):
             give_focus(layer, node)
         elif layer.ui.focus is node.widget:

@@ -3,12 +3,12 @@
 import numpy as np
 
 from vitrail.components.ui.widget import Control
-from vitrail.systems.ui.nodes import Node, Stops
+from vitrail.systems.ui.nodes import Stops, UINode
 
 _NO_STOPS = Stops([], np.empty((0, 2)))
 
 
-def path_at(node: Node, x: float, y: float) -> list[Node]:
+def path_at(node: UINode, x: float, y: float) -> list[UINode]:
     """From this node down to the topmost widget at a point within it, or nothing if none is there."""
     if node.shown and (node.viewport is None or node.viewport.holds((x, y))):
         for slot in node.slots_in((x, y, x, y))[::-1].tolist():
@@ -18,17 +18,17 @@ def path_at(node: Node, x: float, y: float) -> list[Node]:
     return [node] if 0 <= x < node.size[0] and 0 <= y < node.size[1] else []
 
 
-def stops_in(node: Node) -> Stops:
+def stops_in(node: UINode) -> Stops:
     if node.stops is None:
         node.stops = _find_stops(node)
     return node.stops
 
 
-def is_stop(node: Node) -> bool:
+def is_stop(node: UINode) -> bool:
     return node in stops_in(node).nodes[:1]
 
 
-def _find_stops(node: Node) -> Stops:
+def _find_stops(node: UINode) -> Stops:
     if isinstance(widget := node.widget, Control) and not widget.enabled:
         return _NO_STOPS
     inner = {slot: stops_in(part) for slot, part in enumerate(node.shown) if node.shows(slot)}

@@ -23,7 +23,7 @@ from vitrail.framework.flow.states import StateStack
 from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.picking.visibility import pixels_showing
 from vitrail.systems.ui.interaction import live_interface
-from vitrail.systems.ui.nodes import Node
+from vitrail.systems.ui.nodes import UINode
 from vitrail.tools.replaying import CopiedSaves, Playback, replay_tools
 
 T = TypeVar("T")
@@ -132,14 +132,14 @@ def _with_text(world: World, text: str) -> Widget:
     return found[-1].widget
 
 
-def _is_in_control(node: Node) -> bool:
+def _is_in_control(node: UINode) -> bool:
     return any(
         isinstance(each.widget, Control) and not each.viewport and each.widget.focusable
         for each in node.upwards()
     )
 
 
-def _wheel_to(app: App, node: Node) -> None:
+def _wheel_to(app: App, node: UINode) -> None:
     """Scrolls by input, so that a recording has it. The mouse goes to each bar, from the outermost."""
     scrolls = [each for each in node.upwards() if each is not node and isinstance(each.widget, Scroll)]
     for scroll, inner in reversed(list(zip(scrolls, (node, *scrolls), strict=False))):

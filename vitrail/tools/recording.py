@@ -55,7 +55,7 @@ class Header(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     saves: bool = True  # whether the game could find any. An explored one could not
 
 
-class Line(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+class RecordLine(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     """With a `dt`, it begins a frame. With `checksums` it ends one, and lists those that have changed.
 
     With `clipboard`, it has text that the game read there in that frame.
@@ -70,7 +70,7 @@ class Line(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     checksums: dict[str, int] | None = None
 
 
-def read_recording(path: Path) -> tuple[Header, list[Line]]:
+def read_recording(path: Path) -> tuple[Header, list[RecordLine]]:
     """One Line for each frame. The last has no checksums if the game crashed in it."""
     context, number = LoadContext(path), 1
     try:
@@ -79,12 +79,12 @@ def read_recording(path: Path) -> tuple[Header, list[Line]]:
             raise ValueError("it is not UTF-8; it may be UTF-16. Save it as UTF-8")
         first, *rest = data.splitlines() or [b"null"]
         check_header(tree := parse_json(first), FORMAT, VERSION)
-        header, frames = msgspec.convert(tree, Header), list[Line]()
+        header, frames = msgspec.convert(tree, Header), list[RecordLine]()
         _check_keys(header.layout, US_CAPS)
         for number, text in enumerate(rest, 2):
             is_cut_short = number == len(rest) + 1 and not data.endswith(b"\n")
             if text.strip() and (tree := _parsed(text, is_cut_short)) is not None:
-                _add(header, frames, msgspec.convert(tree, Line))
+                _add(header, frames, msgspec.convert(tree, RecordLine))
     except ValueError as error:
         raise context.error(f"in line {number}, {error}") from None
     return header, frames
@@ -99,7 +99,7 @@ def _parsed(text: bytes, is_cut_short: bool) -> Any:
         raise
 
 
-def _add(header: Header, frames: list[Line], line: Line) -> None:
+def _add(header: Header, frames: list[RecordLine], line: RecordLine) -> None:
     expected = len(frames) + (line.dt is not None)
     if line.frame != expected or not (expected or line.clipboard):
         raise ValueError(f"frame {line.frame} is out of order. Lines can be cut from the end alone")

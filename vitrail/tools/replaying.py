@@ -20,7 +20,15 @@ from vitrail.framework.input.state import InputState, Listener, Signal
 from vitrail.framework.input.window_state import Clipboard
 from vitrail.framework.scratch import Scratch
 from vitrail.tools.checksums import checksums
-from vitrail.tools.recording import FORMAT, VERSION, Header, Line, ScreenSize, WindowFacts, read_recording
+from vitrail.tools.recording import (
+    FORMAT,
+    VERSION,
+    Header,
+    RecordLine,
+    ScreenSize,
+    WindowFacts,
+    read_recording,
+)
 from vitrail.tools.tool import Tool
 
 
@@ -112,7 +120,7 @@ class Recorder(Tool):
     def before(self, dt: float) -> float:
         current_store().finish_reading()
         self._frame, screen = self._frame + 1, self._world.resources[Screen]
-        line, window = Line(self._frame, dt, self._signals), _facts(self._world)
+        line, window = RecordLine(self._frame, dt, self._signals), _facts(self._world)
         line.screen = None if screen == self._screen else _size(screen)
         line.window = None if window == self._window else window
         self._write(line)
@@ -121,7 +129,9 @@ class Recorder(Tool):
 
     def after(self) -> None:
         sums = dict.fromkeys(self._sums, 0) | checksums(self._world)
-        self._write(Line(self._frame, checksums={k: v for k, v in sums.items() if v != self._sums.get(k)}))
+        self._write(
+            RecordLine(self._frame, checksums={k: v for k, v in sums.items() if v != self._sums.get(k)})
+        )
         self._sums = sums
 
     def close(self) -> None:
@@ -131,13 +141,13 @@ class Recorder(Tool):
     def _read_clipboard(self, clipboard: Clipboard) -> str:
         text = clipboard.read()
         if not self._file.closed:
-            self._write(Line(self._frame, clipboard=[text]))
+            self._write(RecordLine(self._frame, clipboard=[text]))
             if text and not self._has_clipboard and sys.stderr:
                 print(f"{self._path} now holds text from your clipboard.", file=sys.stderr)
                 self._has_clipboard = True
         return text
 
-    def _write(self, line: Header | Line) -> None:
+    def _write(self, line: Header | RecordLine) -> None:
         with output_path(self._path):
             self._file.write(msgspec.json.encode(line) + b"\n")
 

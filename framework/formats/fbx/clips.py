@@ -9,7 +9,7 @@ from vitrail.framework.animation.clip import Clip, Track
 from vitrail.framework.formats.blueprint import unique_names, within_limit
 from vitrail.framework.formats.fbx.curves import TICKS, key_times
 from vitrail.framework.formats.fbx.document import Document, Element
-from vitrail.framework.formats.fbx.layers import Layers
+from vitrail.framework.formats.fbx.layers import ClipLayers
 from vitrail.framework.formats.fbx.transforms import at_rest, local_transform, scaling_parent
 from vitrail.framework.loading import LoadContext
 from vitrail.framework.math.matrices import Array
@@ -28,7 +28,7 @@ def read_clips(
 ) -> tuple[Clip, ...]:
     takes = []
     for stack in document.elements["AnimationStack"]:
-        layers = Layers(stack)
+        layers = ClipLayers(stack)
         if layers.curves and (tracks := list(_tracks(context, document, stack, layers, names, morphs))):
             takes.append((context.path.stem if stack.name.endswith(_UNNAMED) else stack.name, tracks))
     titles = unique_names(name or "take" for name, _ in takes)
@@ -39,7 +39,7 @@ def _tracks(
     context: LoadContext,
     document: Document,
     stack: Element,
-    layers: Layers,
+    layers: ClipLayers,
     names: Mapping[Element, str],
     morphs: Mapping[Element, list[Element]],
 ) -> Iterator[Track]:
@@ -80,7 +80,7 @@ def _tracks(
             yield Track(name, "weights", times - start, np.transpose(percents) / 100)
 
 
-def _left_out(layers: Layers, times: Array) -> Iterator[str]:
+def _left_out(layers: ClipLayers, times: Array) -> Iterator[str]:
     """Programs key all that a node has, so only a property that really changes is missed."""
     for element, name in layers.animated:
         if name not in (*_FIELDS.values(), "DeformPercent", "Weight"):

@@ -17,7 +17,7 @@ Property = tuple[Element, str]
 _ADDITIVE, _OVERRIDE = 0, 1  # the third mode overrides by the layer's weight
 
 
-class Layers:
+class ClipLayers:
     """The first gives the values that the others change."""
 
     def __init__(self, stack: Element) -> None:

@@ -42,7 +42,7 @@ class ImageBlueprint(NamedTuple):
 
 
 @dataclass
-class Thing:
+class ObjectSpec:
     """An object. Its `outlines` are before its `scale`, and it always collides if they came with its tile."""
 
     name: str
@@ -66,7 +66,7 @@ class Layer:
     properties: dict[str, Any] = field(default_factory=dict)
     parallax: Pair = 1.0, 1.0
     tiles: tuple[Tileset, TileGrid, Pair] | None = None  # with the size of a cell
-    things: list[Thing] = field(default_factory=list)
+    things: list[ObjectSpec] = field(default_factory=list)
     layout: TileLayout = SQUARES
     type: str = ""
     parallax_origin: Pair = 0.0, 0.0

@@ -15,9 +15,9 @@ from vitrail.framework.formats.maps.blueprint import (
     Layer,
     Level,
     MapBlueprint,
+    ObjectSpec,
     Pair,
     Pixels,
-    Thing,
     converted,
     cut,
     named_file,
@@ -132,7 +132,7 @@ class _Reader:
             own.identifier, (own.worldX / unit, -own.worldY / unit), size, layers, properties, own.worldDepth
         )
 
-    def _backdrop(self, level: ldtk.Level, name: str, place: ldtk.Backdrop) -> list[Thing]:
+    def _backdrop(self, level: ldtk.Level, name: str, place: ldtk.Backdrop) -> list[ObjectSpec]:
         texture = self._image(name)
         pieces: list[tuple[Any, ...]] = [(*place.topLeftPx, *place.cropRect)]
         if level.bgPos == "Repeat":
@@ -143,7 +143,7 @@ class _Reader:
         frames = {rect: n for n, rect in enumerate(dict.fromkeys(each[2:] for each in pieces))}
         atlas = Atlas(texture, None, list(frames), self._unit, (0, 0), self._filter)
         return [
-            Thing(
+            ObjectSpec(
                 "",
                 (each[0] / self._unit, -each[1] / self._unit),
                 scale=place.scale,
@@ -244,7 +244,7 @@ class _Reader:
         )
         return Tileset([atlas], pictures, 0 * pictures, _tile_facts(sheet, len(pictures)))
 
-    def _thing(self, own: ldtk.Entity, cell: float) -> Thing:
+    def _thing(self, own: ldtk.Entity, cell: float) -> ObjectSpec:
         size = own.width / self._unit, own.height / self._unit
         x, y = (
             at / self._unit + side * (0.5 - pivot)
@@ -257,7 +257,7 @@ class _Reader:
             "id": own.iid,
             "properties": dict.fromkeys(own.tags_, True) | _fields(own.fieldInstances, cell),
         }
-        thing = Thing(own.identifier_, (x, -y), facts, outlines=[rectangle(*size)] if all(size) else [])
+        thing = ObjectSpec(own.identifier_, (x, -y), facts, outlines=[rectangle(*size)] if all(size) else [])
         # A game seldom wants the editor's picture of a spawn point, so it is there but hidden.
         if own.tile_ is not None and min(size) > 0:
             tile = own.tile_

@@ -18,7 +18,7 @@ from vitrail.framework.formats.maps.blueprint import (
     Layer,
     Level,
     MapBlueprint,
-    Thing,
+    ObjectSpec,
     converted,
     named_file,
     warn_of,
@@ -218,11 +218,11 @@ class _Reader:
         first = self._tiles.first_of(named_file(self._context, template.tileset.source, path.parent))
         return template.object | {"gid": gid - template.tileset.firstgid + first + 1}
 
-    def _thing(self, own: tiled.Object, layer: tiled.Layer) -> Thing:
+    def _thing(self, own: tiled.Object, layer: tiled.Layer) -> ObjectSpec:
         kind, place, outline = shape_of(own, self._projection, self._unit)
         facts: dict[str, Any] = {"type": own.class_name, "shape": kind, "id": own.id}
         facts["size"] = own.width / self._unit, own.height / self._unit
-        thing = Thing(own.name, place, facts, -own.rotation, visible=own.visible, opacity=own.opacity)
+        thing = ObjectSpec(own.name, place, facts, -own.rotation, visible=own.visible, opacity=own.opacity)
         # A class's defaults give way to a tile's properties, and those to the object's own.
         properties = self._classes.defaults(own.class_name)
         if own.gid & _ID:
@@ -237,7 +237,7 @@ class _Reader:
         return thing
 
     def _show_tile(
-        self, thing: Thing, own: tiled.Object, facts: dict[str, Any], tileset: Tileset
+        self, thing: ObjectSpec, own: tiled.Object, facts: dict[str, Any], tileset: Tileset
     ) -> dict[str, Any]:
         """Gives the tile's properties."""
         self._check(np.array([number := (own.gid & _ID) - 1]), f"the object {own.id}")

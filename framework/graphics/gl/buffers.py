@@ -10,7 +10,7 @@ from pyglet import gl
 
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.graphics.geometry import Geometry
-from vitrail.framework.graphics.gl.names import Name, Trash
+from vitrail.framework.graphics.gl.names import GLName, Trash
 from vitrail.framework.graphics.instances import Instances, RowList
 from vitrail.framework.math.color import to_linear
 
@@ -23,7 +23,7 @@ _SCREEN_TRIANGLE = np.array([(-1, -1), (3, -1), (-1, 3)], np.float32)
 _TILE = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)], np.float32)
 
 
-def fill(name: Name, array: NDArray[Any], usage: int, kind: int = gl.GL_ARRAY_BUFFER) -> Name:
+def fill(name: GLName, array: NDArray[Any], usage: int, kind: int = gl.GL_ARRAY_BUFFER) -> GLName:
     """Bind a buffer and give it new storage, so that draws that still read the old need not be waited for."""
     packed = np.ascontiguousarray(array)
     gl.glBindBuffer(kind, name.id)
@@ -33,13 +33,13 @@ def fill(name: Name, array: NDArray[Any], usage: int, kind: int = gl.GL_ARRAY_BU
 
 @dataclass(slots=True)
 class _GpuMesh:
-    array: Name
-    buffers: list[Name]
+    array: GLName
+    buffers: list[GLName]
     mode: int
     count: int
     watcher: weakref.ref[Geometry]
     # What the vertex array is set up for: a buffer of rows, the place to start in it, and the divisor.
-    rows: Name | None = None
+    rows: GLName | None = None
     start: int = 0
     repeat: int = 0
 
@@ -52,8 +52,8 @@ class Buffers:
         self._gone: list[int] = []  # the ids of geometries that were freed, which others may now have
         self._lists = FrameCache()
         self._latest_list: tuple[Any, Any] = None, None
-        self._spare: list[Name] = []
-        self._screen = Name("VertexArrays", trash)
+        self._spare: list[GLName] = []
+        self._screen = GLName("VertexArrays", trash)
         gl.glBindVertexArray(self._screen.id)
         self._screen_corners = self._upload(np.vstack([_SCREEN_TRIANGLE, _TILE]))
         gl.glEnableVertexAttribArray(0)
@@ -97,16 +97,16 @@ class Buffers:
         while self._gone:
             del self._meshes[self._gone.pop()]
 
-    def _upload_list(self, rows: RowList) -> tuple[RowList, Name]:
+    def _upload_list(self, rows: RowList) -> tuple[RowList, GLName]:
         """The list is kept with its buffer, so that no other can take its id."""
-        name = self._spare.pop() if self._spare else Name("Buffers", self._trash)
+        name = self._spare.pop() if self._spare else GLName("Buffers", self._trash)
         return rows, fill(name, rows, gl.GL_STREAM_DRAW)
 
-    def _upload(self, array: NDArray[Any], kind: int = gl.GL_ARRAY_BUFFER) -> Name:
-        return fill(Name("Buffers", self._trash), array, gl.GL_STATIC_DRAW, kind)
+    def _upload(self, array: NDArray[Any], kind: int = gl.GL_ARRAY_BUFFER) -> GLName:
+        return fill(GLName("Buffers", self._trash), array, gl.GL_STATIC_DRAW, kind)
 
     def _upload_mesh(self, geometry: Geometry) -> _GpuMesh:
-        array = Name("VertexArrays", self._trash)
+        array = GLName("VertexArrays", self._trash)
         gl.glBindVertexArray(array.id)
         buffers = [self._upload(geometry.indices, gl.GL_ELEMENT_ARRAY_BUFFER)]
         colors = None if geometry.colors is None else to_linear(geometry.colors)

@@ -7,7 +7,7 @@ pass, which slows a frame on llvmpipe by nearly a third.
 from pyglet import gl
 
 from vitrail.framework.graphics.gl.buffers import fill
-from vitrail.framework.graphics.gl.names import Name, Trash
+from vitrail.framework.graphics.gl.names import GLName, Trash
 from vitrail.framework.graphics.gl.programs import feedback_program
 from vitrail.framework.math.matrices import Floats
 
@@ -40,10 +40,10 @@ void main() {
 class Composer:
     def __init__(self, trash: Trash) -> None:
         self._program = feedback_program(_SOURCE, ["row0", "row1", "row2"], trash)
-        self._array, self._staging = Name("VertexArrays", trash), Name("Buffers", trash)
+        self._array, self._staging = GLName("VertexArrays", trash), GLName("Buffers", trash)
         self._shape: tuple[int, ...] = ()  # of the parts that the vertex array is set up for
 
-    def compose(self, parts: Floats, buffer: Name, first_row: int) -> None:
+    def compose(self, parts: Floats, buffer: GLName, first_row: int) -> None:
         """`parts` are as in `Uncomposed`. A complete framebuffer must be bound, though it is not touched."""
         count = parts.shape[1]
         gl.glUseProgram(self._program.id)

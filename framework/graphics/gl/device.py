@@ -30,7 +30,7 @@ from vitrail.framework.graphics.gl.names import Trash, empty_trash, get_int, has
 from vitrail.framework.graphics.gl.programs import Programs, SharedValues
 from vitrail.framework.graphics.gl.reading import read_pixels
 from vitrail.framework.graphics.gl.srgb import clear_unconverted, converts_everywhere, resolving_program
-from vitrail.framework.graphics.gl.tables import Tables
+from vitrail.framework.graphics.gl.tables import InstanceBuffers
 from vitrail.framework.graphics.gl.textures import Textures
 from vitrail.framework.graphics.instances import InstanceTable
 from vitrail.framework.graphics.shader import Shader
@@ -63,7 +63,7 @@ class GLDevice(Device):
             self._trash, self._programs = _per_context[context]
             self._frames, self._converts_srgb = FramesInFlight(), converts_everywhere()
             self._textures, self._buffers = Textures(self._trash), Buffers(self._trash)
-            self._tables = Tables(self._trash, self._frames)
+            self._tables = InstanceBuffers(self._trash, self._frames)
             self.can_reverse_depth = has_extension("GL_ARB_clip_control")
             gl.glEnable(gl.GL_TEXTURE_CUBE_MAP_SEAMLESS)
         self._is_llvmpipe = "llvmpipe" in context.describe()["renderer"]

@@ -9,7 +9,7 @@ from pyglet import gl
 Trash: TypeAlias = list[tuple[str, int]]
 
 
-class Name:
+class GLName:
     """Owns one object. Its context may not be current when it is dropped, so it goes to the trash."""
 
     __slots__ = ("__weakref__", "_kind", "_trash", "id")

@@ -13,7 +13,7 @@ from pyglet import gl
 
 from vitrail.framework.errors import OpenGLError, ShaderError, VitrailWarning
 from vitrail.framework.graphics.assembly import stage_lines, translate_log
-from vitrail.framework.graphics.gl.names import Name, Trash, get_int
+from vitrail.framework.graphics.gl.names import GLName, Trash, get_int
 from vitrail.framework.graphics.gl.textures import TABLE_UNITS, Textures
 from vitrail.framework.graphics.gl.uniform_buffers import UniformBuffers
 from vitrail.framework.graphics.glsl import Source, library_hints
@@ -63,7 +63,7 @@ class ProgramBinding(NamedTuple):
 
 class Program:
     def __init__(self, bound: BoundProgram, trash: Trash, buffers: UniformBuffers) -> None:
-        self._name, self._buffers = Name("Program", trash), buffers
+        self._name, self._buffers = GLName("Program", trash), buffers
         self._link(bound)
         self._uniforms: list[_Uniform] = []
         self._samplers: list[str] = []
@@ -196,9 +196,9 @@ def _call(uniform: _Uniform, value: Any) -> tuple[bytes, Any, tuple[Any, ...]]:
     return data, setter, (uniform.location, count // width, (item * count).from_buffer_copy(data))
 
 
-def feedback_program(source: str, outputs: list[str], trash: Trash) -> Name:
+def feedback_program(source: str, outputs: list[str], trash: Trash) -> GLName:
     """A vertex stage alone, whose outputs go to a buffer side by side."""
-    name, text = Name("Program", trash), ctypes.POINTER(ctypes.c_char)
+    name, text = GLName("Program", trash), ctypes.POINTER(ctypes.c_char)
     log = _compile(name.id, gl.GL_VERTEX_SHADER, source)
     names = (ctypes.c_char_p * len(outputs))(*map(str.encode, outputs))
     gl.glTransformFeedbackVaryings(

@@ -10,7 +10,7 @@ from vitrail.framework.errors import OpenGLError
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.graphics.gl.composing import Composer
 from vitrail.framework.graphics.gl.in_flight import FramesInFlight
-from vitrail.framework.graphics.gl.names import Name, Trash, get_int
+from vitrail.framework.graphics.gl.names import GLName, Trash, get_int
 from vitrail.framework.graphics.gl.textures import TABLE_UNITS, UPLOAD_UNIT
 from vitrail.framework.graphics.instances import InstanceTable, Matrices, Page, Uncomposed
 
@@ -26,7 +26,7 @@ class _Column:
         if rows > most:
             raise OpenGLError(f"This driver has room for {most:,} instances, and the scene needs {rows:,}.")
         self.capacity, self.row_bytes = min(rows + rows // 4 + 16, most), texels * _TEXEL_BYTES
-        self.buffer, self.texture = Name("Buffers", trash), Name("Textures", trash)
+        self.buffer, self.texture = GLName("Buffers", trash), GLName("Textures", trash)
         self.held: dict[int, Any] = {}  # what is in it, by first row
         self.last_read = 0  # the frame
         self.orphan()
@@ -59,7 +59,7 @@ class _GpuTable:
         self.held: InstanceTable | None = None
 
 
-class Tables:
+class InstanceBuffers:
     """The tables of one series take turns in the same buffers.
 
     OpenGL keeps uploads and draws in order, which it may do by stopping until the GPU has caught up. So a

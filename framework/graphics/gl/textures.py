@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pyglet import gl
 
 from vitrail.framework.errors import OpenGLError
-from vitrail.framework.graphics.gl.names import Name, Trash, get_int, has_extension
+from vitrail.framework.graphics.gl.names import GLName, Trash, get_int, has_extension
 from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.texture import Form, RenderTexture, Sampled, Texture
 from vitrail.framework.math.color import to_linear, to_srgb
@@ -44,7 +44,7 @@ TABLE_UNITS = {
 
 @dataclass(slots=True)
 class GpuTexture:
-    name: Name
+    name: GLName
     kind: int
     version: int = 0
     has_mipmaps: bool = False
@@ -62,9 +62,9 @@ class Textures:
         self._can_slant = any(
             has_extension(f"GL_{maker}_texture_filter_anisotropic") for maker in ("EXT", "ARB")
         )
-        self._samplers: dict[tuple[Any, ...], Name] = {}
+        self._samplers: dict[tuple[Any, ...], GLName] = {}
         # Keyed by objects, since a driver may give a deleted texture's number to the next one.
-        self._framebuffers: dict[tuple[int, tuple[weakref.ref[Name], ...]], Name] = {}
+        self._framebuffers: dict[tuple[int, tuple[weakref.ref[GLName], ...]], GLName] = {}
 
     def bind(self, unit: int, value: object) -> None:
         """Bind a shader value. Anything but a texture reads as white."""
@@ -91,7 +91,7 @@ class Textures:
                 copies["plain"] = self._allocate(texture)
             return copies["plain"]
         if form not in copies:
-            copies[form] = GpuTexture(Name("Textures", self._trash), gl.GL_TEXTURE_2D)
+            copies[form] = GpuTexture(GLName("Textures", self._trash), gl.GL_TEXTURE_2D)
         found = copies[form]
         if found.version != (version := texture.version):  # read first, since another thread may add glyphs
             pixels = _premultiplied(texture) if form == "premultiplied" else texture.pixels
@@ -103,7 +103,7 @@ class Textures:
         attached = [self.get(texture).name for texture in textures]
         key = layer, tuple(map(weakref.ref, attached))
         if key not in self._framebuffers:
-            self._framebuffers[key] = name = Name("Framebuffers", self._trash)
+            self._framebuffers[key] = name = GLName("Framebuffers", self._trash)
             _attach(name, textures, [each.id for each in attached], layer)
         return self._framebuffers[key].id
 
@@ -117,7 +117,7 @@ class Textures:
         kind = (
             gl.GL_TEXTURE_2D_ARRAY if texture.layers else gl.GL_TEXTURE_CUBE_MAP if texture.is_cube else flat
         )
-        found = GpuTexture(Name("Textures", self._trash), kind, is_depth=texture.format == "depth")
+        found = GpuTexture(GLName("Textures", self._trash), kind, is_depth=texture.format == "depth")
         stored, given = (
             _FORMATS[texture.format],
             (gl.GL_DEPTH_COMPONENT if found.is_depth else gl.GL_RGBA, gl.GL_UNSIGNED_BYTE),
@@ -154,7 +154,7 @@ class Textures:
     def _sampler(self, sampler: Sampler) -> int:
         key = sampler.filter, sampler.wrap, sampler.mipmaps, sampler.anisotropy
         if key not in self._samplers:
-            self._samplers[key] = name = Name("Samplers", self._trash)
+            self._samplers[key] = name = GLName("Samplers", self._trash)
             near, far = (_FILTERS[each] for each in sampler.filter)
             gl.glSamplerParameteri(name.id, gl.GL_TEXTURE_MAG_FILTER, near[0])
             gl.glSamplerParameteri(name.id, gl.GL_TEXTURE_MIN_FILTER, far[sampler.mipmaps])
@@ -165,7 +165,7 @@ class Textures:
         return self._samplers[key].id
 
 
-def _attach(framebuffer: Name, textures: tuple[RenderTexture, ...], names: list[int], layer: int) -> None:
+def _attach(framebuffer: GLName, textures: tuple[RenderTexture, ...], names: list[int], layer: int) -> None:
     gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, framebuffer.id)
     colors: list[int] = []
     for texture, name in zip(textures, names, strict=True):

@@ -4,7 +4,7 @@ import numpy as np
 from pyglet import gl
 
 from vitrail.framework.graphics.gl.buffers import fill
-from vitrail.framework.graphics.gl.names import Name, Trash
+from vitrail.framework.graphics.gl.names import GLName, Trash
 
 
 class UniformBuffers:
@@ -12,14 +12,14 @@ class UniformBuffers:
 
     def __init__(self, trash: Trash) -> None:
         self._trash = trash
-        self._buffers: list[Name] = []
+        self._buffers: list[GLName] = []
         self._contents: list[bytes] = []
         self._points: dict[str, int] = {}
 
     def binding_point(self, block: str) -> int:
         if block not in self._points:
             self._points[block] = len(self._buffers)
-            self._buffers.append(Name("Buffers", self._trash))
+            self._buffers.append(GLName("Buffers", self._trash))
             self._contents.append(b"")
         return self._points[block]
 

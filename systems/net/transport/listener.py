@@ -24,7 +24,7 @@ from vitrail.systems.net.transport.sockets import open_socket, packets, remote_a
 _PACKETS_A_PEER = 256
 
 
-class Listener:
+class QuicListener:
     """A peer must show that it gets packets at its address before it costs any memory."""
 
     def __init__(

@@ -23,7 +23,7 @@ from vitrail.systems.render.extract.batch_keys import BatchKey, BatchKeys
 Bin: TypeAlias = tuple[BatchKey, bool]  # and whether it is mirrored
 
 
-class Batch(NamedTuple):
+class PageBatch(NamedTuple):
     """The rows of one page that are in one bin."""
 
     bin: Bin
@@ -59,7 +59,7 @@ class Selection:
             else (rows + span.start).astype(np.int32)
         )
         self.batches = [
-            Batch(
+            PageBatch(
                 (keys.distinct[code // 2], bool(code % 2)), listed[part], None if rows is None else rows[part]
             )
             for code, part in zip(codes, map(slice, edges, edges[1:]), strict=False)
@@ -69,7 +69,7 @@ class Selection:
 class SortedQueue:
     """The batches of one queue that must be drawn from back to front, each with its selection's number."""
 
-    def __init__(self, batches: list[tuple[int, Batch]]) -> None:
+    def __init__(self, batches: list[tuple[int, PageBatch]]) -> None:
         self.batches = batches
 
 
@@ -77,11 +77,11 @@ class Bins:
     """`parts` has the draws of each solid queue and, if it `sorts`, a SortedQueue for each of the others."""
 
     def __init__(self, selections: Sequence[Selection], sorts: bool) -> None:
-        bins: dict[Bin, list[tuple[int, Batch]]] = {}
+        bins: dict[Bin, list[tuple[int, PageBatch]]] = {}
         for number, selection in enumerate(selections):
             for batch in selection.batches:
                 bins.setdefault(batch.bin, []).append((number, batch))
-        queues: dict[tuple[int, bool], list[list[tuple[int, Batch]]]] = {}
+        queues: dict[tuple[int, bool], list[list[tuple[int, PageBatch]]]] = {}
         for key, members in sorted(bins.items(), key=lambda each: _content_order(each[0])):
             material = key[0].material
             queues.setdefault((material.queue, sorts and needs_sorting(material)), []).append(members)

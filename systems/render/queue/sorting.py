@@ -17,7 +17,7 @@ from vitrail.framework.graphics.commands import DrawMesh
 from vitrail.framework.graphics.instances import Instances, InstanceTable, RowList
 from vitrail.framework.math.matrices import Floats, frozen
 from vitrail.systems.render.extract.renderables import Renderables
-from vitrail.systems.render.queue.batching import Batch, Bin, SortedQueue, draw_of, part_of, run_edges
+from vitrail.systems.render.queue.batching import Bin, PageBatch, SortedQueue, draw_of, part_of, run_edges
 
 _WORTH_A_RADIX = 2048  # rows
 
@@ -25,7 +25,7 @@ _WORTH_A_RADIX = 2048  # rows
 class _Loose(NamedTuple):
     """The rows of a queue that are sorted one by one."""
 
-    batches: list[tuple[int, Batch]]
+    batches: list[tuple[int, PageBatch]]
     bins: list[Bin]
     rows: RowList
     which: NDArray[np.intp]  # each row's bin
@@ -69,7 +69,7 @@ def back_to_front(
     return [*merged, *waiting]
 
 
-def _loose(batches: list[tuple[int, Batch]]) -> _Loose | None:
+def _loose(batches: list[tuple[int, PageBatch]]) -> _Loose | None:
     if not batches:
         return None
     numbers = {key: number for number, key in enumerate(dict.fromkeys(batch.bin for _, batch in batches))}
@@ -78,11 +78,11 @@ def _loose(batches: list[tuple[int, Batch]]) -> _Loose | None:
     return _Loose(batches, list(numbers), rows, which)
 
 
-def _centers(source: Renderables, batch: Batch) -> Floats:
+def _centers(source: Renderables, batch: PageBatch) -> Floats:
     return source.spheres.centers if batch.own is None else source.spheres.centers.take(batch.own, axis=1)
 
 
-def _depths(batch: Batch, table: InstanceTable, backwards: Floats) -> Floats:
+def _depths(batch: PageBatch, table: InstanceTable, backwards: Floats) -> Floats:
     """How far each box reaches towards the eye. Solid glass counts from there, to cover what it holds."""
     low, high = batch.bin[0].mesh.bounds
     along = (table.matrices(batch.rows)[:, :, :3] * backwards[:3, None]).sum(axis=1)

@@ -65,7 +65,7 @@ def test_mistakes_name_the_pass(app):
 
 
 def test_the_gpu_frees_what_is_gone(gl):
-    from vitrail.framework.graphics.gl.names import Name
+    from vitrail.framework.graphics.gl.names import GLName
 
     def names_after(frames):
         for frame in range(frames):
@@ -76,7 +76,7 @@ def test_the_gpu_frees_what_is_gone(gl):
             gl.step()
             gl.world.despawn(entity)
         gc.collect()
-        return sum(type(each) is Name for each in gc.get_objects())
+        return sum(type(each) is GLName for each in gc.get_objects())
 
     flat_camera(gl.world)
     sun(gl.world, shadows=True)

@@ -10,7 +10,7 @@ from vitrail.app import App
 from vitrail.framework import checks
 from vitrail.framework.errors import ReplayError, VitrailError, VitrailWarning
 from vitrail.framework.files import PathLike
-from vitrail.testing.exploring.gestures import Script
+from vitrail.testing.exploring.gestures import InputScript
 from vitrail.testing.exploring.playing import Check, Failure, Game, go_back, keep
 from vitrail.testing.exploring.rules import usual_rules
 from vitrail.testing.exploring.search import Search
@@ -110,9 +110,9 @@ def doubt(failure: Failure) -> str:
 
 def shrunk(game: Game, search: Search, failure: Failure, goes_on: Callable[[], bool]) -> Failure:
     def by_restoring(app: App) -> Failure:
-        start = keep(app, Script((), 0))
+        start = keep(app, InputScript((), 0))
 
-        def play(script: Script) -> Failure | None:
+        def play(script: InputScript) -> Failure | None:
             go_back(app, start)
             return game.play(app, script)
 
@@ -123,11 +123,11 @@ def shrunk(game: Game, search: Search, failure: Failure, goes_on: Callable[[], b
     return Shrinker(failure, lambda script: _afresh(game, script), goes_on).run()
 
 
-def _afresh(game: Game, script: Script) -> Failure | None:
+def _afresh(game: Game, script: InputScript) -> Failure | None:
     return game.fresh(lambda app: game.play(app, script))
 
 
-def write_recording(game: Game, script: Script, path: Path) -> Failure | None:
+def write_recording(game: Game, script: InputScript, path: Path) -> Failure | None:
     return game.fresh(
         lambda app: game.play(app, script), lambda world, seed: [Recorder(world, path, seed, 0, saves=False)]
     )
@@ -165,5 +165,5 @@ def counterexample(game: Game, failure: Failure, path: Path, is_shortest: bool) 
     return found
 
 
-def _presses(script: Script) -> int:
+def _presses(script: InputScript) -> int:
     return sum(each.is_press for each in script.gestures)

@@ -25,7 +25,7 @@ class Gesture(NamedTuple):
     is_press: bool = False
 
 
-class Script(NamedTuple):
+class InputScript(NamedTuple):
     gestures: tuple[Gesture, ...]  # by their starts
     frames: int
 
@@ -42,7 +42,11 @@ class Player:
     """It has one pace and only some of the keys. Many such find more than one that uses all evenly."""
 
     def __init__(
-        self, rng: random.Random, keys: Sequence[str] | None, script: Script, tried: Counter[tuple[str, ...]]
+        self,
+        rng: random.Random,
+        keys: Sequence[str] | None,
+        script: InputScript,
+        tried: Counter[tuple[str, ...]],
     ) -> None:
         """`tried` counts the runs of three keys that any player has pressed."""
         self._tried, self._last = tried, ("", "")

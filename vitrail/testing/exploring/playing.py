@@ -18,7 +18,7 @@ from vitrail.framework.engine.checkpoints import Checkpoint
 from vitrail.framework.engine.world import World
 from vitrail.framework.errors import VitrailError
 from vitrail.framework.input.state import InputState, Signal
-from vitrail.testing.exploring.gestures import Script
+from vitrail.testing.exploring.gestures import InputScript
 from vitrail.tools.driver import Driver, driver
 from vitrail.tools.replaying import GlobalRandomSeed, global_random_state, set_global_random_state
 from vitrail.tools.tool import Tool
@@ -30,7 +30,7 @@ Tools = Callable[[World, int], list[Tool]]
 
 class Failure(NamedTuple):
     error: Exception
-    script: Script  # which ends with the frame that failed
+    script: InputScript  # which ends with the frame that failed
 
     @property
     def kind(self) -> tuple[object, ...]:
@@ -38,10 +38,10 @@ class Failure(NamedTuple):
         return type(self.error), *traceback.extract_tb(self.error.__traceback__)[-1][:2]
 
 
-class Moment(NamedTuple):
+class ResumePoint(NamedTuple):
     """All that it takes to go on from the end of a script."""
 
-    script: Script
+    script: InputScript
     checkpoint: Checkpoint | None  # without one, the script has to be played again
     random_state: Any = None
     files: scratch.Contents = {}  # noqa: RUF012  (a named tuple's default, which is never changed)
@@ -117,27 +117,28 @@ class Game:
         if (verdict := self.check(app.world)) is False or verdict is np.False_:
             raise AssertionError("The check returned False.")
 
-    def play(self, app: App, script: Script) -> Failure | None:
+    def play(self, app: App, script: InputScript) -> Failure | None:
         signals = script.signals()
         for frame in range(script.frames):
             try:
                 self.step(app, signals.get(frame))
             except Exception as error:
                 return Failure(
-                    error, Script(tuple(each for each in script.gestures if each.start <= frame), frame + 1)
+                    error,
+                    InputScript(tuple(each for each in script.gestures if each.start <= frame), frame + 1),
                 )
         return None
 
 
-def keep(app: App, script: Script) -> Moment:
+def keep(app: App, script: InputScript) -> ResumePoint:
     try:
         checkpoint = app.world.checkpoint()
     except VitrailError:  # as while a coroutine runs
-        return Moment(script, None)
-    return Moment(script, checkpoint, global_random_state(), scratch.contents())
+        return ResumePoint(script, None)
+    return ResumePoint(script, checkpoint, global_random_state(), scratch.contents())
 
 
-def go_back(app: App, moment: Moment) -> None:
+def go_back(app: App, moment: ResumePoint) -> None:
     assert moment.checkpoint is not None
     app.world.restore(moment.checkpoint)
     set_global_random_state(moment.random_state)

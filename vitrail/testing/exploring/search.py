@@ -6,11 +6,11 @@ from collections.abc import Callable, Hashable, Sequence
 
 from vitrail.app import App
 from vitrail.testing.exploring.features import features, worth
-from vitrail.testing.exploring.gestures import Player, Script
-from vitrail.testing.exploring.playing import Failure, Game, Moment, go_back, keep
+from vitrail.testing.exploring.gestures import InputScript, Player
+from vitrail.testing.exploring.playing import Failure, Game, ResumePoint, go_back, keep
 from vitrail.tools.checksums import checksums
 
-_START = Script((), 0)
+_START = InputScript((), 0)
 _LOOK_EVERY = 12  # frames
 _MOST_MOMENTS = 64
 _LONGEST_WALK = 18_000  # frames
@@ -29,7 +29,7 @@ class Search:
         self._goes_on = goes_on
         self.seen: Counter[Hashable] = Counter()
         self._tried: Counter[tuple[str, ...]] = Counter()
-        self.moments: list[tuple[Moment, list[Hashable]]] = []  # each with what was new in it
+        self.moments: list[tuple[ResumePoint, list[Hashable]]] = []  # each with what was new in it
         self.may_restore, self.deepest, self.keeps_moments = True, _START, True
         self.has_gone_back = False
         self.unrepeated: Failure | None = None  # one that came after going back, and not in a new App
@@ -62,20 +62,20 @@ class Search:
         return None
 
     def _in_a_new_app(self, app: App) -> Failure | None:
-        script = self._choose(Moment(_START, None)).script
+        script = self._choose(ResumePoint(_START, None)).script
         return self._game.play(app, script) or self._play_on(app, script)[1]
 
-    def _choose(self, start: Moment) -> Moment:
+    def _choose(self, start: ResumePoint) -> ResumePoint:
         if not self.moments or self._rng.random() < 0.1:
             return start
         moment, new = self._rng.choices(self.moments, list(map(self._rarity, self.moments)))[0]
         self.seen.update(dict.fromkeys(new, 2))
         return moment
 
-    def _rarity(self, kept: tuple[Moment, list[Hashable]]) -> float:
+    def _rarity(self, kept: tuple[ResumePoint, list[Hashable]]) -> float:
         return sum(self.seen[each] ** -1.5 * worth(each) for each in kept[1])
 
-    def _play_on(self, app: App, script: Script) -> tuple[Script, Failure | None]:
+    def _play_on(self, app: App, script: InputScript) -> tuple[InputScript, Failure | None]:
         player = Player(self._rng, self._keys, script, self._tried)
         signals = script.signals()
         gestures = list(script.gestures)
@@ -89,7 +89,7 @@ class Search:
             try:
                 self._game.step(app, signals.get(frame - 1))
             except Exception as error:
-                return script, Failure(error, Script(tuple(gestures), frame))
+                return script, Failure(error, InputScript(tuple(gestures), frame))
             if self._game.has_quit:
                 break
             if frame % _LOOK_EVERY == 0:
@@ -97,16 +97,16 @@ class Search:
                 self.seen.update(now)
                 # A run that finds much keeps less of it, or checkpoints would be most of its cost.
                 if new and self.keeps_moments and self._rng.random() < 4 / (4 + found):
-                    self._keep(app, Script(tuple(gestures), frame), new)
+                    self._keep(app, InputScript(tuple(gestures), frame), new)
                     found += 1
                 elif new and self.moments and found:
                     self.moments[-1][1].extend(new)
-        played = Script(tuple(gestures), frame)
+        played = InputScript(tuple(gestures), frame)
         self.deepest = max(self.deepest, played, key=lambda each: each.frames)
         return played, None
 
-    def _keep(self, app: App, script: Script, new: list[Hashable]) -> None:
-        moment = keep(app, script) if self.may_restore else Moment(script, None)
+    def _keep(self, app: App, script: InputScript, new: list[Hashable]) -> None:
+        moment = keep(app, script) if self.may_restore else ResumePoint(script, None)
         if moment.checkpoint is not None or not self.may_restore:
             if len(self.moments) == _MOST_MOMENTS:
                 del self.moments[min(range(_MOST_MOMENTS), key=lambda each: self._rarity(self.moments[each]))]

@@ -6,13 +6,13 @@ It works on whole gestures, so that a press never loses its release.
 from collections.abc import Callable
 from itertools import pairwise
 
-from vitrail.testing.exploring.gestures import Gesture, Script
+from vitrail.testing.exploring.gestures import Gesture, InputScript
 from vitrail.testing.exploring.playing import Failure
 
 
 class Shrinker:
     def __init__(
-        self, failure: Failure, play: Callable[[Script], Failure | None], goes_on: Callable[[], bool]
+        self, failure: Failure, play: Callable[[InputScript], Failure | None], goes_on: Callable[[], bool]
     ) -> None:
         self.best, self._play, self._goes_on = failure, play, goes_on
 
@@ -27,7 +27,7 @@ class Shrinker:
         return self.best
 
     def _tries(self, gestures: tuple[Gesture, ...], frames: int) -> bool:
-        script = Script(gestures, frames)
+        script = InputScript(gestures, frames)
         failure = self._play(script) if script != self.best.script and self._goes_on() else None
         if failure is None or failure.kind != self.best.kind:
             return False
@@ -77,7 +77,7 @@ class Shrinker:
             )
 
 
-def _gaps(script: Script) -> list[tuple[int, int]]:
+def _gaps(script: InputScript) -> list[tuple[int, int]]:
     moments = sorted({-1, *(each for each in script.signals() if each < script.frames)})
     return [(before, after - before - 1) for before, after in pairwise(moments)]
 

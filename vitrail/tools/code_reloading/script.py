@@ -15,7 +15,7 @@ from vitrail.tools.code_reloading.syntax import Function, counterparts, function
 from vitrail.tools.code_reloading.values import called_in, is_live, variables_in
 
 
-class Source(NamedTuple):
+class ScriptSource(NamedTuple):
     tree: ast.Module
     codes: dict[Function, CodeType]
     owners: dict[ast.AST, list[str]]  # for what is defined outside any function, the classes around it
@@ -96,10 +96,10 @@ class Script:
         bodies = [(code, self), *((each.node.body, each.script) for each in self.reached_from(code))]
         return not any(is_live(each) for body, script in bodies for each in variables_in(body, script.names))
 
-    def _read(self) -> Source:
+    def _read(self) -> ScriptSource:
         tree = ast.parse(self.path.read_bytes(), str(self.path))
         codes = {node: code for code, node in functions_by_code(tree, self._compile(tree, tree))}
-        return Source(tree, codes, dict(_owners(tree.body, [])), {})
+        return ScriptSource(tree, codes, dict(_owners(tree.body, [])), {})
 
     def _compile(self, part: ast.Module, tree: ast.Module) -> CodeType:
         is_lazy = part is not tree and self.names.get("annotations") is __future__.annotations
