@@ -107,23 +107,17 @@ class SceneryWatch:
             # A body that physics holds at rest still trembles.
             shifts = np.abs(rows.matrices[now] - before.matrices[then]).max(axis=(1, 2), initial=0)
             moves = shifts > 1e-3 * np.minimum(rows.radii[now], 1)
-            rows.matrices[now[~moves]], rows.radii[now[~moves]] = (
-                before.matrices[then[~moves]],
-                before.radii[then[~moves]],
-            )
+            rows.matrices[now[~moves]] = before.matrices[then[~moves]]
+            rows.radii[now[~moves]] = before.radii[then[~moves]]
             is_far = np.linalg.norm(homes[now] - self._homes[then], axis=1) > _TRAVELLED * rows.radii[now]
             is_far &= rows.radii[now] < _LARGEST_TRAVELLER
             homes[now], rests[now] = self._homes[then], np.where(moves, 0, self._rests[then] + 1)
-            has_moved[now], has_travelled[now] = (
-                self._has_moved[then] | moves,
-                self._has_travelled[then] | is_far,
-            )
-        self._homes, self._rests, self._has_moved, self._has_travelled = (
-            homes,
-            rests,
-            has_moved,
-            has_travelled,
-        )
+            has_moved[now] = self._has_moved[then] | moves
+            has_travelled[now] = self._has_travelled[then] | is_far
+        self._homes = homes
+        self._rests = rests
+        self._has_moved = has_moved
+        self._has_travelled = has_travelled
         self._is_calm = bool((rests >= _LOOKS_AT_REST).all())
 
 

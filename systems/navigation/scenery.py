@@ -33,11 +33,9 @@ def still_shapes(
     world: World, layers: Collection[int], doors: Collection[int]
 ) -> tuple[list[StaticShape], dict[int, list[StaticShape]]]:
     """Those at or below each door are given apart."""
-    storage, shapes, by_door = (
-        world.resources[Storage],
-        list[StaticShape](),
-        {each: list[StaticShape]() for each in doors},
-    )
+    storage = world.resources[Storage]
+    shapes = list[StaticShape]()
+    by_door = {each: list[StaticShape]() for each in doors}
     if ColliderSources in world.resources:
         world.resources[ColliderSources].update_all(world, storage.database.classes)
     for entity, (place, collider) in sorted(world.query(Transform, Collider)):
@@ -71,10 +69,8 @@ def collider_triangles(collider: Collider, matrix: NDArray[Any]) -> NDArray[Any]
     origin, size = linear @ collider.offset + matrix[:3, 3], np.array(collider.size)
     if field is not None:
         rows, columns = field.every(_MOST_CELLS)
-        points, indices = (
-            field.points(rows, columns),
-            grid_triangles(np.arange(len(rows) * len(columns)).reshape(len(rows), -1)),
-        )
+        points = field.points(rows, columns)
+        indices = grid_triangles(np.arange(len(rows) * len(columns)).reshape(len(rows), -1))
     elif geometry is not None and collider.shape == "mesh":
         points, indices = geometry.positions, geometry.indices
     elif geometry is not None:
@@ -87,8 +83,6 @@ def collider_triangles(collider: Collider, matrix: NDArray[Any]) -> NDArray[Any]
         size, linear = size * np.linalg.norm(linear, axis=0), rigid(matrix)[:3, :3]
         width = size.max() if collider.shape == "sphere" else size[::2].max()
         ball = Mesh.sphere(segments=24)
-        points, indices = (
-            ball.positions * width * 1.01 + np.sign(ball.positions) * (0, max(size[1] - width, 0) / 2, 0),
-            ball.indices,
-        )
+        points = ball.positions * width * 1.01 + np.sign(ball.positions) * (0, max(size[1] - width, 0) / 2, 0)
+        indices = ball.indices
     return np.asarray((points @ linear.T + origin)[indices])

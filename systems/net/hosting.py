@@ -44,10 +44,8 @@ def host(
     Only this machine can join, unless `address` is another, such as "0.0.0.0". Port 0 takes any that is free,
     and None opens no socket. With no `certificate` it makes one, which players know by its fingerprint.
     """
-    rate, most = (
-        checks.number("rate", rate, 1, 60),
-        checks.integer("max_players", max_players, 1, MAX_PLAYERS),
-    )
+    rate = checks.number("rate", rate, 1, 60)
+    most = checks.integer("max_players", max_players, 1, MAX_PLAYERS)
     server = Server(unjoined(app).world, Schema(components, messages), version, password, rate, most)
     if port is not None:
         _require_quic()

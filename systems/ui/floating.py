@@ -42,10 +42,8 @@ class Popups:
         subject = interface.node_of(state.resting) if is_due else None
         told = None if subject is None else subject.widget.tooltip
         if told is not self._told:
-            self._told, self.tooltip = (
-                told,
-                UITree(interface, _tooltip(subject)) if subject and told else None,
-            )
+            self._told = told
+            self.tooltip = UITree(interface, _tooltip(subject)) if subject and told else None
         for old, new in zip(before, (self.popup, self.tooltip), strict=True):
             if old is not None and old is not new:
                 old.is_alive = False

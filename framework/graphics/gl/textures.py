@@ -118,10 +118,8 @@ class Textures:
             gl.GL_TEXTURE_2D_ARRAY if texture.layers else gl.GL_TEXTURE_CUBE_MAP if texture.is_cube else flat
         )
         found = GpuTexture(GLName("Textures", self._trash), kind, is_depth=texture.format == "depth")
-        stored, given = (
-            _FORMATS[texture.format],
-            (gl.GL_DEPTH_COMPONENT if found.is_depth else gl.GL_RGBA, gl.GL_UNSIGNED_BYTE),
-        )
+        stored = _FORMATS[texture.format]
+        given = gl.GL_DEPTH_COMPONENT if found.is_depth else gl.GL_RGBA, gl.GL_UNSIGNED_BYTE
         if texture.format == "bits":
             found.is_integer, given = True, (gl.GL_RGBA_INTEGER, gl.GL_UNSIGNED_BYTE)
         if texture.depth_style.has_stencil:

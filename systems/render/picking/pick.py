@@ -87,10 +87,8 @@ def _nearest(
     reach = (view.far - view.near) / -ray.direction.dot(view.pose[:3, 2])
     start = 0.0
     if view.clip_plane is not None:
-        height, climb = (
-            ray.origin.dot(view.clip_plane[:3]) + view.clip_plane[3],
-            ray.direction.dot(view.clip_plane[:3]),
-        )
+        height = ray.origin.dot(view.clip_plane[:3]) + view.clip_plane[3]
+        climb = ray.direction.dot(view.clip_plane[:3])
         if climb > 0:
             start = max(-height / climb, 0)
         elif height < 0:
