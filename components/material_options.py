@@ -168,7 +168,7 @@ _COMMON: dict[str, tuple[Any, Rule]] = {  # each option's default and rule
     "params": ((), lambda _, value: value),  # checked against the shader, below
     "keywords": (frozenset(), _keywords),
 }
-_GLOSSY = {"specular": (0.5, Range(0)), "shininess": (60.0, Range(1e-3, 60_000))}
+_GLOSSY: dict[str, tuple[Any, Rule]] = {"specular": (0.5, Range(0)), "shininess": (60.0, Range(1e-3, 60_000))}
 _BY_SHADING: dict[Shading, dict[str, tuple[Any, Rule]]] = {
     "unlit": {},
     "phong": _GLOSSY,

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 from vitrail.framework import checks
-from vitrail.framework.ecs.columnar import Columnar, hidden_fields, with_values
+from vitrail.framework.ecs.columnar import Columnar, hidden_fields
 from vitrail.framework.ecs.fields import FloatField, ObjectField
 from vitrail.framework.graphics.atlas import Blending
 from vitrail.framework.graphics.texture import Texture
@@ -14,8 +14,8 @@ from vitrail.framework.math.color import Color, ColorLike, parse_color
 from vitrail.framework.math.matrices import Matrix, compose
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
-from vitrail.framework.reflection.data import field_data
-from vitrail.framework.reflection.registry import register_type
+from vitrail.framework.reflection.fields import Range
+from vitrail.framework.reflection.registry import checked, register_type
 
 Shape: TypeAlias = Literal["sphere", "box", "disc"]
 Span: TypeAlias = float | tuple[float, float]
@@ -36,17 +36,17 @@ class Particles:
     lifetime: tuple[float, ...]
     speed: tuple[float, ...]
     direction: Vec3
-    spread: float
+    spread: Annotated[float, Range(0, 180)]
     shape: Shape
     extent: Vec3
     gravity: Vec3
-    drag: float
+    drag: Annotated[float, Range(0)]
     colors: tuple[Color, ...]
     sizes: tuple[float, ...]
     alpha: Blending
     texture: Texture | None
-    layer: int
-    limit: int
+    layer: Annotated[int, Range(0, 31)]
+    limit: Annotated[int, Range(1, MAX_PARTICLES)]
     _instead_of_spawning = "Spawn Emitter(particles)."
 
     @checks.keywords
@@ -72,17 +72,14 @@ class Particles:
             lifetime=_span("lifetime", lifetime, 1e-4),
             speed=_span("speed", speed, 0),
             direction=vec3.direction("direction", direction),
-            spread=checks.number("spread", spread, 0, 180),
             shape=checks.option("shape", shape, Shape),
             extent=Vec3(*checks.one_or_each("extent", extent, 3)),
             gravity=vector("gravity", gravity),
-            drag=checks.number("drag", drag, 0),
             colors=tuple(parse_color("Each of colors", each) for each in _stops("colors", colors)),
             sizes=tuple(checks.number("Each of sizes", each, 0, 1e6) for each in _stops("sizes", sizes)),
             alpha=checks.option("alpha", alpha, Blending),
             texture=None if texture is None else checks.instance("texture", texture, Texture),
-            layer=checks.integer("layer", layer, 0, 31),
-            limit=checks.integer("limit", limit, 1, MAX_PARTICLES),
+            **checked(Particles, spread=spread, drag=drag, layer=layer, limit=limit),
         )
 
 
@@ -92,20 +89,13 @@ class Emitter(Columnar):
 
     particles: ObjectField[Particles] = ObjectField(Particles)
     rate: FloatField = FloatField(0.0, 0, 1e9)
-    _owed = FloatField(0.0, -1, 1e12)
+    _owed = FloatField(0.0, -1, 1e12).flagged(saved=True)
     _needs_transform = True
 
     def burst(self, count: int) -> "Emitter":
         """Give off this many more in the next frame."""
         self._owed += checks.integer("count", count, 0, MAX_PARTICLES)
         return self
-
-    def _save_(self) -> dict[str, Any]:
-        return field_data(self, "_owed")
-
-    @staticmethod
-    def _load_(owed: Any = 0, **fields: Any) -> "Emitter":
-        return with_values(Emitter(**fields), {"owed": owed}, "_owed")
 
 
 OWED = hidden_fields(Emitter).owed

@@ -32,7 +32,3 @@ class Properties(Mapping[str, Any]):
 
     def _save_(self) -> dict[str, Any]:
         return {"values": self._values}
-
-    @staticmethod
-    def _load_(values: Any) -> "Properties":
-        return Properties(values)

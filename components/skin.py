@@ -57,7 +57,3 @@ class Skin(Columnar):
 
     def _save_(self) -> dict[str, Any]:
         return {"joints": list(map(EntityRef, self.joints.tolist())), "inverse_binds": self.inverse_binds}
-
-    @staticmethod
-    def _load_(joints: Any, inverse_binds: Any) -> "Skin":
-        return Skin(joints, inverse_binds)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from vitrail.framework.ecs.columnar import Columnar, with_values
+from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.fields import EntityField, FloatField, Vec3Field
 from vitrail.framework.reflection.data import EntityRef, field_data
 from vitrail.framework.reflection.registry import register_type
@@ -17,10 +17,6 @@ class _Constraint(Columnar):
     def _save_(self) -> dict[str, Any]:
         entity = {"entity": EntityRef(self.entity)} if self.entity else {}
         return field_data(self) | entity
-
-    @classmethod
-    def _load_(cls, **options: Any) -> Any:
-        return with_values(cls(), options)
 
 
 @register_type(name="Reach", role="component")

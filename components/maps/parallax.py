@@ -1,10 +1,7 @@
 """What seems far away, or near, in a flat game."""
 
-from typing import Any, Self
-
-from vitrail.framework.ecs.columnar import Columnar, hidden_fields, with_values
+from vitrail.framework.ecs.columnar import Columnar, hidden_fields
 from vitrail.framework.ecs.fields import FloatField, Vec3Field
-from vitrail.framework.reflection.data import field_data
 from vitrail.framework.reflection.registry import register_type
 
 
@@ -18,15 +15,8 @@ class Parallax(Columnar):
     x: FloatField = FloatField(0.5, -1e9, 1e9)
     y: FloatField = FloatField(0.5, -1e9, 1e9)
     origin: Vec3Field = Vec3Field((0, 0, 0))
-    _shift = Vec3Field((0, 0, 0))  # that its position has had added
+    _shift = Vec3Field((0, 0, 0)).flagged(saved=True)  # that its position has had added
     _needs_transform = True
-
-    def _save_(self) -> dict[str, Any]:
-        return field_data(self, "_shift")
-
-    @classmethod
-    def _load_(cls, **options: Any) -> Self:
-        return with_values(cls(), options, "_shift")
 
 
 SHIFT = hidden_fields(Parallax).shift

@@ -15,10 +15,7 @@ from vitrail.framework.maps.grid import FARTHEST, NO_TILES, NUMBER, TileGrid, re
 from vitrail.framework.maps.layout import SQUARES, TileLayout
 from vitrail.framework.maps.tileset import TileFacts, Tileset
 from vitrail.framework.math.vec3 import Vec3, VectorLike
-from vitrail.framework.reflection.data import field_data
 from vitrail.framework.reflection.registry import register_type
-
-_SAVED = "_tileset", "_grid", "_cell_width", "_cell_height", "_layout"
 
 
 class _ChoiceOfTiles(ObjectField[Any]):
@@ -53,11 +50,11 @@ class TileLayer(Columnar):
     collides: BoolField = BoolField(True)
     friction: FloatField = FloatField(0.5, 0, 1e6)
     collider_layer: IntField = IntField(0, 0, 30)
-    _tileset = ObjectField(Tileset, Tileset((), (), (), {}))
-    _grid = ObjectField(TileGrid, TileGrid(NO_TILES))
-    _cell_width = FloatField(1.0, 1e-6, 1e6)
-    _cell_height = FloatField(1.0, 1e-6, 1e6)
-    _layout = ObjectField(TileLayout, SQUARES)
+    _tileset = ObjectField(Tileset, Tileset((), (), (), {})).flagged(saved=True)
+    _grid = ObjectField(TileGrid, TileGrid(NO_TILES)).flagged(saved=True)
+    _cell_width = FloatField(1.0, 1e-6, 1e6).flagged(saved=True)
+    _cell_height = FloatField(1.0, 1e-6, 1e6).flagged(saved=True)
+    _layout = ObjectField(TileLayout, SQUARES).flagged(saved=True)
     _needs_transform, _has_many = True, False
 
     def __init__(self, atlas: Atlas, tiles: ArrayLike = ((-1,),), **options: Any) -> None:
@@ -112,12 +109,9 @@ class TileLayer(Columnar):
         facts = self._tileset.facts.get(self[column, row], TileFacts())  # type: ignore[arg-type]
         return ({"type": facts.type} if facts.type else {}) | facts.properties
 
-    def _save_(self) -> dict[str, Any]:
-        return field_data(self, *_SAVED)
-
     @classmethod
     def _load_(cls, **options: Any) -> Self:
-        layer = with_values(handle_with(cls, {}), options, *_SAVED)
+        layer = with_values(handle_with(cls, {}), options)
         tileset, grid, *_ = (each.stored(layer) for each in MAKE_UP)
         numbers = grid.all()[:, NUMBER]
         if len(numbers) and not 0 <= numbers.min() <= numbers.max() < len(tileset):
@@ -125,11 +119,13 @@ class TileLayer(Columnar):
         return layer
 
 
-MAKE_UP = tuple(getattr(hidden_fields(TileLayer), each[1:]) for each in _SAVED)  # those fields, in that order
+MAKE_UP = tuple(vars(hidden_fields(TileLayer)).values())  # its private fields, in their order
 
 
 def made_up(parts: tuple[Tileset, TileGrid, float, float, TileLayout], options: Any) -> TileLayer:
-    return with_values(handle_with(TileLayer, dict(zip(_SAVED, parts, strict=True))), options)
+    return with_values(
+        handle_with(TileLayer, {each.name: part for each, part in zip(MAKE_UP, parts, strict=True)}), options
+    )
 
 
 @register_type(name="TileCollider", role="component")

@@ -6,6 +6,7 @@ from vitrail.components.material_features.feature import MAP_OPTION, MaterialFea
 from vitrail.framework.graphics.state import Snippet
 from vitrail.framework.math.color import Color, linear_color, parse_color
 from vitrail.framework.reflection.fields import Range
+from vitrail.framework.settings import Rule
 
 _GLSL = """
 uniform vec4 u_specular;  // what it mirrors head on, and a factor for every angle
@@ -22,7 +23,7 @@ void reflectance_specular(inout Reflectance r, Surface s) {
 }
 """
 
-_OPTIONS = {
+_OPTIONS: dict[str, tuple[Any, Rule]] = {
     "ior": (1.5, Range(1, 1e6)),
     "specular": (1.0, Range(0, 1)),
     "specular_map": MAP_OPTION,

@@ -7,7 +7,7 @@ from vitrail.components.physics.availability import require_physics
 from vitrail.components.physics.rigid_body import bounded
 from vitrail.components.physics.touching import TouchingField, touching_data
 from vitrail.framework import checks
-from vitrail.framework.ecs.columnar import Columnar, with_values
+from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.fields import FloatField, IntField, ObjectField, Vec3Field
 from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.math.vec3 import Vec3, VectorLike
@@ -78,7 +78,3 @@ class Character(Columnar):
         ground = {"ground": EntityRef(self._ground, weak=True)} if self._ground else {}
         data = field_data(self) | ground | touching_data(self._touching)
         return {name: value for name, value in data.items() if value or name not in ("lock", "touching")}
-
-    @staticmethod
-    def _load_(**options: Any) -> "Character":
-        return with_values(Character(), options)

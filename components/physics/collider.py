@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Annotated, Any, Literal, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +16,8 @@ from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.maps.height_field import HeightField
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 from vitrail.framework.reflection.data import attributes
-from vitrail.framework.reflection.registry import Transient, register_type
+from vitrail.framework.reflection.fields import Range
+from vitrail.framework.reflection.registry import Transient, checked, register_type
 
 LAST_LAYER = 30  # rapier has 32, and queries take one
 _SMALLEST, _LARGEST = 1e-5, 1e7
@@ -45,10 +46,10 @@ class Collider(Shared):
     size: Vec3
     offset: Vec3
     trigger: bool
-    layer: int
+    layer: Annotated[int, Range(0, LAST_LAYER)]
     collides_with: frozenset[int]
-    friction: float
-    bounce: float
+    friction: Annotated[float, Range(0, 1e6)]
+    bounce: Annotated[float, Range(0, 1)]
     one_way: bool
     _geometry: Geometry | None
     _height_field: HeightField | None
@@ -212,10 +213,13 @@ def _make(shape: str, size: Any, geometry: Geometry | None, options: Options) ->
         size=Vec3(*size),
         offset=vector("offset", options.get("offset", (0, 0, 0))),
         trigger=checks.flag("trigger", options.get("trigger", False)),
-        layer=checks.integer("A collider's layer", options.get("layer", 0), 0, LAST_LAYER),
         collides_with=layer_set("collides_with", options.get("collides_with", range(LAST_LAYER + 1))),
-        friction=checks.number("friction", options.get("friction", 0.5), 0, 1e6),
-        bounce=checks.number("bounce", options.get("bounce", 0.0), 0, 1),
+        **checked(
+            Collider,
+            layer=options.get("layer", 0),
+            friction=options.get("friction", 0.5),
+            bounce=options.get("bounce", 0.0),
+        ),
         one_way=checks.flag("one_way", options.get("one_way", False)),
         _geometry=geometry,
         _height_field=None,

@@ -11,7 +11,7 @@ from vitrail.components.physics.availability import require_physics
 from vitrail.components.physics.touching import TouchingField, touching_data
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
-from vitrail.framework.ecs.columnar import Columnar, with_values
+from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.fields import BoolField, ChoiceField, FloatField, IntField, Vec3Field
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 from vitrail.framework.reflection.data import field_data, tidy
@@ -24,7 +24,6 @@ BodyKind: TypeAlias = Literal["dynamic", "kinematic", "static"]
 Axis: TypeAlias = Literal["x", "y", "z", "rotate_x", "rotate_y", "rotate_z"]
 
 _ZERO = Vec3()
-_PUSHES = "_force", "_torque", "_impulse", "_twist"
 
 
 @register_type(role="runtime")
@@ -76,12 +75,12 @@ class RigidBody(Columnar):
         True
     )  # so that the backend's body, if it had another RigidBody, forgets that one's speed
     # These wait for the next fixed step.
-    _force = Vec3Field(_ZERO)
-    _torque = Vec3Field(_ZERO)
-    _impulse = Vec3Field(_ZERO)
-    _twist = Vec3Field(_ZERO)
+    _force = Vec3Field(_ZERO).flagged(saved=True)
+    _torque = Vec3Field(_ZERO).flagged(saved=True)
+    _impulse = Vec3Field(_ZERO).flagged(saved=True)
+    _twist = Vec3Field(_ZERO).flagged(saved=True)
     _lock = IntField(0, 0, 63)
-    _touching = TouchingField()
+    _touching = TouchingField().flagged(saved=True)
     _needs_transform = True
 
     if TYPE_CHECKING:
@@ -173,15 +172,10 @@ class RigidBody(Columnar):
         self._impulse, self._twist = self._impulse + push, self._twist + self._lever(at).cross(push)
 
     def _save_(self) -> dict[str, Any]:
-        data = field_data(self, *_PUSHES) | touching_data(self._touching)
-        if not self._lock:
-            del data["lock"]
+        data = field_data(self) | touching_data(self._touching)
+        data = {name: each for name, each in data.items() if each or name not in ("lock", "touching")}
         speeds = {name: data.pop(name) for name in ("velocity", "angular_velocity")}
         return data | {name: tidy(np.array(each, np.float32)) for name, each in speeds.items() if any(each)}
-
-    @staticmethod
-    def _load_(**options: Any) -> "RigidBody":
-        return with_values(RigidBody(), options, *_PUSHES, "_touching")
 
     def _lever(self, at: VectorLike | None) -> Vec3:
         if at is None:

@@ -208,9 +208,9 @@ def handle_with(kind: type[C], values: dict[str, Any]) -> C:
     return handle
 
 
-def with_values(handle: C, given: dict[str, Any], *hidden: str) -> C:
+def with_values(handle: C, given: dict[str, Any]) -> C:
     """Set a new handle's fields from the keywords that were saved."""
-    known_fields(given, names := describe(type(handle)).keywords | {each[1:]: each for each in hidden})
+    known_fields(given, names := describe(type(handle)).keywords)
     for key, value in given.items():
         setattr(handle, names[key], value)
     return handle

@@ -139,10 +139,6 @@ class Atlas(checks.Guarded):
     def _save_(self) -> dict[str, Any]:
         return {"texture": self.texture, **plain(self._options)}
 
-    @staticmethod
-    def _load_(**options: Any) -> "Atlas":
-        return Atlas(**options)
-
     def __len__(self) -> int:
         return len(self.quads)
 

@@ -72,10 +72,6 @@ class TileGrid:
     def _save_(self) -> dict[str, Any]:
         return {"tiles": self.all()}
 
-    @staticmethod
-    def _load_(tiles: Any) -> "TileGrid":
-        return TileGrid(tiles)
-
     def __repr__(self) -> str:
         return f"TileGrid({self.checksum:x})"
 

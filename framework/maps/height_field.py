@@ -77,10 +77,6 @@ class HeightField:
     def _save_(self) -> dict[str, Any]:
         return {"heights": self.heights, "size": list(self.size)}
 
-    @staticmethod
-    def _load_(heights: Any, size: Any) -> "HeightField":
-        return HeightField(heights, size)
-
     @functools.cached_property
     def _checksum(self) -> int:
         return zlib.crc32(self.heights.data)

@@ -29,14 +29,14 @@ def to_data(value: Any) -> Any:
     return value._save_() if hasattr(descriptor.type, "_save_") else field_data(value)
 
 
-def field_data(value: Any, *hidden: str) -> dict[str, Any]:
+def field_data(value: Any) -> dict[str, Any]:
     """The saved fields of a class with a name, as keywords: a start for a `_save_` that has more to say.
 
     A Columnar's defaults are left out, and so is a default set, such as that of all 32 layers.
     """
     descriptor, data = describe(type(value)), {}
     declared = getattr(descriptor.type, "__dataclass_fields__", {})
-    for key, name in (descriptor.keywords | {each[1:]: each for each in hidden}).items():
+    for key, name in descriptor.keywords.items():
         if (column := descriptor.columns.get(name)) is not None:
             each = column_data(column.stored(value), column) if column.shape else getattr(value, name)
             is_default = each == _default(column)

@@ -53,7 +53,7 @@ def _visitor(descriptor: TypeDescriptor) -> Callable[[Any], Any]:
     if descriptor.form == "keywords":
         # Defaults are left out, so that an option that is added later does not spoil old recordings.
         usual = {k: plain(v.default) for k, v in getattr(kind, "__dataclass_fields__", {}).items()}
-        return lambda value: (name, _unusual(state(value, "summed"), usual))
+        return lambda value: (name, _unusual(state(descriptor, value, "summed"), usual))
     if save is not None and not issubclass(kind, np.ndarray):
         return lambda value: (name, save(value))
     if descriptor.columns:

@@ -46,7 +46,7 @@ class FieldDescriptor(NamedTuple):
     """One of `describe(kind).fields`. `default` makes its default, and is None if it has none."""
 
     name: str
-    annotation: Any
+    hint: Any
     range: Range | None = None
     saved: bool = True
     summed: bool = True
@@ -54,13 +54,6 @@ class FieldDescriptor(NamedTuple):
     default: Callable[[], Any] | None = None
     is_whole: bool = False  # whether its range is of whole numbers
     may_be_none: bool = False
-
-    @property
-    def hint(self) -> Any:
-        """The annotation, for a use that would go wrong in silence if that could not be resolved."""
-        if isinstance(self.annotation, NameError):
-            raise ValueError(*self.annotation.args)
-        return self.annotation
 
     def flagged(self, flags: FieldFlags) -> "FieldDescriptor":
         return self._replace(**{name: each for name, each in flags._asdict().items() if each is not None})
@@ -102,7 +95,9 @@ def declared(owner: type, name: str, hint: Any, **usual: Any) -> FieldDescriptor
 
 
 def resolved(owner: type, name: str, hint: Any) -> Any:
-    """Each is resolved alone, so that one which names something unknown spoils no other. That one is Any."""
+    """Each is resolved alone, so that one which names something unknown spoils no other. That gives Any, or
+    an error to raise later if what it says matters.
+    """
     holder = type("Holder", (), {"__annotations__": {name: hint}, "__module__": owner.__module__})
     try:
         return typing.get_type_hints(holder, localns={owner.__name__: owner}, include_extras=True)[name]

@@ -13,7 +13,7 @@ import numpy as np
 
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError, suggest
-from vitrail.framework.reflection.discovery import import_deferred
+from vitrail.framework.reflection.discovery import deferred_imports, import_deferred
 from vitrail.framework.reflection.fields import FieldDescriptor, Purpose, Sending, declared, resolved
 
 T = TypeVar("T", bound=type)
@@ -117,6 +117,14 @@ class TypeDescriptor:
         return field
 
     @cached_property
+    def hints(self) -> dict[str, Any]:
+        """The fields' annotations, for a use that would go wrong in silence if one could not be resolved."""
+        for field in self.fields.values():
+            if isinstance(field.hint, NameError):
+                raise ValueError(*field.hint.args)
+        return {name: each.hint for name, each in self.fields.items()}
+
+    @cached_property
     def kept(self) -> dict[Purpose, dict[str, FieldDescriptor]]:
         """The fields that are saved, those that are summed, and those that are sent."""
         purposes: tuple[Purpose, ...] = "saved", "summed", "sent"
@@ -164,21 +172,21 @@ class TypeDescriptor:
         known_fields(checks.instance("It", data, dict), self._accepted or data)
         if hasattr(self.type, "_load_"):
             return self.type._load_(**data)
-        private = {key: self.keywords[key] for key in data if self.keywords.get(key, key) != key}
-        made = self.type(
-            **{key: each for key, each in data.items() if key not in private} if private else data
-        )
-        for key, name in private.items():
-            setattr(made, name, data[key])
+        private = (data.keys() & self.keywords.keys()).difference(self.public)
+        made = self.type(**{key: data[key] for key in data.keys() - private} if private else data)
+        for key in private:
+            setattr(made, self.keywords[key], data[key])
         return made
 
     @cached_property
     def _accepted(self) -> Collection[str] | None:
         """None where there are too many to list, and the function that takes them checks them."""
-        if not hasattr(self.type, "_load_"):
+        if not (hasattr(self.type, "_save_") or hasattr(self.type, "_load_")):
             return self.keywords
-        named = inspect.signature(self.type._load_).parameters
-        own = [name for name, each in named.items() if each.kind != each.VAR_KEYWORD]
+        named = inspect.signature(getattr(self.type, "_load_", self.type)).parameters
+        own = [
+            name for name, each in named.items() if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+        ]
         return None if "options" in named else own + list(self.keywords) * (len(own) < len(named))
 
 
@@ -198,7 +206,8 @@ _named: dict[str, type] = {}
 def describe(kind: type) -> TypeDescriptor:
     """All that Vitrail knows of a class."""
     if kind not in _descriptors:
-        _descriptors[kind] = TypeDescriptor(kind, "transient" if issubclass(kind, Transient) else "value")
+        role: Role = "transient" if issubclass(kind, Transient) else "value"
+        _descriptors.setdefault(kind, TypeDescriptor(kind, role))  # another thread may have registered it
     return _descriptors[kind]
 
 
@@ -208,7 +217,8 @@ def described_types() -> list[type]:
 
 def named_types() -> dict[str, type]:
     """The classes that have a fixed name in files."""
-    import_deferred()
+    if deferred_imports:
+        import_deferred()
     return _named
 
 

@@ -26,7 +26,7 @@ import numpy as np
 from vitrail.framework.math.color import Color
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.vec3 import Vec3
-from vitrail.framework.reflection.data import to_data
+from vitrail.framework.reflection.data import field_data
 from vitrail.framework.reflection.fields import Purpose
 from vitrail.framework.reflection.registry import TypeDescriptor, describe
 
@@ -49,12 +49,11 @@ class Shape(NamedTuple):
     is_late: bool = False  # whether `put` runs the class's own code, which may look inside what it is given
 
 
-def state(value: Any, purpose: Purpose) -> dict[str, Any]:
+def state(descriptor: TypeDescriptor, value: Any, purpose: Purpose) -> dict[str, Any]:
     """The parts of an instance whose form is "keywords", "columns" or "fields", by name."""
-    descriptor = describe(type(value))
     kept = descriptor.kept[purpose]
     if descriptor.form == "keywords":
-        data: dict[str, Any] = to_data(value)
+        data: dict[str, Any] = value._save_() if hasattr(descriptor.type, "_save_") else field_data(value)
         left_out = _left_out(descriptor, purpose)
         return {key: each for key, each in data.items() if key not in left_out} if left_out else data
     if descriptor.columns:
@@ -83,9 +82,7 @@ def _is_fixed(descriptor: TypeDescriptor) -> bool:
     if kind is types.MethodType or any(base.__module__ == "logging" for base in kind.__mro__):
         return kind is not types.MethodType  # a logger leads to every other in the process
     if descriptor.is_frozen:
-        hints = (
-            getattr(each.annotation, "__origin__", each.annotation) for each in descriptor.fields.values()
-        )
+        hints = (getattr(each.hint, "__origin__", each.hint) for each in descriptor.fields.values())
         return all(
             each is typing.Literal or (type(each) is type and issubclass(each, _VALUES)) for each in hints
         )
@@ -105,6 +102,8 @@ def _is_pure_python(descriptor: TypeDescriptor) -> bool:
 def shapes(descriptor: TypeDescriptor) -> list[Shape]:
     """A subclass of a container has attributes besides. There are none for a class that is out of reach."""
     kind = descriptor.type
+    if issubclass(kind, np.random.Generator):  # not in the table, since naming it imports numpy.random
+        return [_RANDOM]
     found = [shape for bases, shape in _CONTAINERS if issubclass(kind, bases)][:1]
     # `dataclass(frozen=True, slots=True)` adds these two methods itself.
     if not found and hasattr(kind, "__setstate__") and not descriptor.is_frozen:
@@ -200,5 +199,4 @@ _CONTAINERS: list[tuple[Any, Shape]] = [
     (bytearray, Shape(copy.copy, _nothing, _put_items, iter)),
     (array.array, Shape(copy.copy, _nothing, _put_items)),
     (np.ndarray, _ARRAY),
-    (np.random.Generator, _RANDOM),
 ]

@@ -69,7 +69,7 @@ def _layout(kind: type) -> str:
     descriptor = describe(kind)
     if descriptor.form == "keywords":
         return " ".join(descriptor.kept["sent"])
-    hints = {name: _hint_name(each.hint) for name, each in descriptor.kept["sent"].items()}
+    hints = {name: _hint_name(descriptor.hints[name]) for name in descriptor.kept["sent"]}
     for name in hints.keys() & descriptor.columns.keys():
         column = descriptor.columns[name]
         hints[name] = f"{type(column).__name__}{column.shape}{descriptor.fields[name].range or ''}"

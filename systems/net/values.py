@@ -18,7 +18,7 @@ from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.loading import LoadContext, living_assets
 from vitrail.framework.reflection.data import EntityRef
 from vitrail.framework.reflection.fields import FieldDescriptor
-from vitrail.framework.reflection.registry import describe, named_types
+from vitrail.framework.reflection.registry import describe, known_fields, named_types
 from vitrail.framework.text.font_files import MissingFont
 from vitrail.systems.net.transport.connection import Violation
 from vitrail.systems.scenes.classes import class_name
@@ -159,6 +159,10 @@ class ValueReader(Reader):
         if describe(kind).role == "resource":
             raise Fault("it is a resource")
         return super()._from_keywords(kind, data)
+
+    def _record(self, kind: Any, data: dict[str, Any]) -> Any:
+        known_fields(data, describe(kind).kept["sent"])  # one that is not sent is not the peer's to set
+        return super()._record(kind, data)
 
     def out_of_bounds(self, label: str, field: FieldDescriptor, number: float, is_tagged: bool) -> Any:
         return field.check(label, number)

@@ -59,6 +59,7 @@ def _classes_called(name: str) -> Iterator[type]:
         frame.f_locals if first in code.co_varnames + code.co_cellvars + code.co_freevars else frame.f_globals
         for frame, code in codes
     ]
+    found: Any
     for found in (names.get(first) for names in (*_modules(), *running)):
         for each in inner:
             found = vars(found).get(each) if issubclass(type(found), type) else None

@@ -19,7 +19,7 @@ from vitrail.framework.math.color import Color
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.reflection.data import exact_quat
 from vitrail.framework.reflection.fields import FieldDescriptor
-from vitrail.framework.reflection.registry import describe, known_fields, named_types
+from vitrail.framework.reflection.registry import TypeDescriptor, describe, known_fields, named_types
 from vitrail.systems.scenes.arrays import read_array
 from vitrail.systems.scenes.classes import find_class, games_class_names
 from vitrail.systems.scenes.document import Document
@@ -149,8 +149,8 @@ class Reader:
     def class_named(self, name: str) -> Any:
         if name not in self._types:
             module = self._document.types.get(name)
-            if name in named_types() and module is None:  # so a newer built-in never takes a game's name
-                return named_types()[name]
+            if module is None and (kind := named_types().get(name)):  # no new built-in takes a game's name
+                return kind
             try:
                 self._types[name] = find_class(name.removeprefix(f"{module}."), module)
             except ValueError as error:
@@ -161,11 +161,11 @@ class Reader:
         return self._types[name]
 
     def _build(self, choice: Choice, data: Any) -> Any:
-        kind = choice.kind
-        if describe(kind).form == "keywords":
+        kind, descriptor = choice.kind, describe(choice.kind)
+        if descriptor.form == "keywords":
             return self._from_keywords(kind, checks.instance("It", data, dict))
-        if describe(kind).load is not None:
-            return describe(kind).from_data(self.value(self._migrated(kind, data)))
+        if descriptor.load is not None:
+            return descriptor.from_data(self.value(self._migrated(kind, data)))
         if kind in VECTORS:
             numbers = checks.numbers(f"A {kind.__name__}", data, *{Quat: (4,), Color: (3, 4)}.get(kind, (3,)))
             return exact_quat(numbers) if kind is Quat else kind(*numbers)
@@ -199,12 +199,12 @@ class Reader:
 
     def _from_keywords(self, kind: type, data: dict[str, Any]) -> Any:
         values = {name: self._at(f".{name}", each) for name, each in data.items()}
-        self._check_bounds(kind, data, values)
+        self._check_bounds(describe(kind), data, values)
         return self._made(kind, values)
 
     def _made(self, kind: type, values: dict[str, Any]) -> Any:
-        made = describe(kind).from_data(values)
-        for name, field in describe(kind).columns.items():
+        made = (descriptor := describe(kind)).from_data(values)
+        for name, field in descriptor.columns.items():
             if type(field) is QuatField and name in values:
                 field.__set__(made, exact_quat(values[name], in_column=True))
         return made
@@ -222,21 +222,21 @@ class Reader:
         return fields
 
     def _record(self, kind: Any, data: dict[str, Any]) -> Any:
-        data, columns = self._migrated(kind, data), describe(kind).columns
+        descriptor, data = describe(kind), self._migrated(kind, data)
+        columns, fields, hints = descriptor.columns, descriptor.fields, descriptor.hints
         if issubclass(kind, Columnar):
             known_fields(data, columns, REMEDY)
             values = {
                 name: self._at(f".{name}", each, Entity if type(columns[name]) is EntityField else Any)
                 for name, each in data.items()
             }
-            self._check_bounds(kind, data, values)
+            self._check_bounds(descriptor, data, values)
             for name in (each for each in values if type(columns[each]) is QuatField):
                 values[name] = exact_quat(values[name], in_column=True)
             return handle_with(kind, {name: columns[name].parse(each) for name, each in values.items()})
-        fields = describe(kind).fields
         known_fields(data, fields, REMEDY)
-        values = {name: self._at(f".{name}", each, fields[name].hint) for name, each in data.items()}
-        self._check_bounds(kind, data, values)
+        values = {name: self._at(f".{name}", each, hints[name]) for name, each in data.items()}
+        self._check_bounds(descriptor, data, values)
         is_tuple = issubclass(kind, tuple)
         for name in fields.keys() - values.keys():
             if (default := fields[name].default) is not None:
@@ -250,11 +250,11 @@ class Reader:
             object.__setattr__(record, name, values[name])
         return record
 
-    def _check_bounds(self, kind: type, data: dict[str, Any], values: dict[str, Any]) -> None:
-        for name, field in describe(kind).bounded.items():
+    def _check_bounds(self, descriptor: TypeDescriptor, data: dict[str, Any], values: dict[str, Any]) -> None:
+        for name, field in descriptor.bounded.items():
             if name in values and isinstance(each := values[name], int | float) and not field.holds(each):
                 values[name] = self.out_of_bounds(
-                    f"{kind.__name__}.{name}", field, each, type(data[name]) is dict
+                    f"{descriptor.type.__name__}.{name}", field, each, type(data[name]) is dict
                 )
 
     def out_of_bounds(self, label: str, field: FieldDescriptor, number: float, is_tagged: bool) -> Any:

@@ -61,6 +61,8 @@ class Writer:
             raise Fault.of(error).at(kind.__name__) from None
 
     def value(self, value: Any, hint: Any = Any) -> Any:
+        if hint is Any and type(value) in (int, str, bool):
+            return value
         if is_id(value):
             value = int(value)
         elif isinstance(value, np.generic) and value.dtype.kind in "biufU":
@@ -159,19 +161,19 @@ class Writer:
             return self.value(self._saved(value))
         if descriptor.form == "enum":
             return value.value if isinstance(value, enum.Flag) else value.name
-        parts, fields = state(value, self.purpose).items(), descriptor.fields
+        parts, fields = state(descriptor, value, self.purpose).items(), descriptor.fields
         if descriptor.form == "columns":
             return {name: self._stored(each, descriptor.columns[name]) for name, each in parts}
         if descriptor.form == "keywords":
             data = {name: self._at(f".{name}", each) for name, each in parts}
         else:
             data = {
-                name: self._at(f".{name}", each, fields[name].hint)
+                name: self._at(f".{name}", each, descriptor.hints[name])
                 for name, each in parts
-                if not _is_left_out(each, fields[name])
+                if type(each) in SCALARS or not _is_left_out(each, fields[name])
             }
         for name, field in () if descriptor.columns else descriptor.bounded.items():
-            if type(each := data.get(name)) in (int, float) and not field.holds(each):
+            if isinstance(each := data.get(name), int | float) and not field.holds(each):
                 data[name] = self._out_of_bounds(field, each)
         return data
 

@@ -92,8 +92,8 @@ class Added:
         if is_held and descriptor.columns:
             for field in map(descriptor.columns.__getitem__, descriptor.kept["sent"]):
                 field.__set__(world.get(entity, kind.type), field.__get__(component, kind.type))
-        elif is_held and descriptor.is_record:
-            for name, value in state(component, "sent").items():
+        elif is_held and descriptor.form == "fields" and not isinstance(component, tuple):
+            for name, value in state(descriptor, component, "sent").items():
                 setattr(world.get(entity, kind.type), name, value)
         elif entity in world:
             world.add(entity, component, *[Puppet()] * (kind.type in SERVER_RUN))

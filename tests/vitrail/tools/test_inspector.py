@@ -3,6 +3,7 @@
 import sys
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Annotated
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from everything import fill
 from scenes import BLUE, at, flat_camera, picture, quad
 from slimgui import imgui
 
-from vitrail import App, Material, MeshRenderer, Name, Quat, Transform, VitrailWarning, click, tap
+from vitrail import App, Material, MeshRenderer, Name, Quat, Range, Transform, VitrailWarning, click, tap
 
 
 @dataclass
@@ -26,6 +27,7 @@ class Driver:
             "checkbox",
             "drag_int",
             "slider_int",
+            "slider_float",
             "drag_float3",
             "begin_tab_item",
             "input_text_with_hint",
@@ -125,6 +127,23 @@ def test_a_games_own_component_is_edited_and_a_refused_value_is_explained(driver
 
     assert (world.get(orc, Health).points, world.get(orc, MeshRenderer).layer) == (42, 0)
     assert any("from 0 to 31" in text for text in driver.shown())
+
+
+def test_a_range_is_a_slider_that_reaches_its_ends_and_goes_no_further(driver):
+    @dataclass
+    class Shield:
+        charge: Annotated[float, Range(0.01, 1)] = 0.5
+
+    orc = driver.app.world.spawn(shield := Shield(), Name("orc"))
+    driver.open()
+    driver.click(f"{orc}  orc", right=60)
+
+    driver.click("charge", right=1)
+    assert shield.charge == 0.01
+    driver.app.step(30)
+    driver.type_into("charge", "3")
+
+    assert shield.charge == 0.01 and any("from 0.01 to 1" in text for text in driver.shown())
 
 
 def test_pause_and_single_step(driver):

@@ -17,7 +17,7 @@ from vitrail.framework.math.color import Color
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.vec3 import Vec3
 from vitrail.framework.reflection.fields import FieldDescriptor
-from vitrail.framework.reflection.registry import describe
+from vitrail.framework.reflection.registry import checked, describe
 
 _WIDEST_SLIDER = 1000
 _SHORT = reprlib.Repr()
@@ -44,6 +44,8 @@ class Editors:
 
     def edit(self, item: Any, name: str, value: Any, replace: Callable[[Any], object]) -> None:
         try:
+            if name in describe(type(item)).bounded:
+                checked(type(item), **{name: value})
             if isinstance(item, Material):
                 replace(item.replace(**{name: value}))
             elif describe(type(item)).is_frozen:
@@ -63,9 +65,8 @@ class Editors:
             return is_changed, choices[number]
         if isinstance(value, bool):
             return imgui.checkbox(name, value)
-        if bounded is not None and isinstance(value, int | float) and abs(value) < 2**31:
-            is_changed, value = _slider(name, value, bounded) or self._control(name, value, [], None)
-            return is_changed, bounded.clamp(value) if is_changed else value
+        if bounded is not None and isinstance(value, int | float) and (slid := _slider(name, value, bounded)):
+            return slid
         if isinstance(value, int) and abs(value) < 2**31:
             return imgui.drag_int(name, value, 0.2)
         if isinstance(value, float):
@@ -103,13 +104,15 @@ def field_names(item: Any) -> list[str]:
 
 
 def _slider(name: str, value: float, field: FieldDescriptor) -> tuple[bool, Any] | None:
-    """None for a range so wide that one pixel of a slider would pass over all its useful values."""
+    """None if the value is out of bounds, or one pixel of a slider would pass over all the useful values."""
     low, high = field.clamp(-(2**30)), field.clamp(2**30)
-    if high - low > _WIDEST_SLIDER:
+    if high - low > _WIDEST_SLIDER or not field.holds(value):
         return None
     if field.is_whole:
         return imgui.slider_int(name, int(value), int(low), int(high))
-    return imgui.slider_float(name, value, low, high, format="%.4g")
+    is_changed, value = imgui.slider_float(name, value, low, high, format="%.4g")
+    # It works in single precision, so either end of it may lie just outside the range.
+    return is_changed, field.clamp(value) if math.isclose(value, field.clamp(value), rel_tol=1e-3) else value
 
 
 def _text(name: str, value: Any) -> tuple[bool, Any]:
@@ -127,6 +130,6 @@ def _choices(item: Any, name: str) -> list[Any]:
         return list(type(value))
     if (column := describe(type(item)).columns.get(name)) is not None:
         return list(getattr(column, "choices", ()))
-    hint = getattr(describe(type(item)).fields.get(name), "annotation", None)
+    hint = getattr(describe(type(item)).fields.get(name), "hint", None)
     hint = typing.get_args(hint)[0] if typing.get_origin(hint) is typing.Annotated else hint
     return list(typing.get_args(hint)) if typing.get_origin(hint) is typing.Literal else []
