@@ -47,13 +47,16 @@ class Entry(Transient):
         return self.name.endswith(target) and target in (self.name, self.name.rpartition(".")[2])
 
 
+class Vacancies(set[str], Transient):
+    """A resource: the names of the systems that an App left out, which others may still be ordered by."""
+
+
 class Schedule:
     def __init__(self) -> None:
         self.stages: dict[Stage, list[Entry]] = {stage: [] for stage in STAGES}  # replaced, and never changed
-        self.missing: list[
-            tuple[Entry, object]
-        ] = []  # systems that others name, and that are yet to be added
-        self.vacant: set[str] = set()  # the names of systems that were left out, which others may still use
+        # Systems that others name, and that are yet to be added.
+        self.missing: list[tuple[Entry, object]] = []
+        self.vacant = Vacancies()
         self._entries = [Entry(None, GAME, stage) for stage in STAGES]
 
     def __iter__(self) -> Iterator[Entry]:

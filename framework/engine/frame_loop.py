@@ -21,6 +21,7 @@ from vitrail.framework.stopwatch import Stopwatch
 class FrameLoop:
     def __init__(self, world: World) -> None:
         self.schedule, self._world, resources = Schedule(), world, world.resources
+        resources.add(self.schedule.vacant)
         self.stopwatch: Stopwatch | None = None
         self._storage, self._clock, self._log = resources[Storage], resources[Clock], resources[EventLog]
         self._states = resources[StateStack]

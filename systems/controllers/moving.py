@@ -12,7 +12,6 @@ from vitrail.components.controllers import (
     OrbitController,
 )
 from vitrail.components.environment import Screen
-from vitrail.components.physics.availability import has_physics
 from vitrail.components.physics.character import Character
 from vitrail.components.physics.collider import Collider
 from vitrail.components.physics.rigid_body import RigidBody
@@ -25,7 +24,7 @@ from vitrail.framework.input.state import InputState
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.ray import Hit
 from vitrail.framework.math.vec3 import Vec3
-from vitrail.systems.physics.queries import raycast, shape_cast
+from vitrail.systems.physics.queries import can_query, raycast, shape_cast
 
 _STICK_SPEED = 160  # degrees a second
 _LENS = Collider.sphere(0.25)  # the room that a camera needs
@@ -96,7 +95,7 @@ def _follow(world: World, entity: int, transform: Transform, follow: FollowContr
     transform.rotation, goal, back = turn, target.world_position + follow.offset, turn * (0, 0, 1)
     eased = 1 if aim is None else 1 - math.exp(-dt / _ZOOM_SECONDS)
     aim = (aim or goal).lerp(goal, share)
-    free, limit = _room_behind(world, follow, aim, turn) if has_physics() else (1.0, 1.0)
+    free, limit = _room_behind(world, follow, aim, turn) if can_query(world) else (1.0, 1.0)
     reach = min(limit, reach + (free - reach) * eased)
     follow._trail = aim, reach  # noqa: SLF001
     transform.position = aim + back * (follow.distance * reach)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from vitrail.components.physics.availability import has_physics, require_physics
 from vitrail.components.physics.character import Character
-from vitrail.components.physics.collider import Collider, ColliderSources
+from vitrail.components.physics.collider import Collider
 from vitrail.components.physics.joint import Joint
 from vitrail.components.physics.rigid_body import RigidBody, Simulated
 from vitrail.framework.ecs.columnar import hidden_fields
@@ -30,7 +30,6 @@ def install(app: BaseApp) -> None:
     # A change of state can put some of a frame's steps off until after "late", so "last" must look again.
     for stage in ("update", "last"):
         app.add_system(interpolate, stage, before="game", needs=Simulated, name="physics_interpolation")
-    app.world.resources.add(ColliderSources())
     app.world.resources[SaveHooks].update(
         {Joint: _joint_as_it_stands, RigidBody: _with_touching, Character: _with_touching}
     )

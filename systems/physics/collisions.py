@@ -13,9 +13,9 @@ from vitrail.components.physics.collider import CollisionEnter, CollisionExit
 from vitrail.components.physics.rigid_body import RigidBody
 from vitrail.components.physics.touching import Touch
 from vitrail.components.transform import Transform
+from vitrail.extend import blocks
 from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.ids import EntityId
-from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 
 _COLUMNS = {kind: hidden_fields(kind).touching for kind in (RigidBody, Character)}
@@ -43,7 +43,7 @@ class Collisions:
         """Note what was saved as touching, and so has had its CollisionEnter."""
         found: dict[int, list[Touch]] = {}
         for kind, column in _COLUMNS.items():
-            for block in world.resources[Storage].blocks(Transform, kind):
+            for block in blocks(world, Transform, kind):
                 if len(rows := np.flatnonzero(block.read(column))):
                     for each in chain.from_iterable(block.read(column)[rows]):
                         found.setdefault(each.own, []).append(each)

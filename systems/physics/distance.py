@@ -28,7 +28,7 @@ _AT_REST = 0.004  # metres a second. Slower is a resting body's tremble, which m
 
 def far_velocities(bodies: Bodies, placement: Placement) -> dict[int, list[float]]:
     """Of the far bodies that are moving, by their rows, as a step begins."""
-    if not len(rows := placement.moving) or not _is_any_far(poses := placement.current[rows]):
+    if not len(rows := placement.moving) or np.abs((poses := placement.current[rows])[:, :3]).max() < FAR:
         return {}
     rows = rows[_are_far(poses) & (placement.table.kinds[rows] == DYNAMIC)]
     motions = bodies.motions(placement.table.entities[rows].tolist())
@@ -39,7 +39,7 @@ def mend_far_poses(
     bodies: Bodies, placement: Placement, rows: NDArray[np.intp], poses: Floats, first: dict[int, list[float]]
 ) -> None:
     """`poses` are where the step left these rows. It mends both those and the backend's own."""
-    if not _is_any_far(poses):
+    if np.abs(poses[:, :3]).max() < FAR:
         return
     is_far = _are_far(poses)
     rows, found = rows[is_far], poses[is_far]
@@ -49,10 +49,6 @@ def mend_far_poses(
     positions, placement.remainders[rows] = moved(before[:, :3], placement.remainders[rows], by)
     poses[is_far, :3], differs = positions, (positions != found[:, :3]).any(axis=1)
     bodies.nudge(entities[differs].tolist(), positions[differs])
-
-
-def _is_any_far(poses: Floats) -> bool:
-    return bool(np.abs(poses[:, :3]).max() >= FAR)
 
 
 def _are_far(poses: Floats) -> NDArray[np.bool_]:

@@ -5,13 +5,16 @@ from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, SupportsIndex, TypedDict, Unpack
 
 from vitrail.components.layers import layer_set
-from vitrail.components.physics.availability import require_physics
-from vitrail.components.physics.collider import LAST_LAYER, Collider, ColliderSources
+from vitrail.components.physics.availability import has_physics, require_physics
+from vitrail.components.physics.collider import LAST_LAYER, Collider
 from vitrail.components.physics.rigid_body import Simulated
+from vitrail.extend import update_colliders
 from vitrail.framework import checks
 from vitrail.framework.ecs.ids import EntityId
+from vitrail.framework.ecs.schedule import Vacancies
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
+from vitrail.framework.errors import VitrailError
 from vitrail.framework.math import vec3
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.ray import Hit
@@ -74,6 +77,10 @@ def overlap(
     return sorted(EntityId(each.entity) for each in found[0].probe(shape, (1, 1, 1)).overlap(pose, found[1]))
 
 
+def can_query(world: World) -> bool:
+    return has_physics() and "physics" not in (world.resources.get(Vacancies) or ())
+
+
 def _reach(distance: float) -> float:
     return _FARTHEST if distance == math.inf else min(checks.number("distance", distance, 0), _FARTHEST)
 
@@ -85,7 +92,9 @@ def _pose(shape: Collider, position: VectorLike, rotation: Quat | None) -> tuple
 
 
 def _prepared(world: World, name: str, among: Among) -> "tuple[Queries, Filter] | None":
-    require_physics(f"{name}()")
+    if not can_query(checks.instance("world", world, World)):
+        require_physics(f"{name}()")
+        raise VitrailError(f'{name}() needs the built-in physics. Take "physics" out of App(without=...).')
     checks.known_keywords(f"{name}()", among, Among.__annotations__)
     layers = layer_set("layers", among.get("layers", range(LAST_LAYER + 1)))
     ignore = among.get("ignore", ())
@@ -93,9 +102,8 @@ def _prepared(world: World, name: str, among: Among) -> "tuple[Queries, Filter] 
         checks.integer("ignore", each) for each in (ignore if isinstance(ignore, Iterable) else [ignore])
     }
     triggers = checks.flag("triggers", among.get("triggers", False))
-    storage = checks.instance("world", world, World).resources[Storage]
-    if ColliderSources in world.resources:
-        world.resources[ColliderSources].update_all(world, storage.database.classes)
+    storage = world.resources[Storage]
+    update_colliders(world)
     if not storage.database.classes & NEEDS and Simulated not in world.resources:
         return None
     from vitrail.components.physics.backend import Filter, Solid

@@ -10,7 +10,7 @@ from vitrail.components.maps.tile_layer import TileCollider
 from vitrail.components.physics.backend import Backend, Filter, Solid
 from vitrail.components.physics.character import Character
 from vitrail.components.physics.rigid_body import RigidBody
-from vitrail.framework.ecs.storage import Storage
+from vitrail.extend import blocks
 from vitrail.framework.engine.world import World
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.vec3 import Vec3
@@ -30,8 +30,8 @@ def ways_out(
 
     One that was itself just spawned or teleported is where the game meant it to be, unless it is in tiles.
     """
-    blocks = world.resources[Storage].blocks(TileCollider)
-    tiles, known = {each for block in blocks for each in block.entities.tolist()}, physics.colliders.solids
+    tiles = {each for block in blocks(world, TileCollider) for each in block.entities.tolist()}
+    known = physics.colliders.solids
     solids = [known[each] for each in (moves.fresh | moves.teleported) & known.keys()]
     scenery = {each.entity for each in solids if each.is_scenery and each.collider.shape != "terrain"}
     movers = {each.owner for each in solids if tiles and each.is_mover}

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import rapier3d as rapier
 
-from vitrail.components.physics.backend import Collision, Kind, Stance, Step
+from vitrail.components.physics.backend import Collision, Stance, Step
 from vitrail.framework.math.vec3 import Vec3
 from vitrail.systems.physics.rapier.bodies import RapierBodies
 from vitrail.systems.physics.rapier.colliders import RapierColliders
@@ -23,10 +23,9 @@ _POSE = np.array([6, 7, 8, 2, 3, 4, 5])  # a serialised one has two words of hea
 
 class RapierBackend:
     def __init__(self) -> None:
-        kinds: dict[int, Kind] = {}
         self._world, self._seams = world, seams = RapierWorld(), Seams()
-        self.colliders = RapierColliders(world, seams, kinds)
-        self.bodies = RapierBodies(world, self.colliders, kinds)
+        self.colliders = RapierColliders(world, seams)
+        self.bodies = RapierBodies(world, self.colliders)
         self.joints, self.queries = RapierJoints(world, self.bodies), RapierQueries(world)
         self._hooks = ContactHooks(seams, world.by_handle)
         self._gravity: Vec3 | None = None

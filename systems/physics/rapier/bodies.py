@@ -35,8 +35,8 @@ _SLEEP_SPEED, _LEAST_SLEEP_SPEED = 0.002, 1e-5
 
 
 class RapierBodies:
-    def __init__(self, world: RapierWorld, colliders: RapierColliders, kinds: dict[int, Kind]) -> None:
-        self._world, self._live, self._colliders, self.kinds = world, world.bodies, colliders, kinds
+    def __init__(self, world: RapierWorld, colliders: RapierColliders) -> None:
+        self._world, self._live, self._colliders, self.kinds = world, world.bodies, colliders, world.kinds
         self.dynamic: dict[int, int] = {}  # entities, by the indices of their handles
         self.motors: set[int] = set()  # those that a joint drives, and so must never sleep
         self.steered: list[int] = []  # this and the next are emptied by each step

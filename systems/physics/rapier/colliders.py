@@ -4,19 +4,19 @@ from typing import Any
 
 import rapier3d as rapier
 
-from vitrail.components.physics.backend import Kind, Pose, Solid
+from vitrail.components.physics.backend import Pose, Solid
 from vitrail.components.physics.collider import Collider
 from vitrail.framework.math.matrices import Floats
 from vitrail.framework.math.vec3 import Vec3
 from vitrail.systems.physics.rapier.seams import Seams
 from vitrail.systems.physics.rapier.shapes import shape_of
-from vitrail.systems.physics.rapier.values import QUERY_BIT, groups, isometry, pose_of, shifted, vec
-from vitrail.systems.physics.rapier.world import Part, RapierWorld
+from vitrail.systems.physics.rapier.values import groups, isometry, pose_of, shifted, vec
+from vitrail.systems.physics.rapier.world import QUERY_LAYER, Part, RapierWorld
 
 
 class RapierColliders:
-    def __init__(self, world: RapierWorld, seams: Seams, kinds: dict[int, Kind]) -> None:
-        self._world, self._seams, self._kinds = world, seams, kinds
+    def __init__(self, world: RapierWorld, seams: Seams) -> None:
+        self._world, self._seams = world, seams
         self.solids: dict[int, Solid] = {}
         self.removed: list[Any] = []  # the handles that have gone since the last step
         self.unweighed: dict[int, None] = {}  # the bodies whose colliders have changed
@@ -29,13 +29,13 @@ class RapierColliders:
         if entity not in self.solids:
             builder = rapier.Collider.ball(1).active_events(rapier.ActiveEvents.COLLISION_EVENTS)
             handle = world.raw.add_collider(builder, world.handles.get(owner))
-            self.solids[entity] = solid = Solid(entity, owner, self._kinds.get(owner, "static"), collider)
+            self.solids[entity] = solid = Solid(entity, owner, world.kinds.get(owner, "static"), collider)
             world.parts[entity] = world.by_handle[handle] = Part(solid, handle, world.raw.colliders[handle])
         part = world.parts[entity]
         part.solid.collider, part.solid.scale, live = collider, (), part.live
         live.is_sensor, live.friction, live.restitution = collider.trigger, collider.friction, collider.bounce
         live.restitution_combine_rule = rapier.CoefficientCombineRule.MAX  # so a ball bounces on any floor
-        live.collision_groups = groups(1 << collider.layer, collider.collides_with, QUERY_BIT)
+        live.collision_groups = groups(collider.layer, collider.collides_with | {QUERY_LAYER})
         self.choose_hooks(part)
         types = rapier.ActiveCollisionTypes
         live.active_collision_types = (

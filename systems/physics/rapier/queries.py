@@ -1,5 +1,6 @@
 """A game's own rays and shapes, tried in rapier's world."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,17 +15,8 @@ from vitrail.framework.math.ray import Hit
 from vitrail.framework.math.vec3 import Vec3, VectorLike
 from vitrail.systems.physics.rapier.shapes import shape_of
 from vitrail.systems.physics.rapier.sweeper import RapierSweeper, queries_of, stand_in
-from vitrail.systems.physics.rapier.values import (
-    QUERY_BIT,
-    groups,
-    grown,
-    isometry,
-    pose_of,
-    ray,
-    shifted,
-    vec,
-)
-from vitrail.systems.physics.rapier.world import RapierWorld
+from vitrail.systems.physics.rapier.values import groups, grown, isometry, pose_of, ray, shifted, vec
+from vitrail.systems.physics.rapier.world import QUERY_LAYER, RapierWorld
 
 _LARGE_HULL = 20.0  # metres. rapier searches for where a ray meets a hull, and errs more on a large one
 _LARGE = 64.0  # metres. A sweep against a smaller shape needs no second look
@@ -34,6 +26,7 @@ _MOST_ERROR = 2.0  # metres, in a sweep against the largest shapes
 class RapierQueries:
     def __init__(self, world: RapierWorld) -> None:
         self._world = world
+        self.probe, self.sweeper = partial(RapierProbe, world), partial(RapierSweeper, world)
 
     def ray(self, start: Vec3, way: Vec3, reach: float, among: Filter) -> Hit | None:
         world = self._world
@@ -56,19 +49,11 @@ class RapierQueries:
         near = self._world.parts_in(bounds, rapier.QueryFilter.new().exclude_fixed())
         return {each.solid.owner for each in near if each.solid.is_mover}
 
-    def probe(self, collider: Collider, scale: VectorLike) -> "RapierProbe":
-        self._world.queries()  # so that the poses of colliders are current too
-        return RapierProbe(self._world, shape_of(collider, scale))
-
-    def sweeper(
-        self, entity: int, origin: Vec3, body_pose: Pose, reach: float, max_slope: float, has_movers: bool
-    ) -> RapierSweeper:
-        return RapierSweeper(self._world, entity, origin, body_pose, reach, max_slope, has_movers)
-
 
 class RapierProbe:
-    def __init__(self, world: RapierWorld, shape: Any) -> None:
-        self._world, self._shape = world, shape
+    def __init__(self, world: RapierWorld, collider: Collider, scale: VectorLike) -> None:
+        self._world, self._shape = world, shape_of(collider, scale)
+        world.queries()  # so that the poses of colliders are current too
 
     def cast(self, pose: Pose, way: Vec3, reach: float, among: Filter) -> Hit | None:
         """Where it ends beside a large shape, its last part is done again on stand-ins."""
@@ -108,7 +93,7 @@ def _filter(world: RapierWorld, among: Filter) -> Any:
     if among.met_by:
         chosen = world.met_by(world.parts[among.met_by])
     else:
-        chosen = rapier.QueryFilter.new().groups(groups(QUERY_BIT, among.layers))
+        chosen = rapier.QueryFilter.new().groups(groups(QUERY_LAYER, among.layers))
         chosen = chosen if among.triggers else chosen.exclude_sensors()
     if (accepts := among.accepts) is None:
         return chosen

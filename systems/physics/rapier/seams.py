@@ -28,7 +28,6 @@ class Seams:
     def __init__(self) -> None:
         self._world = RapierWorld()
         self._copies: dict[Any, Any] = {}  # a handle in the second world, by the real one
-        self._meshes: set[Any] = set()  # the real handles of those that are meshes
         self.stale: set[int] = set()  # the colliders of bodies whose contacts must be found afresh
         self.unsealed: set[int] = set()  # the colliders whose seams are out of date
 
@@ -56,13 +55,11 @@ class Seams:
             part.live.active_hooks = rapier.ActiveHooks.MODIFY_SOLVER_CONTACTS
         copy, live = self._world.raw.colliders[self._copies[part.handle]], part.live
         copy.position, copy.collision_groups = live.position, live.collision_groups
-        (self._meshes.add if part.solid.collider.shape == "mesh" else self._meshes.discard)(part.handle)
         hull = live.shape.as_convex_polyhedron()  # rapier's queries are exact on triangles, and not on hulls
         copy.shape = live.shape if hull is None else rapier.SharedShape.trimesh(*hull.to_trimesh())
 
     def drop(self, part: Part) -> None:
         if part in self:
-            self._meshes.discard(part.handle)
             self._world.raw.remove_collider(self._copies.pop(part.handle))
             part.live.active_hooks = rapier.ActiveHooks.empty()
 
@@ -77,12 +74,12 @@ class Seams:
         if not contacts:
             return
         is_first = first.handle in self._copies
-        scenery, mover, sign = (first.handle, second, 1.0) if is_first else (second.handle, first, -1.0)
-        others = rapier.QueryFilter.new().exclude_collider(self._copies[scenery])
+        scenery, mover, sign = (first, second, 1.0) if is_first else (second, first, -1.0)
+        others = rapier.QueryFilter.new().exclude_collider(self._copies[scenery.handle])
         queries = self._world.raw.query_pipeline
         points = [each.point if is_first else each.point2 for each in contacts]
         # A mesh's own triangles have seams too. rapier smooths those, but for a few that stop a body dead.
-        is_suspect = scenery in self._meshes and -0.9 < context.normal.y * sign < 0.1
+        is_suspect = scenery.solid.collider.shape == "mesh" and -0.9 < context.normal.y * sign < 0.1
         if not is_suspect and not all(queries.project_point(p, True, others, 2 * FLUSH) for p in points):
             return  # most contacts end here, since they are not where two colliders meet
 

@@ -5,10 +5,7 @@ from typing import Any
 
 import rapier3d as rapier
 
-from vitrail.components.physics.collider import LAST_LAYER
 from vitrail.framework.math.vec3 import Vec3
-
-QUERY_BIT = 1 << (LAST_LAYER + 1)
 
 
 def isometry(pose: Iterable[float]) -> Any:
@@ -33,9 +30,8 @@ def grown(bounds: Any, margin: float) -> Any:
     return rapier.Aabb((a - margin, b - margin, c - margin), (x + margin, y + margin, z + margin))
 
 
-def groups(memberships: int, layers: Iterable[int], extra: int = 0) -> Any:
-    met = sum(map((1).__lshift__, layers)) | extra
-    return rapier.InteractionGroups(rapier.Group(memberships), rapier.Group(met))
+def groups(layer: int, met: Iterable[int]) -> Any:
+    return rapier.InteractionGroups(rapier.Group(1 << layer), rapier.Group(sum(map((1).__lshift__, met))))
 
 
 def ray(origin: Iterable[float], direction: Iterable[float]) -> Any:

@@ -8,9 +8,11 @@ from typing import Any
 
 import rapier3d as rapier
 
-from vitrail.components.physics.backend import Solid
+from vitrail.components.physics.backend import Kind, Solid
+from vitrail.components.physics.collider import LAST_LAYER
 from vitrail.framework.reflection.registry import register_type
 
+QUERY_LAYER = LAST_LAYER + 1  # every collider meets it, so that a query sees them all
 _FASTEST = 1e13  # more than a RigidBody accepts. rapier's own cap is 400 m/s
 _ENTITY = attrgetter("solid.entity")
 _worlds: "weakref.WeakSet[RapierWorld]" = weakref.WeakSet()
@@ -38,6 +40,7 @@ class RapierWorld:
         self.ground = self.raw.add_body(rapier.RigidBody.fixed())  # for joints that have no other body
         self.bodies: dict[int, Any] = {}
         self.handles: dict[int, Any] = {}  # of the bodies
+        self.kinds: dict[int, Kind] = {}
         self.parts: dict[int, Part] = {}
         self.by_handle: dict[Any, Part] = {}  # a removed one stays until its last events are read
         self.is_stale = False  # something has moved since queries last caught up

@@ -3,7 +3,22 @@
 import subprocess
 import sys
 
-from vitrail import RigidBody, Transform, save_scene
+import pytest
+from bodies import ball, slab, walker
+
+from vitrail import (
+    App,
+    Collider,
+    FirstPersonController,
+    FollowController,
+    RigidBody,
+    Transform,
+    VitrailError,
+    overlap,
+    raycast,
+    save_scene,
+    shape_cast,
+)
 
 GAME = """
 import sys
@@ -55,3 +70,25 @@ def test_a_game_with_no_physics_runs_and_physics_is_refused(world, tmp_path):
     )
 
     assert done.returncode == 0, done.stderr
+
+
+def test_an_app_without_physics_moves_nothing_and_refuses_queries():
+    with App(backend="none", without={"physics"}) as app:
+        world = app.world
+        slab(world, (0, 0, 4), (9, 9, 1))
+        entity, place, _ = ball(world, (0, 0, 0))
+        world.spawn(eye := Transform(), FollowController(entity, 6))
+        hero, feet, character = walker(world, (20, 0, 0))
+        world.spawn(Transform(), FirstPersonController(speed=3), parent=hero)
+        app.input.press("w")
+        app.step(5)
+
+        assert place.position == (0, 0, 0) and eye.position == (0, 1, 6)
+        assert feet.position == (20, 0, 0) and character.velocity == (0, 0, -3)
+        for query, arguments in {
+            raycast: ((0, 0, 0), (0, 0, 1)),
+            shape_cast: (Collider.box(), (0, 0, 0), (0, 0, 1)),
+            overlap: (Collider.box(), (0, 0, 0)),
+        }.items():
+            with pytest.raises(VitrailError, match=f"{query.__name__}.*needs the built-in physics"):
+                query(world, *arguments)
