@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, get_args
 
 from vitrail.framework.ecs.esper_world import Processor
-from vitrail.framework.ecs.ordering import in_order
 from vitrail.framework.errors import ArgumentError, MissingError, suggest
 from vitrail.framework.reflection.registry import Transient
 
@@ -107,14 +106,46 @@ class Schedule:
 def _sorted(entries: list[Entry], stage: Stage) -> list[Entry]:
     own = [each for each in entries if each.stage == stage]
     own.sort(key=lambda each: (GAME in each.after) - (GAME in each.before))
-    if not any(each.targets for each in own):
-        return [each for each in own if each.system is not None]
+    ordered = _in_order(own) if any(each.targets for each in own) else own
+    return [each for each in ordered if each.system is not None]
 
-    def meant(entry: Entry, targets: tuple[object, ...]) -> list[Entry]:
-        return [each for target in targets for each in own if each.is_meant_by(target)]
 
-    after, before = {e: meant(e, e.after) for e in own}, {e: meant(e, e.before) for e in own}
-    return [each for each in in_order(own, after, before) if each.system is not None]
+def _in_order(systems: list[Entry]) -> list[Entry]:
+    """They keep their order, but for those that ask otherwise, so that adding one never moves the others.
+
+    One that must run after another waits until just after it. One that must run before another is pulled
+    forward to just before it.
+    """
+
+    def meant(targets: tuple[object, ...]) -> list[Entry]:
+        return [each for target in targets for each in systems if each.is_meant_by(target)]
+
+    after, before = {e: meant(e.after) for e in systems}, {e: meant(e.before) for e in systems}
+    earlier = {
+        each: [*after[each], *(other for other in systems if each in before[other])] for each in systems
+    }
+    placed: dict[Entry, None] = {}
+    waiting: list[Entry] = []
+
+    def place(system: Entry, later: list[Entry]) -> None:
+        if system in later:
+            cycle = [system, *reversed(later[later.index(system) :])]
+            raise ArgumentError(
+                f"The order of systems has a cycle: {' before '.join(each.name for each in cycle)}. "
+                "Drop one of their `before` or `after`."
+            )
+        if system not in placed:
+            for each in earlier[system]:
+                place(each, [*later, system])
+            placed[system] = None
+
+    for system in systems:
+        waiting.append(system)
+        while ready := [each for each in waiting if each not in placed and placed.keys() >= set(after[each])]:
+            place(ready[0], [])
+    for system in waiting:
+        place(system, [])
+    return list(placed)
 
 
 def _check_stages(entries: list[Entry]) -> None:
