@@ -12,7 +12,7 @@ import threading
 import warnings
 import weakref
 from collections import deque
-from collections.abc import Callable, Collection, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -39,9 +39,10 @@ def is_our_file(file: object) -> bool:
 
 
 class Caller(NamedTuple):
-    """A line of a user's code. One that was typed at a prompt has no file."""
+    """A line of a user's code. One that was typed is in "prompt", in the working directory."""
 
-    module: Mapping[str, Any]
+    filename: str
+    module: str
     line: int
 
     @staticmethod
@@ -50,11 +51,13 @@ class Caller(NamedTuple):
         frame = inspect.currentframe()
         while frame is not None and is_our_file(frame.f_globals.get("__file__")):
             frame = frame.f_back
-        return Caller({}, 0) if frame is None else Caller(frame.f_globals, frame.f_lineno)
+        names, line = (frame.f_globals, frame.f_lineno) if frame else ({}, 0)
+        file = os.path.abspath(names.get("__file__") or "prompt")  # noqa: PTH100  (a Path is slow to make)
+        return Caller(file, str(names.get("__name__")), line)
 
     @property
     def file(self) -> Path:
-        return Path(self.module.get("__file__") or "prompt").absolute()
+        return Path(self.filename)
 
 
 class AssetStore:
@@ -104,11 +107,11 @@ class AssetStore:
 
     def _callers_root(self) -> tuple[Path, ...]:
         """The calling file's folder, and those above it up to where it was imported from."""
-        caller = Caller.nearest()
-        depth = str(caller.module.get("__name__")).count(".") + 1 + ((file := caller.file).stem == "__init__")
+        file, name, _ = Caller.nearest()
+        depth = name.count(".") + 1 + file.endswith(("__init__.py", "__init__.pyc"))
         # One file may be run as a script, and also imported as a part of a package.
-        if len(root := self.roots.get(str(file), ())) != depth:
-            root = self.roots[str(file)] = file.parents[:depth]
+        if len(root := self.roots.get(file, ())) != depth:
+            root = self.roots[file] = Path(file).parents[:depth]
         return root
 
     def load(self, context: LoadContext, read: Callable[..., T], *options: Hashable) -> T:
@@ -214,7 +217,7 @@ _lasting = AssetStore()
 _scopes: list[AssetScope] = []
 # They span the stores, so that an App waits for a `preload` that began before it.
 _locks: "weakref.WeakValueDictionary[Hashable, Any]" = weakref.WeakValueDictionary()
-_guard = threading.Lock()
+_guard = threading.RLock()  # the collector may close an App while it is held
 
 
 def current_store() -> AssetStore:

@@ -72,7 +72,8 @@ def test_a_frozen_starter_is_fit_to_give_to_a_player(tmp_path, request):
 
     assert "secrets.toml" in said.partition("leaves these out")[2] and not (tmp_path / "maker").exists()
     names = " ".join(each.name for each in built.rglob("*"))
-    assert not [each for each in ("secrets", "slimgui", "geos", "readline", "libstdc++") if each in names]
+    unwanted = "secrets", "slimgui", "geos", "readline", "libstdc++", "watchfiles"
+    assert not [each for each in unwanted if each in names]
     notices = (built / "THIRD-PARTY-NOTICES.txt").read_text("utf-8")
     assert all(each in notices for each in ("\nnumpy ", "\nfont-roboto ", "\nrapier3d ", "Open Font License"))
 
