@@ -12,11 +12,9 @@ from vitrail.framework.formats.maps.blueprint import (
     Pair,
     Pixels,
     Side,
-    converted,
     named_image,
-    read_text_file,
+    read_tree,
 )
-from vitrail.framework.formats.stored import parse_json
 from vitrail.framework.formats.textures import texture_file
 from vitrail.framework.graphics.aseprite.document import Document
 from vitrail.framework.graphics.aseprite.sheet import frame_rects
@@ -110,7 +108,7 @@ def read_aseprite(context: LoadContext, pixels_per_unit: float | None, pivot: Pa
 
 def _exported(context: LoadContext) -> tuple[_File, list[str]]:
     """The JSON file, and the names of what it has that is not read."""
-    file = converted(parse_json(read_text_file(context, context.path)), _File)
+    file = read_tree(context, context.path, _File)
     unread = {"slices": file.meta.slices, "user data": any(each.data for each in file.meta.frameTags)}
     return file, [name for name, is_there in unread.items() if is_there]
 

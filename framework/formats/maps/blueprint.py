@@ -1,6 +1,6 @@
 """A map as its file describes it, in units and with Y up, and what its readers share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeVar
@@ -11,6 +11,7 @@ from msgspec import Meta
 from vitrail.framework.animation.timeline import NO_TIMELINE, Timeline
 from vitrail.framework.files import file_stamp
 from vitrail.framework.formats.blueprint import within_limit
+from vitrail.framework.formats.stored import parse_json
 from vitrail.framework.formats.textures import texture_file
 from vitrail.framework.graphics.aseprite.document import canvas_size, is_aseprite
 from vitrail.framework.graphics.atlas import Atlas
@@ -104,10 +105,16 @@ class Budget:
         self._objects = within_limit(self._objects + objects, "or more objects", MAX_OBJECTS)
 
 
-def read_text_file(context: LoadContext, path: Path) -> bytes:
-    if (file_stamp(path) or (0, 0))[1] > MAX_FILE_BYTES:
-        raise ValueError(f"{path.name} is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-    return context.read(path)
+def read_tree(
+    context: LoadContext, path: Path, kind: type[T], parse: Callable[[bytes], Any] = parse_json
+) -> T:
+    """The map's own file, or one that it needs, which a fault then names."""
+    try:
+        if (file_stamp(path) or (0, 0))[1] > MAX_FILE_BYTES:
+            raise ValueError(f"{path.name} is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+        return converted(parse(context.read(path)), kind)
+    except ValueError as error:
+        raise error if path == context.path else ValueError(f"it needs {path.name}, and {error}") from None
 
 
 def converted(tree: Any, kind: type[T]) -> T:

@@ -22,11 +22,10 @@ from vitrail.framework.formats.maps.blueprint import (
     cut,
     named_file,
     named_image,
-    read_text_file,
+    read_tree,
     warn_of,
     within_depth,
 )
-from vitrail.framework.formats.stored import parse_json
 from vitrail.framework.graphics.atlas import Atlas
 from vitrail.framework.graphics.sampler import Filter
 from vitrail.framework.loading import LoadContext
@@ -40,7 +39,7 @@ _ICONS = 32 * 64  # in the tileset that is built into LDtk
 
 
 def read_ldtk(context: LoadContext, filter: Filter) -> MapBlueprint:
-    project = converted(parse_json(read_text_file(context, context.path)), ldtk.Project)
+    project = read_tree(context, context.path, ldtk.Project)
     worlds, reader = project.worlds or [project], _Reader(context, project, filter)
     within_limit(sum(len(each.levels) for each in worlds), "levels", 10_000)
     levels: list[Level] = []
@@ -102,11 +101,9 @@ class _Reader:
     def level(self, own: ldtk.Level) -> Level:
         context, unit = self._context, self._unit
         if own.layerInstances is None and own.externalRelPath:
-            path = named_file(context, own.externalRelPath, context.path.parent)
-            try:
-                own = converted(parse_json(read_text_file(context, path)), ldtk.Level)
-            except ValueError as error:
-                raise ValueError(f"it needs {path.name}, and {error}") from None
+            own = read_tree(
+                context, named_file(context, own.externalRelPath, context.path.parent), ldtk.Level
+            )
         listed, size = own.layerInstances or [], (own.pxWid / unit, own.pxHei / unit)
         within_limit(len(listed) + 1, "layers", MAX_LAYERS)
         middle = size[0] / 2, -size[1] / 2

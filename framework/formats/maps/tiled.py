@@ -54,7 +54,7 @@ _MODES: dict[str, BlendMode] = {
 
 
 def read_tiled(context: LoadContext, filter: Filter) -> MapBlueprint:
-    tree = tiled.read_tree(context, context.path)
+    tree = tiled.read_file(context, context.path, object)
     if isinstance(tree, dict) and tree.get("type", "map") != "map":
         raise ValueError(f"it is not a map, but a {str(tree['type'])[:40]}")
     whole = converted(tree, tiled.Map)
@@ -212,7 +212,7 @@ class _Reader:
         return converted(usual | tree | {"properties": properties}, tiled.Object)
 
     def _template(self, path: Path) -> dict[str, Any]:
-        template = converted(tiled.read_tree(self._context, path), tiled.Template)
+        template = tiled.read_file(self._context, path, tiled.Template)
         if template.tileset is None or not (gid := converted(template.object, tiled.Object).gid):
             return template.object
         first = self._tiles.first_of(named_file(self._context, template.tileset.source, path.parent))

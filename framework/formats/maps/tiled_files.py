@@ -10,13 +10,7 @@ import numpy as np
 from msgspec import Meta, Struct, field
 from numpy.typing import NDArray
 
-from vitrail.framework.formats.maps.blueprint import (
-    Count,
-    Pixels,
-    Share,
-    Side,
-    read_text_file,
-)
+from vitrail.framework.formats.maps.blueprint import Count, Pixels, Share, Side, T, read_tree
 from vitrail.framework.formats.maps.tiled_xml import parse_xml
 from vitrail.framework.formats.stored import parse_json
 from vitrail.framework.loading import LoadContext
@@ -172,12 +166,9 @@ class Map(Described):
     layers: list[Layer] = []
 
 
-def read_tree(context: LoadContext, path: Path) -> Any:
-    parse = parse_xml if path.suffix.lower() in (".tmx", ".tsx", ".tx", ".xml") else parse_json
-    try:
-        return parse(read_text_file(context, path))
-    except ValueError as error:
-        raise error if path == context.path else ValueError(f"it needs {path.name}, and {error}") from None
+def read_file(context: LoadContext, path: Path, kind: type[T]) -> T:
+    is_xml = path.suffix.lower() in (".tmx", ".tsx", ".tx", ".xml")
+    return read_tree(context, path, kind, parse_xml if is_xml else parse_json)
 
 
 def color_of(text: str) -> Color:

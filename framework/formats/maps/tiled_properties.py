@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 from vitrail.framework.formats.blueprint import within_limit
 from vitrail.framework.formats.maps import tiled_files as tiled
-from vitrail.framework.formats.maps.blueprint import T, converted, within_depth
+from vitrail.framework.formats.maps.blueprint import converted, within_depth
 from vitrail.framework.loading import LoadContext
 
 _TYPES: dict[str, type] = {"int": int, "object": int, "float": float, "bool": bool}
@@ -33,6 +33,13 @@ class _ObjectType(Struct):
 
     name: str
     properties: list[tiled.Property] = []
+
+
+class _ObjectTypes(Struct):
+    objecttypes: list[_ObjectType] = []
+
+
+_OBJECT_TYPES: Any = _ObjectTypes | list[_ObjectType]  # as XML, and as JSON
 
 
 class _Project(Struct):
@@ -112,9 +119,9 @@ def _members_of_classes(context: LoadContext) -> dict[str, dict[str, tiled.Prope
     (project, folder), classes = found, {}
     # Tiled itself opens a project whose file of object types is gone.
     if project.objectTypesFile and os.path.isfile(path := folder / project.objectTypesFile):  # noqa: PTH113
-        tree = tiled.read_tree(context, path.resolve())
-        listed = tree.get("objecttypes", []) if isinstance(tree, dict) else tree
-        classes = {each.name: each.properties for each in _checked(listed, list[_ObjectType], path)}
+        types = tiled.read_file(context, path.resolve(), _OBJECT_TYPES)
+        listed = types.objecttypes if isinstance(types, _ObjectTypes) else types
+        classes = {each.name: each.properties for each in listed}
     for own in (each for each in project.propertyTypes if each.type == "class"):
         classes[own.name] = [tiled.Property(m.name, m.type, m.value, m.propertytype) for m in own.members]
     return {name: {each.name: each for each in members} for name, members in classes.items() if name}
@@ -125,15 +132,8 @@ def _project(context: LoadContext) -> tuple[_Project, Path] | None:
     path, beside = context.path.resolve(), None
     for folder in path.parents:
         for file in sorted(folder.glob("*.tiled-project")) if os.access(folder, os.R_OK) else ():
-            project = _checked(tiled.read_tree(context, file), _Project, file)
+            project = tiled.read_file(context, file, _Project)
             if any(path.is_relative_to(os.path.normpath(folder / each)) for each in project.folders or ["."]):
                 return project, folder
             beside = beside or ((project, folder) if folder == path.parent else None)
     return beside
-
-
-def _checked(tree: Any, kind: type[T], path: Path) -> T:
-    try:
-        return converted(tree, kind)
-    except ValueError as error:
-        raise ValueError(f"it needs {path.name}, in which: {error}") from None

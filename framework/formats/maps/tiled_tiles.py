@@ -74,7 +74,7 @@ class Tiles:
         if path not in self._firsts or first is not None:
             self._firsts[path] = max(self._pictures, default=-1) + 1 if first is None else first
             if path not in self._files:
-                self._files[path] = converted(tiled.read_tree(self._context, path), tiled.Tileset)
+                self._files[path] = tiled.read_file(self._context, path, tiled.Tileset)
             self._add(self._files[path], path.parent, self._firsts[path])
         return self._firsts[path]
 
