@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vitrail.components.command_buffer import Attached, CommandBuffer, with_buffers
-from vitrail.components.effects import Effect, ImageEffect, SceneEffect
+from vitrail.components.effects import Effect, SceneEffect
 from vitrail.components.layers import ALL_LAYERS, layer_set
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
@@ -20,8 +20,9 @@ from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.math.color import ColorLike
 from vitrail.framework.math.rect import viewport_fractions
 from vitrail.framework.reflection.data import field_data
+from vitrail.framework.reflection.fields import Range
 from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT, register_type
-from vitrail.framework.settings import AnyColor, Settings, a, between, one_of, optional, settings
+from vitrail.framework.settings import AnyColor, Settings, a, one_of, optional, settings
 
 ClearMode: TypeAlias = Literal["skybox", "color", "depth", "nothing"]
 CameraEvent: TypeAlias = Literal[
@@ -66,7 +67,7 @@ def _effects(name: str, value: Any) -> Effects:
             raise ArgumentError(
                 f"{type(each).__name__}.jitter must be a method. Give that field another name."
             )
-        if not isinstance(each, ImageEffect | SceneEffect) and type(each).render is Effect.render:
+        if not isinstance(each, SceneEffect) and type(each).render is Effect.render:
             raise ArgumentError(
                 f"The effect {type(each).__name__} needs a method render(self, context, source, target)."
             )
@@ -114,7 +115,7 @@ class Camera(Settings):
     least its `height` if the picture is large enough, and moves by whole pixels.
     """
 
-    fov: Annotated[float, between(0.001, 179.9)] = 60.0
+    fov: Annotated[float, Range(0.001, 179.9)] = 60.0
     near: Annotated[float, checks.number] = 0.1
     far: Annotated[float, checks.number] = 1000.0
     _: KW_ONLY
@@ -130,7 +131,7 @@ class Camera(Settings):
     projection: Annotated[ArrayLike | None, optional(_projection)] = _rare(None)
     jitter: Annotated[Sequence[float], lambda name, value: checks.numbers(name, value, 2)] = _rare((0.0, 0.0))
     clip_plane: Annotated[Sequence[float] | None, optional(_plane)] = _rare(None)
-    render_scale: Annotated[float, between(0.05, 4)] = _rare(1.0)
+    render_scale: Annotated[float, Range(0.05, 4)] = _rare(1.0)
     pixels_per_unit: Annotated[float | None, optional(checks.positive)] = _rare(None)
     _buffers: Attached = field(default=Attached(), init=False, repr=False)
     _needs_transform = True

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from vitrail.components.recorder import Recorder
+from vitrail.components.render_commands import RenderCommands
 from vitrail.components.saved_commands import as_calls, record_calls
 from vitrail.framework import checks
 from vitrail.framework.errors import MissingError
@@ -14,27 +14,28 @@ from vitrail.framework.reflection.registry import register_type
 
 
 @register_type(name="CommandBuffer", role="part")
-class CommandBuffer(Recorder):
+class CommandBuffer(RenderCommands):
     """Commands recorded once, to run at a camera's or a light's event, or with `app.execute`.
 
     The buffers in `app.frame` are of this class too. Print one to read what it does.
     """
 
-    __slots__ = ("_commands", "_table", "camera", "name")
+    __slots__ = ("_table", "camera", "name", "recorded")
+    _internal = "recorded"  # the commands, with no draw tied to a table
 
     @checks.keywords
     def __init__(self, name: str = "commands") -> None:
         self.name = checks.instance("The name", name, str)
         self.camera: int | None = None  # in a frame's buffer, the camera's entity
-        self._commands: list[Any] = []
+        self.recorded: list[Any] = []
         self._table: InstanceTable | None = None  # in a frame's buffer, until its draws are tied to it
 
     @property
     def commands(self) -> tuple[Command | Request, ...]:
         if (table := self._table) is not None:
-            tied = [each.reading(table) if isinstance(each, DrawMesh) else each for each in self._commands]
-            self._commands, self._table = tied, None
-        return tuple(self._commands)
+            tied = [each.reading(table) if isinstance(each, DrawMesh) else each for each in self.recorded]
+            self.recorded, self._table = tied, None
+        return tuple(self.recorded)
 
     @property
     def draws(self) -> list[DrawMesh]:
@@ -43,10 +44,10 @@ class CommandBuffer(Recorder):
 
     def reset(self) -> None:
         """Forget every command, to record anew."""
-        self._commands = []
+        self.recorded = []
 
     def _save_(self) -> dict[str, Any]:
-        return {"name": self.name, "commands": as_calls(self._commands)}
+        return {"name": self.name, "commands": as_calls(self.recorded)}
 
     @staticmethod
     def _load_(name: str = "commands", commands: Any = ()) -> "CommandBuffer":
@@ -54,17 +55,17 @@ class CommandBuffer(Recorder):
         return buffer
 
     def _submit(self, request: Request) -> None:
-        self._commands.append(request)
+        self.recorded.append(request)
 
-    def _where(self, command: str) -> str:
-        return f"In the buffer {self.name!r}, command {len(self._commands) + 1} ({command})"
+    def where(self, command: str) -> str:
+        return f"In the buffer {self.name!r}, command {len(self.recorded) + 1} ({command})"
 
     def __repr__(self) -> str:
-        return f"<CommandBuffer {self.name!r}, {len(self._commands)} commands>"
+        return f"<CommandBuffer {self.name!r}, {len(self.recorded)} commands>"
 
     def __str__(self) -> str:
         lines, depth = [f"{self.name}:"], 1
-        for command in self._commands:
+        for command in self.recorded:
             if isinstance(command, EndGroup):
                 depth -= 1
             else:
@@ -80,7 +81,7 @@ def frame_buffer(
     buffer, put = object.__new__(CommandBuffer), object.__setattr__
     put(buffer, "name", name)
     put(buffer, "camera", camera)
-    put(buffer, "_commands", commands)
+    put(buffer, "recorded", commands)
     put(buffer, "_table", table)
     return buffer
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from vitrail.components.recorder import Recorder
+from vitrail.components.render_commands import RenderCommands
 from vitrail.framework import checks
 from vitrail.framework.graphics import requests
 from vitrail.framework.graphics.commands import BeginGroup, Clear, DrawMesh, EndGroup
@@ -71,7 +71,7 @@ def as_calls(commands: list[Any]) -> list[Any]:
     return open_groups[0]
 
 
-def record_calls(buffer: Recorder, commands: Any) -> None:
+def record_calls(buffer: RenderCommands, commands: Any) -> None:
     for command in commands:
         given = dict(checks.instance("Each command", command, dict))
         call = checks.option("call", given.pop("call", None), _CALLS)

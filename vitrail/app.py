@@ -219,7 +219,7 @@ class App(BaseApp):
     def execute(self, buffer: CommandBuffer) -> None:
         """Run a buffer now. It names its own target, and its camera if it draws meshes. Its globals last."""
         self._require_open()
-        self._renderer.execute(buffer, self._pipeline)
+        self._renderer.execute(buffer)
 
     def screenshot(self, path: PathLike | None = None) -> Pixels:
         """The last frame as sRGB bytes of shape (height, width, 4), top row first. A path also saves it."""

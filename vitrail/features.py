@@ -8,7 +8,6 @@ from vitrail.systems import (
     audio,
     bounce_light,
     controllers,
-    effects,
     lifetime,
     maps,
     navigation,
@@ -32,7 +31,6 @@ FEATURES = {
     "sprites": (sprites.install, ["sprites"]),
     "particles": (particles.install, ["particles"]),
     "audio": (audio.install, ["audio"]),
-    "effects": (effects.install, []),
     "bounce_light": (bounce_light.install, []),
 }
 

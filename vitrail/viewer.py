@@ -10,13 +10,13 @@ from vitrail.app import App, Quit
 from vitrail.components.animation.animator import Animator
 from vitrail.components.camera import Camera
 from vitrail.components.controllers import OrbitController
-from vitrail.components.effects import ToneMap
 from vitrail.components.environment import Environment, Screen
 from vitrail.components.light import Light
 from vitrail.components.text import Text
 from vitrail.components.transform import Transform
 from vitrail.framework.engine.world import World
 from vitrail.framework.graphics.texture import Texture
+from vitrail.systems.effects.color import ToneMap
 from vitrail.systems.models.model import Model
 
 _FOV = 35

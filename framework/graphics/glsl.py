@@ -21,6 +21,11 @@ LIBRARIES = {
     "lights": ("LightSample", "sun_count", "light_count", "get_light"),
     "depth": ("world_position",),
     "surroundings": ("surrounding_light",),
+    "samples": ("sample_count", "source_sample"),
+    "gbuffer": (
+        *("gbuffer_color", "gbuffer_normal", "gbuffer_material", "gbuffer_position", "gbuffer_ambient"),
+        *("eye_position", "eye_to_uv", "fog_clarity"),
+    ),
 }
 _SHADE = re.compile(r"\bvec3\s+shade\s*\([^(),]*\bSurface\b[^(),]*,[^(),]*\bLightSample\b[^(),]*\)")
 _NAME_IN_USE = re.compile(r"\bstruct\s+\w+\s*\{[^}]*\}|\.\w+|(\w+)")

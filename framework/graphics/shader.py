@@ -54,7 +54,7 @@ class Shader(checks.Guarded):
         "properties",
         "source",
     )
-    _internal = """fall_back fault is_stand_in kind margin mark_good of properties reads_lights
+    _internal = """fall_back fault has_file is_stand_in kind margin mark_good of properties reads_lights
         reload_if_changed source"""
     source: Source
     kind: ShaderKind
@@ -117,6 +117,10 @@ class Shader(checks.Guarded):
                 "`vec3 shade(Surface s, LightSample light)`, `vec4 effect(vec2 uv)` or `void main()`."
             )
         return "effect" if "effect" in source.functions else "surface"
+
+    @property
+    def has_file(self) -> bool:
+        return self._path is not None
 
     @property
     def margin(self) -> float:

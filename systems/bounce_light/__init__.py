@@ -15,9 +15,8 @@ from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.engine.app import BaseApp
 from vitrail.framework.errors import ArgumentError
 from vitrail.systems.render.record.encoder import Encoder
-from vitrail.systems.render.record.hooks import RenderHooks
 from vitrail.systems.render.record.state import IndirectLight
-from vitrail.systems.render.renderer import BetweenFrames
+from vitrail.systems.render.renderer import BetweenFrames, RenderHooks
 
 if TYPE_CHECKING:
     from vitrail.systems.bounce_light.updates import BounceLight

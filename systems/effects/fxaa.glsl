@@ -1,10 +1,9 @@
 // Finds the edge through a pixel, walks along it to both ends, and from where the pixel stands
 // between them estimates how much of it the other side covers.
-#include "../render/shaders/screen.glsl"
+const vec3 LUMINANCE = vec3(0.2126, 0.7152, 0.0722);
 
-#ifdef FRAGMENT
 float brightness(vec2 uv) {
-    return sqrt(dot(clamp(textureLod(source, uv, 0.0).rgb, 0.0, 1.0), VT_LUMINANCE));
+    return sqrt(dot(clamp(textureLod(source, uv, 0.0).rgb, 0.0, 1.0), LUMINANCE));
 }
 
 // The distance in pixels to the end of the edge, and how the brightness differs there.
@@ -18,13 +17,12 @@ vec2 edge_end(vec2 uv, vec2 along, vec2 across, float level, float contrast) {
     return vec2(walked - 0.5, change);
 }
 
-void main() {
-    vec2 uv = viewport_uv(), texel = source_texel(), right = vec2(texel.x, 0.0), down = vec2(0.0, texel.y);
-    vt_out = textureLod(source, uv, 0.0);
+vec4 effect(vec2 uv) {
+    vec2 texel = source_texel(), right = vec2(texel.x, 0.0), down = vec2(0.0, texel.y);
     float here = brightness(uv);
     vec4 around = vec4(brightness(uv - right), brightness(uv + right), brightness(uv - down), brightness(uv + down));
     vec4 gaps = abs(around - here);
-    if (max(max(gaps.x, gaps.y), max(gaps.z, gaps.w)) < 0.06) return;
+    if (max(max(gaps.x, gaps.y), max(gaps.z, gaps.w)) < 0.06) return textureLod(source, uv, 0.0);
 
     vec4 corners = vec4(brightness(uv - texel), brightness(uv + right - down), brightness(uv - right + down), brightness(uv + texel));
     float vertically = 2.0 * abs(around.z + around.w - 2.0 * here) + abs(corners.x + corners.z - 2.0 * around.x) + abs(corners.y + corners.w - 2.0 * around.y);
@@ -38,6 +36,5 @@ void main() {
     vec2 a = edge_end(uv, along, across, level, abs(other - here)), b = edge_end(uv, -along, across, level, abs(other - here));
     vec2 nearer = a.x < b.x ? a : b;
     float covered = (nearer.y < 0.0) != (here < level) ? 0.5 - nearer.x / (a.x + b.x) : 0.0;
-    vt_out = textureLod(source, uv + across * max(covered, 0.15 * float(a.x + b.x < 2.5)), 0.0);
+    return textureLod(source, uv + across * max(covered, 0.15 * float(a.x + b.x < 2.5)), 0.0);
 }
-#endif

@@ -1,16 +1,15 @@
 // The constants are the published ones: Stephen Hill's fit of the ACES transforms, Benjamin
 // Wrensch's fit of Troy Sobotka's AgX, and Khronos PBR Neutral.
-#include "../render/shaders/screen.glsl"
+#include <samples>
 
-#ifdef FRAGMENT
-#if defined(VT_ACES)
+#if defined(ACES)
 vec3 tone_map(vec3 color) {
     const mat3 into = mat3(0.59719, 0.07600, 0.02840, 0.35458, 0.90834, 0.13383, 0.04823, 0.01566, 0.83777);
     const mat3 back = mat3(1.60475, -0.10208, -0.00327, -0.53108, 1.10813, -0.07276, -0.07367, -0.00605, 1.07602);
     vec3 x = into * (color / 0.6);  // brightened, so that middle grey stays about where it was
     return back * ((x * (x + 0.0245786) - 0.000090537) / (x * (0.983729 * x + 0.4329510) + 0.238081));
 }
-#elif defined(VT_AGX)
+#elif defined(AGX)
 vec3 tone_map(vec3 color) {
     const mat3 inset = mat3(0.842479, 0.042328, 0.042376, 0.078434, 0.878469, 0.078434, 0.079224, 0.079166, 0.879143);
     const vec2 stops = vec2(-12.47393, 4.026069);
@@ -30,31 +29,10 @@ vec3 tone_map(vec3 color) {
 }
 #endif
 
-vec3 shown(vec3 light) {
-    return clamp(tone_map(max(light, 0.0)), 0.0, 1.0);
-}
-
-#ifdef VT_EACH_SAMPLE
 // A mean of bright and dark samples is still too bright for the screen, so the edge would be jagged again.
-// Each is mapped alone, with what the effects so far have done to the pixel: a gain, and some added light.
-uniform sampler2DMS u_scene;
-uniform ivec3 u_scene_place;  // of the viewport, and the number of samples
-uniform float u_gain;
-
-vec3 shown_smoothly(vec3 light) {
-    ivec2 pixel = ivec2(gl_FragCoord.xy - u_viewport.xy) + u_scene_place.xy;
-    vec3 mean = vec3(0.0), total = vec3(0.0);
-    for (int n = 0; n < u_scene_place.z; n++) mean += texelFetch(u_scene, pixel, n).rgb;
-    vec3 added = max(light - 1.002 * u_gain * mean / float(u_scene_place.z), 0.0);  // less a half float's rounding
-    for (int n = 0; n < u_scene_place.z; n++) total += shown(u_gain * texelFetch(u_scene, pixel, n).rgb + added);
-    return total / float(u_scene_place.z);
+// So each is mapped alone.
+vec4 effect(vec2 uv) {
+    vec3 total = vec3(0.0);
+    for (int n = 0; n < sample_count(); n++) total += clamp(tone_map(max(source_sample(n), 0.0)), 0.0, 1.0);
+    return vec4(total / float(sample_count()), texture(source, uv).a);
 }
-#else
-#define shown_smoothly shown
-#endif
-
-void main() {
-    vec4 texel = texture(source, viewport_uv());
-    vt_out = vec4(shown_smoothly(texel.rgb), texel.a);
-}
-#endif

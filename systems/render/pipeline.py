@@ -1,20 +1,35 @@
 """A pipeline: named passes that run in order for each camera."""
 
 from collections.abc import Callable, Mapping
-from typing import TypedDict, Unpack
+from typing import Annotated, TypedDict, Unpack
 
-from vitrail.components.camera import Camera
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError
-from vitrail.framework.graphics.requests import GetShadowMap, GetTemporary
+from vitrail.framework.reflection.fields import Range
 from vitrail.framework.reflection.registry import register_type
-from vitrail.systems.render.passes.effects import effects
+from vitrail.framework.settings import Settings, one_of, optional, settings
+from vitrail.systems.render.passes.effects import effects, screen_space
 from vitrail.systems.render.passes.opaque import gbuffer, lighting, opaque, skybox
-from vitrail.systems.render.passes.render_pass import Pass, Plan, plan_passes
-from vitrail.systems.render.passes.screen_space import screen_space
+from vitrail.systems.render.passes.render_pass import Pass, RenderPass
 from vitrail.systems.render.passes.shadows import shadows
 from vitrail.systems.render.passes.transparent import transparent
-from vitrail.systems.render.record.options import PipelineOptions, Transparency
+from vitrail.systems.render.record.pass_context import Transparency
+
+
+@settings
+class PipelineOptions(Settings):
+    """Each may be changed between frames.
+
+    `peel_layers` is how many transparent surfaces at a pixel "peeled" orders exactly.
+    `shadow_resolution` is the side of each light's map, which its cascades or faces share.
+    `shadow_distance` ends directional shadows that many metres from the camera; by default none end.
+    """
+
+    msaa: Annotated[int, one_of([1, 2, 4, 8, 16, 32])] = 4
+    transparency: Annotated[Transparency, one_of(Transparency)] = "sorted"
+    peel_layers: Annotated[int, Range(1, 16)] = 4
+    shadow_resolution: Annotated[int, one_of([256, 512, 1024, 2048, 4096, 8192])] = 2048
+    shadow_distance: Annotated[float | None, optional(checks.positive)] = None
 
 
 class _Options(TypedDict, total=False):
@@ -30,7 +45,7 @@ class Pipeline(PipelineOptions):
     A camera event such as `after_opaque` falls beside the pass of that name.
     """
 
-    __slots__ = ("_passes", "_planned")
+    __slots__ = ("_passes",)
 
     def __init__(
         self,
@@ -40,7 +55,6 @@ class Pipeline(PipelineOptions):
         **options: Unpack[_Options],
     ) -> None:
         self._passes: dict[str, Pass] = {}
-        self._planned: tuple[object, Plan] | None = None
         super().__init__(msaa, transparency, **options)
         for name, function in checks.instance("The passes", passes, Mapping).items():
             self._insert(len(self._passes), name, function)
@@ -48,7 +62,7 @@ class Pipeline(PipelineOptions):
     @property
     def passes(self) -> dict[str, Pass]:
         """A copy, in order. The built-in functions may be used in any pipeline."""
-        return dict(self._passes)
+        return {**self._passes}
 
     @checks.keywords
     def insert(
@@ -79,23 +93,22 @@ class Pipeline(PipelineOptions):
         entries.insert(index, (name, checks.instance("A pass", function, Callable)))
         self._passes = dict(entries)
 
-    def _plan(self, camera: Camera) -> Plan:
-        if camera.buffers.entries:
-            commands = (each for _, buffer in camera.buffers.entries for each in buffer._commands)
-            given = [each.name for each in commands if isinstance(each, GetTemporary | GetShadowMap)]
-            return plan_passes(self._passes, given)
-        if (
-            self._planned is None or self._planned[0] is not self._passes
-        ):  # each change makes a new dictionary
-            self._planned = self._passes, plan_passes(self._passes)
-        return self._planned[1]
-
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {', '.join(self._passes)}>"
 
 
-_FORWARD: dict[str, Pass] = {
-    each.__name__: each for each in (opaque, skybox, screen_space, transparent, effects)
+_CAMERA = "camera_color", "camera_depth"
+_SHADOWS = {"shadows": RenderPass(shadows, writes=["shadow_map"])}
+_DEFERRED = {
+    "gbuffer": RenderPass(gbuffer, writes=["gbuffer"]),
+    "lighting": RenderPass(lighting, reads=["gbuffer"], writes=_CAMERA),
+}
+_FORWARD = {
+    "opaque": RenderPass(opaque, writes=_CAMERA),
+    "skybox": RenderPass(skybox, reads=["camera_depth"], writes=["camera_color"]),
+    "screen_space": RenderPass(screen_space, writes=["camera_color"]),
+    "transparent": RenderPass(transparent, reads=["camera_depth"], writes=["camera_color"]),
+    "effects": RenderPass(effects, writes=["camera_color"]),
 }
 
 
@@ -108,7 +121,7 @@ class ForwardPipeline(Pipeline):
     def __init__(
         self, msaa: int = 4, transparency: Transparency = "sorted", **options: Unpack[_Options]
     ) -> None:
-        super().__init__({"shadows": shadows, **_FORWARD}, msaa, transparency, **options)
+        super().__init__(_SHADOWS | _FORWARD, msaa, transparency, **options)
 
 
 @register_type(role="runtime")
@@ -119,12 +132,7 @@ class DeferredPipeline(Pipeline):
 
     def __init__(self, transparency: Transparency = "sorted", **options: Unpack[_Options]) -> None:
         checks.known_keywords("DeferredPipeline()", options, ["transparency", *_Options.__annotations__])
-        super().__init__(
-            {"shadows": shadows, "gbuffer": gbuffer, "lighting": lighting, **_FORWARD},
-            1,
-            transparency,
-            **options,
-        )
+        super().__init__(_SHADOWS | _DEFERRED | _FORWARD, 1, transparency, **options)
 
     def __post_init__(self) -> None:
         if self.msaa != 1:

@@ -23,15 +23,14 @@ from vitrail.framework.graphics.device import Device
 from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.math.color import Color
 from vitrail.framework.reflection.registry import Transient, register_type
+from vitrail.systems.render.camera_renderer import CameraRenderer
 from vitrail.systems.render.passes.text import draw_texts
 from vitrail.systems.render.pipeline import Pipeline
 from vitrail.systems.render.record.cameras import CameraPlanner
 from vitrail.systems.render.record.encoder import Encoder, RenderTarget
-from vitrail.systems.render.record.hooks import RenderHooks
 from vitrail.systems.render.record.pass_context import PassContext
-from vitrail.systems.render.record.state import LastFrame, RenderState
+from vitrail.systems.render.record.state import IndirectLight, LastFrame, RenderState
 from vitrail.systems.render.record.surfaces import new_surface
-from vitrail.systems.render.recorder import CameraRecorder
 
 _TO_BLACK = Clear(Color("black"), 1.0)
 
@@ -44,16 +43,27 @@ class Frame:
     setup: CommandBuffer  # updates bounced light, and clears the screen
     buffers: list[CommandBuffer]  # one for each camera, in the order run
     overlay: CommandBuffer  # merges MSAA samples and draws text and the UI
+    _internal = "all_buffers"
 
     @property
-    def _all(self) -> list[CommandBuffer]:
+    def all_buffers(self) -> list[CommandBuffer]:
         return [self.setup, *self.buffers, self.overlay]
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self._all))
+        return "\n".join(map(str, self.all_buffers))
 
 
 OnTop: TypeAlias = Callable[[Encoder, RenderTexture, Frame], None]  # draws over a finished frame
+
+
+class RenderHooks(Transient):
+    """A resource, through which a feature records commands of its own before the cameras or after them."""
+
+    def __init__(self) -> None:
+        # Before any camera. It gives the same object for as long as its keywords and values last.
+        self.indirect_light: Callable[[Encoder], IndirectLight | None] | None = None
+        # What to draw over the finished cameras, while some entity has the component that is the key.
+        self.overlays: dict[type, Callable[[Encoder, RenderTexture], None]] = {}
 
 
 class BetweenFrames(Transient):
@@ -80,7 +90,7 @@ class Renderer:
         self._hooks.overlays[Text] = draw_texts
         self.screen: RenderTexture | None = None  # the last frame's picture
         self._planner = CameraPlanner(self.state)
-        self._recorders: dict[tuple[int, int | None], CameraRecorder] = {}
+        self._cameras: dict[Hashable, CameraRenderer] = {}
         self._on_screen: tuple[object, RenderTexture, RenderTarget] | None = None
         self._placeless: object = None  # the blocks with no Transform, when they were last looked at
         self._executed = 0
@@ -101,13 +111,14 @@ class Renderer:
             frame, screen = self._record(pipeline)
             state.scene.is_being_recorded = False
             for buffer in frame.setup, *frame.buffers, frame.overlay:
-                self.device.execute(buffer._commands if state.stopwatch is None else self._timed(buffer))
+                self.device.execute(buffer.recorded if state.stopwatch is None else self._timed(buffer))
             for draw in on_top:
                 draw(encoder := Encoder(state), screen, frame)
                 self.device.execute(encoder.commands)
         except BaseException:
             state.scene.is_being_recorded, state.has_failed = False, True
             state.shadow_maps.forget_contents()  # they were planned, and may not have been drawn
+            self.forget_commands()
             state.age_caches()
             raise
         self.screen, self._executed, state.has_failed = screen, 0, False
@@ -116,9 +127,9 @@ class Renderer:
         self.device.end_frame(screen)
         return frame
 
-    def execute(self, buffer: CommandBuffer, pipeline: Pipeline) -> None:
+    def execute(self, buffer: CommandBuffer) -> None:
         def record(encoder: Encoder) -> None:
-            context = PassContext(encoder, pipeline)
+            context = PassContext(encoder)
             context.execute(checks.instance("The buffer", buffer, CommandBuffer))
             for name in list(context.targets.temporaries):
                 context.targets.release_temporary(name)
@@ -134,11 +145,17 @@ class Renderer:
         state.begin()
         record(encoder := Encoder(state))
         self.device.execute(self._in_jobs(encoder.commands))
-        state.globals = encoder.globals.entries
+        state.globals = encoder.bindings.globals
         self._executed += 1
         if self._executed % 64 == 0:  # a program that only ever executes must not hoard what it drew
+            self.forget_commands()
             state.age_caches()
             self.device.end_frame(None)
+
+    def forget_commands(self) -> None:
+        """For when the code of passes has changed, or the cache may drop the textures that they drew into."""
+        for each in self._cameras.values():
+            each.recordings = {}
 
     def _in_jobs(self, commands: list[Command]) -> Iterator[Command]:
         depth = 0
@@ -152,7 +169,7 @@ class Renderer:
     def _timed(self, buffer: CommandBuffer) -> Iterator[Command]:
         """Waits for the device after each outermost group, which is a pass."""
         names, began = [], perf_counter()
-        for command in buffer._commands:
+        for command in buffer.recorded:
             yield command
             if isinstance(command, BeginGroup):
                 names.append(command.name)
@@ -185,23 +202,21 @@ class Renderer:
             state.indirect_light = self._hooks.indirect_light(encoder := Encoder(state))
             first = encoder.commands + first
 
-        buffers, recorders = [], {}
+        buffers, cameras = [], {}
         begun: set[Hashable] = {(None, None)}
         for view in self._planner.plan(shown):
-            target, name, surface = view.camera.target, (view.entity, view.face), on_screen
-            if (
-                target is not None
-            ):  # a camera draws beside it and then copies, so it may see that target in the scene
+            target, name, surface = view.plan.target, view.plan.name, on_screen
+            if target is not None:  # it draws beside that and then copies, so it may see its own target
                 surface = state.cache.get(
-                    (target, view.face, samples),
-                    partial(new_surface, target, samples, state.pool.depth, False),
+                    (target, view.plan.face, samples),
+                    partial(new_surface, target, samples, state.depth_style, False),
                 )
-            recorder = recorders[name] = self._recorders.get(name) or CameraRecorder(state)
-            commands = recorder.record(view, surface, pipeline, (target, view.face) not in begun)
-            buffers += [frame_buffer(f"camera {view.entity}", commands, table, view.entity)]
-            begun |= {(target, view.face)}
+            camera = cameras[name] = self._cameras.get(name) or CameraRenderer(state)
+            commands = camera.render(view, surface, pipeline, (target, view.plan.face) not in begun)
+            buffers += [frame_buffer(f"camera {view.plan.entity}", commands, table, view.plan.entity)]
+            begun |= {(target, view.plan.face)}
         state.before = LastFrame(state.scene.renderables, state.frame_values)
-        self._recorders = recorders
+        self._cameras = cameras
 
         last: list[Command] = (
             [Copy(on_screen.binding.colors[0], on_screen.binding.rect, screen, (0, 0))] if samples > 1 else []
@@ -223,7 +238,7 @@ class Renderer:
             self._on_screen = (
                 (size, samples),
                 screen,
-                new_surface(screen, samples, self.state.pool.depth, direct=samples == 1),
+                new_surface(screen, samples, self.state.depth_style, direct=samples == 1),
             )
         return self._on_screen[1:]
 
@@ -238,7 +253,7 @@ class Renderer:
                 )
         self._placeless, lights = blocks, state.scene.lights
         for row in lights.with_buffers:
-            if not (lights.columns[Light.shadows][row] and "shadows" in pipeline._passes):
+            if not (lights.columns[Light.shadows][row] and "shadows" in pipeline.passes):
                 event, buffer = lights.columns[LIGHT_BUFFERS][row].entries[0]
                 state.warn(
                     f"The buffer {buffer.name!r} never runs: light {lights.columns[ENTITY][row]} does not "

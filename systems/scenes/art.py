@@ -13,8 +13,6 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from vitrail.components.animation.animator import Animator
-from vitrail.components.effects import CustomEffect
-from vitrail.components.material import Material
 from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.components.skin import Skin
 from vitrail.components.ui.theme import NineSlice
@@ -26,6 +24,7 @@ from vitrail.framework.graphics.mesh import Mesh, joints_named
 from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.loading import origin_of, saved_part
+from vitrail.framework.reflection.registry import describe
 from vitrail.framework.text.font_files import MissingFont, font_file
 
 Values: TypeAlias = dict[str, Any]
@@ -78,7 +77,7 @@ class Art:
             if kind is NineSlice and _is_art(getattr(picture := values.get("texture"), "texture", picture)):
                 self.report("a NineSlice has lost its border, for which its picture is too small")
                 return _remembering(make(values | {"border": 0}), values)
-            if kind in (Material, CustomEffect) and _is_art(values.get("shader")):
+            if describe(kind).name in ("Material", "CustomEffect") and _is_art(values.get("shader")):
                 self.report(f"a {kind.__name__} no longer suits its shader ({str(error).rstrip('.')})")
                 return _with_what_suits(values, make)
             raise

@@ -15,7 +15,7 @@ from typing import Any
 from vitrail.components.ui.root import UI, UIInput
 from vitrail.framework.engine.app import BaseApp
 from vitrail.framework.engine.world import World
-from vitrail.systems.render.record.hooks import RenderHooks
+from vitrail.systems.render.renderer import RenderHooks
 
 
 def install(app: BaseApp) -> None:

@@ -57,7 +57,7 @@ def tools_for(
     if launch.watch is not None:
         from vitrail.tools.watching import Watcher
 
-        yield Watcher(world, launch.watch)
+        yield Watcher(world, launch.watch, renderer)
     if not IS_BUILT:
         from vitrail.tools.inspector.switch import InspectorSwitch
 

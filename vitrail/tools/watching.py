@@ -25,7 +25,7 @@ from vitrail.systems.models.reloading import renew_model
 from vitrail.systems.navigation.nav_mesh import NavMesh
 from vitrail.systems.render.passes.text import draw_text
 from vitrail.systems.render.record.encoder import Encoder
-from vitrail.systems.render.renderer import Frame
+from vitrail.systems.render.renderer import Frame, Renderer
 from vitrail.tools.code_reloading.edit import Edit
 from vitrail.tools.code_reloading.script import Script
 from vitrail.tools.code_reloading.scripts import Scripts
@@ -37,8 +37,8 @@ from vitrail.tools.tool import Tool
 class Watcher(Tool):
     is_drawing = True
 
-    def __init__(self, world: World, folder: Path) -> None:
-        self._world, self._scripts = world, Scripts(folder)
+    def __init__(self, world: World, folder: Path, renderer: Renderer) -> None:
+        self._world, self._scripts, self._renderer = world, Scripts(folder), renderer
         self._stamps = {each.path: file_stamp(each.path) for each in self._scripts.current()}
         self._faults: dict[Path, str] = {}
         # What waits for a restart: by the asset's file, or under None for code.
@@ -56,6 +56,7 @@ class Watcher(Tool):
         if self._files.take_change():
             self._reload_scripts()
             self._reload_assets()
+            self._renderer.forget_commands()
             if self._deleted:  # ask for another look soon, since the world may stop using what was deleted
                 self._watched = None
         scripts, records = self._scripts.current(), [record for _, record in self._assets.contents()]

@@ -26,22 +26,22 @@ _LONGEST_SIDE = 800
 
 
 @dataclass
-class Node:
+class CommandNode:
     """A buffer, a group or a command."""
 
     title: str
-    children: list["Node"] = field(default_factory=list)
+    children: list["CommandNode"] = field(default_factory=list)
     facts: dict[str, str] = field(default_factory=dict)
     seconds: float = 0.0
     picture: bytes | None = None  # PNG
 
 
-def capture(frame: Frame, device: Device, with_pictures: bool) -> list[Node]:
+def capture(frame: Frame, device: Device, with_pictures: bool) -> list[CommandNode]:
     roots, steps = [], []
-    for buffer in frame._all:
-        root, nodes = _tree(buffer.name, buffer._commands)
+    for buffer in frame.all_buffers:
+        root, nodes = _tree(buffer.name, buffer.recorded)
         roots.append(root)
-        steps.append(list(zip(buffer._commands, nodes, strict=True)))
+        steps.append(list(zip(buffer.recorded, nodes, strict=True)))
     # Reading pictures back would spoil the times, so the frame runs twice.
     for each in steps:
         device.execute(_timed(each, device))
@@ -60,12 +60,12 @@ def capture(frame: Frame, device: Device, with_pictures: bool) -> list[Node]:
     return roots
 
 
-def _tree(name: str, commands: list[Command]) -> tuple[Node, list[Node]]:
-    open_groups, nodes = [Node(name)], []
+def _tree(name: str, commands: list[Command]) -> tuple[CommandNode, list[CommandNode]]:
+    open_groups, nodes = [CommandNode(name)], []
     target: SetTarget | None = None
     previous: DrawMesh | None = None
     for command in commands:
-        node = Node(command.name if isinstance(command, BeginGroup) else str(command))
+        node = CommandNode(command.name if isinstance(command, BeginGroup) else str(command))
         nodes.append(node)
         if isinstance(command, EndGroup):
             open_groups.pop()
@@ -112,7 +112,7 @@ def why_not_batched(previous: DrawMesh | None, draw: DrawMesh) -> str:
     return "; ".join(reasons) or "it comes from a separate command"
 
 
-def _timed(steps: list[tuple[Command, Node]], device: Device) -> Iterator[Command]:
+def _timed(steps: list[tuple[Command, CommandNode]], device: Device) -> Iterator[Command]:
     device.finish()
     for command, node in steps:
         start = time.perf_counter()
@@ -121,7 +121,9 @@ def _timed(steps: list[tuple[Command, Node]], device: Device) -> Iterator[Comman
         node.seconds = time.perf_counter() - start
 
 
-def _photographed(steps: list[tuple[Command, Node]], device: Device, chosen: set[int]) -> Iterator[Command]:
+def _photographed(
+    steps: list[tuple[Command, CommandNode]], device: Device, chosen: set[int]
+) -> Iterator[Command]:
     target: SetTarget | None = None
     for command, node in steps:
         yield command
@@ -139,7 +141,7 @@ def _photographed(steps: list[tuple[Command, Node]], device: Device, chosen: set
             node.picture = png.getvalue()
 
 
-def _sum_up(node: Node) -> None:
+def _sum_up(node: CommandNode) -> None:
     """A group takes as long as its parts, and leaves the picture that the last of them did."""
     for child in node.children:
         _sum_up(child)

@@ -5,10 +5,10 @@ import string
 from html import escape
 from pathlib import Path
 
-from vitrail.systems.render.debugger.capture import Node
+from vitrail.systems.render.debugger.capture import CommandNode
 
 
-def page(title: str, roots: list[Node]) -> str:
+def page(title: str, roots: list[CommandNode]) -> str:
     pictures: dict[bytes, int] = {}  # many steps leave the same one
     tree = "".join(_item(root, pictures, 0) for root in roots)
     sources = (
@@ -23,7 +23,7 @@ def _milliseconds(seconds: float) -> str:
     return f"{seconds * 1000:.2f} ms"
 
 
-def _item(node: Node, pictures: dict[bytes, int], depth: int) -> str:
+def _item(node: CommandNode, pictures: dict[bytes, int], depth: int) -> str:
     picture = (
         "" if node.picture is None else f' data-picture="{pictures.setdefault(node.picture, len(pictures))}"'
     )

@@ -8,7 +8,7 @@ import operator
 from functools import partial
 
 from vitrail.components.light import LIGHT_BUFFERS
-from vitrail.components.recorder import ALL_QUEUES
+from vitrail.components.render_commands import ALL_QUEUES
 from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.graphics.commands import Clear, Copy, DrawMesh, SetTarget, whole
 from vitrail.framework.graphics.requests import DrawRenderers
@@ -21,13 +21,13 @@ from vitrail.systems.render.record.programs import tints_light
 from vitrail.systems.render.record.uniforms import ViewUniforms
 from vitrail.systems.render.shadows.casters import Casters
 from vitrail.systems.render.shadows.fitting import Layout
-from vitrail.systems.render.shadows.maps import Slot, Tile
+from vitrail.systems.render.shadows.maps import ShadowTile, Slot
 
 _WHITE = Color("white")
 
 
 def added_casters(context: PassContext, row: int) -> list[DrawMesh]:
-    attached = context.state.scene.lights.columns[LIGHT_BUFFERS][row]
+    attached = context.encoder.state.scene.lights.columns[LIGHT_BUFFERS][row]
     return [draw for _, buffer in attached.entries for draw in buffer.draws if draw.count]
 
 
@@ -35,7 +35,7 @@ def draw_shadow_map(
     context: PassContext, row: int, layout: Layout, depth: RenderTexture, slot: Slot
 ) -> RenderTexture | None:
     """Gives the tint texture, if this light uses it."""
-    state, encoder, camera = context.state, context.encoder, context.encoder.current_uniforms()
+    state, encoder, camera = context.encoder.state, context.encoder, context.encoder.uniforms
     attached = state.scene.lights.columns[LIGHT_BUFFERS][row]
     lists = [state.draw_lists.of(view, camera.casters, True, camera.view) for view in layout.views]
     materials = {draw.material for draw in added_casters(context, row)}.union(
@@ -70,10 +70,10 @@ def _clear(context: PassContext, target: RenderTarget) -> None:
 
 
 def _update_tiles(context: PassContext, target: RenderTarget, slot: Slot, lists: list[DrawList]) -> None:
-    state, encoder, camera = context.state, context.encoder, context.encoder.current_uniforms()
+    state, encoder, camera = context.encoder.state, context.encoder, context.encoder.uniforms
     history = state.shadow_maps.casters
     if len(slot.tiles) != len(lists) or slot.tiles[0].tint is not target.tint:
-        slot.tiles = [Tile(target.tint) for _ in lists]
+        slot.tiles = [ShadowTile(target.tint) for _ in lists]
     views = [(rect, view.key) for rect, view in target.tiles]
     is_cleared = not any(map(operator.eq, [tile.view for tile in slot.tiles], views))
     if is_cleared:
@@ -111,10 +111,12 @@ def _update_tiles(context: PassContext, target: RenderTarget, slot: Slot, lists:
             encoder.draw_meshes([draw for draw in draws if tints_light(draw.material)])
 
 
-def _bring_back(context: PassContext, target: RenderTarget, slot: Slot, tile: Tile, still: Casters) -> None:
+def _bring_back(
+    context: PassContext, target: RenderTarget, slot: Slot, tile: ShadowTile, still: Casters
+) -> None:
     depth, rect = target.binding.depth, target.binding.rect
     assert depth is not None
-    signature = still.signature(context.state.shadow_maps.casters, context.state.frame)
+    signature = still.signature(context.encoder.state.shadow_maps.casters, context.encoder.state.frame)
     slot.still = slot.still or RenderTexture.attachment("still shadows", depth.size, "depth")
     if tile.stored == signature:
         context.encoder.emit(Copy(slot.still, rect, depth, (rect.x, rect.y), to_layer=slot.layer))

@@ -8,24 +8,33 @@ import numpy as np
 
 from vitrail.components.light import LIGHT_BUFFERS, Light
 from vitrail.framework.ecs.block import ENTITY
-from vitrail.framework.graphics.commands import DrawMesh, whole
+from vitrail.framework.graphics.commands import DrawMesh
 from vitrail.framework.math.matrices import Floats, rigid
 from vitrail.systems.render.cull.lights import MAX_DIRECTIONAL, MAX_LOCAL
-from vitrail.systems.render.passes.render_pass import built_in
 from vitrail.systems.render.passes.shadow_tiles import added_casters, draw_shadow_map
+from vitrail.systems.render.record.context import RenderContext
 from vitrail.systems.render.record.pass_context import PassContext
-from vitrail.systems.render.record.targets import Region
+from vitrail.systems.render.record.purity import pure
 from vitrail.systems.render.shadows.fitting import CASCADES, Layout, fit_directional, fit_local
 
 _FILTERS = "hard", "pcf", "pcss"  # as numbered in shaders/shadows.glsl
 
 
-@built_in(volatile=True, writes=["shadow_map"])
-def shadows(context: PassContext) -> None:
+@pure
+def shadows(context: RenderContext) -> None:
+    inner = context.inner
+    if inner.inputs.has_shadows:
+        inner.targets.declared = None  # a light's buffers may use any target
+        _draw_shadows(inner)
+        # Which maps are drawn differs from frame to frame, and the inputs of later passes should not.
+        inner.encoder.bindings.last_target = None
+    inner.encoder.bindings.done.add("shadows")
+
+
+def _draw_shadows(context: PassContext) -> None:
     encoder = context.encoder
-    state, uniforms = encoder.state, encoder.current_uniforms()
-    if uniforms.lighting is None or not uniforms.lighting.want_shadows:
-        return
+    state, uniforms, maps = encoder.state, encoder.uniforms, {}
+    assert uniforms.lighting is not None
     slots, column = uniforms.lighting.slots, state.scene.lights.columns
     if not slots.keys() >= set(uniforms.lighting.want_shadows):
         state.warn(
@@ -38,7 +47,7 @@ def shadows(context: PassContext) -> None:
         return
 
     keys: list[Any] = [(column[ENTITY][row], fitted[row][0], uniforms.casters) for row in layouts]
-    depth, places = state.shadow_maps.reserve(keys, context.options.shadow_resolution)
+    depth, places = state.shadow_maps.reserve(keys, context.inputs.shadow_resolution)
     state.shadow_maps.casters.update(state.scene, state.frame)
     count = MAX_DIRECTIONAL + MAX_LOCAL
     spaces, setups, ranges = np.zeros((count, 4, 4)), np.zeros((count, 4)), np.zeros((count, 4))
@@ -48,11 +57,7 @@ def shadows(context: PassContext) -> None:
     for (row, layout), place in zip(layouts.items(), places, strict=True):
         slot, filter_name = slots[row], str(column[Light.shadow_filter][row])
         tint = draw_shadow_map(context, row, layout, depth, place)
-        context.shadow_maps[int(column[ENTITY][row])] = region, _ = (
-            Region(depth, whole(depth), place.layer),
-            layout,
-        )
-        context.targets.shadow_map = context.targets.shadow_map or region
+        maps[int(column[ENTITY][row])] = depth, place.layer, layout
         spaces[slot] = layout.to_light
         setups[slot] = place.layer, layout.grid, len(layout.views), _FILTERS.index(filter_name)
         ranges[slot] = layout.near, layout.far, layout.spread, tint is not None
@@ -65,11 +70,12 @@ def shadows(context: PassContext) -> None:
             keywords.add("VT_SHADOW_TINT")
     values |= {"u_shadow_space": spaces, "u_shadow_setup": setups, "u_shadow_range": ranges}
     values |= {"u_shadow_style": styles, "u_cascades": cascades}
-    context.uniforms = replace(
+    encoder.live.uniforms = replace(
         uniforms,
         name=f"{uniforms.name} and shadows",
         lit_keywords=uniforms.lit_keywords | keywords,
         values={**uniforms.values, **values},
+        shadow_maps=maps,
     )
 
 
@@ -78,17 +84,14 @@ def _fit_or_share(context: PassContext, row: int) -> tuple[Hashable, Layout | No
 
     One that draws over another, as a weapon's does, takes that one's if they are sharp where it needs them.
     """
-    state, uniforms, columns = (
-        context.state,
-        context.encoder.current_uniforms(),
-        context.state.scene.lights.columns,
-    )
+    state, uniforms, camera = context.encoder.state, context.encoder.uniforms, context.inputs.camera
+    columns = state.scene.lights.columns
     if columns[Light.kind][row] != "directional":
         return None, _fit(context, row)
     key = row, frozenset(uniforms.casters)
     if not (
-        context.view.clears_color
-        or context.view.camera.buffers.entries
+        camera.clears_color
+        or context.encoder.live.camera.buffers.entries
         or columns[LIGHT_BUFFERS][row].entries
     ):
         receivers = state.draw_lists.boxes(uniforms.layers, casters=False)
@@ -96,12 +99,12 @@ def _fit_or_share(context: PassContext, row: int) -> tuple[Hashable, Layout | No
             if receivers and earlier.is_sharp_over(_union(receivers)):
                 return owner, earlier
     if (layout := _fit(context, row)) is not None:
-        state.shadow_maps.fitted.setdefault(key, []).append((context.view.name, layout))
-    return context.view.name, layout
+        state.shadow_maps.fitted.setdefault(key, []).append((camera.name, layout))
+    return camera.name, layout
 
 
 def _fit(context: PassContext, row: int) -> Layout | None:
-    state, uniforms, options = context.state, context.encoder.current_uniforms(), context.options
+    state, uniforms, options = context.encoder.state, context.encoder.uniforms, context.inputs
     lights = state.scene.lights
     matrix, kind = lights.matrices[row], lights.columns[Light.kind][row]
     if kind != "directional":
@@ -115,7 +118,7 @@ def _fit(context: PassContext, row: int) -> Layout | None:
     receivers = state.draw_lists.boxes(uniforms.layers, casters=False)
     receivers += [
         _box_around(draw)
-        for _, buffer in context.view.camera.buffers.entries
+        for _, buffer in context.encoder.live.camera.buffers.entries
         for draw in buffer.draws
         if draw.count
     ]

@@ -4,29 +4,31 @@ from operator import attrgetter
 
 from vitrail.components.material_features.transmission import refracts
 from vitrail.components.material_options import ALPHA_MODES, LAST_OPAQUE_QUEUE
-from vitrail.components.recorder import ALL_QUEUES
+from vitrail.components.render_commands import ALL_QUEUES
 from vitrail.framework.graphics.commands import Clear, DrawMesh, SetTarget, SetValues
 from vitrail.framework.graphics.state import OVER, State
 from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.math.color import Color
 from vitrail.systems.render.extract.blend_modes import has_blend_mode
-from vitrail.systems.render.passes.render_pass import built_in
+from vitrail.systems.render.record.context import RenderContext
 from vitrail.systems.render.record.encoder import RenderTarget
 from vitrail.systems.render.record.pass_context import PassContext
 from vitrail.systems.render.record.programs import SHADERS, is_custom_program
+from vitrail.systems.render.record.purity import pure
 from vitrail.systems.render.record.targets import Region
 
 _COVERING = ALPHA_MODES["blend"][0], ALPHA_MODES["premultiplied"][0]
 
 
-@built_in(reads=["camera_depth"], writes=["camera_color"])
-def transparent(context: PassContext) -> None:
-    draws = context.cull().between(LAST_OPAQUE_QUEUE + 1, ALL_QUEUES[1])
-    if context.options.transparency == "sorted":
+@pure
+def transparent(front: RenderContext) -> None:
+    context = front.inner
+    draws = context.cull(LAST_OPAQUE_QUEUE + 1, ALL_QUEUES[1])
+    if context.inputs.transparency == "sorted":
         context.draw(draws)
         return
     # Glass and blend modes need what is behind them to be finished, so all between them is sorted.
-    needs_order = refracts if context.options.transparency == "peeled" else attrgetter("is_glass")
+    needs_order = refracts if context.inputs.transparency == "peeled" else attrgetter("is_glass")
     glass = [
         number
         for number, draw in enumerate(draws)
@@ -39,7 +41,7 @@ def transparent(context: PassContext) -> None:
 
 
 def _in_any_order(context: PassContext, draws: list[DrawMesh]) -> None:
-    mode = context.options.transparency
+    mode = context.inputs.transparency
     handled: list[DrawMesh] = []
     rest: list[DrawMesh] = []
     for draw in draws:
@@ -73,10 +75,8 @@ def _peeled(context: PassContext, draws: list[DrawMesh]) -> None:
         encoder.draw_meshes(draws, keywords=keywords)
 
     layers: list[RenderTexture] = []
-    for number in range(1, context.options.peel_layers + 1):
-        depth = encoder.state.pool.borrow(
-            f"layer {number}", color.size, encoder.state.pool.depth, color.samples
-        )
+    for number in range(1, context.inputs.peel_layers + 1):
+        depth = encoder.pool.borrow(f"layer {number}", color.size, encoder.pool.depth, color.samples)
         with encoder.scope(f"find layer {number}", RenderTarget(SetTarget((), depth, target.rect), "peel")):
             encoder.clear(Clear(None, 1.0))
             if layers:
@@ -95,8 +95,7 @@ def _weighted(context: PassContext, draws: list[DrawMesh]) -> None:
     target = encoder.current_target().binding
     color = target.colors[0]
     sums = tuple(
-        encoder.state.pool.borrow(name, color.size, "hdr", color.samples)
-        for name in ("color sum", "weight sum")
+        encoder.pool.borrow(name, color.size, "hdr", color.samples) for name in ("color sum", "weight sum")
     )
     with encoder.scope(target=RenderTarget(SetTarget(sums, target.depth, target.rect), "weighted")):
         encoder.clear(Clear(Color("black"), None))

@@ -23,10 +23,6 @@ class DrawList:
     def __init__(self, draws: list[DrawMesh], bins: Bins) -> None:
         self.draws, self.bins = draws, bins
 
-    def between(self, first: int, last: int) -> list[DrawMesh]:
-        """The draws of these two queues and of those between them."""
-        return [draw for draw in self.draws if first <= draw.material.queue <= last]
-
 
 @lru_cache(64)
 def _mask(layers: frozenset[int]) -> int:

@@ -23,10 +23,9 @@ _EVERYWHERE = (-np.inf, -np.inf, np.inf, np.inf)
 
 def draw_with_backdrops(encoder: Encoder, targets: Targets, draws: Sequence[DrawMesh]) -> None:
     """`draws` run from back to front."""
-    encoder.never_reuse()
     first = next(number for number, draw in enumerate(draws) if refracts(draw.material))
     encoder.draw_meshes(draws[:first])
-    binding, pool = encoder.current_target().binding, encoder.state.pool
+    binding, pool = encoder.current_target().binding, encoder.pool
     depth = binding.depth and targets.plain_copy(Region(binding.depth, binding.rect, binding.layer))
     blurs = any(is_frosted(draw.material) for draw in draws if draw.material.is_glass)
     for layer in _layers(encoder, draws[first:]):
@@ -43,12 +42,11 @@ def draw_with_backdrops(encoder: Encoder, targets: Targets, draws: Sequence[Draw
 
 def draw_over_backdrop(encoder: Encoder, targets: Targets, draws: Sequence[DrawMesh]) -> None:
     """They all share one copy."""
-    encoder.never_reuse()
     binding = encoder.current_target().binding
     picture = targets.copy_region(Region(binding.colors[0], binding.rect, binding.layer), "backdrop", False)
     encoder.emit(SetValues("the backdrop", {"u_backdrop": picture}))
     encoder.draw_meshes(draws, keywords=["VT_BACKDROP"])
-    encoder.state.pool.give_back(picture)
+    encoder.pool.give_back(picture)
 
 
 def _layers(encoder: Encoder, draws: Sequence[DrawMesh]) -> list[list[DrawMesh]]:
@@ -89,7 +87,7 @@ def _rectangles(encoder: Encoder, draw: DrawMesh) -> Floats:
         return rects
     matrices = part_of(draw, draw.count - len(rects), draw.count).reading(encoder.state.scene.table).matrices
     corners = matrices[:, :, :3] @ np.where(_CORNERS, high, low).T + matrices[:, :, 3:]
-    to_clip = encoder.current_uniforms().view.view_projection
+    to_clip = encoder.uniforms.view.view_projection
     clip = to_clip[:, :3] @ corners + to_clip[:, 3:]
     is_known = (clip[:, 3] > 1e-6).all(axis=1)
     is_known[:1] &= draw.count <= _NEAREST  # the first stands for all that are farther

@@ -7,37 +7,45 @@ is `per_camera` is applied as soon as its camera has drawn. A change of render s
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any, NamedTuple
 
-from vitrail.components.camera import Camera, cameras_in_order
-from vitrail.components.effects import CustomEffect, Effect, SceneEffect
+from vitrail.components.camera import Camera, ClearMode, cameras_in_order
+from vitrail.components.effects import Effect, SceneEffect
 from vitrail.components.environment import Screen
 from vitrail.components.transform import Transform
 from vitrail.framework.graphics.images import MAX_SIDE
 from vitrail.framework.graphics.texture import RenderTexture, Texture, is_cube
 from vitrail.framework.math.rect import Rect
 from vitrail.framework.settings import values_of
+from vitrail.systems.render.record.purity import attributes_of
 from vitrail.systems.render.record.state import RenderState
 from vitrail.systems.render.view import View, camera_rect, camera_view, lens_of
 
+_settings_of = attrgetter("target", "clear", "background", "render_scale")
 
-@dataclass(eq=False, slots=True)
-class CameraView:
-    """One camera's part in one frame."""
+
+class CameraPlan(NamedTuple):
+    """One camera's part in one frame, as far as it decides the commands."""
 
     entity: int
-    camera: Camera
-    view: View
+    face: int | None  # of a cube
+    target: RenderTexture | None
+    clear: ClearMode
+    background: Any
+    render_scale: float
     rect: Rect  # that it draws: its viewport, or with a render scale all of a picture of its own
     viewport: Rect  # in its target
-    face: int | None = None  # of a cube
+    # These come first, so that comparing plans never calls an effect's own `==`, which may do anything.
+    effect_ids: tuple[int, ...] = ()
+    effects: tuple[Effect, ...] = ()
+    image_effects: tuple[Effect, ...] = ()  # to apply now: on closing, the whole stack's
     opens_stack: bool = True
     hdr: bool = False  # it draws into the stack's HDR picture
     opens_hdr: bool = False
     closes_hdr: bool = False
-    image_effects: tuple[Effect, ...] = ()  # to apply now: on closing, the whole stack's
 
     @property
     def name(self) -> Hashable:
@@ -45,7 +53,14 @@ class CameraView:
 
     @property
     def clears_color(self) -> bool:
-        return self.camera.clear in ("color", "skybox")
+        return self.clear in ("color", "skybox")
+
+
+@dataclass(eq=False, slots=True)
+class CameraView:
+    plan: CameraPlan
+    camera: Camera
+    view: View
 
 
 def view_of(state: RenderState, entity: int, size: tuple[int, int], face: int | None = None) -> View:
@@ -90,9 +105,8 @@ def _plan(state: RenderState, cameras: list[tuple[int, Camera]], screen: Screen)
                     0, 0, *(min(max(round(side * camera.render_scale), 1), MAX_SIDE) for side in rect.size)
                 )
             for face in range(6) if is_cube(camera.target) else [None]:
-                views += [
-                    CameraView(entity, camera, view_of(state, entity, rect.size, face), drawn, rect, face)
-                ]
+                plan = CameraPlan(entity, face, *_settings_of(camera), drawn, rect)
+                views += [CameraView(plan, camera, view_of(state, entity, rect.size, face))]
     if len(views) == 1 and not views[0].camera.effects:
         return views
     on_screen = [view for view in views if view.camera.target is None]
@@ -118,17 +132,10 @@ def _after_those_seen(
     ] + own
 
 
-def _inputs(effect: Effect) -> Iterable[Any]:
-    return (
-        effect.params.values()
-        if isinstance(effect, CustomEffect)
-        else getattr(effect, "__dict__", {}).values()
-    )
-
-
 def _textures_read(state: RenderState, view: CameraView) -> Iterator[Texture]:
-    commands: list[Any] = [each for _, buffer in view.camera.buffers.entries for each in buffer._commands]
-    inputs = [each for effect in view.camera.effects for each in _inputs(effect)]
+    commands: list[Any] = [each for _, buffer in view.camera.buffers.entries for each in buffer.recorded]
+    inputs = [each for effect in view.camera.effects for each in attributes_of(effect).values()]
+    inputs += [each for held in inputs if isinstance(held, Mapping) for each in held.values()]
     for command in commands + state.draw_lists.of(view.view, view.camera.layers).draws:
         inputs += [getattr(command, name, None) for name in ("source", "texture", "value")]
         inputs += getattr(getattr(command, "material", None), "textures", ())
@@ -140,16 +147,15 @@ def _with_effects(views: list[CameraView]) -> list[CameraView]:
     latest: dict[Hashable, list[CameraView]] = {}
     for view in views:
         below = latest.get(_place(view))
-        if below is None or view.clears_color:
+        if below is None or view.plan.clears_color:
             runs.append(below := [])
         below.append(view)
         # A camera that draws over part of a stack needs that stack's picture to be finished.
-        latest = {place: run for place, run in latest.items() if not _overlap(run[0], view)}
+        latest = {place: run for place, run in latest.items() if not _overlap(run[0].plan, view.plan)}
         latest[_place(view)] = below
-    planned: dict[CameraView, CameraView] = {}
     applied: dict[Hashable, set[Hashable]] = {}  # for a stack that such a camera interrupts
     for run in runs:
-        done = set() if run[0].clears_color else applied.get(_place(run[0])[1:], set())
+        done = set() if run[0].plan.clears_color else applied.get(_place(run[0])[1:], set())
         wanted = [
             {key: effect for key, effect in _image_effects(view).items() if key not in done} for view in run
         ]
@@ -161,25 +167,36 @@ def _with_effects(views: list[CameraView]) -> list[CameraView]:
             if index == last:  # a camera that is alone keeps the order of its list
                 alone = [each for each in view.camera.effects if not isinstance(each, SceneEffect)]
                 own = alone if last == 0 and not done else [*own, *effects.values()]
-            hdr = index <= last or bool(own) or any(each._needs_hdr for each in view.camera.effects)
-            planned[view] = replace(
-                view,
+            listed = tuple(view.camera.effects)
+            hdr = index <= last or bool(own) or any(each.needs_hdr for each in scene_effects(listed))
+            view.plan = view.plan._replace(
+                effect_ids=(*map(id, listed), *map(id, own)),
+                effects=listed,
                 opens_stack=index == 0,
                 hdr=hdr,
                 opens_hdr=hdr and (index == 0 or index > last),
                 closes_hdr=hdr and index >= last,
                 image_effects=tuple(own),
             )
-    return [planned[view] for view in views]
+    return views
 
 
-def _overlap(first: CameraView, second: CameraView) -> bool:
-    is_same = first.camera.target is second.camera.target and first.face == second.face
+def scene_effects(effects: Iterable[Effect]) -> list[SceneEffect]:
+    """The first of each class, in the order in which they run."""
+    found: dict[type, SceneEffect] = {}
+    for effect in effects:
+        if isinstance(effect, SceneEffect):
+            found.setdefault(type(effect), effect)
+    return sorted(found.values(), key=attrgetter("order"))
+
+
+def _overlap(first: CameraPlan, second: CameraPlan) -> bool:
+    is_same = first.target is second.target and first.face == second.face
     return is_same and min(first.viewport.within(second.viewport).size) > 0
 
 
 def _place(view: CameraView) -> tuple[Hashable, ...]:
-    return view.rect, view.camera.target, view.face, view.viewport
+    return view.plan.rect, view.plan.target, view.plan.face, view.plan.viewport
 
 
 def _image_effects(view: CameraView) -> dict[Hashable, Effect]:
@@ -188,7 +205,6 @@ def _image_effects(view: CameraView) -> dict[Hashable, Effect]:
     counts: Counter[object] = Counter()
     for effect in view.camera.effects:
         if not (isinstance(effect, SceneEffect) or effect.per_camera):
-            kind: Any = effect.shader if isinstance(effect, CustomEffect) else type(effect)
-            counts[kind] += 1
+            counts[kind := effect.stack_kind] += 1
             found[kind, counts[kind]] = effect
     return found

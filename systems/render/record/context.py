@@ -6,22 +6,21 @@ from vitrail.components.camera import Camera
 from vitrail.components.command_buffer import CommandBuffer
 from vitrail.components.layers import layer_set
 from vitrail.components.material import Material, override_material
-from vitrail.components.recorder import ALL_QUEUES, Recorder, temporary_request
+from vitrail.components.render_commands import ALL_QUEUES, RenderCommands, render_command, temporary_request
 from vitrail.framework import checks
 from vitrail.framework.engine.world import World
 from vitrail.framework.graphics.commands import DrawMesh
 from vitrail.framework.graphics.instances import InstanceTable
 from vitrail.framework.graphics.requests import Request
 from vitrail.framework.graphics.texture import TargetFormat
-from vitrail.systems.render.queue.draw_list import DrawList
 from vitrail.systems.render.record.pass_context import PassContext
 
 
 class Visible:
     """The renderers that passed a cull, as they were in that frame."""
 
-    def __init__(self, found: DrawList, table: InstanceTable) -> None:
-        self._draws = [draw.reading(table) for draw in found.draws]
+    def __init__(self, found: Iterable[DrawMesh], table: InstanceTable) -> None:
+        self._draws = [draw.reading(table) for draw in found]
 
     def draws(self, queues: tuple[int, int] = ALL_QUEUES) -> list[DrawMesh]:
         """Batched and sorted, from the first of `queues` to the last, both included."""
@@ -29,50 +28,48 @@ class Visible:
         return [draw for draw in self._draws if first <= draw.material.queue <= last]
 
 
-class RenderContext(Recorder):
+class RenderContext(RenderCommands):
     """Given to each pass. It has every call of a CommandBuffer, and carries each out at once.
 
     A pass starts with the camera's own target, view and lights, whatever the pass before it did.
     """
 
-    __slots__ = ("_inner",)
+    __slots__ = ("inner",)
+    _internal = "inner"
 
     def __init__(self, inner: PassContext) -> None:
-        self._inner = inner
+        self.inner = inner
 
     @property
     def world(self) -> World:
-        return self._inner.world
+        return self.inner.encoder.state.world
 
     @property
     def camera(self) -> Camera:
-        return self._inner.view.camera
+        return self.inner.encoder.live.camera
 
     @property
     def size(self) -> tuple[int, int]:
         """Of the camera's picture, in pixels: its viewport's, times its `render_scale`."""
-        return self._inner.view.rect.size
+        return self.inner.inputs.camera.rect.size
 
     @checks.keywords
     def cull(self, layers: Iterable[int] | None = None) -> Visible:
         """The renderers in view and in `layers`, by default the camera's. Its `draws()` are for `draw`."""
-        found, state = (
-            self._inner.cull(None if layers is None else layer_set("layers", layers)),
-            self._inner.state,
-        )
-        return state.cache.get(found, lambda: Visible(found, state.scene.table))
+        encoder, table = self.inner.encoder, self.inner.encoder.state.scene.table
+        found = tuple(encoder.cull(None if layers is None else layer_set("layers", layers)))
+        return encoder.cache.get((found, table), lambda: Visible(found, table))
 
-    @checks.keywords
+    @render_command
     def draw(
         self, draws: Sequence[DrawMesh], material: Material | None = None, keep_shape: bool = False
     ) -> None:
         """Draw into the current target, in the order given, with `material` in place of their own."""
-        with self._naming("draw"):
-            for each in checks.instance("The draws", draws, Sequence)[:1]:
-                checks.instance("Each draw", each, DrawMesh)
-            self._inner.draw(draws, override_material(material, keep_shape), keep_shape)
+        for each in checks.instance("The draws", draws, Sequence)[:1]:
+            checks.instance("Each draw", each, DrawMesh)
+        self.inner.draw(draws, override_material(material, keep_shape), keep_shape)
 
-    @checks.keywords
+    @render_command
     def get_history(
         self,
         name: str,
@@ -85,20 +82,23 @@ class RenderContext(Recorder):
 
         It is transparent at first, after its size changes, and after a frame that did not ask for it.
         """
-        inner = self._inner
-        with self._naming("get_history"):
-            request = temporary_request(name, size, scale, format, mipmaps)
-            inner.targets.keep(
-                name, (inner.view.name, inner.history_owner), inner.size_for(request), format, mipmaps
-            )
+        inner = self.inner
+        request = temporary_request(name, size, scale, format, mipmaps)
+        inner.targets.keep(
+            name,
+            (inner.inputs.camera.name, inner.history_owner),
+            inner.size_for(request),
+            format,
+            mipmaps,
+        )
         return name
 
     def execute(self, buffer: CommandBuffer) -> None:
         """Run a recorded buffer. The target, viewport and camera that it sets end with it."""
-        self._inner.execute(checks.instance("The buffer", buffer, CommandBuffer))
+        self.inner.execute(checks.instance("The buffer", buffer, CommandBuffer))
 
-    def _where(self, command: str) -> str:
-        return self._inner.where(command)
+    def where(self, command: str) -> str:
+        return self.inner.where(command)
 
     def _submit(self, request: Request) -> None:
-        self._inner.submit(request)
+        self.inner.submit(request)

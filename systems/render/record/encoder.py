@@ -1,12 +1,13 @@
 """Writes device commands into one list, setting the target and the view only when they change."""
 
 import contextlib
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import filterfalse
+from operator import attrgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from vitrail.components.material import Material
 from vitrail.framework.errors import ArgumentError
@@ -21,19 +22,30 @@ from vitrail.framework.graphics.commands import (
     SetValues,
     whole,
 )
-from vitrail.framework.graphics.glsl import Source
 from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.graphics.state import BoundProgram, State, texture_of
 from vitrail.framework.graphics.texture import PLAIN_DEPTH, RenderTexture, Texture
+from vitrail.framework.math.color import Color
 from vitrail.framework.math.rect import Rect
-from vitrail.systems.render.record.globals import Globals
+from vitrail.systems.render.record.globals import Global, globals_read, shader_value
 from vitrail.systems.render.record.kept_shape import shaped_program
-from vitrail.systems.render.record.programs import MeshPass, Output, is_custom_program, mesh_program
+from vitrail.systems.render.record.pool import TexturePool
+from vitrail.systems.render.record.programs import (
+    MeshPass,
+    Output,
+    is_custom_program,
+    mesh_program,
+    with_inputs,
+)
+from vitrail.systems.render.record.purity import fingerprint, is_pure, variables_of
 from vitrail.systems.render.record.state import RenderState
-from vitrail.systems.render.record.uniforms import ViewUniforms
+from vitrail.systems.render.record.uniforms import LiveCamera, ViewUniforms
 from vitrail.systems.render.view import View
 
+T = TypeVar("T")
+
 _END = EndGroup()
+_version_of = attrgetter("version")
 
 
 class RenderTarget(NamedTuple):
@@ -43,7 +55,6 @@ class RenderTarget(NamedTuple):
     output: Output = "color"
     tint: RenderTexture | None = None  # for a shadow map: where casters that blend go
     tiles: Sequence[tuple[Rect, View]] = ()  # for a shadow map: its cascades or faces
-    dithers: bool = False  # what covers it is rounded to bytes in a pattern
 
     def within(self, rect: Rect) -> "RenderTarget":
         own = self.binding
@@ -58,36 +69,137 @@ def onto(texture: RenderTexture) -> RenderTarget:
     return RenderTarget(SetTarget((texture,), None, whole(texture)))
 
 
+@dataclass
+class Bindings:
+    """All that the commands so far leave to those that follow. Each pass is given a copy to change."""
+
+    globals: dict[str, Global]
+    # By name or, for the several textures of one, by family. A pass may bind a name to another target.
+    targets: dict[str, RenderTarget] = field(default_factory=dict)
+    temporaries: dict[str, RenderTexture] = field(default_factory=dict)
+    released: set[str] = field(default_factory=set)
+    drawn_on_demand: dict[str, RenderTexture] = field(default_factory=dict)
+    own_depths: dict[tuple[RenderTexture, int], RenderTexture] = field(default_factory=dict)
+    lent: set[RenderTexture] = field(default_factory=set)  # by the pool
+    done: set[str] = field(default_factory=set)  # the built-in passes that others need to have run
+    gbuffer_has_pbr: bool = False
+    last_target: SetTarget | None = None  # which need not be set again
+
+    def copy(self) -> "Bindings":
+        return Bindings(*[type(v)(v) if type(v) in (dict, set) else v for v in vars(self).values()])
+
+
+class RecordedPass(NamedTuple):
+    inputs: object  # None if it cannot be reused
+    watched: dict[Hashable, tuple[Callable[[Any], object], Any, object]]  # a reader, its subject, its result
+    commands: list[Command]
+    bindings: Bindings  # as it left them
+    entries: dict[Hashable, Any]  # of the cache, such as its textures, which other cameras may share
+
+
 class Encoder:
-    def __init__(self, state: RenderState) -> None:
-        self.state, self.globals = state, Globals(state.globals)
+    """It also notes what its commands depend on besides a pass's inputs, for `camera_renderer.py`.
+
+    So it keeps all else to itself. `watch` gives a value and notes it, to be compared in later frames. The
+    properties `state`, `uniforms` and `live` give everything, and end the reuse of what is being recorded.
+    """
+
+    def __init__(
+        self, state: RenderState, bindings: Bindings | None = None, live: LiveCamera | None = None
+    ) -> None:
+        self._state, self._live, self.cache = state, live, state.cache
+        self.bindings = bindings or Bindings({**state.globals})
+        self.pool = TexturePool(state.cache, state.depth_style, self.bindings.lent)
         self.commands: list[Command] = []
         self.emit = self.commands.append
-        self.target: RenderTarget | None = None
+        self.target = self.bindings.targets.get("camera")
         self.no_target = "There is nothing to draw into."  # why, whenever there is none
-        self.uniforms: ViewUniforms | None = None
-        self.shadings: set[str] = set()  # of the materials drawn so far
-        self.sources: dict[Shader, Source] = {}  # users' shaders that were drawn with, as they were then
-        self.cutouts: dict[Texture, int] = {}  # and the textures of cut-outs, with their versions
+        self.watched: dict[Hashable, tuple[Callable[[Any], object], Any, object]] = {}
         self.is_reusable = True
-        self._bound: SetTarget | None = None
-        self._looking: ViewUniforms | None = None
-        self._has_begun = False
-        state.pool.give_back_all()
+        # A camera's commands start with the frame's values, and each of its passes with its own view.
+        self._uniforms = self._looking = live.uniforms if live else None
+        self._has_begun = live is not None
 
-    def never_reuse(self) -> None:
-        """What is being recorded depends on more than the draw list and the fields of settings."""
+    @property
+    def state(self) -> RenderState:
         self.is_reusable = False
+        return self._state
 
-    def start_afresh(self) -> None:
-        """The commands from here on will rely on none before, except those that give the frame's values."""
-        self._begin()
-        self._bound = self._looking = None
+    @property
+    def live(self) -> LiveCamera:
+        assert self._live is not None
+        self.is_reusable = False
+        return self._live
+
+    @property
+    def uniforms(self) -> ViewUniforms:
+        self.is_reusable = False
+        return self._current_uniforms()
+
+    @uniforms.setter
+    def uniforms(self, uniforms: ViewUniforms) -> None:
+        self._uniforms, self.is_reusable = uniforms, False
+
+    @property
+    def keywords(self) -> tuple[frozenset[str], frozenset[str]]:
+        """The view's, for all that it draws and for what is lit."""
+        uniforms = self._current_uniforms()
+        return uniforms.keywords, uniforms.lit_keywords
+
+    @property
+    def followed_camera(self) -> int | None:
+        return self._uniforms.follows_target if self._uniforms else None
+
+    def watch(self, read: Callable[[Any], T], subject: Any) -> T:
+        value = read(subject)
+        self.watched[read, id(subject)] = read, subject, value
+        return value
+
+    def watch_shader(self, shader: Shader) -> None:
+        if shader.has_file:
+            self.watch(self._state.source_of, shader)
+
+    def call(self, function: Any, *arguments: object) -> None:
+        """Run a pass or an effect's `render`."""
+        if is_pure(plain := getattr(function, "__func__", function)):
+            if plain is not function:
+                self.watch(fingerprint, function.__self__)
+            for variable in self.cache.get((plain, plain.__code__), partial(variables_of, plain)):
+                self.watch(_fingerprint_of_result, variable)
+        else:
+            self.is_reusable = False
+        function(*arguments)
+
+    def cull(self, layers: frozenset[int] | None = None) -> list[DrawMesh]:
+        uniforms, casters = self._current_uniforms(), self.current_target().output == "shadow"
+        if self._live is not None and uniforms is self._live.uniforms and not casters:
+            return self.watch(self._live.cull, layers)
+        wanted = uniforms.layers if layers is None else layers
+        return self.state.draw_lists.of(uniforms.view, wanted, casters, uniforms.camera).draws
+
+    def adopt(self, recording: RecordedPass) -> None:
+        """Go on as if its commands had been given to this encoder."""
+        self.commands += recording.commands
+        self.watched |= recording.watched
+        self.is_reusable &= recording.inputs is not None
+        self.cache.keep(recording.entries)
+        for name, value in vars(recording.bindings).items():
+            if type(value) in (dict, set):  # in place, since the pool and the targets hold them
+                (own := getattr(self.bindings, name)).clear()
+                own.update(value)
+            else:
+                setattr(self.bindings, name, value)
+
+    def restore_view(self) -> None:
+        """Look through the camera again. Only commands that are never reused can have looked elsewhere."""
+        assert self._live is not None
+        self._uniforms = self._live.uniforms
+        self._look()
 
     def replay(self, commands: Sequence[Command]) -> None:
         """Commands that were recorded before, and that set their own targets."""
         self.commands += commands
-        self._bound = None
+        self.bindings.last_target = None
 
     def begin_group(self, name: str) -> None:
         self.emit(BeginGroup(name))
@@ -102,33 +214,30 @@ class Encoder:
     @contextlib.contextmanager
     def scope(self, name: str | None = None, target: RenderTarget | None = None) -> Iterator[None]:
         """A named group, after which the target and the view are as they were."""
-        before = self.target, self.uniforms
+        before = self.target, self._uniforms
         self.target = target or self.target
         if name is not None:
             self.begin_group(name)
         yield
         if name is not None:
             self.end_group()
-        self.target, self.uniforms = before
+        self.target, self._uniforms = before
 
     def set_global(self, name: str, value: Any, where: str) -> None:
         self._begin()
-        self.globals.set(name, value, where)
-        self.emit(SetValues(f"global {name}", {name: self.globals.values()[name]}))
+        value = Color(value) if isinstance(value, str) else value
+        self.bindings.globals[name] = Global(value, where)
+        self.emit(SetValues(f"global {name}", {name: shader_value(value)}))
 
     def current_target(self) -> RenderTarget:
         if self.target is None:
             raise ArgumentError(f"{self.no_target} Call set_target() first.")
         return self.target
 
-    def current_uniforms(self) -> ViewUniforms:
-        if self.uniforms is None:
+    def _current_uniforms(self) -> ViewUniforms:
+        if self._uniforms is None:
             raise ArgumentError("There is no camera to draw with. Call set_camera() first.")
-        return self.uniforms
-
-    def refresh(self, shader: Shader) -> None:
-        self.state.refresh(shader)
-        self.sources[shader] = shader.source
+        return self._uniforms
 
     def clear(self, clear: Clear) -> None:
         self._prepare()
@@ -144,17 +253,18 @@ class Encoder:
         """Draw in the way that the target needs, with `material` in place of each draw's own."""
         if not draws:
             return
-        target, uniforms = self.current_target(), self.current_uniforms()
+        target, uniforms = self.current_target(), self._current_uniforms()
         multisampled = target.binding.textures[0].samples > 1
         mesh_pass = MeshPass(
             target.output, uniforms.keywords.union(keywords), uniforms.lit_keywords, multisampled, keep_shape
         )
-        listed, cache = tuple(draws), self.state.cache
+        listed, cache = tuple(draws), self.cache
         survey = cache.get((listed, material, keep_shape), lambda: _survey(listed, material, keep_shape))
-        self.shadings |= survey.shadings
+        if survey.has_pbr and target.output in ("gbuffer", "prepass"):
+            self.bindings.gbuffer_has_pbr = True
         for each in survey.special:
             if each.shader is not None:
-                self.refresh(each.shader)
+                self.watch_shader(each.shader)
             self._check_inputs(
                 each, each.shader, {**{f"u_{name}": map for name, map in each.maps.items()}, **each.params}
             )
@@ -167,11 +277,9 @@ class Encoder:
                 raise ArgumentError(
                     f"{each} has one output, and cannot fill several targets. Give it a whole program."
                 )
-        cutouts = {texture: texture.version for texture in survey.cutouts}
-        self.cutouts |= cutouts
         versions = (
             *[each.shader.source for each in survey.special if each.shader is not None],
-            *cutouts.values(),
+            *[self.watch(_version_of, texture) for texture in survey.cutouts],
         )
         self._prepare()
         commands, programs = cache.get(
@@ -184,10 +292,8 @@ class Encoder:
         self._check_inputs(None, program.shader, program.values)
         if program.state.stencil is not None:
             self._need_stencil("Its material")
-        if program.shader is not None and program.shader.reads_lights and self.uniforms is not None:
-            program = replace(program, keywords=program.keywords | self.uniforms.lit_keywords)
-        if self.current_target().dithers and program.state.blend is None:
-            program = replace(program, keywords=program.keywords | {"VT_DITHER"})
+        if program.shader is not None and program.shader.reads_lights and self._uniforms is not None:
+            program = with_inputs(program, self._uniforms.lit_keywords)
         self._prepare()
         self.emit(DrawScreen(what, program, tiles))
 
@@ -221,7 +327,7 @@ class Encoder:
                 mesh_pass.keeps_shape and _state_of(draw.material),
             )
             if (program := programs.get(key)) is None:
-                program = programs[key] = self.state.cache.get(key, partial(make, draw, material, mesh_pass))
+                program = programs[key] = self.cache.get(key, partial(make, draw, material, mesh_pass))
             bound.append(
                 DrawMesh(
                     draw.mesh,
@@ -236,7 +342,10 @@ class Encoder:
         return bound, programs
 
     def _check_inputs(self, reader: Material | None, shader: Shader | None, own: Mapping[str, Any]) -> None:
-        inputs = [*own.values(), *([] if shader is None else self.globals.read_by(shader, own))]
+        inputs = [
+            *own.values(),
+            *([] if shader is None else globals_read(self.bindings.globals, shader, own)),
+        ]
         written = self.current_target().binding.textures
         for texture in map(texture_of, inputs):
             if texture in written:
@@ -247,7 +356,10 @@ class Encoder:
                 )
 
     def _need_stencil(self, user: object) -> None:
-        """Nothing has been drawn yet, so every depth buffer of the camera's kind can still gain one."""
+        """A stencil doubles the size of depth, so it is added only when a material first needs one.
+
+        Nothing of the frame has been drawn yet, so every buffer of the camera's kind can still gain one.
+        """
         binding = self.current_target().binding
         if binding.depth is None or binding.depth.depth_style is PLAIN_DEPTH:
             raise ArgumentError(
@@ -260,17 +372,24 @@ class Encoder:
     def _begin(self) -> None:
         if not self._has_begun:
             self._has_begun = True
-            self.emit(self.state.frame_values)
+            self.emit(self._state.frame_values)
 
     def _prepare(self) -> None:
-        binding = self.current_target().binding
-        if binding is not self._bound and binding != self._bound:
-            self._bound = binding
+        binding, bindings = self.current_target().binding, self.bindings
+        if binding is not bindings.last_target and binding != bindings.last_target:
+            bindings.last_target = binding
             self.emit(binding)
         self._begin()
-        if self.uniforms is not self._looking and self.uniforms is not None:
-            self._looking = self.uniforms
-            self.emit(self.uniforms.command)
+        self._look()
+
+    def _look(self) -> None:
+        if self._uniforms is not self._looking and self._uniforms is not None:
+            self._looking = self._uniforms
+            self.emit(self._uniforms.command)
+
+
+def _fingerprint_of_result(read: Callable[[], object]) -> object:
+    return fingerprint(read())
 
 
 def _state_of(material: Material) -> Hashable:
@@ -281,7 +400,7 @@ def _state_of(material: Material) -> Hashable:
 
 class _Survey(NamedTuple):
     special: list[Material]  # whose inputs must be checked each time
-    shadings: set[str]
+    has_pbr: bool
     cutouts: list[Texture]
 
 
@@ -297,4 +416,4 @@ def _survey(draws: Sequence[DrawMesh], override: Material | None, keep_shape: bo
     cutouts = [
         each.texture for each in drawn + kept if each.alpha == "clip" and type(each.texture) is Texture
     ]
-    return _Survey(special, {each.shading for each in drawn}, cutouts)
+    return _Survey(special, "pbr" in {each.shading for each in drawn}, cutouts)

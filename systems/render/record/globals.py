@@ -7,7 +7,6 @@ from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics.params import for_uniform
 from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.shader import Shader
-from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.color import Color, linear_color
 
 
@@ -17,39 +16,25 @@ class Global(NamedTuple):
     released: bool = False
 
 
-class Globals:
-    def __init__(self, lasting: Mapping[str, Global]) -> None:
-        self.entries = dict(lasting)
+def shader_value(value: Any) -> Any:
+    return linear_color(Color(value)) if isinstance(value, str | Color) else value
 
-    def set(self, name: str, value: Any, where: str) -> None:
-        self.entries[name] = Global(Color(value) if isinstance(value, str) else value, where)
 
-    def release(self, texture: Texture) -> None:
-        for name, entry in self.entries.items():
-            if entry.value is texture:
-                self.entries[name] = entry._replace(released=True)
-
-    def values(self) -> dict[str, Any]:
-        return {
-            name: linear_color(entry.value) if isinstance(entry.value, Color) else entry.value
-            for name, entry in self.entries.items()
-        }
-
-    def read_by(self, shader: Shader, own: Collection[str]) -> list[Any]:
-        """The values that a shader takes from here, each checked against its declaration."""
-        found = []
-        for name, uniform in shader.source.uniforms.items():
-            if name in self.entries and name not in own:
-                value, where, released = self.entries[name]
-                try:
-                    if released:
-                        raise ArgumentError(
-                            f"The temporary {value.name!r} was released. Release it after this draw."
-                        )
-                    for_uniform(name, uniform, value, Sampler())
-                except ArgumentError as error:
+def globals_read(entries: Mapping[str, Global], shader: Shader, own: Collection[str]) -> list[Any]:
+    """The values that a shader takes from the globals, each checked against its declaration."""
+    found = []
+    for name, uniform in shader.source.uniforms.items():
+        if name in entries and name not in own:
+            value, where, released = entries[name]
+            try:
+                if released:
                     raise ArgumentError(
-                        f"{shader.name} cannot read the global {name!r}. {where} set it. {error}"
-                    ) from None
-                found.append(value)
-        return found
+                        f"The temporary {value.name!r} was released. Release it after this draw."
+                    )
+                for_uniform(name, uniform, value, Sampler())
+            except ArgumentError as error:
+                raise ArgumentError(
+                    f"{shader.name} cannot read the global {name!r}. {where} set it. {error}"
+                ) from None
+            found.append(value)
+    return found

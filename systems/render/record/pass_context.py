@@ -1,9 +1,10 @@
 """What a pass works with: one camera's targets and view, and the calls that cull and draw."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
-from typing import Any
+from operator import attrgetter
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,76 +16,87 @@ from vitrail.components.material_features.transmission import refracts
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError, MissingError
 from vitrail.framework.graphics import requests
-from vitrail.framework.graphics.commands import BeginGroup, Clear, DrawMesh, EndGroup
-from vitrail.framework.graphics.requests import Request
-from vitrail.framework.graphics.texture import FACES, is_cube
+from vitrail.framework.graphics.commands import BeginGroup, Clear, DrawMesh, EndGroup, whole
+from vitrail.framework.graphics.params import snapshot
+from vitrail.framework.graphics.state import BoundProgram
+from vitrail.framework.graphics.texture import FACES, Texture, is_cube
 from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.extract.blend_modes import has_blend_mode
 from vitrail.systems.render.queue.batching import split_mirrored
-from vitrail.systems.render.queue.draw_list import DrawList
 from vitrail.systems.render.record.backdrop import draw_over_backdrop, draw_with_backdrops
-from vitrail.systems.render.record.cameras import CameraView, view_of
-from vitrail.systems.render.record.encoder import Encoder, RenderTarget
-from vitrail.systems.render.record.options import PipelineOptions
-from vitrail.systems.render.record.programs import blit_program, tints_light
-from vitrail.systems.render.record.targets import Region, Targets
+from vitrail.systems.render.record.cameras import CameraPlan, view_of
+from vitrail.systems.render.record.encoder import Bindings, Encoder, RecordedPass, RenderTarget
+from vitrail.systems.render.record.programs import blit_program, covers, tints_light, with_inputs
+from vitrail.systems.render.record.targets import TRANSPARENT, Region, Targets
 from vitrail.systems.render.record.uniforms import ViewUniforms, lit_uniforms
-from vitrail.systems.render.shadows.fitting import Layout
+
+Transparency: TypeAlias = Literal["sorted", "weighted", "peeled"]
+
+_CLEAR_COLOR = Clear(TRANSPARENT, None)
+_geometry_of = attrgetter("geometry")
+
+
+class PassInputs(NamedTuple):
+    """All that a pass is recorded from, and therefore the key under which its commands are kept."""
+
+    function: Callable[..., object]
+    kept: tuple[str, ...]  # the textures that the pipeline's passes keep from frame to frame
+    camera: CameraPlan
+    surface: RenderTarget
+    is_first_on_texture: bool
+    transparency: Transparency
+    peel_layers: int
+    shadow_resolution: int
+    shadow_distance: float | None
+    has_shadows: bool  # some light in view casts them
+    keywords: frozenset[str]
+    lit_keywords: frozenset[str]
+    bindings: Bindings
+    arguments: tuple[Any, ...]  # for the function, after its context
 
 
 class PassContext:
-    """Users' passes reach it through a RenderContext. `app.execute` makes one that has no camera."""
+    """Passes reach it through a RenderContext. `app.execute` makes one that has no camera, and no inputs."""
 
-    view: CameraView
+    inputs: PassInputs
+    recorded: Callable[
+        [Hashable, str, PassInputs], RecordedPass
+    ]  # given a name and a place, as `run_apart` is
 
-    def __init__(self, encoder: Encoder, options: PipelineOptions) -> None:
-        self.encoder, self.options, self.targets = encoder, options, Targets(encoder)
-        self.state, self.world = encoder.state, encoder.state.world
-        self.uniforms: ViewUniforms | None = None  # the camera's own, which each pass starts with
-        self.events: set[str] = set()  # those of the camera's buffers that the pipeline has reached
-        self.applied: set[str] = set()  # "scene" and "image", once a pass has applied such effects
-        self.place = "In the pipeline"
+    def __init__(self, encoder: Encoder, place: str = "") -> None:
+        self.encoder, self.place, self.targets = encoder, place, Targets(encoder)
         self.history_owner: object = None  # the effect that is running, whose history is its own
-        self.shadow_maps: dict[int, tuple[Region, Layout]] = {}  # by the entity of each light
         # The picture with its MSAA samples, and the gain since, while effects have only added light to it.
         self.samples: tuple[Region, float] | None = None
-        self._full: tuple[RenderTarget, Rect] | None = (
-            None  # a target that set_viewport made, and its whole area
-        )
+        self._full: tuple[RenderTarget, Rect] | None = None  # what set_viewport made, and the whole area
 
-    def cull(self, layers: Collection[int] | None = None) -> DrawList:
-        uniforms, casters = self.encoder.current_uniforms(), self.encoder.current_target().output == "shadow"
-        return self.state.draw_lists.of(
-            uniforms.view, uniforms.layers if layers is None else layers, casters, uniforms.camera
+    def run_apart(self, name: Hashable, place: str, function: Callable[..., object], *arguments: Any) -> None:
+        """Run a part of a pass as if it were one, so that it is reused even when the rest cannot be."""
+        self.encoder.restore_view()
+        inputs = self.inputs._replace(
+            function=function, bindings=self.encoder.bindings.copy(), arguments=arguments
         )
+        self.encoder.adopt(self.recorded(name, place, inputs))
+
+    def cull(self, first: int, last: int, layers: frozenset[int] | None = None) -> list[DrawMesh]:
+        """The draws in view, of these two queues and of those between them."""
+        return [draw for draw in self.encoder.cull(layers) if first <= draw.material.queue <= last]
 
     def execute(self, buffer: CommandBuffer) -> None:
         place = self.place
         with self.encoder.scope(buffer.name):
-            for number, request in enumerate(buffer._commands, 1):
+            for number, request in enumerate(self.encoder.watch(_requests_of, buffer), 1):
                 self.place = f"In the buffer {buffer.name!r}, command {number}"
-                self.submit(request)
+                try:
+                    self.submit(request)
+                except (ArgumentError, MissingError) as error:
+                    raise type(error)(f"{self.where(_called(request))}: {error}") from None
         self.place = place
-
-    def reach(self, event: str) -> None:
-        """Run the buffers that wait for one of the camera's events."""
-        self.events.add(event)
-        for buffer in self.view.camera.buffers.at(event):
-            with self.encoder.scope(
-                event, self.targets.open_gbuffer() if event.endswith("gbuffer") else None
-            ):
-                self.execute(buffer)
 
     def where(self, command: str) -> str:
         return f"{self.place} ({command})"
 
-    def submit(self, request: Request) -> None:
-        try:
-            self._carry_out(request)
-        except (ArgumentError, MissingError) as error:
-            raise type(error)(f"{self.where(_called(request))}: {error}") from None
-
-    def _carry_out(self, request: Any) -> None:
+    def submit(self, request: Any) -> None:
         encoder, targets = self.encoder, self.targets
         match request:
             case requests.UseTarget():
@@ -99,17 +111,14 @@ class PassContext:
             case Clear():
                 encoder.clear(request)
             case DrawMesh():
-                draws = encoder.state.cache.get(
-                    (request, request.mesh.geometry), lambda: split_mirrored(request)
-                )
+                geometry = encoder.watch(_geometry_of, request.mesh)
+                draws = encoder.cache.get((request, geometry), lambda: split_mirrored(request))
                 for _ in self._each_tile():
                     self.draw(draws)
             case requests.DrawRenderers():
                 for _ in self._each_tile():
                     self.draw(
-                        self.cull(request.layers).between(*request.queues),
-                        request.material,
-                        request.keep_shape,
+                        self.cull(*request.queues, request.layers), request.material, request.keep_shape
                     )
             case requests.Blit():
                 self._blit(request)
@@ -131,50 +140,46 @@ class PassContext:
                 encoder.end_group()
             case _:
                 raise ArgumentError("A frame's own buffer cannot be run again. Record a new CommandBuffer.")
-        if (
-            isinstance(request, requests.UseTarget | requests.UseViewport)
-            and encoder.uniforms
-            and encoder.uniforms.follows_target
-        ):
-            self._look_through(encoder.uniforms.follows_target)
+        if isinstance(request, requests.UseTarget | requests.UseViewport) and encoder.followed_camera:
+            self._look_through(encoder.followed_camera)
 
     def size_for(self, request: requests.GetTemporary) -> tuple[int, int]:
         has_no_target = self.encoder.target is None and self.targets.declared is not None
         sides = (
             request.size
-            or (self.view.rect if has_no_target else self.encoder.current_target().binding.rect).size
+            or (self.inputs.camera.rect if has_no_target else self.encoder.current_target().binding.rect).size
         )
         return checks.pixel_size("size", [max(round(side * request.scale), 1) for side in sides])
 
     def _get_shadow_map(self, request: requests.GetShadowMap) -> None:
         """A light that has nothing to shadow in this view has no map, and gives one of a single far texel."""
         name, where, placed = request.name, self.where("get_shadow_map"), np.zeros((6, 4, 4))
-        if not self.world.get(request.light, Light).shadows:
+        if not self.encoder.state.world.get(request.light, Light).shadows:
             raise ArgumentError(
                 f"The Light of entity {request.light} has no shadow map. Give it shadows=True."
             )
-        if "shadow_map" not in self.targets.written:
+        if "shadows" not in self.encoder.bindings.done:
             raise ArgumentError(
                 'There are no shadow maps until a camera has run the built-in pass "shadows".'
             )
         count = 0
-        if request.light in self.shadow_maps:
-            region, layout = self.shadow_maps[request.light]
-            self.targets.name(name, self.targets.copy_region(region, name))
-            placed[: (count := len(layout.views))] = layout.matrices(region.rect.width)
+        if request.light in (maps := self.encoder.live.uniforms.shadow_maps):
+            texture, layer, layout = maps[request.light]
+            self.targets.name(name, self.targets.copy_region(Region(texture, whole(texture), layer), name))
+            placed[: (count := len(layout.views))] = layout.matrices(texture.size[0])
         else:
             self.targets.get_temporary(name, (1, 1), "depth")
         for suffix, value in (("", self.targets.temporaries[name]), ("_count", count), ("_matrices", placed)):
-            self.encoder.set_global(name + suffix, value, where)
+            self.encoder.set_global(name + suffix, snapshot(name, value), where)
 
     def _look_through(self, entity: int) -> None:
-        encoder = self.encoder
-        view = view_of(
-            encoder.state, entity, (1, 1) if encoder.target is None else encoder.target.binding.rect.size
-        )
-        uniforms = self.uniforms  # only that has shadows and fog
-        if uniforms is None or entity != self.view.entity or view.key != uniforms.view.key:
-            uniforms = lit_uniforms(encoder.state, entity, view, self.world.get(entity, Camera).layers)
+        encoder, state = self.encoder, self.encoder.state
+        view = view_of(state, entity, (1, 1) if encoder.target is None else encoder.target.binding.rect.size)
+        is_own = "camera" in self.targets.bound and entity == self.inputs.camera.entity
+        if is_own and view.key == encoder.live.uniforms.view.key:
+            uniforms = encoder.live.uniforms  # only that has shadows and fog
+        else:
+            uniforms = lit_uniforms(state, entity, view, state.world.get(entity, Camera).layers)
         encoder.uniforms = replace(uniforms, follows_target=entity)
 
     def _each_tile(self) -> Iterator[None]:
@@ -185,7 +190,7 @@ class PassContext:
             yield
         for number, (rect, view) in enumerate(target.tiles):
             with encoder.scope(target=target.within(rect)):
-                uniforms = encoder.current_uniforms()
+                uniforms = encoder.uniforms
                 encoder.uniforms = ViewUniforms(
                     f"view {number} of the light", view, uniforms.casters, camera=uniforms.view
                 )
@@ -215,20 +220,13 @@ class PassContext:
             [draw for draw in draws if (material or draw.material).blend is None], material, (), keep_shape
         )
         if target.tint is not None:
+            tinting = [draw for draw in draws if tints_light(material or draw.material)]
             with encoder.scope(target=target.tinting()):
-                encoder.draw_meshes(
-                    [draw for draw in draws if tints_light(material or draw.material)],
-                    material,
-                    (),
-                    keep_shape,
-                )
+                encoder.draw_meshes(tinting, material, (), keep_shape)
 
     def _blit(self, request: requests.Blit) -> None:
-        source, current, material = (
-            self.targets.readable(request.source),
-            self.encoder.target,
-            request.material,
-        )
+        encoder, source = self.encoder, self.targets.readable(request.source)
+        current, material = encoder.target, request.material
         face = None
         if is_cube(request.target) and current is not None and request.target in current.binding.textures:
             face = FACES[current.binding.layer]
@@ -246,10 +244,38 @@ class PassContext:
                 )
         if self._full and self._full[0] is current and texture in current.binding.textures:
             target = target.within(current.binding.rect)  # as set_viewport asked
-        if material is not None and material.shader is not None:
-            self.encoder.refresh(material.shader)
-        with self.encoder.scope(target=target):
-            self.encoder.draw_screen(str(request), blit_program(source, material, texture.format == "depth"))
+        with encoder.scope(target=target):
+            what, program = self._blit_program(request, source, texture.format == "depth")
+            encoder.draw_screen(what, program)
+        # A temporary is cleared as it is borrowed, which is wasted if the next thing done to it covers it.
+        if len(commands := encoder.commands) > 1 and commands[-2] == _CLEAR_COLOR and covers(program):
+            del commands[-2]
+
+    def _blit_program(
+        self, request: requests.Blit, source: Texture, into_depth: bool
+    ) -> tuple[str, BoundProgram]:
+        material, encoder = request.material, self.encoder
+        if (shader := material and material.shader) is not None:
+            encoder.watch_shader(shader)
+        what, program = encoder.cache.get(
+            (request, source, into_depth, shader and shader.source),
+            lambda: (str(request), blit_program(source, material, into_depth)),
+        )
+        libraries = () if shader is None else shader.source.libraries
+        if "gbuffer" in libraries:
+            (keywords, values), (fog, lit) = self.targets.gbuffer_inputs(), encoder.keywords
+            program = with_inputs(program, keywords | fog | (lit & {"VT_SKY_LIGHT"}), **values)
+        if "samples" in libraries and self.samples is not None and request.source == "effect_source":
+            (scene, rect, _), gain = self.samples
+            place = rect.x, rect.y, scene.samples
+            program = with_inputs(
+                program, ["VT_EACH_SAMPLE"], u_scene=scene, u_scene_place=place, u_gain=gain
+            )
+        return what, program
+
+
+def _requests_of(buffer: CommandBuffer) -> tuple[Any, ...]:
+    return tuple(buffer.recorded)
 
 
 def _called(request: object) -> str:

@@ -10,10 +10,8 @@ from vitrail.framework.graphics.texture import DepthStyle, Format, RenderTexture
 class TexturePool:
     """A texture that no frame asks for any more is dropped, and the device then frees it."""
 
-    def __init__(self, cache: FrameCache, reverses_depth: bool) -> None:
-        self._cache = cache
-        self.depth = DepthStyle(reverses_depth)  # of the depth buffers that users never read as they are
-        self._lent: set[RenderTexture] = set()
+    def __init__(self, cache: FrameCache, depth: DepthStyle, lent: set[RenderTexture]) -> None:
+        self._cache, self.depth, self._lent = cache, depth, lent
 
     def own(
         self,
@@ -46,6 +44,3 @@ class TexturePool:
 
     def give_back(self, texture: RenderTexture) -> None:
         self._lent.discard(texture)
-
-    def give_back_all(self) -> None:
-        self._lent.clear()

@@ -2,7 +2,8 @@
 
 import contextlib
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -212,6 +213,17 @@ def _geometry_keywords(geometry: Geometry, material: Material) -> set[str]:
 def atlas_keywords(sampler: Sampler) -> set[str]:
     """For shaders/atlas.glsl."""
     return {"VT_ATLAS", "VT_ATLAS_NEAREST"} if "nearest" in sampler.filter else {"VT_ATLAS"}
+
+
+def with_inputs(program: BoundProgram, keywords: Collection[str], **values: Any) -> BoundProgram:
+    every = program.keywords.union(keywords)
+    return replace(program, keywords=every, values={**program.values, **values}, prepared=None)
+
+
+def covers(program: BoundProgram) -> bool:
+    """Whether a blit with it replaces every pixel, so that nothing of what was there before is left."""
+    discards = program.shader is not None and "discard" in program.shader.source.text
+    return program.state == State() and not discards and "VT_CLIP" not in program.keywords
 
 
 def blit_program(source: Texture, material: Material | None, into_depth: bool) -> BoundProgram:

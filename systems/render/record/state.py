@@ -8,13 +8,14 @@ from vitrail.framework.engine.world import World
 from vitrail.framework.errors import WarnOnce
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.graphics.commands import SetValues
+from vitrail.framework.graphics.glsl import Source
 from vitrail.framework.graphics.shader import Shader
+from vitrail.framework.graphics.texture import DepthStyle
 from vitrail.framework.stopwatch import Stopwatch
 from vitrail.systems.render.extract.renderables import Renderables
 from vitrail.systems.render.extract.scene import Scene
 from vitrail.systems.render.queue.draw_list import DrawLists
-from vitrail.systems.render.record.globals import Globals
-from vitrail.systems.render.record.pool import TexturePool
+from vitrail.systems.render.record.globals import Global, shader_value
 from vitrail.systems.render.shadows.maps import ShadowMaps
 
 
@@ -41,17 +42,12 @@ class RenderState:
         self.world, self._time = world, world.time
         self.scene = world.resources.add(Scene(world))
         self.draw_lists, self.cache = DrawLists(self.scene), FrameCache()
-        self.pool, self.shadow_maps, self.warn = (
-            TexturePool(self.cache, reverses_depth),
-            ShadowMaps(),
-            WarnOnce(),
-        )
-        self.globals: dict[str, Any] = {}  # those set by `app.execute`, which last
+        self.shadow_maps, self.warn = ShadowMaps(), WarnOnce()
+        self.depth_style = DepthStyle(reverses_depth)  # of the buffers that users never read as they are
+        self.globals: dict[str, Global] = {}  # those set by `app.execute`, which last
         self.stopwatch: Stopwatch | None = None  # for the time that each pass takes
         self.before: LastFrame | None = None
-        self.has_failed = (
-            False  # whether the last frame raised, so that what it recorded may not have been drawn
-        )
+        self.has_failed = False  # the last frame raised, so what it recorded may not have been drawn
         self.indirect_light: IndirectLight | None = None  # what the hook of that name gave for this frame
         self.frame = 0  # counts every recording, of a frame or not
         self.shaders: set[Shader] = set()  # users', that this frame has drawn with
@@ -61,16 +57,17 @@ class RenderState:
         self.scene.update()
         values = {"u_time": self._time.elapsed, **self.scene.values}
         if self.globals:
-            values |= Globals(self.globals).values()
+            values |= {name: shader_value(each.value) for name, each in self.globals.items()}
         self.frame_values = SetValues(
             "time and globals" if self.globals else "time", values, self.scene.table
         )
 
-    def refresh(self, shader: Shader) -> None:
-        """Look at a shader's files, at most once a frame."""
+    def source_of(self, shader: Shader) -> Source:
+        """It looks at the time of the shader's files once a frame, which needs no thread to watch them."""
         if shader not in self.shaders:
             self.shaders.add(shader)
             shader.reload_if_changed()
+        return shader.source
 
     def age_caches(self) -> None:
         self.cache.end_frame()

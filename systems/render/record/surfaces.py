@@ -22,13 +22,15 @@ def new_surface(final: RenderTexture, samples: int, style: DepthStyle, direct: b
     )
 
 
-def bind_surface(context: PassContext, surface: RenderTarget, is_first_on_texture: bool) -> None:
+def bind_surface(context: PassContext) -> None:
     """Bind "camera" and, for one that finishes an HDR picture, "output". Each keeps what it must."""
-    view, encoder, targets, pool = context.view, context.encoder, context.targets, context.state.pool
-    (color,), target, final = surface.binding.colors, surface.within(view.viewport), view.camera.target
-    if is_first_on_texture and final and not (view.clears_color and view.viewport == whole(color)):
+    encoder, targets, pool = context.encoder, context.targets, context.encoder.pool
+    camera, surface = context.inputs.camera, context.inputs.surface
+    (color,), target, final = surface.binding.colors, surface.within(camera.viewport), camera.target
+    is_first = context.inputs.is_first_on_texture
+    if is_first and final and not (camera.clears_color and camera.viewport == whole(color)):
         if final.format != "depth":
-            face = view.face
+            face = camera.face
             _start_from(
                 encoder,
                 surface,
@@ -36,22 +38,22 @@ def bind_surface(context: PassContext, surface: RenderTarget, is_first_on_textur
             )
         encoder.target = surface
         encoder.clear(Clear(None, 1.0))
-    if view.camera.render_scale != 1:
-        owner, below, size = (color, view.viewport), Region(color, view.viewport), view.rect.size
+    if camera.render_scale != 1:
+        owner, below, size = (color, camera.viewport), Region(color, camera.viewport), camera.rect.size
         color = pool.own(owner, "scaled picture", size, color.format, color.samples)
         target = RenderTarget(
-            SetTarget((color,), pool.own(owner, "depth", size, pool.depth, color.samples), view.rect)
+            SetTarget((color,), pool.own(owner, "depth", size, pool.depth, color.samples), camera.rect)
         )
-        if view.opens_stack and not view.clears_color:
+        if camera.opens_stack and not camera.clears_color:
             _start_from(encoder, target, targets.copy_region(below))
             encoder.clear(Clear(None, 1.0))
-    if view.hdr:
-        if view.closes_hdr:
+    if camera.hdr:
+        if camera.closes_hdr:
             targets.bound["output"] = target
         hdr = pool.own(color, "HDR picture", color.size, "hdr", color.samples)
         target = RenderTarget(replace(target.binding, colors=(hdr,)))
-        if view.opens_hdr and not view.clears_color:
-            _start_from(encoder, target, targets.copy_region(Region(color, view.rect)))
+        if camera.opens_hdr and not camera.clears_color:
+            _start_from(encoder, target, targets.copy_region(Region(color, camera.rect)))
     encoder.target = targets.bound["camera"] = target
 
 
@@ -60,19 +62,21 @@ def _start_from(encoder: Encoder, target: RenderTarget, picture: Texture) -> Non
     encoder.draw_screen("the picture so far", blit_program(picture, None, into_depth=False))
 
 
-def present(context: PassContext, surface: RenderTarget) -> None:
-    view, encoder, targets = context.view, context.encoder, context.targets
-    final, scale = view.camera.target, view.camera.render_scale
+def present(context: PassContext) -> None:
+    camera, encoder, targets = context.inputs.camera, context.encoder, context.targets
+    surface, final, scale = context.inputs.surface, camera.target, camera.render_scale
     if final is not None and final.format == "depth":
         depth = targets.readable("camera_depth")
-        encoder.target = RenderTarget(SetTarget((), final, view.viewport, view.face or 0))
+        encoder.target = RenderTarget(SetTarget((), final, camera.viewport, camera.face or 0))
         encoder.draw_screen("the camera's depth", blit_program(depth, None, into_depth=True))
         return
-    if scale != 1 and view.hdr == view.closes_hdr:
+    if scale != 1 and camera.hdr == camera.closes_hdr:
         # Filtering reads four texels, so a picture that has more for each pixel needs mipmaps.
         picture = targets.copy_region(targets.region("camera_color"), mipmaps=scale > 2)
-        encoder.target = surface.within(view.viewport)
+        encoder.target = surface.within(camera.viewport)
         encoder.draw_screen("the picture at its full size", blit_program(picture, None, into_depth=False))
     if final is not None:
-        place = view.viewport.x, view.viewport.y
-        encoder.emit(Copy(surface.binding.colors[0], view.viewport, final, place, to_layer=view.face or 0))
+        place = camera.viewport.x, camera.viewport.y
+        encoder.emit(
+            Copy(surface.binding.colors[0], camera.viewport, final, place, to_layer=camera.face or 0)
+        )

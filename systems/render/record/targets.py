@@ -1,7 +1,7 @@
 """Finds the textures behind the names that commands use."""
 
 from collections.abc import Callable, Hashable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from vitrail.framework.errors import ArgumentError, suggest
 from vitrail.framework.graphics.commands import Clear, Copy, SetTarget, whole
@@ -10,6 +10,7 @@ from vitrail.framework.graphics.state import State
 from vitrail.framework.graphics.texture import PLAIN_DEPTH, Face, Format, RenderTexture, Texture
 from vitrail.framework.math.color import Color
 from vitrail.framework.math.rect import Rect
+from vitrail.systems.render.extract.sky import specular_albedo
 from vitrail.systems.render.record.encoder import Encoder, RenderTarget
 from vitrail.systems.render.record.programs import SHADERS, blit_program
 
@@ -36,8 +37,8 @@ class Region(NamedTuple):
 
 
 class Declared(NamedTuple):
-    reads: frozenset[str]
-    writes: frozenset[str]
+    reads: set[str]
+    writes: set[str]
 
 
 def whole_name(name: str) -> str:
@@ -47,17 +48,10 @@ def whole_name(name: str) -> str:
 
 class Targets:
     def __init__(self, encoder: Encoder) -> None:
-        self._encoder, self._pool = encoder, encoder.state.pool
-        # By name or, for the several textures of one, by family. A pass may bind a name to another target.
-        self.bound: dict[str, RenderTarget] = {}
-        self.written: set[str] = set()  # all that the passes so far declare
-        self.declared: Declared | None = None  # by the user's pass that is running
-        self.temporaries: dict[str, RenderTexture] = {}
+        self._encoder, self._pool, self._bindings = encoder, encoder.pool, encoder.bindings
+        self.bound, self.temporaries = encoder.bindings.targets, encoder.bindings.temporaries
+        self.declared: Declared | None = None  # by the pass that is running
         self.draw_on_demand: Callable[[str], RenderTexture] | None = None
-        self.shadow_map: Region | None = None  # of the most important light that has one, for reading
-        self._drawn: dict[str, RenderTexture] = {}
-        self._released: set[str] = set()
-        self._own_depths: dict[tuple[RenderTexture, int], RenderTexture] = {}
 
     def open_gbuffer(self, holds_depth: bool = True) -> RenderTarget:
         """The G-buffer, cleared when first asked for. It is as large as the camera's viewport.
@@ -74,8 +68,12 @@ class Targets:
                 self.bound["camera_depth"] = opened
         return self.bound["gbuffer"]
 
-    def gbuffer_inputs(self) -> dict[str, RenderTexture]:
-        return {f"u_{texture.name}": texture for texture in self.open_gbuffer().binding.textures}
+    def gbuffer_inputs(self) -> tuple[set[str], dict[str, Any]]:
+        """The keywords and values for a shader that lights the G-buffer. Without PBR it is a cheaper one."""
+        values = {f"u_{texture.name}": texture for texture in self._built_in("gbuffer").binding.textures}
+        if self._bindings.gbuffer_has_pbr:
+            return {"VT_WITH_PBR"}, {**values, "u_specular_albedo": specular_albedo()}
+        return set(), values
 
     def get_temporary(self, name: str, size: tuple[int, int], kind: Format, mipmaps: bool = False) -> None:
         self.name(name, self._pool.borrow(name, size, kind, mipmaps=mipmaps))
@@ -93,9 +91,7 @@ class Targets:
         if name in self.temporaries:
             self.release_temporary(name)
         elif self.declared is not None:
-            self.declared = self.declared._replace(
-                writes=self.declared.writes | {name}
-            )  # it is the pass's own
+            self.declared.writes.add(name)  # it is the pass's own
         self.temporaries[name] = texture
 
     def release_temporary(self, name: str) -> None:
@@ -103,11 +99,13 @@ class Targets:
             raise ArgumentError(f"{name!r} is built in, and only a temporary can be released.")
         texture = self.region(name).texture
         del self.temporaries[name]
-        self._released.add(name)
-        self._encoder.globals.release(texture)
+        self._bindings.released.add(name)
+        for key, entry in self._bindings.globals.items():
+            if entry.value is texture:
+                self._bindings.globals[key] = entry._replace(released=True)
         self._pool.give_back(texture)
-        if (texture, 0) in self._own_depths:
-            self._pool.give_back(self._own_depths.pop((texture, 0)))
+        if (texture, 0) in self._bindings.own_depths:
+            self._pool.give_back(self._bindings.own_depths.pop((texture, 0)))
         if self._encoder.target is not None and texture in self._encoder.target.binding.textures:
             self._encoder.target, self._encoder.no_target = None, f"The target, {name!r}, was released."
 
@@ -117,16 +115,17 @@ class Targets:
         self._check(target, writing=False)
         if target in self.temporaries:
             return self.region(self.temporaries[target])
-        if target in self._released:
+        if target in self._bindings.released:
             raise ArgumentError(f"The temporary {target!r} was released. Get it again, or release it later.")
         if target in DRAWN_ON_DEMAND:
             if self.draw_on_demand is None or "shadow" in self.bound:
                 raise ArgumentError(f"{target!r} exists only in a camera's own passes, buffers and effects.")
-            if target not in self._drawn:
-                self._drawn[target] = self.draw_on_demand(target)
-            return self.region(self._drawn[target])
-        if target == "shadow_map" and "shadow" not in self.bound and self.shadow_map is not None:
-            return self.shadow_map
+            if target not in (drawn := self._bindings.drawn_on_demand):
+                drawn[target] = self.draw_on_demand(target)
+            return self.region(drawn[target])
+        if target == "shadow_map" and "shadow" not in self.bound and "shadows" in self._bindings.done:
+            for texture, layer, _ in self._encoder.live.uniforms.shadow_maps.values():
+                return Region(texture, whole(texture), layer)
         bound = self._built_in(target).binding
         if target == "gbuffer":
             raise ArgumentError(f"'gbuffer' is several textures. Name one of: {', '.join(_GBUFFER)}.")
@@ -155,12 +154,12 @@ class Targets:
 
     def _depth_for(self, texture: RenderTexture, layer: int, depth: Target | None) -> RenderTexture:
         if depth is None:
-            if (texture, layer) not in self._own_depths:
-                own = self._own_depths[texture, layer] = self._pool.borrow(
+            if (texture, layer) not in self._bindings.own_depths:
+                own = self._bindings.own_depths[texture, layer] = self._pool.borrow(
                     "depth", texture.size, self._pool.depth, texture.samples
                 )
                 self._clear(RenderTarget(SetTarget((), own, whole(own))), Clear(None, 1.0))
-            return self._own_depths[texture, layer]
+            return self._bindings.own_depths[texture, layer]
         if depth == "camera_depth":
             own = self.copy_region(region := self.region(depth))  # which brings the stencil too
             if region.texture.samples > 1:
@@ -202,7 +201,7 @@ class Targets:
         return self.plain_copy(self.region(source))
 
     def plain_copy(self, region: Region) -> RenderTexture:
-        """Depth in the copy runs from 0 at the near plane, however the source stores it."""
+        """Depth in the copy runs from 0 at the near plane, as users are promised, however it was stored."""
         texture, rect, _ = region
         if texture.format != "depth" or not (texture.depth_style.is_reversed or texture.samples > 1):
             return self.copy_region(region)

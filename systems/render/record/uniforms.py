@@ -4,13 +4,17 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from vitrail.components.camera import Camera
 from vitrail.components.environment import Environment
 from vitrail.framework.frame_cache import lazy
-from vitrail.framework.graphics.commands import SetValues
+from vitrail.framework.graphics.commands import DrawMesh, SetValues
+from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.settings import values_of
 from vitrail.systems.render.cull.lights import Lighting, cull_lights
 from vitrail.systems.render.extract.sky import ambient_light
+from vitrail.systems.render.queue.draw_list import DrawLists
 from vitrail.systems.render.record.state import RenderState
+from vitrail.systems.render.shadows.fitting import Layout
 from vitrail.systems.render.view import View
 
 
@@ -30,6 +34,8 @@ class ViewUniforms:
     shadow_layers: Collection[int] | None = None  # by default, the same as `layers`
     is_reversed: bool = False  # whether cameras store depth so
     jitter: tuple[float, float] = (0.0, 0.0)  # that effects ask for, as shares of the viewport
+    # By the entity of each light, the most important first: the texture, the layer of it, and the layout.
+    shadow_maps: Mapping[int, tuple[RenderTexture, int, Layout]] = field(default_factory=dict)
 
     @property
     def casters(self) -> Collection[int]:
@@ -38,6 +44,26 @@ class ViewUniforms:
     @lazy
     def command(self) -> SetValues:
         return SetValues(self.name, {**self.view.values(self.is_reversed, self.jitter), **self.values})
+
+
+class LiveCamera:
+    """What may differ about a camera in every frame, and is therefore no part of a pass's inputs."""
+
+    camera: Camera
+    uniforms: ViewUniforms  # which each pass starts with
+    seen_before: View  # in the last frame
+
+    def __init__(self, draw_lists: DrawLists) -> None:
+        self._draw_lists = draw_lists
+        self.culled: dict[frozenset[int] | None, list[DrawMesh]] = {}  # in this frame
+
+    def cull(self, layers: frozenset[int] | None) -> list[DrawMesh]:
+        if layers not in self.culled:
+            own = self.uniforms
+            self.culled[layers] = self._draw_lists.of(
+                own.view, own.layers if layers is None else layers
+            ).draws
+        return self.culled[layers]
 
 
 def environment_key(environment: Environment) -> object:
@@ -64,5 +90,5 @@ def lit_uniforms(state: RenderState, entity: int, view: View, layers: Collection
         clipping,
         lighting.keywords | keywords,
         lighting.values | values,
-        is_reversed=state.pool.depth.is_reversed,
+        is_reversed=state.depth_style.is_reversed,
     )

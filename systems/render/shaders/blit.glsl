@@ -8,11 +8,15 @@
 #ifdef VT_USER_SURROUNDINGS
 #include "surroundings.glsl"
 #endif
+#include "effect_libraries.glsl"
 bool vt_discarded = false;  // what a user's `discard` sets
 #pragma user_code
 
 void main() {
     vec2 uv = viewport_uv();
+#ifdef VT_EACH_SAMPLE
+    find_added_light(uv);
+#endif
 #ifdef VT_USER_EFFECT
     vec4 color = effect(uv) * material_color(uv);
 #else

@@ -11,7 +11,7 @@ MAX_LAYERS = 16  # more than one camera can use; past it, cameras take turns and
 
 
 @dataclass
-class Tile:
+class ShadowTile:
     """What one cascade or face of a map was last drawn from."""
 
     tint: RenderTexture | None
@@ -24,7 +24,7 @@ class Tile:
 @dataclass
 class Slot:
     layer: int
-    tiles: list[Tile] = field(default_factory=list)
+    tiles: list[ShadowTile] = field(default_factory=list)
     still: RenderTexture | None = None  # made when something first moves among still casters
     used: bool = True  # in this frame
 

@@ -1,12 +1,13 @@
-"""Subclasses of Effect: a user's, and the four that are built in on the same names."""
+"""Subclasses of Effect: a user's, and those that are built in on the same names."""
 
-import ast
 import inspect
+import re
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pytest
-from scenes import BLACK, WHITE, at, centre, decode, encode, flat_camera, near, picture, quad, sun
+from scenes import BLACK, RED, WHITE, at, centre, decode, encode, flat_camera, near, picture, quad, sun
 
 import vitrail
 from vitrail import (
@@ -22,11 +23,26 @@ from vitrail import (
     Mesh,
     MeshRenderer,
     Outline,
+    RenderContext,
     Sampler,
+    SceneEffect,
     Shader,
     Texture,
     Transform,
 )
+from vitrail.framework.checks import internal_members
+
+BUILT_IN = [
+    "AmbientOcclusion",
+    "Bloom",
+    "ColorGrade",
+    "CustomEffect",
+    "DepthOfField",
+    "Exposure",
+    "Fog",
+    "FXAA",
+]
+BUILT_IN += ["LightShafts", "Outline", "Reflections", "TAA", "ToneMap", "Vignette"]
 
 
 @dataclass
@@ -87,21 +103,71 @@ def test_mistakes_name_the_effect(app):
         app.step()
 
 
-@pytest.mark.parametrize("kind", [TAA, DepthOfField, Outline, LightShafts])
-def test_the_built_in_ones_draw_with_public_names_alone(kind, app):
-    module = inspect.getmodule(kind)
-    nodes = list(ast.walk(ast.parse("if 1:\n" + inspect.getsource(kind.render))))
-    imported = {
-        node.id
-        for node in nodes
-        if isinstance(node, ast.Name) and node.id[0] != "_" and node.id in vars(module)
-    }
-    assert imported <= set(vitrail.__all__)
-    assert [node.attr for node in nodes if isinstance(node, ast.Attribute) and node.attr[0] == "_"] == []
-    assert "vt_" not in module._SHADER.source.text.lower()
-    flat_camera(app.world, effects=[kind()])
-    app.step()  # which needs no OpenGL
-    assert f"{kind.__name__}:" in str(app.frame)
+def test_the_built_in_ones_use_only_what_the_manual_offers():
+    manual = "".join(path.read_text("utf-8") for path in (Path(__file__).parents[3] / "docs").glob("*.md"))
+    folder = Path(inspect.getfile(TAA)).parent
+    for path in folder.glob("*.glsl"):
+        text = path.read_text("utf-8")
+        assert "vt_" not in text.lower() and '#include "' not in text, path.name
+        assert [name for name in re.findall(r"\bu_\w+", text) if f"`{name}`" not in manual] == [], path.name
+    for path in folder.glob("*.py"):
+        used = re.findall(r"\bcontext\.(\w+)", path.read_text("utf-8"))
+        assert {*used} <= {*dir(RenderContext)} - internal_members(RenderContext), path.name
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_each_built_in_one_draws_by_its_render_with_no_opengl(app, name):
+    given = [Shader("vec4 effect(vec2 uv) { return vec4(1.0); }")] * (name == "CustomEffect")
+    flat_camera(app.world, effects=[effect := getattr(vitrail, name)(*given)])
+    app.step()
+    assert f"{name}:" in str(app.frame) or effect.shader_keywords()
+
+
+def test_a_scene_effect_of_ones_own_reads_the_gbuffer_under_what_is_transparent(either):
+    facing = Shader("#include <gbuffer>\nvec4 effect(vec2 uv) { return vec4(gbuffer_normal(uv).zzz, 1.0); }")
+
+    class Facing(SceneEffect):
+        def render(self, context, source, target):
+            context.blit(source, target, Material.unlit(shader=facing))
+
+    flat_camera(either.world, background="blue", effects=[Facing()])
+    either.world.spawn(*quad("green", size=3))
+    either.world.spawn(*quad("red", x=1, z=1, size=0.5, material=Material.unlit(alpha="blend")))
+    pixels = picture(either)
+    assert [at(pixels, x, 0) for x in (0, 1, 2)] == [WHITE, RED, BLACK]
+
+
+def test_a_scene_effect_gives_keywords_and_values_to_every_mesh(gl):
+    @dataclass
+    class Wet(SceneEffect):
+        color: str
+
+        def shader_keywords(self):
+            return ["WET"]
+
+        def shader_values(self):
+            return {"water": self.color}
+
+    shader = Shader(
+        "uniform vec3 water;\nvoid surface(inout Surface s) {\n#ifdef WET\ns.color.rgb = water;\n#endif\n}"
+    )
+    flat_camera(gl.world, effects=[wet := Wet("red")])
+    gl.world.spawn(*quad(material=Material.unlit(shader=shader)))
+    assert centre(picture(gl)) == RED
+    wet.color = "black"
+    assert centre(picture(gl)) == BLACK
+
+
+def test_the_last_effect_counts_pixels_from_its_viewports_corner(gl):
+    left_half = Shader("vec4 effect(vec2 uv) { return vec4(vec3(gl_FragCoord.x < 80.0), 1.0); }")
+    flat_camera(gl.world, viewport=(0.5, 0, 0.5, 1), effects=[vitrail.CustomEffect(left_half)])
+    assert picture(gl)[0, [200, 280], 0].tolist() == [255, 0]
+
+
+def test_an_effect_that_fills_part_of_its_target_finds_the_rest_transparent(gl):
+    holes = Shader("vec4 effect(vec2 uv) { if (uv.x > 0.5) discard; return vec4(1.0); }")
+    flat_camera(gl.world, background="red", effects=[Exposure(), Exposure(), vitrail.CustomEffect(holes)])
+    assert picture(gl)[0, [0, 300]].tolist() == [[255, 255, 255], [0, 0, 0]]
 
 
 def still_life(app):

@@ -165,9 +165,7 @@ def test_each_change_shows_after_quiet_frames(offscreen_app, name):
 def recorded(app):
     app.step()
     return [
-        each
-        for each in app.frame.buffers[0]._commands
-        if isinstance(each, DrawMesh) and not each.is_auxiliary
+        each for each in app.frame.buffers[0].recorded if isinstance(each, DrawMesh) and not each.is_auxiliary
     ]
 
 

@@ -12,7 +12,7 @@ from vitrail.systems.render.renderer import Frame
 
 
 def counts(frame: Frame) -> dict[str, int]:
-    commands = [command for buffer in frame._all for command in buffer._commands]
+    commands = [command for buffer in frame.all_buffers for command in buffer.recorded]
     meshes = [each for each in commands if isinstance(each, DrawMesh)]
     seen = [each for each in meshes if not each.is_auxiliary]
     return {
@@ -51,7 +51,7 @@ class TargetViewer:
 
     def show(self, frame: Frame, textures: dict[int, Texture]) -> None:
         found: dict[tuple[RenderTexture, int], None] = {}
-        for command in (each for buffer in frame._all for each in buffer._commands):
+        for command in (each for buffer in frame.all_buffers for each in buffer.recorded):
             if isinstance(command, SetTarget):
                 found.update(dict.fromkeys((each, command.layer) for each in command.textures))
             elif isinstance(command, Copy):

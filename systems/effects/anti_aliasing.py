@@ -1,16 +1,25 @@
-"""Temporal anti-aliasing: each frame is drawn a little off, and blended with those before it."""
+"""Effects that smooth jagged edges: within one picture, or by blending frames that are each a little off."""
 
-from pathlib import Path
 from typing import Annotated, ClassVar
 
 from vitrail.components.effects import Effect
 from vitrail.components.material import Material
-from vitrail.framework.graphics.shader import Shader
+from vitrail.framework.reflection.fields import Range
 from vitrail.framework.reflection.registry import register_type
-from vitrail.framework.settings import settings, whole
+from vitrail.framework.settings import settings
+from vitrail.systems.effects.materials import material
 from vitrail.systems.render.record.context import RenderContext
+from vitrail.systems.render.record.purity import pure
 
-_SHADER = Shader.load(Path(__file__).with_suffix(".glsl"))
+
+@register_type(name="FXAA")
+@settings
+class FXAA(Effect):
+    """Smooths jagged edges without MSAA. Put it last."""
+
+    @pure
+    def render(self, context: RenderContext, source: str, target: str) -> None:
+        context.blit(source, target, material("fxaa.glsl"))
 
 
 @register_type(name="TAA")
@@ -18,7 +27,7 @@ _SHADER = Shader.load(Path(__file__).with_suffix(".glsl"))
 class TAA(Effect):
     """Smooths edges, highlights and cut-outs over about `frames` frames. Put it first, and turn MSAA off."""
 
-    frames: Annotated[int, whole(2, 64)] = 12
+    frames: Annotated[int, Range(2, 64)] = 12
     per_camera: ClassVar[bool] = True
 
     def jitter(self, frame: int) -> tuple[float, float]:
@@ -30,7 +39,7 @@ class TAA(Effect):
         context.set_global_texture("taa_motion_before", context.get_history("motion"))
         context.set_global_texture("taa_motion", "camera_motion")
         blended = context.get_temporary("blended")
-        context.blit(source, blended, Material.unlit(shader=_SHADER, params={"most": self.frames}))
+        context.blit(source, blended, material("taa.glsl", most=self.frames))
         context.blit(blended, "history")
         context.blit("camera_motion", "motion")
         # The history has its count of frames in its alpha, so the picture's own alpha is put back.

@@ -1,8 +1,9 @@
 """The rendering commands that users can give, and their validation."""
 
 import contextlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, SupportsIndex
+import functools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, SupportsIndex, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,14 +13,9 @@ from vitrail.components.material import Material, mesh_material, override_materi
 from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
-from vitrail.framework.errors import ArgumentError
+from vitrail.framework.errors import ArgumentError, MissingError
 from vitrail.framework.graphics import requests
-from vitrail.framework.graphics.commands import (
-    BeginGroup,
-    Clear,
-    DrawMesh,
-    EndGroup,
-)
+from vitrail.framework.graphics.commands import BeginGroup, Clear, DrawMesh, EndGroup
 from vitrail.framework.graphics.instances import own_instances, pack_properties
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.graphics.params import snapshot
@@ -33,8 +29,23 @@ from vitrail.framework.math.rect import viewport_fractions
 ALL_QUEUES = -(2**31), 2**31
 MAX_TARGETS = 8  # that OpenGL 4.1 can draw into at once
 
+F = TypeVar("F", bound=Callable[..., Any])
 
-class Recorder(checks.Strict):
+
+def render_command(method: F) -> F:
+    """Makes a method's errors say which command it was, and of which buffer, pass or effect."""
+
+    @functools.wraps(method)
+    def named(self: "RenderCommands", *args: Any, **kwargs: Any) -> Any:
+        try:
+            return method(self, *args, **kwargs)
+        except (ArgumentError, MissingError) as error:
+            raise type(error)(f"{self.where(method.__name__)}: {error}") from None
+
+    return cast(F, checks.keywords(named))
+
+
+class RenderCommands(checks.Strict):
     """The commands that a CommandBuffer keeps for later and a RenderContext carries out at once.
 
     Each keeps the values it was given. A target is a RenderTexture, the name of a temporary, or one
@@ -43,21 +54,15 @@ class Recorder(checks.Strict):
     """
 
     __slots__ = ()
+    _internal = "where"
 
     def _submit(self, request: Request) -> None:
         raise NotImplementedError
 
-    def _where(self, command: str) -> str:
+    def where(self, command: str) -> str:
         raise NotImplementedError
 
-    @contextlib.contextmanager
-    def _naming(self, command: str) -> Iterator[None]:
-        try:
-            yield
-        except ArgumentError as error:
-            raise ArgumentError(f"{self._where(command)}: {error}") from None
-
-    @checks.keywords
+    @render_command
     def set_target(
         self, target: Target | Sequence[Target], depth: Target | None = None, face: Face | None = None
     ) -> None:
@@ -65,48 +70,46 @@ class Recorder(checks.Strict):
 
         It has a depth buffer of its own, unless `depth` is "camera_depth" or a target of format "depth".
         """
-        with self._naming("set_target"):
-            if isinstance(target, list | tuple):
-                checks.integer("The number of targets", len(target), 1, MAX_TARGETS)
-                chosen: Any = tuple(_target("Each target", each, RenderTexture) for each in target)
-            else:
-                chosen = _target("The target", target, RenderTexture)
-            if isinstance(depth, str) and depth in requests.BUILT_IN_TARGETS:
-                checks.option("depth", depth, ["camera_depth"])
-            if isinstance(chosen, RenderTexture):
-                chosen.layer_of(face)
-            elif face is not None:
-                raise ArgumentError("Only a RenderTexture with cube=True has a face.")
-            request = requests.UseTarget(
+        if isinstance(target, list | tuple):
+            checks.integer("The number of targets", len(target), 1, MAX_TARGETS)
+            chosen: Any = tuple(_target("Each target", each, RenderTexture) for each in target)
+        else:
+            chosen = _target("The target", target, RenderTexture)
+        if isinstance(depth, str) and depth in requests.BUILT_IN_TARGETS:
+            checks.option("depth", depth, ["camera_depth"])
+        if isinstance(chosen, RenderTexture):
+            chosen.layer_of(face)
+        elif face is not None:
+            raise ArgumentError("Only a RenderTexture with cube=True has a face.")
+        self._submit(
+            requests.UseTarget(
                 chosen, None if depth is None else _target("depth", depth, RenderTexture), face
             )
-        self._submit(request)
+        )
 
+    @render_command
     def set_viewport(self, viewport: Sequence[float]) -> None:
         """Draw into (x, y, width, height) of the target, as fractions from the bottom left."""
-        with self._naming("set_viewport"):
-            request = requests.UseViewport(viewport_fractions("The viewport", viewport))
-        self._submit(request)
+        self._submit(requests.UseViewport(viewport_fractions("The viewport", viewport)))
 
+    @render_command
     def set_camera(self, entity: SupportsIndex) -> None:
         """Draw meshes as this entity's Camera sees them, in the shape of the current viewport."""
-        with self._naming("set_camera"):
-            request = requests.UseCamera(checks.integer("The camera's entity", entity))
-        self._submit(request)
+        self._submit(requests.UseCamera(checks.integer("The camera's entity", entity)))
 
-    @checks.keywords
+    @render_command
     def clear(self, color: ColorLike | None = None, depth: bool | float | None = None) -> None:
         """Fill the viewport. `depth=True` means 1, the far plane. With neither: transparent black and 1."""
-        with self._naming("clear"):
-            if color is None and depth is None:
-                color, depth = "transparent", True
-            request = Clear(
+        if color is None and depth is None:
+            color, depth = "transparent", True
+        self._submit(
+            Clear(
                 None if color is None else parse_color("color", color),
                 None if depth is None or depth is False else checks.number("depth", depth, 0, 1),
             )
-        self._submit(request)
+        )
 
-    @checks.keywords
+    @render_command
     def draw_mesh(
         self,
         mesh: Mesh,
@@ -120,22 +123,20 @@ class Recorder(checks.Strict):
 
         `color` and each of the shader's `properties` is one value for all, or one for each instance.
         """
-        with self._naming("draw_mesh"):
-            material = mesh_material(_with_params(material, params))
-            matrices = _matrices(transform)
-            colors = np.array(MeshRenderer.color.parse_for(color, len(matrices), "instances"), order="C")
-            declared = {} if material.shader is None else material.shader.properties
-            checks.known_keywords("The shader's properties", properties or {}, declared)
-            columns = [
-                field.parse_for((properties or {}).get(name, field.default), len(matrices), "instances")
-                for name, field in declared.items()
-            ]
-            packed = frozen(pack_properties(columns)) if columns else None
-            instances = own_instances(matrices, colors, packed)
-            request = DrawMesh(checks.instance("The mesh", mesh, Mesh), material, instances)
-        self._submit(request)
+        material = mesh_material(_with_params(material, params))
+        matrices = _matrices(transform)
+        colors = np.array(MeshRenderer.color.parse_for(color, len(matrices), "instances"), order="C")
+        declared = {} if material.shader is None else material.shader.properties
+        checks.known_keywords("The shader's properties", properties or {}, declared)
+        columns = [
+            field.parse_for((properties or {}).get(name, field.default), len(matrices), "instances")
+            for name, field in declared.items()
+        ]
+        packed = frozen(pack_properties(columns)) if columns else None
+        instances = own_instances(matrices, colors, packed)
+        self._submit(DrawMesh(checks.instance("The mesh", mesh, Mesh), material, instances))
 
-    @checks.keywords
+    @render_command
     def draw_renderers(
         self,
         layers: Iterable[int] | None = None,
@@ -148,17 +149,17 @@ class Recorder(checks.Strict):
         `layers` defaults to the camera's, and `queues` is the first and the last queue to include. With
         `keep_shape`, `material` keeps the holes, the `vertex` function and the two sides of each one's own.
         """
-        with self._naming("draw_renderers"):
-            first, last = map(int, checks.numbers("queues", queues, 2))
-            request = requests.DrawRenderers(
+        first, last = map(int, checks.numbers("queues", queues, 2))
+        self._submit(
+            requests.DrawRenderers(
                 None if layers is None else layer_set("layers", layers),
                 (first, last),
                 override_material(material, keep_shape),
                 keep_shape,
             )
-        self._submit(request)
+        )
 
-    @checks.keywords
+    @render_command
     def blit(
         self,
         source: str | Texture,
@@ -171,23 +172,20 @@ class Recorder(checks.Strict):
         A material filters it through its shader's `effect`, multiplies by its colour and texture,
         and blends as its `alpha` says.
         """
-        with self._naming("blit"):
-            if material is not None or params:
-                material = _with_params(material, params)
-                if material.shader is not None and material.shader.kind != "effect":
-                    raise ArgumentError(
-                        f"A blit needs `vec4 effect(vec2 uv)`, which {material.shader.name} lacks."
-                    )
-            request = requests.Blit(
-                _target("The source", source, Texture), _target("The target", target, RenderTexture), material
-            )
-            if is_cube(source):
-                raise ArgumentError(f"{source!r} is a cube. Give it to the shader's samplerCube, in params.")
-            if source == target:
-                raise ArgumentError(f"It reads and writes {source!r} at once. Go by way of a temporary.")
-        self._submit(request)
+        if material is not None or params:
+            material = _with_params(material, params)
+            if material.shader is not None and material.shader.kind != "effect":
+                raise ArgumentError(
+                    f"A blit needs `vec4 effect(vec2 uv)`, which {material.shader.name} lacks."
+                )
+        source, target = _target("The source", source, Texture), _target("The target", target, RenderTexture)
+        if is_cube(source):
+            raise ArgumentError(f"{source!r} is a cube. Give it to the shader's samplerCube, in params.")
+        if source == target:
+            raise ArgumentError(f"It reads and writes {source!r} at once. Go by way of a temporary.")
+        self._submit(requests.Blit(source, target, material))
 
-    @checks.keywords
+    @render_command
     def get_temporary(
         self,
         name: str,
@@ -201,43 +199,38 @@ class Recorder(checks.Strict):
         It is known by `name`, which is returned, until it is released or the camera is done. "color" holds
         sRGB bytes and "hdr" half floats; only "float32" and "depth" are exact enough for a copy of depths.
         """
-        with self._naming("get_temporary"):
-            request = temporary_request(name, size, scale, format, mipmaps)
-        self._submit(request)
+        self._submit(temporary_request(name, size, scale, format, mipmaps))
         return name
 
-    @checks.keywords
+    @render_command
     def get_shadow_map(self, name: str, light: SupportsIndex) -> str:
         """Copy a light's shadow map into a temporary of format "depth", after the pass "shadows".
 
         It also sets three globals: `sampler2D NAME`; `int NAME_count`, of its cascades or faces; and
         `mat4 NAME_matrices[6]`, each of which takes a point in the world to a UV and a depth in it.
         """
-        with self._naming("get_shadow_map"):
-            request = requests.GetShadowMap(
+        self._submit(
+            requests.GetShadowMap(
                 identifier("The name", _own_name(name)), checks.integer("The light's entity", light)
             )
-        self._submit(request)
+        )
         return name
 
+    @render_command
     def release_temporary(self, name: str) -> None:
-        with self._naming("release_temporary"):
-            request = requests.ReleaseTemporary(checks.instance("The name", name, str))
-        self._submit(request)
+        self._submit(requests.ReleaseTemporary(checks.instance("The name", name, str)))
 
+    @render_command
     def set_global(self, name: str, value: Any) -> None:
         """Set a uniform for every later draw of this camera whose material does not set it."""
-        with self._naming("set_global"):
-            request = requests.SetGlobal(identifier("The name", name), snapshot("The value", value))
-        self._submit(request)
+        self._submit(requests.SetGlobal(identifier("The name", name), snapshot("The value", value)))
 
+    @render_command
     def set_global_texture(self, name: str, texture: str | Texture) -> None:
         """The same for a sampler. A built-in target is copied as it is at this moment."""
-        with self._naming("set_global_texture"):
-            request = requests.SetGlobalTexture(
-                identifier("The name", name), _target("The texture", texture, Texture)
-            )
-        self._submit(request)
+        self._submit(
+            requests.SetGlobalTexture(identifier("The name", name), _target("The texture", texture, Texture))
+        )
 
     @contextlib.contextmanager
     def group(self, name: str) -> Iterator[None]:

@@ -1,0 +1,377 @@
+"""The commands of a frame that reuses what it can are those of a frame that is recorded afresh."""
+
+import dataclasses
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from scenes import flat_camera, quad
+
+import vitrail as v
+from vitrail import App, Camera, Effect, Light, Material, Mesh, MeshRenderer, RenderPass, Transform, pure
+from vitrail.framework.frame_cache import Latest
+from vitrail.framework.graphics.commands import DrawMesh, DrawScreen
+from vitrail.framework.graphics.instances import Instances, InstanceTable
+from vitrail.systems.render.camera_renderer import CameraRenderer
+from vitrail.systems.render.record.cameras import CameraPlan
+from vitrail.systems.render.record.encoder import Encoder
+from vitrail.systems.render.record.pass_context import PassInputs
+
+GAIN = v.Shader("uniform float gain; vec4 effect(vec2 uv) { return texture(source, uv) * gain; }")
+FIELDS = ["watched", *CameraPlan._fields, *PassInputs._fields]
+
+
+@dataclass
+class Tint(Effect):
+    colors: list
+
+    @pure
+    def render(self, context, source, target):
+        context.blit(source, context.get_temporary("half", scale=0.5), Material.unlit(self.colors[0]))
+        context.blit("half", target)
+
+
+def pick(random, *choices):
+    return choices[random.integers(len(choices))]
+
+
+class Stage:
+    """Three cameras that are often a stack, and edits of all that a frame depends on."""
+
+    def __init__(self, app):
+        self.app, self.world, self.ink = app, app.world, {"color": "red"}
+        self.mesh, self.texture = Mesh.cube().copy(), v.Texture([[(255, 255), (255, 0)]])
+        self.marker, self.feed = Mesh.quad().copy(), v.RenderTexture((16, 16))
+        self.cameras = [Camera(order=n, clear="depth" if n else "color") for n in range(3)]
+        self.eyes = [Transform((n, 3, 8)).look_at((0, 0, 0)) for n in range(3)]
+        self.lights = [Light.directional(), Light.point(range=9)]
+        self.places = [Transform((n - 2, 0, 0)) for n in range(4)]
+        for eye, camera in zip(self.eyes, self.cameras, strict=True):
+            self.world.spawn(eye, camera)
+        for light in self.lights:
+            self.world.spawn(Transform((0, 4, 0)).look_at((1, 0, 1)), light)
+        self.things = [
+            self.world.spawn(each, MeshRenderer(self.mesh), Material.phong()) for each in self.places
+        ]
+        self.world.spawn(
+            Transform(), MeshRenderer(self.mesh, layer=1), Material.unlit("#f008", alpha="blend")
+        )
+
+    def edit(self, random):
+        """Gives its name. Cameras have the most settings, so they get the most edits."""
+        name = pick(random, *[each for each in vars(Stage) if each.startswith("edit_")], *["edit_camera"] * 9)
+        getattr(self, name)(random)
+        return name
+
+    def edit_camera(self, random):
+        name, values = pick(
+            random,
+            *[("clear", ["color", "skybox", "depth", "depth", "nothing"]), ("order", [0, 1, 2, 3])] * 2,
+            *[("effects", [[], [], self.effects(random)])] * 3,
+            ("background", ["red", "blue"]),
+            ("viewport", [(0, 0, 1, 1), (0, 0, 1, 1), (0, 0, 0.5, 1), (0.5, 0, 0.5, 1)]),
+            ("target", [None, None, self.feed]),
+            ("render_scale", [1, 1, 0.5]),
+            ("layers", [{0}, {0, 1}]),
+            ("clip_plane", [None, (0, 1, 0, 0)]),
+        )
+        value = pick(random, *values)
+        for camera in self.cameras if random.random() < 0.3 else [pick(random, *self.cameras)]:
+            setattr(camera, name, value)
+
+    def effects(self, random):
+        every = [v.Fog(), v.AmbientOcclusion(), v.Reflections(), v.TAA(), v.DepthOfField(), v.Exposure()]
+        every += [v.Bloom(), v.ToneMap(), v.CustomEffect(GAIN, {"gain": 1.0}), Tint(["red"])]
+        return [each for each in every if random.random() < 0.3]
+
+    def edit_an_effect(self, random):
+        for effect in pick(random, *self.cameras).effects:
+            match effect:
+                case v.Fog():
+                    effect.density, effect.sky = random.random(), pick(random, 0, 1)
+                case v.Exposure():
+                    effect.stops = random.normal()
+                case v.ToneMap():
+                    effect.dither = not effect.dither
+                case v.CustomEffect():
+                    effect.params["gain"] = random.random()
+                case Tint():
+                    effect.colors[0] = pick(random, "blue", "green")
+
+    def edit_places(self, random):
+        pick(random, *self.eyes).x += 0.1
+        pick(random, *self.places).y = pick(random, 0, 0.5, 99)
+
+    def edit_material(self, random):
+        looks = (
+            Material.pbr(),
+            Material.unlit(alpha="blend"),
+            Material.phong(texture=self.texture, alpha="clip"),
+        )
+        self.world.add(
+            pick(random, *self.things), pick(random, *looks, Material.pbr(transmission=1, thickness=1))
+        )
+
+    def edit_assets(self, random):
+        self.texture.update(random.integers(0, 256, (2, 2, 4)))
+        mesh = pick(random, self.mesh, self.marker)
+        mesh.update(positions=mesh.positions * 1.01, colors=np.ones((len(mesh.positions), 4)))
+
+    def edit_light(self, random):
+        light = pick(random, *self.lights)
+        light.shadows, light.intensity = pick(random, False, False, True), pick(random, 0, 1, 2)
+
+    def edit_environment(self, random):
+        environment = self.world.resources[v.Environment]
+        environment.sky_light, environment.horizon = pick(random, False, True), random.random(3)
+
+    def edit_size(self, random):
+        self.app.resize(pick(random, 32, 48), 32)
+
+    def edit_options(self, random):
+        name, values = pick(
+            random,
+            ("transparency", ["sorted", "weighted", "peeled", "peeled"]),
+            ("peel_layers", [1, 2, 3]),
+            ("msaa", [1] if isinstance(self.app.pipeline, v.DeferredPipeline) else [1, 4]),
+            ("shadow_resolution", [256, 512]),
+        )
+        setattr(self.app.pipeline, name, pick(random, *values))
+
+    def edit_passes(self, random):
+        ink, marker, pipeline = self.ink, self.marker, self.app.pipeline
+
+        @pure
+        def ghosts(context):
+            context.draw_renderers(layers={1}, material=Material.unlit(ink["color"]))
+            context.draw_mesh(marker, Material.unlit())
+
+        @pure
+        def trail(context):
+            context.blit("camera_color", "trail")
+
+        if "own" not in pipeline.passes:
+            pipeline.insert("own", ghosts, before="transparent")
+        elif random.random() < 0.3:
+            self.app.pipeline = pick(random, v.ForwardPipeline, v.DeferredPipeline)(shadow_resolution=256)
+        else:
+            kept = RenderPass(trail, writes=["camera_color"], keeps=["trail"])
+            pipeline.replace("own", pick(random, ghosts, kept, lambda context: context.clear("blue")))
+
+    def edit_variable(self, random):
+        self.ink["color"] = pick(random, "red", "green", "blue")
+
+    def edit_buffers(self, random):
+        buffer, camera = v.CommandBuffer(), pick(random, *self.cameras)
+        buffer.set_global("gain", random.random())
+        if camera.buffers.entries:
+            camera.remove_command_buffer(*camera.buffers.entries[0])
+        elif random.random() < 0.5:
+            camera.add_command_buffer("before_opaque", buffer)
+        else:
+            self.app.execute(buffer)
+
+
+def described(value, textures):
+    """Plain data. A texture is known by when it was first seen, so sharing and history must match too."""
+    match value:
+        case str() | int() | float() | bytes() | None:
+            return value
+        case v.RenderTexture():
+            return textures.setdefault(value, len(textures)), value.name, value.size, value.samples
+        case np.ndarray():
+            return value.tobytes()
+        case Instances():
+            return np.asarray(value.listed).tobytes()
+        case Mapping():
+            return {key: described(value[key], textures) for key in sorted(value)}
+        case tuple() | list():
+            return [described(each, textures) for each in value]
+        case frozenset():
+            return value
+        case v.Texture() | Mesh() | InstanceTable() | Material():
+            return type(value)
+    if dataclasses.is_dataclass(value):
+        return [
+            type(value),
+            *(described(getattr(value, f.name), textures) for f in dataclasses.fields(value)),
+        ]
+    return str(value)
+
+
+def forget_everything(app):
+    renderer = app._renderer
+    renderer.forget_commands()
+    renderer._planner._key = None
+    for camera in renderer._cameras.values():
+        camera._latest = Latest()
+
+
+def screen_draws(app):
+    commands = [each for buffer in app.frame.buffers for each in buffer.recorded]
+    return [each for each in commands if isinstance(each, DrawScreen)]
+
+
+def compare_over_random_edits(seed, edits=50):
+    """Gives how many draws were reused, and how many there were."""
+    with App(size=(32, 32), backend="none") as app, App(size=(32, 32), backend="none") as twin:
+        stages, randoms = [Stage(app), Stage(twin)], [np.random.default_rng(seed) for _ in range(2)]
+        textures, history, reused, total, before = [{}, {}], [], 0, 0, []
+        for _ in range(edits):
+            forget_everything(twin)
+            frames = []
+            for stage, random, seen in zip(stages, randoms, textures, strict=True):
+                name = stage.edit(random)
+                stage.app.step()
+                frames.append([described(each.recorded, seen) for each in stage.app.frame.buffers])
+            history.append(name)
+            if frames[0] != frames[1]:
+                raise AssertionError(f"A reused frame differs after {history}")
+            now = screen_draws(app)
+            reused, total, before = reused + len({*now} & {*before}), total + len(now), now
+        return reused, total
+
+
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 30))])
+def test_a_reused_frame_has_the_commands_of_a_fresh_one(seed):
+    reused, total = compare_over_random_edits(seed)
+    assert reused > total / 4
+
+
+def overlook(monkeypatch, field):
+    """Have a pass's last commands pass for those of any value of one input."""
+    original = CameraRenderer._recorded
+
+    def recorded(self, name, place, inputs):
+        if name in self._before and (old := self._before[name].inputs) is not None:
+            new = type(old)(*inputs)
+            if field in CameraPlan._fields:
+                old = old._replace(camera=old.camera._replace(**{field: getattr(new.camera, field)}))
+            else:
+                old = old._replace(**{field: getattr(new, field)})
+            self._before[name] = self._before[name]._replace(inputs=old)
+        return original(self, name, place, inputs)
+
+    monkeypatch.setattr(CameraRenderer, "_recorded", recorded)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("field", FIELDS)
+def test_the_comparison_notices_an_input_that_is_overlooked(monkeypatch, field):
+    if field == "watched":
+        monkeypatch.setattr(Encoder, "watch", lambda self, read, subject: read(subject))
+    else:
+        overlook(monkeypatch, field)
+    with pytest.raises(AssertionError, match="A reused frame differs"):
+        for seed in range(30):
+            compare_over_random_edits(seed)
+
+
+def commands(app):
+    app.step()
+    return app.frame.buffers[0].recorded
+
+
+def draws(app):
+    return [
+        each for each in commands(app) if isinstance(each, DrawMesh | DrawScreen) and "light" not in str(each)
+    ]
+
+
+@pytest.mark.parametrize("pipeline", [v.ForwardPipeline, v.DeferredPipeline])
+def test_built_in_and_pure_passes_are_reused_around_those_that_cannot_be(app, pipeline):
+    @pure
+    def ghosts(context):
+        context.draw_renderers(layers={1}, material=Material.unlit("cyan"))
+
+    app.pipeline = pipeline(transparency="weighted")
+    app.pipeline.insert("ghosts", ghosts, before="transparent")
+    app.pipeline.insert("plain", lambda context: context.clear(depth=1), before="effects")
+    effects = [v.Fog(), v.AmbientOcclusion(), v.Reflections(), v.DepthOfField(), v.LightShafts(), v.Bloom()]
+    effects += [
+        Tint(["red"]),
+        v.CustomEffect(GAIN),
+        v.ToneMap(),
+        v.ColorGrade(),
+        v.FXAA(),
+        fade := v.Vignette(),
+    ]
+    app.world.spawn(eye := Transform((0, 0, 9)), Camera(clear="skybox", effects=effects))
+    app.world.spawn(*quad(layer=1, material=Material.unlit(alpha="blend")))
+    app.world.spawn(place := Transform(), MeshRenderer(Mesh.cube()))
+    before = draws(app)
+
+    eye.x, place.y, fade.strength = 0.1, 0.2, 0.9
+    after = draws(app)
+
+    assert after[:-1] == before[:-1] and after[-1] is not before[-1]
+
+
+def clears_to(app):
+    return [str(each) for each in commands(app) if str(each).startswith("clear")][-1][16:23]
+
+
+def test_a_pure_pass_follows_what_it_reaches_for_outside_its_inputs(app):
+    camera = app.world.get(flat_camera(app.world), Camera)
+    app.world.spawn(place := Transform())
+    shades, array, name = {"now": ["red"]}, np.array([1.0, 0, 0]), "red"
+
+    def by_default(context, colors=shades["now"]):
+        context.clear(colors[0])
+
+    passes = [
+        lambda context: context.clear(context.camera.background),
+        lambda context: context.clear(context.world.resources[v.Environment].horizon),
+        lambda context: context.clear("blue" if place.x else "red"),
+        lambda context: context.clear(shades["now"][0]),
+        lambda context: context.clear(array),
+        lambda context: context.clear(name),
+        by_default,
+    ]
+    app.pipeline.insert("own", passes[0])
+    for each in passes:
+        app.pipeline.replace("own", pure(each))
+        for name, expected in (("red", "#ff0000"), ("blue", "#0000ff")):
+            if each in passes[:2]:
+                camera.background = app.world.resources[v.Environment].horizon = name
+            place.x, shades["now"][0], array[:] = name == "blue", name, v.Color(name)[:3]
+            assert [clears_to(app), clears_to(app)] == [expected] * 2, passes.index(each)
+
+
+def test_purity_is_not_passed_on_to_a_wrapper_or_to_a_subclasss_own_render(app):
+    calls = []
+
+    def note():
+        calls.append(1)
+
+    @functools.wraps(pure(lambda context: None))
+    def wrapper(context):
+        note()
+
+    class Counted(v.Bloom):
+        def render(self, context, source, target):
+            note()
+            super().render(context, source, target)
+
+    app.pipeline.insert("wrapper", wrapper)
+    flat_camera(app.world, effects=[Counted()])
+    app.step(3)
+    assert len(calls) == 6
+    with pytest.raises(v.ArgumentError, match="@pure on the line above"):
+        pure(functools.partial(wrapper))
+
+
+def test_a_stack_keeps_one_picture_when_many_buffers_run_between_frames(app):
+    flat_camera(app.world)
+    flat_camera(app.world, order=1, clear="depth", effects=[v.Exposure()])
+    app.step()
+    for _ in range(130):
+        app.execute(v.CommandBuffer())
+    app.world.get(1, Camera).background = "red"
+    app.step()
+    targets = [
+        each for buffer in app.frame.buffers for each in buffer.recorded if "HDR picture +" in str(each)
+    ]
+    assert len({each.colors[0] for each in targets}) == 1
