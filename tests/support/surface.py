@@ -142,7 +142,7 @@ def lines():
         for kind in (extend.MeshBatch, extend.SpriteBatch)
         for each in kind._OPTIONS
     ]
-    found += [f"App(…) without may be {each!r}" for each in FEATURES if each != "effects"]
+    found += [f"App(…) without may be {each!r}" for each in FEATURES]
     reached.append(FieldDescriptor)
     world = vitrail.World()
     reached += [
