@@ -40,6 +40,8 @@ from .components.physics.collider import CollisionExit as CollisionExit
 from .components.physics.joint import Joint as Joint
 from .components.physics.rigid_body import RigidBody as RigidBody
 from .components.properties import Properties as Properties
+from .components.ray import Hit as Hit
+from .components.ray import Ray as Ray
 from .components.skin import Skin as Skin
 from .components.sprites import Flipbook as Flipbook
 from .components.sprites import Sprite as Sprite
@@ -121,8 +123,6 @@ from .framework.math.color import Color as Color
 from .framework.math.color import ColorLike as ColorLike
 from .framework.math.neighbours import Neighbours as Neighbours
 from .framework.math.quat import Quat as Quat
-from .framework.math.ray import Hit as Hit
-from .framework.math.ray import Ray as Ray
 from .framework.math.rect import Rect as Rect
 from .framework.math.vec3 import Vec3 as Vec3
 from .framework.math.vec3 import VectorLike as VectorLike

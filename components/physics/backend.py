@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from vitrail.components.physics.collider import Collider
 from vitrail.components.physics.joint import Joint
+from vitrail.components.ray import Hit
 from vitrail.framework.math.matrices import Floats
-from vitrail.framework.math.ray import Hit
 from vitrail.framework.math.vec3 import Vec3, VectorLike
 
 Pose: TypeAlias = VectorLike

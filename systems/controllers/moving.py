@@ -15,6 +15,7 @@ from vitrail.components.environment import Screen
 from vitrail.components.physics.character import Character
 from vitrail.components.physics.collider import Collider
 from vitrail.components.physics.rigid_body import RigidBody
+from vitrail.components.ray import Hit
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.ecs.storage import Storage
@@ -22,7 +23,6 @@ from vitrail.framework.engine.world import World
 from vitrail.framework.input.input import Input
 from vitrail.framework.input.state import InputState
 from vitrail.framework.math.quat import Quat
-from vitrail.framework.math.ray import Hit
 from vitrail.framework.math.vec3 import Vec3
 from vitrail.systems.physics.queries import can_query, raycast, shape_cast
 

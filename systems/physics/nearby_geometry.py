@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from vitrail.components.physics.backend import SKIN, SLIDE_GAP, Bump, Sweeper
-from vitrail.framework.math.ray import Hit
+from vitrail.components.ray import Hit
 from vitrail.framework.math.vec3 import Vec3
 
 LEVEL, UP, DOWN, ZERO = Vec3(1, 0, 1), Vec3(0, 1, 0), Vec3(0, -1, 0), Vec3()

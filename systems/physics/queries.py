@@ -8,6 +8,7 @@ from vitrail.components.layers import layer_set
 from vitrail.components.physics.availability import has_physics, require_physics
 from vitrail.components.physics.collider import LAST_LAYER, Collider
 from vitrail.components.physics.rigid_body import Simulated
+from vitrail.components.ray import Hit
 from vitrail.extend import update_colliders
 from vitrail.framework import checks
 from vitrail.framework.ecs.ids import EntityId
@@ -17,7 +18,6 @@ from vitrail.framework.engine.world import World
 from vitrail.framework.errors import VitrailError
 from vitrail.framework.math import vec3
 from vitrail.framework.math.quat import Quat
-from vitrail.framework.math.ray import Hit
 from vitrail.framework.math.vec3 import VectorLike, vector
 from vitrail.systems.physics import NEEDS, simulation_of
 

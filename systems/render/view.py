@@ -11,13 +11,13 @@ import numpy as np
 
 from vitrail.components.camera import Camera
 from vitrail.components.environment import Screen
+from vitrail.components.ray import Ray
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.engine.world import World
 from vitrail.framework.frame_cache import lazy
 from vitrail.framework.math import matrices
 from vitrail.framework.math.matrices import Floats, Matrix
-from vitrail.framework.math.ray import Ray
 from vitrail.framework.math.rect import Rect
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 

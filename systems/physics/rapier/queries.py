@@ -8,10 +8,10 @@ import rapier3d as rapier
 
 from vitrail.components.physics.backend import Filter, Pose, Solid
 from vitrail.components.physics.collider import Collider
+from vitrail.components.ray import Hit
 from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.math.hull import hull_planes, ray_entry
 from vitrail.framework.math.quat import Quat
-from vitrail.framework.math.ray import Hit
 from vitrail.framework.math.vec3 import Vec3, VectorLike
 from vitrail.systems.physics.rapier.shapes import shape_of
 from vitrail.systems.physics.rapier.sweeper import RapierSweeper, queries_of, stand_in

@@ -13,9 +13,9 @@ import numpy as np
 import rapier3d as rapier
 
 from vitrail.components.physics.backend import SKIN, SLIDE_GAP, Bump, Pose
+from vitrail.components.ray import Hit
 from vitrail.framework.ecs.time import FIXED_DT
 from vitrail.framework.math.quat import Quat
-from vitrail.framework.math.ray import Hit
 from vitrail.framework.math.vec3 import Vec3
 from vitrail.systems.physics.rapier.shapes import cropped_box, finely_cut, triangle_mesh, upward_triangles
 from vitrail.systems.physics.rapier.values import grown, isometry, ray, shifted, vec

@@ -10,12 +10,12 @@ from vitrail.components.camera import Camera, cameras_in_order
 from vitrail.components.environment import Screen
 from vitrail.components.layers import layer_set
 from vitrail.components.material import Material
+from vitrail.components.ray import Hit, Ray
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.engine.world import World
 from vitrail.framework.graphics.texture import RenderTexture, Texture
-from vitrail.framework.math.ray import Hit, Ray
 from vitrail.framework.math.rect import Rect
 from vitrail.framework.math.vec3 import Vec3, VectorLike
 from vitrail.systems.render.extract.batch_keys import NOTHING
