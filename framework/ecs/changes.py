@@ -4,19 +4,20 @@ It costs nothing until a system asks. From then on, the ticks of that class are 
 """
 
 from collections.abc import Collection, Iterable, Iterator
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.framework.ecs.block import Block
 from vitrail.framework.ecs.columnar import Columnar, Shared, columns_of
-from vitrail.framework.ecs.contents import Contents
 from vitrail.framework.ecs.ids import id_array
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.ticks import next_tick
 from vitrail.framework.reflection.registry import Transient, register_type
-from vitrail.framework.reflection.snapshot import is_fixed
+
+if TYPE_CHECKING:
+    from vitrail.framework.ecs.contents import Contents
 
 Question: TypeAlias = Literal["added", "removed", "changed"]
 Ids: TypeAlias = NDArray[np.int64]
@@ -52,7 +53,7 @@ class _Watch:
         self._unheard = (
             _NOBODY  # the same until the system asks, and so what a run that does not ask hands on
         )
-        self._contents = Contents([], [])
+        self._contents: Contents | None = None
 
     def begin_run(self) -> None:
         self._before, self._now = self.last_heard, _Census(self._storage.blocks(self._kind))
@@ -84,11 +85,16 @@ class _Watch:
 
     def _edited(self) -> Ids:
         """Setting an attribute of a plain object leaves no tick, so its content is compared."""
+        from vitrail.framework.ecs.contents import Contents
+        from vitrail.framework.reflection.walk import is_fixed
+
         if issubclass(self._kind, Columnar | Shared) or is_fixed(self._kind):
             return _NOBODY
         objects = [self._storage.objects(block, self._kind) for block in self._now]
         ids = _joined(self._now.values()).tolist()
-        self._contents, edited = self._contents.compare(self._kind, ids, _joined(objects).tolist())
+        self._contents, edited = (self._contents or Contents([], [])).compare(
+            self._kind, ids, _joined(objects).tolist()
+        )
         return np.array(edited, np.int64)
 
 

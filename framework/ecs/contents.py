@@ -14,7 +14,7 @@ import numpy as np
 
 from vitrail.framework.reflection.digest import digest
 from vitrail.framework.reflection.registry import Transient, describe
-from vitrail.framework.reflection.snapshot import is_fixed
+from vitrail.framework.reflection.snapshot import is_fixed, shapes
 
 _COMMONEST = frozenset([int, float, bool, str, type(None)])
 _DEEPEST = 16
@@ -93,10 +93,8 @@ def _pattern(value: Any, seen: set[int], depth: int) -> Any:
 def _reader(kind: Any) -> Callable[[Any], Any] | None:
     """The quickest way to all of an instance's attributes. None if those are not just what its state is."""
     descriptor = describe(kind)
-    has_own_state = hasattr(kind, "_digest_") or (hasattr(kind, "__setstate__") and not descriptor.is_frozen)
-    if has_own_state or descriptor.name or descriptor.save or descriptor.columns:
-        return None
-    if kind.__new__ is not object.__new__:
+    is_plain = (own := shapes(descriptor)) and not any(each.parts or each.is_late for each in own)
+    if not is_plain or descriptor.form not in (None, "fields") or hasattr(kind, "_digest_"):
         return None
     members = (each for base in kind.__mro__ for each in vars(base).values())
     if any(isinstance(each, functools.cached_property) for each in members):

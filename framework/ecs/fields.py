@@ -88,7 +88,7 @@ class Field(Generic[Out, In], Transient):
         if block is None:
             place.values_for(self)[self.name] = self.parse(value)
         else:
-            self.store(block, place.row, value)
+            block.columns[self][place.row] = self.parse(value)
             ticks = block.ticks[self]
             ticks.latest = (ticks.rows or ticks.allocate())[place.row] = next_tick()
 
@@ -109,9 +109,6 @@ class Field(Generic[Out, In], Transient):
         """One row of the column as an immutable value."""
         value: Out = block.columns[self].item(row)
         return value
-
-    def store(self, block: Any, row: int, value: Any) -> None:
-        block.columns[self][row] = self.parse(value)
 
     def parse(self, value: Any) -> Out:
         """One entity's value, validated."""
@@ -287,19 +284,15 @@ class Vec3Field(VectorField[Vec3]):
             row, (x, y, z, _) = place.row, block.cells[self]
             return _new(Vec3, (x[row], y[row], z[row]))
 
-        def __set__(self, handle, value):
-            place = handle._place
-            if (block := place.block) is None or type(value) is not Vec3:
-                return super().__set__(handle, value)
-            row, (x, y, z, ticks), (a, b, c) = place.row, block.cells[self], value
-            x[row], y[row], z[row] = value if a * a + b * b + c * c < _SURELY_FITS else self.parse(value)
-            ticks.latest = (ticks.rows or ticks.allocate())[row] = next_tick()
-            return None
-
-    def store(self, block: Any, row: int, value: Any) -> None:
-        x, y, z, _ = block.cells[self]
-        is_valid = type(value) is Vec3 and math.hypot(*value) <= _FLOAT32_MAX
-        x[row], y[row], z[row] = value if is_valid else self.parse(value)
+    def __set__(self, handle: Any, value: VectorLike) -> None:
+        place = handle._place
+        if (block := place.block) is None:
+            super().__set__(handle, value)
+            return
+        row, (x, y, z, ticks) = place.row, block.cells[self]
+        a, b, c = value if type(value) is Vec3 else self.parse(value)
+        x[row], y[row], z[row] = (a, b, c) if a * a + b * b + c * c < _SURELY_FITS else self.parse(value)
+        ticks.latest = (ticks.rows or ticks.allocate())[row] = next_tick()
 
 
 class PositionField(Vec3Field):
@@ -327,9 +320,14 @@ class QuatField(VectorField[Quat]):
         length = math.hypot(x, y, z, w)  # repeated turns let it drift from 1
         return _new(Quat, (x / length, y / length, z / length, w / length))
 
-    def store(self, block: Any, row: int, value: Any) -> None:
-        x, y, z, w, _ = block.cells[self]
+    def __set__(self, handle: Any, value: VectorLike) -> None:
+        place = handle._place
+        if (block := place.block) is None:
+            super().__set__(handle, value)
+            return
+        row, (x, y, z, w, ticks) = place.row, block.cells[self]
         x[row], y[row], z[row], w[row] = value if type(value) is Quat else self.parse(value)
+        ticks.latest = (ticks.rows or ticks.allocate())[row] = next_tick()
 
     def multiply(self, handle: Any, by: tuple[float, ...]) -> None:
         """`*=` with a unit quaternion, which makes no Quat on the way."""

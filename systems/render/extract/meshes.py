@@ -63,13 +63,13 @@ class MeshGroup:
         self._name, self.rows = name, BlockGroup(blocks)
         self.posed = blocks[0] if len(blocks) == 1 else self.rows  # a lone block knows which rows moved
         self._get = Latest().get
-        self._keys_stamp = -1
+        self._keys_tick = -1
         self.shapes: object = None
         self._made_from: object = None
 
     def keys(self) -> BatchKeys:
-        if (stamp := self.rows.changed_at(*KEY_FIELDS)) != self._keys_stamp:
-            self._keys, self._keys_stamp = batch_keys(self.rows), stamp
+        if (tick := self.rows.changed_at(*KEY_FIELDS)) != self._keys_tick:
+            self._keys, self._keys_tick = batch_keys(self.rows), tick
         if (shapes := self._keys.shapes()) != self.shapes:
             self._keys, self.shapes = (
                 replace(self._keys),
@@ -78,11 +78,11 @@ class MeshGroup:
         return self._keys
 
     def renderables(self, keys: BatchKeys, poses: Poses, deformation: Deformation | None) -> Renderables:
-        stamp = self.rows.changed_at(MeshRenderer.color, *_FILTERING, *keys.property_fields)
-        if (stamp, keys, poses, deformation) != self._made_from:
-            self._made_from = stamp, keys, poses, deformation
+        tick = self.rows.changed_at(MeshRenderer.color, *_FILTERING, *keys.property_fields)
+        if (tick, keys, poses, deformation) != self._made_from:
+            self._made_from = tick, keys, poses, deformation
             colors, shown, casting, properties, ids, inputs = self._get(
-                "unposed", (stamp, keys), lambda: self._unposed(keys)
+                "unposed", (tick, keys), lambda: self._unposed(keys)
             )
             # The last part of `sizes` keeps the id taken.
             sizes = self._get("sizes", (keys, id(poses.stretch)), lambda: _sizes(poses.stretch, keys))
