@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.components.transform import Transform
-from vitrail.framework.ecs.block import PARENT, AnyField, Block
+from vitrail.framework.ecs.block import PARENT, AnyField, Block, joined
 from vitrail.framework.ecs.block_group import BlockGroup
 from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
@@ -91,15 +91,10 @@ class WorldMatrices(Transient):
             matrices.reshape(3, 4, -1)[:, :, where] = 0 if transform is None else transform.world_matrix[:3]
         return matrices
 
-    def tree_stamp(self) -> object:
-        """Differs whenever any entity with a parent or a child may have moved."""
-        linked = [block for block in self._storage.blocks(Transform) if block.linked]
-        return [(block, block.changed_at(*_FIELDS)) for block in linked]
-
     def _propagated(self) -> "_Propagation":
-        linked = [block for block in self._storage.blocks() if block.linked]
-        if self._propagation is None or not self._propagation.rows.fits(linked):
-            self._propagation = _Propagation(linked)
+        rows = self._storage.rows(linked=True)
+        if self._propagation is None or self._propagation.rows is not rows:
+            self._propagation = _Propagation(rows)
         self._propagation.update()
         return self._propagation
 
@@ -169,10 +164,10 @@ class _Propagation:
     Sums must stay elementwise, since BLAS rounds a node differently by how many are done with it.
     """
 
-    def __init__(self, blocks: list[Block]) -> None:
-        self.rows = Rows(blocks)
+    def __init__(self, rows: Rows) -> None:
+        self.rows, blocks = rows, rows.blocks
         # One more node, with no parent, keeps the arrays from being empty.
-        above = self.rows.find(np.concatenate([*(block.read(PARENT) for block in blocks), [0]]))
+        above = self.rows.find(np.append(joined(blocks, PARENT), 0))
         depth = (above >= 0).astype(np.intp)
         for nodes, ancestors in _doublings(above):
             depth[nodes] += depth[ancestors]

@@ -204,6 +204,17 @@ def changed_at(blocks: Iterable[Block], *columns: Column) -> int:
     return max([0, *(block.changed_at(*columns) for block in blocks)])
 
 
+def joined(blocks: Iterable[Block], field: AnyField, missing: Any = 0) -> NDArray[Any]:
+    """A copy of one column over some blocks. The rows of a block that lacks it have `missing`."""
+    parts = (
+        each.read(field)
+        if field in each.columns
+        else np.full((len(each), *field.shape), missing, field.dtype)
+        for each in blocks
+    )
+    return np.concatenate([np.empty((0, *field.shape), field.dtype), *parts])
+
+
 def carry_ticks(moves: Iterable[tuple[Block, int, Place]]) -> None:
     """Each row has moved from a block and a number to a place. That is no change, so its ticks follow."""
     routes: dict[tuple[Block, Any], list[tuple[int, int]]] = {}

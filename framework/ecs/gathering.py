@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from vitrail.framework import checks
 from vitrail.framework.ecs.block import AnyField, Block
 from vitrail.framework.ecs.fields import Field
-from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.errors import MissingError
 
@@ -43,8 +42,7 @@ def _located(storage: Storage, entities: Any, field: AnyField) -> tuple[int, lis
     ids = checks.array("The entities", entities)
     if ids.ndim != 1 or (ids.size and ids.dtype.kind not in "iu"):
         checks.refuse("The entities", "a flat array of ids", entities)
-    known, blocks = storage.row_indexes, storage.blocks(field.owner)
-    rows = known[field.owner] = known[field.owner].refitted(blocks) if field.owner in known else Rows(blocks)
+    rows = storage.rows(field.owner)
     numbers = rows.find(ids)
     for entity in ids[numbers < 0][:1]:
         raise MissingError(

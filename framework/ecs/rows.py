@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vitrail.framework.ecs.block import ENTITY, AnyField, Block
+from vitrail.framework.ecs.block import ENTITY, AnyField, Block, joined
 from vitrail.framework.reflection.registry import Transient
 
 _FEW = 256  # ids, which are quicker to search for than to make a table for
@@ -21,15 +21,14 @@ class Rows(Transient):
         self.blocks = blocks
         self.starts: list[int] = np.cumsum([0, *map(len, blocks)]).tolist()
         self._layouts = [block.layout for block in blocks]
-        entities = np.concatenate([*(block.read(ENTITY) for block in blocks), [np.iinfo(np.int64).max]])
+        # The last is there so that no search runs off the end.
+        entities = np.append(joined(blocks, ENTITY), np.iinfo(np.int64).max)
         self._by_id = np.argsort(entities, kind="stable")
         self._ids = entities[self._by_id]
+        self.ids, self.by_id = self._ids[:-1], self._by_id[:-1]  # the ids in order, and the number of each
 
     def fits(self, blocks: list[Block]) -> bool:
         return blocks == self.blocks and [block.layout for block in blocks] == self._layouts
-
-    def refitted(self, blocks: list[Block]) -> "Rows":
-        return self if self.fits(blocks) else Rows(blocks)
 
     def find(self, entities: NDArray[Any]) -> NDArray[np.intp]:
         """Each entity's number, or -1."""
@@ -42,11 +41,10 @@ class Rows(Transient):
     @functools.cached_property
     def _table(self) -> NDArray[np.intp] | None:
         """A number for each id from just below the first to just above the last, unless they are sparse."""
-        ids = self._ids[:-1]
-        if not len(ids) or ids[-1] - ids[0] > 8 * len(ids):
+        if not len(ids := self.ids) or ids[-1] - ids[0] > 8 * len(ids):
             return None
         table = np.full(ids[-1] - ids[0] + 3, -1)
-        table[ids - ids[0] + 1] = self._by_id[:-1]
+        table[ids - ids[0] + 1] = self.by_id
         return table
 
     def split(

@@ -54,7 +54,6 @@ class Storage(Transient):
         self.places: dict[int, Place] = {}
         self.unsettled: dict[int, None] = {}  # an ordered set
         self.postponed: list[Callable[[], None]] = []  # what esper's calls leave for the next `settle`
-        self.row_indexes: dict[type, Rows] = {}  # for `gather` and `scatter`
         self.fault: ArgumentError | None = None  # of a column that a loop left invalid
         self.loops: list[object] = []  # those over columns that are running
         self.loans = Loans()
@@ -109,6 +108,16 @@ class Storage(Transient):
         if self.unsettled or self.tables.holes or self.postponed:
             self.settle()
         return self.tables.matching(types, without)
+
+    def rows(self, *types: type, linked: bool = False) -> Rows:
+        """The rows that have these classes, and with `linked` a parent or a child.
+
+        It is the same object until any of them comes or goes, so it serves as the key of a cache.
+        """
+        blocks = [each for each in self.blocks(*types) if each.linked] if linked else self.blocks(*types)
+        if (rows := self.tables.rows.get((types, linked))) is None or not rows.fits(blocks):
+            rows = self.tables.rows[types, linked] = Rows(blocks)
+        return rows
 
     @contextlib.contextmanager
     def loop(self) -> Iterator[list[object]]:

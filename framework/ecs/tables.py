@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from vitrail.framework.ecs.block import ENTITY, PARENT, AnyField, Block, Home, Place
 from vitrail.framework.ecs.columnar import Columnar, Shared
 from vitrail.framework.ecs.fields import ObjectField, PositionField
+from vitrail.framework.ecs.rows import Rows
 
 # Large enough to hide numpy's cost per call, small enough that a block's columns stay in the cache.
 BLOCK_ROWS = 16384
@@ -45,6 +46,7 @@ class Tables:
         self._home = home
         self.blocks: dict[TableKey, list[Block]] = {}
         self._matches: dict[tuple[tuple[type, ...], tuple[type, ...]], list[Block]] = {}
+        self.rows: dict[object, Rows] = {}  # for `Storage.rows`
         self.holes: dict[Block, list[int]] = {}
         self._equals: weakref.WeakKeyDictionary[Shared, weakref.ref[Shared]] = weakref.WeakKeyDictionary()
 
@@ -101,6 +103,7 @@ class Tables:
             block.remove(rows)
             if not block.places:
                 self.blocks[block.types, block.linked].remove(block)
+                self.rows = {key: each for key, each in self.rows.items() if block not in each.blocks}
                 self._matches.clear()
         self.holes.clear()
 

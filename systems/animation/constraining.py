@@ -9,8 +9,7 @@ from vitrail.components.animation.constraints import LookAt, Reach
 from vitrail.components.animation.traces import Constrained
 from vitrail.components.transform import Transform
 from vitrail.framework.animation.curves import unit
-from vitrail.framework.ecs.block import ENTITY, PARENT, Block
-from vitrail.framework.ecs.rows import Rows
+from vitrail.framework.ecs.block import ENTITY, PARENT, Block, joined
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.errors import WarnOnce
@@ -25,11 +24,10 @@ class Constraints(Transient):
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
         self._matrices = WorldMatrices(storage)
-        self._rows = Rows([])
         self._warn = WarnOnce()
 
     def solve(self, world: World) -> None:
-        self._rows = self._rows.refitted(self._storage.blocks(Transform))
+        self._rows = self._storage.rows(Transform)
         self._matrices.forget_removed()
         undone = self._undo()
         self._turned: list[tuple[Array, Array]] = []
@@ -105,7 +103,7 @@ class Constraints(Transient):
             if (is_ours := (np.abs(rotations - block.read(Constrained.after)) < 1e-6).all(axis=1)).any():
                 rotations[is_ours] = block.read(Constrained.before)[is_ours]
                 block.mark_written(Transform.rotation, is_ours.nonzero())
-        return np.concatenate([np.empty(0, np.int64), *(each.read(ENTITY) for each in blocks)])
+        return joined(blocks, ENTITY)
 
     def _apply(self, world: World, joints: Array, turns: Array) -> None:
         """`joints` is (joints, count), and `turns` is (joints, 4, count)."""

@@ -69,16 +69,17 @@ class AnimationState:
 
     def advance(self, world: World, dt: float) -> None:
         storage = world.resources[Storage]
-        blocks = storage.blocks(Animator)
-        if not self._rows[Animator].fits(blocks):
-            self._rows[Animator] = Rows(blocks)
+        blocks = (animators := storage.rows(Animator)).blocks
+        if animators is not self._rows[Animator]:
+            self._rows[Animator] = animators
             self.bindings = {entity: each for entity, each in self.bindings.items() if entity in world}
         if blocks:
             reachable = [
                 block for block in storage.blocks(Transform) if block.linked or Animator in block.types
             ]
-            self._rows[Transform] = self._rows[Transform].refitted(reachable)
-            self._rows[Morph] = self._rows[Morph].refitted(storage.blocks(Morph))
+            if not self._rows[Transform].fits(reachable):
+                self._rows[Transform] = Rows(reachable)
+            self._rows[Morph] = storage.rows(Morph)
         batches = [(block, batch) for block in blocks for batch in self._batches(world, block)]
         # While the game is paused and nobody touches them, nothing is made to look changed.
         steered = [np.empty(0, np.int64)]

@@ -9,7 +9,6 @@ from vitrail.components.animation.traces import RootDriven
 from vitrail.components.navigation import Agent
 from vitrail.components.physics.character import Character
 from vitrail.components.transform import Transform, local_matrix
-from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.frame_cache import FrameCache
@@ -65,9 +64,7 @@ def steer(world: World, characters: Array, level_velocity: Any) -> None:
 
 def stop_the_rest(world: World, steered: Array) -> None:
     """A Character that root motion moved in the last frame, and not in this one, stands still."""
-    marked = np.concatenate(
-        [steered[:0], *(each.read(ENTITY) for each in world.resources[Storage].blocks(RootDriven))]
-    )
+    marked = world.resources[Storage].rows(RootDriven).ids
     for entity in np.setdiff1d(marked, steered).tolist():
         world.remove(entity, RootDriven)
         if world.has(entity, Character):

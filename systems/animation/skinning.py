@@ -61,13 +61,12 @@ class Skinning(Transient):
 
     def __init__(self, storage: Storage, matrices: WorldMatrices) -> None:
         self._storage, self._matrices, self._cache = storage, matrices, FrameCache()
-        self._morphs = Rows([])
         self._known: dict[_Plan, tuple[int, Floats, Deformation]] = {}
         self._table: Texture | None = None
 
     def deform(self, scene: Scene, keys: Mapping[BlockGroup, BatchKeys]) -> dict[BlockGroup, Deformation]:
         """How each group that has skins or morphs is deformed now. What has not changed is kept."""
-        self._morphs = self._morphs.refitted(self._storage.blocks(Morph))
+        self._morphs = self._storage.rows(Morph)
         plans = {block: self._plan(block, each) for block, each in keys.items() if self._may_deform(block)}
         known, result, start = {}, {}, 0
         for block, plan in plans.items():

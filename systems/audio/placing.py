@@ -10,7 +10,6 @@ from vitrail.components.camera import cameras_in_order
 from vitrail.components.transform import Transform
 from vitrail.framework.audio.voice import NO_ENTITY, VoiceTable
 from vitrail.framework.ecs.resources import resource_or_new
-from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.math.matrices import Matrix, rigid
@@ -25,7 +24,6 @@ _FEW = 16  # entities, which are quicker to ask one by one than to index the who
 
 class _Origins(Transient):
     def __init__(self) -> None:
-        self._rows = Rows([])
         self._matrices: WorldMatrices | None = None
 
     def of(self, world: World, entities: Array) -> Array:
@@ -36,10 +34,10 @@ class _Origins(Transient):
                 if world.has(entity, Transform):
                     points[number] = world.get(entity, Transform).world_position
             return points
-        self._rows = self._rows.refitted(storage.blocks(Transform))
+        rows = storage.rows(Transform)
         self._matrices = self._matrices or WorldMatrices(storage)
         self._matrices.forget_removed()
-        parts = self._rows.split(self._rows.find(entities))
+        parts = rows.split(rows.find(entities))
         for (_, own, here), poses in zip(parts, self._matrices.of([each[0] for each in parts]), strict=True):
             points[here] = poses.origins[:, own].T
         return points

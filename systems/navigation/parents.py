@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.components.transform import matrix_above
-from vitrail.framework.ecs.block import ENTITY, PARENT, Block
+from vitrail.framework.ecs.block import ENTITY, PARENT, Block, joined
 from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
@@ -40,13 +40,11 @@ class ParentSpaces:
         self._rows = np.empty(0, np.intp)
         if not any(each.linked for each in blocks):
             return
-        parents = np.concatenate(
-            [each.read(PARENT) if each.linked else np.zeros(len(each), int) for each in blocks]
-        )
+        parents = joined(blocks, PARENT)
         if not len(rows := np.flatnonzero(parents > 0)):
             return
         parents, firsts, which = np.unique(parents[rows], return_index=True, return_inverse=True)
-        children = np.concatenate([each.read(ENTITY) for each in blocks])[rows[firsts]]
+        children = joined(blocks, ENTITY)[rows[firsts]]
         matrices = resource_or_new(world.resources, _Matrices).of(world.resources[Storage], parents, children)
         is_moved = (matrices != np.eye(3, 4)).any(axis=(1, 2))[which]
         self._rows, which = rows[is_moved], which[is_moved]

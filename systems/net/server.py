@@ -17,7 +17,7 @@ from vitrail.systems.net.broadcast import Broadcast, pace_of
 from vitrail.systems.net.id_sets import are_in
 from vitrail.systems.net.inputs import Names, PlayerInput
 from vitrail.systems.net.peer import Peer
-from vitrail.systems.net.places import Places
+from vitrail.systems.net.places import world_poses
 from vitrail.systems.net.protocol import HOST, Hello, Inputs, Message, Welcome, encode
 from vitrail.systems.net.schema import Schema
 from vitrail.systems.net.sending.feed import Feed
@@ -40,7 +40,7 @@ class Server(Side):
         self.players: dict[int, Peer] = {}
         self.listener: Any = None
         self.linked: list[Callable[[], Any]] = []  # weak references to the Apps that `link` has joined to it
-        self._admission, self._places = Admission(schema, version, password, max_players), Places()
+        self._admission = Admission(schema, version, password, max_players)
         self._broadcast: Broadcast | None = None
         self._leaving: dict[Peer, str] = {}  # they are owed one last update, and then this reason
         self._time, self._posed_for = 0.0, -1.0
@@ -146,7 +146,7 @@ class Server(Side):
                 place, parent = held[Transform], storage.hierarchy.parents.get(entity, 0)
                 pose = [*place.position, *place.rotation]
                 if parent and Replicated not in storage.components(parent):
-                    position, rotation, _ = self._places.of_children(storage, np.array([entity]))
+                    position, rotation, _ = world_poses(storage, np.array([entity]))
                     parent, pose = 0, [*position[:, 0], *rotation[:, 0]]
                 poses.append((entity, int(parent), _POSE.pack(*pose)))
 

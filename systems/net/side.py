@@ -7,7 +7,7 @@ import msgspec
 
 from vitrail.components.net import Replicated
 from vitrail.framework import checks
-from vitrail.framework.ecs.block import ENTITY
+from vitrail.framework.ecs.block import changed_at, joined
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.errors import ArgumentError
@@ -49,19 +49,13 @@ class Side:
 
     def owned(self, world: World) -> list[tuple[int, int]]:
         """Each entity that has an owner, and that owner, from the oldest."""
-        blocks = world.resources[Storage].blocks(Replicated)
+        rows = world.resources[Storage].rows(Replicated)
 
         def listed() -> list[tuple[int, int]]:
-            owners = ((each.read(ENTITY), each.read(Replicated.owner)) for each in blocks)
-            return sorted(
-                pair
-                for ids, own in owners
-                for pair in zip(ids[own > 0].tolist(), own[own > 0].tolist(), strict=True)
-            )
+            owners = joined(rows.blocks, Replicated.owner)[rows.by_id]
+            return list(zip(rows.ids[owners > 0].tolist(), owners[owners > 0].tolist(), strict=True))
 
-        return self._latest.get(
-            "owned", [(each, each.changed_at(Replicated.owner)) for each in blocks], listed
-        )
+        return self._latest.get("owned", (rows, changed_at(rows.blocks, Replicated.owner)), listed)
 
     def packed(self, message: object) -> Message:
         if type(message) not in self.schema.messages:

@@ -11,7 +11,7 @@ from vitrail.components.physics.collider import Collider
 from vitrail.components.physics.joint import Joint
 from vitrail.components.physics.rigid_body import RigidBody
 from vitrail.components.transform import Transform
-from vitrail.framework.ecs.block import ENTITY, PARENT, AnyField, Block, changed_at
+from vitrail.framework.ecs.block import ENTITY, PARENT, AnyField, Block, changed_at, joined
 from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.rows import Rows
@@ -45,10 +45,10 @@ class BodyTable(Transient):
         self.rows, self._tick = Rows(blocks), next_tick()
         self._placed: list[Block] | None = None  # every block with a Transform, when it last looked
         self._links = storage.hierarchy.changes if any(each.linked for each in blocks) else None
-        self.entities, self.parents = self.column(ENTITY, 0), self.column(PARENT, 0)
-        self.colliders, self.joints = self.column(_COLLIDER, None), self.column(_JOINT, None)
-        self.settings = np.column_stack([self.column(field, 0) for field in _SETTINGS])
-        names = self.column(RigidBody.kind, "")
+        self.entities, self.parents = joined(blocks, ENTITY, 0), joined(blocks, PARENT, 0)
+        self.colliders, self.joints = joined(blocks, _COLLIDER, None), joined(blocks, _JOINT, None)
+        self.settings = np.column_stack([joined(blocks, field, 0) for field in _SETTINGS])
+        names = joined(blocks, RigidBody.kind, "")
         self.kinds = np.select([names == each for each in KINDS.values()], list(KINDS), NO_BODY)
         for block, start in zip(blocks, self.rows.starts, strict=False):
             if Character in block.types:
@@ -87,15 +87,6 @@ class BodyTable(Transient):
                     block.columns[field][rows] = 0
                     block.mark_written(field, rows)
         return taken
-
-    def column(self, field: AnyField, missing: Any) -> NDArray[Any]:
-        parts = [
-            block.read(field)
-            if field in block.columns
-            else np.full((len(block), *field.shape), missing, field.dtype)
-            for block in self.rows.blocks
-        ]
-        return np.concatenate([np.empty((0, *field.shape), field.dtype), *parts])
 
     def differences(self, before: "BodyTable", old: NDArray[np.intp]) -> dict[str, NDArray[np.intp]]:
         """The rows whose body, collider or joint has changed. `old` is each row's number before, or -1."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from vitrail.components.transform import Transform, matrix_above
 from vitrail.framework.animation.curves import unit
-from vitrail.framework.ecs.block import AnyField
+from vitrail.framework.ecs.block import AnyField, changed_at
 from vitrail.framework.ecs.rows import RowSelection
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.ticks import next_tick
@@ -43,7 +43,7 @@ class Placement:
         self._frames: NDArray[Any] = np.empty((0, 3, 4))  # with a parent: the matrix behind `current`
         self.moving = np.empty(0, np.intp)  # the rows whose last two poses differ
         self._tick = -1  # up to which it has seen what was written
-        self._tree_stamp: object = None
+        self._trees: object = None
         self._hung = self._anchors = np.empty(0, np.intp)
         self._lookup, self._is_hung = np.empty((2, 0), np.int64), np.empty(0, bool)
         self._has_passed_limit = False
@@ -58,7 +58,7 @@ class Placement:
             for each in (self.current, self.previous, self._shown, self._frames)
         )
         self.remainders = np.concatenate([self.remainders, np.zeros((1, 3), np.float32)])[old]
-        self.moving, self._tick, self._tree_stamp = new[self.moving][new[self.moving] >= 0], -1, None
+        self.moving, self._tick, self._trees = new[self.moving][new[self.moving] >= 0], -1, None
         # What physics moves goes its own way once it is placed. The rest follows its ancestors.
         self._is_hung = (table.parents > 0) & (table.kinds != DYNAMIC) & (table.kinds != CHARACTER)
         self._hung = np.flatnonzero(self._is_hung)
@@ -150,10 +150,11 @@ class Placement:
 
     def _carried(self) -> list[tuple[NDArray[np.intp], Floats]]:
         hung, anchors = self._hung, self._anchors
-        if (stamp := self._matrices.tree_stamp()) == self._tree_stamp:
+        linked = self._storage.rows(linked=True)
+        if (trees := (linked, changed_at(linked.blocks, *_PARTS))) == self._trees:
             return []
         found = self._matrices.at(self._lookup, self._cache).transpose(2, 0, 1).astype(float)
-        self._tree_stamp = stamp
+        self._trees = trees
         self._cache.end_frame()
         frames, bodies = found[: len(hung)], found[len(hung) :]
         slack = np.zeros((len(hung), 1, 1))

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from vitrail.framework import checks
 from vitrail.framework.ecs import memory
-from vitrail.framework.ecs.block import ENTITY, AnyField, Block
+from vitrail.framework.ecs.block import ENTITY, AnyField, Block, joined
 from vitrail.framework.ecs.columnar import Shared
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.queries import type_tuple
@@ -172,7 +172,7 @@ def _tables(
     """For each large group: its blocks, its chosen rows in the order of their ids, and those ids."""
     for blocks in storage.tables.blocks.values() if not storage.loops else ():
         if min(sum(map(len, blocks)), len(chosen)) >= FEWEST_ROWS:
-            ids = np.concatenate([block.read(ENTITY) for block in blocks])
+            ids = joined(blocks, ENTITY)
             own, rows, _ = np.intersect1d(ids, chosen, assume_unique=True, return_indices=True)
             if len(own) >= FEWEST_ROWS:
                 yield blocks, rows, own
@@ -181,24 +181,24 @@ def _tables(
 def _column(
     world: World, writer: SceneWriter, kind: type, blocks: list[Block], rows: NDArray[np.intp]
 ) -> tuple[str, Column]:
-    def joined(field: AnyField) -> NDArray[Any]:
-        return np.concatenate([block.read(field) for block in blocks])[rows]
+    def chosen(field: AnyField) -> NDArray[Any]:
+        return joined(blocks, field)[rows]
 
     try:
         if is_plain_columnar(kind):
             fields = {
-                name: field_column(writer, each, joined(each))
+                name: field_column(writer, each, chosen(each))
                 for name, each in describe(kind).columns.items()
                 if name in describe(kind).kept["saved"]
             }
             return writer.type_name(kind), Column(fields=fields)
     except ValueError as error:
         raise Fault.of(error).at(kind.__name__) from None
-    _as_saved(world, joined(ENTITY).item(0), kind)  # which refuses a type alias
+    _as_saved(world, chosen(ENTITY).item(0), kind)  # which refuses a type alias
     if kind in world.resources[SaveHooks]:
-        objects = np.fromiter((_as_saved(world, each, kind) for each in joined(ENTITY).tolist()), object)
+        objects = np.fromiter((_as_saved(world, each, kind) for each in chosen(ENTITY).tolist()), object)
     elif issubclass(kind, Shared):
-        objects = joined(shared_field(kind))
+        objects = chosen(shared_field(kind))
     else:
         objects = np.concatenate([world.resources[Storage].objects(block, kind) for block in blocks])[rows]
     _, firsts, counts = np.unique(identities(objects), return_index=True, return_counts=True)

@@ -10,7 +10,6 @@ from vitrail.components.camera import Camera, cameras_in_order
 from vitrail.components.environment import Screen
 from vitrail.components.transform import Transform
 from vitrail.components.ui.root import UI
-from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.frame_cache import Latest
@@ -23,7 +22,6 @@ _FAR_OFF = 1e6  # pixels
 class Followers:
     def __init__(self, storage: Storage) -> None:
         self._storage, self._matrices, self._latest = storage, WorldMatrices(storage), Latest()
-        self._rows = Rows([])
         self.choose([])
 
     def choose(self, uis: list[UI]) -> None:
@@ -43,7 +41,7 @@ class Followers:
 
         Last come their `numbers` again, with the farther first among those of one order.
         """
-        self._rows = rows = self._rows.refitted(self._storage.blocks(Transform))
+        rows = self._storage.rows(Transform)
         points, is_seen = self._lifts.copy(), np.zeros(len(self.numbers), bool)
         parts = self._latest.get("parts", rows, lambda: rows.split(rows.find(self._entities)))
         self._matrices.forget_removed()

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vitrail.framework.ecs.block import ENTITY, PARENT, AnyField, Block
+from vitrail.framework.ecs.block import ENTITY, PARENT, joined
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
@@ -41,14 +41,14 @@ def checksums(world: World, version: int = 2) -> dict[str, int]:
         ("entities", ENTITY, blocks),
         ("parents", PARENT, [e for e in blocks if e.linked]),
     ):
-        add_rows(name, _joined(holders, field), np.argsort(_joined(holders, ENTITY)))
+        add_rows(name, joined(holders, field), np.argsort(joined(holders, ENTITY)))
     for kind in sorted(
         {k for block in blocks for k in block.types}, key=lambda k: (k.__qualname__, k.__module__)
     ):
         descriptor, holders = describe(kind), storage.blocks(kind)
-        order = np.argsort(ids := _joined(holders, ENTITY))
+        order = np.argsort(ids := joined(holders, ENTITY))
         for field in filter(None, map(descriptor.columns.get, descriptor.kept["summed"])):
-            add_rows(field.label, _joined(holders, field), order)
+            add_rows(field.label, joined(holders, field), order)
         if descriptor.columns and not descriptor.properties:
             continue
         objects = np.concatenate([storage.objects(block, kind) for block in holders])
@@ -76,10 +76,6 @@ def _digests(objects: NDArray[Any]) -> NDArray[np.uint32]:
     """One for each, though an object that many rows share is looked at once."""
     _, firsts, which = np.unique(identities(objects), return_index=True, return_inverse=True)
     return np.fromiter(map(digest, objects[firsts]), np.uint32, len(firsts))[which]
-
-
-def _joined(blocks: list[Block], field: AnyField) -> NDArray[Any]:
-    return np.concatenate([np.empty((0, *field.shape), field.dtype), *(each.read(field) for each in blocks)])
 
 
 def _crc(value: Any) -> int:

@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from vitrail.components.net import Replicated
-from vitrail.framework.ecs.block import ENTITY, AnyField
+from vitrail.framework.ecs.block import changed_at, joined
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.rows import equal_runs
-from vitrail.framework.ecs.storage import Storage
 from vitrail.systems.net.id_sets import NO_IDS, Array, are_in
 from vitrail.systems.net.sending.roster import Roster
 
@@ -49,22 +48,15 @@ class Interest:
         self._carriers, self._has_trees = NO_IDS, False
         self._limited: dict[int, Array] = {}
 
-    def refresh(self, storage: Storage, roster: Roster) -> bool:
+    def refresh(self, roster: Roster) -> bool:
         """Whether any Replicated has changed, or what it is below."""
-        blocks = storage.blocks(Replicated)
-        ticks = [
-            (each, each.changed_at(Replicated.owner, Replicated.range, Replicated.only)) for each in blocks
-        ]
+        fields, blocks = (Replicated.owner, Replicated.range, Replicated.only), roster.rows.blocks
+        ticks = roster.rows, changed_at(blocks, *fields)
         if ticks == self._ticks and roster.carriers is self._carriers:
             return False
         self._carriers, self._has_trees = roster.carriers, bool((roster.carriers[roster.children] >= 0).any())
-        order = np.concatenate([NO_IDS, *(each.read(ENTITY) for each in blocks)]).argsort(kind="stable")
-
-        def read(field: AnyField) -> Array:
-            return np.concatenate([np.empty(0, field.dtype), *(each.read(field) for each in blocks)])[order]
-
-        self._ticks, self.owners, self._ranges = ticks, read(Replicated.owner), read(Replicated.range)
-        ranged, only = np.flatnonzero(self._ranges < np.inf), read(Replicated.only)
+        self.owners, self._ranges, only = (joined(blocks, each)[roster.rows.by_id] for each in fields)
+        self._ticks, ranged = ticks, np.flatnonzero(self._ranges < np.inf)
         sizes = np.frexp(self._ranges[ranged] + _MARGIN)[1] // 2
         self._bands = [ranged[each] for each in equal_runs(sizes)] if len(ranged) else []
         listed = np.flatnonzero(identities(only) != id(None))

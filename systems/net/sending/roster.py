@@ -4,7 +4,7 @@ import numpy as np
 
 from vitrail.components.animation.animator import Animator
 from vitrail.components.net import Replicated
-from vitrail.framework.ecs.block import ENTITY, PARENT, Block
+from vitrail.framework.ecs.block import PARENT, joined
 from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.errors import NetworkError
@@ -28,23 +28,21 @@ class Roster:
         self.reparented = NO_IDS  # the ids that were here in the last sample too, with another parent
         self.reorder = Reordering(NO_IDS, NO_IDS)  # the last time that it changed
         self.count_before = 0
-        self._layout: object = None
+        self.rows = Rows([])
         self._linked: Rows | None = None
 
     def refresh(self, storage: Storage, sample: int) -> bool:
         """Whether any entity may have come or gone, or changed its parent or its classes."""
-        blocks, self.reparented = storage.blocks(Replicated), NO_IDS
-        if (layout := [(each, each.layout) for each in blocks]) == self._layout:
+        rows, self.reparented = storage.rows(Replicated), NO_IDS
+        if rows is self.rows:
             self._find_carriers(storage)
             return False
-        order = (ids := np.concatenate([NO_IDS, *(each.read(ENTITY) for each in blocks)])).argsort(
-            kind="stable"
-        )
+        blocks, ids, order = rows.blocks, rows.ids, rows.by_id
         if len(ids) > MAX_ENTITIES:
             raise NetworkError(
                 f"There are {len(ids):,} Replicated entities, and the limit is {MAX_ENTITIES:,}."
             )
-        ids, parents = ids[order], np.concatenate([NO_IDS, *map(_parents, blocks)])[order]
+        parents = joined(blocks, PARENT)[order]
         self.children, self.above = np.flatnonzero(parents), np.full(len(ids), -1)
         self.above[self.children] = places_in(ids, parents[self.children])
         self.orphans, self.roots = ids[self.children[self.above[self.children] < 0]], roots_of(self.above)
@@ -54,7 +52,7 @@ class Roster:
         is_same = reorder(self.parents, -1) == parents
         self.parented_at = np.where(is_same, reorder(self.parented_at, 0), sample)
         self.parented_last = self.parented_last if is_same.all() else sample
-        self._layout, self.ids, self.parents = layout, ids, parents
+        self.rows, self.ids, self.parents = rows, ids, parents
         self.carriers, self._linked = self.above, None
         self._find_carriers(storage)
         self.reparented = ids[~is_same & (reorder.was >= 0)]
@@ -64,13 +62,10 @@ class Roster:
 
     def _find_carriers(self, storage: Storage) -> None:
         """An orphan's is found through what is not Replicated. The array is replaced when any differs."""
-        if not len(self.orphans):
+        if not len(self.orphans) or (linked := storage.rows(linked=True)) is self._linked:
             return
-        blocks = [each for each in storage.blocks() if each.linked]
-        if self._linked is not None and self._linked.fits(blocks):
-            return
-        self._linked = linked = Rows(blocks)
-        parents = np.concatenate([*map(_parents, blocks), [0]])  # the last is for what is not linked
+        self._linked = linked
+        parents = np.append(joined(linked.blocks, PARENT), 0)  # the last is for what is not linked
         carriers, rows, entities = self.above.copy(), self.ids.searchsorted(self.orphans), self.orphans
         while len(rows):
             entities = parents[linked.find(entities)]
@@ -88,7 +83,3 @@ class Roster:
             marks[rows] |= marks[above[rows]]
             above[rows] = above[above[rows]]
         return marks
-
-
-def _parents(block: Block) -> Array:
-    return block.read(PARENT) if block.linked else np.zeros(len(block), np.int64)

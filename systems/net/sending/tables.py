@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from vitrail.components.net import Replicated
-from vitrail.framework.ecs.block import ENTITY, AnyField, Block, changed_at
+from vitrail.framework.ecs.block import AnyField, Block, changed_at
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
@@ -42,7 +42,7 @@ class Table:
         self._named_by: defaultdict[int, set[int]] = defaultdict(set)  # the records that name an entity
         self._blocks: list[Block] = []
         self._order: Array | None = None
-        self._layout: object = None
+        self._rows: object = None
         self._tick = 0  # of the last write that the records reflect
 
     def _column(self, field: AnyField, number: int) -> ExactColumn:
@@ -57,13 +57,10 @@ class Table:
 
     def refit(self, storage: Storage, roster: Roster, sample: int) -> None:
         """When the roster has changed."""
-        blocks = storage.blocks(Replicated, self.kind.type)
-        if (layout := [(each, each.layout) for each in blocks]) != self._layout:
-            ids = np.concatenate([NO_IDS, *(each.read(ENTITY) for each in blocks)])
-            self._order = None if (ids[1:] > ids[:-1]).all() else ids.argsort(kind="stable")
-            self._blocks, self._layout = blocks, layout
-            before, self.ids = self.ids, ids if self._order is None else ids[self._order]
-            is_on_all = len(ids) == len(roster.ids) and len(before) == roster.count_before
+        if (rows := storage.rows(Replicated, self.kind.type)) is not self._rows:
+            self._order = None if (rows.by_id[1:] > rows.by_id[:-1]).all() else rows.by_id
+            before, self.ids, self._rows, self._blocks = self.ids, rows.ids, rows, rows.blocks
+            is_on_all = len(self.ids) == len(roster.ids) and len(before) == roster.count_before
             reorder = roster.reorder if is_on_all else Reordering(before, self.ids)
             if len(reorder.lost):
                 self.removals.append((sample, reorder.lost))

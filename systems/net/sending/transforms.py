@@ -7,7 +7,7 @@ from vitrail.framework.ecs.block import AnyField
 from vitrail.framework.ecs.name import Name
 from vitrail.framework.ecs.storage import Storage
 from vitrail.systems.net.id_sets import NO_IDS, Array, carried, places_in
-from vitrail.systems.net.places import Places
+from vitrail.systems.net.places import world_poses
 from vitrail.systems.net.schema import Kind
 from vitrail.systems.net.sending.assets import AssetBook
 from vitrail.systems.net.sending.columns import ExactColumn
@@ -24,7 +24,6 @@ class TransformTable(Table):
     def __init__(self, number: int, kind: Kind, book: AssetBook) -> None:
         super().__init__(number, kind, book)
         self.paths = [each for each in self.columns if isinstance(each, PathColumn)]
-        self._places = Places()
         self._is_joint = np.empty(
             0, bool
         )  # it is below an Animator, and has a Name by which a clip may turn it
@@ -41,7 +40,7 @@ class TransformTable(Table):
         for path in self.paths:
             path.begin_sample()
         if len(roster.orphans) or self._orphan_poses:
-            poses = self._places.of_children(storage, roster.orphans) if len(roster.orphans) else []
+            poses = world_poses(storage, roster.orphans) if len(roster.orphans) else []
             self._orphans = roster.orphans
             self._orphan_poses = dict(zip(self.kind.fields, poses, strict=False))
             for path in self.paths:

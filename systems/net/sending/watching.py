@@ -15,7 +15,7 @@ from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.errors import NetworkError
 from vitrail.systems.net.id_sets import NO_IDS, Array, places_in
-from vitrail.systems.net.places import Places
+from vitrail.systems.net.places import world_poses
 from vitrail.systems.net.protocol import Played
 from vitrail.systems.net.schema import POSE, Kind, Schema
 from vitrail.systems.net.sending.assets import AssetBook
@@ -43,7 +43,7 @@ class Watch:
         self.moving: list[tuple[Table, list[FloatColumn]]] = []  # in the last update
         self.news: Array | None = None  # which rows of the roster this sample has news of. None is none
         self._sends_clips = any(each.type is Animator for each in schema.kinds)
-        self._places, self._tick, self._spans = Places(), 0, (0.0, 0)
+        self._tick, self._spans = 0, (0.0, 0)
 
     def listen(self, world: World) -> None:
         """In every frame."""
@@ -66,7 +66,7 @@ class Watch:
         with np.errstate(over="ignore", invalid="ignore"):
             transforms.follow(roster, sample, self._pace(time, world.time.tick))
 
-        is_thorough = self.interest.refresh(storage, roster) or is_update or self._has_jumps()
+        is_thorough = self.interest.refresh(roster) or is_update or self._has_jumps()
         void = self.book.revise() if is_update else set()
         for table in self.tables:
             with naming(table):
@@ -101,7 +101,7 @@ class Watch:
         places = self._local_places()
         if len(rows):
             places = places.copy()
-            places[:, rows] = self._places.of_children(storage, self.roster.ids[rows])[0]
+            places[:, rows] = world_poses(storage, self.roster.ids[rows])[0]
         return places
 
     def _pace(self, time: float, tick: int) -> Pace:

@@ -7,7 +7,7 @@ from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.flow.states import StateStack
 from vitrail.systems.net.id_sets import NO_IDS, Array
-from vitrail.systems.net.places import Places
+from vitrail.systems.net.places import world_poses
 
 
 class Despawner:
@@ -41,7 +41,7 @@ class Despawner:
 def _set_loose(world: World, children: list[int]) -> None:
     """So that their parents neither take them along nor carry them to where they never were."""
     if children:
-        poses = Places().of_children(world.resources[Storage], np.array(children))
+        poses = world_poses(world.resources[Storage], np.array(children))
         for child, *pose in zip(children, *(each.T.tolist() for each in poses), strict=True):
             world.set_parent(child, None)
             if world.has(child, Transform):

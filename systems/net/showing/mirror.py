@@ -12,7 +12,6 @@ from vitrail.components.physics.character import Character
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.block import AnyField, Block, changed_at
 from vitrail.framework.ecs.fields import EntityField
-from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.flow.states import StateStack
@@ -45,7 +44,6 @@ class Mirror:
         self.predicted: Collection[int] = ()  # their Transforms are the player's own to move
         self.reparented: set[int] = set()  # those of them that have a new parent, and so start afresh
         self._heard: dict[AnyField, Array] = {}  # when, so that a late datagram does no harm. -1 is never
-        self._rows: dict[type, Rows] = {}
         self._plan: tuple[object, list[list[tuple[Block, Array, Array | slice]]]] = None, []
         self._shown: dict[AnyField, tuple[object, Array, int]] = {}
 
@@ -86,7 +84,7 @@ class Mirror:
     def write(self, world: World, time: float, field: AnyField, ids: Array, values: Array) -> None:
         """Some entities' values of a field that is not a Transform's."""
         slots, times = self.slots.find(ids), self._times(field)
-        entities, rows = self.slots.entities[slots], self._index(world, field.owner)
+        entities, rows = self.slots.entities[slots], world.resources[Storage].rows(field.owner)
         is_news = (times[slots] >= 0) & (times[slots] <= time)
         times[slots[is_news]] = np.nextafter(
             time, np.inf
@@ -112,7 +110,7 @@ class Mirror:
 
     def show(self, world: World, only_animated: bool = False) -> None:
         """It also undoes whatever the client's own physics, clips or systems did to these Transforms."""
-        rows = self._index(world, Transform)
+        rows = world.resources[Storage].rows(Transform)
         own = [each for each in self.predicted if each not in self.reparented]
         if (key := (rows, self.slots.version, own)) != self._plan[0]:
             entities = self.slots.entities
@@ -187,8 +185,3 @@ class Mirror:
         if more := len(self.slots.entities) - len(times):
             self._heard[field] = times = np.append(times, np.full(more, -1.0))
         return times
-
-    def _index(self, world: World, kind: type) -> Rows:
-        blocks = world.resources[Storage].blocks(kind)
-        self._rows[kind] = self._rows[kind].refitted(blocks) if kind in self._rows else Rows(blocks)
-        return self._rows[kind]

@@ -6,17 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vitrail.framework.ecs.block import ENTITY, PARENT, Block
+from vitrail.framework.ecs.block import ENTITY, PARENT, Block, joined
 from vitrail.framework.ecs.rows import Rows
 
 
 class Ancestry:
-    """Numbers every entity that has a parent or a child. It is good while `rows` fits their blocks."""
+    """Numbers every entity that has a parent or a child."""
 
-    def __init__(self, blocks: list[Block]) -> None:
-        self.rows = Rows(blocks)
-        self.entities = self.column(lambda block: block.read(ENTITY), 0)
-        self.parents = self.rows.find(self.column(lambda block: block.read(PARENT), 0))
+    def __init__(self, rows: Rows) -> None:
+        self.rows, self.entities = rows, np.append(joined(rows.blocks, ENTITY), 0)
+        self.parents = rows.find(np.append(joined(rows.blocks, PARENT), 0))
 
     def column(self, read: Callable[[Block], NDArray[Any]], last: Any) -> NDArray[Any]:
         """A value for each entity, and then `last`, which the number -1 finds."""

@@ -128,15 +128,12 @@ class Scene(Transient):
             )
 
     def _ancestry(self) -> Ancestry:
-        linked = [block for block in self._storage.blocks() if block.linked]
-        key = linked, [*map(_layout_of, linked)]
-        return self._latest.get("ancestry", key, lambda: Ancestry(linked))
+        rows = self._storage.rows(linked=True)
+        return self._latest.get("ancestry", rows, lambda: Ancestry(rows))
 
     def find_hidden(self) -> Hidden | None:
         """What a Visibility hides at this moment, which needs no `update`."""
-        if Visibility not in self._storage.database.classes or not (
-            blocks := self._storage.blocks(Visibility)
-        ):
+        if not (blocks := self._storage.blocks(Visibility)):
             return None
         ancestry = self._ancestry()
         key = ancestry, blocks, [block.changed_at(Visibility.visible) for block in blocks]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from slimgui import imgui
 
-from vitrail.framework.ecs.block import ENTITY, PARENT
+from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.ecs.name import Name
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
@@ -76,10 +76,7 @@ class EntityTree:
 
     def _unfolded(self) -> NDArray[np.int64]:
         storage = self._world.resources[Storage]
-        blocks = storage.blocks()
-        roots = _sorted(
-            [each.read(ENTITY)[each.read(PARENT) == 0 if each.linked else ...] for each in blocks]
-        )
+        roots = _sorted([each.entities[each.parents == 0] for each in storage.blocks()])
         children, done = storage.hierarchy.children, 0
         parts: list[NDArray[np.int64]] = []
         for root in sorted(self._opened & children.keys() - storage.hierarchy.parents.keys()):
