@@ -49,23 +49,20 @@ class _Watch:
         self._now = self._before = _Census([])  # as this run began, and as the answer's time began
         self.last_heard = self._now  # as it began the last run in which it asked
         self.tick, self._written = 0, _NOBODY  # the ticks have been read up to this one, and named these ids
-        self._found = _NOBODY  # the ids that they had named when this run began
-        self._unheard = (
-            _NOBODY  # the same until the system asks, and so what a run that does not ask hands on
-        )
+        # The ids that they had named when this run began. If it does not ask, it hands them on to the next.
+        self._found = _NOBODY
         self._contents: Contents | None = None
 
     def begin_run(self) -> None:
+        found = [self._written] if self.last_heard is self._now else [self._written, self._found]
         self._before, self._now = self.last_heard, _Census(self._storage.blocks(self._kind))
-        found = [self._unheard, self._written]
         if self._question == "changed":
             found.append(self._edited())
         found = [ids[np.isin(ids, _joined(self._now.values()))] for ids in found if len(ids)]
-        self._found = self._unheard = _distinct(found + self._newer())
-        self._written = _NOBODY
+        self._found, self._written = _distinct(found + self._newer()), _NOBODY
 
     def answer(self) -> Ids:
-        self.last_heard, self._unheard = self._now, _NOBODY
+        self.last_heard = self._now
         if self._question == "removed":
             return np.sort(self._before.without(self._now))
         if self._question == "added":
@@ -91,10 +88,8 @@ class _Watch:
         if issubclass(self._kind, Columnar | Shared) or is_fixed(self._kind):
             return _NOBODY
         objects = [self._storage.objects(block, self._kind) for block in self._now]
-        ids = _joined(self._now.values()).tolist()
-        self._contents, edited = (self._contents or Contents([], [])).compare(
-            self._kind, ids, _joined(objects).tolist()
-        )
+        ids, before = _joined(self._now.values()).tolist(), self._contents or Contents([], [])
+        self._contents, edited = before.compare(self._kind, ids, _joined(objects).tolist())
         return np.array(edited, np.int64)
 
 

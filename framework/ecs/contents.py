@@ -14,7 +14,7 @@ import numpy as np
 
 from vitrail.framework.reflection.digest import digest
 from vitrail.framework.reflection.registry import Transient, describe
-from vitrail.framework.reflection.snapshot import is_fixed, shapes
+from vitrail.framework.reflection.walk import is_fixed, shapes
 
 _COMMONEST = frozenset([int, float, bool, str, type(None)])
 _DEEPEST = 16

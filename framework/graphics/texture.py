@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from vitrail.framework import checks
 from vitrail.framework.asset_store import find_asset, load_now
 from vitrail.framework.assets import OTHERS, register_reader
+from vitrail.framework.ecs.ticks import next_tick
 from vitrail.framework.errors import ArgumentError, VitrailError
 from vitrail.framework.files import PathLike
 from vitrail.framework.graphics.images import MAX_SIDE, decode_image, is_radiance
@@ -46,24 +47,24 @@ class Texture(checks.Guarded):
     """Width and height."""
     pixels: NDArray[Any]  # (height, width, 4), in an array that each update replaces
     srgb: bool
-    version: int  # it rises with each change
+    version: int  # the change tick of its last edit
     _is_edited: bool
     _fingerprint: int | None
 
     @checks.keywords
     def __init__(self, array: ArrayLike, srgb: bool = True, name: str = "texture") -> None:
         self.name = checks.instance("name", name, str)
-        self._set(srgb=checks.flag("srgb", srgb), version=0)
+        self._set(srgb=checks.flag("srgb", srgb))
         self._fill(_rgba(array, self.srgb), is_edited=False)
 
     @classmethod
     def of(cls, pixels: NDArray[Any], srgb: bool, name: str) -> "Texture":
         """One that holds the array itself, with no check and no copy."""
-        texture = cls._set(object.__new__(cls), name=name, srgb=srgb, version=0)
+        texture = cls._set(object.__new__(cls), name=name, srgb=srgb)
         return cls._fill(texture, pixels, is_edited=False)
 
     def _fill(self, pixels: NDArray[Any], is_edited: bool) -> "Texture":
-        size, version = pixels.shape[1::-1], self.version + 1
+        size, version = pixels.shape[1::-1], next_tick()
         return self._set(pixels=pixels, version=version, size=size, _is_edited=is_edited, _fingerprint=None)
 
     @staticmethod
