@@ -169,7 +169,7 @@ class Terrain(Columnar):
         return height * matrix[1, 1] + matrix[1, 3], slope
 
     def _matrix(self) -> Matrix:
-        home = self._place.locate()
+        home = self.storage_place.locate()
         place = None if home is None else home[0].components(home[1]).get(Transform)
         matrix: Matrix = np.eye(4) if place is None else place.world_matrix
         if np.abs(matrix[1, ::2]).max() > 1e-5 * np.abs(matrix[:3, :3]).max():

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from vitrail.framework import checks
 from vitrail.framework.ecs.block import PARENT, Home
-from vitrail.framework.ecs.columnar import Columnar, place_of
+from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.columns import Columns
 from vitrail.framework.ecs.fields import PositionField, QuatField, Vec3Field
 from vitrail.framework.ecs.hierarchy import rebased
@@ -140,7 +140,7 @@ class Transform(Columnar):
     world_rotation = _WorldRotation()
 
     @classmethod
-    def _columns_type(cls) -> type[TransformColumns]:
+    def columns_type(cls) -> type[TransformColumns]:
         return TransformColumns
 
     @checks.keywords
@@ -208,7 +208,7 @@ def _matrix_of(ancestors: Iterable[dict[type, Any]]) -> Matrix:
 
 
 def _parent_matrix(transform: Transform) -> Matrix:
-    owner = place_of(transform).locate()
+    owner = transform.storage_place.locate()
     return _IDENTITY if owner is None else _matrix_of(owner[0].ancestors(owner[1]))
 
 

@@ -111,7 +111,7 @@ class AnimationLayer(Playhead, checks.Strict):
     def address(self) -> tuple[Any, str | None]:
         """Its Animator and its name, by which it is found again. With an Animator that is gone, no name."""
         animator = self._animator
-        return animator, animator.layer_setups[self._number].name if animator._is_live_() else None
+        return animator, animator.layer_setups[self._number].name if animator.storage_place.is_live else None
 
     def saved(self) -> dict[str, Any]:
         name, mask, additive = self._animator.layer_setups[self._number]

@@ -101,7 +101,7 @@ class TileLayer(Columnar):
         return Vec3(*(self._to_world() @ (x * self._cell_width, y * self._cell_height, 0, 1))[:3])
 
     def _to_world(self) -> NDArray[Any]:
-        home = self._place.locate()
+        home = self.storage_place.locate()
         return np.eye(4) if home is None else np.asarray(home[0].components(home[1])[Transform].world_matrix)
 
     def properties_at(self, column: int, row: int) -> dict[str, Any]:

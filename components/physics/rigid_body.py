@@ -109,9 +109,9 @@ class RigidBody(Columnar):
             named = named | {"lock": _lock_bits(named["lock"])}
         return super()._named(values, {stored.get(name, name): value for name, value in named.items()})
 
-    def _values(self) -> dict[str, Any]:
+    def copied_values(self) -> dict[str, Any]:
         speeds = {"_velocity": self.velocity, "_angular_velocity": self.angular_velocity}
-        return super()._values() | speeds | {"_is_new": True}
+        return super().copied_values() | speeds | {"_is_new": True}
 
     @property
     def lock(self) -> frozenset[Axis]:
@@ -180,7 +180,7 @@ class RigidBody(Columnar):
     def _lever(self, at: VectorLike | None) -> Vec3:
         if at is None:
             return _ZERO
-        point, body, owner = bounded("at", at), self._simulated(), self._place.locate()
+        point, body, owner = bounded("at", at), self._simulated(), self.storage_place.locate()
         if body is not None:
             return point - body[0].centre_of_mass(body[1])
         transform: Transform | None = None if owner is None else owner[0].components(owner[1]).get(Transform)
@@ -188,7 +188,7 @@ class RigidBody(Columnar):
 
     def _simulated(self) -> "tuple[Bodies, int] | None":
         """The backend's bodies and its own entity, if it has a dynamic one there."""
-        owner = self._place.locate()
+        owner = self.storage_place.locate()
         if owner is None or self._is_new or (known := owner[0].resource(Simulated)) is None:
             return None
         return (

@@ -38,6 +38,11 @@ class Place(Transient):
     block: "Block | None"
     row: int
 
+    @property
+    def is_live(self) -> bool:
+        """Whether its values can still be read."""
+        return self.block is not None or isinstance(self, Draft)
+
     def values_for(self, field: AnyField) -> dict[str, Any]:
         """Asked only when there is no block."""
         raise MissingError(

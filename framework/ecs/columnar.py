@@ -69,8 +69,10 @@ class Columnar(checks.Strict, metaclass=_Slotted):
     entity's row: it follows the row when that moves, and raises once the entity is gone.
     """
 
-    __slots__ = ("_place",)
-    _place: Place
+    __slots__ = ("storage_place",)
+    _internal = "columns_type copied_values storage_place"  # long names, which no game's field will want
+    if typing.TYPE_CHECKING:  # as an annotation, it would be taken for a field
+        storage_place: Place
     _fields: ClassVar[dict[str, AnyField]] = {}
     _public: ClassVar[tuple[str, ...]] = ()
     _defaults: ClassVar[dict[str, Any]] = {}
@@ -140,18 +142,15 @@ class Columnar(checks.Strict, metaclass=_Slotted):
         return Many(cls, {field: field.parse_many(given[name]) for name, field in cls._fields.items()})
 
     @classmethod
-    def _columns_type(cls) -> type[Columns[Self]]:
+    def columns_type(cls) -> type[Columns[Self]]:
         return Columns
 
-    def _values(self) -> dict[str, Any]:
+    def copied_values(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self._fields}
-
-    def _is_live_(self) -> bool:
-        return self._place.block is not None or isinstance(self._place, Draft)
 
     def __getstate__(self) -> Any:
         """For checkpoints. One that has a row is restored with its block."""
-        return self._place.values if isinstance(self._place, Draft) else None
+        return self.storage_place.values if isinstance(self.storage_place, Draft) else None
 
     def __setstate__(self, values: Any) -> None:
         if values is not None:
@@ -159,12 +158,12 @@ class Columnar(checks.Strict, metaclass=_Slotted):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy, or a pickle, has the same values and belongs to no entity."""
-        return handle_with, (type(self), self._values())
+        return handle_with, (type(self), self.copied_values())
 
     def __repr__(self) -> str:
-        if not self._is_live_():
+        if not self.storage_place.is_live:
             return f"{type(self).__name__}(<gone>)"
-        values = (f"{name}={value!r}" for name, value in self._values().items() if name[0] != "_")
+        values = (f"{name}={value!r}" for name, value in self.copied_values().items() if name[0] != "_")
         return f"{type(self).__name__}({', '.join(values)})"
 
 
@@ -177,18 +176,17 @@ def _column(field: FieldDescriptor, kind: Any, default: Any) -> Any:
 
 
 # What follows is for the storage and for built-in features. None of it is offered to games.
-bind: typing.Callable[[Columnar, Place], None] = vars(Columnar)["_place"].__set__
-place_of: typing.Callable[[Columnar], Place] = vars(Columnar)["_place"].__get__
+bind: typing.Callable[[Columnar, Place], None] = vars(Columnar)["storage_place"].__set__
 
 
 def detach(handle: Columnar) -> None:
     """Let a handle keep its values, and belong to no entity."""
-    bind(handle, Draft(handle._values()))
+    bind(handle, Draft(handle.copied_values()))
 
 
 def view_of(kind: type, block: Block, count: int, read_only: bool) -> Columns[Any]:
     if issubclass(kind, Columnar):
-        return kind._columns_type()(kind, kind._fields, block, count, read_only)
+        return kind.columns_type()(kind, kind._fields, block, count, read_only)
     return Columns(kind, {}, block, count, read_only)
 
 

@@ -17,7 +17,7 @@ import esper
 from esper import Processor as Processor
 
 from vitrail.framework.ecs.block import Draft
-from vitrail.framework.ecs.columnar import Columnar, place_of
+from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.reflection.registry import Transient
@@ -151,9 +151,9 @@ def _refusal(kind: type, component: Any) -> str | None:
         return "a Columnar cannot have a type alias, or be one."
     if not isinstance(component, Columnar):
         return None
-    if (owner := place_of(component).locate()) is not None:
+    if (owner := component.storage_place.locate()) is not None:
         return f"it belongs to entity {owner[1]}. Give each entity its own."
-    return None if isinstance(place_of(component), Draft) else "its own entity is gone. Make a new one."
+    return None if isinstance(component.storage_place, Draft) else "its own entity is gone. Make a new one."
 
 
 def _named(name: str) -> EsperWorld:

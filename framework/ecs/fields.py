@@ -76,14 +76,14 @@ class Field(Generic[Out, In], Transient):
     def __get__(self, handle: Any, owner: type) -> Any:
         if handle is None:
             return self
-        place = handle._place
+        place = handle.storage_place
         block = place.block
         if block is None:
             return self.as_loaded(place.values_for(self)[self.name])
         return self.load(block, place.row)
 
     def __set__(self, handle: Any, value: In) -> None:
-        place = handle._place
+        place = handle.storage_place
         block = place.block
         if block is None:
             place.values_for(self)[self.name] = self.parse(value)
@@ -94,7 +94,7 @@ class Field(Generic[Out, In], Transient):
 
     def stored(self, handle: Any) -> Any:
         """A handle's value exactly as it is kept, where reading a rotation would scale it to length 1."""
-        place = handle._place
+        place = handle.storage_place
         if not self.shape:
             return self.__get__(handle, object)
         if place.block is None:
@@ -278,14 +278,14 @@ class Vec3Field(VectorField[Vec3]):
         def __get__(self, handle, owner):
             if handle is None:
                 return self
-            place = handle._place
+            place = handle.storage_place
             if (block := place.block) is None:
                 return _new(Vec3, array("f", place.values_for(self)[self.name]))
             row, (x, y, z, _) = place.row, block.cells[self]
             return _new(Vec3, (x[row], y[row], z[row]))
 
     def __set__(self, handle: Any, value: VectorLike) -> None:
-        place = handle._place
+        place = handle.storage_place
         if (block := place.block) is None:
             super().__set__(handle, value)
             return
@@ -321,7 +321,7 @@ class QuatField(VectorField[Quat]):
         return _new(Quat, (x / length, y / length, z / length, w / length))
 
     def __set__(self, handle: Any, value: VectorLike) -> None:
-        place = handle._place
+        place = handle.storage_place
         if (block := place.block) is None:
             super().__set__(handle, value)
             return
@@ -331,7 +331,7 @@ class QuatField(VectorField[Quat]):
 
     def multiply(self, handle: Any, by: tuple[float, ...]) -> None:
         """`*=` with a unit quaternion, which makes no Quat on the way."""
-        place = handle._place
+        place = handle.storage_place
         block = place.block
         if block is None:
             values = place.values_for(self)

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from vitrail.framework import checks
 from vitrail.framework.ecs import memory
 from vitrail.framework.ecs.block import ENTITY, GONE, PARENT, AnyField, Block, Draft, Place, carry_ticks
-from vitrail.framework.ecs.columnar import Columnar, Shared, bind, columns_of, detach, place_of
+from vitrail.framework.ecs.columnar import Columnar, Shared, bind, columns_of, detach
 from vitrail.framework.ecs.database import EntityDatabase
 from vitrail.framework.ecs.hierarchy import Hierarchy
 from vitrail.framework.ecs.ids import EntityId
@@ -175,7 +175,7 @@ class Storage(Transient):
     def adopt(self, entity: int, components: Iterable[Any]) -> None:
         """Note that an entity gained components, and claim those that are handles."""
         for component in components:
-            if isinstance(component, Columnar) and isinstance(place := place_of(component), Draft):
+            if isinstance(component, Columnar) and isinstance(place := component.storage_place, Draft):
                 place.owner = self, entity
             elif type(component) is Name:
                 self.names.add([entity])
@@ -233,7 +233,7 @@ class Storage(Transient):
             if issubclass(kind, Columnar):
                 handles.append(list(map(itemgetter(kind), rows)))
                 missing = [field for field in kind._fields.values() if field not in given]
-                sources = list(map(place_of, handles[-1])) if missing else []
+                sources = [each.storage_place for each in handles[-1]] if missing else []
                 values.update((field, _gather(field, sources)) for field in missing)
             elif issubclass(kind, Shared) and shared_field(kind) not in given:
                 values[shared_field(kind)] = [self.tables.canonical(row[kind]) for row in rows]

@@ -13,7 +13,7 @@ from vitrail.framework.audio.player import Audio
 from vitrail.framework.ecs import bulk, gathering, queries
 from vitrail.framework.ecs.block import Draft
 from vitrail.framework.ecs.changes import ChangeTracker
-from vitrail.framework.ecs.columnar import Columnar, Many, place_of
+from vitrail.framework.ecs.columnar import Columnar, Many
 from vitrail.framework.ecs.esper_world import esper_world_for
 from vitrail.framework.ecs.events import EventLog, Events
 from vitrail.framework.ecs.ids import EntityId, id_array
@@ -47,7 +47,7 @@ Types: TypeAlias = type | Iterable[type]
 class _Viewed(Protocol[View]):
     """A Columnar class, which names the type of its views."""
 
-    def _columns_type(self) -> type[View]: ...
+    def columns_type(self) -> type[View]: ...
 
 
 class World(checks.Strict, Transient):
@@ -303,7 +303,7 @@ def _by_class(components: Iterable[object], in_bulk: bool = False) -> dict[type,
     for component in components:
         kind = type(component)
         if isinstance(component, Columnar):
-            place = place_of(component)
+            place = component.storage_place
             if not in_bulk and (not isinstance(place, Draft) or place.owner is not None):
                 raise ArgumentError(
                     f"This {kind.__name__} was spawned before, and a handle serves one entity. "

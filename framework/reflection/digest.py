@@ -32,7 +32,7 @@ def digest(value: Any, is_member: bool = False) -> int:
             if not isinstance(value, tuple) and not is_fixed(type(value)):
                 seen[id(value)] = len(seen), value
             waiting, descriptor = len(queue), describe(type(value))
-            is_gone = descriptor.columns and not value._is_live_()
+            is_gone = descriptor.columns and not value.storage_place.is_live
             queue.extend([type(value).__name__] if is_gone else _visitor(descriptor)(value))
             stream.append((len(queue) - waiting,))
     return zlib.crc32(repr(stream).encode(errors="replace"))

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from vitrail.framework.ecs.block import AnyField
-from vitrail.framework.ecs.columnar import Columnar, place_of
+from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.fields import IntField
 from vitrail.framework.ecs.ids import EntityId, IdArray, is_id, is_id_array
 from vitrail.framework.ecs.storage import Storage
@@ -110,9 +110,9 @@ class SceneWriter(Writer):
 
     def handle(self, handle: Columnar) -> Any:
         """The way to a Columnar component that is saved or is gone, or else None."""
-        home, entity = place_of(handle).locate() or (None, 0)
+        home, entity = handle.storage_place.locate() or (None, 0)
         is_saved = home is self._storage and entity in self._ids and self.saves(type(handle))
-        if is_saved or not handle._is_live_():
+        if is_saved or not handle.storage_place.is_live:
             return {"$component": [self._ids.get(entity), self.type_name(type(handle))]}
         return None
 

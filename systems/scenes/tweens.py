@@ -67,7 +67,7 @@ def _way_to(
 ) -> Any:
     kind, storage = type(target), world.resources[Storage]
     if isinstance(target, Columnar):
-        return writer.handle(target) if target._is_live_() else None
+        return writer.handle(target) if target.storage_place.is_live else None
     if kind in resources and world.resources[kind] is target:
         return {"$resource": writer.type_name(kind)}
     if (way := writer.written(target)) or not writer.saves(kind):

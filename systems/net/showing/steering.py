@@ -77,7 +77,7 @@ class Steering:
     def end_step(self, world: World) -> None:
         frozen, self._frozen = self._frozen, None
         for component, name, value in frozen or ():
-            if component._is_live_() and getattr(component, name) != value:
+            if component.storage_place.is_live and getattr(component, name) != value:
                 setattr(component, name, value)
         for entity, prediction in self._predictions.items() if frozen is None else ():
             if world.has(entity, Transform):
