@@ -12,9 +12,11 @@ from vitrail.components.layers import ALL_LAYERS, layer_set
 from vitrail.framework import checks
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 from vitrail.framework.reflection.data import EntityRef, field_data, plain
-from vitrail.framework.reflection.fields import Range
+from vitrail.framework.reflection.fields import FieldFlags, Range
 from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import Amount, Positive, Settings, settings
+
+_OWN = FieldFlags(saved=False, summed=False, sent=False)
 
 
 @settings
@@ -61,16 +63,17 @@ class FollowController(Looking):
     chase: Annotated[bool, checks.flag] = field(default=False, kw_only=True)
     layers: Annotated[Collection[int], layer_set] = ALL_LAYERS
     # Where it was aiming, and the share of `distance` that was free.
-    _trail: tuple[Vec3 | None, float] = field(default=(None, 1.0), init=False, repr=False)
+    trail: Annotated[tuple[Vec3 | None, float], _OWN] = field(default=(None, 1.0), init=False, repr=False)
+    _internal = "trail"
 
     def _save_(self) -> dict[str, Any]:
-        aim, reach = self._trail
+        aim, reach = self.trail
         return field_data(self) | {"target": EntityRef(self.target), "aim": plain(aim), "reach": float(reach)}
 
     @classmethod
     def _load_(cls, aim: Any = None, reach: float = 1.0, **fields: Any) -> Self:
         self = cls(**fields)
-        self._trail = None if aim is None else vector("aim", aim), checks.number("reach", reach, 0, 1)
+        self.trail = None if aim is None else vector("aim", aim), checks.number("reach", reach, 0, 1)
         return self
 
 

@@ -84,7 +84,7 @@ def _follow(world: World, entity: int, transform: Transform, follow: FollowContr
     if not world.has(follow.target, Transform):
         return
     target, share = world.get(follow.target, Transform), 1 - math.exp(-dt / follow.lag) if follow.lag else 1
-    aim, reach = follow._trail  # noqa: SLF001  (it is in the component so that it is saved)
+    aim, reach = follow.trail
     if follow.chase:
         x, _, z = target.forward
         behind = (math.degrees(math.atan2(-x, -z)) - follow.yaw + 180) % 360 - 180
@@ -97,7 +97,7 @@ def _follow(world: World, entity: int, transform: Transform, follow: FollowContr
     aim = (aim or goal).lerp(goal, share)
     free, limit = _room_behind(world, follow, aim, turn) if can_query(world) else (1.0, 1.0)
     reach = min(limit, reach + (free - reach) * eased)
-    follow._trail = aim, reach  # noqa: SLF001
+    follow.trail = aim, reach
     transform.position = aim + back * (follow.distance * reach)
 
 
