@@ -16,7 +16,7 @@ from vitrail.components.ui.theme import Theme
 from vitrail.features import FEATURES, feature_names
 from vitrail.framework import checks
 from vitrail.framework.asset_store import AssetScope
-from vitrail.framework.ecs.resources import Closeable, by_class
+from vitrail.framework.ecs.resources import Closeable
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.time import FIXED_DT, Time
 from vitrail.framework.engine.app import BaseApp
@@ -258,7 +258,7 @@ class App(BaseApp):
                 for part in (self._tools, self._world.resources.get(Speaker), self._window, self._device):
                     if part is not None:
                         closing.callback(part.close)
-                for each in by_class(self._world.resources).values():
+                for each in self._world.resources.by_class.values():
                     if isinstance(each, Closeable):
                         closing.callback(each.close)
 

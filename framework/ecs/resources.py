@@ -12,30 +12,31 @@ R = TypeVar("R")
 class Resources(checks.Strict, Transient):
     """One object for each type: `resources.add(Score())`, then `resources[Score]`."""
 
-    __slots__ = ("__weakref__", "_items")
+    __slots__ = ("__weakref__", "by_class")
+    _internal = "by_class"
 
     def __init__(self) -> None:
-        self._items: dict[type, Any] = {}
+        self.by_class: dict[type, Any] = {}  # with Vitrail's own state too
 
     def add(self, resource: R) -> R:
         """Store a resource, in place of any of its type, and return it."""
         if isinstance(resource, type):
             checks.refuse("A resource", f"an instance, such as {resource.__name__}()", resource)
-        self._items[type(resource)] = resource
+        self.by_class[type(resource)] = resource
         return resource
 
     def get(self, kind: type[R]) -> R | None:
         """The resource of this type, or None if there is none."""
-        resource: R | None = self._items.get(kind)
+        resource: R | None = self.by_class.get(kind)
         return resource
 
     def remove(self, kind: type[R]) -> R:
         resource = self[kind]
-        del self._items[kind]
+        del self.by_class[kind]
         return resource
 
     def __getitem__(self, kind: type[R]) -> R:
-        if kind not in self._items:
+        if kind not in self.by_class:
             name = checks.instance("The kind of resource", kind, type).__name__
             if describe(kind).is_features_own:
                 raise MissingError(f"This needs the {name} of an App. Use app.world, and not a bare World().")
@@ -43,11 +44,11 @@ class Resources(checks.Strict, Transient):
                 f"The world has no {name} resource. Call world.resources.add() first. "
                 "If a state adds it, that happens in the next step."
             )
-        resource: R = self._items[kind]
+        resource: R = self.by_class[kind]
         return resource
 
     def __contains__(self, kind: type) -> bool:
-        return kind in self._items
+        return kind in self.by_class
 
 
 class Closeable(Transient):
@@ -57,11 +58,6 @@ class Closeable(Transient):
 
     def close(self) -> None:
         raise NotImplementedError(f"{type(self).__name__} is Closeable, and so needs a `close` method.")
-
-
-def by_class(resources: Resources) -> dict[type, Any]:
-    """The dictionary behind them, for the schedule, checkpoints and tools. It has Vitrail's own state too."""
-    return resources._items  # noqa: SLF001  (games are not offered a list of that state)
 
 
 def resource_or_new(resources: Resources, kind: type[R], *arguments: Any) -> R:

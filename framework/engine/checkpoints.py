@@ -13,7 +13,7 @@ from vitrail.framework.ecs.changes import ChangeTracker
 from vitrail.framework.ecs.columnar import Columnar, Shared, bind
 from vitrail.framework.ecs.events import EventLog
 from vitrail.framework.ecs.fields import identities
-from vitrail.framework.ecs.resources import Resources, by_class
+from vitrail.framework.ecs.resources import Resources
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.ticks import next_tick
 from vitrail.framework.ecs.time import Clock
@@ -98,7 +98,7 @@ class Checkpoint(Transient):
         self._blocks = {block: (_members(storage, block), _columns(block)) for block in storage.blocks()}
         resources[ChangeTracker].before_checkpoint()
         self._links = storage.hierarchy.copy()
-        self._resources = {k: v for k, v in by_class(resources).items() if describe(k).role != "transient"}
+        self._resources = {k: v for k, v in resources.by_class.items() if describe(k).role != "transient"}
         components = [each for members, _ in self._blocks.values() for each in members.mutable]
         with memory.collector_paused():
             self._objects = ObjectSnapshot([*self._resources.values(), *components])
@@ -116,7 +116,7 @@ class Checkpoint(Transient):
             raise ArgumentError(
                 "This checkpoint is of another world. To move a game there, use save_scene()."
             )
-        storage, clock, held = _at_rest(self._storage), resources[Clock], by_class(resources)
+        storage, clock, held = _at_rest(self._storage), resources[Clock], resources.by_class
         jobs = list(resources[TaskRunner].jobs)
         if any(isinstance(job, Coroutine) and getattr(job.generator, "gi_running", False) for job in jobs):
             raise VitrailError(

@@ -6,7 +6,6 @@ from time import perf_counter
 from vitrail.framework.ecs.changes import ChangeTracker
 from vitrail.framework.ecs.esper_world import EsperWorld, Processor
 from vitrail.framework.ecs.events import EventLog
-from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.schedule import GAME, Entry, Schedule, Stage
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.time import FIXED_DT, Clock
@@ -28,7 +27,7 @@ class FrameLoop:
         self._tasks = resources[TaskRunner]
         self._input = resources[InputState]
         self._changes, self._lines = resources[ChangeTracker], resources[DebugLines]
-        self._components, self._resources = self._storage.database.classes, by_class(resources).keys()
+        self._components, self._resources = self._storage.database.classes, resources.by_class.keys()
         self._step_tasks = Entry(lambda world, dt: world.resources[TaskRunner].run_step(dt), "tasks")
         self._state_changes = Entry(self._states.apply, "states")
         self._is_one_step = False

@@ -12,7 +12,6 @@ import numpy as np
 from vitrail.components.ui.root import UI
 from vitrail.framework.ecs.ids import is_id, is_id_array
 from vitrail.framework.ecs.name import Name
-from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.flow.jobs import Timer
@@ -81,7 +80,7 @@ class Replacement:
             storage.link(guest, None)
         storage.delete([*self.entities, *storage.database.dying])
         if self._saved.entities and self._saved.root is None and self._saved.ids:
-            for kind in list(by_class(world.resources)):
+            for kind in list(world.resources.by_class):
                 is_own = describe(kind).role == "resource" and describe(kind).name is None
                 if is_own and class_name(kind) not in self._saved.omit:
                     world.resources.remove(kind)

@@ -14,7 +14,6 @@ from vitrail.framework.ecs.block import ENTITY, AnyField, Block, joined
 from vitrail.framework.ecs.columnar import Shared
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.queries import type_tuple
-from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.tables import shared_field
 from vitrail.framework.engine.world import World
@@ -77,7 +76,7 @@ def save_scene(
         raise ArgumentError(f"Entity {root} cannot be saved as a prefab: `without` leaves it out.")
     ids, header = dict(zip(chosen, count(1))), make_header(version, name, picture)
     writer = SceneWriter(Path(path).resolve().parent, ids, storage, omitted)
-    always = [kind for kind in by_class(world.resources) if describe(kind).role == "resource"]
+    always = [kind for kind in world.resources.by_class if describe(kind).role == "resource"]
     wanted = dict.fromkeys((*always * (entities and root is None), *type_tuple("resources", resources)))
     try:
         with memory.collector_paused():

@@ -23,7 +23,6 @@ from vitrail import (
     save_scene,
 )
 from vitrail.extend import FieldFlags, describe
-from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.reflection import registry
 from vitrail.tools.checksums import checksums
 
@@ -117,7 +116,7 @@ def test_no_resource_of_a_built_in_feature_passes_for_a_games(app):
     fill(app.world)
     app.step(3)
 
-    ours = [kind for kind in by_class(app.world.resources) if kind.__module__ != "everything"]
+    ours = [kind for kind in app.world.resources.by_class if kind.__module__ != "everything"]
 
     assert [kind for kind in ours if describe(kind).role == "value"] == []
 

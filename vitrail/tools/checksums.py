@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from vitrail.framework.ecs.block import ENTITY, PARENT, joined
 from vitrail.framework.ecs.fields import identities
-from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.reflection.digest import digest
@@ -64,7 +63,7 @@ def checksums(world: World, version: int = 2) -> dict[str, int]:
         elif version > 1 and not descriptor.columns:
             add_rows(kind.__name__, ids, order)
             add_rows(kind.__name__, objects, order)
-    for kind, resource in by_class(world.resources).items():
+    for kind, resource in world.resources.by_class.items():
         if version == 1 and describe(kind).is_record:
             add(f"the resource {kind.__name__}", repr(_essence(resource)).encode())
         elif version > 1 and (describe(kind).is_game_state or hasattr(kind, "_digest_")):

@@ -6,7 +6,6 @@ from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 from vitrail.framework.ecs.columnar import Columnar
-from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.reflection.registry import describe
@@ -17,7 +16,7 @@ _LEADING_OUT = type, FunctionType, MethodType, ModuleType, World
 def holds(world: World, wanted: Iterable[object]) -> bool:
     """Whether a component or one of the game's resources leads to any of them. Caches do not count."""
     ids, storage = set(map(id, wanted)), world.resources[Storage]
-    waiting = [each for kind, each in by_class(world.resources).items() if describe(kind).is_game_state]
+    waiting = [each for kind, each in world.resources.by_class.items() if describe(kind).is_game_state]
     waiting += [each for entity in storage.database.entities for each in storage.components(entity).values()]
     seen: dict[int, Any] = {}
     while waiting:

@@ -16,7 +16,6 @@ from vitrail.components.visibility import Visibility
 from vitrail.framework import checks
 from vitrail.framework.ecs.block import Block
 from vitrail.framework.ecs.block_group import BlockGroup
-from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.ticks import ColumnTicks
 from vitrail.framework.engine.world import World
@@ -97,7 +96,7 @@ class Scene(Transient):
             self._meshes = self._extract_meshes(world)
             self.lights = gather_lights(self._storage, self.matrices, self.hidden, self._latest)
             self._tick, self.version = tick, self.version + 1
-        found, classes, resources = [*self._meshes], self._storage.database.classes, by_class(world.resources)
+        found, classes, resources = [*self._meshes], self._storage.database.classes, world.resources.by_class
         for needs, source, extraction in self.sources:
             if not (needs.isdisjoint(classes) and resources.keys().isdisjoint(needs)):
                 found += filter(None, map(_renderables_of, source(world, extraction)))

@@ -9,7 +9,6 @@ import numpy as np
 from vitrail.components.camera import Camera
 from vitrail.components.physics.character import Character
 from vitrail.components.transform import Transform
-from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.reflection.registry import describe
@@ -32,7 +31,7 @@ def worth(fact: Hashable) -> float:
 def features(world: World) -> set[Hashable]:
     storage, state = world.resources[Storage], world.states.current
     facts: set[Hashable] = {state}
-    for kind, resource in by_class(world.resources).items():
+    for kind, resource in world.resources.by_class.items():
         if describe(kind).is_record:
             facts.update(_facts(resource))
     counts: dict[type, int] = {}

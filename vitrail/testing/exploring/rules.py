@@ -12,7 +12,6 @@ from vitrail.components.physics.collider import Collider
 from vitrail.components.physics.rigid_body import RigidBody
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.block import ENTITY
-from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.reflection.registry import describe
@@ -27,7 +26,7 @@ def usual_rules(world: World) -> None:
     if world.time.frame % _EVERY:
         return
     storage = world.resources[Storage]
-    for kind, resource in by_class(world.resources).items():
+    for kind, resource in world.resources.by_class.items():
         if describe(kind).is_record:
             _refuse_nan(resource)
     lowest, fallen = math.inf, (math.inf, 0)

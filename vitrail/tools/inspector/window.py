@@ -9,7 +9,6 @@ from slimgui import imgui
 from vitrail.components.camera import Camera
 from vitrail.components.environment import Screen
 from vitrail.components.transform import Transform
-from vitrail.framework.ecs.resources import by_class
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.ecs.time import FIXED_DT
 from vitrail.framework.engine.frame_loop import FrameLoop
@@ -160,7 +159,7 @@ class Inspector:
     def _show_resources(self) -> None:
         resources = self._world.resources
         self._show_items(
-            [each for kind, each in by_class(resources).items() if describe(kind).is_game_state],
+            [each for kind, each in resources.by_class.items() if describe(kind).is_game_state],
             resources.add,
         )
 
