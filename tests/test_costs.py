@@ -81,7 +81,7 @@ def gl_calls(gl, monkeypatch):
             monkeypatch.setattr(opengl, name, partial(counted, name, function))
 
     def step():
-        gl._device.finish()  # so that no buffer is still in flight
+        gl.device.finish()  # so that no buffer is still in flight
         counts.clear()
         gl.step()
         del counts["glGetError"]  # which only tests ask for

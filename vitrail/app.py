@@ -59,17 +59,18 @@ class App(BaseApp):
     __slots__ = (
         "_assets",
         "_backend",
-        "_closed",
-        "_device",
         "_frame",
         "_last_picture",
         "_launch",
         "_pipeline",
         "_renderer",
         "_stepping",
-        "_tools",
         "_window",
+        "device",
+        "is_closed",
+        "tools",
     )
+    _internal = "device is_closed tools"
 
     @checks.keywords
     def __init__(
@@ -107,14 +108,14 @@ class App(BaseApp):
         window.icon = built_icon() if icon is None else icon
         window.fullscreen, window.resizable = fullscreen, resizable
         window.vsync, window.max_fps = vsync, max_fps
-        self._device, desktop = open_backend(backend, size, title, input)
+        self.device, desktop = open_backend(backend, size, title, input)
         world.resources.add(Environment())
         world.resources.add(Theme())
-        self._tools = tools = Toolbox(input)
+        self.tools = tools = Toolbox(input)
         self._window = WindowDriver(
             world, desktop, lambda: world.input.mouse_captured and not tools.frees_mouse
         )
-        self._renderer = Renderer(world, self._device)
+        self._renderer = Renderer(world, self.device)
         if backend == "window":
             world.resources.add(Speaker())
         self.add_system(announce_close, "first", before="game", name="window")
@@ -125,12 +126,12 @@ class App(BaseApp):
                 self.install(install)
         self._frame: Frame | None = None
         self._last_picture: Pixels | None = None
-        self._closed = self._stepping = False
+        self.is_closed = self._stepping = False
         self._assets = AssetScope(is_app=True)
         try:
             asked = tools_for(launch, playback, seed, world, self._loop, self._renderer)
             for tool in driven.tools(world, seed) if driven else asked:
-                self._tools.add(tool)
+                self.tools.add(tool)
         except BaseException:
             self.close()
             raise
@@ -171,15 +172,15 @@ class App(BaseApp):
             try:
                 self._run_frame(dt)
             except BaseException as error:
-                if not (isinstance(error, Exception) and self._tools.rescues(error)):
+                if not (isinstance(error, Exception) and self.tools.rescues(error)):
                     if self._window.is_real:
                         self.close()  # nobody would be left to answer it
                     raise
             finally:
                 self._stepping = False
-                if self._closed:
+                if self.is_closed:
                     self._world.resources[Storage].release()
-            if self._closed:
+            if self.is_closed:
                 return
 
     def run(self) -> None:
@@ -194,14 +195,14 @@ class App(BaseApp):
 
         def frame(seconds: float) -> bool:
             self.step(dt=FIXED_DT if limit else seconds)
-            is_over = self._closed or self._tools.is_finished or self._window.is_closing
+            is_over = self.is_closed or self.tools.is_finished or self._window.is_closing
             return not (is_over or next(counter) == limit or self._world.events.read(Quit))
 
         try:
             self._require_open()
-            if not (self._tools.is_finished or self._window.is_closing):
+            if not (self.tools.is_finished or self._window.is_closing):
                 self._window.run(frame)
-            if not self._closed:
+            if not self.is_closed:
                 self._keep_results()
         finally:
             self.close()
@@ -230,7 +231,7 @@ class App(BaseApp):
             if self._renderer.screen is None:
                 self._frame = self._renderer.render(self._pipeline)
             assert self._renderer.screen is not None
-            pixels = self._device.read(self._renderer.screen)
+            pixels = self.device.read(self._renderer.screen)
             pixels[..., 3] = 255  # a window shows no alpha, whatever a blit or a blend left there
         if path is not None:
             write_image(pixels[..., :3], path)
@@ -243,19 +244,19 @@ class App(BaseApp):
 
         self._require_open()
         self._frame = self._renderer.render(self._pipeline, redraw_shadows=True)
-        steps = capture(self._frame, self._device, with_pictures=self._backend != "none")
+        steps = capture(self._frame, self.device, with_pictures=self._backend != "none")
         with output_path(path) as destination:
             destination.write_text(page(self._world.window.title, steps), encoding="utf-8", errors="replace")
 
     def close(self) -> None:
         """Close the window and free what the GPU holds. The world can still be read."""
-        if not self._closed:
-            self._closed = True
+        if not self.is_closed:
+            self.is_closed = True
             with contextlib.ExitStack() as closing:  # from the last to the first, even if one raises
                 closing.callback(self._assets.close)
                 if not self._stepping:
                     closing.callback(self._world.resources[Storage].release)
-                for part in (self._tools, self._world.resources.get(Speaker), self._window, self._device):
+                for part in (self.tools, self._world.resources.get(Speaker), self._window, self.device):
                     if part is not None:
                         closing.callback(part.close)
                 for each in self._world.resources.by_class.values():
@@ -270,12 +271,12 @@ class App(BaseApp):
 
     def _run_frame(self, dt: float) -> None:
         self._window.begin_frame()
-        self._tools.update(dt, self._loop.run_frame)
+        self.tools.update(dt, self._loop.run_frame)
         self._window.end_frame()
-        if not (self._closed or self._world.window.minimized):
-            self._frame = self._renderer.render(self._pipeline, on_top=self._tools.on_top)
+        if not (self.is_closed or self._world.window.minimized):
+            self._frame = self._renderer.render(self._pipeline, on_top=self.tools.on_top)
             assert self._renderer.screen is not None
-            self._tools.shown(self._renderer.screen)
+            self.tools.shown(self._renderer.screen)
             if self._window.is_real and self.time.frame == 60:
                 self._renderer.warn_if_blind()
 
@@ -290,5 +291,5 @@ class App(BaseApp):
         self._last_picture = picture
 
     def _require_open(self) -> None:
-        if self._closed:
+        if self.is_closed:
             raise VitrailError("This App is closed. Make a new one.")

@@ -31,7 +31,7 @@ def doctor() -> bool:
     try:
         with App(size=(16, 16), backend="offscreen") as app:
             print("OpenGL    {version}, {renderer}, by {vendor}".format(**hidden_context().describe()))
-            app.pipeline.msaa = min(app._device.samples(32), 32)
+            app.pipeline.msaa = min(app.device.samples(32), 32)
             print(f"MSAA      up to {app.pipeline.msaa}x")
             app.world.spawn(Transform(position=(0, 0, 2)), Camera())
             app.world.spawn(Transform(), MeshRenderer(Mesh.cube()), Material.unlit("lime"))

@@ -39,7 +39,7 @@ class Link(checks.Strict, Transient):
         """Step the server and every client that is linked to it, a frame at a time."""
         for _ in range(checks.integer("frames", frames, 0)):
             for app in (self._app, *(each() for each in side_of(self._app.world).linked)):
-                if app is not None and not app._closed:
+                if app is not None and not app.is_closed:
                     app.step()
 
     @checks.keywords

@@ -219,8 +219,8 @@ def replay(
     )
     try:
         for tool in replay_tools(app.world, playback, None if record is None else Path(record).absolute()):
-            app._tools.add(tool)  # noqa: SLF001  (games are not offered tools yet)
-        app._tools.add(CopiedSaves(playback))  # noqa: SLF001
+            app.tools.add(tool)
+        app.tools.add(CopiedSaves(playback))
         build(app)
         app.step(len(playback.frames))
     except BaseException:

@@ -130,7 +130,7 @@ def test_msaa_smooths_edges_in_linear_light_and_falls_back_with_a_warning(gl):
     flat_camera(gl.world)
     gl.world.spawn(*quad(x=0.5 / 60))  # its sides cross the middles of pixels
     gl.pipeline.msaa = 32
-    if gl._device.samples(32) == 32:
+    if gl.device.samples(32) == 32:
         pytest.skip("This driver has every sample count.")
 
     with pytest.warns(VitrailWarning, match="no 32× MSAA") as caught:

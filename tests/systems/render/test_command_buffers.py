@@ -337,7 +337,7 @@ def test_one_app_freeing_textures_leaves_anothers_targets_whole(gl):
     drawn("red")
     gl.step(2)
     assert drawn("blue") == BLUE
-    gl._device._target = None  # its last hold on that texture
+    gl.device._target = None  # its last hold on that texture
     with App(size=(4, 4), backend="offscreen") as other:
         other.step()
 

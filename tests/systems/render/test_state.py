@@ -130,7 +130,7 @@ def test_depth_bias_decides_between_surfaces_in_one_plane(app_of_each_depth, bia
 
 
 def test_surfaces_2_cm_apart_do_not_fight_at_200_m(either):
-    if not either._device.can_reverse_depth:
+    if not either.device.can_reverse_depth:
         pytest.skip("This driver has no clip control.")
     either.world.spawn(Transform((0, 0, 200)), Camera(fov=5))
     turn = Transform().rotate((1, 2, 0), 25).rotation

@@ -186,7 +186,7 @@ def test_every_component_resource_and_render_target_can_be_shown(offscreen_app, 
     fill(app.world)
     driver = Driver(app, monkeypatch)
     driver.open()
-    inspector = app._tools.tools[0].inspector
+    inspector = app.tools.tools[0].inspector
 
     for entity in range(1, len(app.world) + 1):
         inspector.tree.reveal(entity)

@@ -14,7 +14,7 @@ def game(app):
     app.world.spawn(Transform((0, 9, 0)), Collider.box(), RigidBody(angular_velocity=(9, 9, 9)))
     code = {"speed": 1}
     app.add_system(lambda world, dt: setattr(place, "x", place.x + code["speed"] * world.input.held("d")))
-    app._tools.add(timeline := Rewinder(app.world, app._loop))
+    app.tools.add(timeline := Rewinder(app.world, app._loop))
     return timeline, place, code
 
 
