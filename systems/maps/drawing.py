@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,7 @@ class _Chunks:
 class _Tiles:
     records: Array
     animated: list[int]
+    is_mixed: bool  # they may show more than one atlas
     overlaps: bool
 
 
@@ -58,8 +60,10 @@ def visible_tiles(world: World, extraction: Extraction) -> Iterator[SpriteBatch]
             timelines = map(parts[1].animations.get, tiles.animated)
             shown = [each.frames[each.step_at(world.time.elapsed)] for each in timelines]
             if len(tiles.records):
+                sorts = block.read(TileLayer.y_sort).item(row) or (tiles.overlaps and tiles.is_mixed)
+                batch = cached((block, row), sorts, partial(SpriteBatch, pickable=False, sort=sorts))
                 version = tick, tiles, shown, matrix.tobytes()
-                yield cached((block, row), version, _batch, block, row, tiles, shown, matrix)
+                yield cached(batch, version, _filled, batch, block, row, tiles, shown, matrix)
 
 
 def _chunks(block: Block) -> _Chunks:
@@ -112,17 +116,21 @@ def _tiles(
     overlaps = bool(sticks_out or lies_across or not layout.is_square)
     if overlaps:
         tiles = tiles[layout.back_to_front(tiles[:, :2])]
-    return _Tiles(tiles, [each for each in used.tolist() if each in tileset.animations], overlaps)
+    animated = [each for each in used.tolist() if each in tileset.animations]
+    shown = np.concatenate([used, *(tileset.animations[each].frames for each in animated)])
+    return _Tiles(tiles, animated, len(set(tileset.pictures[shown, 0])) > 1, overlaps)
 
 
-def _batch(block: Block, row: int, tiles: _Tiles, shown: list[int], matrix: Array) -> SpriteBatch:
+def _filled(
+    batch: SpriteBatch, block: Block, row: int, tiles: _Tiles, shown: list[int], matrix: Array
+) -> SpriteBatch:
     tileset, _, *cell, layout = (block.read(each).item(row) for each in MAKE_UP)
     records, y_sort = tiles.records.copy(), block.read(TileLayer.y_sort).item(row)
     for number, now in zip(tiles.animated, shown, strict=True):
         records[tiles.records[:, NUMBER] == number, NUMBER] = now
     (atlases, frames), corners = tileset.pictures[records[:, NUMBER]].T, layout.corners(records[:, :2]) * cell
     middles = corners + tileset.middles(records) + records[:, RIGHT : DOWN + 1] * (1 / FINE, -1 / FINE)
-    centers, is_mixed = matrix[:, :2] @ middles.T + matrix[:, 3:], bool(np.ptp(atlases))
+    centers = matrix[:, :2] @ middles.T + matrix[:, 3:]
     if y_sort:
         # A diamond or a hexagon has neighbours in front of it that reach higher than its bottom.
         feet = corners if layout.orientation == "orthogonal" else corners + np.divide(cell, 2)
@@ -134,8 +142,10 @@ def _batch(block: Block, row: int, tiles: _Tiles, shown: list[int], matrix: Arra
         matrix = np.repeat(matrix[None], len(records), axis=0)
         matrix[:, :, :2] = matrix[0, :, :2] @ warps
         middles = np.linalg.solve(warps, middles[..., None])[..., 0]
-    return SpriteBatch(pickable=False, sort=y_sort or (tiles.overlaps and is_mixed)).set(
-        atlas=np.fromiter(tileset.atlases, object)[atlases] if is_mixed else tileset.atlases[atlases[0]],
+    return batch.set(
+        atlas=np.fromiter(tileset.atlases, object)[atlases]
+        if tiles.is_mixed
+        else tileset.atlases[atlases[0]],
         frame=frames,
         turns=records[:, TURNS] & FLIPS,
         matrix=matrix,

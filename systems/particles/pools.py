@@ -15,7 +15,7 @@ Floats = NDArray[np.float32]
 
 class Pool:
     def __init__(self, kind: Particles) -> None:
-        self.kind, self.count = kind, 0
+        self.kind, self.count, self._axes = kind, 0, cone_axes(kind)
         self.version = object()  # new at each change: a count could repeat after a checkpoint is restored
         # A row for each of: position (3), velocity (3), the share of its life gone, and that share a second.
         self._state = np.empty((8, 0), np.float32)
@@ -52,7 +52,7 @@ class Pool:
             self._emitters = np.hstack([self.emitters, np.empty(count + self.count // 2, np.int64)])
         self._emitters[self.count : self.count + count] = emitters[:count]
         born = self._state[:, self.count : self.count + count]
-        ways = _through(matrices, cone_axes(kind) @ _directions(draw[0], draw[1], kind.spread))
+        ways = _through(matrices, self._axes @ _directions(draw[0], draw[1], kind.spread))
         places = _places(kind.shape, draw[2:5]) * np.array(kind.extent)[:, None]
         lengths = np.maximum(np.sqrt((ways**2).sum(axis=0)), 1e-12)
         born[:3] = _through(matrices, places) + matrices[:, :, 3].T

@@ -207,6 +207,21 @@ def test_a_sprite_is_picked_just_where_it_shows(gl, turns):
     assert [v.pick(gl.world, pixel(*each)) is not None for each in spots] == shown and sum(shown) > 12
 
 
+def test_sprites_are_sorted_by_their_centres_and_then_by_their_ranks(gl):
+    flat_camera(gl.world)
+    white = v.Texture(np.full((1, 1, 4), 255, np.uint8))
+    near_one, far_ones = SpriteBatch(), SpriteBatch()
+    near_one.set(atlas=white, color="red", position=(0, 0, 1))
+    far_ones.set(atlas=white, color=["blue", "#0f0"], position=(0, 0, 0.5), rank=[2, 1])
+    show(gl, near_one, far_ones)
+    assert at(picture(gl), 0, 0) == RED
+
+    near_one.set(center=(0, 0, 0))
+    assert at(picture(gl), 0, 0) == BLUE
+    far_ones.set(rank=[1, 2])
+    assert at(picture(gl), 0, 0) == GREEN
+
+
 def test_tiles_labels_and_particles_are_picked_when_everything_is_asked_for(app):
     flat_camera(world := app.world)
     layer = v.TileLayer(v.Atlas(v.Texture(np.full((2, 2, 4), 255, np.uint8))), [[0, -1, 0]])

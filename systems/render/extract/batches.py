@@ -84,6 +84,7 @@ class Batch(Transient):
         self._values: dict[str, Any] = dict(self._defaults)  # a value for all rows is kept as one row
         self._lengths: dict[str, int] = {}  # of the options that have a value for each row
         self._count, self._assets_seen, self._is_pickable = 1, object(), checks.flag("pickable", pickable)
+        self._made: Renderables | None = None
 
     def set(self, **options: Any) -> Self:
         """Give options one value for all rows, or one for each. Those that are left out stay as they were.
@@ -95,7 +96,7 @@ class Batch(Transient):
                 checks.known_keywords(f"{type(self).__name__}.set()", options, self._fields)
             if value is (old := self._values[name]):
                 continue
-            if name == "matrix" and isinstance(value, Poses):
+            if type(value) is Poses and name == "matrix":
                 self._lengths[name] = len(value.stretch)
             else:
                 value, is_each = _parsed(self._fields[name], value)
@@ -110,21 +111,28 @@ class Batch(Transient):
 
     def renderables(self) -> Renderables | None:
         """The same object for as long as nothing has changed. None if there are no rows."""
-        if "_made" not in vars(self):
+        if self._made is None:
             if len(counts := set(self._lengths.values()) or {1}) > 1:
                 raise ArgumentError(f"A {type(self).__name__}'s arrays differ in length: {self._lengths}.")
-            if (count := counts.pop()) != self._count:
-                self._count = count
+            if self._count not in counts:
+                (self._count,) = counts
                 self._forget("_poses", "_colors", "_entities")
-        if not self._count:
-            return None
-        if (assets := self._assets()) != self._assets_seen:
+        if self._count and (assets := self._assets()) != self._assets_seen:
             self._assets_seen = assets
             self._forget("_keys", "_inputs")
+        if self._count and self._made is None:
+            made = self._make()
+            made.entities, made.is_pickable = self._entities, self._is_pickable
+            if not math.isfinite(sum(made.spheres.box)) and type(self._values["matrix"]) is not Poses:
+                raise ArgumentError(
+                    f"A {type(self).__name__}'s places must be finite. Look for a division by 0."
+                )
+            self._made = made
         return self._made
 
     def _forget(self, *parts: str) -> None:
-        for part in ("_made", *parts):
+        self._made = None
+        for part in parts:
             self.__dict__.pop(part, None)
 
     def _each(self, name: str) -> Array:
@@ -134,9 +142,8 @@ class Batch(Transient):
     def _distinct(self, *names: str) -> tuple[list[Any], NDArray[np.intp] | None]:
         """Each combination of these options, and which of those each row has."""
         columns = [self._each(name) for name in names]
-        firsts, index = distinct_rows(
-            [identities(each) if each.dtype == object else each for each in columns]
-        )
+        codes = [identities(each) if each.dtype == object else each for each in columns]
+        firsts, index = distinct_rows(codes)
         own = (map(self._fields[name].parse, each[firsts]) for name, each in zip(names, columns, strict=True))
         return list(zip(*own, strict=True)), index
 
@@ -148,13 +155,6 @@ class Batch(Transient):
         raise NotImplementedError
 
     @lazy
-    def _made(self) -> Renderables:
-        made = self._make()
-        if not math.isfinite(sum(made.spheres.box)) and not isinstance(self._values["matrix"], Poses):
-            raise ArgumentError(f"A {type(self).__name__}'s places must be finite. Look for a division by 0.")
-        return made
-
-    @lazy
     def _poses(self) -> Poses:
         matrix, position, scale = self._values["matrix"], self._values["position"], self._values["scale"]
         if scale is not self._defaults["scale"] and scale.min() < 0:
@@ -163,7 +163,7 @@ class Batch(Transient):
             parts = np.empty((4, self._count), np.float32)
             parts[:3], parts[3] = position.T, scale
             return Poses(Matrices((parts.T @ _PLACING).reshape(-1, 3, 4)), parts[:3], parts[3], None)
-        if position is not self._defaults["position"]:
+        if position is not self._defaults["position"] and position.any():
             raise ArgumentError(f"A {type(self).__name__} takes a matrix or a position, but not both.")
         poses = matrix if isinstance(matrix, Poses) else poses_of(matrix)
         if len(poses.stretch) != self._count:
@@ -208,7 +208,7 @@ class MeshBatch(Batch):
     def set(self, *, properties: Mapping[str, Any] | None = None, **options: Any) -> Self:
         if properties is not None:
             given = checks.instance("properties", properties, Mapping)
-            self._properties = self._properties | {name: np.array(each) for name, each in given.items()}
+            self._properties = {name: np.array(each) for name, each in given.items()}
             self._forget()
         return super().set(**options)
 
@@ -232,9 +232,8 @@ class MeshBatch(Batch):
 
     def _make(self) -> Renderables:
         poses, keys, count, given = self._poses, self._keys, self._count, self._properties
-        checks.known_keywords(
-            "The shader's properties", given, {n for s in keys.shaders for n in s.properties}
-        )
+        declared = [name for shader in keys.shaders for name in shader.properties]
+        checks.known_keywords("The shader's properties", given, declared)
         return Renderables(
             poses,
             keys,
@@ -248,8 +247,6 @@ class MeshBatch(Batch):
                 lambda name, field: field.parse_for(given.get(name, field.default), count, "rows"),
             ),
             at_rest(count, keys),
-            entities=self._entities,
-            is_pickable=self._is_pickable,
             source=self,
             kin=self,
             stand_in=self._stand_in.renderables() if self._stand_in else None,
@@ -270,7 +267,7 @@ class SpriteBatch(Batch):
         "turns": (IntField(0, 0, 7), "_inputs"),
         "frame": (Sprite.frame, "_inputs"),
         "offset": (_Numbers((0, 0)), "_inputs"),
-        "center": (_Numbers((0, 0, 0)),),
+        "center": (_Numbers([np.nan] * 3),),
         "y_sort": (Sprite.y_sort,),
         "rank": (IntField(0),),
     }
@@ -304,21 +301,19 @@ class SpriteBatch(Batch):
 
     @lazy
     def _inputs(self) -> Floats:
-        values, last = self._values, self._keys[1]
-        for row in (values["frame"] > last).nonzero()[0][:1].tolist():
+        values, last, frames = self._values, self._keys[1], self._values["frame"].astype(np.float32)
+        for row in (frames > last).nonzero()[0][:1].tolist():
             self._warn(
                 f"The Sprite of entity {self._entities[row]} asks for a frame past the end of "
                 f"{self._each('atlas')[row]!r}, so it shows the last. Frames are counted from 0."
             )
-        flags: Any = sum([values[name] * np.float32(flag) for name, flag in _FLAGS.items()])
+        flags: Any = sum([values[name].astype(np.uint8) * flag for name, flag in _FLAGS.items()])
         # Rows that are all alike run on to a power of two, so that they last while their number changes.
-        is_alike = len(values["frame"]) == len(last) == len(flags) == len(values["offset"]) == 1
-        inputs = np.empty((self._room() if is_alike else self._count, 4), np.float32)
-        inputs[:, 0], inputs[:, 1:3], inputs[:, 3] = (
-            np.minimum(values["frame"], last),
-            values["offset"],
-            flags,
-        )
+        is_alike = len(frames) == len(last) == len(flags) == len(values["offset"]) == 1
+        inputs = np.zeros((self._room() if is_alike else self._count, 4), np.float32)
+        inputs[:, 0], inputs[:, 3] = np.minimum(frames, last), flags
+        if values["offset"] is not self._defaults["offset"]:
+            inputs[:, 1:3] = values["offset"]
         return frozen(inputs)
 
     def _room(self) -> int:
@@ -345,8 +340,6 @@ class SpriteBatch(Batch):
             self._layers,
             inputs=self._inputs,
             place=_corners,
-            entities=self._entities,
-            is_pickable=self._is_pickable,
             kin=SpriteBatch,
             is_billboard=True,
             ties=ties,
@@ -361,8 +354,10 @@ def _parsed(field: AnyField, value: Any) -> tuple[Array, bool]:
     if isinstance(value, np.ndarray) and value.dtype == field.dtype and value.shape[1:] == field.shape:
         if value.ndim and getattr(field, "high", math.inf) < math.inf:
             field.check(value)  # no other number can do harm, and checking a crowd's colours would be slow
-    else:
+    elif isinstance(value, list | tuple | np.ndarray):
         value = field.parse_many(value)
+    else:
+        return np.array([field.parse(value)], field.dtype), False
     return (value, True) if value.ndim > len(field.shape) else (value[None], False)
 
 

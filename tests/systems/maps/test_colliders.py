@@ -125,3 +125,19 @@ def test_an_edit_that_a_checkpoint_holds_and_a_removed_layer_both_reach_the_coll
         app.world.restore(edited)
     app.world.remove(entity, TileLayer)
     assert top_at(app.world, 0.5) is None
+
+
+def test_a_collider_that_is_despawned_or_restored_to_an_older_one_is_made_again(world):
+    def tops():
+        return [raycast(world, (x, 5, 0), (0, -1, 0)) is not None for x in (0.5, 1.5)]
+
+    entity = world.spawn(Transform(), layer := TileLayer(BLOCK, [[0, -1]], solid=True))
+    assert tops() == [True, False]
+    layer[1, 0] = 0
+    edited_but_not_fitted = world.checkpoint()
+    assert tops() == [True, True]
+
+    world.restore(edited_but_not_fitted)
+    assert tops() == [True, True]
+    world.despawn_many(world.children(entity))
+    assert tops() == [True, True]
