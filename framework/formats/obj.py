@@ -14,7 +14,7 @@ from vitrail.framework.formats.blueprint import Blueprint, Node, Part, Surface, 
 from vitrail.framework.formats.mtl import PLAIN, MtlEntry, read_mtl
 from vitrail.framework.formats.polygons import Indices, Picked, Polygons, unit_colors, welded
 from vitrail.framework.formats.text import file_names, not_numbers, possible_names, statements
-from vitrail.framework.graphics.mesh import shared_mesh
+from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.loading import LoadContext
 
 _TABLES = {"v": "vertices", "vt": "texture coordinates", "vn": "normals"}
@@ -96,7 +96,7 @@ def read_obj(context: LoadContext, data: bytes) -> Blueprint:
         owner, group, material = pieces[piece]
         surface = surfaces.get(material, PLAIN)
         part = Part(
-            shared_mesh(geometry, well_formed(group or owner or context.path.stem)),
+            Mesh.of(geometry, well_formed(group or owner or context.path.stem), is_shared=True),
             surface if geometry.triangle_count else surface.unlit(),
         )
         groups.setdefault((owner, group), []).append(part)

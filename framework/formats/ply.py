@@ -16,7 +16,7 @@ from vitrail.framework.formats.polygons import Picked, Polygons, unit_colors, we
 from vitrail.framework.formats.text import lines, not_numbers
 from vitrail.framework.formats.textures import texture_file
 from vitrail.framework.graphics.geometry import Geometry, make_geometry
-from vitrail.framework.graphics.mesh import shared_mesh
+from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.loading import LoadContext
 
 _CODES = dict(zip("char uchar short ushort int uint float double".split(), "bBhHiIfd", strict=True))  # noqa: SIM905
@@ -61,7 +61,7 @@ def read_ply(context: LoadContext, data: bytes) -> Blueprint:
             surface = Surface(texture.name, PLAIN.shading, PLAIN.options | {"texture": texture})
         parts.append(
             Part(
-                shared_mesh(geometry, context.path.stem),
+                Mesh.of(geometry, context.path.stem, is_shared=True),
                 surface if geometry.triangle_count else surface.unlit(),
             )
         )

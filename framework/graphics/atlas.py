@@ -13,7 +13,7 @@ from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError, VitrailWarning
 from vitrail.framework.graphics import shapes
 from vitrail.framework.graphics.geometry import make_geometry
-from vitrail.framework.graphics.mesh import Mesh, shared_mesh
+from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.graphics.sampler import Filter, Sampler
 from vitrail.framework.graphics.texture import Texture, lookup_table
 from vitrail.framework.reflection.data import plain
@@ -127,7 +127,8 @@ class Atlas(checks.Guarded):
         return self._recut[1]
 
     def with_blend_mode(self, mode: BlendMode) -> "Atlas":
-        return Atlas(self.texture, **self._options | {"alpha": mode})
+        options: dict[str, Any] = self._options | {"alpha": mode}
+        return Atlas(self.texture, **options)
 
     @classmethod
     def of_cards(cls, texture: Texture, uvs: NDArray[Any], quads: NDArray[Any]) -> "Atlas":
@@ -155,7 +156,7 @@ def whole_atlas(texture: Texture) -> Atlas:
 def _card_mesh(uvs: NDArray[Any], quads: NDArray[Any], name: str, atlas: Texture | None) -> Mesh:
     """A quad that each instance cuts to a frame: a corner and size in UVs; a size and middle in units."""
     table = lookup_table(np.hstack([uvs, quads]).reshape(-1, 4), "frames")
-    return shared_mesh(replace(make_geometry(*shapes.quad()), frames=table, atlas=atlas), name)
+    return Mesh.of(replace(make_geometry(*shapes.quad()), frames=table, atlas=atlas), name, is_shared=True)
 
 
 def _rects(size: tuple[int, int], grid: Any, frames: Any) -> NDArray[Any]:

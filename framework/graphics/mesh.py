@@ -125,7 +125,9 @@ class Mesh(checks.Guarded):
     def double_sided(self) -> "Mesh":
         """This mesh as it is now, with inside triangles, which come first and have flipped normals."""
         if self._both_sides is None:
-            self._both_sides = shared_mesh(self.geometry.with_inside(), f"double-sided {self.name}")
+            self._both_sides = Mesh.of(
+                self.geometry.with_inside(), f"double-sided {self.name}", is_shared=True
+            )
         return self._both_sides
 
     def faceted(self) -> "Mesh":
@@ -272,7 +274,9 @@ def _round(radius: float, height: float, segments: int) -> tuple[float, float, i
 def _shape(build: Callable[..., shapes.Arrays], *arguments: float) -> Mesh:
     with _shapes_lock:
         if (mesh := _shapes.get((build, arguments))) is None:
-            mesh = _shapes[build, arguments] = shared_mesh(make_geometry(*build(*arguments)), build.__name__)
+            mesh = _shapes[build, arguments] = Mesh.of(
+                make_geometry(*build(*arguments)), build.__name__, is_shared=True
+            )
     return mesh
 
 
@@ -306,13 +310,8 @@ def _from_arrays(
     corners = checks.integer("The width of indices", shape[1], 1, 3) if len(shape) == 2 else 3
     geometry = make_geometry(**arrays, morphs=morphs, corners=corners)
     if checks.flag("double_sided", double_sided):
-        return shared_mesh(replace(geometry, has_inside=True), name)
+        return Mesh.of(replace(geometry, has_inside=True), name, is_shared=True)
     return Mesh.of(geometry, name, own_normals="normals" in arrays)
-
-
-def shared_mesh(geometry: Geometry, name: str) -> Mesh:
-    """One that cannot be updated, because all who ask for it get the same."""
-    return Mesh.of(geometry, name, is_shared=True)
 
 
 def joints_named(mesh: Mesh) -> int:

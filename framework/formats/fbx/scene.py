@@ -12,7 +12,7 @@ from vitrail.framework.formats.fbx.materials import PLAIN, Materials
 from vitrail.framework.formats.fbx.meshes import MeshData, channels_of, read_shape
 from vitrail.framework.formats.fbx.records import read_records
 from vitrail.framework.formats.fbx.transforms import geometry_matrix, local_transform, parent_of
-from vitrail.framework.graphics.mesh import Mesh, shared_mesh
+from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.loading import LoadContext
 
 _UNREAD = {
@@ -65,7 +65,10 @@ def _blueprint(context: LoadContext, document: Document) -> Blueprint:
                 shape = read_shape(document, geometry, placing)
                 shapes[key] = (
                     shape,
-                    {number: shared_mesh(each, node.name) for number, each in shape.pieces.items()},
+                    {
+                        number: Mesh.of(each, node.name, is_shared=True)
+                        for number, each in shape.pieces.items()
+                    },
                 )
             (shape, meshes), own = shapes[key], model.parts("Material")
             node.parts = [

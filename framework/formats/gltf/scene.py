@@ -28,7 +28,7 @@ from vitrail.framework.formats.gltf.materials import (
 )
 from vitrail.framework.formats.gltf.meshes import read_geometry
 from vitrail.framework.formats.gltf.schema import item
-from vitrail.framework.graphics.mesh import Mesh, shared_mesh
+from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.loading import LoadContext
 from vitrail.framework.math.matrices import Floats, decompose
 from vitrail.framework.math.quat import from_axes
@@ -153,7 +153,7 @@ def _primitives(container: Container, index: int) -> list[tuple[Mesh, schema.Pri
             raise ValueError(f"in mesh {index}, {error}") from None
         if geometry is not None and len(geometry.indices):
             container.left_out += maps_left_out(material)
-            found.append((shared_mesh(geometry, mesh.name or f"mesh {index}"), primitive))
+            found.append((Mesh.of(geometry, mesh.name or f"mesh {index}", is_shared=True), primitive))
     return found
 
 

@@ -7,13 +7,13 @@ from vitrail.components.material_options import ALPHA_MODES
 from vitrail.framework.graphics.debug import Lines
 from vitrail.framework.graphics.geometry import make_geometry
 from vitrail.framework.graphics.instances import Matrices
-from vitrail.framework.graphics.mesh import shared_mesh
+from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.math.matrices import frozen
 from vitrail.systems.render.extract.batch_keys import BatchKey, BatchKeys
 from vitrail.systems.render.extract.renderables import ALL_IN_LAYER_0, Renderables, spheres_around
 from vitrail.systems.transforms import Poses
 
-_LINE = shared_mesh(make_geometry([(-0.5, 0, 0), (0.5, 0, 0)], corners=2), "debug line")
+_LINE = Mesh.of(make_geometry([(-0.5, 0, 0), (0.5, 0, 0)], corners=2), "debug line", is_shared=True)
 # After sprites of the highest order, which write no depth and so would cover a line in their own plane.
 _LINES = BatchKeys([BatchKey(_LINE, Material.unlit(queue=ALPHA_MODES["blend"][1] + 401), False)], None)
 

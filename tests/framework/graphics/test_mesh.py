@@ -6,7 +6,7 @@ from scenes import BLACK, RED, at, flat_camera, near, picture
 
 from vitrail import Camera, Light, Material, Mesh, MeshRenderer, Quat, Transform, VitrailError
 from vitrail.framework.graphics.geometry import make_geometry
-from vitrail.framework.graphics.mesh import shared_mesh
+from vitrail.framework.graphics.mesh import Mesh
 
 TRIANGLE = np.array([(-1, -1, 0), (1, -1, 0), (0, 1, 0)], float)
 VOLUMES = {
@@ -138,7 +138,7 @@ def test_what_cannot_be_transformed_or_combined_says_why():
 def test_moved_and_joined_meshes_keep_their_tangents():
     def with_tangents():
         geometry = make_geometry(TRIANGLE, tangents=[(1, 0, 0, 1)] * 3)
-        return shared_mesh(geometry, "triangle")
+        return Mesh.of(geometry, "triangle", is_shared=True)
 
     turned = with_tangents().transformed(rotation=Quat.euler(z=90), scale=(2, 2, -2))
     tangents = Mesh.combine(with_tangents(), turned).geometry.tangents

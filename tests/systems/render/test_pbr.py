@@ -16,7 +16,7 @@ from vitrail import (
     VitrailError,
 )
 from vitrail.framework.graphics.geometry import make_geometry
-from vitrail.framework.graphics.mesh import shared_mesh
+from vitrail.framework.graphics.mesh import Mesh
 
 
 def brdf(base, metallic, roughness, normal, light, eye=(0, 0, 1)):
@@ -122,8 +122,10 @@ def test_an_updated_panorama_lights_anew_and_sky_light_can_be_switched_off(gl):
 )
 def test_a_normal_map_leans_right_and_up_on_mirrored_and_back_faces(either, tangents, scale, lean):
     plain, light = Mesh.quad(), np.array([0.48, 0.36, 0.8])
-    mesh = shared_mesh(
-        make_geometry(plain.positions, plain.indices, plain.normals, plain.uvs, tangents=tangents), ""
+    mesh = Mesh.of(
+        make_geometry(plain.positions, plain.indices, plain.normals, plain.uvs, tangents=tangents),
+        "",
+        is_shared=True,
     )
     normal_map = Texture([[np.array([0.36, 0.48, 0.8]) / 2 + 0.5]])  # made as sRGB, and still read as data
     flat_camera(either.world)

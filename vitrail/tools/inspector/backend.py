@@ -14,7 +14,7 @@ from vitrail.components.environment import Screen
 from vitrail.framework.graphics.commands import DrawMesh, SetTarget, whole
 from vitrail.framework.graphics.geometry import Geometry
 from vitrail.framework.graphics.instances import own_instances
-from vitrail.framework.graphics.mesh import shared_mesh
+from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.graphics.state import Blend, BoundProgram, State
 from vitrail.framework.graphics.texture import RenderTexture, Texture
 from vitrail.framework.input.state import Signal
@@ -100,7 +100,7 @@ class ImGuiBackend:
                     own = indices[command.idx_offset :][: command.elem_count]
                     values = {"source": self.textures[command.tex_ref.get_tex_id()]}
                     program = BoundProgram(SHADERS / "flat.glsl", values=values, state=_STATE)
-                    mesh = shared_mesh(self._geometry(vertices, own), "inspector")
+                    mesh = Mesh.of(self._geometry(vertices, own), "inspector", is_shared=True)
                     encoder.replay(
                         [SetTarget((screen,), None, clip), DrawMesh(mesh, None, _ONCE, program=program)]
                     )
