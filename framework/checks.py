@@ -228,7 +228,7 @@ class Guarded(Strict):
     def __init_subclass__(cls) -> None:
         if "_internal" in vars(cls):  # which a game's subclass lacks, so its own attributes stay free
             annotated = (name for name in inspect.get_annotations(cls) if name[0] != "_")
-            cls._guarded = cls._guarded.union(annotated, internal_members(cls))
+            cls._guarded = cls._guarded.union(annotated, vars(cls)["_internal"].split())
 
     def _set(self, **values: Any) -> Self:
         for name, value in values.items():

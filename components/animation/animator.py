@@ -152,8 +152,9 @@ class Animator(Columnar, Playhead):
     def rename_joints(self, names: dict[str, str]) -> None:
         """Follow a new export of its model, in the rest pose and the masks."""
         self._rest = tuple(((field, names.get(joint, joint)), pose) for (field, joint), pose in self._rest)
-        for layer in (each for each in self._setup.layers if each.mask):
-            self.layer(layer.name, [names.get(each, each) for each in layer.mask])
+        for name, mask, _ in self._setup.layers:
+            if mask:
+                self.layer(name, [names.get(each, each) for each in mask])
 
     def _can_fade_out(self) -> bool:
         return self.playing and not self._fade_left
