@@ -1,48 +1,23 @@
 """Sets the parts of a draw that are no shader: culling, depth, stencil, blending and masks."""
 
-from typing import get_args
+from typing import Any, get_args
 
 from pyglet import gl
 
 from vitrail.framework.graphics.state import BlendOp, Factor, State
 from vitrail.framework.graphics.stencil import Compare, StencilOp
 
+
+def _constants(options: Any, names: str) -> dict[str, int]:
+    """OpenGL's constant for each choice of a Literal. `names` are in the same order, without their GL_."""
+    return dict(zip(get_args(options), (getattr(gl, f"GL_{each}") for each in names.split()), strict=True))
+
+
 _FACTORS = {name: getattr(gl, f"GL_{name.upper()}") for name in (*get_args(Factor), "src1_color")}
-_BLEND_OPS = dict(
-    zip(
-        get_args(BlendOp),
-        (gl.GL_FUNC_ADD, gl.GL_FUNC_SUBTRACT, gl.GL_FUNC_REVERSE_SUBTRACT, gl.GL_MIN, gl.GL_MAX),
-        strict=True,
-    )
-)
-_TESTS = (
-    gl.GL_NEVER,
-    gl.GL_LESS,
-    gl.GL_LEQUAL,
-    gl.GL_EQUAL,
-    gl.GL_NOTEQUAL,
-    gl.GL_GEQUAL,
-    gl.GL_GREATER,
-    gl.GL_ALWAYS,
-)
-_COMPARES = dict(zip(get_args(Compare), _TESTS, strict=True))
-_REVERSED = _COMPARES | {
-    "less": gl.GL_GREATER,
-    "less_equal": gl.GL_GEQUAL,
-    "greater_equal": gl.GL_LEQUAL,
-    "greater": gl.GL_LESS,
-}
-_OPS = (
-    gl.GL_KEEP,
-    gl.GL_ZERO,
-    gl.GL_REPLACE,
-    gl.GL_INCR,
-    gl.GL_DECR,
-    gl.GL_INCR_WRAP,
-    gl.GL_DECR_WRAP,
-    gl.GL_INVERT,
-)
-_STENCIL_OPS = dict(zip(get_args(StencilOp), _OPS, strict=True))
+_BLEND_OPS = _constants(BlendOp, "FUNC_ADD FUNC_SUBTRACT FUNC_REVERSE_SUBTRACT MIN MAX")
+_COMPARES = _constants(Compare, "NEVER LESS LEQUAL EQUAL NOTEQUAL GEQUAL GREATER ALWAYS")
+_REVERSED = _constants(Compare, "NEVER GREATER GEQUAL EQUAL NOTEQUAL LEQUAL LESS ALWAYS")
+_STENCIL_OPS = _constants(StencilOp, "KEEP ZERO REPLACE INCR DECR INCR_WRAP DECR_WRAP INVERT")
 _BIAS_STEPS = 64  # of a float, for each unit of bias: two meshes in one plane differ by more than one step
 _RARE = slice(4, None)  # the fields of a State that few draws set
 USUAL = State()[_RARE]
