@@ -55,12 +55,9 @@ class Clear:
     depth: float | None
 
     def __str__(self) -> str:
-        parts = (
-            []
-            if self.color is None
-            else ["colour to #" + "".join(f"{round(c * 255):02x}" for c in self.color)]
-        )
-        return "clear " + " and ".join(parts + ["depth"] * (self.depth is not None))
+        digits = "".join(f"{round(each * 255):02x}" for each in self.color or ())
+        parts = [f"colour to #{digits}"] * bool(digits) + ["depth"] * (self.depth is not None)
+        return "clear " + " and ".join(parts)
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)

@@ -76,11 +76,8 @@ class Debug(checks.Strict, Transient):
     def sphere(
         self, center: ArrayLike, radius: float = 0.5, color: ColorLike = "lime", seconds: float = 0.0
     ) -> None:
-        self._add(
-            checks.points("center", center)[:, None, None] + _SPHERE * checks.number("radius", radius, 0),
-            color,
-            seconds,
-        )
+        centres = checks.points("center", center)[:, None, None]
+        self._add(centres + _SPHERE * checks.number("radius", radius, 0), color, seconds)
 
     def _add(self, ends: NDArray[Any], color: ColorLike, seconds: float) -> None:
         until = self._lines.now + checks.number("seconds", seconds, 0)

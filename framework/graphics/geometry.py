@@ -110,12 +110,8 @@ class Geometry:
     @cached_property
     def features(self) -> Hashable:
         """Equal for geometries that one shader variant, with the same inputs, can draw."""
-        return (
-            *(getattr(self, name) is None for name in PER_VERTEX),
-            self.morphs,
-            self.frames,
-            self.has_inside,
-        )
+        lacks = (getattr(self, name) is None for name in PER_VERTEX)
+        return *lacks, self.morphs, self.frames, self.has_inside
 
     def with_inside(self) -> "Geometry":
         """Inward-facing copies of the triangles, and then the triangles."""

@@ -39,13 +39,9 @@ class Stencil:
         vars(self).update(
             checked(Stencil, value=self.value, read_mask=self.read_mask, write_mask=self.write_mask)
         )
-        for name, valid in (
-            ("test", Compare),
-            ("on_pass", StencilOp),
-            ("on_fail", StencilOp),
-            ("on_depth_fail", StencilOp),
-        ):
-            checks.option(f"Stencil.{name}", getattr(self, name), valid)
+        checks.option("Stencil.test", self.test, Compare)
+        for name in ("on_pass", "on_fail", "on_depth_fail"):
+            checks.option(f"Stencil.{name}", getattr(self, name), StencilOp)
 
 
 Stencil.__init__ = checks.keywords(Stencil.__init__)  # type: ignore[method-assign]

@@ -51,11 +51,8 @@ class Editor:
     def beside(self, way: int, by_word: bool) -> int:
         """The place one grapheme or one word on from the caret, or with a `way` of -1 back from it."""
         edges = word_edges(self.text) if by_word else grapheme_edges(self.text)
-        stops = (
-            edges[bisect_right(edges, self.caret) :]
-            if way > 0
-            else edges[: bisect_left(edges, self.caret)][::-1]
-        )
+        ahead, behind = edges[bisect_right(edges, self.caret) :], edges[: bisect_left(edges, self.caret)]
+        stops = ahead if way > 0 else behind[::-1]
         for stop in stops:
             if not by_word or self.text[min(stop, self.caret) : max(stop, self.caret)].strip():
                 return stop

@@ -123,11 +123,8 @@ class Program:
         for stage, kind in (("VERTEX", gl.GL_VERTEX_SHADER), ("FRAGMENT", gl.GL_FRAGMENT_SHADER)):
             lines = stage_lines(stage, bound.template, bound.shader, bound.keywords, bound.snippets)
             # A test holds Vitrail's own shaders to the limit, for materials with a few maps.
-            may_exceed = (
-                bound.shader
-                or sum(name.endswith("_map") for name in bound.values) > 2
-                or len(bound.snippets) > 5
-            )
+            maps = sum(name.endswith("_map") for name in bound.values)
+            may_exceed = bound.shader or maps > 2 or len(bound.snippets) > 5
             if may_exceed and (excess := too_many_samplers(f"The {stage.lower()} stage of {title}", lines)):
                 excesses.append(excess)
             if (log := _compile(program, kind, "\n".join(line.text for line in lines))) is not None:
@@ -247,14 +244,11 @@ class Programs:
 
     def use(self, bound: BoundProgram, shared: SharedValues, textures: Textures) -> None:
         binding, shader = bound.prepared, bound.shader
-        if (
-            binding is None
-            or binding.programs is not self
-            or (shader and binding.source is not shader.source)
-        ):
+        source = None if shader is None else shader.source
+        if binding is None or binding.programs is not self or binding.source is not source:
             shared.in_use = None  # making a program uses it
             program = self._get(bound)
-            source = None if shader is None else shader.source
+            source = None if shader is None else shader.source  # it may have fallen back
             binding = bound.prepared = ProgramBinding(self, source, program, *program.prepare(bound.values))
         binding.program.use(binding, bound.values, shared, textures)
 

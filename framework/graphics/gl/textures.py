@@ -134,11 +134,8 @@ class Textures:
         else:
             # A material may show it before anything has drawn into it. Depth starts at the far plane.
             blank = np.full((*texture.size, 4), 255 * found.is_depth, np.uint8)
-            for face in (
-                range(gl.GL_TEXTURE_CUBE_MAP_POSITIVE_X, gl.GL_TEXTURE_CUBE_MAP_NEGATIVE_Z + 1)
-                if texture.is_cube
-                else [kind]
-            ):
+            faces = range(gl.GL_TEXTURE_CUBE_MAP_POSITIVE_X, gl.GL_TEXTURE_CUBE_MAP_NEGATIVE_Z + 1)
+            for face in faces if texture.is_cube else [kind]:
                 gl.glTexImage2D(face, 0, stored, *texture.size, 0, *given, blank.ctypes.data)
         return found
 
