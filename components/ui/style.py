@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 from vitrail.components.ui.options import Image, frame_size
 from vitrail.components.ui.span import RichText, Span
 from vitrail.components.ui.theme import Theme
+from vitrail.framework import checks
 from vitrail.framework.reflection.registry import Transient
 from vitrail.framework.text.font_files import Align, FontFile, Fonts
 
@@ -14,23 +15,19 @@ if TYPE_CHECKING:
     from vitrail.framework.text.layout import TextLayout
 
 
-class Style(Transient):
+class Style(checks.Guarded, Transient):
     """A widget's methods are given one. Its `theme` has every `style` above that widget worked in."""
 
     _internal = "changed scaled"
+    theme: Theme
+    factor: float
+    """The screen's pixels for each nominal one."""
+    _ratio: float
+    _used: list[Any]
 
     def __init__(self, theme: Theme, ratio: float, used: list[Any]) -> None:
-        self._theme, self._ratio, self._factor = theme, ratio, ratio * theme.scale
-        self._used = used  # the layouts and pictures asked about lately, for the widget's node to collect
-
-    @property
-    def theme(self) -> Theme:
-        return self._theme
-
-    @property
-    def factor(self) -> float:
-        """The screen's pixels for each nominal one."""
-        return self._factor
+        # `used` has the layouts and pictures asked about lately, for the widget's node to collect.
+        self._set(theme=theme, factor=ratio * theme.scale, _ratio=ratio, _used=used)
 
     @property
     def line(self) -> int:
@@ -39,7 +36,7 @@ class Style(Transient):
 
     def px(self, nominal: float) -> int:
         """Whole pixels, so that edges and letters are sharp at any ratio."""
-        return round(nominal * self._factor)
+        return round(nominal * self.factor)
 
     def size_of(self, source: Image, frame: int = 0) -> tuple[float, float]:
         """Of a Texture or a frame of an Atlas, in texels. The widget is measured again if that changes."""
@@ -59,8 +56,8 @@ class Style(Transient):
         from vitrail.framework.text.layout import lay_out
         from vitrail.framework.text.shaping import ICON, TextStyle
 
-        weight = weight or self._theme.weight
-        usual = TextStyle(self._size(size), cast(Fonts, font or self._theme.font), weight=weight)
+        weight = weight or self.theme.weight
+        usual = TextStyle(self._size(size), cast(Fonts, font or self.theme.font), weight=weight)
         pieces = []
         for part in [text] if isinstance(text, str | Span) else text or [""]:
             if isinstance(part, str):
@@ -79,11 +76,11 @@ class Style(Transient):
         return layout
 
     def _size(self, size: float | None) -> float:
-        return min(max((size or self._theme.size) * self._factor, 1), 2000)
+        return min(max((size or self.theme.size) * self.factor, 1), 2000)
 
     def changed(self, changes: Mapping[str, Any] | None) -> "Style":
-        theme = dataclasses.replace(self._theme, **changes) if changes else None
+        theme = dataclasses.replace(self.theme, **changes) if changes else None
         return self if theme is None else Style(theme, self._ratio, self._used)
 
     def scaled(self, share: float) -> "Style":
-        return Style(self._theme, self._ratio * share, self._used)
+        return Style(self.theme, self._ratio * share, self._used)

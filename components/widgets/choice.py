@@ -73,12 +73,8 @@ class Choice(Control):
         style, rect = canvas.style, canvas.rect
         paint_face(canvas, rect, skin=style.theme.button_skin)
         y, arrow = (rect.height - style.line) // 2, rect.width - style.px(_ARROW)
-        canvas.text(
-            style.layout(self.text),
-            (style.px(_PADDING), y),
-            style.theme.text,
-            clip=(0, 0, arrow, rect.height),
-        )
+        room = 0, 0, arrow, rect.height
+        canvas.text(style.layout(self.text), (style.px(_PADDING), y), style.theme.text, clip=room)
         x, y = arrow + style.px(_ARROW) // 2, rect.height // 2 - style.px(2)
         for row in range(side := style.px(5)):  # a triangle, which needs no font of symbols to be read
             canvas.box((x - side + row, y + row, 2 * (side - row), 1), style.theme.accent)
@@ -106,12 +102,8 @@ class Choice(Control):
         room = max(rect.y, screen - rect.y - rect.height) / style.factor - 20
         wanted = len(self._rows) * (style.line + style.px(18) + style.px(2)) / style.factor
         rows = Scroll(Column(*self._rows, gap=2), height=max(min(room, wanted, 300), 20))
-        self._list = Panel(
-            rows,
-            padding=5,
-            color=Color(event.style.theme.panel).with_alpha(1),
-            style={"panel_skin": None, "button_skin": None},
-        )
+        solid = Color(style.theme.panel).with_alpha(1)
+        self._list = Panel(rows, padding=5, color=solid, style={"panel_skin": None, "button_skin": None})
         self._mark(self.options.index(self.value))
         self.refresh()
 

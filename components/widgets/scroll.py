@@ -65,14 +65,8 @@ class Scroll(Control):
             if getattr(self, name) > most / style.factor:
                 object.__setattr__(self, name, most / style.factor)  # which asks for no further layout
         width = max(width, room[0] * int(parts.stretch[0, 0]))
-        return [
-            (
-                -self._scrolled(style, 0),
-                -self._scrolled(style, 1),
-                width,
-                max(height, room[1] * parts.grow[0]),
-            )
-        ]
+        height = max(height, room[1] * parts.grow[0])
+        return [(-self._scrolled(style, 0), -self._scrolled(style, 1), width, height)]
 
     def viewport(self, style: Style, size: tuple[int, int]) -> Rect | None:
         return Rect(0, 0, *self._room)
@@ -80,16 +74,14 @@ class Scroll(Control):
     def paint(self, canvas: Canvas) -> None:
         theme, side = canvas.style.theme, canvas.style.px(_BAR)
         thumb = theme.accent if canvas.focused or self._grip else Color(theme.control).lerp(theme.text, 0.35)
-        for axis in (0, 1):
-            aside = canvas.rect.size[1 - axis] - side
-            for color, (start, length) in zip(
-                (Color(theme.control).with_alpha(0.5), thumb),
-                ((0, self._room[axis]), self._thumb(canvas.style, axis)) if self._most[axis] else (),
-                strict=False,
+        for axis in (each for each in (0, 1) if self._most[each]):
+            aside, track = canvas.rect.size[1 - axis] - side, Color(theme.control).with_alpha(0.5)
+            for color, start, length in (
+                (track, 0, self._room[axis]),
+                (thumb, *self._thumb(canvas.style, axis)),
             ):
-                canvas.box(
-                    (aside, start, side, length) if axis else (start, aside, length, side), color, side
-                )
+                rect = (aside, start, side, length) if axis else (start, aside, length, side)
+                canvas.box(rect, color, side)
 
     def handle(self, event: UIEvent) -> bool:
         style = event.style

@@ -39,9 +39,7 @@ class TextField(Control):
     _: KW_ONLY
     lines: Annotated[int, Range(1, 200)] = rare(1)
     _editor: Editor = field(default_factory=Editor, init=False, repr=False)
-    _scroll: tuple[float, float] = field(
-        default=(0, 0), init=False, repr=False
-    )  # pixels of text that are hidden
+    _scroll: tuple[float, float] = field(default=(0, 0), init=False, repr=False)  # pixels of hidden text
     _shows_caret: bool = field(default=True, init=False, repr=False)  # not after a turn of the wheel
 
     def __post_init__(self) -> None:
@@ -70,11 +68,8 @@ class TextField(Control):
 
     def paint(self, canvas: Canvas) -> None:
         style, theme, rect = canvas.style, canvas.style.theme, canvas.rect
-        edge = (
-            (ring_width(canvas), theme.accent)
-            if canvas.focused
-            else (max(style.px(1), 1), face_color(canvas))
-        )
+        plain_edge = max(style.px(1), 1), face_color(canvas)
+        edge = (ring_width(canvas), theme.accent) if canvas.focused else plain_edge
         canvas.box(rect, theme.field or Color(theme.panel).lerp("black", 0.35), style.px(theme.radius), *edge)
         layout, (x, y) = self._placed(style, rect.size, canvas.focused)
         clip = self._room(style, rect.size).grown(style.px(3))
@@ -153,11 +148,7 @@ class TextField(Control):
             editor.column = column
             return True
         if key in ("home", "end"):
-            place = (
-                len(self.text) * (key == "end")
-                if event.ctrl
-                else layout.line_span(editor.caret)[key == "end"]
-            )
+            place = ((0, len(self.text)) if event.ctrl else layout.line_span(editor.caret))[key == "end"]
         elif editor.anchor != editor.caret and not event.shift:
             place = editor.selection[(key == "right") != is_turned]
         else:

@@ -60,11 +60,8 @@ class Popups:
         gap = beside.style.px(_GAP)
         tree.lay_out(beside.style, rect.width * is_as_wide)
         (width, height), below = tree.root.size, rect.y + rect.height + gap
-        y = (
-            below
-            if below + height <= screen.height or rect.center[1] < screen.height / 2
-            else rect.y - gap - height
-        )
+        is_below = below + height <= screen.height or rect.center[1] < screen.height / 2
+        y = below if is_below else rect.y - gap - height
         x = rect.x + (rect.width - width) // 2
         tree.corner = max(min(x, screen.width - width), 0), max(min(y, screen.height - height), 0)
         return was != (False, tree.corner)

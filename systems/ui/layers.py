@@ -117,11 +117,8 @@ class UILayer(UITree):
     def origin(self) -> tuple[int, int]:
         if self.ui.follow is None:
             return self.corner
-        x, y = (
-            self.interface.origins[self.number].tolist()
-            if self.number < len(self.interface.origins)
-            else (0, 0)
-        )
+        origins = self.interface.origins
+        x, y = origins[self.number].tolist() if self.number < len(origins) else (0, 0)
         return x, y
 
     @property
@@ -178,9 +175,8 @@ class UILayer(UITree):
             root.measure(style)
         fitted = style
         for _ in range(_FITTINGS if ui.modal and not self._fitted else 0):  # a menu shrinks to fit the screen
-            if (
-                share := min(room / max(own, 1) for room, own in zip(area.size, root.facts, strict=False))
-            ) < 1:
+            share = min(room / max(own, 1) for room, own in zip(area.size, root.facts, strict=False))
+            if share < 1:
                 root.measure(fitted := fitted.scaled(share * 0.97))
                 self._fitted = (style, area, True, root.facts), fitted
         size = area.size if ui.root.grow else (root.facts[0], root.facts[1])
