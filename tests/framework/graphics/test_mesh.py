@@ -6,7 +6,6 @@ from scenes import BLACK, RED, at, flat_camera, near, picture
 
 from vitrail import Camera, Light, Material, Mesh, MeshRenderer, Quat, Transform, VitrailError
 from vitrail.framework.graphics.geometry import make_geometry
-from vitrail.framework.graphics.mesh import Mesh
 
 TRIANGLE = np.array([(-1, -1, 0), (1, -1, 0), (0, 1, 0)], float)
 VOLUMES = {

@@ -16,7 +16,6 @@ from vitrail import (
     VitrailError,
 )
 from vitrail.framework.graphics.geometry import make_geometry
-from vitrail.framework.graphics.mesh import Mesh
 
 
 def brdf(base, metallic, roughness, normal, light, eye=(0, 0, 1)):
