@@ -1,6 +1,6 @@
 """Every entity that physics knows, as arrays, so that changes are found with no loop over them."""
 
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,13 +20,8 @@ from vitrail.framework.ecs.tables import shared_field
 from vitrail.framework.ecs.ticks import next_tick
 from vitrail.framework.reflection.registry import Transient
 
-NO_BODY, DYNAMIC, KINEMATIC, STATIC, CHARACTER = range(5)
-KINDS: dict[int, Kind] = {
-    DYNAMIC: "dynamic",
-    KINEMATIC: "kinematic",
-    STATIC: "static",
-    CHARACTER: "character",
-}
+KINDS: tuple[Kind, ...] = get_args(Kind)
+NO_BODY, DYNAMIC, KINEMATIC, STATIC, CHARACTER = range(-1, 4)  # their places in KINDS
 
 BODY = hidden_fields(RigidBody)
 PUSHES: tuple[AnyField, ...] = BODY.force, BODY.torque, BODY.impulse, BODY.twist
@@ -49,7 +44,7 @@ class BodyTable(Transient):
         self.colliders, self.joints = joined(blocks, _COLLIDER, None), joined(blocks, _JOINT, None)
         self.settings = np.column_stack([joined(blocks, field, 0) for field in _SETTINGS])
         names = joined(blocks, RigidBody.kind, "")
-        self.kinds = np.select([names == each for each in KINDS.values()], list(KINDS), NO_BODY)
+        self.kinds = np.select([names == each for each in KINDS], list(range(len(KINDS))), NO_BODY)
         for block, start in zip(blocks, self.rows.starts, strict=False):
             if Character in block.types:
                 self.kinds[start : start + len(block)] = CHARACTER

@@ -1,11 +1,13 @@
 """Bodies sleep when they are at rest and only then, and no speed is capped."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from bodies import ball, listen, slab, walker
 from pytest import approx
 
-from vitrail import Collider, Environment, Joint, Quat, RigidBody, Transform
+from vitrail import App, Collider, Environment, Joint, Quat, RigidBody, Transform, raycast
 
 CHANGES = {
     "shrinks": lambda world, it: setattr(world.get(it, Transform), "scale", (2, 0.5, 2)),
@@ -168,3 +170,22 @@ def test_a_support_that_changes_size_under_a_crate_neither_leaves_nor_enters(app
         app.step()
 
     assert heard == [("enter", {pillar, crate})]
+
+
+def test_moving_one_collider_copies_none_of_the_others():
+    def peak_bytes(count):
+        with App(backend="none") as app:
+            app.world.spawn_many(Transform.many([(3 * x, 0, 0) for x in range(count)]), Collider.box())
+            app.world.spawn(place := Transform((0, 9, 0)), Collider.box())
+            for _ in range(3):
+                place.x += 0.1
+                app.step()
+            place.x += 0.1
+            tracemalloc.start()
+            hit = raycast(app.world, (0.85, 20, 0), (0, -1, 0))
+            peak = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
+            assert hit.distance == approx(10.5)
+            return peak
+
+    assert peak_bytes(2000) < peak_bytes(10) + 2000 * 20  # a copy of their Transforms takes 40 for each
