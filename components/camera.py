@@ -20,8 +20,8 @@ from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.math.color import ColorLike
 from vitrail.framework.math.rect import viewport_fractions
 from vitrail.framework.reflection.data import field_data
-from vitrail.framework.reflection.fields import Range
-from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT, register_type
+from vitrail.framework.reflection.fields import Range, rare
+from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import AnyColor, Settings, a, one_of, optional, settings
 
 ClearMode: TypeAlias = Literal["skybox", "color", "depth", "nothing"]
@@ -94,10 +94,6 @@ def _plane(name: str, value: Any) -> tuple[float, ...]:
     return plane
 
 
-def _rare(default: Any) -> Any:
-    return field(default=default, repr=False, metadata=OMITTED_BY_DEFAULT)
-
-
 @register_type(name="Camera", role="component", sent=False)
 @settings
 class Camera(Settings):
@@ -127,12 +123,14 @@ class Camera(Settings):
     layers: Annotated[Collection[int], layer_set] = field(default=ALL_LAYERS, repr=False)
     target: Annotated[RenderTexture | None, optional(a(RenderTexture))] = None
     effects: Annotated[Effects, _effects] = field(default=(), compare=False)
-    shadow_layers: Annotated[Collection[int] | None, optional(layer_set)] = _rare(None)
-    projection: Annotated[ArrayLike | None, optional(_projection)] = _rare(None)
-    jitter: Annotated[Sequence[float], lambda name, value: checks.numbers(name, value, 2)] = _rare((0.0, 0.0))
-    clip_plane: Annotated[Sequence[float] | None, optional(_plane)] = _rare(None)
-    render_scale: Annotated[float, Range(0.05, 4)] = _rare(1.0)
-    pixels_per_unit: Annotated[float | None, optional(checks.positive)] = _rare(None)
+    shadow_layers: Annotated[Collection[int] | None, optional(layer_set)] = rare(None, repr=False)
+    projection: Annotated[ArrayLike | None, optional(_projection)] = rare(None, repr=False)
+    jitter: Annotated[Sequence[float], lambda name, value: checks.numbers(name, value, 2)] = rare(
+        (0.0, 0.0), repr=False
+    )
+    clip_plane: Annotated[Sequence[float] | None, optional(_plane)] = rare(None, repr=False)
+    render_scale: Annotated[float, Range(0.05, 4)] = rare(1.0, repr=False)
+    pixels_per_unit: Annotated[float | None, optional(checks.positive)] = rare(None, repr=False)
     _buffers: Attached = field(default=Attached(), init=False, repr=False)
     _needs_transform = True
     _internal = "buffers"

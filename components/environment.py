@@ -1,12 +1,13 @@
 """Resources that every App's world starts with."""
 
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any
 
 from vitrail.framework import checks
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.vec3 import VectorLike, vector
-from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT, Transient, register_type
+from vitrail.framework.reflection.fields import rare
+from vitrail.framework.reflection.registry import Transient, register_type
 from vitrail.framework.settings import Amount, AnyColor, Settings, optional, settings
 
 
@@ -37,7 +38,7 @@ class Environment(Settings):
     sky_intensity: Amount = 1.0
     sky_rotation: Annotated[float, checks.number] = 0.0  # degrees about +Y
     gravity: Annotated[VectorLike, vector] = (0.0, -9.81, 0.0)
-    bounce_light: Annotated[bool, checks.flag] = field(default=False, metadata=OMITTED_BY_DEFAULT)
+    bounce_light: Annotated[bool, checks.flag] = rare(False)
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
 """Text on the screen."""
 
-from dataclasses import KW_ONLY, field
+from dataclasses import KW_ONLY
 from typing import Annotated, Any, Literal, TypeAlias
 
 from vitrail.framework import checks
-from vitrail.framework.reflection.fields import Range
-from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT, register_type
+from vitrail.framework.reflection.fields import Range, rare
+from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import AnyColor, Settings, a, one_of, settings
 from vitrail.framework.text.font_files import FontFile, Weight
 
@@ -38,7 +38,7 @@ class Text(Settings):
     color: AnyColor = "white"
     background: AnyColor = "transparent"
     font: FontFile = None
-    weight: Weight = field(default=None, metadata=OMITTED_BY_DEFAULT)
+    weight: Weight = rare(None)
 
 
 def anchor_shares(anchor: Anchor) -> tuple[float, float]:

@@ -14,14 +14,6 @@ from vitrail.framework.reflection.fields import FieldFlags, Range, declared
 Rule: TypeAlias = Callable[[str, Any], Any]
 
 
-def between(low: float, high: float = float("inf")) -> Rule:
-    return Range(low, high)
-
-
-def whole(low: float, high: float) -> Rule:
-    return lambda name, value: checks.integer(name, value, low, high)
-
-
 def one_of(valid: Any) -> Rule:
     return lambda name, value: checks.option(name, value, valid)
 

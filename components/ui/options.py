@@ -1,7 +1,6 @@
 """The kinds of options that widgets have."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import field
 from typing import Annotated, Any, TypeAlias, TypeVar
 
 from vitrail.framework import checks
@@ -9,7 +8,6 @@ from vitrail.framework.graphics.atlas import Atlas
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.color import ColorLike, parse_color
 from vitrail.framework.reflection.fields import Range
-from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT
 from vitrail.framework.settings import Rule, a, optional
 
 Image: TypeAlias = Texture | Atlas
@@ -47,11 +45,6 @@ def frame_size(source: Image, frame: int, name: str = "The frame") -> tuple[floa
 
 def callback(*parameters: str) -> Rule:
     return optional(lambda name, value: checks.function(name, value, *parameters))
-
-
-def rare(default: Any) -> Any:
-    """The default of a field that a saved scene leaves out unless it is changed."""
-    return field(default=default, metadata=OMITTED_BY_DEFAULT)
 
 
 Length: TypeAlias = Annotated[float | None, Range(0, 16384)]

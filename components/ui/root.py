@@ -6,13 +6,13 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Annotated, Any, SupportsIndex
 
 from vitrail.components.text import Anchor, Offset
-from vitrail.components.ui.options import Flag, rare
+from vitrail.components.ui.options import Flag
 from vitrail.components.ui.widget import Control, Watched, Watchers, Widget
 from vitrail.framework import checks
 from vitrail.framework.math.rect import viewport_fractions
 from vitrail.framework.math.vec3 import VectorLike
 from vitrail.framework.reflection.data import EntityRef, field_data
-from vitrail.framework.reflection.fields import Range
+from vitrail.framework.reflection.fields import Range, rare
 from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import a, one_of, optional, settings
 

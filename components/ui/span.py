@@ -1,13 +1,14 @@
 """Text of several styles."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, TypeAlias
 
 from vitrail.components.ui.options import Image, Size, frame_size, image
 from vitrail.framework import checks
 from vitrail.framework.math.color import ColorLike, parse_color
-from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT, checked, register_type
+from vitrail.framework.reflection.fields import rare
+from vitrail.framework.reflection.registry import checked, register_type
 from vitrail.framework.settings import a, optional
 from vitrail.framework.text.font_files import FontFile, Weight, font_file
 
@@ -36,7 +37,7 @@ class Span:
     bold: bool = False
     italic: bool = False
     font: FontFile = None
-    weight: Weight = field(default=None, metadata=OMITTED_BY_DEFAULT)
+    weight: Weight = rare(None)  # noqa: RUF009  (it gives a dataclass's field)
     icon: Image | None = None
     frame: int = 0
 

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, TypeAlias
 
-from vitrail.components.ui.options import FrozenDict, Image, Tint, frame_size, image, rare
+from vitrail.components.ui.options import FrozenDict, Image, Tint, frame_size, image
 from vitrail.framework import checks
 from vitrail.framework.math.color import Color
-from vitrail.framework.reflection.fields import Range
+from vitrail.framework.reflection.fields import Range, rare
 from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import Amount, AnyColor, Settings, a, optional, settings
 from vitrail.framework.text.font_files import FontFile, Weight

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vitrail.components.text import Offset
-from vitrail.components.ui.options import Flag, Length, callback, rare
+from vitrail.components.ui.options import Flag, Length, callback
 from vitrail.components.ui.span import RichText, rich_text
 from vitrail.components.ui.theme import Theme
 from vitrail.framework.errors import ArgumentError, VitrailError
 from vitrail.framework.math.rect import Rect
+from vitrail.framework.reflection.fields import rare
 from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import Fraction, Settings, settings
 

@@ -6,12 +6,13 @@ from numpy.typing import ArrayLike
 
 from vitrail.components.ui.canvas import Canvas
 from vitrail.components.ui.event import UIEvent
-from vitrail.components.ui.options import Flag, FrameNumber, Image, Notice, Tint, frame_size, image, rare
+from vitrail.components.ui.options import Flag, FrameNumber, Image, Notice, Tint, frame_size, image
 from vitrail.components.ui.span import Wording
 from vitrail.components.ui.style import Style
 from vitrail.components.ui.theme import Skin, Theme
 from vitrail.components.ui.widget import Control, PartSizes, Widget, refuse_loop
 from vitrail.components.widgets.faces import paint_face
+from vitrail.framework.reflection.fields import rare
 from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import a, optional, settings
 

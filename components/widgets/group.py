@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.components.ui.canvas import Canvas
-from vitrail.components.ui.options import Length, Tint, rare
+from vitrail.components.ui.options import Length, Tint
 from vitrail.components.ui.style import Style
 from vitrail.components.ui.theme import NineSlice, Skin, Theme
 from vitrail.components.ui.widget import Widget, WidgetOptions, refuse_loop
 from vitrail.framework import checks
 from vitrail.framework.math.color import ColorLike
+from vitrail.framework.reflection.fields import rare
 from vitrail.framework.settings import one_of, settings
 
 Across: TypeAlias = Literal["start", "center", "end", "stretch"]

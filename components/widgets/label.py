@@ -2,12 +2,12 @@ from dataclasses import KW_ONLY
 from typing import TYPE_CHECKING, Annotated
 
 from vitrail.components.ui.canvas import Canvas
-from vitrail.components.ui.options import Size, Tint, rare
+from vitrail.components.ui.options import Size, Tint
 from vitrail.components.ui.span import Span, Wording
 from vitrail.components.ui.style import Style
 from vitrail.components.ui.theme import Theme
 from vitrail.components.ui.widget import PartSizes, Widget
-from vitrail.framework.reflection.fields import Range
+from vitrail.framework.reflection.fields import Range, rare
 from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import one_of, settings
 from vitrail.framework.text.font_files import Align, FontFile, Weight

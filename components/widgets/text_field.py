@@ -5,14 +5,14 @@ import numpy as np
 
 from vitrail.components.ui.canvas import Canvas
 from vitrail.components.ui.event import UIEvent
-from vitrail.components.ui.options import Report, Words, rare
+from vitrail.components.ui.options import Report, Words
 from vitrail.components.ui.style import Style
 from vitrail.components.ui.widget import Control, PartSizes
 from vitrail.components.widgets.faces import face_color, ring_width
 from vitrail.framework import checks
 from vitrail.framework.math.color import Color
 from vitrail.framework.math.rect import Rect
-from vitrail.framework.reflection.fields import Range
+from vitrail.framework.reflection.fields import Range, rare
 from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import settings
 from vitrail.framework.text.editing import Editor

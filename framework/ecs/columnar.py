@@ -172,7 +172,7 @@ def _column(field: FieldDescriptor, kind: Any, default: Any) -> Any:
         column = kind(field.clamp(default), field.range.low, field.range.high)
     else:
         column = (kinds.EntityField if kinds.is_entity(field.hint) else kind)(default)
-    return column.flagged(saved=field.saved and None, summed=field.summed, sent=field.sent)
+    return column.flagged(saved=field.saved, summed=field.summed, sent=field.sent)
 
 
 # What follows is for the storage and for built-in features. None of it is offered to games.

@@ -27,7 +27,7 @@ from vitrail.framework.errors import ArgumentError
 from vitrail.framework.math.color import Color, ColorLike, parse_color
 from vitrail.framework.math.quat import Quat, product
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
-from vitrail.framework.reflection.fields import FieldFlags, Range
+from vitrail.framework.reflection.fields import Range
 from vitrail.framework.reflection.registry import Transient, describe
 
 Out = TypeVar("Out")
@@ -47,12 +47,12 @@ class Field(Generic[Out, In], Transient):
     shape: ClassVar[tuple[int, ...]] = ()
     order: ClassVar[Literal["C", "F"]] = "F"  # all x, then all y, which is what arithmetic is fastest on
     range: Range | None = None
-    flags = FieldFlags()
 
     def __init__(self, default: In) -> None:
         self.name = self.label = "A field"
         self.owner: type = object
         self.default: Any = default
+        self.flags: dict[str, Any] = {}
 
     def of(self, owner: type, name: str) -> Self:
         """A copy for one class, so that a subclass has columns of its own."""
@@ -62,8 +62,8 @@ class Field(Generic[Out, In], Transient):
         return field
 
     def flagged(self, **flags: Any) -> Self:
-        """With these FieldFlags. Of a class with a name, a private column is saved only if it says so."""
-        self.flags = FieldFlags(**flags)
+        """With `saved`, `summed` or `sent`. In a class with a name, a private column is unsaved otherwise."""
+        self.flags = flags
         return self
 
     def __repr__(self) -> str:

@@ -1,13 +1,13 @@
 """How a texture is read."""
 
 import math
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from typing import Annotated, Any, Literal, TypeAlias
 
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError
-from vitrail.framework.reflection.fields import Range
-from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT, checked, register_type
+from vitrail.framework.reflection.fields import Range, rare
+from vitrail.framework.reflection.registry import checked, register_type
 
 Filter: TypeAlias = Literal["linear", "nearest"]
 Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
@@ -31,7 +31,7 @@ class Sampler:
     rotation: float
     offset: tuple[float, float]
     uv_set: Annotated[int, Range(0, 1)]
-    anisotropy: Annotated[int, Range(1, 16)] = field(default=1, repr=False, metadata=OMITTED_BY_DEFAULT)
+    anisotropy: Annotated[int, Range(1, 16)] = rare(1, repr=False)
     _internal = "placement"
 
     @checks.keywords

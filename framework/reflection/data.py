@@ -21,14 +21,6 @@ class EntityRef(NamedTuple):
     weak: bool = False
 
 
-def to_data(value: Any) -> Any:
-    """What an instance of a registered class is saved as."""
-    descriptor = describe(type(value))
-    if descriptor.save is not None:
-        return descriptor.save(value)
-    return value._save_() if hasattr(descriptor.type, "_save_") else field_data(value)
-
-
 def field_data(value: Any) -> dict[str, Any]:
     """The saved fields of a class with a name, as keywords: a start for a `_save_` that has more to say.
 
@@ -42,7 +34,7 @@ def field_data(value: Any) -> dict[str, Any]:
             is_default = each == _default(column)
         else:
             each, field = getattr(value, name), declared.get(name)
-            is_rare = field is not None and (type(each) is frozenset or "is_omitted" in field.metadata)
+            is_rare = field is not None and (type(each) is frozenset or "is_rare" in field.metadata)
             is_default = field is not None and is_rare and each == field.default
         if not is_default:
             data[key] = plain(each)

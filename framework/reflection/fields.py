@@ -39,7 +39,7 @@ class FieldFlags(NamedTuple):
 
     saved: bool | None = None
     summed: bool | None = None
-    sent: Sending | None = None
+    sent: bool | None = None
 
 
 class FieldDescriptor(NamedTuple):
@@ -54,9 +54,6 @@ class FieldDescriptor(NamedTuple):
     default: Callable[[], Any] | None = None
     is_whole: bool = False  # whether its range is of whole numbers
     may_be_none: bool = False
-
-    def flagged(self, flags: FieldFlags) -> "FieldDescriptor":
-        return self._replace(**{name: each for name, each in flags._asdict().items() if each is not None})
 
     def holds(self, number: float) -> bool:
         return self.range is None or self.range.low <= number <= self.range.high
@@ -75,6 +72,11 @@ class FieldDescriptor(NamedTuple):
         return (math.ceil if nearest > value else math.floor)(nearest) if self.is_whole else float(nearest)
 
 
+def rare(default: Any, repr: bool = True) -> Any:
+    """The default of a dataclass's field that few ever set, and that is saved only where it differs."""
+    return dataclasses.field(default=default, repr=repr, metadata={"is_rare": True})
+
+
 def declared(owner: type, name: str, hint: Any, **usual: Any) -> FieldDescriptor:
     """What an annotation says, over what is `usual` for such a field."""
     field, kinds, waiting = FieldDescriptor(name, hint, **usual), set[Any](), [hint]
@@ -84,7 +86,7 @@ def declared(owner: type, name: str, hint: Any, **usual: Any) -> FieldDescriptor
         if isinstance(each, Range):
             field = field._replace(range=each)
         elif isinstance(each, FieldFlags):
-            field = field.flagged(each)
+            field = field._replace(**{k: v for k, v in each._asdict().items() if v is not None})
         elif isinstance(origin or each, type) and origin not in (typing.Annotated, types.UnionType):
             kinds.add(origin or each)
     if field.range is None:

@@ -21,9 +21,6 @@ Role: TypeAlias = Literal["value", "component", "resource", "part", "asset", "ru
 Form: TypeAlias = Literal["keywords", "custom", "enum", "columns", "fields"]
 Save: TypeAlias = Callable[[Any], Any]
 
-# As a field's metadata: it is saved only where it differs from its default, as few ever set it.
-OMITTED_BY_DEFAULT = {"is_omitted": True}
-
 
 class Transient:
     """A base for caches, devices and immutable results. It gives its subclasses the role "transient"."""
@@ -80,7 +77,9 @@ class TypeDescriptor:
     @cached_property
     def has_own_format(self) -> bool:
         """Whether something other than its public fields is saved."""
-        is_more = hasattr(self.type, "_save_") or any(each.flags.saved for each in self.columns.values())
+        is_more = hasattr(self.type, "_save_") or any(
+            k[0] == "_" and v.flags.get("saved") for k, v in self.columns.items()
+        )
         return self.save is not None or (self.name is not None and is_more)
 
     @cached_property
@@ -110,7 +109,7 @@ class TypeDescriptor:
             field = FieldDescriptor(
                 name, hint, column.range, not is_private, True, sent, lambda: column.default
             )
-            return field._replace(is_whole=column.dtype is np.int64).flagged(column.flags)
+            return field._replace(is_whole=column.dtype is np.int64, **column.flags)
         field = declared(self.type, name, hint, saved=not is_private, default=_default(self.type, name))
         if field.default is None and not is_private and not (field.saved and field.sent):
             raise ArgumentError(f"{self.type.__name__}.{name} is left out, so it needs a default to load as.")

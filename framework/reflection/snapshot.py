@@ -85,7 +85,7 @@ class ObjectSnapshot:
 
 
 def _refusal(value: Any, holder: type | None) -> VitrailError:
-    if isinstance(value, types.GeneratorType):
+    if isinstance(value, types.GeneratorType):  # running it again from its start would repeat what it did
         return VitrailError(
             f"There can be no checkpoint while the coroutine {value.__qualname__} is running, since Python "
             "cannot copy one. Wait for it to end, or write it with tasks.after(), every() and tween()."

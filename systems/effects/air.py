@@ -1,12 +1,12 @@
 """Effects that make the air visible. Each surface works out its own fog, in render/shaders/fog.glsl."""
 
-from dataclasses import KW_ONLY, field
+from dataclasses import KW_ONLY
 from typing import Annotated, Any, ClassVar
 
 from vitrail.components.effects import Effect, SceneEffect
 from vitrail.framework import checks
-from vitrail.framework.reflection.fields import Range
-from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT, register_type
+from vitrail.framework.reflection.fields import Range, rare
+from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import Amount, AnyColor, Fraction, Positive, settings
 from vitrail.systems.effects.materials import material
 from vitrail.systems.render.record.context import RenderContext
@@ -26,9 +26,9 @@ class Fog(SceneEffect):
     density: Amount = 0.02
     start: Amount = 0.0
     _: KW_ONLY
-    height: Annotated[float, checks.number] = field(default=0.0, metadata=OMITTED_BY_DEFAULT)
-    falloff: Amount = field(default=0.0, metadata=OMITTED_BY_DEFAULT)
-    sky: Fraction = field(default=0.0, metadata=OMITTED_BY_DEFAULT)
+    height: Annotated[float, checks.number] = rare(0.0)
+    falloff: Amount = rare(0.0)
+    sky: Fraction = rare(0.0)
 
     def shader_keywords(self) -> list[str]:
         return ["VT_FOG"] + ["VT_FOG_HEIGHT"] * bool(self.falloff) + ["VT_FOG_SKY"] * bool(self.sky)

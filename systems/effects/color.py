@@ -1,12 +1,11 @@
 """Effects that change the colour of each pixel alone."""
 
-from dataclasses import field
 from typing import Annotated, Any, Literal, TypeAlias
 
 from vitrail.components.effects import Effect
 from vitrail.framework import checks
-from vitrail.framework.reflection.fields import Range
-from vitrail.framework.reflection.registry import OMITTED_BY_DEFAULT, register_type
+from vitrail.framework.reflection.fields import Range, rare
+from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import Amount, AnyColor, Fraction, Positive, one_of, settings
 from vitrail.systems.effects.materials import material
 from vitrail.systems.render.record.context import RenderContext
@@ -67,7 +66,7 @@ class ToneMap(Effect):
     """
 
     curve: Annotated[Curve, one_of(Curve)] = "aces"
-    dither: Annotated[bool, checks.flag] = field(default=True, metadata=OMITTED_BY_DEFAULT)
+    dither: Annotated[bool, checks.flag] = rare(True)
 
     @property
     def dithers_output(self) -> bool:

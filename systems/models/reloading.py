@@ -20,7 +20,7 @@ from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.errors import ArgumentError, AssetError
 from vitrail.framework.graphics.mesh import Mesh
-from vitrail.framework.reflection.data import SaveHooks, to_data
+from vitrail.framework.reflection.data import SaveHooks
 from vitrail.systems.models.fitting import Fit
 from vitrail.systems.models.model import Model
 
@@ -84,7 +84,7 @@ def _renew_animators(world: World, fit: Fit, clips: tuple[Clip, ...], swaps: dic
     as_saved, renewed = world.resources[SaveHooks].get(Animator), {}
     for entity, (animator,) in world.query(Animator):
         if any(each in clips for each in animator.clips):
-            values = to_data(as_saved(world, entity, animator) if as_saved else animator)
+            values = (as_saved(world, entity, animator) if as_saved else animator)._save_()
             values["clips"] = [swaps.get(each, each) for each in values["clips"]]
             renewed[entity] = Animator._load_(**fit.animator(values))
     for entity, animator in renewed.items():

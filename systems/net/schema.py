@@ -29,20 +29,14 @@ class Kind(NamedTuple):
 
 class Schema:
     def __init__(self, components: Iterable[type], messages: Iterable[type]) -> None:
-        self.kinds = list(
-            map(
-                _kind,
-                _listed("components", [Replicated, *checks.instance("components", components, Iterable)]),
-            )
-        )
+        components = [Replicated, *checks.instance("components", components, Iterable)]
+        self.kinds = list(map(_kind, _listed("components", components)))
         self.messages = _listed("messages", messages)
         for each in self.messages:
             if not describe(each).is_record or describe(each).columns:
                 checks.refuse("Each of messages", "a dataclass of your own", each)
-        self.message_types, self.component_types = (
-            _reachable(self.messages),
-            _reachable([each.type for each in self.kinds]),
-        )
+        self.message_types = _reachable(self.messages)
+        self.component_types = _reachable([each.type for each in self.kinds])
         self.classes = {
             f"the {word} {name}": _layout(each)
             for word, named in (("component", self.component_types), ("message", self.message_types))

@@ -1,4 +1,7 @@
-"""A scene's file: its outline, with the components and assets still as JSON values."""
+"""A scene's file: its outline, with the components and assets still as JSON values.
+
+msgspec checks only the outline, since a game's components are checked against their own annotations.
+"""
 
 import json
 from collections import Counter
@@ -14,6 +17,7 @@ from vitrail.framework.flow.easing import Ease
 from vitrail.framework.formats.stored import check_header, parse_json
 from vitrail.systems.scenes.arrays import read_array
 
+# An optional key needs no new version: old files stay valid, and an older Vitrail refuses the key by name.
 FORMAT, VERSION = "vitrail-scene", 2
 MAX_TABLE_ROWS = 5_000_000  # in all: compressed, a small file could ask for more than there is memory for
 

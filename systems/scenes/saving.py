@@ -137,7 +137,7 @@ def _written(world: World, writer: SceneWriter, ids: dict[int, int], resources: 
     except Fault as fault:
         raise Fault(f"{owner}{fault}") from None
     document.types, document.assets, document.objects = writer.types, writer.assets, writer.objects
-    for asset, name in writer.named_assets():
+    for asset, name in list(writer.asset_names.items()):
         if hasattr(type(asset), "_outline_") and (outline := asset._outline_(world, writer.asset_name)):
             document.models[name] = outline
     return document

@@ -4,25 +4,22 @@ import enum
 import functools
 import math
 from collections import Counter, deque
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from types import NoneType
 from typing import Any
 
 import numpy as np
 
-from vitrail.framework.ecs.block import AnyField
 from vitrail.framework.ecs.columnar import Columnar
-from vitrail.framework.ecs.fields import IntField
-from vitrail.framework.ecs.ids import EntityId, IdArray, is_id, is_id_array
+from vitrail.framework.ecs.ids import IdArray, is_id, is_id_array
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.reflection.data import to_data
-from vitrail.framework.reflection.registry import TypeDescriptor, describe
+from vitrail.framework.reflection.registry import Save, TypeDescriptor, describe
 from vitrail.systems.scenes.arrays import array_data
 from vitrail.systems.scenes.art import saved_in_place_of
 from vitrail.systems.scenes.classes import is_savable
 from vitrail.systems.scenes.hints import SCALARS, Fault, meanings
-from vitrail.systems.scenes.writer import Writer
+from vitrail.systems.scenes.writer import Writer, asset_key
 
 _CONTAINERS = {list, dict, set, deque, np.ndarray, IdArray}
 _DEEPEST = 24  # an object below this is listed apart, so that a chain of any length can be saved
@@ -32,7 +29,7 @@ class SceneWriter(Writer):
     """An object is written where it is held, unless it is known to be shared. Then it is in `objects`.
 
     That it is shared shows only when it is met again. If that has happened, `is_stale` is set, and all must
-    be written once more after `restart`.
+    be written once more after `restart`. Most scenes share nothing, and so pay nothing and stay readable.
     """
 
     def __init__(
@@ -121,10 +118,7 @@ class SceneWriter(Writer):
         return kind not in self._omitted and describe(kind).role != "transient"
 
     def asset_name(self, asset: Any) -> str | None:
-        return self._asset_names.get(asset if isinstance(asset, Hashable) else id(asset))
-
-    def named_assets(self) -> list[tuple[Any, str]]:
-        return list(self._asset_names.items())
+        return self.asset_names.get(asset_key(asset))
 
     def written(self, value: Any) -> Any:
         """The way to an object or an asset that the file holds, or else None."""
@@ -169,10 +163,10 @@ class SceneWriter(Writer):
         """A shared container is read with no annotation, since its holders may each have another."""
         return meanings(Any).bare[type(data)].kind is kind if self._is_explicit else is_clear
 
-    def _saved(self, value: Any) -> Any:
+    def _saved(self, value: Any, save: Save) -> Any:
         """Asked once, since what it makes may be shared, and must be the same objects after a restart."""
         if id(value) not in self._saves:
-            self._saves[id(value)] = value, to_data(value)
+            self._saves[id(value)] = value, save(value)
         return self._saves[id(value)][1]
 
     def _record(self, value: Any) -> Any:
@@ -184,10 +178,6 @@ class SceneWriter(Writer):
             return super()._record(value)
         finally:
             self._is_in_keywords, self._is_explicit = outer
-
-    def _stored(self, value: Any, field: AnyField) -> Any:
-        is_an_id = type(field) is IntField and field.holds_ids and value > 0
-        return super()._stored(EntityId(value) if is_an_id else value, field)
 
 
 @functools.cache

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from vitrail.framework.ecs.block import AnyField
-from vitrail.framework.ecs.fields import Entity, EntityField, Field
-from vitrail.framework.ecs.ids import IdArray, is_id
-from vitrail.framework.reflection.data import EntityRef, column_data, to_data
+from vitrail.framework.ecs.fields import Entity, EntityField, Field, IntField
+from vitrail.framework.ecs.ids import EntityId, IdArray, is_id
+from vitrail.framework.reflection.data import EntityRef, column_data
 from vitrail.framework.reflection.fields import FieldDescriptor, Purpose
-from vitrail.framework.reflection.registry import describe, named_types
+from vitrail.framework.reflection.registry import Save, describe, named_types
 from vitrail.framework.reflection.walk import state
 from vitrail.systems.scenes.arrays import array_data
 from vitrail.systems.scenes.classes import class_name, is_savable, last_saved
@@ -45,7 +45,7 @@ class Writer:
         self.assets: dict[str, Any] = {}
         self.types: dict[str, str] = {}
         self._paths, self._ids, self._living = AssetPaths(folder), ids, living
-        self._asset_names: dict[object, str] = {}
+        self.asset_names: dict[object, str] = {}
         self._counts: Counter[type] = Counter()
         self._type_names: dict[type, str] = {}
         self._depth = 0
@@ -150,15 +150,14 @@ class Writer:
         finally:
             self._is_in_key = outer
 
-    def _saved(self, value: Any) -> Any:
-        """What the `save` of its registered class gives."""
-        return to_data(value)
+    def _saved(self, value: Any, save: Save) -> Any:
+        return save(value)
 
     def _record(self, value: Any) -> Any:
         """An instance of a registered class, or of one of the game's own."""
         descriptor = describe(type(value))
-        if descriptor.form == "custom":
-            return self.value(self._saved(value))
+        if descriptor.save is not None:
+            return self.value(self._saved(value, descriptor.save))
         if descriptor.form == "enum":
             return value.value if isinstance(value, enum.Flag) else value.name
         parts, fields = state(descriptor, value, self.purpose).items(), descriptor.fields
@@ -187,6 +186,8 @@ class Writer:
     def _stored(self, value: Any, field: AnyField) -> Any:
         if field.shape:
             return column_data(value, field)
+        if type(field) is IntField and field.holds_ids and value > 0:
+            value = EntityId(value)
         return self._at(f".{field.name}", value, Entity if type(field) is EntityField else Any)
 
     def entity(self, link: EntityRef) -> Any:
@@ -195,13 +196,12 @@ class Writer:
         return {"$entity": self._ids.get(link.entity)}
 
     def _asset(self, asset: Any) -> Any:
-        kind = type(asset)
-        key = asset if isinstance(asset, Hashable) else id(asset)
-        if key not in self._asset_names:
+        kind, key = type(asset), asset_key(asset)
+        if key not in self.asset_names:
             self._counts[kind] += 1
-            self._asset_names[key] = name = f"{self.type_name(kind)} {self._counts[kind]}"
+            self.asset_names[key] = name = f"{self.type_name(kind)} {self._counts[kind]}"
             self.assets[name] = {f"${self.type_name(kind)}": self._record(asset)}
-        return {"$asset": self._asset_names[key]}
+        return {"$asset": self.asset_names[key]}
 
     def type_name(self, kind: type) -> str:
         if (fixed := describe(kind).name) is not None:
@@ -224,6 +224,11 @@ class Writer:
             self._type_names[kind], self.types[name] = name, kind.__module__
             last_saved[kind.__module__, class_name(kind)] = kind
         return self._type_names[kind]
+
+
+def asset_key(asset: object) -> object:
+    """Equal assets are written once."""
+    return asset if isinstance(asset, Hashable) else id(asset)
 
 
 def _is_left_out(value: Any, field: FieldDescriptor) -> bool:

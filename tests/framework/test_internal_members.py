@@ -9,7 +9,6 @@ import pytest
 import vitrail
 from vitrail import Atlas, Mesh, RenderTexture, Shader, Sound, Texture
 from vitrail.framework.checks import internal_members
-from vitrail.framework.reflection.data import to_data
 
 MAKERS = [
     lambda: Mesh.cube().copy(),
@@ -33,7 +32,7 @@ def test_nothing_but_the_name_of_an_asset_can_be_assigned(make):
 @pytest.mark.parametrize("copier", [copy.copy, copy.deepcopy, lambda each: pickle.loads(pickle.dumps(each))])
 def test_an_asset_can_be_copied(make, copier):
     asset = make()
-    assert repr(to_data(copier(asset))) == repr(to_data(asset))
+    assert repr(copier(asset)._save_()) == repr(asset._save_())
 
 
 def test_a_games_subclass_can_set_its_own_attributes():

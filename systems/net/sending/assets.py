@@ -4,7 +4,7 @@ import copy
 import itertools
 import re
 from collections import deque
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,6 +16,7 @@ from vitrail.framework.graphics.texture import RenderTexture, Texture
 from vitrail.systems.net.patches import EMPTY, Bytes, difference
 from vitrail.systems.net.protocol import Asset
 from vitrail.systems.net.values import ValueWriter
+from vitrail.systems.scenes.writer import asset_key
 
 _NAME = re.compile(rb'"\$asset":"(\d+)"')
 _REVISIONS = 64  # that are kept, for a client that has fallen behind
@@ -75,14 +76,14 @@ class AssetBook(ValueWriter):
             if name in void or entry.uses & void:
                 void.add(name)
                 self._editable.pop(name, None)
-                if self._names.get(key := _key(entry.asset)) == name:
+                if self._names.get(key := asset_key(entry.asset)) == name:
                     del self._names[key]
         return void
 
     def succeed(self, old: object, new: object) -> None:
         """An edit has made a new immutable asset of one that is out of use, as a terrain's does."""
-        if _key(old) in self._names and _key(new) not in self._names:
-            self._names[_key(new)] = name = self._names.pop(_key(old))
+        if asset_key(old) in self._names and asset_key(new) not in self._names:
+            self._names[asset_key(new)] = name = self._names.pop(asset_key(old))
             self._revise(name, new)
 
     def closure(self, names: Iterable[str]) -> list[str]:
@@ -130,7 +131,7 @@ class AssetBook(ValueWriter):
         self._limits = max(2 * len(self.entries), _FEW), max(2 * self._size, _SMALL)
 
     def _asset(self, asset: Any) -> Any:
-        if (key := _key(asset)) not in self._names:
+        if (key := asset_key(asset)) not in self._names:
             parts = self._written(name := str(next(self._numbers)), asset)
             entry = _Entry(asset, _contents(asset), parts, names_in([parts[0].tobytes()]))
             self._names[key], self.entries[name], self._size = name, entry, self._size + entry.size
@@ -150,7 +151,7 @@ class AssetBook(ValueWriter):
         self._arrays.append((name, arrays := list[Bytes]()))
         try:
             # A copy is saved as its contents, and never as the file that the original came from.
-            record = self._record(copy.copy(asset) if _key(asset) in self._edited else asset)
+            record = self._record(copy.copy(asset) if asset_key(asset) in self._edited else asset)
         finally:
             self._arrays.pop()
         text = encode_json({f"${self.type_name(type(asset))}": record})
@@ -165,10 +166,6 @@ class AssetBook(ValueWriter):
             entry.revisions.popleft()
         self.revised.add(name)
         self.changes += 1
-
-
-def _key(asset: object) -> object:
-    return asset if isinstance(asset, Hashable) else id(asset)
 
 
 def _contents(asset: object) -> object:
