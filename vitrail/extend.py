@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vitrail.components.physics.collider import ColliderSources
 from vitrail.components.transform import matrix_above
 from vitrail.framework import checks
 from vitrail.framework.ecs.block import Block
@@ -53,16 +52,20 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from vitrail.systems.navigation.scenery import collider_triangles
+    from vitrail.components.physics.triangles import collider_triangles
     from vitrail.systems.render.extract.batches import MeshBatch, SpriteBatch
 else:  # every App imports this module, and most never need these
-    _LATER = dict.fromkeys(("MeshBatch", "SpriteBatch"), "render.extract.batches")
-    _LATER["collider_triangles"] = "navigation.scenery"
+    _LATER = dict.fromkeys(("MeshBatch", "SpriteBatch"), "systems.render.extract.batches")
+    _LATER["collider_triangles"] = "components.physics.triangles"
 
     def __getattr__(name):
         if name not in _LATER:
             raise AttributeError(f"module 'vitrail.extend' has no attribute {name!r}")
-        return getattr(importlib.import_module(f"vitrail.systems.{_LATER[name]}"), name)
+        return getattr(importlib.import_module(f"vitrail.{_LATER[name]}"), name)
+
+
+class _ColliderSources(list[tuple[frozenset[type], Callable[[World], object]]], Transient):
+    """A resource. Each comes with the classes that it needs."""
 
 
 def add_renderables(app: BaseApp, source: Source, *, needs: type | Iterable[type]) -> None:
@@ -84,13 +87,15 @@ def add_collider_source(
     app.add_system(
         lambda world, _: source(world), "fixed", after="game", before="physics", needs=kinds, name=name
     )
-    resource_or_new(app.world.resources, ColliderSources).append((kinds, source))
+    resource_or_new(app.world.resources, _ColliderSources).append((kinds, source))
 
 
 def update_colliders(world: World) -> None:
     """Run the collider sources. Call it before you read Colliders outside a fixed step."""
-    if ColliderSources in world.resources:
-        world.resources[ColliderSources].update_all(world, world.resources[Storage].database.classes)
+    present, resources = world.resources[Storage].database.classes, world.resources.by_class
+    for needs, source in resources.get(_ColliderSources, ()):
+        if not (needs.isdisjoint(present) and resources.keys().isdisjoint(needs)):
+            source(world)
 
 
 def blocks(world: World, *kinds: type) -> list[Block]:

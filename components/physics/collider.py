@@ -1,6 +1,6 @@
 """The shapes that physics sees."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, TypedDict, Unpack
 
@@ -17,7 +17,7 @@ from vitrail.framework.maps.height_field import HeightField
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 from vitrail.framework.reflection.data import attributes
 from vitrail.framework.reflection.fields import Range
-from vitrail.framework.reflection.registry import Transient, checked, register_type
+from vitrail.framework.reflection.registry import checked, register_type
 
 LAST_LAYER = 30  # rapier has 32, and queries take one
 _SMALLEST, _LARGEST = 1e-5, 1e7
@@ -191,18 +191,6 @@ def terrain_collider(heights: HeightField, options: Any) -> Collider:
 def options_of(collider: Collider | None) -> Any:
     """For another shape in its place."""
     return {} if collider is None else {name: getattr(collider, name) for name in Options.__annotations__}
-
-
-class ColliderSources(list[tuple[frozenset[type], Callable[[Any], object]]], Transient):
-    """A resource: functions of the world that make Colliders, each with the classes that it `needs`.
-
-    Whoever is about to look at colliders calls `update_all`, and so sees what has just been edited.
-    """
-
-    def update_all(self, world: Any, present: Collection[type]) -> None:
-        for needs, update in self:
-            if not needs.isdisjoint(present) or any(map(world.resources.__contains__, needs)):
-                update(world)
 
 
 def _make(shape: str, size: Any, geometry: Geometry | None, options: Options) -> Collider:

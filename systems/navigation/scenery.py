@@ -1,27 +1,18 @@
 """The colliders that never move, as triangles in the world."""
 
-import weakref
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.components.navigation import Agent
 from vitrail.components.physics.character import Character
-from vitrail.components.physics.collider import Collider, ColliderSources, geometry_of, height_field_of
+from vitrail.components.physics.collider import Collider
 from vitrail.components.physics.rigid_body import RigidBody
 from vitrail.components.transform import Transform
+from vitrail.extend import collider_triangles, update_colliders
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
-from vitrail.framework.graphics.mesh import Mesh
-from vitrail.framework.maps.height_field import grid_triangles
-from vitrail.framework.math.hull import hull_triangles
-from vitrail.framework.math.matrices import rigid
-
-_MOST_CELLS = 1024  # along a side of a terrain
-# Many entities share one hull, and a level may be baked again and again.
-_hulls: weakref.WeakKeyDictionary[Collider, NDArray[np.intp]] = weakref.WeakKeyDictionary()
 
 
 class StaticShape(NamedTuple):
@@ -36,8 +27,7 @@ def still_shapes(
     storage = world.resources[Storage]
     shapes = list[StaticShape]()
     by_door = {each: list[StaticShape]() for each in doors}
-    if ColliderSources in world.resources:
-        world.resources[ColliderSources].update_all(world, storage.database.classes)
+    update_colliders(world)
     for entity, (place, collider) in sorted(world.query(Transform, Collider)):
         line = [entity, *storage.hierarchy.ancestors(entity)]
         if (door := next((each for each in line if each in by_door), None)) is not None:
@@ -61,28 +51,3 @@ def _moves(components: dict[type, Any]) -> bool:
 
 def _shape(collider: Collider, matrix: NDArray[Any]) -> StaticShape:
     return StaticShape(collider_triangles(collider, matrix), collider.shape not in ("mesh", "terrain"))
-
-
-def collider_triangles(collider: Collider, matrix: NDArray[Any]) -> NDArray[Any]:
-    """Its surface as (triangles, 3 corners, 3), placed by a world matrix. Round shapes have 24 sides."""
-    linear, field, geometry = matrix[:3, :3], height_field_of(collider), geometry_of(collider)
-    origin, size = linear @ collider.offset + matrix[:3, 3], np.array(collider.size)
-    if field is not None:
-        rows, columns = field.every(_MOST_CELLS)
-        points = field.points(rows, columns)
-        indices = grid_triangles(np.arange(len(rows) * len(columns)).reshape(len(rows), -1))
-    elif geometry is not None and collider.shape == "mesh":
-        points, indices = geometry.positions, geometry.indices
-    elif geometry is not None:
-        if collider not in _hulls:
-            _hulls[collider] = hull_triangles(geometry.positions)
-        points, indices = geometry.positions, _hulls[collider]
-    elif collider.shape == "box":
-        points, indices = Mesh.cube().positions * size, Mesh.cube().indices
-    else:  # it stays round, as in physics
-        size, linear = size * np.linalg.norm(linear, axis=0), rigid(matrix)[:3, :3]
-        width = size.max() if collider.shape == "sphere" else size[::2].max()
-        ball = Mesh.sphere(segments=24)
-        points = ball.positions * width * 1.01 + np.sign(ball.positions) * (0, max(size[1] - width, 0) / 2, 0)
-        indices = ball.indices
-    return np.asarray((points @ linear.T + origin)[indices])

@@ -59,19 +59,22 @@ class _Numbers(PackedField[Any, Any]):
         return numbers
 
 
+# Each option's field, and then the parts that are made from it.
+_COMMON: dict[str, tuple[Any, ...]] = {
+    "matrix": (_Numbers(np.eye(3, 4)), "_poses"),
+    "position": (_Numbers((0, 0, 0)), "_poses"),
+    "scale": (_Numbers(1), "_poses"),
+    "color": (MeshRenderer.color, "_colors"),
+    "entity": (IntField(0), "_entities"),
+    "layer": (MeshRenderer.layer, "_layers"),
+    "visible": (MeshRenderer.visible, "_layers"),
+}
+
+
 class Batch(Transient):
     """What MeshBatch and SpriteBatch have in common."""
 
-    # Each option's field, and then the parts that are made from it.
-    _OPTIONS: ClassVar[dict[str, tuple[Any, ...]]] = {
-        "matrix": (_Numbers(np.eye(3, 4)), "_poses"),
-        "position": (_Numbers((0, 0, 0)), "_poses"),
-        "scale": (_Numbers(1), "_poses"),
-        "color": (MeshRenderer.color, "_colors"),
-        "entity": (IntField(0), "_entities"),
-        "layer": (MeshRenderer.layer, "_layers"),
-        "visible": (MeshRenderer.visible, "_layers"),
-    }
+    _OPTIONS: ClassVar[dict[str, tuple[Any, ...]]]
     _fields: ClassVar[dict[str, AnyField]]
     _defaults: ClassVar[dict[str, Array]]
     _internal = "renderables"
@@ -190,7 +193,7 @@ class MeshBatch(Batch):
     With `shadows_only`, cameras do not draw it. Bounced light meets its `stand_in` in its place.
     """
 
-    _OPTIONS = Batch._OPTIONS | {
+    _OPTIONS = _COMMON | {
         "mesh": (MeshRenderer.mesh, "_meshes", "_keys"),
         "material": (ObjectField(Material, DEFAULT_MATERIAL), "_meshes", "_keys"),
         "receive_shadows": (MeshRenderer.receive_shadows, "_meshes", "_keys"),
@@ -260,7 +263,7 @@ class SpriteBatch(Batch):
     Without `sort`, its rows are drawn in their own order, as one thing. `alpha` overrides the atlases' own.
     """
 
-    _OPTIONS = Batch._OPTIONS | {
+    _OPTIONS = _COMMON | {
         "atlas": (Sprite.atlas, "_atlases", "_keys", "_inputs"),
         "order": (Sprite.order, "_atlases", "_keys", "_inputs"),
         **{name: (getattr(Sprite, name), "_inputs") for name in _FLAGS if name != "turns"},
