@@ -111,7 +111,7 @@ class AssetStore:
         depth = name.count(".") + 1 + file.endswith(("__init__.py", "__init__.pyc"))
         # One file may be run as a script, and also imported as a part of a package.
         if len(root := self.roots.get(file, ())) != depth:
-            root = self.roots[file] = Path(file).parents[:depth]
+            root = self.roots[file] = tuple(Path(file).parents[:depth])
         return root
 
     def load(self, context: LoadContext, read: Callable[..., T], *options: Hashable) -> T:

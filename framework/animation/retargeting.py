@@ -14,7 +14,6 @@ from vitrail.framework.animation.clip import Animated, Track
 from vitrail.framework.animation.curves import Curves, unit
 from vitrail.framework.animation.joint_names import match_names
 from vitrail.framework.animation.model_space import (
-    Array,
     ModelSpacePose,
     composed,
     inverse,
@@ -24,6 +23,7 @@ from vitrail.framework.animation.model_space import (
 )
 from vitrail.framework.animation.rig_mapping import RigMapping
 from vitrail.framework.animation.skeleton import Skeleton
+from vitrail.framework.math.matrices import Array
 
 _RATE = 60  # samples a second, where the keys alone will not do
 _MOST_SAMPLES = 2**14  # unless a track has more keys
