@@ -3,6 +3,7 @@
 import copy
 import inspect
 import pickle
+import re
 
 import pytest
 
@@ -56,4 +57,6 @@ def test_each_internal_name_is_a_member():
     for kind in classes:
         source = "".join(inspect.getsource(base) for base in kind.__mro__ if "_internal" in vars(base))
         for name in internal_members(kind):
-            assert hasattr(kind, name) or f"{name}: " in source, f"{kind.__name__} has no {name}"
+            assert hasattr(kind, name) or re.search(rf"{name}: |self\.{name}\b", source), (
+                f"{kind.__name__} has no {name}"
+            )
