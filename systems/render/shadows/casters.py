@@ -1,6 +1,6 @@
 """Which casters have changed, and which of them keep changing.
 
-A block knows only that a column was written, and a system that loops over one seldom moves every row.
+A loop over a column leaves a change tick on every row, though it seldom moves them all.
 So rows are compared with the frame before. That is done only while some light casts shadows.
 """
 
