@@ -171,7 +171,7 @@ def _rgba(value: ArrayLike, srgb: bool) -> NDArray[Any]:
     return frozen(result)
 
 
-class Reader(Protocol):
+class PixelReader(Protocol):
     def read(self, texture: "RenderTexture", layer: int = 0, linear: bool = False) -> NDArray[Any]: ...
 
 
@@ -203,7 +203,7 @@ class RenderTexture(Texture):
     samples: int
     layers: int  # 0 for a plain texture, else the length of an array
     depth_style: DepthStyle
-    _device: "weakref.ref[Reader] | None"
+    _device: "weakref.ref[PixelReader] | None"
 
     @checks.keywords
     def __init__(
@@ -248,7 +248,7 @@ class RenderTexture(Texture):
     def is_drawn(self) -> bool:
         return self._device is not None
 
-    def drawn_by(self, device: Reader) -> None:
+    def drawn_by(self, device: PixelReader) -> None:
         self._set(_device=weakref.ref(device))
 
     def update(self, array: ArrayLike) -> None:

@@ -17,7 +17,7 @@ from vitrail.systems.scenes.classes import class_name, is_savable
 POSE: tuple[AnyField, ...] = Transform.position, Transform.rotation, Transform.scale
 
 
-class Kind(NamedTuple):
+class ComponentSchema(NamedTuple):
     """A Columnar's `fields` travel as columns. A record is first sent whole, as it is saved."""
 
     type: Any
@@ -84,7 +84,7 @@ def _listed(name: str, given: Iterable[type]) -> list[Any]:
     return sorted(found, key=class_name)
 
 
-def _kind(kind: type) -> Kind:
+def _kind(kind: type) -> ComponentSchema:
     descriptor = describe(kind)
     is_component = descriptor.role in ("component", "asset") if descriptor.name else is_savable(kind)
     if not (is_component and descriptor.is_sent):
@@ -92,7 +92,7 @@ def _kind(kind: type) -> Kind:
             f"{kind.__name__} cannot be replicated. A Columnar or a dataclass can, but no UI or Camera."
         )
     columns = [(each, descriptor.fields[name].sent) for name, each in descriptor.columns.items()]
-    return Kind(
+    return ComponentSchema(
         kind,
         [each for each, sent in columns if sent is True],
         not columns or descriptor.has_own_format,

@@ -19,7 +19,7 @@ from vitrail.framework.reflection.data import SaveHooks
 from vitrail.systems.net.id_sets import NO_IDS, Array, Reordering
 from vitrail.systems.net.packing import is_continuous, pack_ids, texts_column
 from vitrail.systems.net.protocol import Rows
-from vitrail.systems.net.schema import Kind
+from vitrail.systems.net.schema import ComponentSchema
 from vitrail.systems.net.sending.assets import AssetBook, names_in
 from vitrail.systems.net.sending.columns import ExactColumn, FloatColumn, TextColumn, written
 from vitrail.systems.net.sending.roster import Roster
@@ -30,7 +30,7 @@ _ENTITY = re.compile(rb'"\$entity":(\d+)')
 class Table:
     """Its rows are in the order of the ids. A *record* is a component as JSON, as it is saved."""
 
-    def __init__(self, number: int, kind: Kind, book: AssetBook) -> None:
+    def __init__(self, number: int, kind: ComponentSchema, book: AssetBook) -> None:
         self.number, self.kind, self._book = number, kind, book
         self.ids = self.ids_before = NO_IDS  # the latter as they were in the last sample
         self.at = self.row_of = NO_IDS  # each row's in the roster, and each of the roster's here, or -1

@@ -8,7 +8,7 @@ from vitrail.framework.ecs.name import Name
 from vitrail.framework.ecs.storage import Storage
 from vitrail.systems.net.id_sets import NO_IDS, Array, carried, places_in
 from vitrail.systems.net.places import world_poses
-from vitrail.systems.net.schema import Kind
+from vitrail.systems.net.schema import ComponentSchema
 from vitrail.systems.net.sending.assets import AssetBook
 from vitrail.systems.net.sending.columns import ExactColumn
 from vitrail.systems.net.sending.paths import Pace, PathColumn
@@ -21,7 +21,7 @@ _DEEPEST = 8  # generations that count towards a lever
 class TransformTable(Table):
     """It is looked at in every sample."""
 
-    def __init__(self, number: int, kind: Kind, book: AssetBook) -> None:
+    def __init__(self, number: int, kind: ComponentSchema, book: AssetBook) -> None:
         super().__init__(number, kind, book)
         self.paths = [each for each in self.columns if isinstance(each, PathColumn)]
         self._is_joint = np.empty(

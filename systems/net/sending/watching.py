@@ -17,7 +17,7 @@ from vitrail.framework.errors import NetworkError
 from vitrail.systems.net.id_sets import NO_IDS, Array, places_in
 from vitrail.systems.net.places import world_poses
 from vitrail.systems.net.protocol import Played
-from vitrail.systems.net.schema import POSE, Kind, Schema
+from vitrail.systems.net.schema import POSE, ComponentSchema, Schema
 from vitrail.systems.net.sending.assets import AssetBook
 from vitrail.systems.net.sending.columns import FloatColumn
 from vitrail.systems.net.sending.interest import Interest, PlayerView
@@ -37,7 +37,7 @@ class Watch:
         # Ranges are measured between Transforms, even in a game that does not send those.
         self.transforms = next(
             (each for each in self.tables if isinstance(each, TransformTable)), None
-        ) or TransformTable(-1, Kind(Transform, list(POSE), False, [], False), self.book)
+        ) or TransformTable(-1, ComponentSchema(Transform, list(POSE), False, [], False), self.book)
         self.sample, self.time = 0, 0.0
         self.played: list[tuple[int, Played]] = []  # with the sample that follows it
         self.moving: list[tuple[Table, list[FloatColumn]]] = []  # in the last update

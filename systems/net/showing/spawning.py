@@ -19,7 +19,7 @@ from vitrail.framework.reflection.walk import state
 from vitrail.systems.net.id_sets import Array, carried, places_in
 from vitrail.systems.net.packing import checked, exact_from, text_places, unpack_ids
 from vitrail.systems.net.protocol import Column, Rows
-from vitrail.systems.net.schema import Kind
+from vitrail.systems.net.schema import ComponentSchema
 from vitrail.systems.net.showing.assets import AssetReader
 from vitrail.systems.net.transport.connection import Violation
 
@@ -38,7 +38,7 @@ def column_values(reader: AssetReader, field: AnyField, column: Column, count: i
 class Added:
     """One class of component, for some entities that may be new."""
 
-    def __init__(self, reader: AssetReader, kind: Kind, rows: Rows) -> None:
+    def __init__(self, reader: AssetReader, kind: ComponentSchema, rows: Rows) -> None:
         self.kind, self._reader, self.ids = kind, reader, unpack_ids(rows.ids)
         self.columns = {
             (field := kind.fields[each.field]): column_values(reader, field, each, len(self.ids))
