@@ -7,7 +7,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vitrail.components.physics.collider import Collider, height_field_of, options_of, terrain_collider
+from vitrail.components.physics.collider import Collider, options_of, terrain_collider
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.asset_store import find_asset, load_now
@@ -190,7 +190,7 @@ def collider_for(terrain: Terrain, like: Collider | None) -> Collider:
 
 
 def ground_of(collider: Collider | None) -> HeightField | None:
-    return None if collider is None else height_field_of(collider)
+    return None if collider is None else collider.height_field
 
 
 def _finite(name: str, value: Any) -> Array:

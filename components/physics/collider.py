@@ -54,7 +54,7 @@ class Collider(Shared):
     _geometry: Geometry | None
     _height_field: HeightField | None
     _needs_transform = True
-    _internal = "geometry"
+    _internal = "geometry height_field"
 
     def __init__(self, *_: Any, **__: Any) -> None:
         raise ArgumentError(
@@ -108,6 +108,10 @@ class Collider(Shared):
     @property
     def geometry(self) -> Geometry | None:
         return self._geometry
+
+    @property
+    def height_field(self) -> HeightField | None:
+        return self._height_field
 
     def _save_(self) -> dict[str, Any]:
         sizes: dict[str, dict[str, Any]] = {
@@ -177,15 +181,8 @@ def geometry_of(source: Any) -> Geometry | None:
     return geometry if isinstance(geometry := getattr(source, "geometry", None), Geometry) else None
 
 
-def height_field_of(collider: Collider) -> HeightField | None:
-    field: HeightField | None = vars(collider)["_height_field"]
-    return field
-
-
 def terrain_collider(heights: HeightField, options: Any) -> Collider:
-    collider = _make("terrain", (heights.size[0], 1, heights.size[1]), None, options)
-    vars(collider)["_height_field"] = heights
-    return collider
+    return _make("terrain", (heights.size[0], 1, heights.size[1]), None, options, heights)
 
 
 def options_of(collider: Collider | None) -> Any:
@@ -193,7 +190,9 @@ def options_of(collider: Collider | None) -> Any:
     return {} if collider is None else {name: getattr(collider, name) for name in Options.__annotations__}
 
 
-def _make(shape: str, size: Any, geometry: Geometry | None, options: Options) -> Collider:
+def _make(
+    shape: str, size: Any, geometry: Geometry | None, options: Options, heights: HeightField | None = None
+) -> Collider:
     checks.known_keywords(f"Collider.{shape}()", options, Options.__annotations__)
     collider = object.__new__(Collider)
     vars(collider).update(
@@ -210,6 +209,6 @@ def _make(shape: str, size: Any, geometry: Geometry | None, options: Options) ->
         ),
         one_way=checks.flag("one_way", options.get("one_way", False)),
         _geometry=geometry,
-        _height_field=None,
+        _height_field=heights,
     )
     return collider

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vitrail.components.physics.collider import Collider, geometry_of, height_field_of
+from vitrail.components.physics.collider import Collider
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.maps.height_field import grid_triangles
 from vitrail.framework.math.hull import hull_triangles
@@ -19,7 +19,7 @@ _hulls: weakref.WeakKeyDictionary[Collider, NDArray[np.intp]] = weakref.WeakKeyD
 
 def collider_triangles(collider: Collider, matrix: NDArray[Any]) -> NDArray[Any]:
     """Its surface as (triangles, 3 corners, 3), placed by a world matrix. Round shapes have 24 sides."""
-    linear, field, geometry = matrix[:3, :3], height_field_of(collider), geometry_of(collider)
+    linear, field, geometry = matrix[:3, :3], collider.height_field, collider.geometry
     origin, size = linear @ collider.offset + matrix[:3, 3], np.array(collider.size)
     if field is not None:
         rows, columns = field.every(_MOST_CELLS)

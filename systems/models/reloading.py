@@ -63,7 +63,7 @@ def _new_colliders(world: World, old: Model, new: Model, swaps: dict[Any, Any]) 
     made: dict[int, Collider | None] = {}
     found = {}
     for entity, (collider,) in world.query(Collider):
-        if (geometry := geometry_of(collider)) is not None and id(collider) not in made:
+        if (geometry := collider.geometry) is not None and id(collider) not in made:
             source = sources.get(id(geometry))
             # By value, since a Collider that came from a save has a copy of the triangles.
             if source is None and np.array_equal(geometry.positions, old.geometry.positions):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import rapier3d as rapier
 
-from vitrail.components.physics.collider import Collider, geometry_of, height_field_of
+from vitrail.components.physics.collider import Collider
 from vitrail.framework.math.hull import hull_triangles
 from vitrail.framework.math.matrices import Floats, frozen
 from vitrail.systems.physics.rapier.values import vec
@@ -22,11 +22,11 @@ def shape_of(collider: Collider, scale: Iterable[float]) -> Any:
     """A sphere or a capsule stays round, and takes the largest scale across it."""
     factors = np.array([each if abs(each) > _THINNEST else _THINNEST for each in scale], np.float32)
     x, y, z = np.abs(factors * collider.size / 2).tolist()
-    if (field := height_field_of(collider)) is not None:
+    if (field := collider.height_field) is not None:
         return rapier.SharedShape.heightfield(
             field.heights.copy(), (factors * (field.size[0], 1, field.size[1])).tolist()
         )
-    if (geometry := geometry_of(collider)) is not None:
+    if (geometry := collider.geometry) is not None:
         points = np.ascontiguousarray(geometry.positions * factors, np.float32)
         if collider.shape == "mesh":
             return triangle_mesh(points, geometry.indices.copy())
