@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,6 +36,8 @@ class Track:
     times: Floats
     values: Floats
     interpolation: Interpolation
+    skeleton = cast(Skeleton | None, None)  # the rest pose that it was made for, if it comes from a file
+    _internal = "skeleton"
 
     @checks.keywords
     def __init__(
@@ -105,7 +107,7 @@ class Clip:
         marks = {"marks": {name: list(times) for name, times in self.marks.items()}} if self.marks else {}
         if part := saved_part(self):
             return part
-        made_for = [skeleton_of(each) for each in self.tracks]
+        made_for = [each.skeleton for each in self.tracks]
         skeletons = [
             [each.as_data(), [number for number, own in enumerate(made_for) if own == each]]
             for each in dict.fromkeys(filter(None, made_for))
@@ -128,12 +130,7 @@ class Clip:
         return f"Clip({self.name!r}, {self.duration:g} s, {len(self.tracks)} tracks)"
 
 
-def skeleton_of(track: Track) -> Skeleton | None:
-    """The rest pose that it was made for, if it comes from a file."""
-    return vars(track).get("_skeleton")
-
-
 def set_skeleton(tracks: Iterable[Track], skeleton: Skeleton) -> None:
     """For tracks that were just read, and that nothing has played."""
     for each in tracks:
-        vars(each)["_skeleton"] = skeleton
+        object.__setattr__(each, "skeleton", skeleton)

@@ -6,7 +6,7 @@ from typing import Any
 
 from vitrail.framework import checks
 from vitrail.framework.animation.blends import Blend, Places
-from vitrail.framework.animation.clip import Clip, skeleton_of
+from vitrail.framework.animation.clip import Clip
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.reflection.registry import Transient
 
@@ -25,7 +25,7 @@ class ClipSet(Transient):
                 f"An Animator's clips need different names, not {[clip.name for clip in clips]}."
             )
         tracks = [track for clip in clips for track in clip.tracks]
-        self.skeletons = tuple(dict.fromkeys(filter(None, map(skeleton_of, tracks))))
+        self.skeletons = tuple(dict.fromkeys(filter(None, (each.skeleton for each in tracks))))
         self.positioned = {each.target: None for each in tracks if each.field == "position"}
 
     @staticmethod

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.framework.animation.blends import Blend
-from vitrail.framework.animation.clip import WIDTHS, Animated, Clip, Track, skeleton_of
+from vitrail.framework.animation.clip import WIDTHS, Animated, Clip, Track
 from vitrail.framework.animation.clip_set import ClipSet
 from vitrail.framework.animation.curves import Curves, unit
 from vitrail.framework.animation.joint_names import match_names
@@ -104,7 +104,7 @@ class PoseSampler(Transient):
     def _by_source(self, clip: Clip) -> Iterator[tuple[Retargeting | None, list[Track]]]:
         groups: dict[Skeleton | None, list[Track]] = {}
         for track in clip.tracks:
-            groups.setdefault(skeleton_of(track), []).append(track)
+            groups.setdefault(track.skeleton, []).append(track)
         return ((self._fits.get(source), tracks) for source, tracks in groups.items())
 
 
