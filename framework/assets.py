@@ -13,6 +13,7 @@ from vitrail.framework.reflection.discovery import import_deferred
 from vitrail.framework.reflection.registry import Transient
 
 OTHERS = ".*"  # the suffix of the reader that takes what no other does
+# They are the process's, and no App's, since a model can be loaded with no world at all.
 _readers: dict[str, list[tuple[Any, ...]]] = {}
 
 

@@ -25,7 +25,10 @@ _MOST_ROUNDS = 100  # constants may be made from one another in a circle
 
 
 class Scripts:
-    """It is made with the App. Whatever is called from then until `end_setup` has set the game up."""
+    """It is made with the App. Whatever is called from then until `end_setup` has set the game up.
+
+    A profiler notes those calls, since `build` is only a custom, and it may call anything.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._module_count = folder.resolve(), 0
