@@ -1,7 +1,7 @@
 """What holds two bodies together."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, SupportsIndex
+from typing import Annotated, Any, Literal, SupportsIndex
 
 from vitrail.components.physics.availability import require_physics
 from vitrail.framework import checks
@@ -9,7 +9,8 @@ from vitrail.framework.ecs.columnar import Shared
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.math.vec3 import Vec3, VectorLike, direction, vector
 from vitrail.framework.reflection.data import EntityRef, attributes, exact_quat, plain
-from vitrail.framework.reflection.registry import register_type
+from vitrail.framework.reflection.fields import Range
+from vitrail.framework.reflection.registry import checked, register_type
 
 _ENDS = "anchor", "other_anchor", "length"
 _SAVED = {
@@ -38,9 +39,9 @@ class Joint(Shared):
     limits: tuple[float, ...] | None
     motor: float | None
     other_anchor: Vec3 | None = None
-    length: float | None = None
-    stiffness: float | None = None
-    damping: float | None = None
+    length: Annotated[float | None, Range(0, 1e9)] = None
+    stiffness: Annotated[float | None, Range(0)] = None
+    damping: Annotated[float | None, Range(0)] = None
     # For one that was saved: where its other end is, as a position and a quaternion seen from its own end.
     _rest: tuple[float, ...] | None = None
     _internal = "rest"
@@ -104,10 +105,8 @@ class Joint(Shared):
         damping: float = 1.0,
     ) -> "Joint":
         """It pulls and pushes towards its `length`, with `stiffness` newtons for each metre."""
-        forces = {
-            "stiffness": checks.number("stiffness", stiffness, 0),
-            "damping": checks.number("damping", damping, 0),
-        }
+        stiffness, damping = checks.number("stiffness", stiffness), checks.number("damping", damping)
+        forces = checked(Joint, stiffness=stiffness, damping=damping)
         return changed(Joint.rope(other, anchor, other_anchor, length), kind="spring", **forces)
 
     @staticmethod
@@ -122,9 +121,10 @@ class Joint(Shared):
 
         `other_anchor` is in the other entity's space, or with no other in the world.
         """
-        length = None if length is None else checks.number("length", length, 0, 1e9)
         return changed(
-            _make("rope", other, anchor), other_anchor=vector("other_anchor", other_anchor), length=length
+            _make("rope", other, anchor),
+            other_anchor=vector("other_anchor", other_anchor),
+            **checked(Joint, length=length),
         )
 
     @property

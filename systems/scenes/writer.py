@@ -45,7 +45,7 @@ class Writer:
         self.assets: dict[str, Any] = {}
         self.types: dict[str, str] = {}
         self._paths, self._ids, self._living = AssetPaths(folder), ids, living
-        self.asset_names: dict[object, str] = {}
+        self.asset_names: dict[Any, str] = {}
         self._counts: Counter[type] = Counter()
         self._type_names: dict[type, str] = {}
         self._depth = 0
