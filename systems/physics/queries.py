@@ -57,11 +57,9 @@ def shape_cast(
     **among: Unpack[Among],
 ) -> Hit | None:
     """The first collider that a shape would touch on its way. `distance` is how far the shape got."""
-    pose, way, reach = (
-        _pose(shape, origin, rotation),
-        vec3.direction("direction", direction),
-        _reach(distance),
-    )
+    pose = _pose(shape, origin, rotation)
+    way = vec3.direction("direction", direction)
+    reach = _reach(distance)
     if (found := _prepared(world, "shape_cast", among)) is None:
         return None
     return found[0].probe(shape, (1, 1, 1)).cast(pose, way, reach, found[1])

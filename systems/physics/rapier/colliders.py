@@ -124,9 +124,7 @@ class RapierColliders:
         return vec((isometry(body_pose) * self._world.parts[entity].live.position_wrt_parent).translation)
 
     def carried(self, entity: int, then: Pose, origin: Vec3, point: Vec3) -> Vec3:
-        now, before = (
-            shifted(self._world.parts[entity].live.position, -origin),
-            shifted(isometry(then), -origin),
-        )
+        now = shifted(self._world.parts[entity].live.position, -origin)
+        before = shifted(isometry(then), -origin)
         local = before.inverse().transform_point(tuple(point))
         return vec(now.transform_point(local)) - vec(before.transform_point(local))
