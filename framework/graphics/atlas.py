@@ -88,22 +88,15 @@ class Atlas(checks.Guarded):
         self._size = texture.size
         self._recut: tuple[tuple[int, int], Atlas] | None = None
         rects = _rects(texture.size, grid, frames)
-        sizes = rects[:, 2:] / (
-            rects[:, 3:] if pixels_per_unit is None else checks.positive("pixels_per_unit", pixels_per_unit)
-        )
+        scale = None if pixels_per_unit is None else checks.positive("pixels_per_unit", pixels_per_unit)
+        sizes = rects[:, 2:] / (scale or rects[:, 3:])
         pivots = checks.array("pivot", pivot).astype(float)
         if pivots.shape != (len(rects), 2) or not np.isfinite(pivots).all():
             pivots = np.array(checks.numbers("pivot", pivot, 2))
         quads = np.hstack([sizes, sizes * (pivots - 0.5) * (-1, 1)])
         cut = {"grid": checks.pixel_size("grid", grid or (1, 1))} if frames is None else {"frames": rects}
-        scale = None if pixels_per_unit is None else float(pixels_per_unit)
-        self._options: dict[str, Any] = {
-            **cut,
-            "pixels_per_unit": scale,
-            "pivot": pivots.tolist(),
-            "filter": filter,
-            "alpha": alpha,
-        }
+        self._options: dict[str, Any] = dict(cut, pixels_per_unit=scale, pivot=pivots.tolist())
+        self._options.update(filter=filter, alpha=alpha)
         # A frame owns the texels whose centres it holds, and filtering must reach no others.
         low, high = np.ceil(rects[:, :2] - 0.5), np.ceil(rects[:, :2] + rects[:, 2:] - 0.5)
         is_cut = bool((high - low != texture.size).any())
@@ -120,9 +113,8 @@ class Atlas(checks.Guarded):
             try:
                 self._recut = size, Atlas(self.texture, **self._options)
             except ArgumentError:
-                warnings.warn(
-                    f"{self!r} does not fit in {self.texture!r}, which has shrunk.", VitrailWarning, 1
-                )
+                message = f"{self!r} does not fit in {self.texture!r}, which has shrunk."
+                warnings.warn(message, VitrailWarning, stacklevel=1)
                 self._recut = size, self
         return self._recut[1]
 
@@ -168,16 +160,9 @@ def _rects(size: tuple[int, int], grid: Any, frames: Any) -> NDArray[Any]:
         down, across = np.divmod(np.arange(columns * rows), columns)
         cell, one = np.divide(size, (columns, rows)), np.ones_like(down)
         frames = np.column_stack([across, down, one, one]) * np.tile(cell, 2)
-    rects = checks.array("frames", frames).astype(float)
-    if (
-        rects.shape[1:] != (4,)
-        or not len(rects)
-        or not (
-            (rects[:, :2] >= 0).all()
-            and (rects[:, 2:] >= 1).all()
-            and (rects[:, :2] + rects[:, 2:] <= np.add(size, 1e-6)).all()
-        )
-    ):
+    rects, edges = checks.array("frames", frames).astype(float), np.add(size, 1e-6)
+    is_table = rects.shape[1:] == (4,) and len(rects)
+    if not (is_table and (rects >= (0, 0, 1, 1)).all() and (rects[:, :2] + rects[:, 2:] <= edges).all()):
         checks.refuse(
             "Each frame", f"(x, y, width, height) within the texture's {size[0]}×{size[1]} pixels", frames
         )

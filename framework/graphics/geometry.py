@@ -1,7 +1,7 @@
 """The validated, immutable arrays behind a mesh."""
 
 import zlib
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -189,6 +189,13 @@ def make_geometry(
         for name, values, width in (("uvs", uvs, 2), ("second UVs", second_uvs, 2), ("tangents", tangents, 4))
     )
     return Geometry(points, faces, normals, uvs, colors, second_uvs, tangents, joints, weights, morphs)
+
+
+def with_morphs(base: Geometry, moves: Mapping[str, Any]) -> Geometry:
+    """From a user's offsets for each target."""
+    names = tuple(checks.instance("A morph's name", each, str) for each in moves)
+    offsets = [per_vertex(f"morph {each!r}", moves[each], len(base.positions), 3) for each in names]
+    return replace(base, morphs=morphs_of(names, offsets, base))
 
 
 def morphs_of(names: tuple[str, ...], moves: Any, base: Geometry) -> Morphs:

@@ -13,14 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics import modelling, shapes
-from vitrail.framework.graphics.geometry import (
-    PER_VERTEX,
-    Geometry,
-    Morphs,
-    make_geometry,
-    morphs_of,
-    per_vertex,
-)
+from vitrail.framework.graphics.geometry import PER_VERTEX, Geometry, Morphs, make_geometry, with_morphs
 from vitrail.framework.loading import loaded_part, saved_part
 from vitrail.framework.math.color import ColorLike, parse_color
 from vitrail.framework.math.matrices import Floats, compose
@@ -66,11 +59,7 @@ class Mesh(checks.Guarded):
     ) -> None:
         geometry = make_geometry(positions, indices, normals, uvs, colors, joints=joints, weights=weights)
         if morphs is not None and checks.instance("morphs", morphs, Mapping):
-            names = tuple(checks.instance("A morph's name", each, str) for each in morphs)
-            moves = [
-                per_vertex(f"morph {each!r}", morphs[each], len(geometry.positions), 3) for each in names
-            ]
-            geometry = replace(geometry, morphs=morphs_of(names, moves, geometry))
+            geometry = with_morphs(geometry, morphs)
         self._fill(geometry, name, own_normals=normals is not None)
 
     @classmethod

@@ -67,18 +67,15 @@ class UITree(Transient):
         if at is not None:
             details["position"] = at[0] - (rect := node.rect).x, at[1] - rect.y
         world, focused = self.interface.world(), node.widget is self.focus
-        return bool(
-            node.widget.handle(UIEvent(kind, world, node.style, node.size, focused=focused, **details))
-        )
+        event = UIEvent(kind, world, node.style, node.size, focused=focused, **details)
+        return bool(node.widget.handle(event))
 
     def bubble(
         self, node: UINode, kind: EventKind, at: tuple[float, float] | None = None, **details: Any
     ) -> UINode | None:
         """The first, from this node upwards, that uses the event."""
-        return next(
-            (each for each in node.upwards() if each.is_enabled and self.send(each, kind, at, **details)),
-            None,
-        )
+        enabled = (each for each in node.upwards() if each.is_enabled)
+        return next((each for each in enabled if self.send(each, kind, at, **details)), None)
 
     def lay_out(self, style: Style, least_width: int = 0) -> None:
         for _ in range(_PASSES):
@@ -149,9 +146,8 @@ class UILayer(UITree):
 
     def _successor(self) -> UINode | None:
         """In a refilled list, the control that now has its place. On a turned page, the selected title."""
-        lost = next(
-            (each for each in (self._focus.layout_nodes if self._focus else ()) if each.owner is self), None
-        )
+        former = self._focus.layout_nodes if self._focus else ()
+        lost = next((each for each in former if each.owner is self), None)
         around = [] if lost is None else list(lost.upwards())[1:]
         scopes = (each for each in around if each.is_shown and len(stops_in(each).nodes))
         scope = next((each for each in scopes if isinstance(each.widget, Control)), self.root)
