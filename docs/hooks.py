@@ -23,10 +23,11 @@ def on_page_markdown(markdown, page, **_):
         stub = Path(vitrail.__file__).with_suffix(".pyi").read_text("utf-8")
         homes = {name: module for module, name in re.findall(r"from (\S+) import (\w+)", stub)}
         markdown += "".join(f"\n::: vitrail{homes[name]}.{name}\n" for name in vitrail.__all__)
-        ours = [getattr(extend, name) for name in extend.__all__ if name != "checks"]
-        markdown += "\n# vitrail.extend\n" + "".join(
-            f"\n::: {each.__module__}.{each.__name__}\n" for each in ours
-        )
+        imports = re.findall(r"from (vitrail\S+) import (.+)", Path(extend.__file__).read_text("utf-8"))
+        homes = {name: module for module, names in imports for name in names.split(", ")}
+        names = [name for name in extend.__all__ if name != "checks"]  # of which only a part is promised
+        markdown += "\n# vitrail.extend\n"
+        markdown += "".join(f"\n::: {homes.get(name, 'vitrail.extend')}.{name}\n" for name in names)
     # The site holds no source files, so a link to one keeps only its words.
     return re.sub(
         r"\[([^]]+)]\((\.\./[^)]*|LICENSE)\)", r"\1", markdown.replace("](../README.md", "](index.md")
