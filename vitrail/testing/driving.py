@@ -24,7 +24,7 @@ from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.picking.visibility import pixels_showing
 from vitrail.systems.ui.interaction import live_interface
 from vitrail.systems.ui.nodes import UINode
-from vitrail.tools.replaying import CopiedSaves, Playback, replay_tools
+from vitrail.tools.replaying import CopiedSaves, LoadedRecording, replay_tools
 
 T = TypeVar("T")
 Button = Literal["left", "middle", "right"]
@@ -208,7 +208,7 @@ def replay(
     With `record`, nothing is compared, and the same input is written to that file with new checksums.
     Until the App is closed, the player's folder is a copy.
     """
-    playback = Playback(find_asset(path), checks.flag("check", check))
+    playback = LoadedRecording(find_asset(path), checks.flag("check", check))
     if not isinstance(record, str | os.PathLike | None):
         checks.refuse("record", "the path of a file to write, or None", record)
     app = App(

@@ -13,7 +13,7 @@ from vitrail.systems.render.renderer import Renderer
 from vitrail.tools.tool import Tool
 
 if TYPE_CHECKING:
-    from vitrail.tools.replaying import Playback
+    from vitrail.tools.replaying import LoadedRecording
 
 
 _claims: weakref.WeakSet[Tool] = weakref.WeakSet()  # open tools that have the files a launch names
@@ -32,18 +32,18 @@ def for_one_app(launch: Launch) -> Launch:
     return replace(launch, record=None, replay=None, video=None) if _claims else launch
 
 
-def playback_for(launch: Launch) -> "Playback | None":
+def playback_for(launch: Launch) -> "LoadedRecording | None":
     follow_launch()
     if launch.replay is None:
         return None
-    from vitrail.tools.replaying import Playback
+    from vitrail.tools.replaying import LoadedRecording
 
-    return Playback(launch.replay)
+    return LoadedRecording(launch.replay)
 
 
 def tools_for(
     launch: Launch,
-    playback: "Playback | None",
+    playback: "LoadedRecording | None",
     seed: int,
     world: World,
     loop: FrameLoop,

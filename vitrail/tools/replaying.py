@@ -47,7 +47,7 @@ class GlobalRandomSeed(Tool):
 class CopiedSaves(Tool):
     """Gives the game copies of the player's saves, until it is closed."""
 
-    def __init__(self, playback: "Playback") -> None:
+    def __init__(self, playback: "LoadedRecording") -> None:
         self._scratch = Scratch(copies=playback.header.saves)
 
     def close(self) -> None:
@@ -152,7 +152,7 @@ class Recorder(Tool):
             self._file.write(msgspec.json.encode(line) + b"\n")
 
 
-class Playback:
+class LoadedRecording:
     """A recording, read and ready."""
 
     def __init__(self, path: Path, is_checked: bool = True) -> None:
@@ -167,7 +167,7 @@ class Playback:
 class Replayer(Tool):
     """Gives the game the recorded input, times, screen and window in place of the real ones."""
 
-    def __init__(self, world: World, playback: Playback) -> None:
+    def __init__(self, world: World, playback: LoadedRecording) -> None:
         self._world, self._playback, self._frame = world, playback, 0
         self._sums: dict[str, int] = {}
         self.listener: Listener | None = None  # it hears the recorded input
@@ -238,7 +238,7 @@ class Replayer(Tool):
         self._world.resources.add(Screen((self._screen.width, self._screen.height), self._screen.pixel_ratio))
 
 
-def replay_tools(world: World, playback: Playback, record: Path | None) -> Iterator[Tool]:
+def replay_tools(world: World, playback: LoadedRecording, record: Path | None) -> Iterator[Tool]:
     """With `record`, nothing is compared, and the same input is stored there with today's checksums."""
     if record is not None and record.exists() and record.samefile(playback.path):
         raise AssetError(

@@ -15,7 +15,7 @@ from vitrail.testing.exploring.playing import Check, Failure, Game, go_back, kee
 from vitrail.testing.exploring.rules import usual_rules
 from vitrail.testing.exploring.search import Search
 from vitrail.testing.exploring.shrinking import Shrinker
-from vitrail.tools.replaying import Playback, Recorder, Replayer
+from vitrail.tools.replaying import LoadedRecording, Recorder, Replayer
 
 _LEAST_SHRINKING, _LISTED = 60_000, 20  # frames, and gestures
 
@@ -134,7 +134,7 @@ def write_recording(game: Game, script: InputScript, path: Path) -> Failure | No
 
 
 def first_difference(game: Game, recording: Path) -> str | None:
-    playback = Playback(recording)
+    playback = LoadedRecording(recording)
     try:
         game.fresh(
             lambda app: app.step(len(playback.frames)), lambda world, seed: [Replayer(world, playback)]
