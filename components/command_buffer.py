@@ -54,7 +54,7 @@ class CommandBuffer(RenderCommands):
         record_calls(buffer := CommandBuffer(name), commands)
         return buffer
 
-    def _submit(self, request: Request) -> None:
+    def _submit(self, request: Request | Command) -> None:
         self.recorded.append(request)
 
     def where(self, command: str) -> str:

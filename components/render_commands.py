@@ -14,12 +14,11 @@ from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError, MissingError
-from vitrail.framework.graphics import requests
-from vitrail.framework.graphics.commands import BeginGroup, Clear, DrawMesh, EndGroup
+from vitrail.framework.graphics.commands import BeginGroup, Clear, Command, DrawMesh, EndGroup
 from vitrail.framework.graphics.instances import own_instances, pack_properties
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.graphics.params import snapshot
-from vitrail.framework.graphics.requests import Request, Target
+from vitrail.framework.graphics.requests import BUILT_IN_TARGETS, Request, Target
 from vitrail.framework.graphics.shader import identifier
 from vitrail.framework.graphics.texture import Face, RenderTexture, TargetFormat, Texture, is_cube
 from vitrail.framework.math.color import ColorLike, parse_color
@@ -56,8 +55,11 @@ class RenderCommands(checks.Strict):
     __slots__ = ()
     _internal = "where"
 
-    def _submit(self, request: Request) -> None:
+    def _submit(self, request: Request | Command) -> None:
         raise NotImplementedError
+
+    def _request(self, call: str, /, **arguments: Any) -> None:
+        self._submit(Request(call, arguments))
 
     def where(self, command: str) -> str:
         raise NotImplementedError
@@ -75,39 +77,33 @@ class RenderCommands(checks.Strict):
             chosen: Any = tuple(_target("Each target", each, RenderTexture) for each in target)
         else:
             chosen = _target("The target", target, RenderTexture)
-        if isinstance(depth, str) and depth in requests.BUILT_IN_TARGETS:
+        if isinstance(depth, str) and depth in BUILT_IN_TARGETS:
             checks.option("depth", depth, ["camera_depth"])
         if isinstance(chosen, RenderTexture):
             chosen.layer_of(face)
         elif face is not None:
             raise ArgumentError("Only a RenderTexture with cube=True has a face.")
-        self._submit(
-            requests.UseTarget(
-                chosen, None if depth is None else _target("depth", depth, RenderTexture), face
-            )
-        )
+        depth = None if depth is None else _target("depth", depth, RenderTexture)
+        self._request("set_target", target=chosen, depth=depth, face=face)
 
     @render_command
     def set_viewport(self, viewport: Sequence[float]) -> None:
         """Draw into (x, y, width, height) of the target, as fractions from the bottom left."""
-        self._submit(requests.UseViewport(viewport_fractions("The viewport", viewport)))
+        self._request("set_viewport", viewport=viewport_fractions("The viewport", viewport))
 
     @render_command
     def set_camera(self, entity: SupportsIndex) -> None:
         """Draw meshes as this entity's Camera sees them, in the shape of the current viewport."""
-        self._submit(requests.UseCamera(checks.integer("The camera's entity", entity)))
+        self._request("set_camera", entity=checks.integer("The camera's entity", entity))
 
     @render_command
     def clear(self, color: ColorLike | None = None, depth: bool | float | None = None) -> None:
         """Fill the viewport. `depth=True` means 1, the far plane. With neither: transparent black and 1."""
         if color is None and depth is None:
             color, depth = "transparent", True
-        self._submit(
-            Clear(
-                None if color is None else parse_color("color", color),
-                None if depth is None or depth is False else checks.number("depth", depth, 0, 1),
-            )
-        )
+        color = None if color is None else parse_color("color", color)
+        depth = None if depth is None or depth is False else checks.number("depth", depth, 0, 1)
+        self._submit(Clear(color, depth))
 
     @render_command
     def draw_mesh(
@@ -150,13 +146,10 @@ class RenderCommands(checks.Strict):
         `keep_shape`, `material` keeps the holes, the `vertex` function and the two sides of each one's own.
         """
         first, last = map(int, checks.numbers("queues", queues, 2))
-        self._submit(
-            requests.DrawRenderers(
-                None if layers is None else layer_set("layers", layers),
-                (first, last),
-                override_material(material, keep_shape),
-                keep_shape,
-            )
+        layers = None if layers is None else layer_set("layers", layers)
+        material, queues = override_material(material, keep_shape), (first, last)
+        self._request(
+            "draw_renderers", layers=layers, queues=queues, material=material, keep_shape=keep_shape
         )
 
     @render_command
@@ -183,7 +176,7 @@ class RenderCommands(checks.Strict):
             raise ArgumentError(f"{source!r} is a cube. Give it to the shader's samplerCube, in params.")
         if source == target:
             raise ArgumentError(f"It reads and writes {source!r} at once. Go by way of a temporary.")
-        self._submit(requests.Blit(source, target, material))
+        self._request("blit", source=source, target=target, material=material)
 
     @render_command
     def get_temporary(
@@ -199,7 +192,7 @@ class RenderCommands(checks.Strict):
         It is known by `name`, which is returned, until it is released or the camera is done. "color" holds
         sRGB bytes and "hdr" half floats; only "float32" and "depth" are exact enough for a copy of depths.
         """
-        self._submit(temporary_request(name, size, scale, format, mipmaps))
+        self._request("get_temporary", **checked_temporary(name, size, scale, format, mipmaps))
         return name
 
     @render_command
@@ -209,28 +202,24 @@ class RenderCommands(checks.Strict):
         It also sets three globals: `sampler2D NAME`; `int NAME_count`, of its cascades or faces; and
         `mat4 NAME_matrices[6]`, each of which takes a point in the world to a UV and a depth in it.
         """
-        self._submit(
-            requests.GetShadowMap(
-                identifier("The name", _own_name(name)), checks.integer("The light's entity", light)
-            )
-        )
+        identifier("The name", _own_name(name))
+        self._request("get_shadow_map", name=name, light=checks.integer("The light's entity", light))
         return name
 
     @render_command
     def release_temporary(self, name: str) -> None:
-        self._submit(requests.ReleaseTemporary(checks.instance("The name", name, str)))
+        self._request("release_temporary", name=checks.instance("The name", name, str))
 
     @render_command
     def set_global(self, name: str, value: Any) -> None:
         """Set a uniform for every later draw of this camera whose material does not set it."""
-        self._submit(requests.SetGlobal(identifier("The name", name), snapshot("The value", value)))
+        self._request("set_global", name=identifier("The name", name), value=snapshot("The value", value))
 
     @render_command
     def set_global_texture(self, name: str, texture: str | Texture) -> None:
         """The same for a sampler. A built-in target is copied as it is at this moment."""
-        self._submit(
-            requests.SetGlobalTexture(identifier("The name", name), _target("The texture", texture, Texture))
-        )
+        name, texture = identifier("The name", name), _target("The texture", texture, Texture)
+        self._request("set_global_texture", name=name, texture=texture)
 
     @contextlib.contextmanager
     def group(self, name: str) -> Iterator[None]:
@@ -243,24 +232,19 @@ class RenderCommands(checks.Strict):
 
 
 def _own_name(name: str) -> str:
-    if checks.instance("The name", name, str) in requests.BUILT_IN_TARGETS:
+    if checks.instance("The name", name, str) in BUILT_IN_TARGETS:
         raise ArgumentError(f"{name!r} is a built-in target. Choose another name.")
     return name
 
 
-def temporary_request(
+def checked_temporary(
     name: str, size: Any, scale: float, format: TargetFormat, mipmaps: bool
-) -> requests.GetTemporary:
+) -> dict[str, Any]:
     if checks.flag("mipmaps", mipmaps) and format == "depth":
         raise ArgumentError('Depth can have no mipmaps. Blit it to a "float32" temporary that has them.')
     size = None if size is None else checks.pixel_size("size", size)
-    return requests.GetTemporary(
-        _own_name(name),
-        size,
-        checks.positive("scale", scale),
-        checks.option("format", format, TargetFormat),
-        mipmaps,
-    )
+    scale, format = checks.positive("scale", scale), checks.option("format", format, TargetFormat)
+    return {"name": _own_name(name), "size": size, "scale": scale, "format": format, "mipmaps": mipmaps}
 
 
 def _with_params(material: Any, params: Mapping[str, Any] | None) -> Material:

@@ -6,28 +6,18 @@ import numpy as np
 
 from vitrail.components.render_commands import RenderCommands
 from vitrail.framework import checks
-from vitrail.framework.graphics import requests
 from vitrail.framework.graphics.commands import BeginGroup, Clear, DrawMesh, EndGroup
-from vitrail.framework.reflection.data import EntityRef, attributes
+from vitrail.framework.graphics.requests import Request
+from vitrail.framework.reflection.data import EntityRef, plain
 
-_SAME_NAMES = {
-    requests.UseTarget: ("set_target", attributes("target", "depth", "face")),
-    requests.UseViewport: ("set_viewport", lambda request: {"viewport": list(request.fractions)}),
-    requests.UseCamera: ("set_camera", lambda request: {"entity": EntityRef(request.entity)}),
-    Clear: ("clear", attributes("color", "depth")),
-    requests.DrawRenderers: ("draw_renderers", attributes("layers", "queues", "material", "keep_shape")),
-    requests.Blit: ("blit", attributes("source", "target", "material")),
-    requests.GetTemporary: ("get_temporary", attributes("name", "size", "scale", "format", "mipmaps")),
-    requests.GetShadowMap: (
-        "get_shadow_map",
-        lambda request: {"name": request.name, "light": EntityRef(request.light)},
-    ),
-    requests.ReleaseTemporary: ("release_temporary", attributes("name")),
-    requests.SetGlobal: ("set_global", lambda request: {"name": request.name, "value": request.value}),
-    requests.SetGlobalTexture: ("set_global_texture", attributes("name", "texture")),
-}
 _RARE = "face", "keep_shape", "mipmaps"  # saved only where they are set
-_CALLS = ["draw_mesh", "group", *(name for name, _ in _SAME_NAMES.values())]
+_CALLS = [name for name in vars(RenderCommands) if name[0] != "_" and name != "where"]
+
+
+def _saved(name: str, value: Any) -> Any:
+    if name in ("entity", "light"):
+        return EntityRef(value)
+    return value if name == "value" else plain(value)  # a global keeps its tag, as only a Color is decoded
 
 
 def _draw(draw: DrawMesh) -> dict[str, Any]:
@@ -58,13 +48,12 @@ def as_calls(commands: list[Any]) -> list[Any]:
             open_groups.pop()
         elif isinstance(command, DrawMesh):
             open_groups[-1].append({"call": "draw_mesh", **_draw(command)})
-        elif type(command) in _SAME_NAMES:
-            call, describe = _SAME_NAMES[type(command)]
+        elif isinstance(command, Clear):
+            open_groups[-1].append({"call": "clear", "color": plain(command.color), "depth": command.depth})
+        elif isinstance(command, Request):
+            given = {name: each for name, each in command.arguments.items() if each or name not in _RARE}
             open_groups[-1].append(
-                {
-                    "call": call,
-                    **{name: each for name, each in describe(command).items() if each or name not in _RARE},
-                }
+                {"call": command.call} | {name: _saved(name, given[name]) for name in given}
             )
         else:
             raise ValueError("a frame's own buffer cannot be saved")

@@ -22,7 +22,7 @@ from vitrail.framework.errors import ArgumentError, VitrailError
 from vitrail.framework.frame_cache import Latest
 from vitrail.framework.graphics.commands import Clear, Command
 from vitrail.framework.graphics.params import snapshot
-from vitrail.framework.graphics.requests import GetShadowMap, GetTemporary
+from vitrail.framework.graphics.requests import Request
 from vitrail.framework.math.color import Color
 from vitrail.systems.render.extract.sky import sky_values
 from vitrail.systems.render.passes.effects import apply_effects
@@ -123,8 +123,8 @@ class CameraRenderer:
 
     def _plan(self, passes: dict[str, Pass], camera: Camera) -> Plan:
         if buffers := camera.buffers.entries:
-            requests = (each for _, buffer in buffers for each in buffer.recorded)
-            given = [each.name for each in requests if isinstance(each, GetTemporary | GetShadowMap)]
+            requests = [each for _, buffer in buffers for each in buffer.recorded if type(each) is Request]
+            given = [each.arguments["name"] for each in requests if each.call.startswith("get_")]
             return _with_own_steps(plan_passes(passes, given), {event for event, _ in buffers})
         # The ids come first, so that a pass's own `==` is never called.
         key = [*map(id, passes.values())], [*passes.items()]

@@ -81,11 +81,8 @@ class BetweenFrames(Transient):
 
 class Renderer:
     def __init__(self, world: World, device: Device) -> None:
-        self.state, self.device, self._storage = (
-            RenderState(world, device.can_reverse_depth),
-            device,
-            world.resources[Storage],
-        )
+        self.state, self.device = RenderState(world, device.can_reverse_depth), device
+        self._storage = world.resources[Storage]
         self._hooks = world.resources.add(RenderHooks())
         self._hooks.overlays[Text] = draw_texts
         self.screen: RenderTexture | None = None  # the last frame's picture

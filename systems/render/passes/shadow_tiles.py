@@ -11,7 +11,6 @@ from vitrail.components.light import LIGHT_BUFFERS
 from vitrail.components.render_commands import ALL_QUEUES
 from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.graphics.commands import Clear, Copy, DrawMesh, SetTarget, whole
-from vitrail.framework.graphics.requests import DrawRenderers
 from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.framework.math.color import Color
 from vitrail.systems.render.queue.draw_list import DrawList
@@ -52,7 +51,7 @@ def draw_shadow_map(
         _clear(context, target)
         for buffer in attached.at("before_shadow_map"):
             context.execute(buffer)
-        context.submit(DrawRenderers(None, ALL_QUEUES, None))
+        context.draw_renderers(None, ALL_QUEUES, None, False)
         for buffer in attached.at("after_shadow_map"):
             context.execute(buffer)
         del context.targets.bound["shadow"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Hashable
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,9 +20,9 @@ from vitrail.systems.render.view import View
 _FEW_ROWS = 4096  # whose spheres are quicker to try than their box
 
 
-class DrawList:
-    def __init__(self, draws: list[DrawMesh], bins: Bins) -> None:
-        self.draws, self.bins = draws, bins
+class DrawList(NamedTuple):
+    draws: list[DrawMesh]
+    bins: Bins
 
 
 @lru_cache(64)

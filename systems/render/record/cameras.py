@@ -17,6 +17,7 @@ from vitrail.components.effects import Effect, SceneEffect
 from vitrail.components.environment import Screen
 from vitrail.components.transform import Transform
 from vitrail.framework.graphics.images import MAX_SIDE
+from vitrail.framework.graphics.requests import Request
 from vitrail.framework.graphics.texture import RenderTexture, Texture, is_cube
 from vitrail.framework.math.rect import Rect
 from vitrail.framework.settings import values_of
@@ -137,8 +138,9 @@ def _textures_read(state: RenderState, view: CameraView) -> Iterator[Texture]:
     inputs = [each for effect in view.camera.effects for each in attributes_of(effect).values()]
     inputs += [each for held in inputs if isinstance(held, Mapping) for each in held.values()]
     for command in commands + state.draw_lists.of(view.view, view.camera.layers).draws:
-        inputs += [getattr(command, name, None) for name in ("source", "texture", "value")]
-        inputs += getattr(getattr(command, "material", None), "textures", ())
+        given = command.arguments if type(command) is Request else {}
+        inputs += [given.get(name) for name in ("source", "texture", "value")]
+        inputs += getattr(given.get("material") or getattr(command, "material", None), "textures", ())
     return (each for each in inputs if isinstance(each, Texture))
 
 

@@ -6,10 +6,10 @@ from vitrail.components.camera import Camera
 from vitrail.components.command_buffer import CommandBuffer
 from vitrail.components.layers import layer_set
 from vitrail.components.material import Material, override_material
-from vitrail.components.render_commands import ALL_QUEUES, RenderCommands, render_command, temporary_request
+from vitrail.components.render_commands import ALL_QUEUES, RenderCommands, checked_temporary, render_command
 from vitrail.framework import checks
 from vitrail.framework.engine.world import World
-from vitrail.framework.graphics.commands import DrawMesh
+from vitrail.framework.graphics.commands import Command, DrawMesh
 from vitrail.framework.graphics.instances import InstanceTable
 from vitrail.framework.graphics.requests import Request
 from vitrail.framework.graphics.texture import TargetFormat
@@ -82,15 +82,9 @@ class RenderContext(RenderCommands):
 
         It is transparent at first, after its size changes, and after a frame that did not ask for it.
         """
-        inner = self.inner
-        request = temporary_request(name, size, scale, format, mipmaps)
-        inner.targets.keep(
-            name,
-            (inner.inputs.camera.name, inner.history_owner),
-            inner.size_for(request),
-            format,
-            mipmaps,
-        )
+        inner, size = self.inner, checked_temporary(name, size, scale, format, mipmaps)["size"]
+        owner = inner.inputs.camera.name, inner.history_owner
+        inner.targets.keep(name, owner, inner.size_for(size, scale), format, mipmaps)
         return name
 
     def execute(self, buffer: CommandBuffer) -> None:
@@ -100,5 +94,5 @@ class RenderContext(RenderCommands):
     def where(self, command: str) -> str:
         return self.inner.where(command)
 
-    def _submit(self, request: Request) -> None:
+    def _submit(self, request: Request | Command) -> None:
         self.inner.submit(request)

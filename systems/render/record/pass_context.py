@@ -1,6 +1,6 @@
 """What a pass works with: one camera's targets and view, and the calls that cull and draw."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
@@ -15,11 +15,11 @@ from vitrail.components.material import Material
 from vitrail.components.material_features.transmission import refracts
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError, MissingError
-from vitrail.framework.graphics import requests
-from vitrail.framework.graphics.commands import BeginGroup, Clear, DrawMesh, EndGroup, whole
+from vitrail.framework.graphics.commands import BeginGroup, Clear, Command, DrawMesh, EndGroup, whole
 from vitrail.framework.graphics.params import snapshot
+from vitrail.framework.graphics.requests import BUILT_IN_TARGETS, Request, Target, name_of
 from vitrail.framework.graphics.state import BoundProgram
-from vitrail.framework.graphics.texture import FACES, Texture, is_cube
+from vitrail.framework.graphics.texture import FACES, Face, Format, Texture, is_cube
 from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.extract.blend_modes import has_blend_mode
 from vitrail.systems.render.queue.batching import split_mirrored
@@ -59,9 +59,7 @@ class PassContext:
     """Passes reach it through a RenderContext. `app.execute` makes one that has no camera, and no inputs."""
 
     inputs: PassInputs
-    recorded: Callable[
-        [Hashable, str, PassInputs], RecordedPass
-    ]  # given a name and a place, as `run_apart` is
+    recorded: Callable[[Any, str, PassInputs], RecordedPass]  # gives the last frame's, or records anew
 
     def __init__(self, encoder: Encoder, place: str = "") -> None:
         self.encoder, self.place, self.targets = encoder, place, Targets(encoder)
@@ -70,7 +68,7 @@ class PassContext:
         self.samples: tuple[Region, float] | None = None
         self._full: tuple[RenderTarget, Rect] | None = None  # what set_viewport made, and the whole area
 
-    def run_apart(self, name: Hashable, place: str, function: Callable[..., object], *arguments: Any) -> None:
+    def run_apart(self, name: object, place: str, function: Callable[..., object], *arguments: Any) -> None:
         """Run a part of a pass as if it were one, so that it is reused even when the rest cannot be."""
         self.encoder.restore_view()
         inputs = self.inputs._replace(
@@ -90,81 +88,89 @@ class PassContext:
                 try:
                     self.submit(request)
                 except (ArgumentError, MissingError) as error:
-                    raise type(error)(f"{self.where(_called(request))}: {error}") from None
+                    call = "draw_mesh" if type(request) is DrawMesh else str(request).partition(" ")[0]
+                    raise type(error)(f"{self.where(call)}: {error}") from None
         self.place = place
 
     def where(self, command: str) -> str:
         return f"{self.place} ({command})"
 
-    def submit(self, request: Any) -> None:
-        encoder, targets = self.encoder, self.targets
+    def submit(self, request: Request | Command) -> None:
+        """The methods below carry out the commands of their names."""
         match request:
-            case requests.UseTarget():
-                encoder.target = targets.mesh_target(request.target, request.depth, request.face)
-            case requests.UseViewport():
-                target = encoder.current_target()
-                full = self._full[1] if self._full and self._full[0] is target else target.binding.rect
-                encoder.target = target.within(full.part(request.fractions))
-                self._full = encoder.target, full
-            case requests.UseCamera():
-                self._look_through(request.entity)
-            case Clear():
-                encoder.clear(request)
+            case Request():
+                getattr(self, request.call)(**request.arguments)
             case DrawMesh():
-                geometry = encoder.watch(_geometry_of, request.mesh)
-                draws = encoder.cache.get((request, geometry), lambda: split_mirrored(request))
+                geometry = self.encoder.watch(_geometry_of, request.mesh)
+                draws = self.encoder.cache.get((request, geometry), lambda: split_mirrored(request))
                 for _ in self._each_tile():
                     self.draw(draws)
-            case requests.DrawRenderers():
-                for _ in self._each_tile():
-                    self.draw(
-                        self.cull(*request.queues, request.layers), request.material, request.keep_shape
-                    )
-            case requests.Blit():
-                self._blit(request)
-            case requests.GetTemporary():
-                targets.get_temporary(request.name, self.size_for(request), request.format, request.mipmaps)
-            case requests.GetShadowMap():
-                self._get_shadow_map(request)
-            case requests.ReleaseTemporary():
-                targets.release_temporary(request.name)
-            case requests.SetGlobal():
-                encoder.set_global(request.name, request.value, self.where(_called(request)))
-            case requests.SetGlobalTexture(name, source):
-                built_in = isinstance(source, str) and source in requests.BUILT_IN_TARGETS
-                texture = targets.copy_of(str(source)) if built_in else targets.readable(source)
-                encoder.set_global(name, texture, self.where(_called(request)))
+            case Clear():
+                self.encoder.clear(request)
             case BeginGroup():
-                encoder.begin_group(request.name)
+                self.encoder.begin_group(request.name)
             case EndGroup():
-                encoder.end_group()
+                self.encoder.end_group()
             case _:
                 raise ArgumentError("A frame's own buffer cannot be run again. Record a new CommandBuffer.")
-        if isinstance(request, requests.UseTarget | requests.UseViewport) and encoder.followed_camera:
-            self._look_through(encoder.followed_camera)
 
-    def size_for(self, request: requests.GetTemporary) -> tuple[int, int]:
-        has_no_target = self.encoder.target is None and self.targets.declared is not None
-        sides = (
-            request.size
-            or (self.inputs.camera.rect if has_no_target else self.encoder.current_target().binding.rect).size
-        )
-        return checks.pixel_size("size", [max(round(side * request.scale), 1) for side in sides])
+    def set_target(
+        self, target: Target | tuple[Target, ...], depth: Target | None, face: Face | None
+    ) -> None:
+        self._draw_into(self.targets.mesh_target(target, depth, face))
 
-    def _get_shadow_map(self, request: requests.GetShadowMap) -> None:
+    def set_viewport(self, viewport: tuple[float, ...]) -> None:
+        target = self.encoder.current_target()
+        full = self._full[1] if self._full and self._full[0] is target else target.binding.rect
+        self._full = target.within(full.part(viewport)), full
+        self._draw_into(self._full[0])
+
+    def _draw_into(self, target: RenderTarget) -> None:
+        self.encoder.target = target
+        if self.encoder.followed_camera:
+            self.set_camera(self.encoder.followed_camera)
+
+    def draw_renderers(
+        self,
+        layers: frozenset[int] | None,
+        queues: tuple[int, int],
+        material: Material | None,
+        keep_shape: bool,
+    ) -> None:
+        for _ in self._each_tile():
+            self.draw(self.cull(*queues, layers), material, keep_shape)
+
+    def get_temporary(self, name: str, size: Any, scale: float, format: Format, mipmaps: bool) -> None:
+        self.targets.get_temporary(name, self.size_for(size, scale), format, mipmaps)
+
+    def release_temporary(self, name: str) -> None:
+        self.targets.release_temporary(name)
+
+    def set_global(self, name: str, value: Any) -> None:
+        self.encoder.set_global(name, value, self.where("set_global"))
+
+    def set_global_texture(self, name: str, texture: Any) -> None:
+        read = self.targets.copy_of if texture in BUILT_IN_TARGETS else self.targets.readable
+        self.encoder.set_global(name, read(texture), self.where("set_global_texture"))
+
+    def size_for(self, size: tuple[int, int] | None, scale: float) -> tuple[int, int]:
+        if size is None:
+            has_no_target = self.encoder.target is None and self.targets.declared is not None
+            size = (self.inputs.camera if has_no_target else self.encoder.current_target().binding).rect.size
+        return checks.pixel_size("size", [max(round(side * scale), 1) for side in size])
+
+    def get_shadow_map(self, name: str, light: int) -> None:
         """A light that has nothing to shadow in this view has no map, and gives one of a single far texel."""
-        name, where, placed = request.name, self.where("get_shadow_map"), np.zeros((6, 4, 4))
-        if not self.encoder.state.world.get(request.light, Light).shadows:
-            raise ArgumentError(
-                f"The Light of entity {request.light} has no shadow map. Give it shadows=True."
-            )
+        where, placed = self.where("get_shadow_map"), np.zeros((6, 4, 4))
+        if not self.encoder.state.world.get(light, Light).shadows:
+            raise ArgumentError(f"The Light of entity {light} has no shadow map. Give it shadows=True.")
         if "shadows" not in self.encoder.bindings.done:
             raise ArgumentError(
                 'There are no shadow maps until a camera has run the built-in pass "shadows".'
             )
         count = 0
-        if request.light in (maps := self.encoder.live.uniforms.shadow_maps):
-            texture, layer, layout = maps[request.light]
+        if light in (maps := self.encoder.live.uniforms.shadow_maps):
+            texture, layer, layout = maps[light]
             self.targets.name(name, self.targets.copy_region(Region(texture, whole(texture), layer), name))
             placed[: (count := len(layout.views))] = layout.matrices(texture.size[0])
         else:
@@ -172,7 +178,7 @@ class PassContext:
         for suffix, value in (("", self.targets.temporaries[name]), ("_count", count), ("_matrices", placed)):
             self.encoder.set_global(name + suffix, snapshot(name, value), where)
 
-    def _look_through(self, entity: int) -> None:
+    def set_camera(self, entity: int) -> None:
         encoder, state = self.encoder, self.encoder.state
         view = view_of(state, entity, (1, 1) if encoder.target is None else encoder.target.binding.rect.size)
         is_own = "camera" in self.targets.bound and entity == self.inputs.camera.entity
@@ -224,62 +230,58 @@ class PassContext:
             with encoder.scope(target=target.tinting()):
                 encoder.draw_meshes(tinting, material, (), keep_shape)
 
-    def _blit(self, request: requests.Blit) -> None:
-        encoder, source = self.encoder, self.targets.readable(request.source)
-        current, material = encoder.target, request.material
+    def blit(self, source: str | Texture, target: Target, material: Material | None) -> None:
+        encoder, picture, current = self.encoder, self.targets.readable(source), self.encoder.target
         face = None
-        if is_cube(request.target) and current is not None and request.target in current.binding.textures:
+        if is_cube(target) and current is not None and target in current.binding.textures:
             face = FACES[current.binding.layer]
-        target = self.targets.flat_target(request.target, face)
-        (texture,) = target.binding.textures
-        is_current = current is not None and texture in current.binding.colors
+        into = self.targets.flat_target(target, face)
+        (texture,) = into.binding.textures
         if material is not None and (material.stencil is not None or material.depth_test != "less_equal"):
-            if request.target == "camera_color":
-                target = self.targets.bound["camera"]
-            elif current is not None and is_current:
-                target = RenderTarget(replace(target.binding, depth=current.binding.depth))
+            if target == "camera_color":
+                into = self.targets.bound["camera"]
+            elif current is not None and texture in current.binding.colors:
+                into = RenderTarget(replace(into.binding, depth=current.binding.depth))
             elif material.stencil is None:
                 raise ArgumentError(
                     "Its material has a depth_test, so call set_target() with the same target first."
                 )
         if self._full and self._full[0] is current and texture in current.binding.textures:
-            target = target.within(current.binding.rect)  # as set_viewport asked
-        with encoder.scope(target=target):
-            what, program = self._blit_program(request, source, texture.format == "depth")
-            encoder.draw_screen(what, program)
+            into = into.within(current.binding.rect)  # as set_viewport asked
+        if (shader := material and material.shader) is not None:
+            encoder.watch_shader(shader)
+
+        def make() -> tuple[str, BoundProgram]:
+            what = f"blit {name_of(source)} to {name_of(target)}" + (
+                f" through {material}" if material else ""
+            )
+            return what, blit_program(picture, material, texture.format == "depth")
+
+        what, program = encoder.cache.get(
+            (source, target, material, picture, texture, shader and shader.source), make
+        )
+        with encoder.scope(target=into):
+            encoder.draw_screen(what, self._with_libraries(program, source))
         # A temporary is cleared as it is borrowed, which is wasted if the next thing done to it covers it.
         if len(commands := encoder.commands) > 1 and commands[-2] == _CLEAR_COLOR and covers(program):
             del commands[-2]
 
-    def _blit_program(
-        self, request: requests.Blit, source: Texture, into_depth: bool
-    ) -> tuple[str, BoundProgram]:
-        material, encoder = request.material, self.encoder
-        if (shader := material and material.shader) is not None:
-            encoder.watch_shader(shader)
-        what, program = encoder.cache.get(
-            (request, source, into_depth, shader and shader.source),
-            lambda: (str(request), blit_program(source, material, into_depth)),
-        )
-        libraries = () if shader is None else shader.source.libraries
+    def _with_libraries(self, program: BoundProgram, source: str | Texture) -> BoundProgram:
+        libraries = () if program.shader is None else program.shader.source.libraries
         if "gbuffer" in libraries:
-            (keywords, values), (fog, lit) = self.targets.gbuffer_inputs(), encoder.keywords
+            (keywords, values), (fog, lit) = self.targets.gbuffer_inputs(), self.encoder.keywords
             program = with_inputs(program, keywords | fog | (lit & {"VT_SKY_LIGHT"}), **values)
-        if "samples" in libraries and self.samples is not None and request.source == "effect_source":
+        if "samples" in libraries and self.samples is not None and source == "effect_source":
             (scene, rect, _), gain = self.samples
             place = rect.x, rect.y, scene.samples
             program = with_inputs(
                 program, ["VT_EACH_SAMPLE"], u_scene=scene, u_scene_place=place, u_gain=gain
             )
-        return what, program
+        return program
 
 
 def _requests_of(buffer: CommandBuffer) -> tuple[Any, ...]:
     return tuple(buffer.recorded)
-
-
-def _called(request: object) -> str:
-    return "draw_mesh" if isinstance(request, DrawMesh) else str(request).partition(" ")[0]
 
 
 def _blend_mode_and_queue(draw: DrawMesh) -> object:
