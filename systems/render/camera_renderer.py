@@ -64,33 +64,47 @@ class CameraRenderer:
         assert live.uniforms.lighting is not None
         has_shadows = bool(live.uniforms.lighting.want_shadows)
         shared = plan.kept, view.plan, surface, is_first_on_texture, *_options_of(pipeline), has_shadows
-        commands: list[Command] = [state.frame_values, live.uniforms.command]
+        first: list[Command] = [state.frame_values, live.uniforms.command]
+        start = self._latest.get("bindings", state.globals, partial(Bindings, state.globals))
         self._before = self.recordings if state.stopwatch is None else {}  # only what runs can be timed
-        bindings = self._latest.get("bindings", state.globals, partial(Bindings, state.globals))
-        self.recordings, entries = {}, dict[Hashable, Any]()
-        for name, function in plan.steps:
-            uniforms = live.uniforms  # to which shadows add
-            inputs = function, *shared, uniforms.keywords, uniforms.lit_keywords, bindings, ()
-            recording = self._recorded(name, None, inputs)
-            commands += recording.commands
-            entries |= recording.entries
-            bindings = recording.bindings
-        state.cache.keep(entries)
-        if view.camera.buffers.entries or (view.plan.effects and not bindings.done >= _FOR_EFFECTS):
-            self._warn_of_idle(view, pipeline, bindings.done)
-        return commands
+        # Most often every pass can be reused, which one comparison tells.
+        inputs = plan, shared, live.uniforms.keywords, live.uniforms.lit_keywords, start
+        if (whole := self._reusable(None, inputs)) is None:
+            self.recordings = {}
+            whole = self.recordings[None] = self._joined(plan, shared, start, inputs)
+        state.cache.keep(whole.entries)
+        if view.camera.buffers.entries or (view.plan.effects and not whole.bindings.done >= _FOR_EFFECTS):
+            self._warn_of_idle(view, pipeline, whole.bindings.done)
+        return first + whole.commands
 
-    def _recorded(self, name: Hashable, place: str | None, inputs: tuple[Any, ...]) -> RecordedPass:
-        if is_kept := name in self._before and (recording := self._before[name]).inputs == inputs:
-            for key in recording.watched:
-                read, subject, value = recording.watched[key]
-                is_kept = is_kept and read(subject) == value
-        self.recordings[name] = recording if is_kept else self._record(name, place, PassInputs(*inputs))
+    def _joined(self, plan: Plan, shared: tuple[Any, ...], bindings: Bindings, key: object) -> RecordedPass:
+        watched, commands, entries = dict[Hashable, Any](), list[Command](), dict[Hashable, Any]()
+        for name, function in plan.steps:
+            uniforms = self._live.uniforms  # to which shadows add
+            inputs = function, *shared, uniforms.keywords, uniforms.lit_keywords, bindings, ()
+            each = self.recordings[name] = self._reusable(name, inputs) or self._record(name, None, inputs)
+            watched |= each.watched
+            commands += each.commands
+            entries |= each.entries
+            bindings, key = each.bindings, each.inputs and key
+        return RecordedPass(key, watched, commands, bindings, entries)
+
+    def _reusable(self, name: Hashable, inputs: object) -> RecordedPass | None:
+        if name not in self._before or (recording := self._before[name]).inputs != inputs:
+            return None
+        for key in recording.watched:
+            read, subject, value = recording.watched[key]
+            if read(subject) != value:
+                return None
+        return recording
+
+    def _recorded(self, name: Hashable, place: str, inputs: PassInputs) -> RecordedPass:
+        self.recordings[name] = self._reusable(name, inputs) or self._record(name, place, inputs)
         return self.recordings[name]
 
-    def _record(self, name: Hashable, place: str | None, inputs: PassInputs) -> RecordedPass:
+    def _record(self, name: Hashable, place: str | None, given: tuple[Any, ...]) -> RecordedPass:
         """Only the pipeline's passes have strings for names."""
-        state, began = self._state, perf_counter()
+        state, inputs, began = self._state, PassInputs(*given), perf_counter()
         place = place or (f"the pass {name!r}" if isinstance(name, str) else "the pipeline")
         encoder = Encoder(state, inputs.bindings.copy(), self._live)
         context = PassContext(encoder, f"In {place}")

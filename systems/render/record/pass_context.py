@@ -248,7 +248,7 @@ class PassContext:
                 )
         if self._full and self._full[0] is current and texture in current.binding.textures:
             into = into.within(current.binding.rect)  # as set_viewport asked
-        if (shader := material and material.shader) is not None:
+        if (shader := material.shader if material else None) is not None:
             encoder.watch_shader(shader)
 
         def make() -> tuple[str, BoundProgram]:

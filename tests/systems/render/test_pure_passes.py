@@ -242,19 +242,19 @@ def test_a_reused_frame_has_the_commands_of_a_fresh_one(seed):
 
 def overlook(monkeypatch, field):
     """Have a pass's last commands pass for those of any value of one input."""
-    original = CameraRenderer._recorded
+    original = CameraRenderer._reusable
 
-    def recorded(self, name, place, inputs):
-        if name in self._before and (old := self._before[name].inputs) is not None:
+    def reusable(self, name, inputs):
+        if name and name in self._before and (old := self._before[name].inputs) is not None:
             new = type(old)(*inputs)
             if field in CameraPlan._fields:
                 old = old._replace(camera=old.camera._replace(**{field: getattr(new.camera, field)}))
             else:
                 old = old._replace(**{field: getattr(new, field)})
             self._before[name] = self._before[name]._replace(inputs=old)
-        return original(self, name, place, inputs)
+        return original(self, name, inputs)
 
-    monkeypatch.setattr(CameraRenderer, "_recorded", recorded)
+    monkeypatch.setattr(CameraRenderer, "_reusable", reusable)
 
 
 @pytest.mark.slow
