@@ -11,9 +11,10 @@ class SettingsClasses(griffe.Extension):
             dataclass = griffe.ExprName("dataclasses.dataclass")
             cls.decorators.append(griffe.Decorator(dataclass, lineno=None, endlineno=None))
 
-    def on_class_members(self, *, cls, **_):
-        if "_internal" in cls.members:
-            for name in ast.literal_eval(str(cls.members["_internal"].value)).split():
+    def on_class(self, *, cls, **_):
+        """It runs once the bases are known, so it also hides a member that overrides an internal one."""
+        for owner in (each for each in (cls, *cls.mro()) if "_internal" in each.members):
+            for name in ast.literal_eval(str(owner.members["_internal"].value)).split():
                 cls.members.pop(name, None)
 
     def on_attribute_instance(self, *, attr, **_):
