@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from vitrail.framework.ecs.fields import ColorField
-from vitrail.framework.graphics.glsl import LIBRARIES, LIBRARY, Line, Loader, Source
+from vitrail.framework.graphics.glsl import LIBRARIES, LIBRARY, Loader, Source, SourceLine
 from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.graphics.state import Snippet
 
@@ -29,7 +29,7 @@ def _template(path: Path, snippets: tuple[Snippet, ...]) -> Source:
     return source.renamed(names - _PUBLIC, "vt_")
 
 
-def _with_calls(line: Line, snippets: tuple[Snippet, ...]) -> Line:
+def _with_calls(line: SourceLine, snippets: tuple[Snippet, ...]) -> SourceLine:
     if not (hook := _HOOK.match(line.text)):
         return line
     return line._replace(
@@ -37,7 +37,7 @@ def _with_calls(line: Line, snippets: tuple[Snippet, ...]) -> Line:
     )
 
 
-def _spliced(source: Source, pragma: str, added: list[Line]) -> list[Line]:
+def _spliced(source: Source, pragma: str, added: list[SourceLine]) -> list[SourceLine]:
     marker = f"#pragma {pragma}"
     return [each for line in source.lines for each in (added if line.text.strip() == marker else [line])]
 
@@ -48,10 +48,10 @@ def stage_lines(
     shader: Shader | None,
     keywords: frozenset[str],
     snippets: tuple[Snippet, ...] = (),
-) -> list[Line]:
+) -> list[SourceLine]:
     """`stage` is VERTEX or FRAGMENT. A keyword is a name, or a name and its value."""
     defines = [stage, *sorted(keywords)]
-    user: list[Line] = []
+    user: list[SourceLine] = []
     if shader is not None:
         functions = shader.source.functions
         defines += [f"VT_USER_{name.upper()}" for name in sorted(functions)]
@@ -69,7 +69,7 @@ def stage_lines(
     return lines + _spliced(_template(template, snippets), "user_code", user)
 
 
-def _adapted(line: Line, defers_discard: bool) -> list[Line]:
+def _adapted(line: SourceLine, defers_discard: bool) -> list[SourceLine]:
     """A user's line, with a library's names let in, and with depth that runs from 0 to 1.
 
     GLSL leaves derivatives undefined beside a pixel that has discarded, and Vitrail takes some after the
@@ -84,8 +84,8 @@ def _adapted(line: Line, defers_discard: bool) -> list[Line]:
     ]
 
 
-def _made(texts: list[str]) -> list[Line]:
-    return [Line(text, "(generated)", number) for number, text in enumerate(texts, 1)]
+def _made(texts: list[str]) -> list[SourceLine]:
+    return [SourceLine(text, "(generated)", number) for number, text in enumerate(texts, 1)]
 
 
 def _properties(stage: str, shader: Shader) -> list[str]:
@@ -103,7 +103,7 @@ def _properties(stage: str, shader: Shader) -> list[str]:
     return [*lines, f"void load_properties() {{ {' '.join(loads)} }}"]
 
 
-def translate_log(log: str, lines: list[Line]) -> str:
+def translate_log(log: str, lines: list[SourceLine]) -> str:
     """Put each line's own file and number in place of the driver's."""
 
     def origin(found: re.Match[str]) -> str:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from vitrail.framework.graphics.glsl import Line
+from vitrail.framework.graphics.glsl import SourceLine
 
 _DIRECTIVE = re.compile(r"\s*#\s*(\w+)\s*((\w*)(.*))")
 _DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
@@ -31,7 +31,7 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
 }
 
 
-def live_lines(lines: Iterable[Line]) -> Iterator[Line]:
+def live_lines(lines: Iterable[SourceLine]) -> Iterator[SourceLine]:
     """Those in the branches that are taken. Faults are left for the compiler to report."""
     macros: dict[str, str] = {}
     branches: list[list[bool]] = []  # for each open #if, whether each of its branches so far is taken

@@ -42,7 +42,7 @@ _OPEN_LOOP = re.compile(r"\bwhile\b|\bfor\s*\([^;]*;\s*(true\s*)?;")
 _DECLARATOR = re.compile(r"(?:^|,)\s*(\w+)\s*(?:\[\s*(\w+)\s*\])?")
 
 
-class Line(NamedTuple):
+class SourceLine(NamedTuple):
     text: str
     origin: str
     number: int
@@ -60,7 +60,7 @@ class Uniform(NamedTuple):
 class Source:
     """Text with its includes in place and its comments gone."""
 
-    lines: tuple[Line, ...]
+    lines: tuple[SourceLine, ...]
 
     @cached_property
     def text(self) -> str:
@@ -131,7 +131,7 @@ class Source:
                     break
         return found
 
-    def for_stage(self, stage: str) -> tuple[Line, ...]:
+    def for_stage(self, stage: str) -> tuple[SourceLine, ...]:
         """The lines with the functions blanked that only the other stage uses, which may not compile here."""
         if stage == "VERTEX":
             return self._with_text(self._keeping(self._needed_by({"vertex", "main"})))
@@ -174,7 +174,7 @@ class Source:
                 text = text[:start] + _blank(text[start:end]) + text[end:]
         return text
 
-    def _with_text(self, text: str) -> tuple[Line, ...]:
+    def _with_text(self, text: str) -> tuple[SourceLine, ...]:
         return tuple(line._replace(text=new) for line, new in zip(self.lines, text.split("\n"), strict=True))
 
 
@@ -205,7 +205,7 @@ class Loader:
 
     def __init__(self) -> None:
         self.files: dict[Path, tuple[int, int] | None] = {}
-        self._lines: list[Line] = []
+        self._lines: list[SourceLine] = []
         self._open: list[Path] = []
 
     def from_text(self, text: str, origin: str, folder: Path) -> Source:
@@ -241,10 +241,14 @@ class Loader:
                 )
             if include is None:
                 # Vitrail writes the version line itself.
-                self._lines.append(Line("" if line.lstrip().startswith("#version") else line, origin, number))
+                self._lines.append(
+                    SourceLine("" if line.lstrip().startswith("#version") else line, origin, number)
+                )
             elif (path := (folder / include[1].replace("\\", "/")).resolve()) not in self._open:
                 # A guard, since only the preprocessor knows whether an earlier include was in a live branch.
                 guard = f"VT_INCLUDED_{zlib.crc32(bytes(path))}"
-                self._lines += [Line(f"#{word} {guard}", origin, number) for word in ("ifndef", "define")]
+                self._lines += [
+                    SourceLine(f"#{word} {guard}", origin, number) for word in ("ifndef", "define")
+                ]
                 self._add_file(path, f"{origin}:{number}: ")
-                self._lines.append(Line("#endif", origin, number))
+                self._lines.append(SourceLine("#endif", origin, number))

@@ -7,12 +7,12 @@ driver that has too few gives no count, but only a link error in words of its ow
 from collections.abc import Sequence
 
 from vitrail.framework.graphics.conditionals import live_lines
-from vitrail.framework.graphics.glsl import Line, Source
+from vitrail.framework.graphics.glsl import Source, SourceLine
 
 MAX_SAMPLERS = 16  # in one stage: what OpenGL 4.1 promises, and all that macOS has
 
 
-def samplers_read(lines: Sequence[Line]) -> list[str]:
+def samplers_read(lines: Sequence[SourceLine]) -> list[str]:
     """By one stage of one variant. An array's name comes once for each item."""
     uniforms = Source(tuple(live_lines(lines))).uniforms_read()
     return [
@@ -23,7 +23,7 @@ def samplers_read(lines: Sequence[Line]) -> list[str]:
     ]
 
 
-def too_many_samplers(stage: str, lines: Sequence[Line]) -> str | None:
+def too_many_samplers(stage: str, lines: Sequence[SourceLine]) -> str | None:
     """What to tell the shader's author, unless it fits. `stage` is the subject of the sentence."""
     names = samplers_read(lines)
     if len(names) <= MAX_SAMPLERS:

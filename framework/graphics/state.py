@@ -26,7 +26,7 @@ Factor: TypeAlias = Literal[
 ]
 
 
-class Blend(NamedTuple):
+class BlendState(NamedTuple):
     source: Factor
     target: Factor | Literal["src1_color"]  # which is the shader's second output
     # By default alpha records coverage, so what is opaque stays opaque.
@@ -36,12 +36,12 @@ class Blend(NamedTuple):
     alpha_op: BlendOp = "add"
 
 
-OVER = Blend("one", "one_minus_src_alpha")  # for premultiplied colour
+OVER = BlendState("one", "one_minus_src_alpha")  # for premultiplied colour
 
 
 class State(NamedTuple):
     cull: Cull = "off"
-    blend: Blend | None = None
+    blend: BlendState | None = None
     depth_test: Compare = "always"  # by distance, however the target stores depth
     depth_write: bool = False
     stencil: Stencil | None = None

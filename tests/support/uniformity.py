@@ -6,7 +6,7 @@ pixels, unless that is a uniform or the counter of a loop which all run alike.
 
 import re
 
-from vitrail.framework.graphics.glsl import Line, Source
+from vitrail.framework.graphics.glsl import Source, SourceLine
 
 DERIVATIVES = {"dFdx", "dFdy", "fwidth", "texture", "textureOffset", "textureProj", "textureQueryLod"}
 CLOSERS = {"(": ")", "{": "}"}
@@ -26,7 +26,7 @@ def flat(items):
 
 class Flow:
     def __init__(self, text):
-        source = Source((Line(re.sub(r"(?m)^\s*#.*", "", text), "", 1),))
+        source = Source((SourceLine(re.sub(r"(?m)^\s*#.*", "", text), "", 1),))
         self.bodies, self.faults, self.has_discarded = {}, set(), False
         for name, start, end in source.definitions:
             body = nested(iter(re.findall(r"\.?\w+|\S", source.text[start:end])))[-1]

@@ -19,7 +19,7 @@ from vitrail.systems.render.record.pass_context import PassContext
 from vitrail.systems.render.record.programs import tints_light
 from vitrail.systems.render.record.uniforms import ViewUniforms
 from vitrail.systems.render.shadows.casters import Casters
-from vitrail.systems.render.shadows.fitting import Layout
+from vitrail.systems.render.shadows.fitting import ShadowLayout
 from vitrail.systems.render.shadows.maps import ShadowTile, Slot
 
 _WHITE = Color("white")
@@ -31,7 +31,7 @@ def added_casters(context: PassContext, row: int) -> list[DrawMesh]:
 
 
 def draw_shadow_map(
-    context: PassContext, row: int, layout: Layout, depth: RenderTexture, slot: Slot
+    context: PassContext, row: int, layout: ShadowLayout, depth: RenderTexture, slot: Slot
 ) -> RenderTexture | None:
     """Gives the tint texture, if this light uses it."""
     state, encoder, camera = context.encoder.state, context.encoder, context.encoder.uniforms

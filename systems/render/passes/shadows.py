@@ -15,7 +15,7 @@ from vitrail.systems.render.passes.shadow_tiles import added_casters, draw_shado
 from vitrail.systems.render.record.context import RenderContext
 from vitrail.systems.render.record.pass_context import PassContext
 from vitrail.systems.render.record.purity import pure
-from vitrail.systems.render.shadows.fitting import CASCADES, Layout, fit_directional, fit_local
+from vitrail.systems.render.shadows.fitting import CASCADES, ShadowLayout, fit_directional, fit_local
 
 _FILTERS = "hard", "pcf", "pcss"  # as numbered in shaders/shadows.glsl
 
@@ -79,7 +79,7 @@ def _draw_shadows(context: PassContext) -> None:
     )
 
 
-def _fit_or_share(context: PassContext, row: int) -> tuple[Hashable, Layout | None]:
+def _fit_or_share(context: PassContext, row: int) -> tuple[Hashable, ShadowLayout | None]:
     """The camera whose map it is, and its layout. Only cascades belong to a camera.
 
     One that draws over another, as a weapon's does, takes that one's if they are sharp where it needs them.
@@ -103,7 +103,7 @@ def _fit_or_share(context: PassContext, row: int) -> tuple[Hashable, Layout | No
     return camera.name, layout
 
 
-def _fit(context: PassContext, row: int) -> Layout | None:
+def _fit(context: PassContext, row: int) -> ShadowLayout | None:
     state, uniforms, options = context.encoder.state, context.encoder.uniforms, context.inputs
     lights = state.scene.lights
     matrix, kind = lights.matrices[row], lights.columns[Light.kind][row]

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from vitrail.components.material import Material
 from vitrail.framework.graphics.commands import DrawMesh
-from vitrail.framework.graphics.glsl import Line, Source
+from vitrail.framework.graphics.glsl import Source, SourceLine
 from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.graphics.state import BoundProgram
 from vitrail.framework.graphics.texture import Sampled
@@ -24,7 +24,7 @@ from vitrail.systems.render.record.programs import (
 
 _CALLED = {"vertex", "surface"}
 _OWN, _OVERRIDE = "vt_own_", "vt_override_"
-_NOTHING = Source((Line("", "(generated)", 1),))
+_NOTHING = Source((SourceLine("", "(generated)", 1),))
 
 
 def shaped_program(draw: DrawMesh, override: Material, mesh_pass: MeshPass) -> BoundProgram:
@@ -76,10 +76,10 @@ def _merged(shader: Shader | None, own: Source, override: Source, has_holes: boo
     glue += [call(override, _OVERRIDE, "surface", "s"), "}"]
     start = ["#include <lights>"] * ("shade" in own.functions)  # for the LightSample in its signature
     lines = (
-        *(Line(text, "(generated)", 1) for text in start),
+        *(SourceLine(text, "(generated)", 1) for text in start),
         *own.renamed(renamed, _OWN).lines,
         *override.renamed(_CALLED, _OVERRIDE).lines,
-        *(Line(text, "(generated)", number) for number, text in enumerate(glue, 1)),
+        *(SourceLine(text, "(generated)", number) for number, text in enumerate(glue, 1)),
     )
     name = "an override" if shader is None else f"an override of {shader.name}"
     return Shader.of(Source(lines), name, {} if shader is None else shader.properties), renamed

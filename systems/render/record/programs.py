@@ -16,7 +16,7 @@ from vitrail.framework.graphics.geometry import Geometry
 from vitrail.framework.graphics.params import for_uniform
 from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.shader import Shader
-from vitrail.framework.graphics.state import Blend, BoundProgram, Cull, State
+from vitrail.framework.graphics.state import BlendState, BoundProgram, Cull, State
 from vitrail.framework.graphics.texture import RenderTexture, Sampled, Texture
 from vitrail.framework.math.color import linear_color
 from vitrail.systems.render.extract.sky import specular_albedo
@@ -107,13 +107,13 @@ def material_inputs(material: Material) -> tuple[set[str], dict[str, Any]]:
     return keywords, values
 
 
-def blend_of(material: Material) -> Blend | None:
+def blend_of(material: Material) -> BlendState | None:
     if material.blend is None:
         return None
     if material.blend[0] == "dst_color" or material.blend[1] == "one":
         # It tints or adds light, and covers nothing.
-        return Blend(*material.blend, "zero", "one", material.blend_op)
-    return Blend(*material.blend, op=material.blend_op)
+        return BlendState(*material.blend, "zero", "one", material.blend_op)
+    return BlendState(*material.blend, op=material.blend_op)
 
 
 def mesh_program(draw: DrawMesh, material: Material, mesh_pass: MeshPass) -> BoundProgram:
@@ -169,7 +169,7 @@ def is_one_sided_glass(material: Material, geometry: Geometry) -> bool:
 def _mesh_state(material: Material, geometry: Geometry, output: Output) -> State:
     if output in ("shadow", "tint"):  # a surface stops light from either side
         sides: Cull = "back" if geometry.has_inside or is_one_sided_glass(material, geometry) else "off"
-        tinting = Blend("dst_color", "zero", alpha_op="min") if output == "tint" else None
+        tinting = BlendState("dst_color", "zero", alpha_op="min") if output == "tint" else None
         return State(sides, tinting, "less_equal", output == "shadow")
     if output == "swatch":
         return State()
@@ -178,13 +178,13 @@ def _mesh_state(material: Material, geometry: Geometry, output: Output) -> State
         return State(cull, None, "less_equal", True, depth_bias=material.depth_bias)
     blend, depth_write, mask = blend_of(material), material.depth_write, material.color_mask
     if output == "gbuffer" and blend is not None:
-        blend = Blend("src_alpha", "one_minus_src_alpha", "zero", "one")  # a decal; the alphas hold data
+        blend = BlendState("src_alpha", "one_minus_src_alpha", "zero", "one")  # a decal; the alphas hold data
     elif output == "weighted":
-        blend, depth_write = Blend("one", "one", "zero", "one_minus_src_alpha"), False
+        blend, depth_write = BlendState("one", "one", "zero", "one_minus_src_alpha"), False
     elif output in ("normal", "motion"):  # only of surfaces that show, and are in the depth buffer
         mask = "rgba" if mask and material.depth_write else ""
     elif material.is_glass and not is_custom_program(material):
-        blend = Blend("one", "src1_color", op=material.blend_op)
+        blend = BlendState("one", "src1_color", op=material.blend_op)
     return State(cull, blend, material.depth_test, depth_write, material.stencil, mask, material.depth_bias)
 
 

@@ -14,7 +14,7 @@ from vitrail.systems.render.cull.lights import Lighting, cull_lights
 from vitrail.systems.render.extract.sky import ambient_light
 from vitrail.systems.render.queue.draw_list import DrawLists
 from vitrail.systems.render.record.state import RenderState
-from vitrail.systems.render.shadows.fitting import Layout
+from vitrail.systems.render.shadows.fitting import ShadowLayout
 from vitrail.systems.render.view import View
 
 
@@ -35,7 +35,7 @@ class ViewUniforms:
     is_reversed: bool = False  # whether cameras store depth so
     jitter: tuple[float, float] = (0.0, 0.0)  # that effects ask for, as shares of the viewport
     # By the entity of each light, the most important first: the texture, the layer of it, and the layout.
-    shadow_maps: Mapping[int, tuple[RenderTexture, int, Layout]] = field(default_factory=dict)
+    shadow_maps: Mapping[int, tuple[RenderTexture, int, ShadowLayout]] = field(default_factory=dict)
 
     @property
     def casters(self) -> Collection[int]:

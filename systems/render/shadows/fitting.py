@@ -19,7 +19,7 @@ _WIDEST_SPOT = 120  # degrees; a wider cone gets a point light's six faces
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class ShadowLayout:
     to_light: Matrix
     views: list[View]
     grid: int  # the views are tiles of a square grid this many across
@@ -52,7 +52,7 @@ class Layout:
         ]
 
 
-def fit_local(pose: Matrix, reach: float, angle: float | None) -> Layout:
+def fit_local(pose: Matrix, reach: float, angle: float | None) -> ShadowLayout:
     """For a spot light of this angle, or with None for a point light."""
     near = min(reach / 200, 0.1)
     if angle is not None and angle <= _WIDEST_SPOT:
@@ -63,7 +63,7 @@ def fit_local(pose: Matrix, reach: float, angle: float | None) -> Layout:
         poses = [pose @ _face(axis, sign) for axis in range(3) for sign in (1, -1)]
     projection = matrices.perspective(2 * math.degrees(math.atan(spread)), 1, near, reach)
     views = [View(each, projection, near, reach) for each in poses]
-    return Layout(np.linalg.inv(pose), views, 1 if len(views) == 1 else 3, near, reach, spread)
+    return ShadowLayout(np.linalg.inv(pose), views, 1 if len(views) == 1 else 3, near, reach, spread)
 
 
 def _face(axis: int, sign: int) -> Matrix:
@@ -75,7 +75,7 @@ def _face(axis: int, sign: int) -> Matrix:
 
 def fit_directional(
     pose: Matrix, view: View, casters: Floats, receivers: Floats, resolution: int, distance: float | None
-) -> Layout | None:
+) -> ShadowLayout | None:
     """Cascades for what a view can see of the receivers' box, none larger than the casters' box.
 
     Sizes come from a fixed ladder and centres snap to whole texels, so the texel grid stays put in
@@ -126,12 +126,12 @@ def fit_directional(
 @functools.lru_cache(16)
 def _directional_layout(
     turn: bytes, cascades: tuple[tuple[float, float, float], ...], near: float, far: float
-) -> Layout:
+) -> ShadowLayout:
     """The same object for as long as nothing shifts by a texel, so that what follows from it is kept."""
     views = [_cascade_view(turn, *each, near, far) for each in cascades]
     to_light = np.eye(4)
     to_light[:3, :3] = views[0].pose[:3, :3].T
-    return Layout(to_light, views, 1 if len(views) == 1 else 2, near, far, cascades=list(cascades))
+    return ShadowLayout(to_light, views, 1 if len(views) == 1 else 2, near, far, cascades=list(cascades))
 
 
 @functools.lru_cache(64)

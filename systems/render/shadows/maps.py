@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.systems.render.shadows.casters import CasterHistory
-from vitrail.systems.render.shadows.fitting import Layout
+from vitrail.systems.render.shadows.fitting import ShadowLayout
 
 MAX_LAYERS = 16  # more than one camera can use; past it, cameras take turns and redraw
 
@@ -36,7 +36,7 @@ class ShadowMaps:
         self._tint: RenderTexture | None = None
         self.casters = CasterHistory()
         # In this frame, for each directional light and set of casters: each camera, and its cascades.
-        self.fitted: dict[Hashable, list[tuple[Hashable, Layout]]] = {}
+        self.fitted: dict[Hashable, list[tuple[Hashable, ShadowLayout]]] = {}
 
     def reserve(self, keys: list[Hashable], resolution: int) -> tuple[RenderTexture, list[Slot]]:
         wanted = min(len(self._slots.keys() | keys), MAX_LAYERS)

@@ -21,7 +21,7 @@ from vitrail import (
 from vitrail.components.material_features import MATERIAL_FEATURES
 from vitrail.framework.graphics.assembly import stage_lines
 from vitrail.framework.graphics.conditionals import live_lines
-from vitrail.framework.graphics.glsl import Line, Source
+from vitrail.framework.graphics.glsl import Source, SourceLine
 from vitrail.framework.graphics.sampler_limit import samplers_read
 from vitrail.framework.platform.opengl import hidden_context
 from vitrail.systems.render.record.programs import SHADERS
@@ -166,7 +166,7 @@ def test_more_textures_than_this_driver_has_is_an_error_that_counts_them(gl):
 def test_an_array_counts_for_each_of_its_items():
     text = "uniform sampler2D maps[3];", "void main() { texture(maps[0], vec2(0.0)); }"
 
-    assert samplers_read([Line(each, "", 0) for each in text]) == ["maps"] * 3
+    assert samplers_read([SourceLine(each, "", 0) for each in text]) == ["maps"] * 3
 
 
 @pytest.mark.parametrize(
@@ -185,7 +185,7 @@ def test_conditions_are_followed_as_a_compiler_follows_them(condition, taken):
     macros = "#define A 2", "#define B (A - 1)", "#define GONE", "#undef GONE"
     text = *macros, f"#{condition}", "first", "#elif B", "second", "#else", "third", "#endif"
 
-    live = live_lines(Line(each, "", 0) for each in text)
+    live = live_lines(SourceLine(each, "", 0) for each in text)
 
     assert [each.text for each in live if each.text[0] != "#"] == [taken]
 

@@ -15,7 +15,7 @@ from vitrail.framework.graphics.commands import DrawMesh, SetTarget, whole
 from vitrail.framework.graphics.geometry import Geometry
 from vitrail.framework.graphics.instances import own_instances
 from vitrail.framework.graphics.mesh import Mesh
-from vitrail.framework.graphics.state import Blend, BoundProgram, State
+from vitrail.framework.graphics.state import BlendState, BoundProgram, State
 from vitrail.framework.graphics.texture import RenderTexture, Texture
 from vitrail.framework.input.state import Signal
 from vitrail.framework.math.rect import Rect
@@ -46,7 +46,7 @@ _KEYS = {
 }
 _VERTEX = np.dtype([("position", "f4", 2), ("uv", "f4", 2), ("color", "u1", 4)])
 _ONCE = own_instances(np.zeros((1, 3, 4), np.float32), np.ones((1, 4), np.float32))
-_STATE = State(blend=Blend("src_alpha", "one_minus_src_alpha"))
+_STATE = State(blend=BlendState("src_alpha", "one_minus_src_alpha"))
 
 
 class ImGuiBackend:
