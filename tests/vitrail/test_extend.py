@@ -117,6 +117,7 @@ def test_it_is_closed_once_with_its_app(app):
     assert app.world.resources[Quarry].times_closed == 1
 
 
+@pytest.mark.slow
 def test_bounced_light_meets_every_row_of_an_entity(gl):
     def shade(as_rows):
         with v.App((80, 60), backend="offscreen") as app:
@@ -163,6 +164,25 @@ def test_rows_that_only_move_keep_their_draws(app):
         found.append(draws(app)[0].instances.rows)
 
     assert found[1] is found[2] and draws(app)[0].matrices[0, 0, 3] == pytest.approx(0.2)
+
+
+def test_a_row_has_moved_from_its_own_place_and_not_from_its_entitys_other_rows(app):
+    from vitrail.systems.render.extract.motion import previous_rows
+    from vitrail.systems.render.extract.scene import Scene
+
+    flat_camera(app.world)
+    entity, scene = app.world.spawn(*quad(x=9)), app.world.resources[Scene]
+    batch = show(app, MeshBatch().set(mesh=v.Mesh.cube(), entity=entity, position=[(1, 0, 0), (2, 0, 0)]))
+    app.step()
+    before = scene.renderables
+
+    app.world.spawn(*quad())
+    batch.set(position=[(3, 0, 0), (4, 0, 0)])
+    app.step()
+
+    starts = [page.start for page in scene.table.pages]
+    was_at = previous_rows(scene, before).pixels.reshape(-1, 4, 4)[:, 0, 3]
+    assert was_at[[starts[0], starts[1], starts[1] + 1]].tolist() == [9, 1, 2]
 
 
 def test_a_mirrored_row_shows_its_front_and_an_updated_mesh_is_culled_as_it_is(gl):
@@ -263,10 +283,13 @@ def test_a_wrong_option_is_named(app, options, message):
         app.step()
 
 
-@pytest.mark.parametrize(("given", "message"), [(MeshBatch(), "a Mesh"), (v.Mesh.cube(), "MeshBatches")])
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [([MeshBatch()], "a Mesh"), ([v.Mesh.cube()], "MeshBatches"), ([MeshBatch()] * 2, "each once")],
+)
 def test_a_source_must_give_batches_that_show_something(app, given, message):
     flat_camera(app.world)
-    show(app, given)
+    show(app, *given)
     with pytest.raises(v.ArgumentError, match=message):
         app.step()
 

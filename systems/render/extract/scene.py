@@ -99,7 +99,7 @@ class Scene(Transient):
         found, classes, resources = [*self._meshes], self._storage.database.classes, world.resources.by_class
         for needs, source, extraction in self.sources:
             if not (needs.isdisjoint(classes) and resources.keys().isdisjoint(needs)):
-                found += filter(None, map(_renderables_of, source(world, extraction)))
+                found += _renderables_of(source(world, extraction))
         if self.hidden is not None:
             found = [self.hidden.left_out_of(each, self.cache) for each in found]
         if self._model_levels is not None:
@@ -201,10 +201,14 @@ def _viewpoint(camera: Camera, matrix: Matrix, size: Any, face: int | None) -> V
     return Viewpoint(Vec3(*view.pose[:3, 3]), view.planes, frozenset(camera.layers))
 
 
-def _renderables_of(batch: "Batch") -> Renderables | None:
-    if not hasattr(batch, "renderables"):
-        checks.refuse("What a source of renderables gives", "MeshBatches and SpriteBatches", batch)
-    return batch.renderables()
+def _renderables_of(given: Iterable["Batch"]) -> list[Renderables]:
+    batches = list(checks.instance("What a source of renderables gives", given, Iterable))
+    # Shadows and motion follow rows by their batch, so one that is filled twice in a frame would spoil them.
+    if len({id(each) for each in batches if hasattr(each, "renderables")}) < len(batches):
+        checks.refuse(
+            "What a source of renderables gives", "MeshBatches and SpriteBatches, each once", batches
+        )
+    return [made for each in batches if (made := each.renderables()) is not None]
 
 
 def _pages(renderables: list[Renderables]) -> list[Page]:
