@@ -89,6 +89,12 @@ def _refuse_if_forked() -> None:
         )
 
 
+def _skip_exit_handlers() -> None:
+    """In a forked process, those of a Vulkan driver crash on its missing threads. Python's own still run."""
+    if hasattr(libc := ctypes.CDLL(None), "on_exit"):
+        libc.on_exit(libc["_exit"], None)  # the last to be registered is the first to be called
+
+
 class Context:
     """A pyglet window for the sake of its OpenGL context. OpenGL is called inside `with context:`."""
 
@@ -99,6 +105,8 @@ class Context:
                 'There is no display to open a window on. Use App(backend="offscreen"), '
                 "`vitrail run GAME.py --offscreen`, or xvfb-run."
             )
+        if not _opener and sys.platform == "linux":
+            os.register_at_fork(after_in_child=_skip_exit_handlers)
         self.is_visible, _opener[:] = visible, [os.getpid()]
         with _explained(), _own_signals():
             importlib.import_module("pyglet.app")
