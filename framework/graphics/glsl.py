@@ -241,14 +241,12 @@ class Loader:
                 )
             if include is None:
                 # Vitrail writes the version line itself.
-                self._lines.append(
-                    SourceLine("" if line.lstrip().startswith("#version") else line, origin, number)
-                )
+                kept = "" if line.lstrip().startswith("#version") else line
+                self._lines.append(SourceLine(kept, origin, number))
             elif (path := (folder / include[1].replace("\\", "/")).resolve()) not in self._open:
                 # A guard, since only the preprocessor knows whether an earlier include was in a live branch.
                 guard = f"VT_INCLUDED_{zlib.crc32(bytes(path))}"
-                self._lines += [
-                    SourceLine(f"#{word} {guard}", origin, number) for word in ("ifndef", "define")
-                ]
+                directives = f"#ifndef {guard}", f"#define {guard}"
+                self._lines += [SourceLine(each, origin, number) for each in directives]
                 self._add_file(path, f"{origin}:{number}: ")
                 self._lines.append(SourceLine("#endif", origin, number))

@@ -73,15 +73,13 @@ class UIDrawing(Transient):
 
 def _layer_quads(layer: UILayer) -> Quads:
     (x, y), screen = layer.corner, layer.interface.screen
-    rows = quads_of(
-        layer.root, None if layer.ui.follow is not None else (-x, -y, screen.width - x, screen.height - y)
-    )
+    window = -x, -y, screen.width - x, screen.height - y
+    rows = quads_of(layer.root, window if layer.ui.follow is None else None)
     if not layer.ui.modal:
         return rows
     canvas, (x, y) = Canvas(layer.root.style, screen.size, (False, False, False)), layer.origin
-    canvas.box(
-        (-x - screen.width, -y - screen.height, 3 * screen.width, 3 * screen.height), canvas.style.theme.dim
-    )
+    all_round = -x - screen.width, -y - screen.height, 3 * screen.width, 3 * screen.height
+    canvas.box(all_round, canvas.style.theme.dim)
     return np.concatenate([canvas.to_quads(), rows])
 
 

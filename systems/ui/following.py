@@ -57,9 +57,8 @@ class Followers:
                 is_seen[here] = False
                 continue
             rect = camera_rect(camera[1], world.resources[Screen])
-            matrix = camera_view(
-                camera[1], world.get(camera[0], Transform).world_matrix, rect.size
-            ).view_projection
+            placed = world.get(camera[0], Transform).world_matrix
+            matrix = camera_view(camera[1], placed, rect.size).view_projection
             clip = matrix[:, :3] @ points[:, here] + matrix[:, 3:]
             is_seen[here] &= np.abs(clip[2]) <= clip[3]
             pixels[here] = (clip[:2] / np.maximum(clip[3], 1e-9) + 1).T / 2 * rect.size + rect[:2]

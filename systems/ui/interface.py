@@ -214,9 +214,8 @@ class Interface(Transient):
         if (popup := self.floats.popup) is not None:
             yield popup, path_at(popup.root, point[0] - popup.corner[0], point[1] - popup.corner[1])
         first, local = 0 if self.modal is None else self.modal.number, point - self.origins
-        is_near = ((self._extents[:, :2] <= local) & (local < self._extents[:, 2:])).all(
-            axis=1
-        ) & self.is_seen
+        is_within = (self._extents[:, :2] <= local) & (local < self._extents[:, 2:])
+        is_near = is_within.all(axis=1) & self.is_seen
         for number in self.stacking[is_near[self.stacking]][::-1].tolist():
             if number >= first:
                 yield self.layers[number], path_at(self.layers[number].root, *local[number].tolist())
@@ -226,8 +225,7 @@ class Interface(Transient):
     def under(self, point: tuple[float, float]) -> tuple[UITree | None, list[UINode]]:
         """The tree that keeps a click there from the game, and the path to the widget in it."""
         for tree, path in self.paths_at(point):
-            if tree is self.modal or any(
-                each.widget.stops_clicks and each.rect.holds(point) for each in path
-            ):
+            stops = (each.widget.stops_clicks and each.rect.holds(point) for each in path)
+            if tree is self.modal or any(stops):
                 return tree, path
         return None, []

@@ -83,13 +83,11 @@ def turn_wheel(interface: Interface, stroke: Stroke) -> bool:
     tree, path = interface.under(stroke.mouse)
     if tree is None or not path:
         return False
-    taker = tree.bubble(
-        path[-1], "wheel", stroke.mouse, motion=(0, -stroke.notches), **modifiers(stroke.held)
-    )
+    motion = 0, -stroke.notches
+    if tree.bubble(path[-1], "wheel", stroke.mouse, motion=motion, **modifiers(stroke.held)):
+        return True
     # At the end of a list the camera must not start to zoom.
-    return taker is not None or any(
-        each.viewport and getattr(each.widget, "focusable", False) for each in path
-    )
+    return any(each.viewport and getattr(each.widget, "focusable", False) for each in path)
 
 
 def press(interface: Interface, state: UIInput, stroke: Stroke) -> bool:
