@@ -37,4 +37,4 @@ nav:
   - Interface: [ui.md, text.md, screens.md, own_widgets.md]
   - Pictures: [rendering.md, glass.md, bounced_light.md, models.md, animation.md, transparency.md, shadows.md, effects.md, shaders.md, pipelines.md]
   - Tools: [scenes.md, testing.md, exploring.md, running.md, shipping.md, performance.md]
-  - Inside: [plugins.md, types.md, extend.md, architecture.md, reference.md]
+  - Inside: [plugins.md, types.md, extend.md, architecture.md, contributing.md, reference.md]

@@ -7,10 +7,10 @@ from collections import Counter
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-# It tells of the insides, whose names are promised to nobody.
+_INSIDE = "architecture", "contributing"  # the names that these pages show are promised to nobody
 PAGES = [
     ROOT / "README.md",
-    *(each for each in sorted(ROOT.glob("docs/*.md")) if each.stem != "architecture"),
+    *(each for each in sorted(ROOT.glob("docs/*.md")) if each.stem not in _INSIDE),
 ]
 CODE = re.compile(r"^```\w*\n(.*?)^```|`([^`\n]+)`", re.DOTALL | re.MULTILINE)
 
