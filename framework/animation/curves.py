@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from vitrail.framework.animation.clip import Track
 from vitrail.framework.math.matrices import Floats
+from vitrail.framework.math.quat import unit
 
 
 class Curves:
@@ -29,9 +30,8 @@ class Curves:
         elif self._is_rotation:
             start = unit(keys)
             cosine = (start * _following(start)).sum(axis=0)
-            sideways = (_following(start) - start * cosine) * np.where(
-                cosine < 0, -1, 1
-            )  # the short way round
+            short_way = np.where(cosine < 0, -1, 1)
+            sideways = (_following(start) - start * cosine) * short_way
             sine = np.sqrt((sideways**2).sum(axis=0))
             self._angles = np.arctan2(sine, np.abs(cosine)).astype(np.float32)
             terms = [sideways / np.maximum(sine, 1e-30), start]
@@ -58,11 +58,3 @@ class Curves:
 
 def _following(keys: NDArray[Any]) -> NDArray[Any]:
     return np.concatenate([keys[..., 1:], keys[..., -1:]], axis=-1)
-
-
-def unit(quaternions: NDArray[Any]) -> NDArray[Any]:
-    """Along the first axis. One with no length becomes no turn at all."""
-    length = np.sqrt((quaternions * quaternions).sum(axis=0))
-    result: NDArray[Any] = quaternions / np.maximum(length, 1e-12)
-    result[3] += length < 1e-12
-    return result

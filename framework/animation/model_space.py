@@ -7,10 +7,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from vitrail.framework.animation.curves import unit
 from vitrail.framework.animation.skeleton import Skeleton
 from vitrail.framework.math.matrices import Array, rotation_rows
-from vitrail.framework.math.quat import product
+from vitrail.framework.math.quat import composed, unit
 
 IDENTITY = np.array([[0.0], [0.0], [0.0], [1.0]])
 
@@ -54,18 +53,6 @@ class ModelSpacePose:
         matrix = np.tile(np.eye(4), (max(len(linear), position.shape[1]), 1, 1))
         matrix[:, :3, :3], matrix[:, :3, 3] = linear, position.T
         return matrix
-
-
-def composed(*rotations: Array) -> Array:
-    """Their product, in which the last is applied first."""
-    result = rotations[0]
-    for each in rotations[1:]:
-        result = np.array(product(result, each))
-    return result
-
-
-def inverse(rotation: Array) -> Array:
-    return np.asarray(rotation * np.array([[-1], [-1], [-1], [1]]))
 
 
 def rotation_matrices(rotation: Array) -> Array:

@@ -11,19 +11,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from vitrail.framework.animation.clip import Animated, Track
-from vitrail.framework.animation.curves import Curves, unit
+from vitrail.framework.animation.curves import Curves
 from vitrail.framework.animation.joint_names import match_names
-from vitrail.framework.animation.model_space import (
-    ModelSpacePose,
-    composed,
-    inverse,
-    rotated,
-    rotation_matrices,
-    transformed,
-)
+from vitrail.framework.animation.model_space import ModelSpacePose, rotated, rotation_matrices, transformed
 from vitrail.framework.animation.rig_mapping import RigMapping
 from vitrail.framework.animation.skeleton import Skeleton
 from vitrail.framework.math.matrices import Array
+from vitrail.framework.math.quat import composed, inverse, unit
 
 _RATE = 60  # samples a second, where the keys alone will not do
 _MOST_SAMPLES = 2**14  # unless a track has more keys

@@ -9,17 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vitrail.framework.animation.curves import unit
 from vitrail.framework.animation.joint_names import match_names, meaning_in
-from vitrail.framework.animation.model_space import (
-    IDENTITY,
-    ModelSpacePose,
-    composed,
-    inverse,
-    rotated,
-)
+from vitrail.framework.animation.model_space import IDENTITY, ModelSpacePose, rotated
 from vitrail.framework.animation.skeleton import Skeleton
 from vitrail.framework.math.matrices import Array
+from vitrail.framework.math.quat import composed, inverse, unit
 
 _SAME_POSE = np.cos(np.radians(15))  # limbs that point less far apart differ in build, and not in pose
 _SAME_AXES = np.cos(np.radians(40))  # less than half way to any other choice of axes

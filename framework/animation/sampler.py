@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from vitrail.framework.animation.blends import Blend
 from vitrail.framework.animation.clip import WIDTHS, Animated, Clip, Track
 from vitrail.framework.animation.clip_set import ClipSet
-from vitrail.framework.animation.curves import Curves, unit
+from vitrail.framework.animation.curves import Curves
 from vitrail.framework.animation.joint_names import match_names
 from vitrail.framework.animation.retargeting import Retargeting
 from vitrail.framework.animation.skeleton import Skeleton
 from vitrail.framework.math.matrices import Floats
+from vitrail.framework.math.quat import unit
 from vitrail.framework.reflection.registry import Transient
 
 Pose: TypeAlias = dict[Animated, Floats]  # each is (parts, targets, characters)

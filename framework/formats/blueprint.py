@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from vitrail.framework.animation.clip import Clip
 from vitrail.framework.animation.skeleton import Bone, Skeleton
+from vitrail.framework.graphics.geometry import Geometry
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.math.matrices import Floats
 
@@ -31,6 +32,11 @@ class Part(NamedTuple):
     mesh: Mesh
     surface: Surface
     variants: tuple[tuple[str, Surface], ...] = ()  # what it has instead, in some of its model's variants
+
+    @staticmethod
+    def of(geometry: Geometry, name: str, surface: Surface) -> "Part":
+        mesh = Mesh.of(geometry, name, is_shared=True)
+        return Part(mesh, surface if geometry.triangle_count else surface.unlit())
 
     @property
     def surfaces(self) -> list[Surface]:

@@ -118,9 +118,7 @@ class MtlEntry:
             size = (texture or mask).size
             alpha = _channel(mask, 3 if _bytes(mask)[..., 3].min() < 255 else 1, size)
             if mask is not texture:
-                color = (
-                    np.full((*alpha.shape, 3), 255, np.uint8) if texture is None else _bytes(texture)[..., :3]
-                )
+                color = _bytes(texture)[..., :3] if texture else np.full((*alpha.shape, 3), 255, np.uint8)
                 self._options["texture"] = Texture(np.dstack([color, alpha]), name=(texture or mask).name)
         is_soft = mask is not None and ((alpha > 25) & (alpha < 230)).mean() > 0.2
         if self._opacity() < 1 or is_soft:

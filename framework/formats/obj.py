@@ -4,37 +4,37 @@ The reader is our own, as trimesh misreads negative indices and takes half a sec
 """
 
 import re
-from typing import Any
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vitrail.framework.errors import well_formed
 from vitrail.framework.formats.blueprint import Blueprint, Node, Part, Surface, unique_names
 from vitrail.framework.formats.mtl import PLAIN, MtlEntry, read_mtl
 from vitrail.framework.formats.polygons import Indices, Picked, Polygons, unit_colors, welded
 from vitrail.framework.formats.text import file_names, not_numbers, possible_names, statements
-from vitrail.framework.graphics.mesh import Mesh
+from vitrail.framework.graphics.geometry import Geometry
 from vitrail.framework.loading import LoadContext
+from vitrail.framework.math.matrices import Array
 
 _TABLES = {"v": "vertices", "vt": "texture coordinates", "vn": "normals"}
 _CORNERS = {"f": 3, "l": 2, "p": 1}
 _NO_MATERIAL = "", "None", "(null)", "default"
 
 
-class _Elements:
+class _Elements(NamedTuple):
     """Faces, lines or points, as they were written."""
 
-    def __init__(self) -> None:
-        self.corners: list[str] = []
-        # For each: its line, its corners, its piece, its smoothing group, and each table's length so far.
-        self.facts: list[tuple[int, ...]] = []
+    corners: list[str]
+    # For each: its line, its corners, its piece, its smoothing group, and each table's length so far.
+    facts: list[tuple[int, ...]]
 
 
 class _Parsed:
     def __init__(self, context: LoadContext, data: bytes) -> None:
         self.tables: dict[str, list[tuple[int, str]]] = {key: [] for key in _TABLES}
-        self.elements = {key: _Elements() for key in _CORNERS}
+        self.elements = {key: _Elements([], []) for key in _CORNERS}
         self.pieces: dict[tuple[str, str, str], int] = {}  # object, group and material
         self.libraries: list[str] = []
         names, smoothing, groups = {"o": "", "g": "", "usemtl": ""}, 0, {"": 0, "0": 0, "off": 0}
@@ -49,10 +49,9 @@ class _Parsed:
                         f"line {number} needs at least {_CORNERS[key]} corners; it may be cut short"
                     )
                 piece = self.pieces.setdefault((names["o"], names["g"], names["usemtl"]), len(self.pieces))
-                self.elements[key].corners += corners
-                self.elements[key].facts.append(
-                    (number, len(corners), piece, smoothing, len(v), len(vt), len(vn))
-                )
+                elements = self.elements[key]
+                elements.corners.extend(corners)
+                elements.facts.append((number, len(corners), piece, smoothing, len(v), len(vt), len(vn)))
             elif key == "usemtl":
                 names[key] = rest  # only the MTL file can tell whether a #word is a part of the name
             elif key in names:
@@ -73,33 +72,26 @@ def read_obj(context: LoadContext, data: bytes) -> Blueprint:
         raise ValueError("it has no vertices")
     colors = None
     if not np.isnan(vertices[:, 5]).all():
-        colors = unit_colors(
-            np.where(np.isnan(vertices[:, 5:]), np.nanmax([1, *vertices[:, 5]]), vertices[:, 3:])
-        )
+        white = np.nanmax([1, *vertices[:, 5]])
+        colors = unit_colors(np.where(np.isnan(vertices[:, 5:]), white, vertices[:, 3:]))
     uvs = np.nan_to_num(_numbers(parsed.tables["vt"], 1, (0, 0))) * (1, -1) + (0, 1)
     tables = vertices[:, :3], uvs, _numbers(parsed.tables["vn"], 3, (0, 0, 0))
     if not parsed.pieces:  # a cloud of points
         parsed.pieces["", "", ""] = 0
-        parsed.elements["p"].corners = [str(number + 1) for number in range(len(vertices))]
-        parsed.elements["p"].facts = [(0, len(vertices), 0, 0, 0, 0, 0)]
-    shapes = [
-        (piece, geometry)
-        for key, elements in parsed.elements.items()
-        if elements.facts
-        for piece, geometry in _geometries(elements, _CORNERS[key], tables, colors)
-    ]
+        corners = [str(number + 1) for number in range(len(vertices))]
+        parsed.elements["p"] = _Elements(corners, [(0, len(vertices), 0, 0, 0, 0, 0)])
+    shapes: list[tuple[int, Geometry]] = []
+    for key, elements in parsed.elements.items():
+        if elements.facts:
+            shapes += _geometries(elements, _CORNERS[key], tables, colors)
     context.progress = 0.7
     pieces = list(parsed.pieces)
     surfaces = _surfaces(context, parsed.libraries, {material for _, _, material in pieces})
     groups: dict[tuple[str, str], list[Part]] = {}
     for piece, geometry in sorted(shapes, key=lambda each: each[0]):
         owner, group, material = pieces[piece]
-        surface = surfaces.get(material, PLAIN)
-        part = Part(
-            Mesh.of(geometry, well_formed(group or owner or context.path.stem), is_shared=True),
-            surface if geometry.triangle_count else surface.unlit(),
-        )
-        groups.setdefault((owner, group), []).append(part)
+        name = well_formed(group or owner or context.path.stem)
+        groups.setdefault((owner, group), []).append(Part.of(geometry, name, surfaces.get(material, PLAIN)))
     names = unique_names(parts[0].mesh.name for parts in groups.values())
     return Blueprint([Node(name, parts=parts) for name, parts in zip(names, groups.values(), strict=True)])
 
@@ -125,7 +117,7 @@ def _surfaces(context: LoadContext, libraries: list[str], used: set[str]) -> dic
     return surfaces
 
 
-def _numbers(lines: list[tuple[int, str]], needed: int, defaults: tuple[float, ...]) -> NDArray[Any]:
+def _numbers(lines: list[tuple[int, str]], needed: int, defaults: tuple[float, ...]) -> Array:
     rows = []
     for number, text in lines:
         try:
@@ -159,7 +151,9 @@ def _indices(corners: list[str], lines: Indices, before: Indices, sizes: list[in
     return found
 
 
-def _geometries(elements: _Elements, size: int, tables: tuple[NDArray[Any], ...], colors: Any) -> list[Any]:
+def _geometries(
+    elements: _Elements, size: int, tables: tuple[Array, ...], colors: Array | None
+) -> Iterator[tuple[int, Geometry]]:
     """Each piece's number and its geometry."""
     positions, uvs, normals = tables
     facts = np.array(elements.facts, np.intp)
@@ -183,16 +177,8 @@ def _geometries(elements: _Elements, size: int, tables: tuple[NDArray[Any], ...]
     order = np.argsort(pieces, kind="stable")
     numbers, edges = np.unique(pieces[order], return_index=True)
     picked_uvs = np.concatenate([np.zeros((1, 2)), uvs]), vt + 1
-    return [
-        (
-            piece,
-            welded(
-                own,
-                positions=(positions, v),
-                normals=picked_normals,
-                uvs=picked_uvs if (vt[own] >= 0).any() else None,
-                colors=None if colors is None else (colors, v),
-            ),
-        )
-        for piece, own in zip(numbers.tolist(), np.split(faces[order], edges[1:]), strict=False)
-    ]
+    tints = None if colors is None else (colors, v)
+    for piece, own in zip(numbers.tolist(), np.split(faces[order], edges[1:]), strict=False):
+        own_uvs = picked_uvs if (vt[own] >= 0).any() else None
+        geometry = welded(own, positions=(positions, v), normals=picked_normals, uvs=own_uvs, colors=tints)
+        yield piece, geometry

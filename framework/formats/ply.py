@@ -8,16 +8,15 @@ import struct
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vitrail.framework.formats.blueprint import Blueprint, Node, Part, Surface, within_limit
 from vitrail.framework.formats.mtl import PLAIN
-from vitrail.framework.formats.polygons import Picked, Polygons, unit_colors, welded
+from vitrail.framework.formats.polygons import Indices, Picked, Polygons, unit_colors, welded
 from vitrail.framework.formats.text import lines, not_numbers
 from vitrail.framework.formats.textures import texture_file
 from vitrail.framework.graphics.geometry import Geometry, make_geometry
-from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.loading import LoadContext
+from vitrail.framework.math.matrices import Array
 
 _CODES = dict(zip("char uchar short ushort int uint float double".split(), "bBhHiIfd", strict=True))  # noqa: SIM905
 _CODES |= {np.dtype(code).name: code for code in _CODES.values()}
@@ -37,7 +36,7 @@ class _Element(NamedTuple):
     properties: list[_Property]
 
 
-Columns = dict[str, NDArray[Any]]  # a list is its items end to end, with its lengths under "#" and its name
+Columns = dict[str, Array]  # a list is its items end to end, with its lengths under "#" and its name
 
 
 def read_ply(context: LoadContext, data: bytes) -> Blueprint:
@@ -59,12 +58,7 @@ def read_ply(context: LoadContext, data: bytes) -> Blueprint:
         surface, image = PLAIN, dict(enumerate(texture_names)).get(number)
         if image and (texture := texture_file(context, image, context.path.parent)):
             surface = Surface(texture.name, PLAIN.shading, PLAIN.options | {"texture": texture})
-        parts.append(
-            Part(
-                Mesh.of(geometry, context.path.stem, is_shared=True),
-                surface if geometry.triangle_count else surface.unlit(),
-            )
-        )
+        parts.append(Part.of(geometry, context.path.stem, surface))
     return Blueprint([Node(context.path.stem, parts=parts)])
 
 
@@ -114,9 +108,8 @@ def _read_element(element: _Element, body: bytes, at: int, order: str) -> tuple[
             if length_code is not None:
                 (written,) = struct.unpack_from(stored(length_code), body, at)
                 at += struct.calcsize(stored(length_code))
-                items.setdefault(f"#{name}", []).append(
-                    length := int(written) if 0 <= written <= len(body) else -1
-                )
+                length = int(written) if 0 <= written <= len(body) else -1
+                items.setdefault(f"#{name}", []).append(length)
             layout = f"{stored(code)[0]}{length}{stored(code)[1]}"
             items.setdefault(name, []).extend(struct.unpack_from(layout, body, at))
             at += struct.calcsize(layout)
@@ -126,10 +119,9 @@ def _read_element(element: _Element, body: bytes, at: int, order: str) -> tuple[
         return {}, at
     items: dict[str, list[Any]] = {}
     columns: Columns | None = None
+    shortest = sum(struct.calcsize(stored(each.length_code or each.code)) for each in element.properties)
     try:
-        if at + element.rows * sum(
-            struct.calcsize(stored(each.length_code or each.code)) for each in element.properties
-        ) > len(body):
+        if at + element.rows * shortest > len(body):
             raise struct.error
         # Usually every row is laid out like the first, and then they are all read at once.
         size, fields = read_row(at, items) - at, []
@@ -155,13 +147,13 @@ def _read_element(element: _Element, body: bytes, at: int, order: str) -> tuple[
     return columns, at
 
 
-def _table(columns: Columns, *spellings: str) -> NDArray[Any] | None:
+def _table(columns: Columns, *spellings: str) -> Array | None:
     """The first set of properties that is all there, side by side."""
     names = next((each.split() for each in spellings if columns.keys() >= set(each.split())), None)
     return None if names is None else np.column_stack([columns[name] for name in names])
 
 
-def _colors(columns: Columns) -> NDArray[Any] | None:
+def _colors(columns: Columns) -> Array | None:
     colors = _table(columns, "red green blue", "diffuse_red diffuse_green diffuse_blue", "r g b")
     return None if colors is None else unit_colors(colors)
 
@@ -181,14 +173,11 @@ def _geometries(tables: dict[str, Columns]) -> list[tuple[int, Geometry]]:
     return [(0, make_geometry(positions, colors=_colors(vertex), corners=1))]
 
 
-def _whole(indices: NDArray[Any]) -> NDArray[np.intp]:
-    whole: NDArray[np.intp] = (
-        np.nan_to_num(indices.astype(float), nan=-2).clip(-(2**40), 2**40).astype(np.intp)
-    )
-    return whole
+def _whole(indices: Array) -> Indices:
+    return np.asarray(np.nan_to_num(indices.astype(float), nan=-2).clip(-(2**40), 2**40), np.intp)
 
 
-def _corners(element: Columns, what: str) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _corners(element: Columns, what: str) -> tuple[Indices, Indices]:
     """The vertices of all its rows end to end, and how many each row has."""
     key = next((name for name in ("vertex_indices", "vertex_index") if f"#{name}" in element), None)
     if key is None:
@@ -219,7 +208,7 @@ def _strips_as_faces(strips: Columns) -> Columns:
     return faces | {"vertex_indices": triangles[kept].ravel(), "#vertex_indices": np.full(kept.sum(), 3)}
 
 
-def _surfaces(positions: NDArray[Any], vertex: Columns, face: Columns) -> dict[int, Geometry]:
+def _surfaces(positions: Array, vertex: Columns, face: Columns) -> dict[int, Geometry]:
     """One for each texture's number."""
     (v, counts), colors = _corners(face, "faces"), _colors(vertex)
     kept = np.repeat(counts >= 3, counts)

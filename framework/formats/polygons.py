@@ -57,11 +57,8 @@ class Polygons:
 
     def normals(self, groups: NDArray[Any]) -> Picked:
         """Faces of one group share a smooth normal where they meet. Those of group 0 are flat."""
-        codes = np.where(
-            groups[self.faces] == 0,
-            -1 - self.faces,
-            self._vertices * (groups.max(initial=0) + 1) + groups[self.faces],
-        )
+        own = groups[self.faces]
+        codes = np.where(own == 0, -1 - self.faces, self._vertices * (groups.max(initial=0) + 1) + own)
         distinct, rows = np.unique(codes, return_inverse=True)
         return _unit(_sums(rows, self._areas[self.faces], len(distinct))), rows
 
@@ -78,9 +75,8 @@ class Polygons:
             (first,) = np.nonzero(rows[corners[:-step]] == rows[corners[step:]])
             if not len(first):
                 break
-            first = first[
-                (flat[corners[first]] * flat[corners[first + step]]).sum(axis=1) > np.cos(np.radians(degrees))
-            ]
+            cosines = (flat[corners[first]] * flat[corners[first + step]]).sum(axis=1)
+            first = first[cosines > np.cos(np.radians(degrees))]
             sums[first] += areas[corners[first + step]]
             sums[first + step] += areas[corners[first]]
         rows[corners] = len(smooth) + np.arange(len(corners))
@@ -101,9 +97,8 @@ def welded(faces: Indices, **attributes: Picked | None) -> Geometry:
     corners, given = faces.ravel(), {name: each for name, each in attributes.items() if each is not None}
     codes = np.zeros(len(corners), np.intp)
     for table, rows in given.values():
-        _, firsts, codes = np.unique(
-            codes * len(table) + rows[corners], return_index=True, return_inverse=True
-        )
+        codes = codes * len(table) + rows[corners]
+        _, firsts, codes = np.unique(codes, return_index=True, return_inverse=True)
     arrays: dict[str, Any] = {name: table[rows[corners[firsts]]] for name, (table, rows) in given.items()}
     return make_geometry(indices=codes, corners=faces.shape[1], **arrays)
 

@@ -8,7 +8,6 @@ from vitrail.framework.formats.blueprint import Blueprint, Node, Part, within_li
 from vitrail.framework.formats.mtl import PLAIN
 from vitrail.framework.formats.text import not_numbers, statements
 from vitrail.framework.graphics.geometry import make_geometry
-from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.loading import LoadContext
 
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("extra", "<u2")])
@@ -31,9 +30,7 @@ def read_stl(context: LoadContext, data: bytes) -> Blueprint:
     if not len(positions):
         raise ValueError("it has no triangles")
     name = context.path.stem
-    return Blueprint(
-        [Node(name, parts=[Part(Mesh.of(make_geometry(positions), name, is_shared=True), PLAIN)])]
-    )
+    return Blueprint([Node(name, parts=[Part.of(make_geometry(positions), name, PLAIN)])])
 
 
 def _text_corners(data: bytes) -> np.ndarray:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from vitrail.framework.math.matrices import Array
+
 Outline: TypeAlias = Sequence[Sequence[float]]  # it is closed if its last point is its first
 
 DEPTH = 4.0  # along Z
@@ -44,13 +44,8 @@ def edges_and_triangles(outlines: Sequence[Any]) -> tuple[Array, Array]:
             points = points[::-1].copy()
         edges.append(np.stack([points[:-1], points[1:]], axis=1))
         if is_closed:
-            triangles.append(
-                points[
-                    mapbox_earcut.triangulate_float64(points, np.array([len(points)], np.uint32)).reshape(
-                        -1, 3
-                    )
-                ]
-            )
+            ears = mapbox_earcut.triangulate_float64(points, np.array([len(points)], np.uint32))
+            triangles.append(points[ears.reshape(-1, 3)])
     return np.concatenate(edges), np.concatenate(triangles)
 
 
@@ -76,9 +71,8 @@ def merged(edges: Array) -> Array:
 
 def extruded(edges: Array, triangles: Array) -> tuple[Array, Array]:
     """Positions and indices. Triangles share their vertices, by which physics knows an inner edge."""
-    flat, numbers = np.unique(
-        np.concatenate([edges.reshape(-1, 2), triangles.reshape(-1, 2)]) @ (1, 1j), return_inverse=True
-    )
+    corners = np.concatenate([edges.reshape(-1, 2), triangles.reshape(-1, 2)])
+    flat, numbers = np.unique(corners @ (1, 1j), return_inverse=True)
     a, b = numbers[: 2 * len(edges)].reshape(-1, 2).T
     caps = numbers[2 * len(edges) :].reshape(-1, 3)
     count = len(flat)

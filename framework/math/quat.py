@@ -1,5 +1,6 @@
-"""Rotations as immutable quaternions."""
+"""Rotations as immutable quaternions, and as arrays of them."""
 
+import functools
 import math
 from typing import Any, Self, overload
 
@@ -145,3 +146,21 @@ def turns(axis: Any, degrees: Any) -> NDArray[np.float32]:
     if not np.isfinite(half).all() or len({len(axes), len(half)} - {1}) > 1:
         checks.refuse("degrees", "a finite number, or one for each row", degrees)
     return np.array(np.broadcast_arrays(*(axes.T * (np.sin(half) / length)), np.cos(half))).T
+
+
+def unit(quaternions: NDArray[Any]) -> NDArray[Any]:
+    """Of an array whose first axis is x, y, z, w. One with no length becomes no turn at all."""
+    length = np.sqrt((quaternions * quaternions).sum(axis=0))
+    result: NDArray[Any] = quaternions / np.maximum(length, 1e-12)
+    result[3] += length < 1e-12
+    return result
+
+
+def composed(*rotations: Any) -> NDArray[Any]:
+    """The product of such arrays, in which the last is applied first."""
+    return np.array(functools.reduce(product, rotations))
+
+
+def inverse(rotation: Any) -> NDArray[Any]:
+    x, y, z, w = rotation
+    return np.array([-x, -y, -z, w])

@@ -3,21 +3,18 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vitrail.components.animation.constraints import LookAt, Reach
 from vitrail.components.animation.traces import Constrained
 from vitrail.components.transform import Transform
-from vitrail.framework.animation.curves import unit
 from vitrail.framework.ecs.block import ENTITY, PARENT, Block, joined
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.errors import WarnOnce
-from vitrail.framework.math.quat import product
+from vitrail.framework.math.matrices import Array
+from vitrail.framework.math.quat import composed, inverse, unit
 from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.transforms import WorldMatrices
-
-Array = NDArray[Any]
 
 
 class Constraints(Transient):
@@ -63,17 +60,14 @@ class Constraints(Transient):
         far = _length(target - shoulder).clip(np.abs(first - second) + 1e-9, first + second)
         along = (first**2 - second**2 + far**2) / (2 * np.maximum(far, 1e-9))
         now = _unit(hand - shoulder)
-        bend = _turned(
-            _arc(now, way), _unit(_across(elbow - shoulder, now) + 1e-6 * first * _any_across(now))
-        )
+        bend = _unit(_across(elbow - shoulder, now) + 1e-6 * first * _any_across(now))
+        bend = _turned(_arc(now, way), bend)
         pole = _unit(_across(block.read(Reach.pole)[rows].T, way))
         bend = _unit(_across(bend + (pole - bend) * weight * _length(pole), way) + 1e-9 * _any_across(way))
         new_elbow = way * along + bend * np.sqrt(np.maximum(first**2 - along**2, 0))
 
         swing = _arc(_unit(elbow - shoulder), _unit(new_elbow))
-        forearm = _turned(
-            swing * [[-1], [-1], [-1], [1]], way * far - new_elbow
-        )  # as it must lie before the swing
+        forearm = _turned(inverse(swing), way * far - new_elbow)  # as it must lie before the swing
         turns = _arc_in(above, elbow - shoulder, new_elbow), _arc_in(upper, hand - elbow, forearm)
         self._apply(world, joints, np.stack(turns))
 
@@ -82,9 +76,8 @@ class Constraints(Transient):
         own, (target, weight) = self._world(joints[0]), self._targets(block, LookAt, rows)
         facing = np.einsum("ijn,nj->in", own[:, :3], block.read(LookAt.axis))
         turn = _arc_in(self._world(self._parents(joints[0])), facing, target - own[:, 3])
-        half = np.minimum(
-            np.arctan2(_length(turn[:3]), turn[3]), np.radians(block.read(LookAt.max_angle)) / 2
-        )
+        widest = np.radians(block.read(LookAt.max_angle))
+        half = np.minimum(np.arctan2(_length(turn[:3]), turn[3]), widest / 2)
         turn = np.vstack([_unit(turn[:3]) * np.sin(half * weight), np.cos(half * weight)])
         self._apply(world, joints, turn[None])
 
@@ -109,7 +102,7 @@ class Constraints(Transient):
         """`joints` is (joints, count), and `turns` is (joints, 4, count)."""
         before = world.gather(joints := joints.ravel(), Transform.rotation)
         self._turned.append((joints, before))
-        world.scatter(joints, Transform.rotation, unit(np.array(product(np.hstack(list(turns)), before.T))).T)
+        world.scatter(joints, Transform.rotation, unit(composed(np.hstack(list(turns)), before.T)).T)
 
     def _parents(self, entities: Array) -> Array:
         """0 where there is none, or it has no Transform."""

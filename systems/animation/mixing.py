@@ -12,13 +12,12 @@ from vitrail.components.animation.layers import LayerSetup, Setup
 from vitrail.components.animation.playhead import NO_CLIP
 from vitrail.framework.animation.clip import Animated, Clip
 from vitrail.framework.animation.clip_set import ClipSet
-from vitrail.framework.animation.curves import unit
 from vitrail.framework.animation.sampler import Pose, PoseSampler, blend
 from vitrail.framework.ecs.block import AnyField, Block
 from vitrail.framework.ecs.events import Events
 from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.ecs.rows import RowSelection
-from vitrail.framework.math.quat import product
+from vitrail.framework.math.quat import composed, inverse, unit
 from vitrail.systems.animation.clocks import Playheads, Stride, advance, passed_marks
 
 Array = NDArray[Any]
@@ -169,8 +168,7 @@ def _reference(batch: CharacterBatch, stride: Stride) -> Pose:
 
 def _added(name: Animated, under: Array, first: Array, now: Array) -> Array:
     if name == "rotation":
-        x, y, z, w = unit(first)
-        return np.array(product(unit(under), product((-x, -y, -z, w), unit(now))))
+        return composed(unit(under), composed(inverse(unit(first)), unit(now)))
     return np.asarray(
         under * now / np.where(first == 0, 1, first) if name == "scale" else under + now - first
     )

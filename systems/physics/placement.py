@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.components.transform import Transform, matrix_above
-from vitrail.framework.animation.curves import unit
 from vitrail.framework.ecs.block import AnyField, changed_at
 from vitrail.framework.ecs.rows import RowSelection
 from vitrail.framework.ecs.storage import Storage
@@ -83,7 +82,7 @@ class Placement:
             start = self.previous[rows, :7].T
             start[3:] *= np.where((start[3:] * poses[3:]).sum(axis=0) < 0, -1, 1)
             poses = start + (poses - start) * np.float32(share)
-            poses[3:] = unit(poses[3:])
+            poses[3:] = quat.unit(poses[3:])
         parents = self.table.parents[rows]
         if not parents.any():
             self._write(rows, poses)

@@ -26,14 +26,12 @@ def sampled(curve: Element, times: Array) -> Array:
     kinds, slopes = record.array(b"KeyAttrFlags", np.int64), record.array(b"KeyAttrDataFloat").reshape(-1, 4)
     if not len(kinds) or len(slopes) != len(kinds):
         return np.asarray(values[key] + rise * share)
-    kind = np.searchsorted(record.array(b"KeyAttrRefCount", np.int64).cumsum(), key, "right").clip(
-        0, len(kinds) - 1
-    )
+    ends = record.array(b"KeyAttrRefCount", np.int64).cumsum()  # of each run of keys that are of one kind
+    kind = ends.searchsorted(key, "right").clip(0, len(kinds) - 1)
     flags, (leaving, arriving) = kinds[kind], np.nan_to_num(slopes[kind, :2].T) * span
     cubic = share * (
         leaving + share * (3 * rise - 2 * leaving - arriving + share * (leaving + arriving - 2 * rise))
     )
     stepped = rise * ((flags & _TAKES_NEXT > 0) & (share > 0))
-    return np.asarray(
-        values[key] + np.select([flags & _CONSTANT > 0, flags & _CUBIC > 0], [stepped, cubic], rise * share)
-    )
+    change = np.select([flags & _CONSTANT > 0, flags & _CUBIC > 0], [stepped, cubic], rise * share)
+    return np.asarray(values[key] + change)

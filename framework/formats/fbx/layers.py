@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from vitrail.framework.animation.curves import unit
 from vitrail.framework.formats.fbx.curves import key_times, sampled
 from vitrail.framework.formats.fbx.document import Element
 from vitrail.framework.formats.fbx.transforms import euler_angles, euler_turn, rotation_order
 from vitrail.framework.math.matrices import Array
-from vitrail.framework.math.quat import product
+from vitrail.framework.math.quat import composed, inverse, unit
 
 Property = tuple[Element, str]
 
@@ -24,7 +23,7 @@ class ClipLayers:
         layers = list(dict.fromkeys(stack.parts("AnimationLayer")))
         has_solo = any(each.number("Solo") for each in layers)
         self._base = next(iter(layers), None)
-        self._nodes: dict[Property, list[tuple[Element, Element]]] = {}  # each with its layer
+        self.animated: dict[Property, list[tuple[Element, Element]]] = {}  # layers, each with its curve node
         self._weights = {
             layer: [each for each, name in layer.sources if name == "Weight"][-1:] for layer in layers
         }
@@ -38,22 +37,14 @@ class ClipLayers:
                 for target, node in nodes.items():
                     # Above the base, a node with no curve still changes the value by its own.
                     if target[1] and (not is_base or curves_of(node)):
-                        self._nodes.setdefault(target, []).append((layer, node))
-        self.size = sum(map(len, self._nodes.values()))
-        used = dict.fromkeys(node for each in self._nodes.values() for _, node in each)
+                        self.animated.setdefault(target, []).append((layer, node))
+        used = dict.fromkeys(node for each in self.animated.values() for _, node in each)
         self.curves = list(dict.fromkeys(curve for node in used for curve in curves_of(node).values()))
-
-    def __contains__(self, animated: object) -> bool:
-        return animated in self._nodes
-
-    @property
-    def animated(self) -> list[Property]:
-        return list(self._nodes)
 
     def values(self, animated: Property, rest: Array, times: Array) -> Array:
         """(parts, times), where `rest` has one value for each part."""
         result = np.repeat(np.reshape(rest, (-1, 1)), len(times), axis=1)
-        for layer, node in self._nodes.get(animated, ()):
+        for layer, node in self.animated.get(animated, ()):
             if layer is self._base:
                 result = _own(node, result, times)
                 continue
@@ -100,9 +91,9 @@ def _turned(below: Array, own: Array, weight: Any, is_additive: bool, order: tup
     """Euler angles, turned by `weight` of the layer's rotation, or of the way to it."""
     start, change = np.array(euler_turn(below, order)), np.array(euler_turn(own, order))
     if not is_additive:
-        change = np.array(product(start * [[-1], [-1], [-1], [1]], change))
+        change = composed(inverse(start), change)
     change *= np.where(change[3] < 0, -1, 1)
     sine = np.linalg.norm(change[:3], axis=0)
     half = np.arctan2(sine, change[3]) * weight
     part = np.vstack([change[:3] / np.maximum(sine, 1e-30) * np.sin(half), np.cos(half)])
-    return euler_angles(unit(np.array(product(start, part))), order)
+    return euler_angles(unit(composed(start, part)), order)

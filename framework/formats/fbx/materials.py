@@ -48,19 +48,13 @@ class Materials:
         opacity = float(np.nan_to_num(material.number("Opacity", 1 - clear if clear < 1 else 1)).clip(0, 1))
         options["color"] = *([1] * 3 if "texture" in options else _shown(diffuse)), opacity
         if "emissive_map" not in options:
-            options["emissive"] = _shown(
-                material.vector("EmissiveColor") * material.number("EmissiveFactor", 1)
-            )
+            glow = material.vector("EmissiveColor") * material.number("EmissiveFactor", 1)
+            options["emissive"] = _shown(glow)
         is_matt = text_of(material.record.value(b"ShadingModel")).lower() == "lambert"
-        specular = (
-            material.vector("SpecularColor", 0.2).mean()
-            * material.number("SpecularFactor", 1)
-            * (not is_matt)
-        )
+        specular = material.vector("SpecularColor", 0.2).mean() * material.number("SpecularFactor", 1)
         shininess = material.number("ShininessExponent", material.number("Shininess", 20))
-        options["specular"], options["shininess"] = (
-            np.nan_to_num([specular, shininess]).clip((0, 1), (1, 1000)).tolist()
-        )
+        options["specular"] = 0.0 if is_matt else float(np.nan_to_num(specular).clip(0, 1))
+        options["shininess"] = float(np.nan_to_num(shininess).clip(1, 1000))
         if "texture" in options and used.keys() & {"TransparentColor", "TransparencyFactor"}:
             options["alpha"] = "clip"  # Mixamo gives one such material to a whole body, which must stay solid
         return options | ({"alpha": "blend"} if opacity < 1 else {})

@@ -9,13 +9,14 @@ from vitrail.framework.formats.blueprint import unique_names, within_limit
 from vitrail.framework.formats.fbx.document import Document, Element
 from vitrail.framework.formats.fbx.records import Record, text_of
 from vitrail.framework.formats.polygons import Picked, Polygons, welded
-from vitrail.framework.graphics.geometry import MAX_MORPHS, Geometry, morphs_of
+from vitrail.framework.graphics.geometry import MAX_MORPHS, morphs_of
+from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.graphics.texture import MAX_TABLE_ROWS
 from vitrail.framework.math.matrices import Array
 
 
 class MeshData(NamedTuple):
-    pieces: dict[int, Geometry]  # by the number of the material
+    meshes: dict[int, Mesh]  # by the number of the material
     joints: list[Element | None]  # None stands for the mesh's own node
     inverse_binds: Array
 
@@ -26,7 +27,7 @@ def channels_of(geometry: Element) -> list[Element]:
     return [each for deformer in deformers for each in deformer.parts("Deformer") if each.parts("Geometry")]
 
 
-def read_shape(document: Document, geometry: Element, placing: Array) -> MeshData:
+def read_shape(document: Document, geometry: Element, placing: Array, name: str) -> MeshData:
     record, linear = geometry.record, placing[:3, :3]
     points = document.points(record.array(b"Vertices").reshape(-1, 3)) @ linear.T + placing[:3, 3]
     listed = record.array(b"PolygonVertexIndex", np.intp)
@@ -42,44 +43,41 @@ def read_shape(document: Document, geometry: Element, placing: Array) -> MeshDat
     ways |= dict.fromkeys(("ByVertex", "ByVertice", "ByControlPoint"), vertices)
 
     arrays: dict[str, Any] = {"positions": (points, vertices)}
-    if (normals := _layer(record, b"Normal", b"Normals", b"NormalsIndex", 3, ways)) is not None:
-        turned = normals[0][0] @ document.axes.T @ np.linalg.pinv(linear)
-        arrays["normals"] = (
-            turned / np.maximum(np.linalg.norm(turned, axis=1, keepdims=True), 1e-30),
-            normals[0][1],
-        )
+    if layers := _layers(record, b"Normal", b"Normals", b"NormalsIndex", 3, ways):
+        normals, rows = layers[0]
+        turned = normals @ document.axes.T @ np.linalg.pinv(linear)
+        arrays["normals"] = turned / np.maximum(np.linalg.norm(turned, axis=1, keepdims=True), 1e-30), rows
     else:
         arrays["normals"] = polygons.creased_normals(40)
-    for name, (uvs, rows) in zip(
-        ("uvs", "second_uvs"), _layer(record, b"UV", b"UV", b"UVIndex", 2, ways) or (), strict=False
-    ):
-        arrays[name] = uvs * (1, -1) + (0, 1), rows
-    if (colors := _layer(record, b"Color", b"Colors", b"ColorIndex", 4, ways)) is not None:
-        arrays["colors"] = np.nan_to_num(colors[0][0]).clip(0, 1), colors[0][1]
+    for number, (uvs, rows) in enumerate(_layers(record, b"UV", b"UV", b"UVIndex", 2, ways)):
+        arrays["second_uvs" if number else "uvs"] = uvs * (1, -1) + (0, 1), rows
+    for colors, rows in _layers(record, b"Color", b"Colors", b"ColorIndex", 4, ways)[:1]:
+        arrays["colors"] = np.nan_to_num(colors).clip(0, 1), rows
     joints, binds, influences = _skin(document, geometry, len(points))
-    arrays |= {name: (table, vertices) for name, table in influences.items()}
+    arrays |= {key: (table, vertices) for key, table in influences.items()}
 
-    materials = _layer(record, b"Material", b"Materials", b"", 1, ways)
-    numbers = (
-        np.zeros(len(kept), int) if materials is None else materials[0][0][materials[0][1], 0].astype(int)
-    )
+    numbers = np.zeros(len(kept), int)
+    for materials, rows in _layers(record, b"Material", b"Materials", b"", 1, ways)[:1]:
+        numbers = materials[rows, 0].astype(int)
     triangles = polygons.triangles()[:, :: int(np.sign(np.linalg.det(linear)) or 1) * document.handedness]
     names, offsets = _morphs(document, geometry, len(points), linear)
-    pieces = {}
+    meshes = {}
     within_limit(len(used := np.unique(numbers).tolist()), "materials on one mesh", 1024)
     for number in used:
         own = triangles[numbers[triangles[:, 0]] == number]
-        pieces[number] = piece = welded(own, **arrays)
+        piece = welded(own, **arrays)
         if names and len(own):
             sources = np.zeros(len(piece.positions), np.intp)
             sources[piece.indices] = vertices[own]
-            pieces[number] = replace(piece, morphs=morphs_of(names, offsets[:, sources], piece))
-    return MeshData({number: each for number, each in pieces.items() if each.triangle_count}, joints, binds)
+            piece = replace(piece, morphs=morphs_of(names, offsets[:, sources], piece))
+        if piece.triangle_count:
+            meshes[number] = Mesh.of(piece, name, is_shared=True)
+    return MeshData(meshes, joints, binds)
 
 
-def _layer(
+def _layers(
     record: Record, kind: bytes, values: bytes, indices: bytes, width: int, ways: dict[str, Array]
-) -> list[Picked] | None:
+) -> list[Picked]:
     """Each set of these, as a table with no row twice, and every corner's row in it."""
     found = []
     for layer in record.all(b"LayerElement" + kind)[:2]:
@@ -87,14 +85,13 @@ def _layer(
         rows = ways.get(text_of(layer.value(b"MappingInformationType")))
         if rows is None or not len(table):
             continue
-        if text_of(layer.value(b"ReferenceInformationType")) != "Direct" and len(
-            index := layer.array(indices, np.intp)
-        ):
+        is_direct = text_of(layer.value(b"ReferenceInformationType")) == "Direct"
+        if not is_direct and len(index := layer.array(indices, np.intp)):
             rows = index.take(rows, mode="clip")
         whole = np.ascontiguousarray(table + 0.0).view(f"V{8 * width}")[:, 0]
         _, firsts, same = np.unique(whole, return_index=True, return_inverse=True)
         found.append((table[firsts], same.take(rows, mode="clip")))
-    return found or None
+    return found
 
 
 def _skin(
@@ -134,7 +131,6 @@ def _morphs(
     offsets = np.zeros((len(channels), count, 3), np.float32)
     for moves, channel in zip(offsets, channels, strict=True):
         shape = channel.parts("Geometry")[-1].record
-        moves[shape.array(b"Indexes", np.intp)] = (
-            document.points(shape.array(b"Vertices").reshape(-1, 3)) @ linear.T
-        )
+        shifts = document.points(shape.array(b"Vertices").reshape(-1, 3))
+        moves[shape.array(b"Indexes", np.intp)] = shifts @ linear.T
     return tuple(unique_names(each.name.rpartition(".")[2] for each in channels)), offsets

@@ -4,6 +4,7 @@ import functools
 import struct
 import zlib
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -35,14 +36,14 @@ class _File:
         self.header = struct.Struct("<QQQB" if version >= 7500 else "<IIIB")
 
 
+@dataclass(eq=False, repr=False)
 class Record:
-    def __init__(self, file: _File, name: bytes, count: int, start: int, inner: int, end: int) -> None:
-        self._file = file
-        self.name = name
-        self._count = count
-        self._start = start
-        self._inner = inner
-        self._end = end
+    _file: _File
+    name: bytes
+    _count: int  # of its values
+    _start: int  # of those
+    _inner: int  # where its children start
+    _end: int
 
     @functools.cached_property
     def children(self) -> list["Record"]:
@@ -76,9 +77,8 @@ class Record:
                 found.append(data[at + 4 : min(at := at + 4 + _WORD.unpack_from(data, at)[0], self._inner)])
             elif code in _ARRAYS:
                 count, is_packed, length = _ARRAY_HEADER.unpack_from(data, at)
-                found.append(
-                    self._array(_ARRAYS[code], count, is_packed, data[at + 12 : (at := at + 12 + length)])
-                )
+                at += _ARRAY_HEADER.size + length
+                found.append(self._array(_ARRAYS[code], count, is_packed, data[at - length : at]))
             else:
                 raise ValueError(f"it is damaged at byte {at - 1:,}")
         return found
@@ -109,9 +109,8 @@ class Record:
 
     def array(self, name: bytes, kind: type = float) -> NDArray[Any]:
         """An empty one if there is no such child."""
-        if not isinstance(found := self.value(name, np.empty(0, kind)), np.ndarray) or (
-            kind is not float and found.dtype.kind == "f"
-        ):
+        found = self.value(name, np.empty(0, kind))
+        if not isinstance(found, np.ndarray) or (kind is not float and found.dtype.kind == "f"):
             raise ValueError(
                 f"the {text_of(name)} of a {self.label} is not the kind of array that it must be"
             )

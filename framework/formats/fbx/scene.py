@@ -2,7 +2,6 @@
 
 import struct
 from collections.abc import Iterator
-from typing import Any
 
 from vitrail.framework.formats.blueprint import Blueprint, Node, Part, Rig, unique_names
 from vitrail.framework.formats.fbx.clips import read_clips
@@ -12,7 +11,6 @@ from vitrail.framework.formats.fbx.materials import PLAIN, Materials
 from vitrail.framework.formats.fbx.meshes import MeshData, channels_of, read_shape
 from vitrail.framework.formats.fbx.records import read_records
 from vitrail.framework.formats.fbx.transforms import geometry_matrix, local_transform, parent_of
-from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.loading import LoadContext
 
 _UNREAD = {
@@ -28,7 +26,7 @@ _UNREAD = {
 def read_fbx(context: LoadContext, data: bytes) -> Blueprint:
     try:
         return _blueprint(context, Document(read_records(data, context.spend)))
-    except ValueError:
+    except ValueError:  # an ArgumentError is a TypeError too, and says best what is wrong
         raise
     except (struct.error, LookupError, TypeError, OverflowError) as error:  # any record may hold any values
         raise ValueError(f"it is damaged: a record does not hold what it should ({error})") from None
@@ -43,44 +41,32 @@ def _blueprint(context: LoadContext, document: Document) -> Blueprint:
     numbers = {model: number for number, model in enumerate(models)}
     # Joints keep their names where those clash, since other files' clips look for them.
     named = sorted(models, key=lambda each: each.subkind != "LimbNode")
-    names = dict(
-        zip(named, unique_names(each.name or f"node {numbers[each]}" for each in named), strict=True)
-    )
+    titles = unique_names(each.name or f"node {numbers[each]}" for each in named)
+    names = dict(zip(named, titles, strict=True))
     materials, nodes, morphs = Materials(context, document), list[Node](), {}
-    shapes: dict[tuple[Element, bytes], tuple[MeshData, dict[int, Mesh]]] = {}
+    shapes: dict[tuple[Element, bytes], MeshData] = {}
     for model in models:
         context.progress = 0.8 * len(nodes) / len(models)
-        place: dict[str, Any] = {
-            name: each[0].tolist() for name, each in local_transform(document, model).items()
-        }
-        nodes.append(
-            node := Node(
-                names[model], None if (parent := parent_of(model)) is None else numbers[parent], place
-            )
-        )
+        parent = parent_of(model)
+        node = Node(names[model], None if parent is None else numbers[parent])
+        node.transform = {name: each[0].tolist() for name, each in local_transform(document, model).items()}
         node.properties, node.visible = custom_properties(model), _is_visible(model)
+        nodes.append(node)
         for geometry in model.parts("Geometry", "Mesh")[:1]:
             placing = geometry_matrix(document, model)
             if (key := (geometry, placing.tobytes())) not in shapes:
-                shape = read_shape(document, geometry, placing)
-                shapes[key] = (
-                    shape,
-                    {
-                        number: Mesh.of(each, node.name, is_shared=True)
-                        for number, each in shape.pieces.items()
-                    },
-                )
-            (shape, meshes), own = shapes[key], model.parts("Material")
+                shapes[key] = read_shape(document, geometry, placing, node.name)
+            shape, own = shapes[key], model.parts("Material")
             node.parts = [
                 Part(mesh, materials.surface(own[n]) if 0 <= n < len(own) else PLAIN)
-                for n, mesh in meshes.items()
+                for n, mesh in shape.meshes.items()
             ]
             if node.parts and shape.joints:
                 node.rig = Rig(tuple(numbers[each or model] for each in shape.joints), shape.inverse_binds)
             if node.parts and (channels := channels_of(geometry)):
                 node.weights = [each.number("DeformPercent") / 100 for each in channels]
                 morphs[model] = channels
-    clips = read_clips(context, document, names, morphs)
+    clips = read_clips(context, document, [(each, names[each], morphs.get(each, [])) for each in named])
     if left_out := sorted({*document.left_out, *_left_out(document, models)}):
         context.warn(f"it is loaded without what Vitrail does not support: {'; '.join(left_out)[:500]}.")
     return Blueprint(nodes, clips)

@@ -11,7 +11,7 @@ import numpy as np
 
 from vitrail.framework.formats.fbx.document import Document, Element
 from vitrail.framework.math.matrices import Array, compose, rotation_rows
-from vitrail.framework.math.quat import product
+from vitrail.framework.math.quat import inverse, product
 
 Reader = Callable[[Element, str, float], Array]  # gives a node's vector property as (3, times)
 
@@ -46,9 +46,8 @@ def local_transform(document: Document, node: Element, read: Reader = at_rest) -
     before, after = (
         at_rest(node, each, 0) * _has_own_space(node) for each in ("PreRotation", "PostRotation")
     )
-    x, y, z, w = euler_turn(after)
     turn = product(euler_turn(before), euler_turn(read(node, "Lcl Rotation", 0), rotation_order(node)))
-    turn, scale = product(turn, (-x, -y, -z, w)), read(node, "Lcl Scaling", 1)
+    turn, scale = product(turn, inverse(euler_turn(after))), read(node, "Lcl Scaling", 1)
     position = read(node, "Lcl Translation", 0)
     pivot = at_rest(node, "RotationPivot", 0)
     centre = at_rest(node, "ScalingPivot", 0)
@@ -69,9 +68,8 @@ def local_transform(document: Document, node: Element, read: Reader = at_rest) -
 def geometry_matrix(document: Document, node: Element) -> Array:
     """What moves its mesh, but not its children."""
     turn = [each.item() for each in euler_turn(at_rest(node, "GeometricRotation", 0))]
-    return document.matrix(
-        compose(node.vector("GeometricTranslation"), turn, node.vector("GeometricScaling", 1)).T.ravel()
-    )
+    matrix = compose(node.vector("GeometricTranslation"), turn, node.vector("GeometricScaling", 1))
+    return document.matrix(matrix.T.ravel())
 
 
 def euler_turn(degrees: Array, order: tuple[int, ...] = _ORDERS[0]) -> Any:

@@ -1,6 +1,7 @@
 """Animations as clips."""
 
 from collections.abc import Iterator, Mapping
+from math import prod
 
 from vitrail.framework.animation.clip import WIDTHS, Animated, Clip, Interpolation, Track
 from vitrail.framework.formats.blueprint import Node, unique_names
@@ -36,10 +37,7 @@ def _tracks(container: Container, animation: schema.Animation, nodes: Mapping[in
         if node is None or not (width := WIDTHS.get(field, len(node.weights))):
             continue
         times = container.read(keys.input, "key times", "SCALAR")[:, 0]
-        shape = (len(times), 3) if keys.interpolation == "CUBICSPLINE" else (len(times),)
-        rows = len(times) * (3 if len(shape) == 2 else 1)
-        kind, count = ("SCALAR", rows * width) if field == "weights" else (f"VEC{width}", rows)
+        shape = (len(times), 3, width) if keys.interpolation == "CUBICSPLINE" else (len(times), width)
+        kind, count = ("SCALAR", prod(shape)) if field == "weights" else (f"VEC{width}", prod(shape[:-1]))
         values = container.read(keys.output, f"keys of {channel.target.path}", kind, count=count)
-        yield Track(
-            node.name, field, times, values.reshape(*shape, width), _INTERPOLATIONS[keys.interpolation]
-        )
+        yield Track(node.name, field, times, values.reshape(shape), _INTERPOLATIONS[keys.interpolation])

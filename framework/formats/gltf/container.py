@@ -13,36 +13,9 @@ from numpy.typing import NDArray
 
 from vitrail.framework.formats.blueprint import within_limit
 from vitrail.framework.formats.gltf import schema
-from vitrail.framework.formats.gltf.schema import item
+from vitrail.framework.formats.gltf.schema import SUPPORTED, item
 from vitrail.framework.loading import MAX_FILE_BYTES, LoadContext
 
-_SUPPORTED = (
-    "EXT_mesh_gpu_instancing",
-    "EXT_meshopt_compression",
-    "EXT_texture_webp",
-    "KHR_draco_mesh_compression",
-    "KHR_lights_punctual",
-    "KHR_materials_anisotropy",
-    "KHR_materials_clearcoat",
-    "KHR_materials_dispersion",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_ior",
-    "KHR_materials_iridescence",
-    "KHR_materials_pbrSpecularGlossiness",
-    "KHR_materials_sheen",
-    "KHR_materials_specular",
-    "KHR_materials_transmission",
-    "KHR_materials_unlit",
-    "KHR_materials_variants",
-    "KHR_materials_volume",
-    "KHR_mesh_quantization",
-    "KHR_meshopt_compression",
-    "KHR_node_visibility",
-    "KHR_texture_basisu",
-    "KHR_texture_transform",
-    "KHR_xmp",  # these two hold only credits and the like
-    "KHR_xmp_json_ld",
-)
 _TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _MAX_UNBACKED = 65536
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -55,7 +28,7 @@ class Container:
         self.document = _document(text)
         # What the file holds and the model will lack, for one warning that names it all.
         self.left_out = [
-            f"the extension {name[:100]}" for name in self.document.extensions_used if name not in _SUPPORTED
+            f"the extension {name[:100]}" for name in self.document.extensions_used if name not in SUPPORTED
         ]
         self._buffers: dict[int, memoryview] = {}
         self._views: dict[int, memoryview] = {}
@@ -106,22 +79,19 @@ class Container:
                 )
             values = np.broadcast_to(np.zeros(1, kind), shape)
         else:
-            values = self._array(index, accessor.buffer_view, accessor.byte_offset, shape, kind)
+            values = self._array(index, accessor, shape, kind)
         if (sparse := accessor.sparse) is not None:
-            where, new = sparse.indices, sparse.values
-            rows = self._array(
-                index, where.buffer_view, where.byte_offset, (sparse.count, 1), _TYPES[where.component_type]
-            )
-            changes = self._array(index, new.buffer_view, new.byte_offset, (sparse.count, shape[1]), kind)
+            where = sparse.indices
+            rows = self._array(index, where, (sparse.count, 1), _TYPES[where.component_type])
+            changes = self._array(index, sparse.values, (sparse.count, shape[1]), kind)
             if (rows >= accessor.count).any():
                 raise ValueError(f"the sparse index {rows.max()} of accessor {index} is out of range")
             values = values.copy()
             values[rows[:, 0]] = changes
         return normalized(values, accessor)
 
-    def _array(
-        self, accessor: int, view: int, offset: int, shape: tuple[int, int], kind: str
-    ) -> NDArray[Any]:
+    def _array(self, accessor: int, place: Any, shape: tuple[int, int], kind: str) -> NDArray[Any]:
+        view, offset = place.buffer_view, place.byte_offset
         data, size = self.view(view), np.dtype(kind).itemsize
         stride = self.document.buffer_views[view].byte_stride or size * shape[1]
         if not shape[0]:
@@ -150,12 +120,8 @@ class Container:
         return self._buffers[index]
 
     def _unpacked(self, library: Any, data: memoryview, packed: schema.Meshopt) -> memoryview:
-        size = within_limit(
-            within_limit(packed.count, "compressed elements") * packed.byte_stride,
-            "compressed bytes",
-            MAX_FILE_BYTES,
-        )
-        self.context.spend(size)
+        size = within_limit(packed.count, "compressed elements") * packed.byte_stride
+        self.context.spend(within_limit(size, "compressed bytes", MAX_FILE_BYTES))
         try:
             if size > 2048 * len(data):  # twice the most that the format can achieve
                 raise ValueError(f"{len(data):,} bytes cannot hold {size:,}")
@@ -220,10 +186,8 @@ def _document(data: bytes) -> schema.Document:
         if not re.fullmatch(r"[01]\.\d+|2(\.0+)*", least := str(header.asset.min_version)):
             raise ValueError(f"it needs glTF {least[:20]} (its minVersion), and only glTF 2.0 is supported")
         for name in header.extensions_required:
-            if name not in _SUPPORTED:
-                raise ValueError(
-                    f"it requires the extension {name[:100]}. Supported: {', '.join(_SUPPORTED)}"
-                )
+            if name not in SUPPORTED:
+                raise ValueError(f"it requires the extension {name[:100]}. Supported: {', '.join(SUPPORTED)}")
         try:
             return msgspec.json.decode(text, type=schema.Document, strict=False)
         except msgspec.ValidationError:

@@ -1,5 +1,6 @@
 """Custom properties, which glTF calls extras."""
 
+from itertools import chain
 from typing import Any
 
 from vitrail.framework.formats.blueprint import within_limit
@@ -47,9 +48,7 @@ class Extras:
             within_limit(depth, "or more levels in a custom property", MAX_DEPTH)
             count = self._count + sum(map(len, level))
             self._count = within_limit(count, "or more values in custom properties", MAX_VALUES)
-            values = (
-                inner for each in level for inner in (each.values() if isinstance(each, dict) else each)
-            )
+            values = chain.from_iterable(each.values() if isinstance(each, dict) else each for each in level)
             level, depth = [each for each in values if isinstance(each, (dict, list))], depth + 1
         return properties
 

@@ -10,6 +10,7 @@ from vitrail.framework.formats.gltf import schema
 from vitrail.framework.math.color import to_srgb
 
 MIRROR_IOR = 1e6  # what glTF writes as 0: all light is mirrored, so the specular colour alone decides
+NO_MAP = schema.TextureUse(0)  # has the scale and the strength that count where there is no map
 
 
 def shown_color(linear: Iterable[float]) -> list[float]:
@@ -58,9 +59,7 @@ def layer_options(given: schema.MaterialExtensions) -> dict[str, Any]:
             "clearcoat_roughness": within(coat.clearcoat_roughness_factor),
             "clearcoat_roughness_map": coat.clearcoat_roughness_texture,
             "clearcoat_normal_map": coat.clearcoat_normal_texture,
-            "clearcoat_normal_scale": coat.clearcoat_normal_texture.scale
-            if coat.clearcoat_normal_texture
-            else 1,
+            "clearcoat_normal_scale": (coat.clearcoat_normal_texture or NO_MAP).scale,
         }
     if max((sheen := given.sheen).sheen_color_factor) > 0:
         options |= {

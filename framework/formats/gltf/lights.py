@@ -10,7 +10,7 @@ import struct
 from typing import Any
 
 from vitrail.framework.formats.gltf import schema
-from vitrail.framework.formats.gltf.layers import shown_color
+from vitrail.framework.formats.gltf.layers import shown_color, within
 
 _LUMENS = 683
 _FAINTEST = 1 / 1024  # where a light that has no range is taken to end
@@ -63,9 +63,6 @@ def _light(light: schema.Light, lux: float) -> dict[str, Any]:
     if light.type != "directional":
         options["range"] = light.range or max(math.sqrt(intensity / _FAINTEST), 1)
     if light.type == "spot":
-        outer = min(max(light.spot.outer_cone_angle, 1e-4), math.radians(89.5))
-        options |= {
-            "angle": 2 * math.degrees(outer),
-            "edge": min(max(1 - light.spot.inner_cone_angle / outer, 0), 1),
-        }
+        outer = within(light.spot.outer_cone_angle, 1e-4, math.radians(89.5))
+        options |= {"angle": 2 * math.degrees(outer), "edge": within(1 - light.spot.inner_cone_angle / outer)}
     return options

@@ -15,6 +15,7 @@ from vitrail.framework.formats.gltf import schema
 from vitrail.framework.formats.gltf.container import Container, embedded, file_name
 from vitrail.framework.formats.gltf.layers import (
     MIRROR_IOR,
+    NO_MAP,
     layer_options,
     shown_color,
     specular_options,
@@ -22,7 +23,7 @@ from vitrail.framework.formats.gltf.layers import (
 )
 from vitrail.framework.formats.gltf.schema import item
 from vitrail.framework.formats.textures import texture_file
-from vitrail.framework.graphics.sampler import Sampler, Wrap
+from vitrail.framework.graphics.sampler import Filter, Sampler, Wrap
 from vitrail.framework.graphics.texture import Texture, decode_texture
 
 _WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
@@ -59,10 +60,8 @@ def read_surfaces(container: Container, indices: Iterable[int | None]) -> dict[i
     # Pillow decodes without the interpreter's lock.
     pool = ThreadPoolExecutor(initializer=pinned_store.set, initargs=(current_store(),))
     try:
-        for index, texture in zip(
-            wanted, pool.map(lambda each: _image(container, each), wanted), strict=True
-        ):
-            textures[index] = texture
+        for index, pending in [(each, pool.submit(_image, container, each)) for each in wanted]:
+            textures[index] = pending.result()
             context.progress += (1 - context.progress) / (len(wanted) + 3 - len(textures))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
@@ -80,14 +79,13 @@ def _all_uses(material: schema.Material) -> dict[str, schema.TextureUse]:
     base, glossy = material.pbr_metallic_roughness, material.extensions.glossy
     uses = {"texture": glossy.diffuse_texture if glossy else base.base_color_texture}
     if material.extensions.unlit is None:
+        specular = glossy.specular_glossiness_texture if glossy else None
         uses |= {
-            "metallic_roughness_map": glossy.specular_glossiness_texture
-            if glossy
-            else base.metallic_roughness_texture,
+            "metallic_roughness_map": specular if glossy else base.metallic_roughness_texture,
             "normal_map": material.normal_texture,
             "occlusion_map": material.occlusion_texture,
             "emissive_map": material.emissive_texture,
-            "specular_color_map": glossy.specular_glossiness_texture if glossy else None,
+            "specular_color_map": specular,
         }
         uses |= layer_options(material.extensions)
     return {name: use for name, use in uses.items() if isinstance(use, schema.TextureUse)}
@@ -123,11 +121,10 @@ def _image(container: Container, index: int) -> Texture | None:
 def _sampler(document: schema.Document, use: schema.TextureUse, sets: list[int]) -> Sampler:
     index, transform = document.textures[use.index].sampler, use.extensions.transform
     own = schema.Sampler() if index is None else item(document.samplers, index, "sampler")
+    near: Filter = "nearest" if own.mag_filter == _NEAREST else "linear"
+    far: Filter = "nearest" if own.min_filter in _ANY_NEAREST else "linear"
     return Sampler(
-        (
-            "nearest" if own.mag_filter == _NEAREST else "linear",
-            "nearest" if own.min_filter in _ANY_NEAREST else "linear",
-        ),
+        (near, far),
         (_WRAPS[own.wrap_s], _WRAPS[own.wrap_t]),
         mipmaps=own.min_filter not in (_NEAREST, _LINEAR),
         scale=transform.scale,
@@ -163,10 +160,8 @@ def _surface(
         "roughness": within(base.roughness_factor),
         "emissive": shown_color(part / peak * glows for part in material.emissive_factor),
         "emissive_strength": max(material.extensions.strength.emissive_strength, 0) * peak,
-        "normal_scale": material.normal_texture.scale if material.normal_texture else 1,
-        "occlusion_strength": within(material.occlusion_texture.strength)
-        if material.occlusion_texture
-        else 1,
+        "normal_scale": (material.normal_texture or NO_MAP).scale,
+        "occlusion_strength": within((material.occlusion_texture or NO_MAP).strength),
     }
     layers = layer_options(material.extensions)
     options |= {name: value for name, value in layers.items() if not isinstance(value, schema.TextureUse)}

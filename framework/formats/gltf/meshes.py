@@ -21,7 +21,8 @@ class _Attributes:
     def __init__(self, container: Container, primitive: schema.Primitive) -> None:
         self._container, self._primitive = container, primitive
         self.count = container.accessor(primitive.attributes["POSITION"], "positions", "VEC3").count
-        self._draco, self._decoded = primitive.extensions.draco, None
+        self._draco = primitive.extensions.draco
+        self._decoded: Any = None
         if self._draco and (library := container.decoder("DracoPy", "KHR_draco_mesh_compression")):
             data = bytes(container.view(self._draco.buffer_view))
             try:
@@ -30,7 +31,6 @@ class _Attributes:
             except Exception as error:  # its own kinds, and those of the C++ below it
                 raise ValueError(f"its Draco data is damaged ({error})") from None
             self.count = within_limit(count, "compressed vertices")
-
         else:  # before anything is made to that size
             container.read(primitive.attributes["POSITION"], "positions", "VEC3")
 
@@ -47,14 +47,12 @@ class _Attributes:
 
     def indices(self) -> NDArray[Any]:
         if hasattr(self._decoded, "faces"):
-            return np.ravel(self._decoded.faces)  # type: ignore[union-attr]
-        if self._primitive.indices is None:
+            return np.ravel(self._decoded.faces)
+        if (accessor := self._primitive.indices) is None:
             return np.arange(self.count)
-        indices = self._container.read(self._primitive.indices, "indices", "SCALAR")[:, 0]
+        indices = self._container.read(accessor, "indices", "SCALAR")[:, 0]
         if indices.dtype.kind not in "iu":
-            raise ValueError(
-                f"accessor {self._primitive.indices} holds indices, so it must hold whole numbers"
-            )
+            raise ValueError(f"accessor {accessor} holds indices, so it must hold whole numbers")
         return indices
 
 
@@ -67,6 +65,7 @@ def read_geometry(
     given = _Attributes(container, primitive)
     faces = _faces(given.indices(), primitive.mode)
     colors, normals = given.get("COLOR_0", "VEC3", "VEC4"), given.get("NORMAL", "VEC3")
+    tangents = given.get("TANGENT", "VEC4")
     sets = [number for number in range(8) if f"JOINTS_{number}" in primitive.attributes]
     joints, weights = (
         [each for number in sets if (each := given.get(f"{name}_{number}", "VEC4")) is not None]
@@ -79,9 +78,7 @@ def read_geometry(
         given.get(f"TEXCOORD_{uv_sets[0]}", "VEC2"),
         None if colors is None else to_srgb(np.nan_to_num(colors)).clip(0, 1),
         second_uvs=given.get(f"TEXCOORD_{uv_sets[1]}", "VEC2"),
-        tangents=None
-        if (tangents := given.get("TANGENT", "VEC4")) is None or not np.isfinite(tangents).all()
-        else tangents,
+        tangents=tangents if tangents is not None and np.isfinite(tangents).all() else None,
         joints=np.hstack(joints) if joints else None,
         weights=np.hstack(weights) if weights else None,
         morphs=_morphs(container, mesh, primitive, given.count),
@@ -120,12 +117,10 @@ def _morphs(
     shape = within_limit(len(targets), "morph targets", MAX_MORPHS), max(planes) + 1, count, 3
     container.context.spend(24 * within_limit(shape[0] * shape[1] * count, "morph offsets", MAX_TABLE_ROWS))
     offsets = np.zeros(shape, np.float32)
-    for number, target in enumerate(targets):
+    for moves, target in zip(offsets, targets, strict=True):
         for plane, name in enumerate(_PLANES):
             if name in target:
-                offsets[number, plane] = container.read(
-                    target[name], f"a morph of {name}", "VEC3", count=count
-                )
+                moves[plane] = container.read(target[name], f"a morph of {name}", "VEC3", count=count)
     names = mesh.extras.get("targetNames") if isinstance(mesh.extras, dict) else None
     if not isinstance(names, list) or len(names) != len(targets):
         names = [f"target {number}" for number in range(len(targets))]

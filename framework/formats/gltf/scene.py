@@ -20,12 +20,7 @@ from vitrail.framework.formats.gltf.animations import read_clips
 from vitrail.framework.formats.gltf.container import Container
 from vitrail.framework.formats.gltf.extras import Extras
 from vitrail.framework.formats.gltf.lights import read_lights
-from vitrail.framework.formats.gltf.materials import (
-    maps_left_out,
-    material_at,
-    read_surfaces,
-    uv_sets,
-)
+from vitrail.framework.formats.gltf.materials import maps_left_out, material_at, read_surfaces, uv_sets
 from vitrail.framework.formats.gltf.meshes import read_geometry
 from vitrail.framework.formats.gltf.schema import item
 from vitrail.framework.graphics.mesh import Mesh
@@ -52,27 +47,24 @@ def read_gltf(context: LoadContext, data: bytes) -> Blueprint:
     # Blender lets a bone and a mesh share a name. Clips and attachments mean the bone, so it keeps it.
     joints = {joint for skin in document.skins for joint in skin.joints}
     claiming = sorted(parents, key=lambda index: index not in joints)
-    names = dict(
-        zip(claiming, unique_names(sources[each].name or f"node {each}" for each in claiming), strict=True)
-    )
-    nodes = {
-        index: _node(
-            container, sources[index], Node(names[index], None if parent is None else places[parent]), places
-        )
-        for index, parent in parents.items()
-    }
-    lights, extras = tuple(read_lights(document)), Extras(document)
-    for index, node in nodes.items():
-        node.properties = extras.of_node(sources[index])
-        if (use := sources[index].extensions.light) is not None:
-            node.light = item(lights, use.light, "light")
+    names = unique_names(sources[each].name or f"node {each}" for each in claiming)
+    named = dict(zip(claiming, names, strict=True))
+    lights, extras = read_lights(document), Extras(document)
+    nodes: dict[int, Node] = {}
+    for index, parent in parents.items():
+        source = sources[index]
+        node = nodes[index] = Node(named[index], None if parent is None else places[parent])
+        _fill(node, container, source, places)
+        node.properties = extras.of_node(source)
+        if source.extensions.light is not None:
+            node.light = item(lights, source.extensions.light.light, "light")
 
-    wanted = sorted({mesh for index in nodes if (mesh := sources[index].mesh) is not None})
+    shown = {index: mesh for index in nodes if (mesh := sources[index].mesh) is not None}
+    wanted = sorted(set(shown.values()))
     meshes = {}
     for number, index in enumerate(wanted):
         context.progress = 0.1 + 0.3 * number / len(wanted)
         meshes[index] = _primitives(container, index)
-    shown = {index: mesh for index in nodes if (mesh := sources[index].mesh) is not None}
     for index, mesh in shown.items():
         morphs = next(filter(None, (each.geometry.morphs for each, _ in meshes[mesh])), None)
         given = sources[index].weights or document.meshes[mesh].weights
@@ -97,9 +89,8 @@ def _part(
     mesh: Mesh, source: schema.Primitive, surfaces: dict[int | None, Surface], variants: tuple[str, ...]
 ) -> Part:
     def surface(index: int | None) -> Surface:
-        return (
-            surfaces[index] if source.mode >= 4 or "NORMAL" in source.attributes else surfaces[index].unlit()
-        )
+        is_lit = source.mode >= 4 or "NORMAL" in source.attributes
+        return surfaces[index] if is_lit else surfaces[index].unlit()
 
     choices = [
         (item(variants, number, "variant"), surface(each.material))
@@ -129,14 +120,8 @@ def _scene_nodes(document: schema.Document, nodes: tuple[schema.Node, ...]) -> d
         item(nodes, index, "node")
         return tops[index]
 
-    chosen = set(
-        map(
-            top,
-            item(document.scenes, document.scene, "scene").nodes
-            if document.scenes and document.nodes
-            else order,
-        )
-    )
+    has_scene = document.scenes and document.nodes
+    chosen = set(map(top, item(document.scenes, document.scene, "scene").nodes if has_scene else order))
     # Some programs leave the skeleton out of the scene.
     skins = {skin for index in order if tops[index] in chosen and (skin := nodes[index].skin) is not None}
     chosen |= {top(joint) for skin in skins for joint in item(document.skins, skin, "skin").joints}
@@ -157,7 +142,7 @@ def _primitives(container: Container, index: int) -> list[tuple[Mesh, schema.Pri
     return found
 
 
-def _node(container: Container, source: schema.Node, node: Node, places: dict[int, int]) -> Node:
+def _fill(node: Node, container: Container, source: schema.Node, places: dict[int, int]) -> None:
     document = container.document
     node.transform = {"position": source.translation, "rotation": source.rotation, "scale": source.scale}
     if source.matrix is not None:
@@ -172,7 +157,6 @@ def _node(container: Container, source: schema.Node, node: Node, places: dict[in
     node.visible = source.extensions.shown.visible
     if source.extensions.instancing is not None:
         node.instances = _instances(container, source.extensions.instancing.attributes)
-    return node
 
 
 def _inverse_binds(container: Container, skin: schema.Skin) -> Floats:
@@ -194,12 +178,9 @@ def _instances(container: Container, attributes: dict[str, int]) -> dict[str, Fl
 
 def _camera(camera: schema.Camera) -> dict[str, Any]:
     """Its aspect ratio is left to the viewport."""
-    lens = camera.perspective if camera.type == "perspective" else camera.orthographic
-    size = None if lens is None else lens.yfov if camera.type == "perspective" else lens.ymag
-    if lens is None or size is None:
-        raise ValueError(
-            f"a camera is {camera.type}, but gives no {'yfov' if camera.type == 'perspective' else 'ymag'}"
-        )
+    lens, key = getattr(camera, camera.type), "yfov" if camera.type == "perspective" else "ymag"
+    if lens is None or (size := getattr(lens, key)) is None:
+        raise ValueError(f"a camera is {camera.type}, but gives no {key}")
     depths = {"near": lens.znear, "far": lens.zfar or 1e6 * max(lens.znear, 1)}
     if camera.type == "orthographic":
         return depths | {"height": 2 * abs(size)}

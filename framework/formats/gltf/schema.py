@@ -394,3 +394,10 @@ class Document(Header, frozen=True):
     skins: tuple[Skin, ...] = ()
     textures: tuple[Texture, ...] = ()
     extensions: Extensions = Extensions()
+
+
+# Those that the structs above have a field for, and three that need none. The XMP ones hold only credits.
+SUPPORTED = sorted(
+    {key for each in Object.__subclasses__() for key in each.__struct_encode_fields__ if key[:3].isupper()}
+    | {"KHR_mesh_quantization", "KHR_xmp", "KHR_xmp_json_ld"}
+)

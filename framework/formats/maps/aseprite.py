@@ -74,11 +74,8 @@ def read_aseprite(context: LoadContext, pixels_per_unit: float | None, pivot: Pa
         raise ValueError("it has no frames")
     if any(each.rotated for each in frames):
         raise ValueError("it has rotated frames. Export it without rotation")
-    within_limit(
-        sum(abs(tag.last - tag.first + 1) * (tag.repeat or 2) for tag in file.meta.frameTags),
-        "frames in all its tags",
-        _MOST_STEPS,
-    )
+    steps = sum(abs(tag.last - tag.first + 1) * (tag.repeat or 2) for tag in file.meta.frameTags)
+    within_limit(steps, "frames in all its tags", _MOST_STEPS)
     pivots = []
     for each in frames:
         own, whole = each.frame, each.sourceSize or each.frame
@@ -90,16 +87,14 @@ def read_aseprite(context: LoadContext, pixels_per_unit: float | None, pivot: Pa
     if notes:
         context.warn(f"its {' and '.join(notes)} are not read.")
     rects = [(each.frame.x, each.frame.y, each.frame.w, each.frame.h) for each in frames]
-    atlas = Atlas(
-        texture, None, rects, pixels_per_unit or (frames[0].sourceSize or frames[0].frame).h, pivots, filter
-    )
+    first = frames[0].sourceSize or frames[0].frame
+    atlas = Atlas(texture, None, rects, pixels_per_unit or first.h, pivots, filter)
 
     def animation(tag: _Tag) -> tuple[Timeline, bool]:
         if not tag.first <= tag.last < len(frames):
             raise ValueError(f"the tag {tag.name[:80]!r} has frames that the sheet lacks")
-        return Timeline(
-            [(each, max(frames[each].duration, 1) / 1000) for each in _order(tag)]
-        ), not tag.repeat
+        shown = [(each, max(frames[each].duration, 1) / 1000) for each in _order(tag)]
+        return Timeline(shown), not tag.repeat
 
     names = unique_names(each.name for each in file.meta.frameTags)
     tags = {None: _Tag("", 0, len(frames) - 1)} | dict(zip(names, file.meta.frameTags, strict=True))

@@ -124,9 +124,8 @@ def converted(tree: Any, kind: type[T]) -> T:
 def warn_of(context: LoadContext, what: str, names: Iterable[object]) -> None:
     """One warning for all that are left out in one way. `what` has {} where their names go."""
     if distinct := [repr(each)[:80] for each in dict.fromkeys(names)]:
-        context.warn(
-            what.format(", ".join(distinct[:5]) + f" and {len(distinct) - 5} more" * (len(distinct) > 5))
-        )
+        more = f" and {len(distinct) - 5} more" if len(distinct) > 5 else ""
+        context.warn(what.format(", ".join(distinct[:5]) + more))
 
 
 def within_depth(depth: int) -> int:

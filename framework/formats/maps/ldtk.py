@@ -55,10 +55,8 @@ def read_ldtk(context: LoadContext, filter: Filter) -> MapBlueprint:
         level.name = name
     warn_of(context, "the tiles of {} are LDtk's built-in icons, which are not drawn.", reader.with_icons)
     warn_of(context, "the tileset of {} has no image, so its tiles are not drawn.", reader.with_no_image)
-    background = next(
-        (Color(each.bgColor_) for world in worlds for each in world.levels if each.bgColor_), None
-    )
-    return MapBlueprint(levels, project.defaultGridSize, background, {}, {})
+    backgrounds = (Color(each.bgColor_) for world in worlds for each in world.levels if each.bgColor_)
+    return MapBlueprint(levels, project.defaultGridSize, next(backgrounds, None), {}, {})
 
 
 def _placed(levels: list[Level], layout: str | None) -> list[Level]:
@@ -78,9 +76,8 @@ def _stacked(levels: list[Level]) -> list[Level]:
         layers = [layer for each in floor for layer in each.layers]
         for layer in layers:
             layer.order -= above
-        above = within_limit(
-            -min((each.order for each in layers), default=-above - 1), "layers at all depths", MAX_LAYERS
-        )
+        lowest = min((each.order for each in layers), default=-above - 1)
+        above = within_limit(-lowest, "layers at all depths", MAX_LAYERS)
         for level in floor if depths != [0] else ():
             level.properties.setdefault("depth", depth)
     return levels
@@ -94,16 +91,15 @@ class _Reader:
         self._sheets = {each.uid: each for each in project.defs.tilesets}
         self._tilesets: dict[int | None, Tileset] = {}
         self._image = functools.cache(lambda name: named_image(context, name, context.path.parent))
-        self._markers: dict[tuple[float, ...], ImageBlueprint | None] = {}
+        self._markers: dict[tuple[ldtk.Rect, float], ImageBlueprint | None] = {}
         self.with_icons: list[str] = []  # the names of layers
         self.with_no_image: list[str] = []
 
     def level(self, own: ldtk.Level) -> Level:
         context, unit = self._context, self._unit
         if own.layerInstances is None and own.externalRelPath:
-            own = read_tree(
-                context, named_file(context, own.externalRelPath, context.path.parent), ldtk.Level
-            )
+            path = named_file(context, own.externalRelPath, context.path.parent)
+            own = read_tree(context, path, ldtk.Level)
         listed, size = own.layerInstances or [], (own.pxWid / unit, own.pxHei / unit)
         within_limit(len(listed) + 1, "layers", MAX_LAYERS)
         middle = size[0] / 2, -size[1] / 2
@@ -111,42 +107,28 @@ class _Reader:
             each for n in reversed(range(len(listed))) for each in self._layers(listed[n], -1 - n, middle)
         ]
         if own.bgRelPath and own.bgPos_:
-            layers.insert(
-                0,
-                Layer(
-                    "background",
-                    (0, 0),
-                    -1 - len(listed),
-                    Color("white"),
-                    True,
-                    things=self._backdrop(own, own.bgRelPath, own.bgPos_),
-                ),
-            )
-        properties = ({"background": Color(own.bgColor)} if own.bgColor else {}) | _fields(
-            own.fieldInstances, 1
-        )
-        return Level(
-            own.identifier, (own.worldX / unit, -own.worldY / unit), size, layers, properties, own.worldDepth
-        )
+            backdrop = Layer("background", (0, 0), -1 - len(listed), Color("white"), True)
+            backdrop.things = self._backdrop(own, own.bgRelPath, own.bgPos_)
+            layers.insert(0, backdrop)
+        properties = {"background": Color(own.bgColor)} if own.bgColor else {}
+        properties |= _fields(own.fieldInstances, 1)
+        position = own.worldX / unit, -own.worldY / unit
+        return Level(own.identifier, position, size, layers, properties, own.worldDepth)
 
     def _backdrop(self, level: ldtk.Level, name: str, place: ldtk.Backdrop) -> list[ObjectSpec]:
         texture = self._image(name)
-        pieces: list[tuple[Any, ...]] = [(*place.topLeftPx, *place.cropRect)]
+        pieces = [(place.topLeftPx, place.cropRect)]
         if level.bgPos == "Repeat":
             (width, height), sides = texture.size, (level.pxWid, level.pxHei)
             self._budget.take(objects=(sides[0] // width + 1) * (sides[1] // height + 1))
             across, down = map(_repeats, sides, texture.size, (level.bgPivotX, level.bgPivotY))
-            pieces = [(x, y, left, top, w, h) for y, top, h in down for x, left, w in across]
-        frames = {rect: n for n, rect in enumerate(dict.fromkeys(each[2:] for each in pieces))}
-        atlas = Atlas(texture, None, list(frames), self._unit, (0, 0), self._filter)
+            pieces = [((x, y), (left, top, w, h)) for y, top, h in down for x, left, w in across]
+        rects = list(dict.fromkeys(rect for _, rect in pieces))
+        atlas = Atlas(texture, None, rects, self._unit, (0, 0), self._filter)
+        pictures = {rect: ImageBlueprint(atlas, frame) for frame, rect in enumerate(rects)}
         return [
-            ObjectSpec(
-                "",
-                (each[0] / self._unit, -each[1] / self._unit),
-                scale=place.scale,
-                picture=ImageBlueprint(atlas, frames[each[2:]]),
-            )
-            for each in pieces
+            ObjectSpec("", (x / self._unit, -y / self._unit), scale=place.scale, picture=pictures[rect])
+            for (x, y), rect in pieces
         ]
 
     def _layers(self, own: ldtk.Layer, order: int, middle: Pair) -> list[Layer]:
@@ -198,9 +180,8 @@ class _Reader:
         tileset, sheet = self._tilesets[own.tilesetDefUid_], self._sheets[own.tilesetDefUid_ or 0]
         if tiles and not sheet.relPath:
             (self.with_icons if sheet.embedAtlas else self.with_no_image).append(own.identifier_)
-        x, y, numbers, flips, alphas = np.reshape(
-            [(*each.px, each.t, each.f, each.a) for each in tiles], (-1, 5)
-        ).T
+        listed = [(*each.px, each.t, each.f, each.a) for each in tiles]
+        x, y, numbers, flips, alphas = np.reshape(listed, (-1, 5)).T
         if numbers.max(initial=0) >= len(tileset):
             raise ValueError(
                 f"the layer {own.identifier_[:80]!r} has the tile {numbers.max():g}, which its tileset lacks"
@@ -225,20 +206,14 @@ class _Reader:
             return Tileset([], blank - (1, 0), blank, _tile_facts(sheet, len(blank)))
         texture = self._image(sheet.relPath)
         side = sheet.tileGridSize
-        atlas = Atlas(
-            texture,
-            None,
-            cut(texture, (side, side), sheet.padding, sheet.spacing),
-            self._unit,
-            filter=self._filter,
-        )
+        rects = cut(texture, (side, side), sheet.padding, sheet.spacing)
+        atlas = Atlas(texture, None, rects, self._unit, filter=self._filter)
         # LDtk counts a cell that the image only partly fills.
         columns, rows = (-(-(whole - 2 * sheet.padding) // (side + sheet.spacing)) for whole in texture.size)
         pictures = np.tile((-1, 0), (columns * rows + 1, 1))
         across, down = ((atlas.rects[:, :2] - sheet.padding) // (side + sheet.spacing)).astype(int).T
-        pictures[np.minimum(down * columns + across, columns * rows)] = np.column_stack(
-            [0 * down, np.arange(len(atlas))]
-        )
+        numbers = np.minimum(down * columns + across, columns * rows)
+        pictures[numbers, 0], pictures[numbers, 1] = 0, np.arange(len(atlas))
         return Tileset([atlas], pictures, 0 * pictures, _tile_facts(sheet, len(pictures)))
 
     def _thing(self, own: ldtk.Entity, cell: float) -> ObjectSpec:
@@ -256,11 +231,10 @@ class _Reader:
         }
         thing = ObjectSpec(own.identifier_, (x, -y), facts, outlines=[rectangle(*size)] if all(size) else [])
         # A game seldom wants the editor's picture of a spawn point, so it is there but hidden.
-        if own.tile_ is not None and min(size) > 0:
-            tile = own.tile_
-            key = tile.tilesetUid, tile.x, tile.y, tile.w, tile.h, max(tile.w / size[0], tile.h / size[1])
+        if (tile := own.tile_) is not None and min(size) > 0:
+            key = tile, max(tile.w / size[0], tile.h / size[1])
             if key not in self._markers:
-                self._markers[key] = self._marker(tile, key[-1])
+                self._markers[key] = self._marker(*key)
             thing.picture, thing.visible = self._markers[key], False
         return thing
 
@@ -269,10 +243,8 @@ class _Reader:
         if sheet is None or not sheet.relPath:
             return None
         try:
-            texture = self._image(sheet.relPath)
-            return ImageBlueprint(
-                Atlas(texture, None, [(tile.x, tile.y, tile.w, tile.h)], pixels_per_unit, filter=self._filter)
-            )
+            texture, rect = self._image(sheet.relPath), (tile.x, tile.y, tile.w, tile.h)
+            return ImageBlueprint(Atlas(texture, None, [rect], pixels_per_unit, filter=self._filter))
         except (ValueError, AssetError):  # art that only the editor shows need not come with the game
             return None
 

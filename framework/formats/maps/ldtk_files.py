@@ -21,7 +21,7 @@ class Field(Struct, rename=_computed):
     value_: Any
 
 
-class Rect(Struct):
+class Rect(Struct, frozen=True):
     tilesetUid: int
     x: Count
     y: Count

@@ -94,14 +94,11 @@ class _Reader:
         self._layers, self._budget = list(_flattened(whole.layers, (tiled.Layer(),), 1)), Budget()
         within_limit(len(self._layers), "layers", MAX_LAYERS)
         for layer, *_ in self._layers:
-            self._budget.take(
-                sum(each.width * each.height for each in self._chunks(layer)), len(layer.objects)
-            )
+            cells = sum(each.width * each.height for each in self._chunks(layer))
+            self._budget.take(cells, len(layer.objects))
         self._classes = Classes(context)
         self._tiles = Tiles(context, whole, self._classes, filter)
         self._templates = dict[str, dict[str, Any]]()
-        for each in whole.tilesets:
-            self._tiles.add(each)
         self._objects = [list(map(self._object, layer.objects)) for layer, *_ in self._layers]
         self._tileset, self._timelines = self._tiles.finish(), dict[tuple[Tileset, int], Timeline]()
         self._blended: dict[str, Tileset] = {}
@@ -127,9 +124,8 @@ class _Reader:
         background = tiled.color_of(whole.backgroundcolor) if whole.backgroundcolor else None
         properties = self._classes.properties(whole)
         self._warn()
-        return MapBlueprint(
-            [Level("", (0, 0), self._size, layers)], unit, background, properties, self._tiles.properties
-        )
+        level = Level("", (0, 0), self._size, layers)
+        return MapBlueprint([level], unit, background, properties, self._tiles.properties)
 
     def _warn(self) -> None:
         context, layers = self._context, [layer for layer, *_ in self._layers]
@@ -189,16 +185,10 @@ class _Reader:
             for whole, side, repeats in zip(self._size, cell, (own.repeatx, own.repeaty), strict=True)
         )
         self._budget.take(len(rows) * len(columns))
-        tileset = Tileset.of_atlas(
-            Atlas(
-                texture, pixels_per_unit=self._unit, filter=self._filter, alpha=_MODES.get(own.mode, "blend")
-            )
-        )
-        layer.tiles = (
-            tileset,
-            TileGrid(records(np.zeros((len(rows), len(columns)), int), columns[0], rows[0])),
-            cell,
-        )
+        mode: Any = _MODES.get(own.mode, "blend")
+        atlas = Atlas(texture, pixels_per_unit=self._unit, filter=self._filter, alpha=mode)
+        grid = TileGrid(records(np.zeros((len(rows), len(columns)), int), columns[0], rows[0]))
+        layer.tiles = Tileset.of_atlas(atlas), grid, cell
 
     def _object(self, tree: dict[str, Any]) -> tiled.Object:
         if "template" not in tree:

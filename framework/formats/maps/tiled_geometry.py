@@ -38,9 +38,8 @@ def geometry_of(whole: tiled.Map) -> MapGeometry:
     if whole.orientation == "isometric":
         side = (whole.width + whole.height) / 2
         projection = _isometric(whole.tilewidth, unit, unit, (whole.height * width / 2, 0))
-        return MapGeometry(
-            TileLayout("isometric", (whole.height - 1) / 2), (width, 1), (side * width, side), projection
-        )
+        layout = TileLayout("isometric", (whole.height - 1) / 2)
+        return MapGeometry(layout, (width, 1), (side * width, side), projection)
     if whole.orientation in ("staggered", "hexagonal"):
         axis = int(whole.staggeraxis == "y")
         sides = np.eye(2, dtype=int)[axis] * whole.hexsidelength * (whole.orientation == "hexagonal")

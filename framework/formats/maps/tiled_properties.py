@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from vitrail.framework.formats.blueprint import within_limit
 from vitrail.framework.formats.maps import tiled_files as tiled
@@ -15,10 +16,7 @@ _TYPES: dict[str, type] = {"int": int, "object": int, "float": float, "bool": bo
 _MOST_INHERITED = 1_000_000
 
 
-class _Member(Struct):
-    name: str = ""
-    type: str = "string"
-    value: Any = ""
+class _Member(tiled.Property):
     propertytype: str = field(default="", name="propertyType")
 
 
@@ -100,10 +98,7 @@ class Classes:
         if isinstance(given.value, dict):  # JSON leaves the members' types to the class
             declared = self._members.get(given.propertytype, {})
             kinds = (declared.get(name) or tiled.Property(name, "") for name in given.value)
-            members = [
-                tiled.Property(each.name, each.type, given.value[each.name], each.propertytype)
-                for each in kinds
-            ]
+            members = [replace(each, value=given.value[each.name]) for each in kinds]
         else:
             members = converted(given.value or [], list[tiled.Property])
         return self.over(values, members, depth)
@@ -123,7 +118,7 @@ def _members_of_classes(context: LoadContext) -> dict[str, dict[str, tiled.Prope
         listed = types.objecttypes if isinstance(types, _ObjectTypes) else types
         classes = {each.name: each.properties for each in listed}
     for own in (each for each in project.propertyTypes if each.type == "class"):
-        classes[own.name] = [tiled.Property(m.name, m.type, m.value, m.propertytype) for m in own.members]
+        classes[own.name] = list(own.members)
     return {name: {each.name: each for each in members} for name, members in classes.items() if name}
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vitrail.framework.animation.timeline import Timeline
+from vitrail.framework.animation.timeline import NO_TIMELINE, Timeline
 from vitrail.framework.formats.blueprint import within_limit
 from vitrail.framework.formats.maps import tiled_files as tiled
 from vitrail.framework.formats.maps.blueprint import converted, cut, named_file, named_image
@@ -26,9 +26,8 @@ _MOST_SETS, _MOST_KINDS = 1024, 2**18
 def keyed_image(context: LoadContext, name: str, folder: Path, clear: str | None) -> Texture:
     if name.startswith("data:"):
         data = base64.b64decode(name.partition(",")[2])
-        texture = Texture(
-            decode_image(data, f"An image in {context.path}", context.spend), name=context.path.stem
-        )
+        pixels = decode_image(data, f"An image in {context.path}", context.spend)
+        texture = Texture(pixels, name=context.path.stem)
     else:
         texture = named_image(context, name, folder)
     if not clear:
@@ -61,13 +60,12 @@ class Tiles:
         self.properties: dict[str, dict[str, Any]] = {}  # of each tileset
         self.own_properties: dict[int, dict[str, Any]] = {}  # of each tile, without its class's defaults
         self._fits_grid = False
-
-    def add(self, tree: dict[str, Any]) -> None:
-        reference, folder = converted(tree, tiled.Reference), self._context.path.parent
-        if reference.source:
-            self.first_of(named_file(self._context, reference.source, folder), reference.firstgid - 1)
-        else:
-            self._add(converted(tree, tiled.Tileset), folder, reference.firstgid - 1)
+        for tree in whole.tilesets:
+            reference, folder = converted(tree, tiled.Reference), context.path.parent
+            if reference.source:
+                self.first_of(named_file(context, reference.source, folder), reference.firstgid - 1)
+            else:
+                self._add(converted(tree, tiled.Tileset), folder, reference.firstgid - 1)
 
     def first_of(self, path: Path, first: int | None = None) -> int:
         """The number of the first tile of a tileset's file. A template may name one that the map does not."""
@@ -83,28 +81,20 @@ class Tiles:
         table = np.tile((-1.0, 0, 0, 0, 1, 1, 1, 1), (count, 1))
         table[list(self._pictures)] = np.reshape(list(self._pictures.values()), (-1, 8))
         facts = {n: each for n, each in self._facts.items() if n in self._pictures}
-        return Tileset(
-            self._atlases, table[:, :2], table[:, 2:4], facts, table[:, 4:] if self._fits_grid else None
-        )
+        fits = table[:, 4:] if self._fits_grid else None
+        return Tileset(self._atlases, table[:, :2], table[:, 2:4], facts, fits)
 
     def _add(self, tileset: tiled.Tileset, folder: Path, first: int) -> None:
         context, sheets = self._context, dict[Texture, dict[int, tuple[int, ...]]]()
         self._sets = within_limit(self._sets + 1, "or more tilesets", _MOST_SETS)
         if tileset.image:
             texture = keyed_image(context, tileset.image, folder, tileset.transparentcolor)
-            sheets[texture] = dict(
-                enumerate(
-                    cut(texture, (tileset.tilewidth, tileset.tileheight), tileset.margin, tileset.spacing)
-                )
-            )
+            size = tileset.tilewidth, tileset.tileheight
+            sheets[texture] = dict(enumerate(cut(texture, size, tileset.margin, tileset.spacing)))
         for tile in (each for each in tileset.tiles if each.image):
-            width, height = (texture := keyed_image(context, tile.image, folder, None)).size
-            sheets.setdefault(texture, {})[tile.id] = (
-                tile.x,
-                tile.y,
-                tile.width or width,
-                tile.height or height,
-            )
+            texture = keyed_image(context, tile.image, folder, None)
+            size = tile.width or texture.size[0], tile.height or texture.size[1]
+            sheets.setdefault(texture, {})[tile.id] = tile.x, tile.y, *size
         rects, keeps_aspect = dict[int, Any](), tileset.fillmode == "preserve-aspect-fit"
         offset = tileset.tileoffset.x / self._unit, -tileset.tileoffset.y / self._unit
         self.properties[tileset.name] = self._classes.properties(tileset)
@@ -131,15 +121,10 @@ class Tiles:
                     f"the animation of tile {tile.id} in {tileset.name[:80]!r} shows a tile that is not there"
                 )
             self.own_properties[first + tile.id] = self._classes.over({}, tile.properties)
-            facts = (
-                tile.class_name,
-                self._classes.properties(tile),
-                self._shapes(tile, tileset, rects[tile.id]),
-            )
-            if steps or any(facts):
-                self._facts[first + tile.id] = (
-                    TileFacts(*facts, Timeline(steps)) if steps else TileFacts(*facts)
-                )
+            properties, shapes = self._classes.properties(tile), self._shapes(tile, tileset, rects[tile.id])
+            if steps or tile.class_name or properties or shapes:
+                timeline = Timeline(steps) if steps else NO_TIMELINE
+                self._facts[first + tile.id] = TileFacts(tile.class_name, properties, shapes, timeline)
 
     def _shapes(self, tile: tiled.Tile, tileset: tiled.Tileset, rect: tuple[int, ...]) -> list[Outline]:
         projection, shapes = tile_projection(tileset.grid, rect[2], rect[3], self._unit), []

@@ -69,9 +69,8 @@ def _tree(element: Element) -> dict[str, Any]:
             case "ellipse" | "capsule" | "point":
                 tree[child.tag] = True
             case "polygon" | "polyline":
-                tree[child.tag] = [
-                    dict(zip("xy", each.split(","), strict=False)) for each in child.get("points", "").split()
-                ]
+                points = child.get("points", "").split()
+                tree[child.tag] = [dict(zip("xy", each.split(","), strict=False)) for each in points]
             case "text":
                 tree["text"] = {"text": child.text or ""}
     return tree
