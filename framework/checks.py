@@ -129,9 +129,8 @@ def function(name: str, value: T, *parameters: str, and_keywords: bool = False) 
             return value  # the usual case, in a small part of the time that a signature takes
     try:
         signature = inspect.signature(value)  # type: ignore[arg-type]
-        is_open = (
-            and_keywords and "dt" not in signature.parameters
-        )  # with that, it is a system in the wrong place
+        # A function that takes `dt` is a system in the wrong place.
+        is_open = and_keywords and "dt" not in signature.parameters
         (signature.bind_partial if is_open else signature.bind)(*parameters)
     except TypeError:
         refuse(name, f"a function that takes ({', '.join(parameters)})", value)

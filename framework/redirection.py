@@ -18,22 +18,12 @@ from typing import Any
 
 from vitrail.framework.errors import VitrailError
 
-_LOOKING = (
-    "access",
-    "chdir",
-    "chmod",
-    "lstat",
-    "readlink",
-    "remove",
-    "rmdir",
-    "stat",
-    "truncate",
-    "unlink",
-    "utime",
-)
+_LOOKING = "access", "chdir", "lstat", "readlink", "stat"
+_ALTERING = "chmod", "remove", "rmdir", "truncate", "unlink", "utime"
+_OPENING = "link", "listdir", "mkdir", "open", "rename", "replace", "scandir", "symlink"
 _FUNCTIONS = {
     "io": ("open",),
-    "os": (*_LOOKING, "link", "listdir", "mkdir", "open", "rename", "replace", "scandir", "symlink"),
+    "os": (*_LOOKING, *_ALTERING, *_OPENING),
     "os.path": ("exists", "isdir", "isfile", "islink", "lexists"),  # on Windows they do not call os.stat
     "_winapi": ("CopyFile2",),  # which is shutil.copy2 there
     "dbm": ("open",),
@@ -72,7 +62,7 @@ class _Redirected:
         if old is None:
             return given
         moved = Path(_moves[old], whole[len(old) :])
-        if self.__name__ not in (*_LOOKING, *_FUNCTIONS["os.path"]):
+        if self.__name__ not in (*_LOOKING, *_ALTERING, *_FUNCTIONS["os.path"]):
             # The game may have made a folder in there as it was imported, and will not make it again.
             is_listed = self.__name__ in ("listdir", "scandir")
             with contextlib.suppress(OSError):

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from vitrail.components.environment import Screen
 from vitrail.framework.ecs.time import FIXED_DT, MAX_CATCH_UP
 from vitrail.framework.engine.world import World
-from vitrail.framework.input.state import InputState
 from vitrail.framework.platform.pacing import FrameLimiter
 from vitrail.framework.platform.window import CloseRequested
 
@@ -19,7 +18,7 @@ _MINIMIZED_FPS = 60.0  # with nothing drawn there is no vsync to wait for
 
 def announce_close(world: World, dt: float) -> None:
     """A system, so that the event belongs to the frame."""
-    if (state := world.resources[InputState].window).close_requested:
+    if (state := world.window.state).close_requested:
         state.close_requested = False
         world.events.emit(CloseRequested())
 
@@ -28,10 +27,9 @@ class WindowDriver:
     def __init__(
         self, world: World, desktop: "DesktopWindow | None", captures_mouse: Callable[[], bool]
     ) -> None:
-        self._world, self._state, self._desktop = world, world.resources[InputState].window, desktop
+        self._world, self._state, self._desktop = world, world.window.state, desktop
         self._captures_mouse, self._limiter = captures_mouse, FrameLimiter()
-        self._frame_before, self._has_polled, self._is_closed = 0, False, False
-        self.is_real = desktop is not None
+        self._frame_before, self._has_polled = 0, False
         self.is_closing = False
         self.apply_changes()
 
@@ -88,11 +86,11 @@ class WindowDriver:
 
     @property
     def _follows_clock(self) -> bool:
-        return self.is_real or self._state.has_peers
+        return self._state.is_real or self._state.has_peers
 
     def _wait_for_next_frame(self) -> None:
         if self._follows_clock:
-            cap = self._state.max_fps or (None if self.is_real else 60)
+            cap = self._state.max_fps or (None if self._state.is_real else 60)
             self._limiter.wait(min(cap or _MINIMIZED_FPS, _MINIMIZED_FPS) if self._state.minimized else cap)
 
     def _poll(self, meanwhile: Callable[[], bool] = lambda: True) -> None:
@@ -100,11 +98,10 @@ class WindowDriver:
             self.apply_changes()
         if self._desktop is not None:
             self._desktop.poll(self._captures_mouse(), meanwhile)
-            if not self._is_closed:
+            if not self._desktop.is_closed:
                 self._follow(self._desktop)
 
     def close(self) -> None:
-        self._is_closed = True
         if self._desktop is not None:
             self._desktop.close()
 

@@ -35,8 +35,7 @@ from vitrail.launch import Launch, built_icon
 from vitrail.systems.render.pipeline import ForwardPipeline, Pipeline
 from vitrail.systems.render.renderer import Frame, Renderer
 from vitrail.systems.window import WindowDriver, announce_close
-from vitrail.tools.choosing import for_one_app, playback_for, tools_for
-from vitrail.tools.driver import driver
+from vitrail.tools.choosing import driver, for_one_app, recording_for, tools_for
 from vitrail.tools.tool import Toolbox
 
 Pixels: TypeAlias = NDArray[np.uint8]
@@ -98,8 +97,8 @@ class App(BaseApp):
             backend, size = launch.backend or backend, launch.size or size
         size = checks.pixel_size("size", (launch.size or (1280, 720)) if size is None else size)
         seed = random.SystemRandom().getrandbits(63) if seed is None else checks.integer("seed", seed, 0)
-        if (playback := playback_for(launch)) is not None:
-            seed, size = playback.header.seed, playback.nominal_size
+        if (recording := recording_for(launch)) is not None:
+            seed, size = recording.header.seed, recording.header.screen.nominal
         self._backend = backend
         self.pipeline = ForwardPipeline() if pipeline is None else pipeline
         super().__init__(world := World(seed))
@@ -129,7 +128,7 @@ class App(BaseApp):
         self.is_closed = self._stepping = False
         self._assets = AssetScope(is_app=True)
         try:
-            asked = tools_for(launch, playback, seed, world, self._loop, self._renderer)
+            asked = tools_for(launch, recording, seed, world, self._loop, self._renderer)
             for tool in driven.tools(world, seed) if driven else asked:
                 self.tools.add(tool)
         except BaseException:
@@ -173,7 +172,7 @@ class App(BaseApp):
                 self._run_frame(dt)
             except BaseException as error:
                 if not (isinstance(error, Exception) and self.tools.rescues(error)):
-                    if self._window.is_real:
+                    if self._world.window.state.is_real:
                         self.close()  # nobody would be left to answer it
                     raise
             finally:
@@ -277,15 +276,12 @@ class App(BaseApp):
             self._frame = self._renderer.render(self._pipeline, on_top=self.tools.on_top)
             assert self._renderer.screen is not None
             self.tools.shown(self._renderer.screen)
-            if self._window.is_real and self.time.frame == 60:
+            if self._world.window.state.is_real and self.time.frame == 60:
                 self._renderer.warn_if_blind()
 
     def _keep_results(self) -> None:
-        picture = (
-            self.screenshot(self._launch.screenshot)
-            if self._backend != "none" or self._launch.screenshot
-            else None
-        )
+        is_drawn = self._backend != "none" or self._launch.screenshot
+        picture = self.screenshot(self._launch.screenshot) if is_drawn else None
         if self._launch.capture:
             self.capture_frame(self._launch.capture)
         self._last_picture = picture

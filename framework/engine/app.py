@@ -68,13 +68,11 @@ class BaseApp(checks.Strict, Transient):
         `name`s. With a `state`, or several, it runs only while that is the current one. With `needs`, it runs
         only while some entity has one of those components, or the world has it as a resource.
         """
-        checks.known_keywords(
-            "App.add_system()", options, ["system", "stage", "state", *_Options.__annotations__]
-        )
+        keywords = ["system", "stage", "state", *_Options.__annotations__]
+        checks.known_keywords("App.add_system()", options, keywords)
         checks.option("stage", stage, Stage)
-        states = (
-            None if state is None else frozenset(map(self._world.resources[StateStack].known, _listed(state)))
-        )
+        stack = self._world.resources[StateStack]
+        states = None if state is None else frozenset(map(stack.known, _listed(state)))
         if system is None:
             return lambda decorated: self.add_system(decorated, stage, state, **options)
         name = checks.instance("name", options.get("name", system_name(system)), str)

@@ -48,16 +48,9 @@ class _Members(NamedTuple):
 def _members(storage: Storage, block: Block) -> _Members:
     def gather() -> _Members:
         ids = block.read(ENTITY).copy()
-        objects = (
-            {kind: storage.objects(block, kind) for kind in storage.components(ids.item(0))}
-            if len(ids)
-            else {}
-        )
-        own = [
-            each
-            for kind, each in objects.items()
-            if not (issubclass(kind, Columnar | Shared) or is_fixed(kind))
-        ]
+        kinds = storage.components(ids.item(0)) if len(ids) else {}
+        objects = {kind: storage.objects(block, kind) for kind in kinds}
+        own = [objects[kind] for kind in kinds if not (issubclass(kind, Columnar | Shared) or is_fixed(kind))]
         mutable = [item for each in own for item in each[np.unique(identities(each), return_index=True)[1]]]
         return _Members(ids, np.fromiter(block.places, object, len(ids)), objects, mutable)
 
@@ -188,9 +181,7 @@ def _differing(one: _Members, other: _Members | None) -> Iterator[int]:
     """The rows of `one` at which `other` does not have the same entity, with the same objects."""
     differs = np.ones(len(one.ids), bool)
     if other is not None and (count := min(len(one.ids), len(other.ids))):
-        pairs = [
-            (one.places, other.places),
-            *((one.objects[kind], other.objects[kind]) for kind in one.objects),
-        ]
+        pairs = [(one.places, other.places)]
+        pairs += [(one.objects[kind], other.objects[kind]) for kind in one.objects]
         differs[:count] = np.any([identities(a[:count]) != identities(b[:count]) for a, b in pairs], axis=0)
     return iter(np.flatnonzero(differs).tolist())

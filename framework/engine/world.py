@@ -150,9 +150,8 @@ class World(checks.Strict, Transient):
     def has(self, entity: SupportsIndex, *types: type) -> bool:
         """Whether the entity is alive and has all these components."""
         wanted = set(queries.type_tuple("What an entity has", types))
-        return (
-            entity_id(entity) in self and wanted <= self._storage.database.entities[entity_id(entity)].keys()
-        )
+        entity = entity_id(entity)
+        return entity in self and wanted <= self._storage.database.entities[entity].keys()
 
     def add(self, entity: SupportsIndex, *components: object) -> None:
         """Give an entity components, each in place of any of its type."""
@@ -189,19 +188,15 @@ class World(checks.Strict, Transient):
 
     def children(self, entity: SupportsIndex) -> list[int]:
         """In the order they were attached."""
-        return [
-            EntityId(each)
-            for each in self._storage.hierarchy.children.get(self._storage.alive(entity), ())
-            if each in self
-        ]
+        attached = self._storage.hierarchy.children.get(self._storage.alive(entity), ())
+        return [EntityId(each) for each in attached if each in self]
 
     @checks.keywords
     def find(self, name: str, within: SupportsIndex | None = None) -> int:
         """The first entity with this Name: in the whole world, or in the tree that `within` heads."""
         storage, root = self._storage, None if within is None else self._storage.alive(within)
-        if (
-            found := storage.names.find(checks.instance("The name", name, str), storage.hierarchy, root)
-        ) is not None:
+        found = storage.names.find(checks.instance("The name", name, str), storage.hierarchy, root)
+        if found is not None:
             return EntityId(found)
         where = "The world" if within is None else f"Entity {within}"
         hint = suggest(name, dict(islice(storage.named(root), 200)))

@@ -7,10 +7,9 @@ from typing import Literal, TypeAlias
 
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError, suggest
-from vitrail.framework.input.capture import KeyCapture
 from vitrail.framework.input.keys import MAX_PADS, MEANINGS, US_CAPS, WAYS, meaning
 from vitrail.framework.input.layout import KeyboardLayout
-from vitrail.framework.input.state import InputState
+from vitrail.framework.input.state import InputState, KeyCapture
 from vitrail.framework.reflection.registry import Transient
 
 Keys: TypeAlias = str | Iterable[str]
@@ -33,9 +32,8 @@ class Input(checks.Strict, Transient):
         self._state = state
 
     def held(self, key: str) -> bool:
-        return any(
-            each in self._state.held and each not in self._state.swallowed for each in self._state.real(key)
-        )
+        state = self._state
+        return any(each in state.held and each not in state.swallowed for each in state.real(key))
 
     def just_pressed(self, key: str) -> bool:
         """Whether the key went down since this stage last ran."""
@@ -58,11 +56,10 @@ class Input(checks.Strict, Transient):
 
     def label(self, key: str) -> str:
         """The text on the cap of a key, or of an action's first key, in the player's layout."""
-        self._state.real(key)
-        names = self._state.actions.get(key, (key,))[:1]
-        return "".join(
-            self._state.layout.label(MEANINGS[n][0] if n.startswith("physical") else n) for n in names
-        )
+        self._state.real(key)  # which refuses an unknown one
+        for name in self._state.actions.get(key, (key,)):
+            return self._state.layout.label(MEANINGS[name][0] if name.startswith("physical") else name)
+        return ""
 
     def bind(self, action: str, *keys: Keys) -> None:
         """Make an action, or give one new keys."""
@@ -111,9 +108,8 @@ class Input(checks.Strict, Transient):
         if then is None:
             self._state.capture = None
         else:
-            self._state.capture = KeyCapture(
-                checks.function("What gets the key", then, "key"), cancel, on_cancel
-            )
+            checks.function("What gets the key", then, "key")
+            self._state.capture = KeyCapture(then, cancel, on_cancel)
             self._state.end_orphaned_capture()
 
     @property
@@ -207,9 +203,7 @@ class Input(checks.Strict, Transient):
 
     def lose_focus(self) -> None:
         """Release everything, since the real releases will go to another window."""
-        self._state.window.focused = False
-        for key in list(self._state.strengths):
-            self._state.send("key", key, 0.0)
+        self._state.lose_focus()
 
     def set_layout(self, caps: Mapping[str, str]) -> None:
         """Say what physical keys type, as in `{"physical_w": "z"}`. The others are as on a US keyboard."""

@@ -7,8 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from vitrail.framework.ecs.time import Clock
 from vitrail.framework.errors import ArgumentError
-from vitrail.framework.flow.states import StateStack
-from vitrail.framework.input.capture import KeyCapture
+from vitrail.framework.flow.states import EnteredState, StateStack
 from vitrail.framework.input.keys import MEANINGS, MOUSE_MOVES, meaning
 from vitrail.framework.input.layout import KeyboardLayout
 from vitrail.framework.input.window_state import WindowState
@@ -42,6 +41,17 @@ class Stroke(NamedTuple):
     mouse: tuple[float, float]
     held: frozenset[str] = frozenset()  # at that moment, since a modifier may be up again by the next frame
     notches: float = 0.0
+
+
+@dataclass
+class KeyCapture:
+    """A wait for the player's next key. It belongs to the state that began it, and ends when that is left."""
+
+    then: Callable[[str], object]
+    cancel: tuple[str, ...]
+    on_cancel: Callable[[], object] | None
+    owner: EnteredState | None = None
+    has_owner: bool = False
 
 
 @register_type(role="runtime")
@@ -110,6 +120,11 @@ class InputState:
             case ("close",):
                 self.window.close_requested = True
 
+    def lose_focus(self) -> None:
+        self.window.focused = False
+        for key in list(self.strengths):
+            self.send("key", key, 0.0)
+
     def real(self, name: str) -> tuple[str, ...]:
         if isinstance(name, str) and name in self.actions:
             return tuple(each for key in self.actions[name] for each in self.real(key))
@@ -161,8 +176,12 @@ class InputState:
             self.swallowed.add(stroke.value)
 
     def end_orphaned_capture(self) -> None:
-        if self.capture is not None and self.capture.is_over(self.states):
-            self.capture = None
+        if (capture := self.capture) is not None:
+            # After `states.switch("rebind")`, a wait is meant for that state, so it finds its owner there.
+            if not capture.has_owner and not self.states.requests:
+                capture.owner, capture.has_owner = self.states.top, True
+            if self.states.has_left(capture.owner):
+                self.capture = None
 
     def catch(self, stroke: Stroke) -> bool:
         """Whether `capture_key` was waiting for it."""

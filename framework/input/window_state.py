@@ -48,3 +48,8 @@ class WindowState(Transient):
     close_requested: bool = False  # and the systems have not been told yet
     clipboard: Clipboard = field(default_factory=MemoryClipboard)
     changed: set[str] = field(default_factory=set)  # what the game has set since the last frame began
+
+    def change(self, name: str, value: object) -> None:
+        if getattr(self, name) != value:
+            setattr(self, name, value)
+            self.changed.add(name)

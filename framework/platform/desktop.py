@@ -26,7 +26,7 @@ class DesktopWindow:
         self._windowed_size = self._state.size
         self._is_focused, self._is_shown = True, True
         self._was_fullscreen = self._was_minimized = False
-        self._is_dispatching = self._is_closed = False
+        self._is_dispatching = self.is_closed = False
         self._window.push_handlers(self)
         self._state.clipboard, self._state.is_real = native.clipboard, True
         self._state.changed |= {"title", "vsync"}
@@ -85,11 +85,11 @@ class DesktopWindow:
                     self._gamepads.poll(steps_event_loop=not self._native.runs_own_event_loop)
             finally:
                 self._is_dispatching = False
-        if not self._is_closed:
+        if not self.is_closed:
             self._report()
 
     def close(self) -> None:
-        self._is_closed = True
+        self.is_closed = True
         self._state.clipboard = MemoryClipboard()
         self._gamepads.close()
         self._native.close()
@@ -103,7 +103,7 @@ class DesktopWindow:
 
     def on_deactivate(self) -> None:
         self._is_focused = False
-        Input(self._input).lose_focus()
+        self._input.lose_focus()
 
     def on_show(self) -> None:
         self._is_shown = True

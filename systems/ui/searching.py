@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from vitrail.components.ui.widget import Control
+from vitrail.components.ui.span import plain_text
+from vitrail.components.ui.widget import Control, Widget
 from vitrail.systems.ui.nodes import Stops, UINode
 
 _NO_STOPS = Stops([], np.empty((0, 2)))
@@ -16,6 +17,11 @@ def path_at(node: UINode, x: float, y: float) -> list[UINode]:
             if path := path_at(node.shown[slot], x - left, y - top):
                 return [node, *path]
     return [node] if 0 <= x < node.size[0] and 0 <= y < node.size[1] else []
+
+
+def words_on(widget: Widget, attribute: str = "text") -> str:
+    said = getattr(widget, attribute, "")
+    return plain_text(said) if isinstance(said, str | tuple) else ""
 
 
 def stops_in(node: UINode) -> Stops:

@@ -10,7 +10,6 @@ from typing import Any, Literal, SupportsIndex, TypeVar
 
 from vitrail.app import App
 from vitrail.components.environment import Screen
-from vitrail.components.ui.span import plain_text
 from vitrail.components.ui.widget import Control, Widget
 from vitrail.components.widgets.scroll import NOTCH, Scroll
 from vitrail.framework import checks
@@ -21,10 +20,13 @@ from vitrail.framework.errors import MissingError, VitrailError, suggest
 from vitrail.framework.files import PathLike
 from vitrail.framework.flow.states import StateStack
 from vitrail.framework.math.rect import Rect
+from vitrail.framework.scratch import Scratch
 from vitrail.systems.render.picking.visibility import pixels_showing
 from vitrail.systems.ui.interaction import live_interface
 from vitrail.systems.ui.nodes import UINode
-from vitrail.tools.replaying import CopiedSaves, LoadedRecording, replay_tools
+from vitrail.systems.ui.searching import words_on
+from vitrail.tools.recording import read_recording
+from vitrail.tools.replaying import replay_tools
 
 T = TypeVar("T")
 Button = Literal["left", "middle", "right"]
@@ -118,8 +120,7 @@ def _with_text(world: World, text: str) -> Widget:
     popups = [interface.floats.popup] if interface.floats.popup else []
     for tree in (*interface.layers, *popups):
         for node in tree.root.downwards():
-            said = (getattr(node.widget, name, "") for name in ("text", "placeholder"))
-            known |= (own := {plain_text(each) for each in said if isinstance(each, str | tuple)} - {""})
+            known |= (own := {words_on(node.widget), words_on(node.widget, "placeholder")} - {""})
             found += [node] * (text in own)
     if not found:
         raise MissingError(f"Nothing on the screen says {text!r}. {suggest(text, sorted(known)[:200])}")
@@ -158,7 +159,7 @@ def _wheel_to(app: App, node: UINode) -> None:
 def _on_widget(app: App, widget: Widget) -> tuple[float, float]:
     world, name = app.world, reprlib.Repr()
     name.maxother = 200
-    words = plain_text(text) if isinstance(text := getattr(widget, "text", ""), str | tuple) else ""
+    words = words_on(widget)
     shown = f"{type(widget).__name__}({words[:80]!r})" if words else name.repr(widget)
     refusal = f"{shown} cannot be clicked:"
     if (node := live_interface(world).node_of(widget)) is None:
@@ -208,21 +209,18 @@ def replay(
     With `record`, nothing is compared, and the same input is written to that file with new checksums.
     Until the App is closed, the player's folder is a copy.
     """
-    playback = LoadedRecording(find_asset(path), checks.flag("check", check))
+    recording, check = read_recording(find_asset(path)), checks.flag("check", check)
     if not isinstance(record, str | os.PathLike | None):
         checks.refuse("record", "the path of a file to write, or None", record)
-    app = App(
-        playback.nominal_size,
-        backend=checks.option("backend", backend, ("none", "offscreen")),
-        seed=playback.header.seed,
-        without=without,
-    )
+    checks.option("backend", backend, ("none", "offscreen"))
+    header, destination = recording.header, None if record is None else Path(record).absolute()
+    app = App(header.screen.nominal, backend=backend, seed=header.seed, without=without)
     try:
-        for tool in replay_tools(app.world, playback, None if record is None else Path(record).absolute()):
+        for tool in replay_tools(app.world, recording, destination, check):
             app.tools.add(tool)
-        app.tools.add(CopiedSaves(playback))
+        app.tools.closing.enter_context(Scratch(copies=header.saves))
         build(app)
-        app.step(len(playback.frames))
+        app.step(len(recording.frames))
     except BaseException:
         app.close()
         raise

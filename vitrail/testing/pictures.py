@@ -78,9 +78,8 @@ class Snapshot:
             return
         pictures = {"actual": actual} if expected is None else {"expected": expected, "actual": actual}
         if expected is not None and expected.shape != actual.shape:
-            problem = "The picture is {1}×{0}, and {5} is {3}×{2}.".format(
-                *actual.shape[:2], *expected.shape, path
-            )
+            ours, theirs = (f"{each.shape[1]}×{each.shape[0]}" for each in (actual, expected))
+            problem = f"The picture is {ours}, and {path} is {theirs}."
         elif expected is not None:
             wrong = differing(expected, actual, levels)
             if wrong.sum() <= allowed:
@@ -104,15 +103,10 @@ def _rgb(picture: App | RenderTexture | Picture) -> Picture:
     if isinstance(picture, App):
         picture = picture.screenshot()
     array = picture.read() if isinstance(picture, RenderTexture) else picture
-    if (
-        not isinstance(array, np.ndarray)
-        or array.dtype != np.uint8
-        or array.shape[2:] not in ((3,), (4,))
-        or not array.size
-    ):
-        checks.refuse(
-            "The picture", "an App, a RenderTexture, or bytes of shape (height, width, 3 or 4)", array
-        )
+    is_bytes = isinstance(array, np.ndarray) and array.dtype == np.uint8
+    if not (is_bytes and array.shape[2:] in ((3,), (4,)) and array.size):
+        expected = "an App, a RenderTexture, or bytes of shape (height, width, 3 or 4)"
+        checks.refuse("The picture", expected, array)
     return array[..., :3]
 
 

@@ -36,14 +36,11 @@ def checksums(world: World, version: int = 2) -> dict[str, int]:
         add(name, (_digests(rows) if rows.dtype == object else rows).T.take(order, axis=-1).view("u1"))
 
     blocks = storage.blocks()
-    for name, field, holders in (
-        ("entities", ENTITY, blocks),
-        ("parents", PARENT, [e for e in blocks if e.linked]),
-    ):
-        add_rows(name, joined(holders, field), np.argsort(joined(holders, ENTITY)))
-    for kind in sorted(
-        {k for block in blocks for k in block.types}, key=lambda k: (k.__qualname__, k.__module__)
-    ):
+    linked = [each for each in blocks if each.linked]
+    add_rows("entities", joined(blocks, ENTITY), np.argsort(joined(blocks, ENTITY)))
+    add_rows("parents", joined(linked, PARENT), np.argsort(joined(linked, ENTITY)))
+    kinds = {kind for block in blocks for kind in block.types}
+    for kind in sorted(kinds, key=attrgetter("__qualname__", "__module__")):
         descriptor, holders = describe(kind), storage.blocks(kind)
         order = np.argsort(ids := joined(holders, ENTITY))
         for field in filter(None, map(descriptor.columns.get, descriptor.kept["summed"])):
@@ -56,10 +53,8 @@ def checksums(world: World, version: int = 2) -> dict[str, int]:
                 continue
             add(f"{kind.__name__}.{name}", repr(list(map(attrgetter(name), objects[order]))).encode())
         if version == 1 and descriptor.is_record and not descriptor.columns:
-            add(
-                kind.__name__,
-                repr(list(zip(ids[order].tolist(), map(_essence, objects[order]), strict=True))).encode(),
-            )
+            rows = zip(ids[order].tolist(), map(_essence, objects[order]), strict=True)
+            add(kind.__name__, repr(list(rows)).encode())
         elif version > 1 and not descriptor.columns:
             add_rows(kind.__name__, ids, order)
             add_rows(kind.__name__, objects, order)

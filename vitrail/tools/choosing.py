@@ -1,9 +1,10 @@
 """Which tools a launch asks for. Each is imported only then, so that a game starts quickly."""
 
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from vitrail.framework.engine.frame_loop import FrameLoop
 from vitrail.framework.engine.world import World
@@ -13,9 +14,17 @@ from vitrail.systems.render.renderer import Renderer
 from vitrail.tools.tool import Tool
 
 if TYPE_CHECKING:
-    from vitrail.tools.replaying import LoadedRecording
+    from vitrail.tools.recording import Recording
 
 
+class Driver(NamedTuple):
+    """Lets the explorer take over the next App that is made, even by a script that it cannot change."""
+
+    tools: Callable[[World, int], Iterable[Tool]]  # given the seed, in place of those that a launch asks for
+    run: Callable[[Any], None]  # given the App, in place of its own loop
+
+
+driver: ContextVar[Driver | None] = ContextVar("driver", default=None)
 _claims: weakref.WeakSet[Tool] = weakref.WeakSet()  # open tools that have the files a launch names
 
 
@@ -32,18 +41,18 @@ def for_one_app(launch: Launch) -> Launch:
     return replace(launch, record=None, replay=None, video=None) if _claims else launch
 
 
-def playback_for(launch: Launch) -> "LoadedRecording | None":
+def recording_for(launch: Launch) -> "Recording | None":
     follow_launch()
     if launch.replay is None:
         return None
-    from vitrail.tools.replaying import LoadedRecording
+    from vitrail.tools.recording import read_recording
 
-    return LoadedRecording(launch.replay)
+    return read_recording(launch.replay)
 
 
 def tools_for(
     launch: Launch,
-    playback: "LoadedRecording | None",
+    recording: "Recording | None",
     seed: int,
     world: World,
     loop: FrameLoop,
@@ -61,18 +70,16 @@ def tools_for(
     if not IS_BUILT:
         from vitrail.tools.inspector.switch import InspectorSwitch
 
-        switch = InspectorSwitch(
-            world, loop, renderer, may_rewind=not (launch.record or launch.replay), may_edit=not launch.record
-        )
-        yield switch
+        may_rewind, may_edit = not (launch.record or launch.replay), not launch.record
+        yield (switch := InspectorSwitch(world, loop, renderer, may_rewind, may_edit))
         if launch.watch is not None:
             switch.start_timeline()
     if launch.record or launch.replay or launch.video:
         yield _Claim()
-    if playback is not None:
+    if recording is not None:
         from vitrail.tools.replaying import replay_tools
 
-        yield from replay_tools(world, playback, launch.record)
+        yield from replay_tools(world, recording, launch.record)
     elif launch.record is not None:
         from vitrail.tools.replaying import Recorder
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 from msgspec import Meta
@@ -32,6 +32,10 @@ class ScreenSize(msgspec.Struct, array_like=True, forbid_unknown_fields=True):
     width: _Side
     height: _Side
     pixel_ratio: Annotated[float, Meta(gt=0, le=16)] = 1.0
+
+    @property
+    def nominal(self) -> tuple[int, int]:
+        return max(round(self.width / self.pixel_ratio), 1), max(round(self.height / self.pixel_ratio), 1)
 
 
 class WindowFacts(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -70,8 +74,13 @@ class RecordLine(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True)
     checksums: dict[str, int] | None = None
 
 
-def read_recording(path: Path) -> tuple[Header, list[RecordLine]]:
-    """One Line for each frame. The last has no checksums if the game crashed in it."""
+class Recording(NamedTuple):
+    path: Path
+    header: Header
+    frames: list[RecordLine]  # one for each. The last has no checksums if the game crashed in it
+
+
+def read_recording(path: Path) -> Recording:
     context, number = LoadContext(path), 1
     try:
         data = context.read(path)
@@ -87,7 +96,7 @@ def read_recording(path: Path) -> tuple[Header, list[RecordLine]]:
                 _add(header, frames, msgspec.convert(tree, RecordLine))
     except ValueError as error:
         raise context.error(f"in line {number}, {error}") from None
-    return header, frames
+    return Recording(path, header, frames)
 
 
 def _parsed(text: bytes, is_cut_short: bool) -> Any:
@@ -114,9 +123,8 @@ def _add(header: Header, frames: list[RecordLine], line: RecordLine) -> None:
 
 def _signal(given: Any) -> tuple[Any, ...]:
     if not isinstance(given, list) or not given or str(given[0]) not in _SIGNALS:
-        raise ValueError(
-            f"an input must be a list that starts with one of {', '.join(_SIGNALS)}, not {given!r:.60}"
-        )
+        kinds = ", ".join(_SIGNALS)
+        raise ValueError(f"an input must be a list that starts with one of {kinds}, not {given!r:.60}")
     signal: tuple[Any, ...] = msgspec.convert(given, _SIGNALS[given[0]])
     if signal[0] == "key":
         _check_keys(signal[1:2], _SINGLE_KEYS)

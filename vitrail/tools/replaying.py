@@ -18,17 +18,8 @@ from vitrail.framework.errors import AssetError, ReplayError
 from vitrail.framework.files import output_path
 from vitrail.framework.input.state import InputState, Listener, Signal
 from vitrail.framework.input.window_state import Clipboard
-from vitrail.framework.scratch import Scratch
 from vitrail.tools.checksums import checksums
-from vitrail.tools.recording import (
-    FORMAT,
-    VERSION,
-    Header,
-    RecordLine,
-    ScreenSize,
-    WindowFacts,
-    read_recording,
-)
+from vitrail.tools.recording import FORMAT, VERSION, Header, Recording, RecordLine, ScreenSize, WindowFacts
 from vitrail.tools.tool import Tool
 
 
@@ -44,16 +35,6 @@ class GlobalRandomSeed(Tool):
         set_global_random_state(self._before)
 
 
-class CopiedSaves(Tool):
-    """Gives the game copies of the player's saves, until it is closed."""
-
-    def __init__(self, playback: "LoadedRecording") -> None:
-        self._scratch = Scratch(copies=playback.header.saves)
-
-    def close(self) -> None:
-        self._scratch.close()
-
-
 def global_random_state() -> Any:
     return random.getstate(), np.random.get_state()  # noqa: NPY002
 
@@ -67,15 +48,9 @@ def _size(screen: Screen) -> ScreenSize:
     return ScreenSize(*screen.size, screen.pixel_ratio)
 
 
-def _nominal(screen: ScreenSize) -> tuple[int, int]:
-    width, height, ratio = msgspec.structs.astuple(screen)
-    return max(round(width / ratio), 1), max(round(height / ratio), 1)
-
-
 def _facts(world: World) -> WindowFacts:
-    return WindowFacts(
-        world.window.size, world.window.fullscreen, world.window.focused, world.window.minimized
-    )
+    window = world.window
+    return WindowFacts(window.size, window.fullscreen, window.focused, window.minimized)
 
 
 @dataclass
@@ -92,7 +67,12 @@ class _TappedClipboard:
         self.real.write(text)
 
 
-class Recorder(Tool):
+def _put_on_record(world: World, tap: Callable[[Clipboard], str]) -> None:
+    state = world.window.state
+    state.clipboard, state.is_on_record = _TappedClipboard(state.clipboard, tap), True
+
+
+class Recorder(GlobalRandomSeed):
     """Writes a frame's input before the frame runs, so the file holds whatever made the game crash."""
 
     def __init__(
@@ -101,17 +81,15 @@ class Recorder(Tool):
         self._world, self._path, self._screen = world, path, world.resources[Screen]
         self._signals: list[Signal] = []
         self._sums: dict[str, int] = {}
-        self._frame, self._window = 0, _facts(world)
+        self._frame, self._window, self._has_clipboard = 0, _facts(world), False
         with output_path(path) as destination:
             self._file = destination.open("wb", buffering=0)
         global_seed = secrets.randbits(32) if global_seed is None else global_seed
-        header = Header(FORMAT, VERSION, seed, global_seed, _size(self._screen))  # type: ignore[arg-type]
-        header.window, header.layout = self._window, world.resources[InputState].layout.caps
-        header.saves, self._has_clipboard = saves, False
-        self._global_seed = GlobalRandomSeed(header.global_seed)
+        super().__init__(global_seed)
+        header = Header(FORMAT, VERSION, seed, global_seed, _size(self._screen), self._window, saves=saves)  # type: ignore[arg-type]
+        header.layout = world.resources[InputState].layout.caps
         self._write(header)
-        state = world.resources[InputState].window
-        state.clipboard, state.is_on_record = _TappedClipboard(state.clipboard, self._read_clipboard), True
+        _put_on_record(world, self._read_clipboard)
 
     def takes(self, signal: Signal) -> bool:
         self._signals.append(signal)
@@ -129,13 +107,12 @@ class Recorder(Tool):
 
     def after(self) -> None:
         sums = dict.fromkeys(self._sums, 0) | checksums(self._world)
-        self._write(
-            RecordLine(self._frame, checksums={k: v for k, v in sums.items() if v != self._sums.get(k)})
-        )
+        changed = {name: value for name, value in sums.items() if value != self._sums.get(name)}
+        self._write(RecordLine(self._frame, checksums=changed))
         self._sums = sums
 
     def close(self) -> None:
-        self._global_seed.close()
+        super().close()
         self._file.close()
 
     def _read_clipboard(self, clipboard: Clipboard) -> str:
@@ -152,36 +129,22 @@ class Recorder(Tool):
             self._file.write(msgspec.json.encode(line) + b"\n")
 
 
-class LoadedRecording:
-    """A recording, read and ready."""
-
-    def __init__(self, path: Path, is_checked: bool = True) -> None:
-        self.path, self.is_checked = path, is_checked
-        self.header, self.frames = read_recording(path)
-
-    @property
-    def nominal_size(self) -> tuple[int, int]:
-        return _nominal(self.header.screen)
-
-
-class Replayer(Tool):
+class Replayer(GlobalRandomSeed):
     """Gives the game the recorded input, times, screen and window in place of the real ones."""
 
-    def __init__(self, world: World, playback: LoadedRecording) -> None:
-        self._world, self._playback, self._frame = world, playback, 0
+    frees_mouse = True
+
+    def __init__(self, world: World, recording: Recording, is_checked: bool = True) -> None:
+        super().__init__(recording.header.global_seed)
+        self._world, self._recording, self._is_checked = world, recording, is_checked
+        self._frame, self.is_finished = 0, not recording.frames
         self._sums: dict[str, int] = {}
         self.listener: Listener | None = None  # it hears the recorded input
-        self._screen, self._window = playback.header.screen, playback.header.window
+        self._screen, self._window = recording.header.screen, recording.header.window
         self._hold_screen()
-        world.resources[InputState].receive(("layout", playback.header.layout))
-        self._pastes = iter(playback.header.clipboard)
-        state = world.resources[InputState].window
-        state.clipboard, state.is_on_record = _TappedClipboard(state.clipboard, self._read_clipboard), True
-        self.frees_mouse, self.is_finished = True, not playback.frames
-        self._global_seed = GlobalRandomSeed(playback.header.global_seed)
-
-    def close(self) -> None:
-        self._global_seed.close()
+        world.resources[InputState].receive(("layout", recording.header.layout))
+        self._pastes = iter(recording.header.clipboard)
+        _put_on_record(world, self._read_clipboard)
 
     def takes(self, signal: Signal) -> bool:
         self.is_finished |= signal == ("close",)  # whoever watches can leave, whatever the game would ask
@@ -191,7 +154,7 @@ class Replayer(Tool):
         if self.is_finished:  # a test may play on from here
             return dt
         current_store().finish_reading()
-        line, self._frame = self._playback.frames[self._frame], self._frame + 1
+        line, self._frame = self._recording.frames[self._frame], self._frame + 1
         self._screen, self._window = line.screen or self._screen, line.window or self._window
         self._pastes = iter(line.clipboard)
         self._hold_screen()
@@ -204,15 +167,15 @@ class Replayer(Tool):
     def after(self) -> None:
         if self.is_finished:
             return
-        self.is_finished = self._frame == len(self._playback.frames)
-        self._world.resources[InputState].window.is_on_record = not self.is_finished
-        recorded = self._playback.frames[self._frame - 1].checksums
-        if recorded is None or not self._playback.is_checked:
+        self.is_finished = self._frame == len(self._recording.frames)
+        self._world.window.state.is_on_record = not self.is_finished
+        recorded = self._recording.frames[self._frame - 1].checksums
+        if recorded is None or not self._is_checked:
             return
         self._sums |= recorded
-        sums = checksums(self._world, self._playback.header.version)
+        sums = checksums(self._world, self._recording.header.version)
         if differing := [name for name, value in self._sums.items() if sums.get(name, 0) != value]:
-            path = str(self._playback.path)
+            path = str(self._recording.path)
             raise ReplayError(
                 f"The replay of {path} first differs in frame {self._frame}, in "
                 f"{', '.join(differing)}. Either the game or its options have changed, or a newer Vitrail "
@@ -228,27 +191,26 @@ class Replayer(Tool):
         return clipboard.read() if self.is_finished else next(self._pastes, "")
 
     def _hold_screen(self) -> None:
-        state = self._world.resources[InputState].window
-        if self._window is None:
-            state.size = _nominal(self._screen)
+        state = self._world.window.state
+        if (facts := self._window) is None:
+            state.size = self._screen.nominal
         else:
-            state.size, state.fullscreen, state.focused, state.minimized = msgspec.structs.astuple(
-                self._window
-            )
+            state.size, state.fullscreen, state.focused, state.minimized = msgspec.structs.astuple(facts)
         self._world.resources.add(Screen((self._screen.width, self._screen.height), self._screen.pixel_ratio))
 
 
-def replay_tools(world: World, playback: LoadedRecording, record: Path | None) -> Iterator[Tool]:
+def replay_tools(
+    world: World, recording: Recording, record: Path | None, check: bool = True
+) -> Iterator[Tool]:
     """With `record`, nothing is compared, and the same input is stored there with today's checksums."""
-    if record is not None and record.exists() and record.samefile(playback.path):
+    if record is not None and record.exists() and record.samefile(recording.path):
         raise AssetError(
             f"{record} cannot be recorded while it is replayed, since a run that ended early would lose the "
             "rest of its input. Record to another file."
         )
-    yield (replayer := Replayer(world, playback))
+    yield (replayer := Replayer(world, recording, check and record is None))
     if record is not None:
-        recorder = Recorder(
-            world, record, playback.header.seed, playback.header.global_seed, playback.header.saves
-        )
-        replayer.listener, playback.is_checked = recorder.takes, False
+        header = recording.header
+        recorder = Recorder(world, record, header.seed, header.global_seed, header.saves)
+        replayer.listener = recorder.takes
         yield recorder

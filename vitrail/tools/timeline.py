@@ -96,7 +96,8 @@ class Rewinder(Tool):
             if not self._stretches:
                 return
             frame = max(frame, self._stretches[0].start)
-        self._forget_signals()
+        self._stretches[-1].frames.extend(self._to_replay[::-1])  # a replay that is cut short keeps its input
+        self._to_replay, self._signals = [], []
         stretch = next(each for each in reversed(self._stretches) if each.start <= frame)
         if self.is_live or not stretch.start <= self.now <= frame:
             self._world.restore(stretch.checkpoint)
@@ -130,11 +131,6 @@ class Rewinder(Tool):
                 self._signals.append(signal := ("key", key, strength))
                 self._input.receive(signal)
 
-    def _forget_signals(self) -> None:
-        """A replay that is cut short keeps the rest of its input."""
-        self._stretches[-1].frames.extend(self._to_replay[::-1])
-        self._to_replay, self._signals = [], []
-
     def _forget_future(self) -> None:
         self._stretches = [each for each in self._stretches if each.start <= self.now]
         for last in self._stretches[-1:]:
@@ -151,16 +147,8 @@ class Rewinder(Tool):
             self.fault, self._since = str(error), _APART * 0.8
         else:
             self.fault = ""
-            self._stretches.append(
-                _Stretch(
-                    self.now,
-                    checkpoint,
-                    self._input.__getstate__(),
-                    global_random_state(),
-                    checkpoint.sizes(),
-                    [],
-                )
-            )
+            hands, random = self._input.__getstate__(), global_random_state()
+            self._stretches.append(_Stretch(self.now, checkpoint, hands, random, checkpoint.sizes(), []))
         seconds = [sum(frame.dt for frame in each.frames) for each in self._stretches]
         while self._stretches and (
             sum(seconds[1:]) >= SECONDS or seconds[0] > 2 * SECONDS or self.size > MAX_BYTES

@@ -47,9 +47,11 @@ class Toolbox:
     def __init__(self, input: InputState) -> None:
         self._input = input
         self.tools: list[Tool] = []
+        self.closing = contextlib.ExitStack()  # it closes the last first, and the rest even if one raises
 
     def add(self, tool: Tool) -> None:
         self.tools.append(tool)
+        self.closing.callback(tool.close)
         self._input.listeners = [each.takes for each in self.tools]
 
     @property
@@ -85,7 +87,5 @@ class Toolbox:
             tool.shown(screen)
 
     def close(self) -> None:
-        tools, self.tools, self._input.listeners = self.tools, [], ()
-        with contextlib.ExitStack() as closing:
-            for tool in tools:
-                closing.callback(tool.close)
+        self.tools, self._input.listeners = [], ()
+        self.closing.close()

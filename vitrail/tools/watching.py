@@ -82,9 +82,8 @@ class Watcher(Tool):
             text = "\n".join(faults) or _restart_for(waiting)
             lines = [part for line in text.splitlines() for part in textwrap.wrap(line, width)]
             color = "#8c1515f0" if faults else "#5c4a08f0"
-            draw_text(
-                encoder, screen, Text("\n".join(lines[:20]), anchor="bottom_left", size=15, background=color)
-            )
+            banner = Text("\n".join(lines[:20]), anchor="bottom_left", size=15, background=color)
+            draw_text(encoder, screen, banner)
 
     def close(self) -> None:
         self._files.close()
@@ -154,9 +153,8 @@ class Watcher(Tool):
         except AssetError as error:
             self._fail(path, error)
         else:
-            waiting += [f"the NavMesh, which was baked before {path.name} changed"] * (
-                _solid(self._world) != solid
-            )
+            if _solid(self._world) != solid:
+                waiting.append(f"the NavMesh, which was baked before {path.name} changed")
             self._waiting[path] = list(dict.fromkeys([*self._waiting.get(path, ()), *waiting]))
             self._succeed(path, self._waiting[path], [*warnings, *dict.fromkeys(reports)])
 
@@ -183,9 +181,8 @@ class Watcher(Tool):
         print(said, *warnings, sep="\n", file=sys.stderr, flush=True)
 
     def _fail(self, path: Path, error: Exception) -> None:
-        own = [
-            each for each in traceback.extract_tb(error.__traceback__) if Path(each.filename) in self._stamps
-        ]
+        stack = traceback.extract_tb(error.__traceback__)
+        own = [each for each in stack if Path(each.filename) in self._stamps]
         words = [str(error)] if isinstance(error, VitrailError) else traceback.format_exception_only(error)
         cause = "".join(traceback.format_list(own[-3:]) + words)
         self._faults[path] = f"{path.name} keeps its last good version.\n{cause.rstrip()}"
@@ -204,6 +201,5 @@ def _solid(world: World) -> list[object]:
     """Where the colliders are, if a NavMesh has been baked from them."""
     if NavMesh not in world.resources:
         return []
-    return [
-        (id(shape), place.world_matrix.tobytes()) for _, (place, shape) in world.query(Transform, Collider)
-    ]
+    colliders = world.query(Transform, Collider)
+    return [(id(shape), place.world_matrix.tobytes()) for _, (place, shape) in colliders]

@@ -54,9 +54,8 @@ class X11Clipboard:
         kind, data = self._properties.read(self._window, _INBOX, delete=True)
         if kind != atom("INCR"):
             return data if event.xselection.property and kind == self._utf8 else b""
-        pieces: list[
-            bytes
-        ] = []  # long text comes in these, each once the last is deleted, up to an empty one
+        # Long text comes in pieces, each once the last is deleted, up to an empty one.
+        pieces: list[bytes] = []
         while not pieces or pieces[-1]:
             _wait(deadline)
             kind, data = self._properties.read(self._window, _INBOX, delete=True)

@@ -19,4 +19,4 @@ def test_a_built_game_has_its_icon_and_loads_no_developers_tool(tmp_path):
 
     said = output(python("-W", "error", "-c", GAME, tmp_path, VITRAIL_WATCH=str(tmp_path)))
 
-    assert said == f"{BUILT_ICON} ['vitrail.tools.choosing', 'vitrail.tools.driver', 'vitrail.tools.tool']\n"
+    assert said == f"{BUILT_ICON} ['vitrail.tools.choosing', 'vitrail.tools.tool']\n"

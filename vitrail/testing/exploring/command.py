@@ -17,14 +17,7 @@ from tqdm import tqdm
 from vitrail.framework.engine.world import World
 from vitrail.framework.errors import VitrailError
 from vitrail.framework.files import file_stamp
-from vitrail.testing.exploring.explore import (
-    confirmed,
-    counterexample,
-    doubt,
-    first_difference,
-    shrunk,
-    write_recording,
-)
+from vitrail.testing.exploring import explore
 from vitrail.testing.exploring.playing import Game
 from vitrail.testing.exploring.rules import usual_rules
 from vitrail.testing.exploring.search import Search
@@ -60,9 +53,8 @@ def explore_script(job: ExploreJob, processes: int) -> int:
                 bar.n = min(time.monotonic() - began, job.seconds)
                 bar.set_description_str("shrinking" if finder.value >= 0 else f"{sum(frames[:]):,} frames")
         reports = [each.result() for each in searches]
-        if job.deterministic and not any(
-            reports
-        ):  # in new processes, where sets of strings have another order
+        if job.deterministic and not any(reports):
+            # These are new processes, in which sets of strings have another order.
             reports = list(pool.map(_compare, [job] * processes, trials))
             for trial in [each for each, report in zip(trials, reports, strict=True) if report][:1]:
                 job.record.write_bytes(trial.read_bytes())
@@ -71,10 +63,8 @@ def explore_script(job: ExploreJob, processes: int) -> int:
         if file_stamp(job.record) != before:
             print(f'To watch it: vitrail run "{job.script}" --replay "{job.record}"', file=sys.stderr)
         return 2 if report.startswith("vitrail: ") else 1
-    print(
-        f"Nothing went wrong in {sum(frames[:]):,} frames."
-        + " The game is deterministic." * job.deterministic
-    )
+    verdict = " The game is deterministic." if job.deterministic else ""
+    print(f"Nothing went wrong in {sum(frames[:]):,} frames.{verdict}")
     return 0
 
 
@@ -113,30 +103,29 @@ def _search(job: ExploreJob, number: int, trial: Path) -> str | None:
 
     try:
         game.fresh(refuse_mistakes)
-        failure = confirmed(
-            game, search := Search(game, job.keys, _FRAMES, job.seed * 1000 + number, goes_on)
-        )
+        search = Search(game, job.keys, _FRAMES, job.seed * 1000 + number, goes_on)
+        failure = explore.confirmed(game, search)
     except (Exception, SystemExit) as error:
         if type(error) is VitrailError:
             return f"vitrail: {error}"
         return f"The game did not start.\n{_own_traceback(error)}"
     if failure is None:
         if search.unrepeated is not None:
-            print(doubt(search.unrepeated), file=sys.stderr)
+            print(explore.doubt(search.unrepeated), file=sys.stderr)
         if job.deterministic:
-            write_recording(game, search.deepest, trial)
+            explore.write_recording(game, search.deepest, trial)
         return None
     with finder.get_lock():
         if finder.value >= 0:
             return None
         finder.value, end = number, time.monotonic() + max(job.seconds, 10)
-    failure = shrunk(game, search, failure, lambda: time.monotonic() < end)
-    found = counterexample(game, failure, job.record, is_shortest=time.monotonic() < end)
+    failure = explore.shrunk(game, search, failure, lambda: time.monotonic() < end)
+    found = explore.counterexample(game, failure, job.record, is_shortest=time.monotonic() < end)
     return f"{_own_traceback(failure.error)}\n{found}"
 
 
 def _compare(job: ExploreJob, trial: Path) -> str | None:
-    return first_difference(_game(job), trial) if trial.exists() else None
+    return explore.first_difference(_game(job), trial) if trial.exists() else None
 
 
 def _own_traceback(error: BaseException) -> str:

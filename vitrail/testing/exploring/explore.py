@@ -15,7 +15,8 @@ from vitrail.testing.exploring.playing import Check, Failure, Game, go_back, kee
 from vitrail.testing.exploring.rules import usual_rules
 from vitrail.testing.exploring.search import Search
 from vitrail.testing.exploring.shrinking import Shrinker
-from vitrail.tools.replaying import LoadedRecording, Recorder, Replayer
+from vitrail.tools.recording import read_recording
+from vitrail.tools.replaying import Recorder, Replayer
 
 _LEAST_SHRINKING, _LISTED = 60_000, 20  # frames, and gestures
 
@@ -50,14 +51,11 @@ def explore(
     """
     __tracebackhide__ = True
     checks.function("build", build, "app")
-    listed = (
-        None
-        if keys is None
-        else [keys]
-        if isinstance(keys, str)
-        else list(checks.instance("keys", keys, Iterable))
-    )
-    listed = sorted(listed) if listed and isinstance(keys, set | frozenset) else listed
+    if isinstance(keys, str):
+        keys = [keys]
+    elif isinstance(keys, set | frozenset):  # whose order would differ from run to run
+        keys = sorted(keys)
+    listed = None if keys is None else list(checks.instance("keys", keys, Iterable))
     frames = checks.integer("frames", frames, 1)
     runs = checks.integer("runs", runs, 1)
     counter = itertools.count()
@@ -133,12 +131,10 @@ def write_recording(game: Game, script: InputScript, path: Path) -> Failure | No
     )
 
 
-def first_difference(game: Game, recording: Path) -> str | None:
-    playback = LoadedRecording(recording)
+def first_difference(game: Game, path: Path) -> str | None:
+    recording = read_recording(path)
     try:
-        game.fresh(
-            lambda app: app.step(len(playback.frames)), lambda world, seed: [Replayer(world, playback)]
-        )
+        game.fresh(lambda app: app.step(len(recording.frames)), lambda world, _: [Replayer(world, recording)])
     except ReplayError as error:
         return (
             f"The game is not deterministic. With the same input, {', '.join(error.fields)} first came out "
@@ -155,11 +151,12 @@ def counterexample(game: Game, failure: Failure, path: Path, is_shortest: bool) 
         f"  frame {each.start + 1}: {each.words}" + f" for {each.frames} frames" * (each.frames > 1)
         for each in script.gestures[:_LISTED]
     ]
-    lines += [f"  and {len(script.gestures) - _LISTED} more"] * (len(script.gestures) > _LISTED)
-    lines += ["Shrinking ran out of time, so less input may do."] * (not is_shortest)
-    lines += ["It did not happen when that was played again, so the game is not deterministic."] * (
-        not repeats
-    )
+    if len(script.gestures) > _LISTED:
+        lines.append(f"  and {len(script.gestures) - _LISTED} more")
+    if not is_shortest:
+        lines.append("Shrinking ran out of time, so less input may do.")
+    if not repeats:
+        lines.append("It did not happen when that was played again, so the game is not deterministic.")
     found = Counterexample("\n".join([*lines, f"The recording is {path}"]), path, _presses(script))
     found.__cause__ = failure.error
     return found

@@ -59,17 +59,13 @@ def _facts(record: Any) -> Iterator[Hashable]:
         if isinstance(value, bool | str | enum.Enum | None):
             yield name, field, str(value)[:8] if isinstance(value, str) else value
         elif isinstance(value, int | float) and abs(value) < 1e18:
-            yield (
-                name,
-                field,
-                _rough(value) if isinstance(value, int) else (value > 0, int(abs(value) * 8).bit_length()),
-            )
+            size = _rough(value) if isinstance(value, int) else (value > 0, int(abs(value) * 8).bit_length())
+            yield name, field, size
         elif isinstance(value, list | dict | set):
             yield name, field, _rough(len(value))
             if isinstance(value, dict) and len(value) <= 16:
-                yield from (
-                    (name, field, key, _rough(each)) for key, each in value.items() if isinstance(each, int)
-                )
+                counts = ((key, each) for key, each in value.items() if isinstance(each, int))
+                yield from ((name, field, key, _rough(each)) for key, each in counts)
 
 
 def _rough(number: int) -> int:

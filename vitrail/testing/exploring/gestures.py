@@ -1,7 +1,7 @@
 """What a player does, as whole gestures, which can be left out or moved one at a time."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -24,17 +24,25 @@ class Gesture(NamedTuple):
     words: str
     is_press: bool = False
 
+    def add_to(self, signals: defaultdict[int, list[Signal]]) -> None:
+        signals[self.start] += self.down
+        signals[self.start + self.frames] += self.up
+
+
+def _instant(frame: int, signal: Signal, words: str, is_press: bool = False) -> Gesture:
+    """One that holds nothing down."""
+    return Gesture(frame, 0, (signal,), (), words, is_press)
+
 
 class InputScript(NamedTuple):
     gestures: tuple[Gesture, ...]  # by their starts
     frames: int
 
-    def signals(self) -> dict[int, list[Signal]]:
+    def signals(self) -> defaultdict[int, list[Signal]]:
         """Before each frame."""
-        found: dict[int, list[Signal]] = {}
+        found = defaultdict[int, list[Signal]](list)
         for each in self.gestures:
-            found.setdefault(each.start, []).extend(each.down)
-            found.setdefault(each.start + each.frames, []).extend(each.up)
+            each.add_to(found)
         return found
 
 
@@ -65,7 +73,7 @@ class Player:
         if controls and rng.random() < (0.6 if is_menu or not self._keys(state) else 0.25 * self._taste):
             point, words, takes_text = rng.choice(controls)
             if takes_text and rng.random() < 0.5:
-                return Gesture(frame, 0, (("text", text := rng.choice(_TEXTS)),), (), f"type {text[:20]!r}")
+                return _instant(frame, ("text", text := rng.choice(_TEXTS)), f"type {text[:20]!r}")
             return self._press(frame, "mouse_left", 1, (("mouse", *point),), f"click {words}", False)
         keys = _MENU_KEYS if is_menu and self._given is None and rng.random() < 0.5 else self._keys(state)
         turns = self._given is None and state.captured and not is_menu and rng.random() < 0.4
@@ -74,31 +82,15 @@ class Player:
         liked = [each for each in keys if self._likes.setdefault(each, rng.random() < self._share)]
         name = MOUSE_MOVES[0] if turns else self._least_tried(liked or keys)
         if name in MOUSE_MOVES:
-            return Gesture(
-                frame,
-                0,
-                (("nudge", round(rng.gauss(0, 200)), round(rng.gauss(0, 50))),),
-                (),
-                "move the mouse",
-            )
+            right, down = round(rng.gauss(0, 200)), round(rng.gauss(0, 50))
+            return _instant(frame, ("nudge", right, down), "move the mouse")
         if name.startswith("wheel"):
-            return Gesture(
-                frame, 0, (("scroll", 1 if name == "wheel_up" else -1),), (), f"turn the {name}", True
-            )
-        (key, *_), (width, height) = state.real(name), world.resources[Screen].size
-        aim = (
-            (("mouse", rng.randrange(width), rng.randrange(height)),)
-            if key in MOUSE_BUTTONS and not state.captured
-            else ()
-        )
-        return self._press(
-            frame,
-            key,
-            1 + int(rng.expovariate(1 / self._hold)) * (self._hold > 1),
-            aim,
-            f"press {name!r}",
-            True,
-        )
+            return _instant(frame, ("scroll", 1 if name == "wheel_up" else -1), f"turn the {name}", True)
+        key, (width, height) = state.real(name)[0], world.resources[Screen].size
+        is_aimed = key in MOUSE_BUTTONS and not state.captured
+        aim = (("mouse", rng.randrange(width), rng.randrange(height)),) if is_aimed else ()
+        frames = 1 + int(rng.expovariate(1 / self._hold)) * (self._hold > 1)
+        return self._press(frame, key, frames, aim, f"press {name!r}", True)
 
     def _least_tried(self, keys: Sequence[str]) -> str:
         name = min(keys, key=lambda each: self._tried[*self._last, each] + 1.5 * self._rng.random())
@@ -112,12 +104,9 @@ class Player:
         if self._busy.get(key, -1) >= frame:
             return None
         self._busy[key] = frame + frames
-        strength = (
-            self._rng.choice((0.3, 0.7, 1.0, 1.0)) if key.endswith("trigger") or "_stick_" in key else 1.0
-        )
-        return Gesture(
-            frame, frames, (*before, ("key", key, strength)), (("key", key, 0.0),), words, is_press
-        )
+        strength = self._rng.choice((0.3, 0.7, 1.0, 1.0)) if _is_analogue(key) else 1.0
+        down, up = ("key", key, strength), ("key", key, 0.0)
+        return Gesture(frame, frames, (*before, down), (up,), words, is_press)
 
     def _keys(self, state: InputState) -> Sequence[str]:
         """By default, each action, and every other key that the game has asked about."""
@@ -125,33 +114,26 @@ class Player:
             return self._given
         bound = {key for keys in state.actions.values() for key in keys}
         sides = {key for axis in state.axes.values() for side in axis for key in side}
-        sticks = {key for key in bound if "_stick_" in key or key.endswith("trigger")}
-        return sorted(
-            {name for name, keys in state.actions.items() if keys} | sticks | (state.asked | sides) - bound
-        )
+        actions = {name for name, keys in state.actions.items() if keys}
+        return sorted(actions | set(filter(_is_analogue, bound)) | (state.asked | sides) - bound)
+
+
+def _is_analogue(key: str) -> bool:
+    return "_stick_" in key or key.endswith("trigger")
 
 
 def _controls(world: World) -> tuple[list[tuple[tuple[float, float], str, bool]], bool]:
     """A point on each that shows, its words, and whether it takes text; and whether they are a menu."""
     if UI not in world.resources[Storage].database.classes:
         return [], False
-    from vitrail.components.ui.span import plain_text
     from vitrail.systems.ui.interaction import live_interface
-    from vitrail.systems.ui.searching import stops_in
+    from vitrail.systems.ui.searching import stops_in, words_on
 
     interface, found = live_interface(world), []
     for tree in [interface.floats.popup] if interface.floats.popup else interface.live_layers():
         for node in stops_in(tree.root).nodes[:200]:
             widget, (x, y) = node.widget, node.rect.center
             if interface.screen.holds((x, y)) and not world.input.mouse_captured:
-                text = (
-                    plain_text(said) if isinstance(said := getattr(widget, "text", ""), str | tuple) else ""
-                )
-                found.append(
-                    (
-                        (x, y),
-                        repr(text[:40]) if text else f"a {type(widget).__name__}",
-                        hasattr(widget, "max_length"),
-                    )
-                )
+                words = repr(text[:40]) if (text := words_on(widget)) else f"a {type(widget).__name__}"
+                found.append(((x, y), words, hasattr(widget, "max_length")))
     return found, interface.modal is not None

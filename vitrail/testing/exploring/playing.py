@@ -19,7 +19,7 @@ from vitrail.framework.engine.world import World
 from vitrail.framework.errors import VitrailError
 from vitrail.framework.input.state import InputState, Signal
 from vitrail.testing.exploring.gestures import InputScript
-from vitrail.tools.driver import Driver, driver
+from vitrail.tools.choosing import Driver, driver
 from vitrail.tools.replaying import GlobalRandomSeed, global_random_state, set_global_random_state
 from vitrail.tools.tool import Tool
 
@@ -66,25 +66,21 @@ class Game:
     def fresh(self, use: Callable[[App], T], tools: Tools = lambda world, seed: [GlobalRandomSeed(0)]) -> T:
         """Calls the function with a new App, whose player has no saves."""
         results: list[T] = []
-        made: list[list[Tool]] = []
+        made: list[Tool] = []
 
         def run(app: App) -> None:
             if self._folders is None:
                 found = scratch.contents()
-                used = {
-                    folder
-                    for each, data in found.items()
-                    if data is not None
-                    for folder in (each, *each.parents)
-                }
+                files = (each for each, data in found.items() if data is not None)
+                used = {path for each in files for path in (each, *each.parents)}
                 self._folders = dict.fromkeys(found.keys() - used)
             with app, _setting(driver, None):
                 results.append(use(app))
             raise _Done
 
         def tools_of(world: World, seed: int) -> list[Tool]:
-            made.append(tools(world, seed))
-            return made[-1]
+            made.extend(own := tools(world, seed))
+            return own
 
         with (
             scratch.Scratch(Path(self._saves)),
@@ -96,7 +92,7 @@ class Game:
                 with contextlib.suppress(_Done):
                     self._start()
             finally:
-                for tool in () if results else (each for own in made for each in own):
+                for tool in () if results else made:
                     tool.close()
         if not results:
             raise VitrailError("The game cannot be explored, since it never calls app.run().")
@@ -123,10 +119,8 @@ class Game:
             try:
                 self.step(app, signals.get(frame))
             except Exception as error:
-                return Failure(
-                    error,
-                    InputScript(tuple(each for each in script.gestures if each.start <= frame), frame + 1),
-                )
+                begun = tuple(each for each in script.gestures if each.start <= frame)
+                return Failure(error, InputScript(begun, frame + 1))
         return None
 
 

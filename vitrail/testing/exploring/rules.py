@@ -31,14 +31,11 @@ def usual_rules(world: World) -> None:
             _refuse_nan(resource)
     lowest, fallen = math.inf, (math.inf, 0)
     for block in storage.blocks():
-        for kind in (
-            each
-            for each in block.types
-            if describe(each).is_record and describe(each).fields and not describe(each).columns
-        ):
-            first = world.time.frame // _EVERY % (len(block) // _AT_ONCE + 1) * _AT_ONCE
-            for each in storage.objects(block, kind)[first : first + _AT_ONCE]:
-                _refuse_nan(each)
+        first = world.time.frame // _EVERY % (len(block) // _AT_ONCE + 1) * _AT_ONCE
+        for descriptor in map(describe, block.types):
+            if descriptor.is_record and descriptor.fields and not descriptor.columns:
+                for each in storage.objects(block, descriptor.type)[first : first + _AT_ONCE]:
+                    _refuse_nan(each)
         if Collider in block.types and Transform in block.types and len(block):
             heights = block.read(Transform.position)[:, 1]
             falls = np.full(len(block), Character in block.types)
@@ -55,13 +52,13 @@ def usual_rules(world: World) -> None:
 
 def _refuse_nan(record: Any) -> None:
     for name in describe(type(record)).fields:
-        value: Any = getattr(record, name, None)
-        items = value.values() if isinstance(value, dict) else value
-        parts = itertools.islice(items, _AT_ONCE) if isinstance(value, tuple | list | dict) else (value,)
-        is_array = isinstance(value, np.ndarray) and value.dtype.kind == "f" and value.size < 4096
-        if (
-            np.isnan(value).any()
-            if is_array
-            else any(isinstance(each, float | np.floating) and each != each for each in parts)
-        ):
+        if _has_nan(getattr(record, name, None)):
             raise AssertionError(f"{type(record).__name__}.{name} is NaN.")
+
+
+def _has_nan(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.dtype.kind == "f" and value.size < 4096 and bool(np.isnan(value).any())
+    items = value.values() if isinstance(value, dict) else value
+    parts = itertools.islice(items, _AT_ONCE) if isinstance(value, tuple | list | dict) else (value,)
+    return any(isinstance(each, float | np.floating) and each != each for each in parts)

@@ -83,8 +83,7 @@ class Search:
         while frame < script.frames + self._frames:
             if (gesture := player.gesture(world, frame)) is not None:
                 gestures.append(gesture)
-                signals.setdefault(frame, []).extend(gesture.down)
-                signals.setdefault(frame + gesture.frames, []).extend(gesture.up)
+                gesture.add_to(signals)
             frame += 1
             try:
                 self._game.step(app, signals.get(frame - 1))
@@ -93,7 +92,8 @@ class Search:
             if self._game.has_quit:
                 break
             if frame % _LOOK_EVERY == 0:
-                new = [each for each in now if each not in self.seen] if (now := features(world)) else []
+                now = features(world)
+                new = [each for each in now if each not in self.seen]
                 self.seen.update(now)
                 # A run that finds much keeps less of it, or checkpoints would be most of its cost.
                 if new and self.keeps_moments and self._rng.random() < 4 / (4 + found):
