@@ -12,15 +12,22 @@ from scenes import flat_camera, quad
 import vitrail as v
 from vitrail import App, Camera, Effect, Light, Material, Mesh, MeshRenderer, RenderPass, Transform, pure
 from vitrail.framework.frame_cache import Latest
-from vitrail.framework.graphics.commands import DrawMesh, DrawScreen
+from vitrail.framework.graphics.commands import BeginGroup, DrawMesh, DrawScreen
 from vitrail.framework.graphics.instances import Instances, InstanceTable
 from vitrail.systems.render.camera_renderer import CameraRenderer
 from vitrail.systems.render.record.cameras import CameraPlan
 from vitrail.systems.render.record.encoder import Encoder
-from vitrail.systems.render.record.pass_context import PassInputs
 
 GAIN = v.Shader("uniform float gain; vec4 effect(vec2 uv) { return texture(source, uv) * gain; }")
-FIELDS = ["watched", *CameraPlan._fields, *PassInputs._fields]
+# A few kinds of edit at a time reach the rare cases of each sooner than all together do.
+THEMES = {
+    "stacks": "stack",
+    "cameras": "camera camera camera size light environment places",
+    "pipelines": "options options passes passes variable light",
+    "effects": "effects an_effect an_effect an_effect material buffers",
+    "assets": "assets material material places passes",
+}
+THEMES["everything"] = " ".join(THEMES.values())
 
 
 @dataclass
@@ -59,41 +66,44 @@ class Stage:
             Transform(), MeshRenderer(self.mesh, layer=1), Material.unlit("#f008", alpha="blend")
         )
 
-    def edit(self, random):
-        """Gives its name. Cameras have the most settings, so they get the most edits."""
-        name = pick(random, *[each for each in vars(Stage) if each.startswith("edit_")], *["edit_camera"] * 9)
-        getattr(self, name)(random)
-        return name
-
-    def edit_camera(self, random):
+    def edit_stack(self, random):
         name, values = pick(
             random,
-            *[("clear", ["color", "skybox", "depth", "depth", "nothing"]), ("order", [0, 1, 2, 3])] * 2,
-            *[("effects", [[], [], self.effects(random)])] * 3,
-            ("background", ["red", "blue"]),
-            ("viewport", [(0, 0, 1, 1), (0, 0, 1, 1), (0, 0, 0.5, 1), (0.5, 0, 0.5, 1)]),
-            ("target", [None, None, self.feed]),
-            ("render_scale", [1, 1, 0.5]),
-            ("layers", [{0}, {0, 1}]),
-            ("clip_plane", [None, (0, 1, 0, 0)]),
+            ("clear", ["color", "depth", "depth", "nothing"]),
+            ("effects", [[], [v.Exposure()]]),
+            ("viewport", [(0, 0, 0.5, 1), (0, 0, 0.5, 1), (0.5, 0, 0.5, 1)]),
+            ("target", [None, self.feed]),
+            ("render_scale", [1, 0.5]),
         )
         value = pick(random, *values)
         for camera in self.cameras if random.random() < 0.3 else [pick(random, *self.cameras)]:
             setattr(camera, name, value)
 
-    def effects(self, random):
+    def edit_camera(self, random):
+        name, values = pick(
+            random,
+            ("clear", ["color", "skybox", "depth"]),
+            ("order", [0, 1, 2, 3]),
+            ("background", ["red", "blue"]),
+            ("layers", [{0}, {0, 1}]),
+            ("clip_plane", [None, (0, 1, 0, 0)]),
+        )
+        setattr(pick(random, *self.cameras), name, pick(random, *values))
+
+    def edit_effects(self, random):
         every = [v.Fog(), v.AmbientOcclusion(), v.Reflections(), v.TAA(), v.DepthOfField(), v.Exposure()]
         every += [v.Bloom(), v.ToneMap(), v.CustomEffect(GAIN, {"gain": 1.0}), Tint(["red"])]
-        return [each for each in every if random.random() < 0.3]
+        chosen = [each for each in every if random.random() < 0.4]
+        self.cameras[0].effects = pick(random, chosen, [v.Exposure(), v.ToneMap()])
 
     def edit_an_effect(self, random):
-        for effect in pick(random, *self.cameras).effects:
+        for effect in self.cameras[0].effects:
             match effect:
                 case v.Fog():
                     effect.density, effect.sky = random.random(), pick(random, 0, 1)
                 case v.Exposure():
                     effect.stops = random.normal()
-                case v.ToneMap():
+                case v.ToneMap() if random.random() < 0.5:
                     effect.dither = not effect.dither
                 case v.CustomEffect():
                     effect.params["gain"] = random.random()
@@ -121,7 +131,7 @@ class Stage:
 
     def edit_light(self, random):
         light = pick(random, *self.lights)
-        light.shadows, light.intensity = pick(random, False, False, True), pick(random, 0, 1, 2)
+        light.shadows, light.intensity = pick(random, False, True), pick(random, 0, 1, 1, 2)
 
     def edit_environment(self, random):
         environment = self.world.resources[v.Environment]
@@ -133,8 +143,7 @@ class Stage:
     def edit_options(self, random):
         name, values = pick(
             random,
-            ("transparency", ["sorted", "weighted", "peeled", "peeled"]),
-            ("peel_layers", [1, 2, 3]),
+            *[("transparency", ["sorted", "weighted", "peeled", "peeled"]), ("peel_layers", [1, 2, 3])] * 2,
             ("msaa", [1] if isinstance(self.app.pipeline, v.DeferredPipeline) else [1, 4]),
             ("shadow_resolution", [256, 512]),
         )
@@ -154,7 +163,7 @@ class Stage:
 
         if "own" not in pipeline.passes:
             pipeline.insert("own", ghosts, before="transparent")
-        elif random.random() < 0.3:
+        elif random.random() < 0.2:
             self.app.pipeline = pick(random, v.ForwardPipeline, v.DeferredPipeline)(shadow_resolution=256)
         else:
             kept = RenderPass(trail, writes=["camera_color"], keeps=["trail"])
@@ -209,64 +218,80 @@ def forget_everything(app):
         camera._latest = Latest()
 
 
-def screen_draws(app):
+def groups(app):
+    """Each recording of a pass makes a new one."""
     commands = [each for buffer in app.frame.buffers for each in buffer.recorded]
-    return [each for each in commands if isinstance(each, DrawScreen)]
+    return [each for each in commands if isinstance(each, BeginGroup)]
 
 
-def compare_over_random_edits(seed, edits=50):
-    """Gives how many draws were reused, and how many there were."""
+def compare_over_random_edits(theme, edits):
+    """Gives how many passes and effects were reused, and how many there were."""
     with App(size=(32, 32), backend="none") as app, App(size=(32, 32), backend="none") as twin:
-        stages, randoms = [Stage(app), Stage(twin)], [np.random.default_rng(seed) for _ in range(2)]
+        stages, randoms = [Stage(app), Stage(twin)], [np.random.default_rng(edits) for _ in range(2)]
         textures, history, reused, total, before = [{}, {}], [], 0, 0, []
         for _ in range(edits):
             forget_everything(twin)
             frames = []
             for stage, random, seen in zip(stages, randoms, textures, strict=True):
-                name = stage.edit(random)
+                name = pick(random, *THEMES[theme].split())
+                getattr(stage, f"edit_{name}")(random)
                 stage.app.step()
                 frames.append([described(each.recorded, seen) for each in stage.app.frame.buffers])
             history.append(name)
             if frames[0] != frames[1]:
                 raise AssertionError(f"A reused frame differs after {history}")
-            now = screen_draws(app)
-            reused, total, before = reused + len({*now} & {*before}), total + len(now), now
+            now = groups(app)
+            reused, total, before = reused + len({*map(id, now)} & {*map(id, before)}), total + len(now), now
         return reused, total
 
 
-@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 30))])
-def test_a_reused_frame_has_the_commands_of_a_fresh_one(seed):
-    reused, total = compare_over_random_edits(seed)
-    assert reused > total / 4
+@pytest.mark.parametrize("edits", [25, pytest.param(300, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("theme", THEMES)
+def test_a_reused_frame_has_the_commands_of_a_fresh_one(theme, edits):
+    reused, total = compare_over_random_edits(theme, edits)
+    assert reused > total / 5
 
 
-def overlook(monkeypatch, field):
-    """Have a pass's last commands pass for those of any value of one input."""
+def overlook(monkeypatch, fields):
+    """Have a pass's last commands pass for those of any value of some inputs."""
     original = CameraRenderer._reusable
 
     def reusable(self, name, inputs):
         if name and name in self._before and (old := self._before[name].inputs) is not None:
             new = type(old)(*inputs)
-            if field in CameraPlan._fields:
-                old = old._replace(camera=old.camera._replace(**{field: getattr(new.camera, field)}))
-            else:
-                old = old._replace(**{field: getattr(new, field)})
+            for field in fields:
+                if field in CameraPlan._fields:
+                    old = old._replace(camera=old.camera._replace(**{field: getattr(new.camera, field)}))
+                else:
+                    old = old._replace(**{field: getattr(new, field)})
             self._before[name] = self._before[name]._replace(inputs=old)
         return original(self, name, inputs)
 
     monkeypatch.setattr(CameraRenderer, "_reusable", reusable)
 
 
+# Inputs that seldom change but together, such as a camera's scale and its size, are overlooked together.
+OVERLOOKED = {
+    "stacks": [
+        *("is_first_on_texture", "viewport", "opens_stack", "hdr", "opens_hdr opens_stack"),
+        *("closes_hdr effect_ids image_effects", "render_scale rect"),
+    ],
+    "cameras": ["clear", "background", "surface rect viewport", "keywords", "lit_keywords", "has_shadows"],
+    "pipelines": ["function", "transparency", "peel_layers", "watched"],
+    "effects": ["arguments", "bindings", "watched"],
+    "assets": ["watched"],
+}
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("field", FIELDS)
-def test_the_comparison_notices_an_input_that_is_overlooked(monkeypatch, field):
-    if field == "watched":
+@pytest.mark.parametrize(("theme", "fields"), [(key, each) for key in OVERLOOKED for each in OVERLOOKED[key]])
+def test_the_comparison_notices_an_input_that_is_overlooked(monkeypatch, theme, fields):
+    if fields == "watched":
         monkeypatch.setattr(Encoder, "watch", lambda self, read, subject: read(subject))
     else:
-        overlook(monkeypatch, field)
+        overlook(monkeypatch, fields.split())
     with pytest.raises(AssertionError, match="A reused frame differs"):
-        for seed in range(30):
-            compare_over_random_edits(seed)
+        compare_over_random_edits(theme, 300)
 
 
 def commands(app):

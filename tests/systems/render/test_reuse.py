@@ -28,6 +28,7 @@ from vitrail import (
     Text,
     Texture,
     Transform,
+    pure,
 )
 from vitrail.framework.graphics.commands import DrawMesh
 
@@ -94,6 +95,16 @@ def swap_pipeline(s, random):
     )
 
 
+def pure_pass(s, random):
+    color = tuple(random.random(4))
+
+    @pure
+    def paint(context):
+        context.draw_renderers(material=Material.unlit(color, alpha="blend"))
+
+    (s.app.pipeline.replace if "paint" in s.app.pipeline.passes else s.app.pipeline.insert)("paint", paint)
+
+
 CHANGES = {
     "nothing": lambda s, r: None,
     "move one": lambda s, r: nudge(s.app.world.get(s.things[0], Transform), r),
@@ -120,6 +131,11 @@ CHANGES = {
     "second camera": lambda s, r: s.app.world.spawn(
         Transform((0, 9, 0.1)).look_at((0, 0, 0)), Camera(order=1, viewport=(0, 0, 0.3, 0.3))
     ),
+    "stacked camera": lambda s, r: s.app.world.spawn(
+        Transform((0, 1, 6)), Camera(order=int(r.integers(1, 3)), clear="depth", effects=[Exposure(-1)])
+    ),
+    "scale": lambda s, r: setattr(s.camera, "render_scale", 1.5 - s.camera.render_scale),
+    "pure pass": pure_pass,
     "resize": lambda s, r: s.app.resize(int(r.integers(60, 90)), 60),
     "transparency": lambda s, r: setattr(
         s.app.pipeline, "transparency", str(r.choice(["sorted", "weighted"]))
