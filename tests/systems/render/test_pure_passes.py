@@ -278,8 +278,9 @@ OVERLOOKED = {
     ],
     "cameras": ["clear", "background", "surface rect viewport", "keywords", "lit_keywords", "has_shadows"],
     "pipelines": ["function", "transparency", "peel_layers", "watched"],
-    "effects": ["arguments", "bindings", "watched"],
+    "effects": ["arguments", "watched"],
     "assets": ["watched"],
+    "everything": ["bindings"],
 }
 
 

@@ -325,3 +325,21 @@ def test_what_else_was_made_of_a_model_is_listed(game, tmp_path, capsys):
     game.step()
 
     assert "Restart for: what else the game has made of yard.glb; the NavMesh" in capsys.readouterr().err
+
+
+def test_a_pure_pass_is_recorded_again_when_what_it_calls_is_reloaded(tmp_path, monkeypatch):
+    text = "from vitrail import pure\ndef shade(): return 'red'\n@pure\ndef paint(c): c.clear(shade())\n"
+    (path := tmp_path / "watched_paint.py").write_text(text)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("VITRAIL_WATCH", str(tmp_path))
+    monkeypatch.setattr(FileWatch, "take_change", iter([True, False, True]).__next__)
+    paint = importlib.import_module("watched_paint").paint
+    with App(backend="none") as game:
+        flat_camera(game.world)
+        game.pipeline.insert("paint", paint)
+        game.step(2)
+        path.write_text(text.replace("red", "blue"))
+        touch(path)
+        game.step()
+        assert "#0000ff" in str(game.frame)
+    del sys.modules["watched_paint"]
