@@ -41,7 +41,7 @@ def draw_with_backdrops(encoder: Encoder, targets: Targets, draws: Sequence[Draw
 
 
 def draw_over_backdrop(encoder: Encoder, targets: Targets, draws: Sequence[DrawMesh]) -> None:
-    """They all share one copy."""
+    """They share one copy. Editors blend sRGB numbers, which no fixed blending of linear light can do."""
     binding = encoder.current_target().binding
     picture = targets.copy_region(Region(binding.colors[0], binding.rect, binding.layer), "backdrop", False)
     encoder.emit(SetValues("the backdrop", {"u_backdrop": picture}))

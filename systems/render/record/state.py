@@ -43,7 +43,8 @@ class RenderState:
         self.scene = world.resources.add(Scene(world))
         self.draw_lists, self.cache = DrawLists(self.scene), FrameCache()
         self.shadow_maps, self.warn = ShadowMaps(), WarnOnce()
-        self.depth_style = DepthStyle(reverses_depth)  # of the buffers that users never read as they are
+        # Only for buffers that users never read as they are. Shadow maps need no more precision.
+        self.depth_style = DepthStyle(reverses_depth)
         self.globals: dict[str, Global] = {}  # those set by `app.execute`, which last
         self.stopwatch: Stopwatch | None = None  # for the time that each pass takes
         self.before: LastFrame | None = None
