@@ -125,28 +125,23 @@ class Animator(Columnar, Playhead):
 
         `mask` names joints, each with all below it. An `additive` layer adds its clip's motion to the pose.
         """
-        layers = list(self._setup.layers)
-        names = [each.name for each in layers]
-        if checks.instance("A layer's name", name, str) not in names:
-            if len(names) == MAX_LAYERS:
-                raise ArgumentError(
-                    f"An Animator may have {MAX_LAYERS} layers, and this has {', '.join(names)}."
-                )
-            layers, names = [*layers, LayerSetup(name)], [*names, name]
-        setup = layers[number := names.index(name)]
-        if mask is not None:
-            joints = [mask] if isinstance(mask, str) else checks.instance("mask", mask, Iterable)
-            setup = setup._replace(
-                mask=tuple(sorted(checks.instance("A joint's name", each, str) for each in joints))
+        layers = {each.name: each for each in self._setup.layers}
+        if checks.instance("A layer's name", name, str) not in layers and len(layers) == MAX_LAYERS:
+            raise ArgumentError(
+                f"An Animator may have {MAX_LAYERS} layers, and this has {', '.join(layers)}."
             )
-        layers[number] = (
-            setup if additive is None else setup._replace(additive=checks.flag("additive", additive))
-        )
-        layer = AnimationLayer(self, number)
+        setup = layers.setdefault(name, LayerSetup(name))
+        if mask is not None:
+            given = [mask] if isinstance(mask, str) else checks.instance("mask", mask, Iterable)
+            joints = sorted(checks.instance("A joint's name", each, str) for each in given)
+            layers[name] = setup = setup._replace(mask=tuple(joints))
+        if additive is not None:
+            layers[name] = setup._replace(additive=checks.flag("additive", additive))
+        layer = AnimationLayer(self, list(layers).index(name))
         if weight is not None:
             layer.weight = weight
-        if tuple(layers) != self._setup.layers:
-            self._setup = shared(self._setup._replace(layers=tuple(layers)))
+        if (setups := tuple(layers.values())) != self._setup.layers:
+            self._setup = shared(self._setup._replace(layers=setups))
         return layer
 
     def rename_joints(self, names: dict[str, str]) -> None:
@@ -184,7 +179,6 @@ class Animator(Columnar, Playhead):
         hidden = dict(zip(("_clip", "_former"), numbers, strict=True), _clip_set=clip_set, _rest=pose)
         animator = with_values(handle_with(cls, hidden), options)
         for each in map(dict, layers):
-            animator.layer(
-                each.pop("name"), each.pop("mask", None), None, each.pop("additive", None)
-            ).restore(**each)
+            layer = animator.layer(each.pop("name"), each.pop("mask", None), None, each.pop("additive", None))
+            layer.restore(**each)
         return animator

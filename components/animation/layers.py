@@ -15,18 +15,15 @@ from vitrail.framework.settings import Rule
 MAX_LAYERS = 4
 # Characters are grouped by their choices, so those are apart from the clocks, which change in every frame.
 CHOICES = {"_clip": NO_CLIP, "_former": NO_CLIP}
-CLOCKS = {
-    "time": 0,
-    "speed": 1,
-    "loop": 1,
-    "playing": 0,
-    "weight": 1,
-    "at_x": 0,
-    "at_y": 0,
-    "_fade": 0,
-    "_fade_left": 0,
+_SETTINGS = {"time": 0, "speed": 1, "loop": 1, "playing": 0, "weight": 1, "at_x": 0, "at_y": 0}
+_OF_A_FADE = "_fade", "_fade_left", *(f"_former_{each}" for each in ("time", "speed", "loop", "at_x", "at_y"))
+CLOCKS = _SETTINGS | dict.fromkeys(_OF_A_FADE, 0)
+# For each of those: its column in the Animator, how many numbers a layer has there, and which of them it is.
+PLACES = {
+    name: (column, len(table), place)
+    for column, table in (("_layer_choices", CHOICES), ("_layer_clocks", CLOCKS))
+    for place, name in enumerate(table)
 }
-CLOCKS |= {f"_former_{name}": 0 for name in ("time", "speed", "loop", "at_x", "at_y")}
 
 
 class LayerSetup(NamedTuple):
@@ -66,15 +63,14 @@ class ClocksField(WideField):
 
 def _part(name: str, kind: type, rule: Rule = checks.number) -> Any:
     """A property of AnimationLayer, for one of its numbers."""
-    table, column = (CHOICES, "_layer_choices") if name in CHOICES else (CLOCKS, "_layer_clocks")
-    place = list(table).index(name)
+    column, width, place = PLACES[name]
 
     def read(self: Any) -> Any:
-        return kind(getattr(self._animator, column)[self._number * len(table) + place])
+        return kind(getattr(self._animator, column)[self._number * width + place])
 
     def write(self: Any, value: Any) -> None:
         values, value = list(getattr(self._animator, column)), float(rule(f"A layer's {name}", value))
-        if values[index := self._number * len(table) + place] != value:
+        if values[index := self._number * width + place] != value:
             values[index] = value
             setattr(self._animator, column, values)
 
@@ -115,18 +111,9 @@ class AnimationLayer(Playhead, checks.Strict):
 
     def saved(self) -> dict[str, Any]:
         name, mask, additive = self._animator.layer_setups[self._number]
-        clocks = {
-            each.lstrip("_"): getattr(self, each)
-            for each, usual in CLOCKS.items()
-            if getattr(self, each) != usual
-        }
-        return {
-            "name": name,
-            "mask": mask and list(mask),
-            "additive": additive,
-            **self._saved_clips(),
-            **clocks,
-        }
+        setup = {"name": name, "mask": mask and list(mask), "additive": additive}
+        changed = (each for each, usual in CLOCKS.items() if getattr(self, each) != usual)
+        return setup | self._saved_clips() | {each.lstrip("_"): getattr(self, each) for each in changed}
 
     def restore(self, clip: Any = None, former: Any = None, **clocks: Any) -> None:
         names = {each.lstrip("_"): each for each in CLOCKS}
@@ -136,6 +123,5 @@ class AnimationLayer(Playhead, checks.Strict):
             setattr(self, names[name], value)
 
 
-for _name in (*CHOICES, *CLOCKS):
-    if _name[0] == "_":
-        setattr(AnimationLayer, _name, _part(_name, int if _name in CHOICES else float))
+for _name in (*CHOICES, *_OF_A_FADE):
+    setattr(AnimationLayer, _name, _part(_name, int if _name in CHOICES else float))

@@ -57,10 +57,9 @@ class Playhead:
         fade, loop = checks.number("fade", fade, 0), checks.flag("Animator.loop", loop)
         speed = checks.number("Animator.speed", speed, -1e6, 1e6)
         if time is not None or number != self._clip or not self.playing:
-            end = self._clip_set.playable[number].duration
-            time = checks.number(
-                "Animator.time", (end if speed < 0 else 0) if time is None else time, -1e12, 1e12
-            )
+            if time is None:
+                time = self._clip_set.playable[number].duration if speed < 0 else 0
+            time = checks.number("Animator.time", time, -1e12, 1e12)
             self._fade_out(fade)
             self._clip, self.time, self.playing = number, time, True
         self.loop, self.speed = loop, speed

@@ -1,7 +1,10 @@
 """What animation leaves on an entity so that it can undo its work, even after the cause is gone."""
 
+from typing import Any
+
+from vitrail.components.material import Material
 from vitrail.framework.ecs.columnar import Columnar
-from vitrail.framework.ecs.fields import QuatField
+from vitrail.framework.ecs.fields import FloatField, ObjectField, QuatField
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.reflection.registry import Transient, register_type
 
@@ -17,6 +20,15 @@ class Constrained(Columnar):
 
     before: QuatField = QuatField(Quat())
     after: QuatField = QuatField(Quat())
+
+
+@register_type(name="Flashing", role="component")
+class Flashing(Columnar):
+    """`flash` adds it. In the end, an entity that is still `glowing` gets its `usual` material back."""
+
+    usual: ObjectField[Any] = ObjectField(Material)
+    glowing: ObjectField[Any] = ObjectField(Material)
+    seconds: FloatField = FloatField(0.0)
 
 
 class Puppet(Transient):

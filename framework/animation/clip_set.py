@@ -33,23 +33,19 @@ class ClipSet(Transient):
         return _clip_sets.get(clips) or _clip_sets.setdefault(clips, ClipSet(clips))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return (
-            ClipSet,
-            (self.clips,),
-            {"playable": self.playable, "names": self.names, "_numbers": self._numbers},
-        )
+        asked_for = {"playable": self.playable, "names": self.names, "_numbers": self._numbers}
+        return ClipSet, (self.clips,), asked_for
 
     def number(self, names: tuple[str, ...]) -> int:
         """Of a clip, or of several together. It comes from the names, so it is the same in every run."""
-        valid = [clip.name for clip in self.clips]
-        if tuple(checks.option("The clip", name, valid) for name in names) not in self._numbers:
-            tracks = [track for name in names for track in self.clips[valid.index(name)].tracks]
-            number = len(valid) + zlib.crc32(repr(names).encode()) // 4
+        by_name = {clip.name: clip for clip in self.clips}
+        clips = [by_name[checks.option("The clip", name, by_name)] for name in names]
+        if names not in self._numbers:
+            tracks = [track for clip in clips for track in clip.tracks]
+            number = len(self.clips) + zlib.crc32(repr(names).encode()) // 4
             marks: dict[str, tuple[float, ...]] = {}
-            for mark, times in (
-                each for name in names for each in self.clips[valid.index(name)].marks.items()
-            ):
-                marks[mark] = marks.get(mark, ()) + times
+            for clip in clips:
+                marks |= {mark: marks.get(mark, ()) + times for mark, times in clip.marks.items()}
             self.playable[number], self.names[number] = Clip(" + ".join(names), tracks, marks), names
             self._numbers[names] = number  # last, since an App on another thread may then play it
         return self._numbers[names]

@@ -55,21 +55,14 @@ class PoseSampler(Transient):
         """The targets that a clip or a blend moves."""
         playable = self.clip_set.playable[number]
         clips = playable.clips if isinstance(playable, Blend) else (number,)
-        return {
-            each
-            for clip in clips
-            for own, targets, _ in self._curves_of(clip)
-            if own == field
-            for each in targets
-        }
+        curves = (each for clip in clips for each in self._curves_of(clip))
+        return {each for own, targets, _ in curves if own == field for each in targets}
 
     def path(self, number: int, target: str) -> Curves | None:
         """One target's position in a clip."""
         if (number, target) not in self._paths:
-            tracks = [
-                each for each in self._tracks(number) if (each.target, each.field) == (target, "position")
-            ]
-            self._paths[number, target] = Curves(tracks[-1:]) if tracks else None
+            tracks = {each.target: each for each in self._tracks(number) if each.field == "position"}
+            self._paths[number, target] = Curves([tracks[target]]) if target in tracks else None
         return self._paths[number, target]
 
     def sample(self, number: int, times: NDArray[Any], rest: Pose) -> Pose:

@@ -8,8 +8,7 @@ from typing import Any
 
 from vitrail.components.animation.animator import Animator
 from vitrail.components.animation.constraints import LookAt, Reach
-from vitrail.components.animation.flash import Flashing
-from vitrail.components.animation.traces import Constrained, RootDriven
+from vitrail.components.animation.traces import Constrained, Flashing, RootDriven
 from vitrail.components.morph import Morph
 from vitrail.components.skin import Skin
 from vitrail.framework.ecs.resources import resource_or_new
@@ -49,6 +48,5 @@ def end_flashes(world: World, dt: float) -> None:
 def _deform(world: World, scene: Any, keys: Any) -> Any:
     from vitrail.systems.animation.skinning import Skinning
 
-    return resource_or_new(world.resources, Skinning, world.resources[Storage], scene.matrices).deform(
-        scene, keys
-    )
+    skinning = resource_or_new(world.resources, Skinning, world.resources[Storage], scene.matrices)
+    return skinning.deform(scene, keys)

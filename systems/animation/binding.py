@@ -74,9 +74,8 @@ def bind(storage: Storage, entity: int, clip_set: ClipSet, former: Binding | Non
             if len(saved.get((name, target), ())) == width:
                 rest[name][:, column] = saved[name, target]
         if known is not None:  # those still there have moved since, but their rest has not
-            rest[name] = np.where(
-                np.equal(entities[name], known.entities[name]), known.rest[name], rest[name]
-            )
+            is_same = np.equal(entities[name], known.entities[name])
+            rest[name] = np.where(is_same, known.rest[name], rest[name])
     return Binding(sampler, entities, rest, set().union(*entities.values()))
 
 
@@ -107,9 +106,8 @@ def _skeleton_below(storage: Storage, root: int, named: dict[str, int], saved: d
                     tuple(np.array(saved.get((field, name), getattr(place, field)), np.float32).tolist())
                     for field in WIDTHS
                 )
+                morphs = own[Morph].names if Morph in own else ()
                 numbers[each] = len(bones)
-                bones.append(
-                    Bone(name, parent, position, rotation, scale, getattr(own.get(Morph), "names", ()))
-                )
+                bones.append(Bone(name, parent, position, rotation, scale, morphs))
             parent = numbers[each]
     return Skeleton(tuple(bones))

@@ -2,7 +2,7 @@
 
 from typing import Any, SupportsIndex
 
-from vitrail.components.animation.flash import Flashing
+from vitrail.components.animation.traces import Flashing
 from vitrail.components.material import Material
 from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.components.sprites import Sprite, WorldLabel

@@ -4,8 +4,7 @@ Characters that play the same clips are sampled together. Python meets a single 
 it to its targets, once, and to announce a mark or the end of its clip.
 """
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
 from functools import partial
 from typing import Any
 
@@ -13,18 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.components.animation.animator import Animator
-from vitrail.components.animation.layers import LayerSetup, Setup
+from vitrail.components.animation.layers import LayerSetup
 from vitrail.components.animation.playhead import NO_CLIP
 from vitrail.components.animation.traces import Puppet, PuppetTime, RootDriven
 from vitrail.components.morph import Morph
 from vitrail.components.transform import Transform
-from vitrail.framework.animation.clip import Animated
-from vitrail.framework.animation.sampler import Pose, PoseSampler
 from vitrail.framework.ecs.block import ENTITY, AnyField, Block, changed_at
 from vitrail.framework.ecs.columnar import hidden_fields
 from vitrail.framework.ecs.events import EventLog, Events
 from vitrail.framework.ecs.fields import identities
-from vitrail.framework.ecs.rows import Rows, RowSelection, equal_runs
+from vitrail.framework.ecs.rows import Rows, equal_runs
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.errors import WarnOnce, suggest
@@ -33,25 +30,11 @@ from vitrail.framework.reflection.data import ReplaceHooks, SaveHooks
 from vitrail.framework.reflection.registry import describe, register_type
 from vitrail.systems.animation import root_motion
 from vitrail.systems.animation.binding import FIELDS, Binding, bind, named_below, with_rest_pose
-from vitrail.systems.animation.mixing import CharacterBatch, Mask, Roots, play
+from vitrail.systems.animation.mixing import CharacterBatch, Layer, play
 from vitrail.systems.transforms import WorldMatrices
 
 _HIDDEN = hidden_fields(Animator)
 _CHOICES: tuple[AnyField, ...] = Animator.playing, _HIDDEN.clip, _HIDDEN.former, _HIDDEN.layer_choices
-
-
-@dataclass(frozen=True, eq=False)
-class _Group:
-    """The characters of one block that have the same clips, skeleton and layers."""
-
-    sampler: PoseSampler
-    setup: Setup
-    rows: NDArray[np.intp]
-    targets: dict[Animated, NDArray[np.intp]]  # (targets, characters), as numbered rows
-    rest: Pose
-    masks: list[Mask]
-    roots: Roots | None
-    root: str | None
 
 
 @register_type(role="runtime")
@@ -89,10 +72,8 @@ class AnimationState:
                 if Puppet in block.types:
                     play(Events(EventLog()), block, batch, puppet_dt)
                 elif (steps := play(world.events, block, batch, dt)) is not None and batch.roots and dt:
-                    movers = batch.roots.movers
-                    root_motion.travel(
-                        world, self._matrices, block.read(ENTITY)[batch.rows], movers, steps, dt
-                    )
+                    entities, movers = block.read(ENTITY)[batch.rows], batch.roots.movers
+                    root_motion.travel(world, self._matrices, entities, movers, steps, dt)
                     steered.append(movers[movers > 0])
             self._ticks = None if dt else self._current_ticks()
         if dt and (len(steered) > 1 or RootDriven in storage.database.classes):
@@ -109,12 +90,9 @@ class AnimationState:
         places = self._rows[Transform], self._rows[Morph]
         key = block, block.changed_at(_HIDDEN.clip_set, _HIDDEN.setup), places
         groups = self._cache.get(key, partial(self._groups_of, world, block))
-        return self._cache.get(
-            (key, block.changed_at(*_CHOICES)),
-            lambda: [batch for each in groups for batch in self._split(block, each)],
-        )
+        return self._cache.get((key, block.changed_at(*_CHOICES)), lambda: list(_split(block, groups)))
 
-    def _groups_of(self, world: World, block: Block) -> list[_Group]:
+    def _groups_of(self, world: World, block: Block) -> list[CharacterBatch]:
         storage, everyone, setups = world.resources[Storage], block.read(ENTITY), block.read(_HIDDEN.setup)
         for entity, clip_set in zip(everyone.tolist(), block.read(_HIDDEN.clip_set), strict=True):
             self.bindings[entity] = bind(storage, entity, clip_set, self.bindings.get(entity), self._warn)
@@ -126,56 +104,42 @@ class AnimationState:
             sampler, targets, rest, roots = bindings[0].sampler, {}, {}, None
             for name in sampler.targets:
                 entities = np.array([binding.entities[name] for binding in bindings]).T
-                targets[name] = self._rows[FIELDS[name].owner].find(entities)
+                holders = self._rows[FIELDS[name].owner]
+                targets[name] = holders, holders.find(entities)
                 rest[name] = np.array([binding.rest[name] for binding in bindings]).transpose(1, 2, 0)
             if (root := sampler.joint(setup.root)) is not None:
                 place = sampler.targets["position"][root]
-                roots = root_motion.find_roots(
-                    storage, owners, [each.entities["position"][place] for each in bindings]
-                )
-            masks = [self._mask(storage, owners[0], bindings[0], each) for each in setup.layers]
-            groups.append(_Group(sampler, setup, rows, targets, rest, masks, roots, root))
+                joints = [each.entities["position"][place] for each in bindings]
+                roots = root_motion.find_roots(storage, owners, joints)
+            layers = [self._layer(storage, owners[0], bindings[0], each) for each in setup.layers]
+            groups.append(CharacterBatch(sampler, layers, rows, targets, rest, roots, root))
         return groups
 
-    def _mask(self, storage: Storage, owner: int, binding: Binding, layer: LayerSetup) -> Mask:
+    def _layer(self, storage: Storage, owner: int, binding: Binding, layer: LayerSetup) -> Layer:
         """Characters that share a sampler are taken to have the same tree of joints."""
-        named = named_below(storage, owner) if layer.mask else {}
-        for joint in set(layer.mask or ()) - named.keys():
-            self._warn(
-                f"The layer {layer.name!r} masks {joint!r}, which its Animator lacks. {suggest(joint, named)}"
-            )
-        within = {
-            each
-            for joint in layer.mask or ()
-            if joint in named
-            for each in storage.hierarchy.family(named[joint])
-        }
-        return {
+        named, within = named_below(storage, owner) if layer.mask else {}, set[int]()
+        for joint in layer.mask or ():
+            if joint in named:
+                within.update(storage.hierarchy.family(named[joint]))
+            else:
+                hint = suggest(joint, named)
+                self._warn(f"The layer {layer.name!r} masks {joint!r}, which its Animator lacks. {hint}")
+        mask = {
             name: {place for place, entity in enumerate(entities) if layer.mask is None or entity in within}
             for name, entities in binding.entities.items()
         }
+        return Layer(layer.name, layer.additive, mask)
 
-    def _split(self, block: Block, group: _Group) -> list[CharacterBatch]:
+
+def _split(block: Block, groups: list[CharacterBatch]) -> Iterator[CharacterBatch]:
+    """By what they play and fade from. Those that play nothing are left out."""
+    for group in groups:
         playing, clip, former, layers = (block.read(field)[group.rows] for field in _CHOICES)
-        layers = layers[:, : 2 * len(group.setup.layers)]
+        layers = layers[:, : 2 * len(group.layers)]
         is_active = (playing & (clip != NO_CLIP)) | (layers != NO_CLIP).any(axis=1)
-        return [
-            CharacterBatch(
-                group.sampler,
-                group.setup,
-                group.rows[members],
-                {name: self._selection(name, each[:, members]) for name, each in group.targets.items()},
-                {name: each.take(members, axis=2) for name, each in group.rest.items()},
-                group.masks,
-                group.roots and Roots(*(each[..., members] for each in group.roots)),
-                group.root,
-            )
-            for members in _equal_rows([playing, clip, former, *layers.T])
-            if is_active[members[0]]
-        ]
-
-    def _selection(self, name: Animated, numbers: NDArray[np.intp]) -> tuple[AnyField, RowSelection]:
-        return FIELDS[name], RowSelection(self._rows[FIELDS[name].owner], numbers.ravel())
+        for members in _equal_rows([playing, clip, former, *layers.T]):
+            if is_active[members[0]]:
+                yield group.take(members)
 
 
 def _unbind(world: World, entities: Collection[int]) -> None:
@@ -194,7 +158,6 @@ def _equal_rows(columns: list[NDArray[Any]]) -> list[NDArray[np.intp]]:
     codes = np.zeros(len(columns[0]), np.int64)
     for column in columns:
         if (column != column[0]).any():
-            codes = np.unique(
-                codes * len(column) + np.unique(column, return_inverse=True)[1], return_inverse=True
-            )[1]
+            _, own = np.unique(column, return_inverse=True)
+            _, codes = np.unique(codes * len(column) + own, return_inverse=True)
     return equal_runs(codes)

@@ -1,9 +1,6 @@
 """Gives the travel that was taken out of a clip to the entity, or to its Character. An Agent needs none."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from vitrail.components.animation.traces import RootDriven
 from vitrail.components.navigation import Agent
@@ -12,11 +9,9 @@ from vitrail.components.transform import Transform, local_matrix
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.frame_cache import FrameCache
-from vitrail.framework.math.matrices import compose_entries
+from vitrail.framework.math.matrices import Array, compose_entries
 from vitrail.systems.animation.mixing import Roots
 from vitrail.systems.transforms import WorldMatrices
-
-Array = NDArray[Any]
 
 _NOBODY = -1  # as a mover. With 0 the entity itself is moved
 
@@ -53,13 +48,9 @@ def travel(
         world.scatter(free, Transform.position, position + moves.T)
     if (is_steered := movers > 0).any():
         moves = (matrices.at(entities[is_steered], FrameCache())[:, :3] * steps[:, is_steered]).sum(axis=1)
-        steer(world, movers[is_steered], moves[::2].T / dt)
-
-
-def steer(world: World, characters: Array, level_velocity: Any) -> None:
-    velocity = world.gather(characters, Character.velocity)
-    velocity[:, ::2] = level_velocity
-    world.scatter(characters, Character.velocity, velocity)
+        velocity = world.gather(movers[is_steered], Character.velocity)
+        velocity[:, ::2] = moves[::2].T / dt
+        world.scatter(movers[is_steered], Character.velocity, velocity)
 
 
 def stop_the_rest(world: World, steered: Array) -> None:

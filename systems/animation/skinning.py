@@ -4,6 +4,7 @@ A row's `inputs` are: the first texel of its joints, and how far apart the rows 
 (0 if it has no skin); then the first texel of its morph weights, and 1 if it has any.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -92,8 +93,12 @@ class Skinning(Transient):
         palettes = [self._palette(crowd) for crowd in plan.crowds]
         texels = np.concatenate([each.reshape(-1, 4) for each in (weights.T, *palettes)])
         before = self._known.get(plan)
-        if before is not None and before[0] == start and np.array_equal(before[1], texels):
+        if before is None or before[0] != start:
+            inputs = frozen(plan.inputs + np.array([start, 0, start, 0], np.float32))
+        elif np.array_equal(before[1], texels):
             return before
+        else:
+            inputs = before[2].inputs
         count = len(plan.inputs)
         margins, boxes = np.zeros(count, np.float32), np.full((2, 3, count), np.nan, np.float32)
         margins[plan.morphed] = (np.abs(weights) * plan.reach).sum(axis=0)
@@ -102,26 +107,15 @@ class Skinning(Transient):
             first_joints = palette[crowd.used[0]].reshape(3, -1, 4).swapaxes(1, 2)
             mirrored[crowd.rows] = is_mirrored(first_joints)[crowd.which]
             boxes[:, :, crowd.rows] = _boxes(crowd, palette, margins[crowd.rows].max())[:, :, crowd.which]
-        is_in_place = before is not None and before[0] == start
-        inputs = (
-            before[2].inputs
-            if before and is_in_place
-            else frozen(plan.inputs + np.array([start, 0, start, 0], np.float32))
-        )
+        is_bent = plan.inputs[:, 1] + plan.inputs[:, 3] > 0
         place = partial(_vertices, plan.inputs, texels)
-        return (
-            start,
-            texels,
-            Deformation(inputs, plan.inputs[:, 1] + plan.inputs[:, 3] > 0, margins, boxes, mirrored, place),
-        )
+        return start, texels, Deformation(inputs, is_bent, margins, boxes, mirrored, place)
 
     def _palette(self, crowd: _Crowd) -> Floats:
         """(joints, 3 × skeletons, 4): the rows of the matrices from the mesh's space to the world's."""
         world = self._matrices.at(crowd.joints, self._cache)
-        palette: Floats = (
-            world.transpose(2, 1, 0, 3).reshape(len(crowd.joints), 4, -1).swapaxes(1, 2) @ crowd.inverse_binds
-        )
-        return palette
+        rows = world.transpose(2, 1, 0, 3).reshape(len(crowd.joints), 4, -1).swapaxes(1, 2)
+        return rows @ crowd.inverse_binds
 
 
 def _vertices(
@@ -144,19 +138,16 @@ def _boxes(crowd: _Crowd, palette: Floats, extra: float) -> Floats:
     """(2, 3, skeletons). A vertex is a blend of points that each lie in their own joint's box."""
     moving = palette[crowd.used]
     middles = moving @ crowd.boxes[:, 0, :, None]
-    halves = (
-        np.abs(moving, out=moving)
-        @ (crowd.boxes[:, 1] + np.array([extra, extra, extra, 0], np.float32))[..., None]
-    )
+    sizes = crowd.boxes[:, 1] + np.array([extra, extra, extra, 0], np.float32)
+    halves = np.abs(moving, out=moving) @ sizes[..., None]
     return np.array([(middles - halves).min(axis=0), (middles + halves).max(axis=0)]).reshape(2, 3, -1)
 
 
 def _plan(block: BlockGroup, keys: BatchKeys, morphs: Rows) -> _Plan:
     inputs = np.zeros((len(block), 4), np.float32)
     targets = [key.mesh.geometry.morphs for key in keys.distinct]
-    reach = np.zeros(
-        (len(targets), max(-(-len(each.names) // 4) * 4 if each else 0 for each in targets)), np.float32
-    )
+    width = max(math.ceil(len(each.names) / 4) if each else 0 for each in targets)  # in texels
+    reach = np.zeros((len(targets), 4 * width), np.float32)
     for row, each in zip(reach, targets, strict=True):
         row[: len(each.names) if each else 0] = each.reach if each else 0
     source = morphs.find(block.read(ENTITY))
@@ -164,7 +155,6 @@ def _plan(block: BlockGroup, keys: BatchKeys, morphs: Rows) -> _Plan:
         source = np.where(source < 0, morphs.find(block.read(PARENT)), source)
     index = np.zeros(len(block), np.intp) if keys.index is None else keys.index
     morphed = np.flatnonzero((source >= 0) & np.array([each is not None for each in targets])[index])
-    width = reach.shape[1] // 4
     inputs[morphed, 2], inputs[morphed, 3] = np.arange(len(morphed)) * width, 1
 
     crowds, start = _crowds(block, keys, index) if Skin in block.types else [], len(morphed) * width
@@ -186,9 +176,8 @@ def _crowds(block: BlockGroup, keys: BatchKeys, index: NDArray[np.intp]) -> list
         worn = [keys.distinct[each] for each in np.unique(index[rows])]
         joints = np.array([each.joints for each in members]).T
         numbers = (np.cumsum(rigs == rig) - 1)[which[rigs[which] == rig]]
-        crowds.append(
-            _Crowd(rows, numbers, joints, members[0].inverse_binds, *_joint_boxes(worn, len(joints)))
-        )
+        used, boxes = _joint_boxes(worn, len(joints))
+        crowds.append(_Crowd(rows, numbers, joints, members[0].inverse_binds, used, boxes))
     return crowds
 
 

@@ -30,9 +30,8 @@ def rest_triangles(nodes: list[Node]) -> Geometry:
         if geometry.triangle_count:
             used, faces = np.unique(geometry.indices, return_inverse=True)
             copies = len(points) // len(used)
-            indices.append(
-                (faces.reshape(1, -1, 3) * copies + np.arange(copies)[:, None, None] + count).reshape(-1, 3)
-            )
+            firsts = count + np.arange(copies)[:, None, None]
+            indices.append((firsts + faces.reshape(1, -1, 3) * copies).reshape(-1, 3))
             positions.append(points)
             count += len(points)
     return make_geometry(np.concatenate(positions), np.concatenate(indices))
@@ -57,21 +56,14 @@ def _placed(node: Node, geometry: Geometry, matrix: Matrix, matrices: list[Matri
     if node.rig is not None and geometry.joints is not None and geometry.weights is not None:
         palette = (np.array([matrices[joint] for joint in node.rig.joints]) @ node.rig.inverse_binds)[:, :3]
         influences = zip(geometry.joints[used].T.astype(np.intp), geometry.weights[used].T, strict=True)
-        yield np.sum(
-            [np.einsum("nij,nj,n->ni", palette[joints], points, weights) for joints, weights in influences],
-            axis=0,
-        )
+        moved = [np.einsum("nij,nj,n->ni", palette[joints], points, shares) for joints, shares in influences]
+        yield np.sum(moved, axis=0)
     elif node.instances is None:
         yield points @ matrix[:3].T
-    else:
-        count = copies_of(node)
-        fields = (
-            np.broadcast_to(each, (count, each.shape[-1]))
-            for each in Transform.many(**node.instances).values.values()
-        )
-        rows = matrix[:3, :3] @ compose_many(*fields)
+    elif count := copies_of(node):
+        fields = Transform.many(**node.instances).values.values()
+        columns = (np.broadcast_to(each, (count, each.shape[-1])) for each in fields)
+        rows = matrix[:3, :3] @ compose_many(*columns)
         rows[:, :, 3] += matrix[:3, 3]
-        for some in (
-            np.array_split(rows, min(count * len(points) // _POINTS_AT_ONCE + 1, count)) if count else ()
-        ):
+        for some in np.array_split(rows, min(count * len(points) // _POINTS_AT_ONCE + 1, count)):
             yield (points @ some.reshape(-1, 4).T).reshape(-1, 3)

@@ -74,20 +74,15 @@ class Fit:
 
     def refit(self, world: World, loaded: Mapping[int, Iterable[Any]]) -> None:
         """Bring its copies among these entities up to date."""
-        may_differ = self.old is None and (
-            self.stand_ins or any(n.rig or n.weights for n in self.model.nodes)
-        )
+        is_deformed = any(node.rig or node.weights for node in self.model.nodes)
+        may_differ = self.old is None and (self.stand_ins or is_deformed)
         if self.model.is_stand_in or not (self.is_changed or may_differ):
             return
         origin, first_new = Origin(self.model), world.resources[Storage].database.next_id
         for root, components in loaded.items():
-            if any(type(each) is Origin and each == origin for each in components):
-                if self.old is not None:
-                    Refit(self, world, root, self.old, self.pairs).apply()
-                elif (guess := guess_outline(self, world, root)) is not None:
-                    Refit(
-                        self, world, root, guess, match_nodes(guess.nodes, self.model.outline.nodes)
-                    ).apply()
+            is_copy = any(type(each) is Origin and each == origin for each in components)
+            if is_copy and (old := self.old or guess_outline(self, world, root)):
+                Refit(self, world, root, old).apply()
         _give_to_parents_states(world, first_new)
 
         for entity in loaded:  # a Skin that the game made for one of the model's meshes

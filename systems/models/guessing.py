@@ -12,12 +12,7 @@ from vitrail.framework.ecs.name import Name
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.formats.blueprint import Node
-from vitrail.systems.models.outline import (
-    ModelOutline,
-    NodeOutline,
-    PartOutline,
-    pose_of,
-)
+from vitrail.systems.models.outline import ModelOutline, NodeOutline, PartOutline, pose_of
 from vitrail.systems.models.refitting import named_nodes
 
 if TYPE_CHECKING:
@@ -50,9 +45,8 @@ def guess_outline(fit: "Fit", world: World, root: int) -> ModelOutline | None:
     pieces = {each for entity, own in drawn.items() for each in own if each != entity}
     members, is_stale = set[int](), bool(lost)
     for name, entity in named.items():
-        if entity not in pieces and (
-            name in nodes or any(held(e)[MeshRenderer].mesh in lost for e in drawn[entity])
-        ):
+        draws_lost = any(held(each)[MeshRenderer].mesh in lost for each in drawn[entity])
+        if entity not in pieces and (name in nodes or draws_lost):
             members.add(entity)
             for each in drawn[entity]:
                 members.update(held(each)[Skin].joints.tolist() if Skin in held(each) else ())

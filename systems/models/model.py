@@ -61,30 +61,28 @@ class Model(checks.Guarded):
     """What `load_model` gives. It never changes, and all its copies share its meshes and materials."""
 
     _instead_of_spawning = "Call model.spawn(world, Transform())."
-    _internal = """assets_of become geometry is_one_mesh is_stand_in keep_outline materials nodes outline path
-        prototypes root_properties skeleton"""
+    _internal = """add_part assets_of become fresh geometry is_one_mesh is_stand_in keep_outline materials
+        nodes outline path root_properties skeleton"""
     clips: tuple[Clip, ...]
     variants: tuple[str, ...]
     """The names of its other sets of materials, such as the colours that a sofa comes in."""
     path: Path
     nodes: list[Node]
     materials: dict[Surface, Material]
-    prototypes: list[list[object]]  # for each node, the components that every copy gets a copy of
     is_stand_in = False
 
     def __init__(self, path: Path, blueprint: Blueprint) -> None:
         """Each component is made once here, so that spawning cannot fail half way."""
-        self._set(path=path, nodes=blueprint.nodes, prototypes=[])
-        self._set(clips=blueprint.clips, variants=blueprint.variants)
+        self._set(path=path, nodes=blueprint.nodes, clips=blueprint.clips, variants=blueprint.variants)
         self._properties = blueprint.properties or {}
-        within_limit(
-            sum(1 + len(node.parts) * copies_of(node) for node in self.nodes), "entities", MAX_ENTITIES
-        )
+        self._prototypes: list[list[object]] = []
+        count = sum(1 + len(node.parts) * copies_of(node) for node in self.nodes)
+        within_limit(count, "entities", MAX_ENTITIES)
         surfaces = {each for node in self.nodes for part in node.parts for each in part.surfaces}
         self._set(materials={each: getattr(Material, each.shading)(**each.options) for each in surfaces})
         for node in self.nodes:
             try:
-                self.prototypes.append(list(_components(node)))
+                self._prototypes.append(list(_components(node)))
             except ArgumentError as error:
                 raise ValueError(f"in the node {node.name!r}, {error}") from None
         for clip in self.clips:
@@ -195,31 +193,36 @@ class Model(checks.Guarded):
                 world.add(root, Properties(self.root_properties))
             return True
         entities: list[int] = []
-        for node, prototypes in zip(self.nodes, self.prototypes, strict=True):
-            fresh = (copy.copy(each) for each in prototypes if lights or not isinstance(each, Light))
-            entities.append(
-                world.spawn(
-                    Name(node.name), *fresh, parent=root if node.parent is None else entities[node.parent]
-                )
-            )
+        for number, node in enumerate(self.nodes):
+            parent = root if node.parent is None else entities[node.parent]
+            entities.append(world.spawn(Name(node.name), *self.fresh(number, lights), parent=parent))
         for node, entity in zip(self.nodes, entities, strict=True):
-            skin = (
-                [Skin([entities[joint] for joint in node.rig.joints], node.rig.inverse_binds)]
-                if node.rig
-                else []
-            )
+            rig = node.rig
+            skin = [Skin([entities[joint] for joint in rig.joints], rig.inverse_binds)] if rig else []
             for part in node.parts:
-                if node.instances is not None:
-                    world.spawn_many(Transform.many(**node.instances), *drawn(part), *skin, parent=entity)
-                elif len(node.parts) == 1:
-                    world.add(entity, *drawn(part), *skin)
-                else:
-                    name = Name(f"{node.name}/{part.surface.name}")
-                    world.spawn(Transform(), name, *drawn(part), *map(copy.copy, skin), parent=entity)
+                self.add_part(world, entity, node, part, drawn(part), skin)
             if node.name == eye and node.camera is not None:
                 last = max((each.order for _, (each,) in world.query(Camera)), default=-1)
                 world.add(entity, Camera(**node.camera, order=last + 1))
         return False
+
+    def fresh(self, number: int, lights: bool) -> list[Any]:
+        """The components of a new copy of a node."""
+        return [copy.copy(each) for each in self._prototypes[number] if lights or type(each) is not Light]
+
+    @staticmethod
+    def add_part(world: World, entity: int, node: Node, part: Part, look: Any, skin: list[Skin]) -> None:
+        """A node's only part is on the node's own entity. Several, or instances, are its children.
+
+        `look` is a MeshRenderer and a Material. `skin` has the node's Skin, if any, which its parts share.
+        """
+        if node.instances is not None:
+            world.spawn_many(Transform.many(**node.instances), *look, *skin, parent=entity)
+        elif len(node.parts) == 1:
+            world.add(entity, *look, *skin)
+        else:
+            name = Name(f"{node.name}/{part.surface.name}")
+            world.spawn(Transform(), name, *look, *map(copy.copy, skin), parent=entity)
 
     @cached_property
     def skeleton(self) -> Skeleton:

@@ -27,7 +27,7 @@ from vitrail.framework.engine.world import World
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.formats.blueprint import Node, Part
 from vitrail.framework.graphics.mesh import Mesh
-from vitrail.systems.models.matching import Pairs, match_parts
+from vitrail.systems.models.matching import match_nodes, match_parts
 from vitrail.systems.models.outline import (
     POSE,
     ModelOutline,
@@ -45,10 +45,11 @@ if TYPE_CHECKING:
 
 
 class Refit:
-    """For one copy. `pairs` says which node of the model each node of `old` is."""
+    """For one copy. `old` is the outline that was saved, or else a guess at it."""
 
-    def __init__(self, fit: "Fit", world: World, root: int, old: ModelOutline, pairs: Pairs) -> None:
-        self._fit, self._world, self._root, self._old, self._pairs = fit, world, root, old, pairs
+    def __init__(self, fit: "Fit", world: World, root: int, old: ModelOutline) -> None:
+        self._fit, self._world, self._root, self._old = fit, world, root, old
+        self._pairs = fit.pairs if fit.old else match_nodes(old.nodes, fit.model.outline.nodes)
         self._model, self._held = fit.model, world.resources[Storage].components
         named = named_nodes(world, root)
         self._entities = [named.get(node.name) for node in old.nodes]
@@ -88,7 +89,8 @@ class Refit:
             if number in formers:
                 placed.append(self._move(formers[number], number, parent))
             elif parent is not None and self._is_wanted(number):
-                placed.append(world.spawn(Name(node.name), *self._fresh(number), parent=parent))
+                fresh = model.fresh(number, self._has_lights)
+                placed.append(world.spawn(Name(node.name), *fresh, parent=parent))
             else:
                 placed.append(None)
         for number, entity in enumerate(placed):
@@ -105,11 +107,6 @@ class Refit:
         elif (animator := self._held(root).get(Animator)) is not None:
             names = {self._old.nodes[was].name: model.nodes[now].name for now, was in formers.items()}
             animator.rename_joints(names)
-
-    def _fresh(self, number: int) -> list[Any]:
-        """The components that `spawn` would give this node."""
-        own = self._model.prototypes[number]
-        return [copy.copy(each) for each in own if self._has_lights or type(each) is not Light]
 
     def _is_wanted(self, number: int) -> bool:
         """With no outline, a node that is not in the save may be one that the game despawned."""
@@ -167,11 +164,9 @@ class Refit:
         self._relabel(entity, old.properties, self._model.nodes[now].properties)
         if self._fit.old is not None and new.light != old.light == light_sum(self._held(entity).get(Light)):
             self._take_off(entity, Light)
-            world.add(entity, *(each for each in self._fresh(now) if type(each) is Light))
-        if (
-            old.visible != new.visible
-            and self._held(entity).get(Visibility, Visibility()).visible == old.visible
-        ):
+            fresh = self._model.fresh(now, self._has_lights)
+            world.add(entity, *(each for each in fresh if type(each) is Light))
+        if new.visible != old.visible == self._held(entity).get(Visibility, Visibility()).visible:
             world.add(entity, Visibility(new.visible))
         former = self._root if old.parent is None else self._entities[old.parent]
         is_rehung = parent is not None and parent != former == world.parent(entity)
@@ -213,21 +208,16 @@ class Refit:
                     self._retire(each)
         for number, (renderer, material) in looks.items():
             part, skin = node.parts[number], self._skin(node, placed)
-            name = Name(f"{node.name}/{part.surface.name}")
             if is_alike and number in formers:
+                name = Name(f"{node.name}/{part.surface.name}")
                 for each in drawn[formers[number]]:
                     self._world.get(each, MeshRenderer).mesh = part.mesh
                     self._take_off(each, *[Skin] * bool(old.rig))
                     self._world.add(each, material, *map(copy.copy, skin))
                     self._world.add(each, *[name] * (each != entity and node.instances is None))
                     self._reshape(each, old.parts[formers[number]].sums.get("mesh"), part.mesh)
-            elif node.instances is not None:
-                places = Transform.many(**node.instances)
-                self._world.spawn_many(places, renderer, material, *skin, parent=entity)
-            elif len(node.parts) == 1:
-                self._world.add(entity, renderer, material, *skin)
             else:
-                self._world.spawn(Transform(), name, renderer, material, *skin, parent=entity)
+                self._model.add_part(self._world, entity, node, part, (renderer, material), skin)
 
     def _look(
         self, part: Part, former: int | None, material: Material | None
@@ -246,7 +236,7 @@ class Refit:
 
     def _remorph(self, entity: int, old: NodeOutline, now: int) -> None:
         former = self._held(entity).get(Morph)
-        fresh = next((each for each in self._fresh(now) if type(each) is Morph), None)
+        fresh = next((each for each in self._model.fresh(now, False) if type(each) is Morph), None)
         if former is not None and not old.morphs and fresh is None:
             return
         weights = {} if former is None else {name: former[name] for name in former.names}
@@ -290,12 +280,8 @@ class Refit:
 
     def _retire(self, entity: int) -> None:
         """It stays, with nothing to show, for as long as the game has put anything on it or below it."""
-        if self._held(entity).keys() <= {
-            Transform,
-            Name,
-            Properties,
-            Visibility,
-        } and not self._world.children(entity):
+        is_bare = self._held(entity).keys() <= {Transform, Name, Properties, Visibility}
+        if is_bare and not self._world.children(entity):
             self._world.despawn(entity)
 
 

@@ -68,10 +68,9 @@ def _new_colliders(world: World, old: Model, new: Model, swaps: dict[Any, Any]) 
             # By value, since a Collider that came from a save has a copy of the triangles.
             if source is None and np.array_equal(geometry.positions, old.geometry.positions):
                 source = new
+            make = getattr(Collider, collider.shape)
             try:
-                made[id(collider)] = source and getattr(Collider, collider.shape)(
-                    source, **options_of(collider)
-                )
+                made[id(collider)] = source and make(source, **options_of(collider))
             except ArgumentError as error:
                 raise AssetError(str(error)) from None
         if (shape := made.get(id(collider))) is not None:
