@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from vitrail.framework.graphics.texture import lookup_table
 from vitrail.framework.math.matrices import Floats
+from vitrail.framework.math.runs import ranges
 from vitrail.systems.render.view import View
 
 _FINEST = 64, 36, 24  # across, down and deep; under 65,536 cells, so that numpy sorts them by radix
@@ -22,10 +23,8 @@ def cluster_values(lights: Floats, view: View) -> dict[str, Any]:
     lens = view.projection
     # Tiles need a picture that is upright and square to the view. Any other gets slices alone.
     is_upright = lens[0, 0] > 0 and lens[1, 1] > 0 and not (lens[0, 1] or lens[1, 0] or lens[3, :2].any())
-    is_upright = is_upright and (
-        not lens[:2, 3].any() if view.is_perspective else not lens[:, 2][[0, 1, 3]].any()
-    )
-    grid = np.array(_FINEST if is_upright else (1, 1, _FINEST[2]))
+    slant = lens[:2, 3] if view.is_perspective else lens[[0, 1, 3], 2]
+    grid = np.array(_FINEST if is_upright and not slant.any() else (1, 1, _FINEST[2]))
     lens = lens / (-lens[3, 2] if view.is_perspective else lens[3, 3])
     shift = -lens[:2, 2] if view.is_perspective else lens[:2, 3]
     while True:
@@ -33,8 +32,7 @@ def cluster_values(lights: Floats, view: View) -> dict[str, Any]:
         first, last = (
             _cell(np.sqrt(np.maximum(depth + side - near, 0) / span), grid[2]) for side in (-radius, radius)
         )
-        light, step = _expand(last - first + 1)
-        layer = first[light] + step
+        light, layer = ranges(first, last + 1)
         front, back = (near + span * (edge / grid[2]) ** 2 for edge in (layer, layer + 1))
         middle, full = depth[light], radius[light]
         front, back = np.maximum(front, middle - full), np.minimum(back, middle + full)
@@ -45,7 +43,7 @@ def cluster_values(lights: Floats, view: View) -> dict[str, Any]:
         if (columns * rows).sum() <= _MAX_ENTRIES or grid.max() == 1:
             break
         grid = (grid + 1) // 2
-    piece, step = _expand(columns * rows)
+    piece, step = ranges(np.zeros_like(rows), columns * rows)
     down, across = np.divmod(step, columns[piece])
     cells = ((layer * grid[1] + top) * grid[0] + left)[piece] + down * grid[0] + across
     members = light[piece[np.argsort(cells.astype(np.uint16), kind="stable")]]
@@ -71,9 +69,3 @@ def _tiles(
     """The first tile, and how many, that an interval covers at either of two distances."""
     first = _cell(((center - reach) * scales).min(axis=0) / 2 + (0.5 + shift / 2), cells)
     return first, _cell(((center + reach) * scales).max(axis=0) / 2 + (0.5 + shift / 2), cells) - first + 1
-
-
-def _expand(counts: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """For counts 2, 3: which item each entry is of (0 0 1 1 1), and its number within that (0 1 0 1 2)."""
-    items = np.repeat(np.arange(len(counts)), counts)
-    return items, np.arange(len(items)) - (np.cumsum(counts) - counts)[items]

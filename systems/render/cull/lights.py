@@ -53,8 +53,7 @@ def cull_lights(lights: Lights, view: View, warn: WarnOnce) -> Lighting:
     keywords = {f"VT_SUNS {len(suns)}"} | ({"VT_LOCAL_LIGHTS"} if direct else set())
     if direct < len(local):
         values |= cluster_values(packed[np.sort(local[direct:])], view)
-        keywords |= (
-            {"VT_CLUSTERS", "VT_CLUSTER_CONES"} if packed[local[direct:], 1, 3].any() else {"VT_CLUSTERS"}
-        )
+        has_cones = packed[local[direct:], 1, 3].any()
+        keywords |= {"VT_CLUSTERS", "VT_CLUSTER_CONES"} if has_cones else {"VT_CLUSTERS"}
     reaching = np.concatenate([suns, local])
     return Lighting(slots, reaching[shadows[reaching]].tolist(), values, frozenset(keywords), len(reaching))

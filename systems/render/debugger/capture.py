@@ -4,6 +4,7 @@ import io
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from PIL import Image
 
@@ -25,11 +26,13 @@ MAX_PICTURES = 500  # of a frame with more steps, pictures are taken at even int
 _LONGEST_SIDE = 800
 
 
-@dataclass
+@dataclass(eq=False)
 class CommandNode:
     """A buffer, a group or a command."""
 
     title: str
+    command: Any = None
+    canvas: tuple[Any, int] | None = None  # the texture and the layer that it draws on
     children: list["CommandNode"] = field(default_factory=list)
     facts: dict[str, str] = field(default_factory=dict)
     seconds: float = 0.0
@@ -37,35 +40,27 @@ class CommandNode:
 
 
 def capture(frame: Frame, device: Device, with_pictures: bool) -> list[CommandNode]:
-    roots, steps = [], []
-    for buffer in frame.all_buffers:
-        root, nodes = _tree(buffer.name, buffer.recorded)
-        roots.append(root)
-        steps.append(list(zip(buffer.recorded, nodes, strict=True)))
+    trees = [_tree(buffer.name, buffer.recorded) for buffer in frame.all_buffers]
     # Reading pictures back would spoil the times, so the frame runs twice.
-    for each in steps:
-        device.execute(_timed(each, device))
+    for _, nodes in trees:
+        device.execute(_timed(nodes, device))
     if with_pictures:
-        drawing = [
-            node
-            for each in steps
-            for command, node in each
-            if isinstance(command, Clear | Copy | DrawMesh | DrawScreen)
-        ]
-        chosen = {id(node) for node in drawing[:: -(len(drawing) // MAX_PICTURES + 1)]}
-        for each in steps:
-            device.execute(_photographed(each, device, chosen))
-    for root in roots:
+        drawing = [node for _, nodes in trees for node in nodes if node.canvas is not None]
+        chosen = set(drawing[:: -(len(drawing) // MAX_PICTURES + 1)])
+        for _, nodes in trees:
+            device.execute(_photographed(nodes, device, chosen))
+    for root, _ in trees:
         _sum_up(root)
-    return roots
+    return [root for root, _ in trees]
 
 
 def _tree(name: str, commands: list[Command]) -> tuple[CommandNode, list[CommandNode]]:
+    """A buffer's node, and one for each of its commands."""
     open_groups, nodes = [CommandNode(name)], []
     target: SetTarget | None = None
     previous: DrawMesh | None = None
     for command in commands:
-        node = CommandNode(command.name if isinstance(command, BeginGroup) else str(command))
+        node = CommandNode(command.name if isinstance(command, BeginGroup) else str(command), command)
         nodes.append(node)
         if isinstance(command, EndGroup):
             open_groups.pop()
@@ -75,13 +70,15 @@ def _tree(name: str, commands: list[Command]) -> tuple[CommandNode, list[Command
             open_groups.append(node)
         if isinstance(command, SetTarget):
             target = command
+        if isinstance(command, Copy):
+            node.canvas = command.target, command.to_layer
+        if isinstance(command, Clear | DrawMesh | DrawScreen) and target is not None:
+            node.canvas = target.textures[0], target.layer
         if isinstance(command, DrawMesh):
             node.facts = {
                 "Instances": f"{command.count:,}",
                 "Mesh": repr(command.mesh),
                 "Material": repr(command.material),
-            }
-            node.facts |= {
                 "Queue": str(command.material.queue),
                 "Not batched because": why_not_batched(previous, command),
             }
@@ -112,30 +109,20 @@ def why_not_batched(previous: DrawMesh | None, draw: DrawMesh) -> str:
     return "; ".join(reasons) or "it comes from a separate command"
 
 
-def _timed(steps: list[tuple[Command, CommandNode]], device: Device) -> Iterator[Command]:
+def _timed(nodes: list[CommandNode], device: Device) -> Iterator[Command]:
     device.finish()
-    for command, node in steps:
+    for node in nodes:
         start = time.perf_counter()
-        yield command
+        yield node.command
         device.finish()
         node.seconds = time.perf_counter() - start
 
 
-def _photographed(
-    steps: list[tuple[Command, CommandNode]], device: Device, chosen: set[int]
-) -> Iterator[Command]:
-    target: SetTarget | None = None
-    for command, node in steps:
-        yield command
-        if isinstance(command, SetTarget):
-            target = command
-        if id(node) in chosen:
-            if isinstance(command, Copy):
-                pixels = device.read(command.target, command.to_layer)
-            else:
-                assert target is not None
-                pixels = device.read(target.textures[0], target.layer)
-            image = Image.fromarray(pixels).convert("RGB")
+def _photographed(nodes: list[CommandNode], device: Device, chosen: set[CommandNode]) -> Iterator[Command]:
+    for node in nodes:
+        yield node.command
+        if node.canvas is not None and node in chosen:
+            image = Image.fromarray(device.read(*node.canvas)).convert("RGB")
             image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
             image.save(png := io.BytesIO(), "PNG", compress_level=3)
             node.picture = png.getvalue()

@@ -24,15 +24,14 @@ def _milliseconds(seconds: float) -> str:
 
 
 def _item(node: CommandNode, pictures: dict[bytes, int], depth: int) -> str:
-    picture = (
-        "" if node.picture is None else f' data-picture="{pictures.setdefault(node.picture, len(pictures))}"'
-    )
+    picture = ""
+    if node.picture is not None:
+        picture = f' data-picture="{pictures.setdefault(node.picture, len(pictures))}"'
     facts = "".join(f"<dt>{escape(name)}</dt><dd>{escape(value)}</dd>" for name, value in node.facts.items())
     row = f'<span class="name">{escape(node.title)}</span>'
     row += f'<span class="time">{_milliseconds(node.seconds)}</span>'
     if not node.children:
         return f'<div class="step" tabindex="0"{picture}>{row}<dl hidden>{facts}</dl></div>'
     children = "".join(_item(child, pictures, depth + 1) for child in node.children)
-    return (
-        f'<details{" open" * (depth < 2)}><summary class="step"{picture}>{row}</summary>{children}</details>'
-    )
+    summary = f'<summary class="step"{picture}>{row}</summary>'
+    return f"<details{' open' * (depth < 2)}>{summary}{children}</details>"

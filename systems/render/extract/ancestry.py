@@ -1,25 +1,27 @@
 """Finds what entities inherit from those above them, for all the trees of a world at once."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vitrail.framework.ecs.block import ENTITY, PARENT, Block, joined
+from vitrail.framework.ecs.block import ENTITY, PARENT, AnyField, joined
 from vitrail.framework.ecs.rows import Rows
 
 
 class Ancestry:
-    """Numbers every entity that has a parent or a child."""
+    """Numbers every entity that has a parent or a child. Each array ends in a value for -1, no entity."""
 
     def __init__(self, rows: Rows) -> None:
-        self.rows, self.entities = rows, np.append(joined(rows.blocks, ENTITY), 0)
-        self.parents = rows.find(np.append(joined(rows.blocks, PARENT), 0))
+        self.rows = rows
+        self.entities, self.parents = self.column(ENTITY, 0), rows.find(self.column(PARENT, 0))
 
-    def column(self, read: Callable[[Block], NDArray[Any]], last: Any) -> NDArray[Any]:
-        """A value for each entity, and then `last`, which the number -1 finds."""
-        return np.concatenate([*map(read, self.rows.blocks), [last]])
+    def column(self, field: AnyField, missing: Any) -> NDArray[Any]:
+        return np.append(joined(self.rows.blocks, field, missing), missing)
+
+    def have(self, *kinds: type) -> NDArray[np.bool_]:
+        blocks = self.rows.blocks
+        return np.repeat([*(each.types.issuperset(kinds) for each in blocks), False], [*map(len, blocks), 1])
 
     def nearest(self, marked: NDArray[np.bool_]) -> NDArray[np.intp]:
         """For each entity, the number of the nearest marked one at or above it, or -1."""

@@ -1,7 +1,8 @@
 """The meshes and materials of a block's rows, and which of them a row shows at each distance."""
 
+import itertools
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -19,6 +20,8 @@ from vitrail.framework.ecs.tables import shared_field
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.graphics.shader import Shader
 from vitrail.framework.math.matrices import Floats
+
+LevelTable = dict[float, Mesh | None]  # as `LevelsOfDetail.meshes` gives it
 
 KEY_FIELDS: tuple[AnyField, ...] = MeshRenderer.mesh, MeshRenderer.receive_shadows
 NOTHING = -1  # in place of a key's number
@@ -45,24 +48,24 @@ class Levels(NamedTuple):
     distances: Floats  # (levels, keys): where each level begins, or infinity
     keys: NDArray[np.intp]  # (1 + levels, keys): what is shown after passing none of those, one, two ...
 
+    def shown(self, eye: NDArray[Any], origins: Floats, near: NDArray[np.intp]) -> NDArray[np.intp]:
+        """The key that shows, or NOTHING, for each of some origins and the key that it has from close up."""
+        offsets = origins - eye[:, None].astype(np.float32)
+        distances = np.sqrt(np.einsum("ij,ij->j", offsets, offsets))
+        passed = (distances >= self.distances.take(near, axis=1)).sum(axis=0)
+        return np.asarray(self.keys[passed, near])
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(eq=False)
 class BatchKeys:
     distinct: list[BatchKey]
     index: NDArray[np.intp] | None  # of each row's key from close up; None if there is only one key
     levels: Levels | None = None
+    # The last `stretch` that `radii` was given, and what it gave.
+    _stretched: tuple[Floats, tuple[Floats, float]] | None = field(default=None, init=False)
 
     def of_row(self, row: int) -> BatchKey:
         return self.distinct[0 if self.index is None else self.index[row]]
-
-    def seen_from(self, eye: NDArray[Any], origins: Floats, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-        """The number of each of these rows' keys, or NOTHING. Only where there are levels."""
-        assert self.levels is not None and self.index is not None
-        offsets, own = origins.take(rows, axis=1) - eye[:, None].astype(np.float32), self.index.take(rows)
-        distances = np.sqrt(np.einsum("ij,ij->j", offsets, offsets))
-        passed = (distances >= self.levels.distances.take(own, axis=1)).sum(axis=0)
-        shown: NDArray[np.intp] = self.levels.keys[passed, own]
-        return shown
 
     @cached_property
     def shaders(self) -> set[Shader]:
@@ -70,7 +73,7 @@ class BatchKeys:
 
     @cached_property
     def property_fields(self) -> list[AnyField]:
-        return [field for shader in self.shaders for field in shader.properties.values()]
+        return [each for shader in self.shaders for each in shader.properties.values()]
 
     def shapes(self) -> Hashable:
         """Changes when a mesh is updated, or a shader edited."""
@@ -96,6 +99,13 @@ class BatchKeys:
         """Those as `per_row` gives them: the centres, unless all are at the origin, and the radii."""
         spheres = self.spheres()
         return self.per_row(spheres[:, :3]) if spheres[:, :3].any() else None, self.per_row(spheres[:, 3])
+
+    def radii(self, stretch: Floats) -> tuple[Floats, float]:
+        """Of those spheres in the world, with the largest. They last while rows only move and turn."""
+        if self._stretched is None or self._stretched[0] is not stretch:
+            radii = stretch * self.row_spheres[1]
+            self._stretched = stretch, (radii, radii.max())
+        return self._stretched[1]
 
     @cached_property
     def half_sizes(self) -> NDArray[Any]:
@@ -127,30 +137,28 @@ def batch_keys(block: BlockGroup) -> BatchKeys:
     firsts, index = distinct_rows(
         [receives, *(identities(each) for each in (meshes, materials, details) if each is not None)]
     )
-    distinct = [
-        BatchKey(
-            meshes[row],
-            DEFAULT_MATERIAL if materials[row] is None else mesh_material(materials[row]),
-            bool(receives[row]),
-        )
-        for row in firsts
-    ]
+    looks = (DEFAULT_MATERIAL if each is None else mesh_material(each) for each in materials[firsts])
+    distinct = list(map(BatchKey, meshes[firsts], looks, receives[firsts].tolist()))
     if details is None:
         return BatchKeys(distinct, index)
     return with_levels(distinct, index, len(block), [each.meshes for each in details[firsts]])
 
 
-def with_levels(
-    near: list[BatchKey], index: NDArray[np.intp] | None, rows: int, tables: list[dict[float, Mesh | None]]
-) -> BatchKeys:
-    """`tables` has the levels of each key, the nearest first."""
-    distinct, depth = [*near], max(map(len, tables))
-    levels = Levels(np.full((depth, len(near)), np.inf, np.float32), np.full((1 + depth, len(near)), NOTHING))
+def numbered_levels(tables: list[LevelTable]) -> Levels:
+    """Each table's key from close up has that table's number. The meshes in the tables follow, in order."""
+    count, depth = len(tables), max(map(len, tables))
+    levels = Levels(np.full((depth, count), np.inf, np.float32), np.full((1 + depth, count), NOTHING))
+    numbers = itertools.count(count)
     for own, table in enumerate(tables):
-        levels.keys[0, own] = own
-        for level, (distance, mesh) in enumerate(table.items()):
-            levels.distances[level, own] = distance
-            if mesh is not None:
-                levels.keys[1 + level, own] = len(distinct)
-                distinct.append(distinct[own]._replace(mesh=mesh))
-    return BatchKeys(distinct, np.zeros(rows, np.intp) if index is None else index, levels)
+        further = [NOTHING if mesh is None else next(numbers) for mesh in table.values()]
+        levels.distances[: len(table), own], levels.keys[: 1 + len(table), own] = list(table), [own, *further]
+    return levels
+
+
+def with_levels(
+    near: list[BatchKey], index: NDArray[np.intp] | None, rows: int, tables: list[LevelTable]
+) -> BatchKeys:
+    """`tables` has one for each key."""
+    pairs = zip(near, tables, strict=True)
+    far = [key._replace(mesh=mesh) for key, table in pairs for mesh in table.values() if mesh is not None]
+    return BatchKeys(near + far, np.zeros(rows, np.intp) if index is None else index, numbered_levels(tables))

@@ -25,7 +25,7 @@ from vitrail.framework.frame_cache import lazy
 from vitrail.framework.graphics.atlas import BLEND_MODES, Atlas, Blending
 from vitrail.framework.graphics.geometry import Geometry
 from vitrail.framework.graphics.instances import Matrices
-from vitrail.framework.math.matrices import Floats, frozen
+from vitrail.framework.math.matrices import Array, Floats, frozen
 from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.render.extract.batch_keys import DEFAULT_MATERIAL, BatchKey, BatchKeys, distinct_rows
 from vitrail.systems.render.extract.blend_modes import blend_mode_options
@@ -39,8 +39,6 @@ from vitrail.systems.render.extract.renderables import (
 )
 from vitrail.systems.render.view import View
 from vitrail.systems.transforms import Poses, poses_of
-
-Array = NDArray[Any]
 
 # A sprite's `inputs` are its frame, its offset across and up, and these flags, as in shaders/inputs.glsl.
 _FLAGS = {"flip": 1, "billboard": 2, "upright": 4, "flip_y": 8, "turns": 16}
@@ -237,6 +235,10 @@ class MeshBatch(Batch):
         poses, keys, count, given = self._poses, self._keys, self._count, self._properties
         declared = [name for shader in keys.shaders for name in shader.properties]
         checks.known_keywords("The shader's properties", given, declared)
+
+        def read(name: str, field: AnyField) -> Any:
+            return field.parse_for(given.get(name, field.default), count, "rows")
+
         return Renderables(
             poses,
             keys,
@@ -244,11 +246,7 @@ class MeshBatch(Batch):
             mesh_spheres(poses, keys),
             *self._layers,
             poses.mirrored,
-            packed_properties(
-                count,
-                keys,
-                lambda name, field: field.parse_for(given.get(name, field.default), count, "rows"),
-            ),
+            packed_properties(count, keys, read),
             at_rest(count, keys),
             source=self,
             kin=self,

@@ -20,9 +20,8 @@ _LINES = BatchKeys([BatchKey(_LINE, Material.unlit(queue=ALPHA_MODES["blend"][1]
 
 def debug_lines(lines: list[Lines]) -> Renderables:
     ends = np.concatenate([each.ends for each in lines], dtype=np.float32)
-    colors = np.repeat(
-        np.array([each.color for each in lines], np.float32), [len(each.ends) for each in lines], axis=0
-    )
+    counts = [len(each.ends) for each in lines]
+    colors = np.array([each.color for each in lines], np.float32).repeat(counts, axis=0)
     matrices = np.zeros((len(ends), 3, 4), np.float32)
     matrices[:, :, 0], matrices[:, :, 3] = ends[:, 1] - ends[:, 0], ends.mean(axis=1)
     poses = Poses(Matrices(matrices), matrices[:, :, 3].T, np.linalg.norm(matrices[:, :, 0], axis=1), None)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.components.visibility import Visibility
-from vitrail.framework.ecs.block import ENTITY, Block
+from vitrail.framework.ecs.block import Block
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.systems.render.extract.ancestry import Ancestry
 from vitrail.systems.render.extract.renderables import Layers, Renderables
@@ -29,8 +29,9 @@ class Hidden:
         def layers() -> tuple[Layers, Layers, object]:
             if not (gone := self.has(owners)).any():
                 return source.shown, source.casting, owners
-            shown = _without(source.shown, gone)
-            return shown, shown if source.casting is source.shown else _without(source.casting, gone), owners
+            shown = Layers.of(source.shown.bits * ~gone)
+            casting = shown if source.casting is source.shown else Layers.of(source.casting.bits * ~gone)
+            return shown, casting, owners
 
         # Rows that only move keep their layers, and so their draws. The entry keeps the id taken.
         shown, casting, _ = cache.get((self, id(owners), source.shown, source.casting), layers)
@@ -44,19 +45,10 @@ class Hidden:
 
 def find_hidden(blocks: list[Block], ancestry: Ancestry, before: Hidden | None) -> Hidden | None:
     """`blocks` are those with a Visibility. It gives None if nothing is hidden."""
-    found = [block.read(ENTITY)[_are_off(block)] for block in blocks]
+    found = [block.entities[~block.read(Visibility.visible)] for block in blocks]
     if any(len(each) and block.linked for each, block in zip(found, blocks, strict=True)):
-        found.append(ancestry.entities[ancestry.nearest(ancestry.column(_are_off, False)) >= 0])
+        found.append(ancestry.entities[ancestry.nearest(~ancestry.column(Visibility.visible, True)) >= 0])
     entities = np.unique(np.concatenate(found))
     if before is not None and np.array_equal(before.entities, entities):
         return before
     return Hidden(entities) if len(entities) else None
-
-
-def _are_off(block: Block) -> NDArray[np.bool_]:
-    return ~block.read(Visibility.visible) if Visibility in block.types else np.zeros(len(block), bool)
-
-
-def _without(layers: Layers, gone: NDArray[np.bool_]) -> Layers:
-    bits = layers.bits * ~gone
-    return Layers(bits, int(np.bitwise_or.reduce(bits)), complete=False)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from vitrail.components.light import LIGHT_BUFFERS, Light
 from vitrail.components.transform import Transform
-from vitrail.framework.ecs.block import ENTITY, AnyField, Block
+from vitrail.framework.ecs.block import ENTITY, AnyField, Block, joined
 from vitrail.framework.ecs.fields import identities
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.frame_cache import Latest
@@ -31,11 +31,8 @@ class Lights:
     @cached_property
     def with_buffers(self) -> list[int]:
         attached = self.columns[LIGHT_BUFFERS]
-        return [
-            row
-            for row in np.flatnonzero(identities(attached) != id(LIGHT_BUFFERS.default)).tolist()
-            if attached[row].entries
-        ]
+        ever_had_any = np.flatnonzero(identities(attached) != id(LIGHT_BUFFERS.default))
+        return [row for row in ever_had_any.tolist() if attached[row].entries]
 
     @cached_property
     def are_directional(self) -> bool:
@@ -65,12 +62,7 @@ def gather_lights(storage: Storage, matrices: WorldMatrices, hidden: Hidden | No
 
 
 def _gather(blocks: list[Block], poses: list[Poses], hidden: Hidden | None) -> Lights:
-    columns = {
-        field: np.concatenate(
-            [np.empty((0, *field.shape), field.dtype), *(block.read(field) for block in blocks)]
-        )
-        for field in _FIELDS
-    }
+    columns = {field: joined(blocks, field) for field in _FIELDS}
     matrices = np.concatenate([np.empty((0, 3, 4), np.float32), *(each.matrices.array for each in poses)])
     order = np.argsort(columns[ENTITY])
     if hidden is not None:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vitrail.components.mesh_renderer import MeshRenderer
 from vitrail.framework.ecs.block import ENTITY, AnyField, Block
@@ -44,15 +44,6 @@ def group_blocks(blocks: list[Block], apart: frozenset[type]) -> dict[Hashable, 
     return large | small
 
 
-class _Sizes(NamedTuple):
-    """What moving and turning do not change about the spheres."""
-
-    offsets: Floats | None  # of their centres, in the mesh's space
-    radii: Floats
-    largest: float
-    stretch: Floats
-
-
 class MeshGroup:
     """Keeps the renderables of one group of blocks up to date."""
 
@@ -71,62 +62,41 @@ class MeshGroup:
         if (tick := self.rows.changed_at(*KEY_FIELDS)) != self._keys_tick:
             self._keys, self._keys_tick = batch_keys(self.rows), tick
         if (shapes := self._keys.shapes()) != self.shapes:
-            self._keys, self.shapes = (
-                replace(self._keys),
-                shapes,
-            )  # so that the same keys mean the same geometry
+            # A new one, so that the same keys always mean the same geometry.
+            self._keys, self.shapes = replace(self._keys), shapes
         return self._keys
 
     def renderables(self, keys: BatchKeys, poses: Poses, deformation: Deformation | None) -> Renderables:
         tick = self.rows.changed_at(MeshRenderer.color, *_FILTERING, *keys.property_fields)
         if (tick, keys, poses, deformation) != self._made_from:
-            self._made_from = tick, keys, poses, deformation
-            colors, shown, casting, properties, ids, inputs = self._get(
-                "unposed", (tick, keys), lambda: self._unposed(keys)
-            )
-            # The last part of `sizes` keeps the id taken.
-            sizes = self._get("sizes", (keys, id(poses.stretch)), lambda: _sizes(poses.stretch, keys))
-            spheres = self._get(
-                "spheres", (keys, poses, deformation), lambda: _spheres(poses, sizes, deformation)
-            )
-            self._latest = made = Renderables(
-                poses,
-                keys,
-                colors,
-                spheres,
-                shown,
-                casting,
-                poses.mirrored,
-                properties,
-                inputs,
-                entities=ids,
-                is_pickable=True,
-                source=self._name,
-            )
+            placing = poses, keys, deformation
+            unposed = self._get("unposed", (tick, keys), partial(self._unposed, keys))
+            spheres = self._get("spheres", placing, partial(mesh_spheres, *placing))
+            made = Renderables(poses, keys, spheres=spheres, mirrored=poses.mirrored, **unposed)
             if deformation is not None:
                 own = False if poses.mirrored is None else poses.mirrored
                 mirrored = np.where(np.isnan(deformation.boxes[0, 0]), own, deformation.mirrored)
                 made.mirrored = mirrored if mirrored.any() else None
                 made.inputs, made.deformation, made.place = deformation.inputs, deformation, deformation.place
+            self._latest, self._made_from = made, (tick, keys, poses, deformation)
         return self._latest
 
-    def _unposed(
-        self, keys: BatchKeys
-    ) -> tuple[Floats, Layers, Layers, Floats | None, NDArray[np.int64], Floats | None]:
-        rows, get = self.rows, self._get
-        colors = get(
-            "colors",
-            rows.changed_at(MeshRenderer.color),
-            lambda: frozen(rows.read(MeshRenderer.color).copy()),
-        )
-        shown, casting = get("layers", rows.changed_at(*_FILTERING), lambda: _layers(rows))
-        properties = get(
-            "properties",
-            (keys, rows.changed_at(*keys.property_fields)),
-            lambda: packed_properties(len(rows), keys, lambda _, field: rows.read(field)),
-        )
-        ids = get("ids", rows.changed_at(), lambda: rows.read(ENTITY).copy())
-        return colors, shown, casting, properties, ids, get("rest", keys, lambda: at_rest(len(ids), keys))
+    def _unposed(self, keys: BatchKeys) -> dict[str, Any]:
+        """The fields of its Renderables that do not depend on where its rows are."""
+        rows, get, color = self.rows, self._get, MeshRenderer.color
+        entities = get("entities", rows.changed_at(), lambda: rows.read(ENTITY).copy())
+        shown, casting = get("layers", rows.changed_at(*_FILTERING), partial(_layers, rows))
+        pack = partial(packed_properties, len(entities), keys, lambda _, field: rows.read(field))
+        return {
+            "colors": get("colors", rows.changed_at(color), lambda: frozen(rows.read(color).copy())),
+            "shown": shown,
+            "casting": casting,
+            "properties": get("properties", (keys, rows.changed_at(*keys.property_fields)), pack),
+            "inputs": get("inputs", keys, partial(at_rest, len(entities), keys)),
+            "entities": entities,
+            "is_pickable": True,
+            "source": self._name,
+        }
 
 
 def _layers(rows: BlockGroup) -> tuple[Layers, Layers]:
@@ -154,21 +124,12 @@ def at_rest(count: int, keys: BatchKeys) -> Floats | None:
     return np.zeros((count, 4), np.float32) if can_deform else None
 
 
-def mesh_spheres(poses: Poses, keys: BatchKeys) -> Spheres:
-    return _spheres(poses, _sizes(poses.stretch, keys), None)
-
-
-def _sizes(stretch: Floats, keys: BatchKeys) -> _Sizes:
-    offsets, radii = keys.row_spheres
-    return _Sizes(offsets, radii := stretch * radii, radii.max(), stretch)
-
-
-def _spheres(poses: Poses, sizes: _Sizes, deformation: Deformation | None) -> Spheres:
-    centers, radii = poses.origins, sizes.radii
-    if sizes.offsets is not None:
-        centers = centers + np.einsum("nij,nj->in", poses.matrices.array[:, :, :3], sizes.offsets)
+def mesh_spheres(poses: Poses, keys: BatchKeys, deformation: Deformation | None = None) -> Spheres:
+    centers, (radii, largest) = poses.origins, keys.radii(poses.stretch)
+    if (offsets := keys.row_spheres[0]) is not None:
+        centers = centers + np.einsum("nij,nj->in", poses.matrices.array[:, :, :3], offsets)
     if deformation is None:
-        return spheres_around(centers, radii, sizes.largest)
+        return spheres_around(centers, radii, largest)
     (low, high), rigid = deformation.boxes, np.isnan(deformation.boxes[0, 0])
     centers = np.where(rigid, centers, (low + high) / 2)
     radii = np.where(rigid, radii + poses.stretch * deformation.margins, np.hypot.reduce(high - low) / 2)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -88,15 +89,10 @@ class ModelLevels:
         owners, _, _, numbers, rows = table[:, np.unique(table[0], return_index=True)[1]]
         for number in np.unique(numbers).tolist():
             source, own, lead = sources[number], owners[numbers == number], rows[numbers == number]
-            yield _StandIns(
-                number,
-                lead,
-                own,
-                groups.owners[own],
-                _keys(source.keys, lead, groups, own),
-                _taken(source.shown, lead),
-                _taken(source.casting, lead),
-            )
+            keys = _keys(source.keys, lead, groups.details[own])
+            # The bits may be one value that stands for every row.
+            layers = [Layers.of(each.bits.take(lead, mode="clip")) for each in (source.shown, source.casting)]
+            yield _StandIns(number, lead, own, groups.owners[own], keys, *layers)
 
     def _stand_ins(self, plan: _StandIns, parts: Renderables) -> Renderables:
         rows, entries = plan.rows, self._matrices[:, :, plan.groups]
@@ -137,14 +133,8 @@ def _if_any(numbers: NDArray[np.intp]) -> NDArray[np.intp] | None:
     return numbers if (numbers >= 0).any() else None
 
 
-def _taken(layers: Layers, rows: NDArray[np.intp]) -> Layers:
-    bits = layers.bits.take(rows, mode="clip")  # one value may stand for every row
-    return Layers(bits, int(np.bitwise_or.reduce(bits)), bool(bits.all()))
-
-
-def _keys(parts: BatchKeys, rows: NDArray[np.intp], groups: DetailGroups, own: NDArray[np.intp]) -> BatchKeys:
+def _keys(parts: BatchKeys, rows: NDArray[np.intp], levels: NDArray[Any]) -> BatchKeys:
     """Close up a root shows nothing. Its first mesh is then only what picking meets."""
-    levels = groups.levels[own]
     firsts, index = distinct_rows([identities(levels), *([] if parts.index is None else [parts.index[rows]])])
     tables = [levels[each].meshes for each in firsts]
     distinct = [

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from vitrail.framework.graphics.geometry import Geometry
 from vitrail.framework.math.matrices import Floats
-from vitrail.systems.render.extract.batch_keys import BatchKeys
+from vitrail.systems.render.extract.batch_keys import NOTHING, BatchKeys
 from vitrail.systems.render.extract.detail_groups import Membership
 from vitrail.systems.render.view import View
 from vitrail.systems.transforms import Poses
@@ -25,6 +25,10 @@ class Layers:
     bits: NDArray[np.uint32]
     present: int
     complete: bool  # no row is left out
+
+    @staticmethod
+    def of(bits: NDArray[np.uint32]) -> "Layers":
+        return Layers(bits, int(np.bitwise_or.reduce(bits)), bool(bits.all()))
 
     def rows_in(self, mask: int) -> NDArray[np.bool_] | bool:
         if not self.present & mask:
@@ -81,13 +85,20 @@ class Renderables:
     stand_in: "Renderables | None" = None  # for bounced light, if these rows change as a camera moves
     membership: Membership | None = None  # if any row is below a LevelsOfDetail
 
+    def seen_from(self, eye: NDArray[Any], rows: NDArray[np.intp]) -> tuple[NDArray[np.intp], Any]:
+        """Those of some rows that levels of detail show, and their keys' numbers if distance decides them."""
+        if self.membership is not None:
+            rows = rows[self.membership.shown_from(eye, rows)]
+        if self.keys.levels is None or self.keys.index is None:
+            return rows, None
+        keys = self.keys.levels.shown(eye, self.poses.origins.take(rows, axis=1), self.keys.index.take(rows))
+        return rows[keys != NOTHING], keys[keys != NOTHING]
+
 
 def layers_of(layer: NDArray[Any], included: NDArray[Any]) -> Layers:
-    complete = bool(included.all())
-    if complete and not np.bitwise_or.reduce(layer):
+    if included.all() and not np.bitwise_or.reduce(layer):
         return ALL_IN_LAYER_0
-    bits = (np.uint32(1) << layer.astype(np.uint32)) * included
-    return Layers(bits, int(np.bitwise_or.reduce(bits)), complete)
+    return Layers.of((np.uint32(1) << layer.astype(np.uint32)) * included)
 
 
 def spheres_around(centers: Floats, radii: Floats, largest: float) -> Spheres:

@@ -18,7 +18,6 @@ from vitrail.framework.engine.world import World
 from vitrail.framework.graphics.texture import RenderTexture, Texture
 from vitrail.framework.math.rect import Rect
 from vitrail.framework.math.vec3 import Vec3, VectorLike
-from vitrail.systems.render.extract.batch_keys import NOTHING
 from vitrail.systems.render.extract.renderables import Renderables
 from vitrail.systems.render.extract.scene import Scene
 from vitrail.systems.render.view import View, camera_rect, camera_view, ray_through
@@ -100,22 +99,13 @@ def _nearest(
         if entry > reach:
             break
         assert source.entities is not None
-        key = source.keys.of_row(row)
-        geometry = key.mesh.geometry
-        if (
-            geometry.triangle_count
-            and key.material.color_mask
-            and counts(int(source.entities[row]), key.material)
-        ):
-            points, uvs = placed(view, source, row)
-            facing = -1 if source.mirrored is not None and source.mirrored[row] else 1
-            if (met := _meet(ray, points, uvs, geometry.indices, key.material, facing, start)) and met[
-                0
-            ] <= reach:
-                hit = Hit(EntityId(source.entities[row]), ray.at(met[0]), met[1], met[0])
-                found.append((key.material.queue, hit))
-                if key.material.depth_write:
-                    reach = min(reach, _just_past(hit.distance))
+        entity, material = EntityId(source.entities[row]), source.keys.of_row(row).material
+        if material.color_mask and counts(entity, material):
+            met = _meet(ray, view, source, row, start)
+            if met is not None and met[0] <= reach:
+                found.append((material.queue, Hit(entity, ray.at(met[0]), met[1], met[0])))
+                if material.depth_write:
+                    reach = min(reach, _just_past(met[0]))
     # Of those that nothing hides, the one drawn last shows: the highest queue, the nearest, the newest.
     found = [(queue, hit) for queue, hit in found if hit.distance <= reach]
     if not found:
@@ -140,42 +130,31 @@ def _candidates(
             radii = source.spheres.radii * 1.001  # or rounding would lose a ray through a mesh's very corner
             along = np.dot(ray.direction, offsets)
             (rows,) = np.nonzero(shown & ((offsets**2).sum(axis=0) - along**2 <= radii**2) & (along > -radii))
-            rows = rows[source.entities[rows] > 0]
-            if source.membership is not None:
-                rows = rows[source.membership.shown_from(view.pose[:3, 3], rows)]
-            if source.keys.levels is not None:
-                rows = rows[source.keys.seen_from(view.pose[:3, 3], source.poses.origins, rows) != NOTHING]
+            rows, _ = source.seen_from(view.pose[:3, 3], rows[source.entities[rows] > 0])
             yield from ((along[row] - radii[row], source, row) for row in rows.tolist())
 
 
-def _meet(
-    ray: Ray,
-    points: NDArray[Any],
-    uvs: Any,
-    triangles: NDArray[Any],
-    material: Material,
-    facing: int,
-    start: float,
-) -> tuple[float, Vec3] | None:
-    """The distance to the first triangle from `start` on that shows, and its normal."""
+def _meet(ray: Ray, view: View, source: Renderables, row: int, start: float) -> tuple[float, Vec3] | None:
+    """The distance to a row's first triangle from `start` on that shows, and its normal."""
+    mesh, material, _ = source.keys.of_row(row)
+    if not mesh.geometry.triangle_count:
+        return None
+    triangles, (points, uvs) = mesh.geometry.indices, placed(view, source, row)
+    facing = -1 if source.mirrored is not None and source.mirrored[row] else 1
     a, b, c = (points - ray.origin)[triangles.T]
-    shares = np.column_stack(
-        [np.cross(b, c) @ ray.direction, np.cross(c, a) @ ray.direction, np.cross(a, b) @ ray.direction]
-    )
+    shares = np.column_stack([np.cross(*edge) @ ray.direction for edge in ((b, c), (c, a), (a, b))])
     totals = shares.sum(axis=1)
     cull = "off" if material.two_pass else material.cull
     sides = {"back": totals * facing < 0, "front": totals * facing > 0, "off": totals != 0}[cull]
-    (rows,) = np.nonzero(
-        sides & (shares * np.sign(totals)[:, None] >= -1e-9 * np.abs(totals)[:, None]).all(axis=1)
-    )
-    normals = np.cross(b[rows] - a[rows], c[rows] - a[rows])
-    distances = (normals * a[rows]).sum(axis=1) / totals[rows]
+    is_inside = (shares * np.sign(totals)[:, None] >= -1e-9 * np.abs(totals)[:, None]).all(axis=1)
+    (met,) = np.nonzero(sides & is_inside)
+    normals = np.cross(b[met] - a[met], c[met] - a[met])
+    distances = (normals * a[met]).sum(axis=1) / totals[met]
     for number in np.argsort(distances).tolist():
-        row = rows[number]
-        if distances[number] >= start and (
-            uvs is None or _shows(material, shares[row] / totals[row] @ uvs[triangles[row]])
-        ):
-            return float(distances[number]), Vec3(*normals[number] * -np.sign(totals[row])).normalized()
+        each = met[number]
+        uv = None if uvs is None else shares[each] / totals[each] @ uvs[triangles[each]]
+        if distances[number] >= start and (uv is None or _shows(material, uv)):
+            return float(distances[number]), Vec3(*normals[number] * -np.sign(totals[each])).normalized()
     return None
 
 

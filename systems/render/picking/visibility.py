@@ -1,16 +1,16 @@
 """Where on the screen an entity shows, found by picking at the pixels where it might."""
 
 from collections.abc import Iterator
-from typing import Any, SupportsIndex
+from typing import SupportsIndex
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vitrail.components.layers import ALL_LAYERS
 from vitrail.components.material import Material
 from vitrail.framework import checks
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
+from vitrail.framework.math.matrices import Array
 from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.extract.scene import Scene
 from vitrail.systems.render.picking.pick import pick_among, placed, screen_cameras
@@ -24,10 +24,7 @@ def is_visible(world: World, entity: SupportsIndex) -> bool:
 
     It tries a few hundred pixels, so a sliver of less than a twentieth of its width can be missed.
     """
-    return (
-        next(pixels_showing(checks.instance("world", world, World), entity, through_glass=True), None)
-        is not None
-    )
+    return any(pixels_showing(checks.instance("world", world, World), entity, through_glass=True))
 
 
 def pixels_showing(world: World, entity: SupportsIndex, through_glass: bool) -> Iterator[tuple[float, float]]:
@@ -52,9 +49,7 @@ def pixels_showing(world: World, entity: SupportsIndex, through_glass: bool) -> 
                             yield pixel
 
 
-def _samples(
-    points: NDArray[Any], triangles: NDArray[Any], view: View, rect: Rect
-) -> list[tuple[float, float]]:
+def _samples(points: Array, triangles: Array, view: View, rect: Rect) -> list[tuple[float, float]]:
     """Pixel centres, from the middle outwards: a grid over its outline, and triangles for what is thin."""
     if not len(triangles):
         return []
@@ -69,6 +64,5 @@ def _samples(
     spots = np.concatenate([grid, flat[len(points) :]])
     spots = spots[(np.abs(spots) < 1).all(axis=1)]
     spots = spots[np.argsort(np.linalg.norm(spots - (low + high) / 2, axis=1), kind="stable")]
-    return [
-        (x, y) for x, y in (np.floor((spots + 1) / 2 * rect.size) + np.add((rect.x, rect.y), 0.5)).tolist()
-    ]
+    pixels = np.floor((spots + 1) / 2 * rect.size) + np.add((rect.x, rect.y), 0.5)
+    return [(x, y) for x, y in pixels.tolist()]

@@ -32,17 +32,17 @@ class PageBatch(NamedTuple):
 
 
 class Selection:
-    """Some rows of one page, in batches. `shown` has each one's key, where distance decides that."""
+    """The `passing` rows of one page, or all, in batches. `shown` has their keys, if distance decides."""
 
     def __init__(
         self,
         keys: BatchKeys,
         span: range,
-        rows: NDArray[np.intp] | None,
+        passing: NDArray[np.bool_] | None,
         mirrored: NDArray[np.bool_] | None,
         shown: NDArray[np.intp] | None,
     ) -> None:
-        self.rows = rows
+        rows = None if passing is None else np.flatnonzero(passing)
         codes, edges = [0], [0, len(span if rows is None else rows)]
         if keys.index is not None or mirrored is not None:
             # A mirrored transform reverses winding, so it cannot share a batch with unmirrored ones.
@@ -53,17 +53,12 @@ class Selection:
             rows, chosen = order if rows is None else rows[order], chosen[order]
             edges = run_edges(chosen)
             codes = chosen[edges[:-1]].tolist()
-        listed = (
-            np.arange(span.start, span.stop, dtype=np.int32)
-            if rows is None
-            else (rows + span.start).astype(np.int32)
-        )
-        self.batches = [
-            PageBatch(
-                (keys.distinct[code // 2], bool(code % 2)), listed[part], None if rows is None else rows[part]
-            )
-            for code, part in zip(codes, map(slice, edges, edges[1:]), strict=False)
-        ]
+        listed = np.arange(len(span), dtype=np.int32) if rows is None else rows.astype(np.int32)
+        listed += span.start
+        self.batches = []
+        for code, part in zip(codes, map(slice, edges, edges[1:]), strict=False):
+            key = keys.distinct[code // 2], bool(code % 2)
+            self.batches.append(PageBatch(key, listed[part], None if rows is None else rows[part]))
 
 
 class SortedQueue:
@@ -86,16 +81,9 @@ class Bins:
             material = key[0].material
             queues.setdefault((material.queue, sorts and needs_sorting(material)), []).append(members)
         ordered, self.materials = sorted(queues.items()), {key.material for key, _ in bins}
-        solid = [
-            batch.rows
-            for (_, by_depth), each in ordered
-            if not by_depth
-            for members in each
-            for _, batch in members
-        ]
-        self.rows = frozen(
-            np.concatenate([np.empty(0, np.int32), *solid])
-        )  # of the draws that are not sorted
+        solid = [members for (_, by_depth), each in ordered if not by_depth for members in each]
+        rows = [batch.rows for members in solid for _, batch in members]
+        self.rows = frozen(np.concatenate([np.empty(0, np.int32), *rows]))  # of the draws that are not sorted
         self.parts: list[list[DrawMesh] | SortedQueue] = []
         stop = 0
         for (_, by_depth), each in ordered:
@@ -126,9 +114,8 @@ def part_of(draw: DrawMesh, start: int, stop: int, mirrored: bool | None = None)
     """Some of its instances, counted from its first."""
     own = draw.instances
     part = Instances(own.rows, own.start + start, own.start + stop, own.table)
-    return DrawMesh(
-        draw.mesh, draw.material, part, draw.mirrored if mirrored is None else mirrored, draw.receive_shadows
-    )
+    mirrored = draw.mirrored if mirrored is None else mirrored
+    return DrawMesh(draw.mesh, draw.material, part, mirrored, draw.receive_shadows)
 
 
 def split_mirrored(draw: DrawMesh) -> list[DrawMesh]:

@@ -10,7 +10,6 @@ from vitrail.framework.frame_cache import FrameCache, Latest
 from vitrail.framework.graphics.commands import DrawMesh
 from vitrail.framework.math.matrices import Floats
 from vitrail.systems.render.cull.frustum import box_around, boxes_in_view, rows_in_view
-from vitrail.systems.render.extract.batch_keys import NOTHING
 from vitrail.systems.render.extract.renderables import Layers, Renderables
 from vitrail.systems.render.extract.scene import Scene
 from vitrail.systems.render.queue.batching import Bins, Selection, SortedQueue
@@ -82,9 +81,7 @@ class DrawLists:
         draws: list[DrawMesh] = []
         for part in bins.parts:
             if isinstance(part, SortedQueue):
-                part = back_to_front(
-                    part, sources, scene.table, view.pose[:3, 2].astype(np.float32), self._parts
-                )
+                part = back_to_front(part, sources, scene.table, view.pose[:3, 2], self._parts)
             draws += part
         return DrawList(draws, bins)
 
@@ -110,36 +107,21 @@ class DrawLists:
         if passing is False:
             return None
         span, shown = range(start, start + len(source.colors)), None
-        if source.membership is not None and camera is not None:
+        if camera is not None and (source.membership is not None or source.keys.levels is not None):
             rows = np.arange(len(span)) if passing is True else np.flatnonzero(passing)
-            passing = np.zeros(len(span), bool)
-            passing[rows] = source.membership.shown_from(camera.pose[:3, 3], rows)
-            if not passing.any():
+            rows, shown = source.seen_from(camera.pose[:3, 3], rows)
+            if not len(rows):
                 return None
-        if source.keys.levels is not None and camera is not None:
-            rows = np.arange(len(span)) if passing is True else np.flatnonzero(passing)
-            shown = source.keys.seen_from(camera.pose[:3, 3], source.poses.origins, rows)
             passing = np.zeros(len(span), bool)
-            passing[rows], shown = shown != NOTHING, shown[shown != NOTHING]
-            if not len(shown):
-                return None
+            passing[rows] = True
         arrays = None if passing is True else passing, source.mirrored, shown
         key = source.keys, span, *[each if each is None else each.tobytes() for each in arrays]
-        selection = self._parts.get(
-            key,
-            lambda: Selection(
-                source.keys,
-                span,
-                None if passing is True else np.flatnonzero(passing),
-                source.mirrored,
-                shown,
-            ),
-        )
+        selection = self._parts.get(key, partial(Selection, source.keys, span, *arrays))
         return selection, {key: selection}
 
 
 def _box(source: Renderables, layers: Layers, mask: int) -> Floats | None:
     passing = rows_in_view(source, layers, mask, None)
-    return (
-        None if passing is False else box_around(source, None if passing is True else np.flatnonzero(passing))
-    )
+    if passing is False:
+        return None
+    return box_around(source, None if passing is True else np.flatnonzero(passing))

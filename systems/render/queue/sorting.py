@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from vitrail.framework.frame_cache import FrameCache
 from vitrail.framework.graphics.commands import DrawMesh
 from vitrail.framework.graphics.instances import Instances, InstanceTable, RowList
-from vitrail.framework.math.matrices import Floats, frozen
+from vitrail.framework.math.matrices import Floats, Matrix, frozen
 from vitrail.systems.render.extract.renderables import Renderables
 from vitrail.systems.render.queue.batching import Bin, PageBatch, SortedQueue, draw_of, part_of, run_edges
 
@@ -35,20 +35,17 @@ def back_to_front(
     queue: SortedQueue,
     sources: Sequence[Renderables],
     table: InstanceTable,
-    backwards: Floats,
+    backwards: Matrix,
     cache: FrameCache,
 ) -> list[DrawMesh]:
     """`backwards` points from the scene to the eye. The same order gives the same draws as before."""
-    loose = cache.get(
-        (queue, "loose"), lambda: _loose([each for each in queue.batches if not sources[each[0]].as_one])
-    )
-    ranks, draws = np.empty(0, np.int64), []
+    loose = cache.get((queue, "loose"), lambda: _loose(queue, sources))
+    backwards, ranks, draws = backwards.astype(np.float32), np.empty(0, np.int64), []
     if loose is not None:
         ranks, order = _sorted(loose, sources, table, backwards)
         rows = loose.rows if order is None else frozen(loose.rows.take(order))
-        draws = cache.get(
-            (queue, None if order is None else rows.tobytes()), lambda: _runs(loose, rows, order)
-        )
+        key = queue, None if order is None else rows.tobytes()
+        draws = cache.get(key, lambda: _runs(loose, rows, order))
     wholes = [
         (_ranks(_centers(sources[number], batch).mean(axis=1, keepdims=True), None, backwards)[0], batch)
         for number, batch in reversed(queue.batches)
@@ -69,7 +66,8 @@ def back_to_front(
     return [*merged, *waiting]
 
 
-def _loose(batches: list[tuple[int, PageBatch]]) -> _Loose | None:
+def _loose(queue: SortedQueue, sources: Sequence[Renderables]) -> _Loose | None:
+    batches = [(number, batch) for number, batch in queue.batches if not sources[number].as_one]
     if not batches:
         return None
     numbers = {key: number for number, key in enumerate(dict.fromkeys(batch.bin for _, batch in batches))}
@@ -104,13 +102,12 @@ def _sorted(
     """The ranks in order, and that order, or None if they were in it already."""
     centers, parts = [], []
     for number, batch in loose.batches:
-        ties = sources[number].ties
+        if (ties := sources[number].ties) is not None and batch.own is not None:
+            ties = ties[batch.own]
         centers.append(_centers(sources[number], batch))
         if (material := batch.bin[0].material).is_glass and material.thickness > 0:
             centers[-1] = centers[-1] + backwards[:3, None] * _depths(batch, table, backwards)
-        parts.append(
-            _ranks(centers[-1], ties if ties is None or batch.own is None else ties[batch.own], backwards)
-        )
+        parts.append(_ranks(centers[-1], ties, backwards))
     ranks = np.concatenate(parts)
     if (ranks[1:] > ranks[:-1]).all():  # as the sprites of a flat game often are
         return ranks, None
@@ -147,7 +144,5 @@ def _runs(loose: _Loose, rows: RowList, order: NDArray[np.int64] | None) -> list
     if len(loose.bins) == 1:
         return [draw_of(loose.bins[0], Instances(rows, 0, len(rows)))]
     which = loose.which if order is None else loose.which[order]
-    return [
-        draw_of(loose.bins[which[start]], Instances(rows, start, stop))
-        for start, stop in pairwise(run_edges(which))
-    ]
+    runs = pairwise(run_edges(which))
+    return [draw_of(loose.bins[which[start]], Instances(rows, start, stop)) for start, stop in runs]

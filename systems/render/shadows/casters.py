@@ -6,7 +6,7 @@ So rows are compared with the frame before. That is done only while some light c
 
 from collections.abc import Hashable
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,18 +24,14 @@ _RESTLESS_FRAMES = 60  # for which a caster that has changed counts as moving
 _version_of = attrgetter("version")
 
 
-class _Seen(NamedTuple):
-    renderables: Renderables
-    span: slice  # its rows of the table
-
-
 class CasterHistory:
     """For each row of the instance table: a version that no other has had, and when it last changed."""
 
     def __init__(self) -> None:
         self.versions, self._changed_at = np.zeros((2, 0), np.int64)
         self._table: InstanceTable | None = None
-        self._seen: dict[Hashable, _Seen] = {}
+        self._seen: dict[Hashable, Renderables] = {}  # by their sources
+        self._spans: dict[Hashable, slice] = {}  # their rows of the table
         self._issued = 0
 
     def moving(self, rows: RowList, frame: int) -> NDArray[np.bool_]:
@@ -44,31 +40,23 @@ class CasterHistory:
     def update(self, scene: Scene, frame: int) -> None:
         if scene.table is self._table:
             return
-        seen = {
-            each.source: _Seen(each, slice(page.start, page.start + len(page.colors)))
-            for each, page in zip(scene.renderables, scene.table.pages, strict=True)
-            if each.casting.present
-        }
-        before, self._seen, self._table = self._seen, seen, scene.table
-        old = self.versions, self._changed_at
-        if [(name, each.span) for name, each in seen.items()] != [
-            (name, each.span) for name, each in before.items()
-        ]:
-            self.versions, self._changed_at = np.zeros(
-                (2, max([0, *(each.span.stop for each in seen.values())])), np.int64
-            )
-        for name, (new, span) in seen.items():
+        before, old_spans, old = self._seen, self._spans, (self.versions, self._changed_at)
+        self._seen, self._spans, self._table, size = {}, {}, scene.table, 0
+        for each, page in zip(scene.renderables, scene.table.pages, strict=True):
+            if each.casting.present:
+                size = page.start + len(page.colors)
+                self._seen[each.source], self._spans[each.source] = each, slice(page.start, size)
+        if self._spans != old_spans:
+            self.versions, self._changed_at = np.zeros((2, size), np.int64)
+        for name, span in self._spans.items():
             versions, changed_at = self.versions[span], self._changed_at[span]
-            if name not in before:
-                rows, changed_at[:] = (
-                    np.arange(len(versions)),
-                    -_RESTLESS_FRAMES,
-                )  # a level that was just loaded
+            if name not in before:  # as a level that was just loaded, which does not count as moving
+                rows, changed_at[:] = np.arange(len(versions)), -_RESTLESS_FRAMES
             else:
-                places, rows = _compare(before[name].renderables, new)
+                places, rows = _compare(before[name], self._seen[name])
                 if places is not None or old[0] is not self.versions:
                     taken = slice(None) if places is None else places
-                    versions[:], changed_at[:] = (each[before[name].span][taken] for each in old)
+                    versions[:], changed_at[:] = (each[old_spans[name]][taken] for each in old)
                 changed_at[rows] = frame
             versions[rows] = np.arange(self._issued, self._issued + len(rows))
             self._issued += len(rows)
@@ -92,10 +80,8 @@ def _compare(old: Renderables, new: Renderables) -> tuple[NDArray[np.intp] | Non
     else:
         differs[(ours.array != theirs.array[taken]).ravel().nonzero()[0] // 12] = True
     if new.colors is not old.colors:  # which shows only where it makes holes or tints the light
-        matters = new.keys.per_row(
-            [key.material.alpha != "opaque" or bool(key.material.blend) for key in new.keys.distinct]
-        )
-        differs |= (new.colors != old.colors[taken]).any(axis=1) & (matters > 0)
+        matters = [key.material.alpha != "opaque" or bool(key.material.blend) for key in new.keys.distinct]
+        differs |= (new.colors != old.colors[taken]).any(axis=1) & (new.keys.per_row(matters) > 0)
     if new.deformation is not old.deformation:
         differs |= False if new.deformation is None else new.deformation.rows
         differs |= False if old.deformation is None else old.deformation.rows[taken]

@@ -37,11 +37,9 @@ class ShadowLayout:
         """For each tile: from the world to a UV in the whole map, and a depth."""
         found = []
         for (x, y, side, _), view in self.tiles(resolution):
-            half, middle = side / 2 / resolution, np.add((x, y), side / 2) / resolution
-            found.append(
-                np.array([[half, 0, 0, middle[0]], [0, half, 0, middle[1]], [0, 0, 0.5, 0.5], [0, 0, 0, 1]])
-                @ view.view_projection
-            )
+            half, u, v = np.array([side / 2, x + side / 2, y + side / 2]) / resolution
+            to_map = np.array([[half, 0, 0, u], [0, half, 0, v], [0, 0, 0.5, 0.5], [0, 0, 0, 1]])
+            found.append(to_map @ view.view_projection)
         return np.array(found)
 
     def tiles(self, resolution: int) -> list[tuple[Rect, View]]:
@@ -67,10 +65,8 @@ def fit_local(pose: Matrix, reach: float, angle: float | None) -> ShadowLayout:
 
 
 def _face(axis: int, sign: int) -> Matrix:
-    basis = np.eye(4)
-    return np.column_stack(
-        [-sign * basis[(axis + 1) % 3], basis[(axis + 2) % 3], -sign * basis[axis], basis[3]]
-    )
+    back, right, up = (np.eye(4)[(axis + step) % 3] for step in range(3))
+    return np.column_stack([-sign * right, up, -sign * back, (0, 0, 0, 1)])
 
 
 def fit_directional(
@@ -88,11 +84,8 @@ def fit_directional(
     corners = np.where(_CORNERS, casters[1], casters[0]) @ pose[:3, :3]
     left, bottom, deepest = np.minimum.reduce(corners).tolist()
     right, top, highest = np.maximum.reduce(corners).tolist()
-    all_casters = (
-        (left + right) / 2,
-        (bottom + top) / 2,
-        _ladder(max((right - left) / 2, (top - bottom) / 2, 1e-6)),
-    )
+    half_side = max((right - left) / 2, (top - bottom) / 2, 1e-6)
+    all_casters = (left + right) / 2, (bottom + top) / 2, _ladder(half_side)
 
     edges = _splits(view, first, last)
     if distance is not None:
@@ -112,14 +105,10 @@ def fit_directional(
     step = _ladder(max(highest - deepest, all_casters[2])) / 4
     near, far = (math.floor(-highest / step) - 1) * step, (math.ceil(-deepest / step) + 1) * step
     texels = resolution if len(squares) == 1 else resolution // 2
-    cascades = [
-        (
-            round(x / (2 * half / texels)) * (2 * half / texels),
-            round(y / (2 * half / texels)) * (2 * half / texels),
-            half,
-        )
-        for x, y, half in squares
-    ]
+    cascades = []
+    for x, y, half in squares:
+        texel = 2 * half / texels
+        cascades.append((round(x / texel) * texel, round(y / texel) * texel, half))
     return _directional_layout(pose[:3, :3].tobytes(), tuple(cascades), near, far)
 
 
@@ -154,14 +143,9 @@ def _depth_range(view: View, box: Floats) -> tuple[float, float]:
     widening, width = (sideways, 0) if view.is_perspective else (0, sideways)
     depths = (eye - np.where(_CORNERS, box[1], box[0])) @ back
     # On each axis the frustum's slice at depth t must reach the box from both sides: rate × t ≥ gap.
-    rates, gaps = (
-        np.array([[widening - back, widening + back], [box[0] - eye - width, eye - box[1] - width]])
-        .reshape(2, 6)
-        .tolist()
-    )
-    ends = [
-        (rate > 0, gap / rate) for rate, gap in zip(rates, gaps, strict=True) if not -1e-9 <= rate <= 1e-9
-    ]
+    rates = np.concatenate([widening - back, widening + back]).tolist()
+    gaps = np.concatenate([box[0] - eye - width, eye - box[1] - width]).tolist()
+    ends = [(rate > 0, gap / rate) for rate, gap in zip(rates, gaps, strict=True) if abs(rate) > 1e-9]
     first = max(view.near, np.minimum.reduce(depths), *[end for is_first, end in ends if is_first])
     last = min(view.far, np.maximum.reduce(depths), *[end for is_first, end in ends if not is_first])
     slack = 1e-4 * max(abs(first), 1)  # a flat box seen squarely has no depth of its own
