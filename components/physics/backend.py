@@ -21,9 +21,7 @@ Pose: TypeAlias = VectorLike
 Kind: TypeAlias = Literal["dynamic", "kinematic", "static", "character"]
 
 SKIN = 0.01  # the gap that a Character keeps from the ground
-SLIDE_GAP = (
-    0.008  # that a slide keeps. It is less than SKIN, so that a level slide never grazes a level floor
-)
+SLIDE_GAP = 0.008  # that a slide keeps: less than SKIN, so that a level slide never grazes a level floor
 _LEAST_KNOCK = 0.5  # metres a second. It stands firm against a lighter body that would give it less
 _LEAST_SHARE = 0.3  # of a push that must lie along a way in which it is free to move
 
@@ -199,8 +197,10 @@ class Colliders(Protocol):
 
 
 class Joints(Protocol):
-    def set(self, entity: int, joint: Joint | None, scale: VectorLike) -> None:
+    def add(self, entity: int, joint: Joint, scale: VectorLike) -> None:
         """Tie two bodies as they stand. An `other` that has no body is the world."""
+
+    def remove(self, entity: int) -> None: ...
 
     def as_it_stands(self, entity: int, joint: Joint) -> Joint:
         """One that holds the same way when it is added to bodies that have moved since this one was."""

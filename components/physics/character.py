@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 from vitrail.components.physics.availability import require_physics
 from vitrail.components.physics.rigid_body import bounded
-from vitrail.components.physics.touching import TouchingField, touching_data
+from vitrail.components.physics.touching import TouchingField, mover_data
 from vitrail.framework import checks
 from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.fields import FloatField, IntField, ObjectField, Vec3Field
 from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.math.vec3 import Vec3, VectorLike
-from vitrail.framework.reflection.data import EntityRef, field_data
+from vitrail.framework.reflection.data import EntityRef
 from vitrail.framework.reflection.registry import register_type
 
 
@@ -76,5 +76,4 @@ class Character(Columnar):
 
     def _save_(self) -> dict[str, Any]:
         ground = {"ground": EntityRef(self._ground, weak=True)} if self._ground else {}
-        data = field_data(self) | ground | touching_data(self._touching)
-        return {name: value for name, value in data.items() if value or name not in ("lock", "touching")}
+        return mover_data(self, self._touching) | ground

@@ -74,9 +74,7 @@ class Joint(Shared):
         span = None if limits is None else checks.numbers("limits", limits, 2)
         if span is not None and not -180 <= span[0] <= span[1] <= 180:
             checks.refuse("limits", "a least and a most angle, from −180 to 180", limits)
-        return _make(
-            "hinge", other, anchor, axis, span, None if motor is None else checks.number("motor", motor)
-        )
+        return _make("hinge", other, anchor, axis, span, motor)
 
     @staticmethod
     @checks.keywords
@@ -90,9 +88,7 @@ class Joint(Shared):
         span = None if limits is None else checks.numbers("limits", limits, 2)
         if span is not None and span[0] > span[1]:
             checks.refuse("limits", "a least and a most distance", limits)
-        return _make(
-            "slider", other, (0, 0, 0), axis, span, None if motor is None else checks.number("motor", motor)
-        )
+        return _make("slider", other, (0, 0, 0), axis, span, motor)
 
     @staticmethod
     @checks.keywords
@@ -152,9 +148,12 @@ def _make(
     kind: str, other: Any, anchor: Any, axis: Any = (1, 0, 0), limits: Any = None, motor: Any = None
 ) -> Joint:
     require_physics("A Joint")
-    joint = object.__new__(Joint)
-    vars(joint).update(kind=kind, other=None if other is None else checks.integer("The other entity", other))
-    vars(joint).update(
-        anchor=vector("anchor", anchor), axis=direction("axis", axis), limits=limits, motor=motor
+    return changed(
+        object.__new__(Joint),
+        kind=kind,
+        other=None if other is None else checks.integer("The other entity", other),
+        anchor=vector("anchor", anchor),
+        axis=direction("axis", axis),
+        limits=limits,
+        motor=None if motor is None else checks.number("motor", motor),
     )
-    return joint

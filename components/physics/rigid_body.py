@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 import numpy as np
 
 from vitrail.components.physics.availability import require_physics
-from vitrail.components.physics.touching import TouchingField, touching_data
+from vitrail.components.physics.touching import TouchingField, mover_data
 from vitrail.components.transform import Transform
 from vitrail.framework import checks
 from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.fields import BoolField, ChoiceField, FloatField, IntField, Vec3Field
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
-from vitrail.framework.reflection.data import field_data, tidy
+from vitrail.framework.reflection.data import tidy
 from vitrail.framework.reflection.registry import register_type
 
 if TYPE_CHECKING:
@@ -71,9 +71,7 @@ class RigidBody(Columnar):
     # at each step would double its cost.
     _velocity = Vec3Field(_ZERO)
     _angular_velocity = Vec3Field(_ZERO)
-    _is_new = BoolField(
-        True
-    )  # so that the backend's body, if it had another RigidBody, forgets that one's speed
+    _is_new = BoolField(True)  # so that the backend's body forgets the speed of any RigidBody before it
     # These wait for the next fixed step.
     _force = Vec3Field(_ZERO).flagged(saved=True)
     _torque = Vec3Field(_ZERO).flagged(saved=True)
@@ -172,8 +170,7 @@ class RigidBody(Columnar):
         self._impulse, self._twist = self._impulse + push, self._twist + self._lever(at).cross(push)
 
     def _save_(self) -> dict[str, Any]:
-        data = field_data(self) | touching_data(self._touching)
-        data = {name: each for name, each in data.items() if each or name not in ("lock", "touching")}
+        data = mover_data(self, self._touching)
         speeds = {name: data.pop(name) for name in ("velocity", "angular_velocity")}
         return data | {name: tidy(np.array(each, np.float32)) for name, each in speeds.items() if any(each)}
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from vitrail.framework import checks
 from vitrail.framework.ecs.fields import ObjectField
-from vitrail.framework.reflection.data import EntityRef
+from vitrail.framework.reflection.data import EntityRef, field_data
 
 
 class Touch(NamedTuple):
@@ -29,6 +29,8 @@ class TouchingField(ObjectField[Any]):
         )
 
 
-def touching_data(touches: tuple[Touch, ...]) -> dict[str, Any]:
+def mover_data(mover: object, touches: tuple[Touch, ...]) -> dict[str, Any]:
+    """What is saved of a body or a Character. An empty `lock` or `touching` is left out."""
     rows = [[EntityRef(own, weak=True), EntityRef(other, weak=True), where] for own, other, where in touches]
-    return {"touching": rows} if rows else {}
+    data = field_data(mover) | {"touching": rows}
+    return {name: each for name, each in data.items() if each or name not in ("lock", "touching")}

@@ -17,7 +17,7 @@ from vitrail.framework.ecs.ticks import next_tick
 from vitrail.framework.reflection.registry import Transient, register_type
 
 if TYPE_CHECKING:
-    from vitrail.framework.ecs.contents import Contents
+    from vitrail.framework.reflection.edits import Patterns
 
 Question: TypeAlias = Literal["added", "removed", "changed"]
 Ids: TypeAlias = NDArray[np.int64]
@@ -25,14 +25,14 @@ Ids: TypeAlias = NDArray[np.int64]
 _NOBODY: Ids = np.empty(0, np.int64)
 
 
-class _Census(dict[Block, Ids], Transient):
+class _Holders(dict[Block, Ids], Transient):
     """Who has a class at one moment. It is never changed, so checkpoints need not copy it."""
 
     def __init__(self, blocks: list[Block]) -> None:
         for block in blocks:
-            self[block] = block.cached(_Census, block.layout, block.entities.copy)
+            self[block] = block.cached(_Holders, block.layout, block.entities.copy)
 
-    def without(self, other: "_Census") -> Ids:
+    def without(self, other: "_Holders") -> Ids:
         """A block whose rows are as they were has the same array in both, and is passed over."""
         own, others = (
             [ids for block, ids in a.items() if b.get(block) is not ids]
@@ -46,16 +46,16 @@ class _Watch:
 
     def __init__(self, storage: Storage, question: Question, kind: type) -> None:
         self._storage, self._question, self._kind = storage, question, kind
-        self._now = self._before = _Census([])  # as this run began, and as the answer's time began
+        self._now = self._before = _Holders([])  # as this run began, and as the answer's time began
         self.last_heard = self._now  # as it began the last run in which it asked
         self.tick, self._written = 0, _NOBODY  # the ticks have been read up to this one, and named these ids
         # The ids that they had named when this run began. If it does not ask, it hands them on to the next.
         self._found = _NOBODY
-        self._contents: Contents | None = None
+        self._patterns: Patterns | None = None
 
     def begin_run(self) -> None:
         found = [self._written] if self.last_heard is self._now else [self._written, self._found]
-        self._before, self._now = self.last_heard, _Census(self._storage.blocks(self._kind))
+        self._before, self._now = self.last_heard, _Holders(self._storage.blocks(self._kind))
         if self._question == "changed":
             found.append(self._edited())
         found = [ids[np.isin(ids, _joined(self._now.values()))] for ids in found if len(ids)]
@@ -82,14 +82,14 @@ class _Watch:
 
     def _edited(self) -> Ids:
         """Setting an attribute of a plain object leaves no tick, so its content is compared."""
-        from vitrail.framework.ecs.contents import Contents
+        from vitrail.framework.reflection.edits import Patterns
         from vitrail.framework.reflection.walk import is_fixed
 
         if issubclass(self._kind, Columnar | Shared) or is_fixed(self._kind):
             return _NOBODY
         objects = [self._storage.objects(block, self._kind) for block in self._now]
-        ids, before = _joined(self._now.values()).tolist(), self._contents or Contents([], [])
-        self._contents, edited = before.compare(self._kind, ids, _joined(objects).tolist())
+        ids, before = _joined(self._now.values()).tolist(), self._patterns or Patterns([], [])
+        self._patterns, edited = before.compare(self._kind, ids, _joined(objects).tolist())
         return np.array(edited, np.int64)
 
 

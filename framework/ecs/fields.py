@@ -269,11 +269,7 @@ class Vec3Field(VectorField[Vec3]):
             checks.refuse(self.label, "small enough for single precision", value)
         return result
 
-    def load(self, block: Any, row: int) -> Vec3:
-        x, y, z, _ = block.cells[self]
-        return _new(Vec3, (x[row], y[row], z[row]))
-
-    if not TYPE_CHECKING:  # as in Field, with one call the fewer, since no field is used more
+    if not TYPE_CHECKING:  # as in Field, but with no call to `load`, since no field is used more
 
         def __get__(self, handle, owner):
             if handle is None:

@@ -1,42 +1,28 @@
 """One field of any entities at once, whichever blocks they are in."""
 
-from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.framework import checks
-from vitrail.framework.ecs.block import AnyField, Block
 from vitrail.framework.ecs.fields import Field
+from vitrail.framework.ecs.rows import RowSelection
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.errors import MissingError
 
 
 def gather(storage: Storage, entities: Any, field: Any) -> NDArray[Any]:
-    count, parts = _located(storage, entities, field)
-    values = np.empty((count, *field.shape), field.dtype, "F")
-    for block, rows, here in parts:
-        for own, column in zip(_parts(values), _parts(block.columns[field]), strict=True):
-            own[here] = column[rows]
-    return values
+    selection = _selected(storage, entities, field)
+    return selection.read(field, *field.shape).T if field.shape else selection.read(field, 1).reshape(-1)
 
 
 def scatter(storage: Storage, entities: Any, field: Any, values: Any) -> None:
-    count, parts = _located(storage, entities, field)
-    parsed = field.parse_for(values, count, "entities")
-    for block, rows, here in parts:
-        for own, column in zip(_parts(parsed), _parts(block.columns[field]), strict=True):
-            column[rows] = own[here]
-        block.mark_written(field, rows)
+    selection = _selected(storage, entities, field)
+    parsed = field.parse_for(values, len(entities), "entities")
+    selection.write(field, parsed.T if field.shape else parsed[None])
 
 
-def _parts(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
-    """All x, then all y: numpy indexes along one axis several times faster than along two."""
-    return iter(array.T if array.ndim > 1 else [array])
-
-
-def _located(storage: Storage, entities: Any, field: AnyField) -> tuple[int, list[tuple[Block, Any, Any]]]:
+def _selected(storage: Storage, entities: Any, field: Any) -> RowSelection:
     if not isinstance(field, Field):
         checks.refuse("The field", "one of a Columnar class, such as Transform.position", field)
     ids = checks.array("The entities", entities)
@@ -49,4 +35,4 @@ def _located(storage: Storage, entities: Any, field: AnyField) -> tuple[int, lis
             f"Entity {entity} has no row of {field.owner.__name__}: it lacks one, is gone, "
             "or was spawned in a loop over columns that is still running."
         )
-    return len(ids), rows.split(numbers)
+    return RowSelection(rows, numbers)

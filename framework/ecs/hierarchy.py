@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from vitrail.framework.ecs.ticks import next_tick
 from vitrail.framework.errors import ArgumentError
 
 Links = tuple[dict[int, int], dict[int, dict[int, None]]]  # each child's parent, and each parent's children
@@ -26,7 +27,7 @@ class Hierarchy:
     def __init__(self) -> None:
         self.parents: dict[int, int] = {}
         self.children: dict[int, dict[int, None]] = {}  # ordered sets
-        self.changes = 0
+        self.changed_at = 0  # the tick at which a link last changed
         self._copy: tuple[int, Links] = 0, ({}, {})
 
     def __contains__(self, entity: int) -> bool:
@@ -34,15 +35,15 @@ class Hierarchy:
 
     def copy(self) -> Links:
         """The same copy for as long as no link changes."""
-        if self._copy[0] != self.changes:
-            self._copy = self.changes, _copied(self.parents, self.children)
+        if self._copy[0] != self.changed_at:
+            self._copy = self.changed_at, _copied(self.parents, self.children)
         return self._copy[1]
 
     def assign(self, parents: dict[int, int], children: dict[int, dict[int, None]]) -> None:
-        if self._copy[0] != self.changes or self._copy[1][0] is not parents:
+        if self._copy[0] != self.changed_at or self._copy[1][0] is not parents:
             self.parents, self.children = _copied(parents, children)
-            self.changes += 1
-            self._copy = self.changes, (parents, children)
+            self.changed_at = next_tick()
+            self._copy = self.changed_at, (parents, children)
 
     def ancestors(self, entity: int) -> Iterator[int]:
         while entity := self.parents.get(entity, 0):
@@ -77,7 +78,7 @@ class Hierarchy:
                 f"Detach it first with world.set_parent({parent}, None)."
             )
         changed = [child]
-        self.changes += 1
+        self.changed_at = next_tick()
         if former := self.parents.pop(child, 0):
             del self.children[former][child]
             if not self.children[former]:

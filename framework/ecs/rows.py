@@ -65,22 +65,27 @@ class Rows(Transient):
 
 
 class RowSelection:
-    """Some numbered rows, whose columns are read and written as (parts, rows). A -1 is passed over."""
+    """Some numbered rows, whose columns are read and written as (parts, rows). A -1 is passed over.
+
+    It goes part by part, since numpy indexes along one axis several times faster than along two.
+    """
 
     def __init__(self, rows: Rows, numbers: NDArray[np.intp]) -> None:
-        self._count, self._parts = len(numbers), rows.split(numbers)
+        self._count, self._groups = len(numbers), rows.split(numbers)
 
     def read(self, field: AnyField, width: int) -> NDArray[Any]:
-        """The first `width` parts of a vector field."""
+        """The first `width` parts of a field. A single number has one."""
         values = np.zeros((width, self._count), field.dtype)
-        for block, rows, here in self._parts:
-            values[:, here] = block.columns[field].T[:width].take(rows, axis=1)
+        for block, rows, here in self._groups:
+            columns = block.columns[field]
+            for column, part in zip(columns.T if field.shape else [columns], values, strict=False):
+                part[here] = column[rows]
         return values
 
     def write(self, field: AnyField, values: NDArray[Any]) -> None:
-        for block, rows, here in self._parts:
-            # Part by part, since numpy scatters along one axis several times faster than along two.
-            for column, part in zip(block.columns[field].T, values, strict=False):
+        for block, rows, here in self._groups:
+            columns = block.columns[field]
+            for column, part in zip(columns.T if field.shape else [columns], values, strict=False):
                 column[rows] = part[here]
             block.mark_written(field, rows)
 

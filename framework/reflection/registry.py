@@ -147,8 +147,11 @@ class TypeDescriptor:
     @cached_property
     def keywords(self) -> dict[str, str]:
         """For a class with a name: the attribute that each keyword in a file stands for."""
-        private = [name for name in self.kept["saved"] if name[0] == "_"]
-        return {name.lstrip("_"): name for name in (*self.public, *private)}
+        return {name: name for name in self.public} | self._private
+
+    @cached_property
+    def _private(self) -> dict[str, str]:
+        return {name.lstrip("_"): name for name in self.kept["saved"] if name[0] == "_"}
 
     @cached_property
     def slots(self) -> dict[str, MemberDescriptorType]:
@@ -171,10 +174,11 @@ class TypeDescriptor:
         known_fields(checks.instance("It", data, dict), self._accepted or data)
         if hasattr(self.type, "_load_"):
             return self.type._load_(**data)
-        private = (data.keys() & self.keywords.keys()).difference(self.public)
-        made = self.type(**{key: data[key] for key in data.keys() - private} if private else data)
-        for key in private:
-            setattr(made, self.keywords[key], data[key])
+        if self._private.keys().isdisjoint(data):
+            return self.type(**data)
+        made = self.type(**{key: each for key, each in data.items() if key not in self._private})
+        for key in self._private.keys() & data:
+            setattr(made, self._private[key], data[key])
         return made
 
     @cached_property

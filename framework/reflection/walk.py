@@ -1,8 +1,8 @@
 """Decides what kind of thing a value is, and what its parts are.
 
-Checkpoints, checksums, saves and the network each go through values in an order of their own, which their
-formats fix. What they find in a value is decided here: `shapes` is what it holds in memory, and `state` is
-what its class declares, for one purpose.
+Checkpoints, checksums, saves, the network and the search for edits each go through values in an order of
+their own, which their formats or their speed fix. What they find in a value is decided here: `shapes` is what
+it holds in memory, and `state` is what its class declares, for one purpose.
 """
 
 import array
@@ -116,6 +116,21 @@ def shapes(descriptor: TypeDescriptor) -> list[Shape]:
     if names := tuple(descriptor.slots):
         found.append(Shape(lambda each: [getattr(each, name, _UNSET) for name in names], iter, _put_slots))
     return found or [Shape(_nothing, _nothing)]
+
+
+@functools.cache
+def attribute_reader(descriptor: TypeDescriptor) -> Callable[[Any], Any] | None:
+    """The quickest way to all of an instance's attributes. None if those are not just what its state is."""
+    kind, own = descriptor.type, shapes(descriptor)
+    is_plain = own and not any(each.parts or each.is_late for each in own)
+    if not is_plain or descriptor.form not in (None, "fields") or hasattr(kind, "_digest_"):
+        return None
+    members = (each for base in kind.__mro__ for each in vars(base).values())
+    if any(isinstance(each, functools.cached_property) for each in members):
+        return descriptor.attributes
+    if descriptor.slots:
+        return descriptor.attributes if kind.__dictoffset__ else attrgetter("__class__", *descriptor.slots)
+    return vars if kind.__dictoffset__ else type
 
 
 def _nothing(_: Any) -> tuple[Any, ...]:

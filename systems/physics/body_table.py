@@ -39,7 +39,7 @@ class BodyTable(Transient):
     def __init__(self, storage: Storage, blocks: list[Block]) -> None:
         self.rows, self._tick = Rows(blocks), next_tick()
         self._placed: list[Block] | None = None  # every block with a Transform, when it last looked
-        self._links = storage.hierarchy.changes if any(each.linked for each in blocks) else None
+        self._is_linked = any(each.linked for each in blocks)
         self.entities, self.parents = joined(blocks, ENTITY, 0), joined(blocks, PARENT, 0)
         self.colliders, self.joints = joined(blocks, _COLLIDER, None), joined(blocks, _JOINT, None)
         self.settings = np.column_stack([joined(blocks, field, 0) for field in _SETTINGS])
@@ -64,7 +64,7 @@ class BodyTable(Transient):
             if physical_blocks(storage) != self.rows.blocks:
                 return False
             self._placed = placed
-        is_relinked = self._links not in (None, storage.hierarchy.changes)
+        is_relinked = self._is_linked and storage.hierarchy.changed_at > self._tick
         return not is_relinked and changed_at(self.rows.blocks, RigidBody.kind, *_SETTINGS) < self._tick
 
     def take(

@@ -4,6 +4,7 @@ Games write plain components and call nothing, so changes are found from the tic
 """
 
 import math
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +27,6 @@ from vitrail.systems.physics.body_table import (
     physical_blocks,
 )
 from vitrail.systems.physics.collisions import Collisions
-from vitrail.systems.physics.joints import Ties
 from vitrail.systems.physics.moves import TELEPORT_ANGLE, TELEPORT_DISTANCE, Moves, distances_and_angles
 from vitrail.systems.physics.placement import Placement
 
@@ -34,7 +34,9 @@ from vitrail.systems.physics.placement import Placement
 class Mirror:
     def __init__(self, storage: Storage, physics: Backend, collisions: Collisions) -> None:
         self._storage, self._physics, self._collisions = storage, physics, collisions
-        self.placement, self.ties, self.moves = Placement(storage), Ties(physics), Moves()
+        self.placement, self.moves = Placement(storage), Moves()
+        self.joints: dict[int, int | None] = {}  # the other end of each joint that the backend holds
+        self._rebodied: set[int] = set()  # those that have gained or lost a body during this sync
         self.is_in_step = False  # between the start of a fixed stage and its physics
         self.replaced: set[int] = set()  # ids that a load has given to new entities since the table was made
         self.warn = WarnOnce()
@@ -51,9 +53,11 @@ class Mirror:
         if changes is not None or moved is not None:
             self._physics.bodies.weigh()
         if changes is not None:
-            loosened = self.placement.table.rows.find(np.array(sorted(self.ties.loosened), np.int64))
-            self.ties.loosened.clear()
-            for row in dict.fromkeys([*changes["joint"].tolist(), *loosened[loosened >= 0].tolist()]):
+            # A joint is also set again when its other end gains or loses its body.
+            loosened = compress(self.joints, map(self._rebodied.__contains__, self.joints.values()))
+            rows = self.placement.table.rows.find(np.array(sorted(loosened), np.int64))
+            self._rebodied.clear()
+            for row in dict.fromkeys([*changes["joint"].tolist(), *rows.tolist()]):
                 self._join(world, row)
 
     def _adopt(self, table: BodyTable) -> dict[str, NDArray[np.intp]]:
@@ -63,7 +67,7 @@ class Mirror:
             replaced, self.replaced = list(self.replaced), set()
             old[np.isin(table.entities, replaced)] = new[np.isin(before.entities, replaced)] = -1
         for entity in np.sort(before.entities[new < 0]).tolist():
-            self.ties.set(entity, None)
+            self._remove_joint(entity)
             self._physics.colliders.remove(entity)
             self._remove_body(entity)
         self.placement.adopt(table, old, new)
@@ -73,7 +77,12 @@ class Mirror:
     def _remove_body(self, entity: int) -> None:
         if entity in self._physics.bodies.kinds:
             self._physics.bodies.remove(entity)
-            self.ties.loosen(entity)
+            self._rebodied.add(entity)
+
+    def _remove_joint(self, entity: int) -> None:
+        if entity in self.joints:
+            self._physics.joints.remove(entity)
+            del self.joints[entity]
 
     def _rebuild(self, world: World, changes: dict[str, NDArray[np.intp]]) -> None:
         table, places = self.placement.table, self.placement.current
@@ -84,7 +93,7 @@ class Mirror:
                 self._remove_body(entity)
                 continue
             if entity not in bodies.kinds:
-                self.ties.loosen(entity)
+                self._rebodied.add(entity)
             bodies.set(entity, KINDS[kind], Settings(*table.settings[row].tolist()), places[row, :7])
             if kind == CHARACTER and world.has(entity, RigidBody):
                 self.warn(f"The RigidBody of entity {entity} does nothing, since its Character moves it.")
@@ -106,11 +115,14 @@ class Mirror:
 
     def _join(self, world: World, row: int) -> None:
         entity, joint = int(self.placement.table.entities[row]), self.placement.table.joints[row]
-        if joint is not None and (entity not in self._physics.bodies.kinds or joint.other == entity):
+        self._remove_joint(entity)
+        if joint is None:
+            return
+        if entity not in self._physics.bodies.kinds or joint.other == entity:
             self.warn(f"The Joint of entity {entity} does nothing: it needs a RigidBody, and another entity.")
-            joint = None
-        is_loose = joint is not None and joint.other is not None and joint.other not in world
-        self.ties.set(entity, None if is_loose else joint, self.placement.current[row, 7:])
+        elif joint.other is None or joint.other in world:
+            self._physics.joints.add(entity, joint, self.placement.current[row, 7:])
+            self.joints[entity] = joint.other
 
     def _move(self, world: World, rows: NDArray[np.intp], before: Floats) -> None:
         placement, bodies, colliders = self.placement, self._physics.bodies, self._physics.colliders

@@ -111,8 +111,8 @@ class Simulation:
         return {*self.physics.colliders.touched_by(entity), *self._characters.touched_by(entity)}
 
     def _unbury(self, world: World, moves: Moves) -> None:
-        placement = self.mirror.placement
-        for entity, by in ways_out(world, self.physics, moves, self.mirror.ties):
+        placement, joints = self.mirror.placement, self.mirror.joints
+        for entity, by in ways_out(world, self.physics, moves, {*joints, *joints.values()}):
             row = placement.table.rows.find(np.array([entity]))
             placement.current[row, :3] += by
             placement.previous[row, :3] += by

@@ -86,7 +86,7 @@ def _meanings(hint: Any) -> Meanings:
 
 
 def meanings(hint: Any) -> Meanings:
-    return _meanings(hint if isinstance(hint, collections.abc.Hashable) else Any)
+    return _meanings(Any if type(hint).__hash__ is None else hint)
 
 
 def _choices(hint: Any) -> list[Choice]:

@@ -42,6 +42,7 @@ Migration: TypeAlias = Callable[[dict[str, Any], int], object]
 # What a function may raise when it is given a value of the wrong shape.
 REFUSALS = VitrailError, ValueError, TypeError, LookupError, AttributeError, OverflowError
 REMEDY = " If the class has changed since it was saved, give load_scene migrations="
+_SCALARS = frozenset(SCALARS)
 
 
 class Reader:
@@ -64,10 +65,6 @@ class Reader:
         self.entities, self._depth = entities, 0
         self._parts: dict[str, Any] = {}
 
-    def components(self, named: dict[str, Any]) -> list[Any]:
-        """Those of one entity, or the resources, without any whose class the game has dropped."""
-        return [self.component(*each) for each in named.items() if not self.is_dropped(each[0])]
-
     def is_dropped(self, name: str) -> bool:
         return self._types.get(name, ...) is None
 
@@ -83,6 +80,8 @@ class Reader:
     def value(self, data: Any, hint: Any = Any) -> Any:
         if hint is Any and type(data) in SCALARS:
             return data
+        if hint is Any and type(data) is list and _SCALARS.issuperset(map(type, data)):  # as each vector is
+            return data.copy()
         if self._depth > MAX_DEPTH + 1:
             raise Fault(f"it holds itself, or is nested deeper than the limit of {MAX_DEPTH}")
         self._depth += 1
@@ -165,7 +164,7 @@ class Reader:
         if descriptor.form == "keywords":
             return self._from_keywords(kind, checks.instance("It", data, dict))
         if descriptor.load is not None:
-            return descriptor.from_data(self.value(self._migrated(kind, data)))
+            return self._from_custom(descriptor, data)
         if kind in VECTORS:
             numbers = checks.numbers(f"A {kind.__name__}", data, *{Quat: (4,), Color: (3, 4)}.get(kind, (3,)))
             return exact_quat(numbers) if kind is Quat else kind(*numbers)
@@ -177,7 +176,7 @@ class Reader:
             hints = item_hints(choice, len(checks.instance("It", data, list)))
             if hints is None:
                 raise Fault(f"it must have {len(choice.arguments)} items, not {len(data)}")
-            if kind is list and not choice.arguments and all(type(each) in SCALARS for each in data):
+            if kind is list and not choice.arguments and _SCALARS.issuperset(map(type, data)):
                 return list(data)
             if kind in (set, frozenset):
                 return kind(self._keys(data, hints[0] if hints else Any))
@@ -197,10 +196,11 @@ class Reader:
         """Those of a dictionary, or the members of a set."""
         return [self._at(" (a key)", each, hint) for each in data]
 
+    def _from_custom(self, descriptor: TypeDescriptor, data: Any) -> Any:
+        return descriptor.from_data(self.value(self._migrated(descriptor.type, data)))
+
     def _from_keywords(self, kind: type, data: dict[str, Any]) -> Any:
-        values = {name: self._at(f".{name}", each) for name, each in data.items()}
-        self._check_bounds(describe(kind), data, values)
-        return self._made(kind, values)
+        return self._made(kind, self._fields(describe(kind), data, {}))
 
     def _made(self, kind: type, values: dict[str, Any]) -> Any:
         made = (descriptor := describe(kind)).from_data(values)
@@ -224,19 +224,14 @@ class Reader:
     def _record(self, kind: Any, data: dict[str, Any]) -> Any:
         descriptor, data = describe(kind), self._migrated(kind, data)
         columns, fields, hints = descriptor.columns, descriptor.fields, descriptor.hints
+        known_fields(data, fields, REMEDY)
         if issubclass(kind, Columnar):
-            known_fields(data, columns, REMEDY)
-            values = {
-                name: self._at(f".{name}", each, Entity if type(columns[name]) is EntityField else Any)
-                for name, each in data.items()
-            }
-            self._check_bounds(descriptor, data, values)
+            links = {name: Entity for name, each in columns.items() if type(each) is EntityField}
+            values = self._fields(descriptor, data, links)
             for name in (each for each in values if type(columns[each]) is QuatField):
                 values[name] = exact_quat(values[name], in_column=True)
             return handle_with(kind, {name: columns[name].parse(each) for name, each in values.items()})
-        known_fields(data, fields, REMEDY)
-        values = {name: self._at(f".{name}", each, hints[name]) for name, each in data.items()}
-        self._check_bounds(descriptor, data, values)
+        values = self._fields(descriptor, data, hints)
         is_tuple = issubclass(kind, tuple)
         for name in fields.keys() - values.keys():
             if (default := fields[name].default) is not None:
@@ -250,12 +245,15 @@ class Reader:
             object.__setattr__(record, name, values[name])
         return record
 
-    def _check_bounds(self, descriptor: TypeDescriptor, data: dict[str, Any], values: dict[str, Any]) -> None:
-        for name, field in descriptor.bounded.items():
-            if name in values and isinstance(each := values[name], int | float) and not field.holds(each):
-                values[name] = self.out_of_bounds(
-                    f"{descriptor.type.__name__}.{name}", field, each, type(data[name]) is dict
-                )
+    def _fields(self, descriptor: TypeDescriptor, data: dict[str, Any], hints: dict[str, Any]) -> Any:
+        """The values of an instance's fields, each within its range."""
+        values = {name: self._at(f".{name}", each, hints.get(name, Any)) for name, each in data.items()}
+        for name in filter(values.__contains__, descriptor.bounded):
+            field, value = descriptor.bounded[name], values[name]
+            if isinstance(value, int | float) and not field.holds(value):
+                label, is_tagged = f"{descriptor.type.__name__}.{name}", type(data[name]) is dict
+                values[name] = self.out_of_bounds(label, field, value, is_tagged)
+        return values
 
     def out_of_bounds(self, label: str, field: FieldDescriptor, number: float, is_tagged: bool) -> Any:
         """What to load in its place. It `is_tagged` if the game that wrote it really held it."""

@@ -12,13 +12,13 @@ from vitrail.framework.ecs.columnar import Columnar, bind
 from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.loading import LoadContext
 from vitrail.framework.reflection.fields import FieldDescriptor
-from vitrail.framework.reflection.registry import describe
+from vitrail.framework.reflection.registry import TypeDescriptor, describe
 from vitrail.framework.scratch import is_players_file
 from vitrail.systems.scenes.arrays import read_array
 from vitrail.systems.scenes.art import Art
 from vitrail.systems.scenes.classes import is_savable
 from vitrail.systems.scenes.document import Document
-from vitrail.systems.scenes.hints import SCALARS, TAGGED, Choice, Fault, Meanings
+from vitrail.systems.scenes.hints import SCALARS, TAGGED, Fault, Meanings
 from vitrail.systems.scenes.numbering import Numbering
 from vitrail.systems.scenes.reader import REFUSALS, Migration, Reader, tag_of
 
@@ -102,11 +102,9 @@ class SceneReader(Reader):
                 self._keeps_apart = outer
         return keys
 
-    def _build(self, choice: Choice, data: Any) -> Any:
-        if describe(choice.kind).load is None:
-            return super()._build(choice, data)
+    def _from_custom(self, descriptor: TypeDescriptor, data: Any) -> Any:
         with self._looked_into():
-            return super()._build(choice, data)
+            return super()._from_custom(descriptor, data)
 
     def out_of_bounds(self, label: str, field: FieldDescriptor, number: float, is_tagged: bool) -> Any:
         """A range may have been narrowed since a player saved. They can mend no file, so theirs loads."""

@@ -34,21 +34,18 @@ class RapierJoints:
         self._world, self._bodies = world, bodies
         self._ties: dict[int, _Tie] = {}
 
-    def set(self, entity: int, joint: Joint | None, scale: VectorLike) -> None:
-        if (tie := self._ties.pop(entity, None)) is not None:
-            self._world.raw.impulse_joints.remove(tie.handle, True)
-        if joint is not None:
-            self._ties[entity] = self._tied(entity, joint, Vec3(*scale))
-        (self._bodies.motors.add if joint and joint.motor else self._bodies.motors.discard)(entity)
-        if (tie or joint) and entity in self._world.bodies:
+    def remove(self, entity: int) -> None:
+        self._world.raw.impulse_joints.remove(self._ties.pop(entity).handle, True)
+        self._bodies.motors.discard(entity)
+        if entity in self._world.bodies:
             self._bodies.set_sleep_speed(entity)
 
-    def _tied(self, entity: int, joint: Joint, scale: Vec3) -> _Tie:
+    def add(self, entity: int, joint: Joint, scale: VectorLike) -> None:
         world, length = self._world, joint.length
         other = world.handles.get(joint.other or 0, world.ground)
         here, there = world.bodies[entity].position, world.raw.rigid_bodies[other].position
         turn = Quat.looking(joint.axis) * from_axes((0, 0, -1), (0, 1, 0), (1, 0, 0))  # its X is the axis
-        own = isometry((*joint.anchor * scale, *turn))
+        own = isometry((*joint.anchor * Vec3(*scale), *turn))
         theirs = there.inverse() * here * own
         if joint.rest is not None:
             theirs *= isometry(joint.rest)
@@ -59,7 +56,10 @@ class RapierJoints:
                 length = math.dist(pose_of(there * theirs)[:3], pose_of(here * own)[:3])
         built = _built(joint, theirs, own, length)
         handle = world.raw.impulse_joints.insert(other, world.handles[entity], built, True)
-        return _Tie(handle, joint, own, theirs, length)
+        self._ties[entity] = _Tie(handle, joint, own, theirs, length)
+        if joint.motor:
+            self._bodies.motors.add(entity)
+            self._bodies.set_sleep_speed(entity)
 
     def as_it_stands(self, entity: int, joint: Joint) -> Joint:
         world, tie = self._world, self._ties.get(entity)

@@ -82,7 +82,7 @@ def test_a_collider_that_is_set_again_does_not_collide_again(physics):
 
 def test_a_rope_holds_its_length(physics):
     add(physics, BALL, (0, 9, 0), Collider.sphere(), "dynamic")
-    physics.joints.set(BALL, Joint.rope(other_anchor=(0, 10, 0), length=3), (1, 1, 1))
+    physics.joints.add(BALL, Joint.rope(other_anchor=(0, 10, 0), length=3), (1, 1, 1))
 
     run(physics, 90)
 
