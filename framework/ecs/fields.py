@@ -3,6 +3,7 @@
 import copy
 import math
 from array import array
+from collections.abc import Callable
 from typing import (
     TYPE_CHECKING,
     Annotated,
@@ -407,3 +408,10 @@ def is_entity(hint: Any) -> bool:
 def identities(column: NDArray[Any]) -> NDArray[np.intp]:
     """The `id` of each object in a column, with no Python loop: the bytes of an object array are pointers."""
     return np.frombuffer(column.tobytes(), np.intp)
+
+
+def map_distinct(function: Callable[[Any], Any], column: NDArray[Any], dtype: Any = object) -> NDArray[Any]:
+    """The function of each row, called once for an object or a number that many rows share."""
+    keys = identities(column) if column.dtype == object else column
+    _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
+    return np.fromiter(map(function, column[firsts].tolist()), dtype, len(firsts))[which]

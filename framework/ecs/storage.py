@@ -87,7 +87,8 @@ class Storage(Transient):
             rows = map(self.database.entities.__getitem__, block.read(ENTITY).tolist())
             return np.fromiter(map(itemgetter(kind), rows), object, len(block))
 
-        return block.cached(kind, block.changed_at(kind), gather)
+        # Features share the block's cache, and the class alone is a name that one of them may well choose.
+        return block.cached((Storage, kind), block.changed_at(kind), gather)
 
     def components(self, entity: int) -> dict[type, Any]:
         return self.database.entities.get(entity, {})
@@ -180,11 +181,6 @@ class Storage(Transient):
             elif type(component) is Name:
                 self.names.add([entity])
         self.unsettled[entity] = None
-
-    def create(self, entities: Mapping[int, Collection[Any]]) -> None:
-        """Make entities with ids that no living one has. The caller adopts them, and sets `next_id`."""
-        rows = {entity: dict(zip(map(type, own), own, strict=True)) for entity, own in entities.items()}
-        self.database.assign(rows)
 
     def link(self, child: int, parent: int | None) -> None:
         self.unsettled.update(dict.fromkeys(self.hierarchy.link(child, parent)))

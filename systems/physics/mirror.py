@@ -35,7 +35,7 @@ class Mirror:
     def __init__(self, storage: Storage, physics: Backend, collisions: Collisions) -> None:
         self._storage, self._physics, self._collisions = storage, physics, collisions
         self.placement, self.moves = Placement(storage), Moves()
-        self.joints: dict[int, int | None] = {}  # the other end of each joint that the backend holds
+        self.joints: dict[int, int] = {}  # the other end of each joint that the backend holds, or 0
         self._rebodied: set[int] = set()  # those that have gained or lost a body during this sync
         self.is_in_step = False  # between the start of a fixed stage and its physics
         self.replaced: set[int] = set()  # ids that a load has given to new entities since the table was made
@@ -122,7 +122,7 @@ class Mirror:
             self.warn(f"The Joint of entity {entity} does nothing: it needs a RigidBody, and another entity.")
         elif joint.other is None or joint.other in world:
             self._physics.joints.add(entity, joint, self.placement.current[row, 7:])
-            self.joints[entity] = joint.other
+            self.joints[entity] = joint.other or 0
 
     def _move(self, world: World, rows: NDArray[np.intp], before: Floats) -> None:
         placement, bodies, colliders = self.placement, self._physics.bodies, self._physics.colliders

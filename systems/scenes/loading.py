@@ -13,7 +13,7 @@ from vitrail.framework import checks
 from vitrail.framework.asset_store import find_asset
 from vitrail.framework.ecs import memory
 from vitrail.framework.ecs.columnar import Shared
-from vitrail.framework.ecs.fields import identities
+from vitrail.framework.ecs.fields import map_distinct
 from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.ecs.name import Name
 from vitrail.framework.ecs.storage import Storage
@@ -78,14 +78,13 @@ class _Scene:
             numbering = Numbering(self._ids, self._document.world, storage.database.next_id, taken)
             contents, ids = self._read(numbering), numbering.entities
             components = dict(zip(ids.values(), contents.components.values(), strict=True))
-            reused = set(filter(storage.database.next_id.__gt__, components)).union(
-                old.entities if old else ()
-            )
+            by_class = {each: dict(zip(map(type, own), own, strict=True)) for each, own in components.items()}
+            reused = {*filter(storage.database.next_id.__gt__, components), *(old.entities if old else ())}
             for hook in world.resources[ReplaceHooks] if reused else ():
                 hook(world, sorted(reused))
             if old is not None:
-                old.clear(components)
-            storage.create(components)
+                old.clear(by_class)
+            storage.database.assign(by_class)
             storage.database.next_id = numbering.next_id
             try:
                 roots = self._settle(storage, contents, ids, above or (old.parent if old else None))
@@ -129,8 +128,9 @@ class _Scene:
             for child in children:
                 storage.link(ids[child], ids[each])
         roots = list(map(ids.__getitem__, self.roots))
-        for root in () if above is None else roots:
-            storage.link(root, int(above or 0))
+        if above is not None:
+            for root in roots:
+                storage.link(root, int(above))
         for table, columns in zip(self._document.tables, contents.tables, strict=True):
             _make_rows(storage, np.fromiter(map(ids.__getitem__, table.ids.tolist()), np.int64), columns)
         return list(map(EntityId, roots))
@@ -151,11 +151,7 @@ def _make_rows(storage: Storage, entities: Any, columns: list[Any]) -> None:
     given = {field: rows for _, _, fields in columns for field, rows in fields.items()}
     for kind, objects, _ in columns:
         if issubclass(kind, Shared):
-            rows = np.fromiter(objects, object)
-            _, firsts, which = np.unique(identities(rows), return_index=True, return_inverse=True)
-            given[shared_field(kind)] = np.fromiter(map(storage.tables.canonical, rows[firsts]), object)[
-                which
-            ]
+            given[shared_field(kind)] = map_distinct(storage.tables.canonical, np.fromiter(objects, object))
     is_linked = np.isin(entities, [*storage.hierarchy.parents, *storage.hierarchy.children])
     for linked in np.unique(is_linked).tolist():
         own = slice(None) if (is_linked == linked).all() else is_linked == linked

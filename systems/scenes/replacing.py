@@ -1,7 +1,7 @@
 """What a save stands for in the world as it is now, and which states own what is loaded in its place."""
 
 import contextlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 from itertools import compress
 from types import FunctionType, MethodType
@@ -54,15 +54,14 @@ class Replacement:
         without += [] if any("UI" in each.components for each in parts) else [UI.__name__]
         return SavedWorld(entities=bool(parts) or "Environment" in document.resources, without=without)
 
-    def clear(self, loaded: Mapping[int, Iterable[Any]]) -> None:
+    def clear(self, loaded: Mapping[int, dict[type, Any]]) -> None:
         """Despawn them. What a save leaves out is set aside, if it hangs on an entity that comes back."""
         world, storage, replaced = self._world, self._storage, set(self.entities)
         omitted, parents = self._classes(self._saved.omit), storage.hierarchy.parents
 
         def comes_back(entity: int) -> bool:
-            held = storage.components(entity)
+            held, new = storage.components(entity), loaded.get(entity, {})
             now = {kind for kind in held if kind not in omitted and describe(kind).role != "transient"}
-            new = {type(each): each for each in loaded.get(entity, ())}
             return entity in loaded and held.get(Name) == new.get(Name) and (Name in new or now == new.keys())
 
         guests = [each for each in sorted(self.staying) if parents.get(each) in replaced]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from vitrail.framework import checks
 from vitrail.framework.ecs.block import AnyField
-from vitrail.framework.ecs.fields import EntityField, identities
+from vitrail.framework.ecs.fields import EntityField, identities, map_distinct
 from vitrail.framework.ecs.ids import EntityId
 from vitrail.framework.ecs.tables import new_objects
 from vitrail.framework.reflection.data import EntityRef
@@ -39,9 +39,8 @@ def values_column(rows: NDArray[Any], write: Any) -> Column:
 
 def field_column(writer: Writer, field: AnyField, rows: NDArray[Any]) -> Column:
     if type(field) is EntityField:
-        distinct, which = np.unique(rows, return_inverse=True)
-        ids = [writer.entity(EntityRef(each))["$entity"] or 0 for each in distinct.tolist()]
-        return Column(entities=array_data(np.array(ids, np.int32)[which]))
+        ids = map_distinct(lambda each: writer.entity(EntityRef(each))["$entity"] or 0, rows, np.int32)
+        return Column(entities=array_data(ids))
     if getattr(field, "holds_ids", False):
         return values_column(rows, lambda each: writer.value(EntityId(each) if each > 0 else each))
     if getattr(field, "kind", None) is str:  # so that equal texts are one object
@@ -61,14 +60,8 @@ def read_column(
         if column.fields is not None and is_plain_columnar(kind) and kind not in reader.migrations:
             fields = describe(kind).columns
             known_fields(column.fields, fields, REMEDY)
-            return (
-                kind,
-                new_objects(kind, count),
-                {
-                    field: _field_rows(reader, field, column.fields.get(field.name), ids)
-                    for field in fields.values()
-                },
-            )
+            rows = {each: _field_rows(reader, each, column.fields.get(k), ids) for k, each in fields.items()}
+            return kind, new_objects(kind, count), rows
         values, index = _as_json(reader, column, count)
     except REFUSALS as error:
         raise Fault.of(error).at(name) from error.__cause__
@@ -83,7 +76,8 @@ def read_column(
     is_tag = descriptor.is_record and not descriptor.fields and descriptor.save is None
     if not (descriptor.is_frozen or is_tag or descriptor.role in ("asset", "part")):  # each needs its own
         return kind, list(map(read, index.tolist())), {}
-    return kind, list(map(list(map(read, range(len(values)))).__getitem__, index.tolist())), {}
+    distinct = list(map(read, range(len(values))))
+    return kind, list(map(distinct.__getitem__, index.tolist())), {}
 
 
 def _field_rows(reader: Reader, field: AnyField, column: Column | None, ids: NDArray[Any]) -> NDArray[Any]:
@@ -92,9 +86,8 @@ def _field_rows(reader: Reader, field: AnyField, column: Column | None, ids: NDA
         rows = field.parse_many(field.default)[None]
     elif column.array is not None:
         rows = read_array(column.array, reader.context.spend)
-        checks.integer(
-            f"The number of axes of {field.name}", rows.ndim, len(field.shape) + 1, len(field.shape) + 1
-        )
+        axes = len(field.shape) + 1
+        checks.integer(f"The number of axes of {field.name}", rows.ndim, axes, axes)
         if declared.range is not None and rows.dtype.kind in "iuf":
             rows = np.array(_one_or_each(rows, count))
             for row in np.flatnonzero((rows < declared.range.low) | (rows > declared.range.high)):

@@ -74,6 +74,8 @@ def test_every_built_in_component_is_in_the_test_scene(world):
         v.Environment,
         v.Theme,
         v.Screen,
+        v.Hit,
+        v.Ray,
     )
     events = v.ClipFinished, v.ClipEvent, v.CollisionEnter, v.CollisionExit, v.PlayerJoined, v.PlayerLeft
 
