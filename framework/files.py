@@ -15,6 +15,8 @@ from vitrail.framework.scratch import player_folder
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
+# Windows has the strictest rules, and a game should find out about them before it gets there.
+PORTABLE_NAME = re.compile(r'[^<>:"/\\|?*\x00-\x1f]{1,100}(?<![. ])')
 _DRAFT = f".{'[0-9a-f]' * 32}.tmp"  # a pattern for the files that `write_whole` has not finished
 
 
@@ -23,8 +25,7 @@ def user_folder(name: str) -> Path:
 
     Only real play gets that one. A test, a replay and `explore` get a scratch folder.
     """
-    # Windows has the strictest rules, and a game should find out about them before it gets there.
-    if not re.fullmatch(r'[^<>:"/\\|?*\x00-\x1f]{1,100}(?<![. ])', checks.instance("The name", name, str)):
+    if not PORTABLE_NAME.fullmatch(checks.instance("The name", name, str)):
         checks.refuse("The name", 'one that a folder can have on any system, such as "My Game"', name)
     return player_folder(name)
 

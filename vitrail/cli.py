@@ -41,7 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options = parser.parse_args(arguments)
     try:
         return int(options.action(options))
-    except (OpenGLError, ReplayError, _UsageError) as error:  # a game's own errors keep their traceback
+    except options.explained as error:
         print(f"vitrail: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
@@ -57,6 +57,8 @@ def _parser() -> argparse.ArgumentParser:
         prog="vitrail", description="Start, run and record games, and look at models."
     )
     parser.add_argument("--version", action="version", version=f"vitrail {version('vitrail')}")
+    # These are printed as one line. A game's own errors keep their traceback.
+    parser.set_defaults(explained=(OpenGLError, ReplayError, _UsageError))
     commands = parser.add_subparsers(dest="command", required=True)
 
     def command(name: str, action: Callable[[argparse.Namespace], int], help: str, **more: Any) -> _Add:
@@ -71,10 +73,10 @@ def _parser() -> argparse.ArgumentParser:
     view = command("view", _view, "look at a glTF, FBX, OBJ, PLY or STL model")
     view("model", metavar="MODEL", type=os.path.abspath)
     view("--panorama", **_FILE, help="light it with this picture")
-    new = command("new", _new, "write a small game, with its tests")
+    new = command("new", _new, "write a small game, with its tests", explained=VitrailError)
     new("folder", metavar="FOLDER", type=Path)
     new("--kind", choices=("3d", "2d", "multiplayer"), default="3d", help=_DEFAULT)
-    build = command("build", _build, "freeze a game for players who have no Python")
+    build = command("build", _build, "freeze a game for players who have no Python", explained=VitrailError)
     build("script", metavar="GAME.py", nargs="?", default="main.py", help=_DEFAULT)
     build("--name", help="of the program; by default, that in pyproject.toml or of the folder")
     count: dict[str, Any] = {"metavar": "N", "type": _checked(parse_count)}
@@ -168,10 +170,7 @@ def _explore(options: argparse.Namespace) -> int:
 def _new(options: argparse.Namespace) -> int:
     from vitrail.starting import write_starter
 
-    try:
-        write_starter(options.folder, options.kind)
-    except AssetError as error:
-        raise _UsageError(error) from None
+    write_starter(options.folder, options.kind)
     print(well_formed(f"Wrote a game in {options.folder.absolute()}"))
     print("In that folder, play it with `python main.py` and test it with `pytest`.")
     return 0
@@ -183,10 +182,7 @@ def _build(options: argparse.Namespace) -> int:
         raise _UsageError('Building needs pip install "vitrail[build]".')
     from vitrail.freezing.building import build_game
 
-    try:
-        program = build_game(script, options.name)
-    except VitrailError as error:
-        raise _UsageError(error) from None
+    program = build_game(script, options.name)
     print(f"Built {program}, and it starts. Give players the whole of its folder in dist.")
     return 0
 

@@ -28,14 +28,11 @@ def report_crashes(game: str, folder: str) -> None:
         for stream in {sys.stderr, log} - {None}:
             with contextlib.suppress(OSError):
                 traceback.print_exception(kind, error, trace, file=stream)
-        is_unattended = (
-            "VITRAIL_FRAMES" in os.environ or os.environ.get("VITRAIL_BACKEND", "window") != "window"
-        )
-        if not (is_unattended or isinstance(error, KeyboardInterrupt)):
+        has_window = os.environ.get("VITRAIL_BACKEND", "window") == "window"
+        if has_window and "VITRAIL_FRAMES" not in os.environ and not isinstance(error, KeyboardInterrupt):
+            cause = f"{kind.__name__}: {error!s:.400}"
             where = f"\n\nPlease send this file to its makers:\n{log.name}" if log else ""
-            show_message(
-                game, f"{game} has stopped because of an error.\n\n{kind.__name__}: {error!s:.400}{where}"
-            )
+            show_message(game, f"{game} has stopped because of an error.\n\n{cause}{where}")
         sys.exit(1)  # or PyInstaller would show a message of its own
 
     sys.excepthook = crash

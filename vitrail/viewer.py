@@ -20,21 +20,17 @@ from vitrail.systems.effects.color import ToneMap
 from vitrail.systems.models.model import Model
 
 _FOV = 35
+_LAMPS = (-2.3, 0.95, 0.38, 5.0), (2.1, 1.3, 0.45, 2.2), (0.3, 0.7, 0.4, 3.0)
 
 
 def studio() -> Texture:
     """A grey room with three soft lamps, which shows shape and gloss and tints nothing."""
     down, around = np.meshgrid(np.linspace(0, np.pi, 256), np.linspace(-np.pi, np.pi, 512), indexing="ij")
     light = 0.34 + 0.22 * np.tanh(4 * np.cos(down))
-    for longitude, tilt, width, brightness in (
-        (-2.3, 0.95, 0.38, 5.0),
-        (2.1, 1.3, 0.45, 2.2),
-        (0.3, 0.7, 0.4, 3.0),
-    ):
+    for longitude, tilt, width, brightness in _LAMPS:
         across = np.abs((around - longitude + np.pi) % (2 * np.pi) - np.pi)
-        light += brightness * np.clip(
-            (width - np.maximum(across * 0.8, np.abs(down - tilt) * 1.3)) / 0.08, 0, 1
-        )
+        away = np.maximum(across * 0.8, np.abs(down - tilt) * 1.3)
+        light += brightness * np.clip((width - away) / 0.08, 0, 1)
     return Texture(light, srgb=False, name="studio")
 
 
@@ -61,14 +57,10 @@ class _Player:
             choices.insert(0, tuple(name for (name,) in choices))  # a clip for each object is one scene
         self.choice = (self.choice + keys.just_pressed("right") - keys.just_pressed("left")) % len(choices)
         self.is_paused ^= keys.just_pressed("space")
-        animator = world.get(self.root, Animator)
-        animator.play(
-            *choices[self.choice], speed=float(not self.is_paused), fade=0 if animator.clip is None else 0.25
-        )
-        name = "All clips" if len(choices[self.choice]) > 1 else animator.clip
-        self.caption.text = (
-            f"{name} ({self.choice + 1} of {len(choices)})    Left, right: clips    Space: pause"
-        )
+        animator, clips = world.get(self.root, Animator), choices[self.choice]
+        animator.play(*clips, speed=float(not self.is_paused), fade=0 if animator.clip is None else 0.25)
+        name, place = "All clips" if len(clips) > 1 else animator.clip, f"{self.choice + 1} of {len(choices)}"
+        self.caption.text = f"{name} ({place})    Left, right: clips    Space: pause"
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """What is behind `world.window`. The game, the desktop and a replay all write to it."""
 
 from dataclasses import dataclass, field
-from typing import Literal, Protocol, TypeAlias
+from typing import Literal, TypeAlias
 
 from vitrail.framework.files import PathLike
 from vitrail.framework.graphics.texture import Texture
@@ -10,22 +10,16 @@ from vitrail.framework.reflection.registry import Transient
 Cursor: TypeAlias = Literal["arrow", "hand", "text", "crosshair", "move", "wait", "forbidden", "hidden"]
 
 
-class Clipboard(Protocol):
-    def read(self) -> str: ...
-    def write(self, text: str) -> None: ...
+class Clipboard:
+    """That of an App with no window, which keeps its text to itself. A desktop's overrides both methods."""
 
-
-@dataclass
-class MemoryClipboard:
-    """The clipboard of an App with no window."""
-
-    text: str = ""
+    _text = ""
 
     def read(self) -> str:
-        return self.text
+        return self._text
 
     def write(self, text: str) -> None:
-        self.text = text
+        self._text = text
 
 
 @dataclass(slots=True)
@@ -46,7 +40,7 @@ class WindowState(Transient):
     minimized: bool = False
     confirm_close: bool = False
     close_requested: bool = False  # and the systems have not been told yet
-    clipboard: Clipboard = field(default_factory=MemoryClipboard)
+    clipboard: Clipboard = field(default_factory=Clipboard)
     changed: set[str] = field(default_factory=set)  # what the game has set since the last frame began
 
     def change(self, name: str, value: object) -> None:

@@ -8,7 +8,7 @@ from PIL import Image
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.input.input import Input
 from vitrail.framework.input.state import InputState
-from vitrail.framework.input.window_state import MemoryClipboard
+from vitrail.framework.input.window_state import Clipboard
 from vitrail.framework.platform.events import InputEvents
 from vitrail.framework.platform.gamepads import Gamepads
 from vitrail.framework.platform.native import Native
@@ -90,7 +90,7 @@ class DesktopWindow:
 
     def close(self) -> None:
         self.is_closed = True
-        self._state.clipboard = MemoryClipboard()
+        self._state.clipboard = Clipboard()
         self._gamepads.close()
         self._native.close()
 

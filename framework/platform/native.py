@@ -9,7 +9,7 @@ from vitrail.framework.errors import well_formed
 from vitrail.framework.input.window_state import Clipboard
 
 
-class PygletClipboard:
+class PygletClipboard(Clipboard):
     def __init__(self, window: Any) -> None:
         self._window = window
 

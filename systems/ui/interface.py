@@ -5,7 +5,7 @@ import operator
 import weakref
 from collections.abc import Iterator
 from itertools import compress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -30,9 +30,6 @@ from vitrail.systems.ui.following import Followers
 from vitrail.systems.ui.layers import UILayer, UITree
 from vitrail.systems.ui.nodes import UINode
 from vitrail.systems.ui.searching import path_at
-
-if TYPE_CHECKING:
-    from vitrail.framework.text.layout import TextLayout
 
 _AT_REST = UIInput()
 
@@ -186,14 +183,18 @@ class Interface(Transient):
         now = self.origins, self.is_seen, self.clips, self.stacking
         return has_changed or not all(map(np.array_equal, before, now))
 
-    def watch_size(self, texture: Texture, node: UINode) -> None:
-        self._sizes.setdefault(texture, (texture.size, weakref.WeakSet()))[1].add(node)
+    def collect(self, node: UINode) -> list[Any]:
+        """The pictures and texts that a node's widget has just asked of its style."""
+        used = self.used.copy()
+        self.used.clear()
+        for each in used:
+            if isinstance(each, Texture):
+                self._sizes.setdefault(each, (each.size, weakref.WeakSet()))[1].add(node)
+            elif hasattr(each, "caret") and (each.is_cut or not each.text.isascii()):
+                from vitrail.framework.text.layout import MissingGlyphs
 
-    def check_glyphs(self, layout: "TextLayout") -> None:
-        if layout.is_cut or not layout.text.isascii():
-            from vitrail.framework.text.layout import MissingGlyphs
-
-            resource_or_new(self.world().resources, MissingGlyphs).check(layout)
+                resource_or_new(self.world().resources, MissingGlyphs).check(each)
+        return used
 
     def live_layers(self) -> list[UILayer]:
         """From the top, down to the first modal one."""
@@ -203,7 +204,7 @@ class Interface(Transient):
         """Where it is shown, if anywhere."""
         nodes: list[UINode] = [] if widget is None else widget.layout_nodes
         for node in reversed(nodes):
-            tree: Any = node.owner
+            tree = node.owner
             is_here = tree.interface is self and node.is_shown
             if is_here and (not isinstance(tree, UILayer) or (tree.ui.visible and self.is_seen[tree.number])):
                 return node

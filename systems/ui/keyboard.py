@@ -23,10 +23,9 @@ _RENAMED = {"a": "confirm", "b": "back"} | {way: way for way in WAYS}
 
 def meaning(key: str) -> str:
     """Any gamepad's stick and cross are the arrows, its A is "confirm", and its B is "back"."""
-    found = _PAD.fullmatch(key)
-    return (
-        key.replace("keypad_enter", "enter") if found is None else _RENAMED.get(found[1], f"pad_{found[1]}")
-    )
+    if found := _PAD.fullmatch(key):
+        return _RENAMED.get(found[1], f"pad_{found[1]}")
+    return key.replace("keypad_enter", "enter")
 
 
 def repeats(key: str) -> bool:

@@ -9,7 +9,6 @@ from vitrail.components.ui.event import EventKind, UIEvent
 from vitrail.components.ui.root import UI
 from vitrail.components.ui.style import Style
 from vitrail.components.ui.widget import Control, Widget
-from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.rect import Rect
 from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.ui.nodes import UINode
@@ -43,17 +42,6 @@ class UITree(Transient):
     def states(self, widget: Widget) -> tuple[bool, bool, bool]:
         hovered, pressed = self.interface.pointed
         return widget is hovered, widget is pressed, widget is self.focus
-
-    def collect(self, node: UINode) -> list[Any]:
-        """What its widget has just asked of its style."""
-        used = self.interface.used.copy()
-        self.interface.used.clear()
-        for each in used:
-            if isinstance(each, Texture):
-                self.interface.watch_size(each, node)
-            elif hasattr(each, "caret"):
-                self.interface.check_glyphs(each)
-        return used
 
     def node_of(self, widget: Widget | None) -> UINode | None:
         """If it is shown in this tree."""

@@ -7,7 +7,7 @@ Nodes are transient, so that widgets stay plain data for saves and checkpoints.
 
 from collections.abc import Callable, Iterator, Sequence
 from operator import is_
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,25 +19,15 @@ from vitrail.framework.errors import VitrailError
 from vitrail.framework.math.rect import Rect
 from vitrail.framework.reflection.registry import Transient
 
+if TYPE_CHECKING:
+    from vitrail.systems.ui.layers import UITree
+
 Edges = tuple[float, ...]  # left, top, right and bottom
 
 MAX_DEPTH = 100
 _FEW = 64
 _NO_FACTS = np.empty((0, 7), np.int64)
 _NO_PARTS = PartSizes(_NO_FACTS[:, :2], _NO_FACTS[:, 2], _NO_FACTS[:, 3:5])
-
-
-class Owner(Protocol):
-    """A tree of nodes."""
-
-    is_alive: bool
-    to_show: list["UINode"]
-
-    @property
-    def origin(self) -> tuple[int, int]: ...
-    def mark(self) -> None: ...
-    def states(self, widget: Widget) -> tuple[bool, bool, bool]: ...
-    def collect(self, node: "UINode") -> list[Any]: ...
 
 
 class Stops(NamedTuple):
@@ -48,7 +38,7 @@ class Stops(NamedTuple):
 
 
 class UINode(Transient):
-    def __init__(self, widget: Widget, parent: "UINode | None", owner: Owner) -> None:
+    def __init__(self, widget: Widget, parent: "UINode | None", owner: "UITree") -> None:
         self.widget, self.parent, self.owner = widget, parent, owner
         self.depth: int = 0 if parent is None else parent.depth + 1
         if self.depth > MAX_DEPTH:
@@ -146,7 +136,7 @@ class UINode(Transient):
         if was_marked or has_changed:
             style, given = self.style, (widget.width, widget.height)
             natural = widget.measure(style, self._part_sizes())
-            self._kept, self.own_quads, self._is_arranged = self.owner.collect(self), None, False
+            self._kept, self.own_quads, self._is_arranged = self.owner.interface.collect(self), None, False
             wanted = (
                 round(own) if side is None else style.px(side)
                 for own, side in zip(natural, given, strict=True)
@@ -202,9 +192,8 @@ class UINode(Transient):
         return has_changed
 
     def _part_sizes(self) -> PartSizes:
-        return (
-            PartSizes(self._table[:, :2], self._table[:, 2], self._table[:, 3:5]) if self.shown else _NO_PARTS
-        )
+        table = self._table
+        return PartSizes(table[:, :2], table[:, 2], table[:, 3:5]) if self.shown else _NO_PARTS
 
     def arrange(self, size: tuple[int, int]) -> None:
         if self._is_arranged and size == self.size and not self._unarranged:
@@ -255,10 +244,8 @@ class UINode(Transient):
         first, last, bounds = 0, len(self._bounds), self._bounds
         if last > _FEW:  # most long lists run downwards, so most of one can be passed over
             if self._sorted is None:
-                self._sorted = (
-                    np.maximum.accumulate(bounds[:, 3]),
-                    np.minimum.accumulate(bounds[::-1, 1])[::-1].copy(),
-                )
+                tops = np.minimum.accumulate(bounds[::-1, 1])[::-1].copy()
+                self._sorted = np.maximum.accumulate(bounds[:, 3]), tops
             first = int(self._sorted[0].searchsorted(window[1]))
             last = int(self._sorted[1].searchsorted(window[3], "right"))
         near = bounds[first:last]

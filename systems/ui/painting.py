@@ -25,7 +25,7 @@ def quads_of(node: UINode, window: Edges | None = None) -> Quads:
     widget = node.widget
     if node.own_quads is None:
         widget.paint(canvas := Canvas(node.style, node.size, node.owner.states(widget)))
-        node.own_quads, node.painted = canvas.to_quads(), (canvas.kept, node.owner.collect(node))
+        node.own_quads, node.painted = canvas.to_quads(), (canvas.kept, node.owner.interface.collect(node))
     rows = _with_parts(node, node.own_quads, window) if node.shown else node.own_quads
     opacity = widget.opacity * (_DISABLED if isinstance(widget, Control) and not widget.enabled else 1)
     if opacity < 1:

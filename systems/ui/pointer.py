@@ -9,7 +9,7 @@ from vitrail.components.ui.widget import Control, Widget, is_same
 from vitrail.framework.input.state import Stroke
 from vitrail.systems.ui.interface import Interface
 from vitrail.systems.ui.keyboard import drop, give_focus, modifiers
-from vitrail.systems.ui.layers import UILayer, UITree
+from vitrail.systems.ui.layers import UILayer
 from vitrail.systems.ui.nodes import UINode
 from vitrail.systems.ui.searching import is_stop
 
@@ -22,11 +22,6 @@ def _deepest(path: list[UINode], test: Callable[[Widget], object]) -> UINode | N
 
 def control_in(path: list[UINode]) -> UINode | None:
     return _deepest(path, lambda widget: isinstance(widget, Control))
-
-
-def _tree(node: UINode) -> UITree:
-    assert isinstance(node.owner, UITree)
-    return node.owner
 
 
 def hover(interface: Interface, state: UIInput, point: tuple[float, float]) -> Widget | None:
@@ -52,7 +47,7 @@ def move(interface: Interface, state: UIInput, point: tuple[float, float]) -> No
     pressed, grabbed = interface.node_of(state.pressed), interface.node_of(state.grabbed)
     if state.carried is not None or (node := pressed or grabbed) is None:
         return
-    tree, motion = _tree(node), (point[0] - before[0], point[1] - before[1])
+    tree, motion = node.owner, (point[0] - before[0], point[1] - before[1])
     is_first = pressed is not None and (grabbed is None or pressed.depth > grabbed.depth)
     if is_first and tree.send(node, "drag", point, motion=motion):
         return
@@ -93,7 +88,7 @@ def turn_wheel(interface: Interface, stroke: Stroke) -> bool:
 def press(interface: Interface, state: UIInput, stroke: Stroke) -> bool:
     point, (tree, path) = stroke.mouse, interface.under(stroke.mouse)
     if (opener := interface.floats.opener) is not None and tree is not interface.floats.popup:
-        _tree(opener).send(opener, "blur")
+        opener.owner.send(opener, "blur")
         if isinstance(opener.owner, UILayer) and not opener.owner.ui.modal:
             opener.owner.ui.focus = None
         return True
@@ -129,9 +124,9 @@ def release(interface: Interface, state: UIInput, stroke: Stroke) -> None:
     if pressed is None:
         return
     is_click = control_in(interface.under(point)[1]) is pressed
-    _tree(pressed).send(pressed, "release", point)
+    pressed.owner.send(pressed, "release", point)
     if is_click:
-        _tree(pressed).send(pressed, "click", point, count=state.presses)
+        pressed.owner.send(pressed, "click", point, count=state.presses)
     if isinstance(layer := (node := opener or pressed).owner, UILayer) and not layer.ui.modal:
         if getattr(node.widget, "keeps_focus", False):
             give_focus(layer, node)

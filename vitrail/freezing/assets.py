@@ -39,7 +39,7 @@ _SOURCES = re.compile(
     r"|tiled-session|md|rst|docx?|odt|pdf|xlsx?|ods|pptx?)|~|thumbs\.db|desktop\.ini)$",
     re.IGNORECASE,
 )
-_DATA = ".json", ".toml", ".yaml", ".yml", ".xml", ".ini", ".cfg", ".csv", ".tsv", ".txt"
+DATA = ".json", ".toml", ".yaml", ".yml", ".xml", ".ini", ".cfg", ".csv", ".tsv", ".txt"
 _WITH_PROPERTIES = ".tmx", ".tmj", ".tsx", ".tsj", ".tx", ".tj", ".ldtk", ".ldtkl", ".gltf", ".glb"
 _SHADERS = ".glsl", ".vert", ".frag"
 _NAMES_NO_FILE = ".wav", ".ogg", ".mp3", ".flac", ".stl"
@@ -182,14 +182,14 @@ def _referred_to(folder: Path, name: str) -> Iterator[Path]:
     """Our own readers know what a model or a map needs. In data and properties, any name of a file counts."""
     path, suffix = folder / name, Path(name).suffix.lower()
     import_deferred()
-    if suffix in (*_DATA, *_SHADERS, *_WITH_PROPERTIES):
+    if suffix in (*DATA, *_SHADERS, *_WITH_PROPERTIES):
         text = _text_of(path)
         for word in _file_names_in(text):
             places = (os.path.normpath(start / word) for start in (path.parent, folder))
             yield from map(Path, filter(os.path.isfile, places))
         if suffix == ".json" and '"tileheight"' in text:  # a map from Tiled, which does not name its project
             yield from _read_by(load_map, path)
-    if readers_of(suffix) and suffix not in (*_DATA, *_SHADERS) and suffix not in _NAMES_NO_FILE:
+    if readers_of(suffix) and suffix not in (*DATA, *_SHADERS) and suffix not in _NAMES_NO_FILE:
         yield from _read_by(load_asset, path)
 
 

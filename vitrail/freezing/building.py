@@ -8,22 +8,21 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-import msgspec
-
 from vitrail.framework.errors import VitrailError
 from vitrail.freezing.assets import Assets, choose_assets
 from vitrail.freezing.game_code import GameCode, read_game
 from vitrail.freezing.icon import write_icon
 from vitrail.freezing.needs import left_out_modules, left_out_names
 from vitrail.freezing.settings import BuildSettings, read_settings
-from vitrail.freezing.spec import NOTICES, BuildPlan
+from vitrail.freezing.spec import NOTICES, UNLICENSED
 from vitrail.launch import BUILT_ICON
 
 _MARK = "built-by-vitrail.txt"
+_TRIAL = {"VITRAIL_BACKEND": "offscreen", "VITRAIL_FRAMES": "5"}
 _PATIENCE = 120  # seconds
 _LISTED = 10  # of the files that are left out of one folder
 _PATH_VARIABLES = "VITRAIL_CAPTURE", "VITRAIL_RECORD", "VITRAIL_SCREENSHOT", "VITRAIL_USER_FOLDER"
-_SPEC = "import pathlib, vitrail.freezing.spec\nvitrail.freezing.spec.freeze(pathlib.Path(SPECPATH))\n"
+_SPEC = "import pathlib, vitrail.freezing.spec\nvitrail.freezing.spec.freeze(pathlib.Path(SPECPATH), *{!a})\n"
 
 
 def build_game(script: Path, name: str | None = None) -> Path:
@@ -38,19 +37,14 @@ def build_game(script: Path, name: str | None = None) -> Path:
         _prepare(work := Path(scratch), script, settings, game, assets)
         doing = f"Freezing {script.name} with {len(assets.shipped)} assets. It takes a minute."
         print(*report(assets), doing, sep="\n", flush=True)
-        _run(
-            "PyInstaller failed", [sys.executable, "-m", "PyInstaller", "--log-level=WARN", "game.spec"], work
-        )
+        command = [sys.executable, "-m", "PyInstaller", "--log-level=WARN", "game.spec"]
+        _run("PyInstaller failed", command, work)
         built, program = gather(work / "dist", settings.name, sys.platform)
-        trial = {
-            "VITRAIL_BACKEND": "offscreen",
-            "VITRAIL_FRAMES": "5",
-            "VITRAIL_USER_FOLDER": str(work / "player"),
-        }
+        trial = _TRIAL | {"VITRAIL_USER_FOLDER": str(work / "player")}
         _run("The frozen game does not start", [str(built / program)], work / "dist", trial)
         shutil.copyfile(work / NOTICES, built / NOTICES)
-        if unknown := msgspec.json.decode((work / "unknown.json").read_bytes()):
-            print(f"No licence was found for {', '.join(unknown)}. Add theirs to {NOTICES}.")
+        if unknown := (work / UNLICENSED).read_text("utf-8"):
+            print(f"No licence was found for {unknown}. Add theirs to {NOTICES}.")
         (built / _MARK).write_text("`vitrail build` replaces this whole folder.\n", "utf-8")
         _replace(target, built)
     return target / program
@@ -88,9 +82,8 @@ def _prepare(work: Path, script: Path, settings: BuildSettings, game: GameCode, 
     copy_assets(game, assets, work / "assets")
     write_icon(folder / settings.icon if settings.icon else None, icon)
     left_out = left_out_modules(game, [folder / each for each in assets.shipped])
-    plan = BuildPlan(str(script), settings.name, str(icon), sorted(game.late_imports), left_out)
-    (work / "plan.json").write_bytes(msgspec.json.encode(plan))
-    (work / "game.spec").write_text(_SPEC, "utf-8")
+    arguments = str(script), settings.name, str(icon), sorted(game.late_imports), left_out
+    (work / "game.spec").write_text(_SPEC.format(arguments), "utf-8")
     (work / "start.py").write_text(start_script(settings, game, left_out), "utf-8")
 
 

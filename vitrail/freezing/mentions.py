@@ -14,22 +14,10 @@ from pathlib import Path
 _JOINERS = {"Path", "PurePath", "PosixPath", "WindowsPath", "join", "joinpath"}
 _PATH_METHODS = {"joinpath", "glob", "rglob", "with_suffix"}  # which add their arguments to a path
 _CONVERTERS = {"str", "fspath", "abspath", "normpath", "resolve", "absolute", "as_posix"}
-_OPENERS = {
-    "open",
-    "read_bytes",
-    "read_text",
-    "glob",
-    "iglob",
-    "iterdir",
-    "listdir",
-    "rglob",
-    "scandir",
-    "walk",
-    "translation",  # this and the next are gettext's
-    "bindtextdomain",
-}
-_WRITERS = {"screenshot", "save_scene", "write_bytes", "write_text", "mkdir", "makedirs"}
 _GLOBS = {"glob", "iglob", "rglob"}
+_GETTEXT = {"translation", "bindtextdomain"}
+_OPENERS = {"open", "read_bytes", "read_text", "iterdir", "listdir", "scandir", "walk"} | _GLOBS | _GETTEXT
+_WRITERS = {"screenshot", "save_scene", "write_bytes", "write_text", "mkdir", "makedirs"}
 _ELSEWHERE = "/elsewhere"  # stands for a folder on the player's machine
 _INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"\n]+)"', re.MULTILINE)
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%(\(\w+\))?[-\d.]*[sdifr]")
@@ -111,9 +99,8 @@ class MentionFinder:
         is_text = isinstance(node, ast.Constant | ast.JoinedStr | ast.Name | ast.Attribute)
         goes_to_a_library = called(user) not in ("", *self._own_functions)
         is_key = isinstance(user, ast.Dict) and node in user.keys
-        return is_text and (
-            goes_to_a_library or is_key or isinstance(user, ast.Compare | ast.Subscript | ast.MatchValue)
-        )
+        is_compared = isinstance(user, ast.Compare | ast.Subscript | ast.MatchValue)
+        return is_text and (goes_to_a_library or is_key or is_compared)
 
 
 def called(node: ast.AST | None) -> str:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from vitrail.freezing.assets import DATA
 from vitrail.freezing.game_code import GameCode
 
 
@@ -23,21 +24,7 @@ class _Signs(NamedTuple):
 
 _MODELS, _WEB_FONTS = (".gltf", ".glb"), (".woff", ".woff2")
 _MAPS, _TEXTURES = (".tmx", ".tmj", ".json"), (".ktx2", *_MODELS)
-_TEXT = (
-    *_MAPS,
-    ".py",
-    ".toml",
-    ".yaml",
-    ".yml",
-    ".csv",
-    ".tsv",
-    ".txt",
-    ".po",
-    ".mo",
-    ".ftl",
-    ".xml",
-    ".ldtk",
-)
+_TEXT = *DATA, *_MAPS, ".ldtk", ".py", ".po", ".mo", ".ftl"
 _KTX2 = rb"KTX 20|KHR_texture_basisu"
 # Thai, Lao, Burmese and Khmer, in UTF-8 or escaped.
 _UNSPACED = rb"\xe0[\xb8-\xbb]|\xe1[\x80-\x82\x9e\x9f]|\\u(0[eE]|10[0-9]|17[89a-fA-F])"
@@ -70,18 +57,16 @@ _SECURE = {"asyncio", "ftplib", "hashlib", "hmac", "http", "imaplib", "smtplib",
 _FONTS = r"FiraGO_\w+|NotoSans(Math|Symbols2?)_Regular"  # which framework/text/fonts.py falls back on
 
 
-def left_out_modules(game: GameCode, assets: Iterable[Path]) -> list[str]:
+def left_out_modules(game: GameCode, assets: list[Path]) -> list[str]:
     """For PyInstaller's `excludes`. It would follow every optional import of every package."""
     owners = {
         top: set(map(canonicalize_name, names)) for top, names in metadata.packages_distributions().items()
     }
     tops = {name.partition(".")[0] for name in game.imports}
     theirs = _with_requirements(each for top in tops - {"vitrail"} for each in owners.get(top, ()))
-    assets = list(assets)
     words = game.vitrail_names | game.words & {"capture_frame"}
-    unused = {
-        name for name, signs in _SOMETIMES.items() if not _is_used(signs, words, [*game.modules, *assets])
-    }
+    files = [*game.modules, *assets]
+    unused = {name for name, signs in _SOMETIMES.items() if not _is_used(signs, words, files)}
     needed = _with_requirements(_our_requirements() - unused) | theirs | {"vitrail"}
     own = {path.parent.name if path.stem == "__init__" else path.stem for path in game.modules}
     modules = {top for top, names in owners.items() if not names & needed and top.isidentifier()}
@@ -138,7 +123,5 @@ def _with_requirements(names: Iterable[str]) -> set[str]:
 
 
 def _unused_fonts() -> list[str]:
-    files = (each for each in metadata.files("pymupdf-fonts") or () if each.suffix == ".py")
-    return [
-        f"pymupdf_fonts.{each.stem}" for each in files if not re.fullmatch(f"__init__|{_FONTS}", each.stem)
-    ]
+    modules = (each.stem for each in metadata.files("pymupdf-fonts") or () if each.suffix == ".py")
+    return [f"pymupdf_fonts.{each}" for each in modules if not re.fullmatch(f"__init__|{_FONTS}", each)]

@@ -62,13 +62,11 @@ def _package(package: metadata.Distribution) -> str:
     texts = [_text(each.locate()) for each in files if _IS_NOTICE.search(each.as_posix())]
     if not texts and "Apache" in licence:  # rapier's wheel names its licence, whose text is the same for all
         texts = [_text(each.locate()) for each in metadata.files("uharfbuzz") or () if each.name == "LICENSE"]
-    if parts := sorted(
-        {line for each in files if "sboms" in each.parts for line in _compiled_in(each.locate())}
-    ):
+    bills = (each.locate() for each in files if "sboms" in each.parts)
+    if parts := sorted({line for each in bills for line in _compiled_in(each)}):
         texts.append("\n".join(["These are compiled into it:", *parts]))
-    return _section(
-        "\n".join(filter(None, [f"{package.name} {package.version}", licence, *addresses])), texts
-    )
+    title = "\n".join(filter(None, [f"{package.name} {package.version}", licence, *addresses]))
+    return _section(title, texts)
 
 
 def _compiled_in(bill: object) -> Iterator[str]:
@@ -94,11 +92,8 @@ def _system_texts(library: Path) -> list[str]:
         if (file := Path("/usr/share/doc", line.partition(":")[0], "copyright")).is_file():
             named = map(Path, _COMMON.findall(text := _text(file)))
             return [text, *map(_text, filter(Path.is_file, named))]
-    return [
-        _text(each)
-        for each in _ask("rpm", "--query", "--licensefiles", "--file", str(real))
-        if Path(each).is_file()
-    ]
+    listed = map(Path, _ask("rpm", "--query", "--licensefiles", "--file", str(real)))
+    return [_text(each) for each in listed if each.is_file()]
 
 
 def _ask(*command: str) -> list[str]:

@@ -1,12 +1,12 @@
 """The table `[tool.vitrail.build]` of a game's pyproject.toml."""
 
-import re
 import tomllib
 from pathlib import Path
 
 import msgspec
 
 from vitrail.framework.errors import VitrailError
+from vitrail.framework.files import PORTABLE_NAME
 
 
 class BuildSettings(msgspec.Struct, forbid_unknown_fields=True):
@@ -29,7 +29,6 @@ def read_settings(folder: Path, name: str | None = None) -> BuildSettings:
                 f"{path} cannot be read: {error}. [tool.vitrail.build] takes {known}."
             ) from None
     settings.name = name or settings.name or folder.name
-    # Windows has the strictest rules, and a game should find out about them before it gets there.
-    if not re.fullmatch(r'[^<>:"/\\|?*\x00-\x1f]{1,100}(?<![. ])', settings.name):
+    if not PORTABLE_NAME.fullmatch(settings.name):
         raise VitrailError(f"The name {settings.name!r} cannot be that of a file. Give another with --name.")
     return settings

@@ -7,35 +7,23 @@ import sys
 import tempfile
 from pathlib import Path
 
-import msgspec
-
 from vitrail.freezing.notices import write_notices
 
 NOTICES = "THIRD-PARTY-NOTICES.txt"
+UNLICENSED = "unlicensed.txt"  # names the libraries that the notices lack
 # Every desktop has these. The player's graphics driver loads them too, and may need newer ones than ours.
 _OF_THE_PLAYERS_SYSTEM = re.compile(r"lib(stdc\+\+|gcc_s|z|expat|uuid|mvec)\.so")
 
 
-class BuildPlan(msgspec.Struct):
-    script: str
-    name: str
-    icon: str
-    late_imports: list[str]
-    left_out: list[str]
-
-
-def freeze(work: Path) -> None:
-    """`work` holds plan.json, start.py, and the folder `assets`."""
+def freeze(
+    work: Path, script: str, game: str, picture: str, late_imports: list[str], left_out: list[str]
+) -> None:
+    """`work` holds start.py and the folder `assets`. `game` is the program's name, and `picture` its icon."""
     from PyInstaller.building.api import COLLECT, EXE, PYZ
     from PyInstaller.building.build_main import Analysis
 
-    plan = msgspec.json.decode((work / "plan.json").read_bytes(), type=BuildPlan)
-    found = Analysis(
-        [plan.script],
-        hiddenimports=[*plan.late_imports, "vitrail.crashes"],
-        excludes=plan.left_out,
-        runtime_hooks=[str(work / "start.py")],
-    )
+    hidden, hooks = [*late_imports, "vitrail.crashes"], [str(work / "start.py")]
+    found = Analysis([script], hiddenimports=hidden, excludes=left_out, runtime_hooks=hooks)
     binaries = needed_binaries(found.binaries) if sys.platform == "linux" else found.binaries
     binaries = [(name, _stripped(Path(source), work), kind) for name, source, kind in binaries]
     kept = {name for name, _, _ in binaries}
@@ -45,28 +33,22 @@ def freeze(work: Path) -> None:
     # The assets pass the analysis by, which would take a file that looks like a library for one.
     files = [each for each in (work / "assets").rglob("*") if each.is_file()]
     assets = [(str(each.relative_to(work / "assets")), str(each), "DATA") for each in files]
-    icon = None if sys.platform == "linux" else plan.icon  # a program has none there, but its window does
+    icon = None if sys.platform == "linux" else picture  # a program has none there, but its window does
     program = EXE(
-        PYZ(found.pure),
-        found.scripts,
-        exclude_binaries=True,
-        name=plan.name,
-        console=False,
-        icon=icon,
-        upx=False,
+        PYZ(found.pure), found.scripts, exclude_binaries=True, name=game, console=False, icon=icon, upx=False
     )
-    folder = COLLECT(program, binaries, datas, assets, name=plan.name, upx=False)
+    folder = COLLECT(program, binaries, datas, assets, name=game, upx=False)
     if sys.platform == "darwin":
         from PyInstaller.building.osx import BUNDLE
 
-        BUNDLE(folder, name=f"{plan.name}.app", icon=icon, info_plist={"NSHighResolutionCapable": True})
+        BUNDLE(folder, name=f"{game}.app", icon=icon, info_plist={"NSHighResolutionCapable": True})
     shipped = [each for each in found.binaries if each[0] in kept]
     sources = [Path(each[1]) for each in (*found.pure, *shipped, *datas) if each[1] and each[2] != "SYMLINK"]
     libraries = [
         Path(source) for _, source, kind in shipped if kind == "BINARY" and _is_of_the_system(source)
     ]
     unknown = write_notices(work / NOTICES, sources, libraries)
-    (work / "unknown.json").write_bytes(msgspec.json.encode([each.name for each in unknown]))
+    (work / UNLICENSED).write_text(", ".join(each.name for each in unknown), "utf-8")
 
 
 def needed_binaries(binaries: list[tuple[str, str, str]]) -> list[tuple[str, str, str]]:

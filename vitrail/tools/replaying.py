@@ -54,7 +54,7 @@ def _facts(world: World) -> WindowFacts:
 
 
 @dataclass
-class _TappedClipboard:
+class _TappedClipboard(Clipboard):
     """The game reads the clipboard in the middle of a frame, so that cannot wait among the frame's input."""
 
     real: Clipboard

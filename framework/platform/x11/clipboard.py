@@ -11,17 +11,17 @@ from typing import Any
 
 from pyglet.libs.x11 import xlib
 
+from vitrail.framework.input.window_state import Clipboard
 from vitrail.framework.platform.x11.properties import WindowProperties
 
 _PATIENCE = 1.0  # seconds
 _INBOX = "VITRAIL_PASTE"  # the property that the text is delivered to
 
 
-class X11Clipboard:
+class X11Clipboard(Clipboard):
     def __init__(self, properties: WindowProperties, window: int) -> None:
         self._properties, self._display, self._window = properties, properties.display, window
         self._selection, self._utf8 = properties.atom("CLIPBOARD"), properties.atom("UTF8_STRING")
-        self._text = ""
 
     def write(self, text: str) -> None:
         self._text = text

@@ -273,6 +273,7 @@ def test_a_link_to_a_folder_is_followed_but_not_round_in_a_circle(tmp_path):
         ("from vitrail import *\nNavMesh.bake()", {}, {"shapely"}),
         ("from vitrail.demos import lantern", {}, {"shapely"}),
         ("Text('สวัสดี')", {}, {"icu4py"}),
+        ("", {"words.ini": "hello = สวัสดี"}, {"icu4py"}),
         ("", {"a.woff2": ""}, {"fontTools"}),
         ("", {"a.glb": "KHR_draco_mesh_compression"}, {"DracoPy"}),
         ("import soundfile, sqlite3", {}, {"soundfile", "sqlite3", "ssl"}),

@@ -57,10 +57,8 @@ class Scripts:
             self._module_count, new = len(sys.modules), []
             for names in (getattr(each, "__dict__", {}) for each in list(sys.modules.values())):
                 path = Path(str(names.get("__file__")))
-                is_new = (
-                    path.suffix == ".py" and "-packages" not in str(path) and id(names) not in self._found
-                )
-                if is_new and path.resolve().is_relative_to(self._folder):
+                is_source = path.suffix == ".py" and "-packages" not in str(path)
+                if is_source and id(names) not in self._found and path.resolve().is_relative_to(self._folder):
                     with contextlib.suppress(OSError, SyntaxError, ValueError):
                         new.append(self._found.setdefault(id(names), Script(path, names, self._found)))
             for script in new:
@@ -142,11 +140,8 @@ class Scripts:
                 yield each.script, f"{each.name}, which has already run"
         for (script, reader, variable), value in self._used.items():
             if not is_same(value, variable.value):
-                name = (
-                    reader.name
-                    if isinstance(reader, Definition)
-                    else f"`{ast.unparse(reader).splitlines()[0][:40]}`"
-                )
+                is_named = isinstance(reader, Definition)
+                name = reader.name if is_named else f"`{ast.unparse(reader).splitlines()[0][:40]}`"
                 yield script, f"{name}, which has already used {variable.name}"
 
 

@@ -86,14 +86,12 @@ class Statements:
 
     def _is_definition(self, statement: ast.stmt) -> bool:
         """Whether it is the only one that gives its names their values."""
-        stores = (
-            each for each in evaluated(statement, False) if isinstance(getattr(each, "ctx", 0), ast.Store)
-        )
-        return (
-            isinstance(statement, Named | _Assignment)
-            and not any(isinstance(each, ast.Attribute | ast.Subscript) for each in stores)
-            and all(self._counts[name] == 1 for name in bound_names(statement))
-        )
+        if not isinstance(statement, Named | _Assignment):
+            return False
+        nodes = evaluated(statement, enters_classes=False)
+        parts = (each for each in nodes if isinstance(each, ast.Attribute | ast.Subscript))
+        alters = any(isinstance(each.ctx, ast.Store) for each in parts)
+        return not alters and all(self._counts[name] == 1 for name in bound_names(statement))
 
     def _run(self, old: ast.stmt | None, new: ast.stmt) -> bool:
         """False if it cannot take effect."""
@@ -117,9 +115,8 @@ class Statements:
     def _is_untouched_constant(self, old: ast.stmt | None, names: list[str]) -> bool:
         """Whether it still has the value that its line gave it. If not, the game has put something there."""
         script = self._script
-        if not (
-            isinstance(old, _Assignment) and all(map(str.isupper, names)) and self._altered.isdisjoint(names)
-        ):
+        is_constant = all(map(str.isupper, names)) and self._altered.isdisjoint(names)
+        if not (is_constant and isinstance(old, _Assignment)):
             return False
         if not (all(is_data(script.names.get(name)) for name in names) and script.is_harmless(old)):
             return False
@@ -155,17 +152,17 @@ class Statements:
         for each in evaluated(self._script.running, enters_classes=False):
             if isinstance(each, ast.ImportFrom) and (not each.level or names.get("__package__")):
                 module = resolve_name("." * each.level + (each.module or ""), names.get("__package__"))
-                for variable in (
-                    one for one in self._changed if one.module == module and module in sys.modules
-                ):
-                    for alias in (one for one in each.names if one.name in (variable.name, "*")):
-                        own = Variable.of(names, alias.asname or variable.name)
-                        is_shadowed = self._counts[own.name] > (alias.name != "*")
-                        if (
-                            not is_shadowed
-                            and self._edit.replaced.get(own, own.value) is self._edit.replaced[variable]
-                        ):
-                            self._edit.define(own, variable.value)
+                for variable in self._changed:
+                    if variable.module == module and module in sys.modules:
+                        self._follow(variable, each.names)
+
+    def _follow(self, variable: Variable, aliases: list[ast.alias]) -> None:
+        replaced = self._edit.replaced
+        for alias in (each for each in aliases if each.name in (variable.name, "*")):
+            own = Variable.of(self._script.names, alias.asname or variable.name)
+            is_shadowed = self._counts[own.name] > (alias.name != "*")
+            if not is_shadowed and replaced.get(own, own.value) is replaced[variable]:
+                self._edit.define(own, variable.value)
 
 
 def _split_imports(body: list[ast.stmt]) -> list[ast.stmt]:

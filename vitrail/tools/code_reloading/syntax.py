@@ -50,9 +50,8 @@ def bound_names(node: Any) -> list[str]:
     """Each name, as often as this code gives it a value in its own scope."""
     names = []
     nodes = list(evaluated(node, enters_classes=False))
-    counters = {
-        each for loop in nodes if isinstance(loop, ast.comprehension) for each in ast.walk(loop.target)
-    }
+    targets = (each.target for each in nodes if isinstance(each, ast.comprehension))
+    counters = {each for target in targets for each in ast.walk(target)}
     for each in nodes:
         if isinstance(each, Named):
             names.append(each.name)
@@ -120,9 +119,7 @@ def counterparts(old: Any, new: Any) -> dict[ast.AST, Any]:
 
 
 def _definitions(node: Any) -> list[Any]:
-    return [
-        each for each in evaluated(node, enters_classes=False) if isinstance(each, Function | ast.ClassDef)
-    ]
+    return [each for each in evaluated(node, enters_classes=False) if isinstance(each, Function | Named)]
 
 
 def _name(node: Any) -> Hashable:

@@ -17,32 +17,19 @@ from vitrail.framework.graphics.instances import own_instances
 from vitrail.framework.graphics.mesh import Mesh
 from vitrail.framework.graphics.state import BlendState, BoundProgram, State
 from vitrail.framework.graphics.texture import RenderTexture, Texture
+from vitrail.framework.input.keys import MEANINGS, WAYS
 from vitrail.framework.input.state import Signal
 from vitrail.framework.math.rect import Rect
 from vitrail.systems.render.record.encoder import Encoder
 from vitrail.systems.render.record.programs import SHADERS
 
 _BUTTONS = {"mouse_left": 0, "mouse_right": 1, "mouse_middle": 2}
-_SAME = (
-    *string.ascii_lowercase,
-    "tab",
-    "home",
-    "end",
-    "delete",
-    "backspace",
-    "space",
-    "enter",
-    "escape",
-    "keypad_enter",
-)
+_EDITING = "tab", "home", "end", "delete", "backspace", "space", "enter", "escape", "keypad_enter"
+_MODIFIERS = "ctrl", "shift", "alt", "super"
 _KEYS = {
-    **{name: imgui.Key[f"KEY_{name.upper()}"] for name in _SAME},
-    **{way: imgui.Key[f"KEY_{way.upper()}_ARROW"] for way in ("left", "right", "up", "down")},
-    **{
-        f"{side}_{name}": imgui.Key[f"MOD_{name.upper()}"]
-        for side in ("left", "right")
-        for name in ("ctrl", "shift", "alt", "super")
-    },
+    **{name: imgui.Key[f"KEY_{name.upper()}"] for name in (*string.ascii_lowercase, *_EDITING)},
+    **{way: imgui.Key[f"KEY_{way.upper()}_ARROW"] for way in WAYS},
+    **{side: imgui.Key[f"MOD_{name.upper()}"] for name in _MODIFIERS for side in MEANINGS[name]},
 }
 _VERTEX = np.dtype([("position", "f4", 2), ("uv", "f4", 2), ("color", "u1", 4)])
 _ONCE = own_instances(np.zeros((1, 3, 4), np.float32), np.ones((1, 4), np.float32))

@@ -32,13 +32,10 @@ class Editors:
 
     def show(self, item: Any, replace: Callable[[Any], object]) -> None:
         """`replace` is given the new one, for an item that cannot be changed in place."""
+        is_editable = self.may_edit and _is_open(item)
         for name in field_names(item):
             value = getattr(item, name, None)
-            is_changed, value = (
-                self._control(name, value, _choices(item, name), describe(type(item)).bounded.get(name))
-                if self.may_edit and _is_open(item)
-                else _text(name, value)
-            )
+            is_changed, value = self._control(item, name, value) if is_editable else _text(name, value)
             if is_changed:
                 self.edit(item, name, value, replace)
 
@@ -56,10 +53,9 @@ class Editors:
         except (VitrailError, ValueError, TypeError, AttributeError) as error:
             self.fault = str(error)
 
-    def _control(
-        self, name: str, value: Any, choices: list[Any], bounded: FieldDescriptor | None
-    ) -> tuple[bool, Any]:
-        if value in choices if isinstance(value, str | enum.Enum) else False:
+    def _control(self, item: Any, name: str, value: Any) -> tuple[bool, Any]:
+        bounded = describe(type(item)).bounded.get(name)
+        if isinstance(value, str | enum.Enum) and value in (choices := _choices(item, name)):
             labels = [str(getattr(each, "name", each)) for each in choices]
             is_changed, number = imgui.combo(name, choices.index(value), labels)
             return is_changed, choices[number]
@@ -79,9 +75,8 @@ class Editors:
         if isinstance(value, Quat):
             return self._rotation(name, value)
         if isinstance(value, tuple) and 2 <= len(value) <= 4 and all(type(part) is float for part in value):
-            is_changed, parts = getattr(imgui, f"drag_float{len(value)}")(
-                name, tuple(value), 0.02, format="%.4g"
-            )
+            drag = getattr(imgui, f"drag_float{len(value)}")
+            is_changed, parts = drag(name, tuple(value), 0.02, format="%.4g")
             return is_changed, Vec3(*parts) if isinstance(value, Vec3) else tuple(parts)
         return _text(name, value)
 

@@ -15,10 +15,8 @@ from vitrail.framework.errors import well_formed
 
 def title(world: World, entity: int) -> str:
     held = world.resources[Storage].components(entity)
-    others = [kind.__name__ for kind in held if kind.__name__ != "Transform"]
-    words = (
-        held[Name].value if Name in held else ", ".join(others[:3]) or "(empty)" * (not held) or "Transform"
-    )
+    others = ", ".join([kind.__name__ for kind in held if kind.__name__ != "Transform"][:3])
+    words = held[Name].value if Name in held else others or ("Transform" if held else "(empty)")
     return well_formed(f"{entity}  {words:.80}")
 
 

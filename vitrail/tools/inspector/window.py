@@ -114,13 +114,9 @@ class Inspector:
     def _show_timeline(self, timeline: Rewinder) -> None:
         if (span := timeline.span) is not None:
             imgui.set_next_item_width(-70)
-            is_moved, frame = imgui.slider_int(
-                "###Timeline",
-                timeline.now,
-                *span,
-                f"{timeline.seconds_ago():.2f} s " + ("left to replay" if timeline.is_replaying else "ago"),
-                imgui.SliderFlags.NO_INPUT,
-            )
+            when = "left to replay" if timeline.is_replaying else "ago"
+            words, flags = f"{timeline.seconds_ago():.2f} s {when}", imgui.SliderFlags.NO_INPUT
+            is_moved, frame = imgui.slider_int("###Timeline", timeline.now, *span, words, flags)
             imgui.same_line()
             if imgui.button("Replay", (60, 0)) and timeline.now < span[1] and not timeline.is_replaying:
                 timeline.replay()
@@ -151,17 +147,13 @@ class Inspector:
             imgui.text_disabled("Click an entity, here or in the game.")
         else:
             imgui.text(title(self._world, entity))
-            self._show_items(
-                list(self._world.resources[Storage].components(entity).values()),
-                partial(self._world.add, entity),
-            )
+            components = self._world.resources[Storage].components(entity).values()
+            self._show_items(list(components), partial(self._world.add, entity))
 
     def _show_resources(self) -> None:
         resources = self._world.resources
-        self._show_items(
-            [each for kind, each in resources.by_class.items() if describe(kind).is_game_state],
-            resources.add,
-        )
+        shown = [each for kind, each in resources.by_class.items() if describe(kind).is_game_state]
+        self._show_items(shown, resources.add)
 
     def _show_items(self, items: list[Any], replace: Any) -> None:
         if self._editors.fault:
@@ -188,12 +180,8 @@ class Inspector:
         show_table("Systems", times(self.systems))
 
     def _select_by_click(self) -> None:
-        is_in_game = self._clicks_select and not self._backend.io.want_capture_mouse
-        if (
-            is_in_game
-            and imgui.is_mouse_clicked(imgui.MouseButton.LEFT)
-            and (hit := pick(self._world, self._mouse))
-        ):
+        is_click = self._clicks_select and imgui.is_mouse_clicked(imgui.MouseButton.LEFT)
+        if is_click and not self._backend.io.want_capture_mouse and (hit := pick(self._world, self._mouse)):
             self.tree.reveal(hit.entity)
 
     def _mark_selected(self, frame: Frame) -> None:
@@ -206,7 +194,6 @@ class Inspector:
                 x, y, ahead = world_to_screen(world, camera, world.get(entity, Transform).world_position)
                 ratio = world.resources[Screen].pixel_ratio
                 if ahead > 0:
-                    imgui.get_background_draw_list().add_circle(
-                        (x / ratio, y / ratio), 10, _MARK, thickness=2.5
-                    )
+                    point = x / ratio, y / ratio
+                    imgui.get_background_draw_list().add_circle(point, 10, _MARK, thickness=2.5)
                 return
