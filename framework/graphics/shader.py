@@ -1,4 +1,7 @@
-"""Users' shaders."""
+"""Users' shaders.
+
+A file's modification time is checked when it is drawn, which needs no thread, and keeps tests deterministic.
+"""
 
 import re
 import warnings

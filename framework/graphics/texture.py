@@ -177,7 +177,10 @@ class PixelReader(Protocol):
 
 @dataclass(eq=False)
 class DepthStyle:
-    """How some depth buffers are stored. Those of one style can be copied to one another."""
+    """How some depth buffers are stored. Those of one style can be copied to one another.
+
+    Users who read depth get a copy that runs from 0 to 1. Shadow maps need no more precision, and stay plain.
+    """
 
     is_reversed: bool = False  # 1 is near, which leaves a float's fine steps near 0 for the distance
     has_stencil: bool = False  # it is set when a material first needs one, and before anything is drawn

@@ -1,4 +1,7 @@
-"""Sorts many lights into a grid of cells over the view, so that a pixel tries only those nearby."""
+"""Sorts many lights into a grid of cells over the view, so that a pixel tries only those nearby.
+
+It is done in numpy, as OpenGL 4.1 has no compute shaders. Both pipelines use it, so lighting is written once.
+"""
 
 from typing import Any
 
