@@ -184,6 +184,7 @@ def _mesh_state(material: Material, geometry: Geometry, output: Output) -> State
     elif output in ("normal", "motion"):  # only of surfaces that show, and are in the depth buffer
         mask = "rgba" if mask and material.depth_write else ""
     elif material.is_glass and not is_custom_program(material):
+        # With two outputs it is exact for any number of panes, and needs no copy of the picture.
         blend = BlendState("one", "src1_color", op=material.blend_op)
     return State(cull, blend, material.depth_test, depth_write, material.stencil, mask, material.depth_bias)
 

@@ -121,9 +121,9 @@ def test_a_printed_buffer_reads_as_a_list_of_what_the_frame_does(app):
 
     assert str(app.frame.buffers[0]).splitlines() == [
         f"camera {camera}:",
-        "  set target screen samples + depth, 320×240, 4× MSAA",
         "  set time",
         f"  set view of camera {camera}, with 0 lights",
+        "  set target screen samples + depth, 320×240, 4× MSAA",
         "  clear colour to #000000ff and depth",
         "  opaque:",
         "    draw 3 × cube with Material.phong()",
