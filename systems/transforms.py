@@ -108,9 +108,8 @@ class WorldMatrices(Transient):
         if self._propagation is not None and not all(self._propagation.rows.blocks):
             self._propagation = None
         elif self._propagation is not None:
-            self._propagation.known = {
-                each: known for each, known in self._propagation.known.items() if stays(each)
-            }
+            linked = self._propagation
+            linked.known = {each: known for each, known in linked.known.items() if stays(each)}
 
     def _root_poses(self, source: Source) -> Poses:
         known = self._roots.get(source)
@@ -286,9 +285,9 @@ def _doublings(parents: NDArray[np.intp]) -> Iterator[tuple[NDArray[np.intp], ND
 
 
 def _are_equal(a: Floats, b: Floats) -> bool:
-    return a.flat[::1021].tobytes() == b.flat[::1021].tobytes() and np.array_equal(
-        a.view(np.int32), b.view(np.int32)
-    )
+    """Bit for bit. A few scattered numbers are compared first, which usually spares a look at the rest."""
+    may_be = a.flat[::1021].tobytes() == b.flat[::1021].tobytes()
+    return may_be and np.array_equal(a.view(np.int32), b.view(np.int32))
 
 
 def _bounds(entries: Floats, uneven: NDArray[np.bool_]) -> Floats:

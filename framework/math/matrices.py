@@ -111,11 +111,8 @@ def rigid(matrix: Matrix) -> Matrix:
     result[:3, 3] = matrix[:3, 3]
     if any(right):
         up = _cross(back, right)
-        result[:3, :3] = np.array([right, up, back]).T / (
-            math.hypot(*right),
-            math.hypot(*up),
-            math.hypot(*back),
-        )
+        lengths = math.hypot(*right), math.hypot(*up), math.hypot(*back)
+        result[:3, :3] = np.array([right, up, back]).T / lengths
     return result
 
 

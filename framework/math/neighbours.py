@@ -102,10 +102,7 @@ class Neighbours:
 def _columns(points: ArrayLike, width: int | None) -> NDArray[Any]:
     array = checks.array("The points", points)
     array = array.reshape(0, width or 2) if array.shape == (0,) else np.atleast_2d(array)
-    if (
-        array.ndim != 2
-        or array.shape[1] not in ((width,) if width else (2, 3))
-        or not np.isfinite(array).all()
-    ):
+    widths = (width,) if width else (2, 3)
+    if array.ndim != 2 or array.shape[1] not in widths or not np.isfinite(array).all():
         checks.refuse("The points", f"finite, and of shape (count, {width or '2 or 3'})", array)
     return np.array(array.T, float, order="C")

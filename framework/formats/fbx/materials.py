@@ -24,18 +24,13 @@ _MAPS = {
 
 class Materials:
     def __init__(self, context: LoadContext, document: Document) -> None:
-        self._context, self._surfaces = context, dict[Element, Surface]()
+        self._context = context
         self._textures: dict[str, Texture | None] = {}
         # A picture that several textures use is embedded in only one of their videos.
         videos = ((_file_name(each), each.record.value(b"Content")) for each in document.elements["Video"])
         self._embedded = {name: content for name, content in videos if isinstance(content, bytes) and content}
 
     def surface(self, material: Element) -> Surface:
-        if material not in self._surfaces:
-            self._surfaces[material] = Surface(material.name, "blinn_phong", self._options(material))
-        return self._surfaces[material]
-
-    def _options(self, material: Element) -> dict[str, Any]:
         used = {name.rpartition("|")[2]: each for each, name in material.sources if "Texture" in each.kind}
         options: dict[str, Any] = {"samplers": {}}
         for option, names in _MAPS.items():
@@ -57,7 +52,7 @@ class Materials:
         options["shininess"] = float(np.nan_to_num(shininess).clip(1, 1000))
         if "texture" in options and used.keys() & {"TransparentColor", "TransparencyFactor"}:
             options["alpha"] = "clip"  # Mixamo gives one such material to a whole body, which must stay solid
-        return options | ({"alpha": "blend"} if opacity < 1 else {})
+        return Surface(material.name, "blinn_phong", options | ({"alpha": "blend"} if opacity < 1 else {}))
 
     def _texture(self, element: Element) -> Texture | None:
         context = self._context

@@ -1,5 +1,6 @@
 """A binary FBX file as a blueprint, in metres and with +Y up."""
 
+import functools
 import struct
 from collections.abc import Iterator
 
@@ -43,7 +44,8 @@ def _blueprint(context: LoadContext, document: Document) -> Blueprint:
     named = sorted(models, key=lambda each: each.subkind != "LimbNode")
     titles = unique_names(each.name or f"node {numbers[each]}" for each in named)
     names = dict(zip(named, titles, strict=True))
-    materials, nodes, morphs = Materials(context, document), list[Node](), {}
+    surface_of = functools.cache(Materials(context, document).surface)
+    nodes, morphs = list[Node](), {}
     shapes: dict[tuple[Element, bytes], MeshData] = {}
     for model in models:
         context.progress = 0.8 * len(nodes) / len(models)
@@ -58,7 +60,7 @@ def _blueprint(context: LoadContext, document: Document) -> Blueprint:
                 shapes[key] = read_shape(document, geometry, placing, node.name)
             shape, own = shapes[key], model.parts("Material")
             node.parts = [
-                Part(mesh, materials.surface(own[n]) if 0 <= n < len(own) else PLAIN)
+                Part(mesh, surface_of(own[n]) if 0 <= n < len(own) else PLAIN)
                 for n, mesh in shape.meshes.items()
             ]
             if node.parts and shape.joints:

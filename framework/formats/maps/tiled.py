@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -131,9 +132,7 @@ class _Reader:
         context, layers = self._context, [layer for layer, *_ in self._layers]
         modes = (each.mode for each in layers if each.mode != "normal" and each.mode not in _MODES)
         warn_of(context, "the blend mode {} is not known, so its layers are drawn as normal ones.", modes)
-        shown = (
-            each for layer, own in zip(layers, self._objects, strict=True) for each in own if layer.visible
-        )
+        shown = chain(*(own for layer, own in zip(layers, self._objects, strict=True) if layer.visible))
         texts = (each.name or each.id for each in shown if each.text is not None and each.visible)
         warn_of(context, "text objects are not drawn: {}. Each has its words in its property 'text'.", texts)
         warn_of(
@@ -178,12 +177,9 @@ class _Reader:
     def _add_image(self, layer: Layer, own: tiled.Layer) -> None:
         texture = keyed_image(self._context, own.image, self._context.path.parent, own.transparentcolor)
         cell = texture.size[0] / self._unit, texture.size[1] / self._unit
-        columns, rows = (
-            range(-math.ceil((whole + _MARGIN) / side), math.ceil((whole + _MARGIN) / side))
-            if repeats
-            else range(1)
-            for whole, side, repeats in zip(self._size, cell, (own.repeatx, own.repeaty), strict=True)
-        )
+        reach = [math.ceil((whole + _MARGIN) / side) for whole, side in zip(self._size, cell, strict=True)]
+        columns = range(-reach[0], reach[0]) if own.repeatx else range(1)
+        rows = range(-reach[1], reach[1]) if own.repeaty else range(1)
         self._budget.take(len(rows) * len(columns))
         mode: Any = _MODES.get(own.mode, "blend")
         atlas = Atlas(texture, pixels_per_unit=self._unit, filter=self._filter, alpha=mode)
