@@ -12,6 +12,7 @@ from vitrail.systems.net.sending.motion import Movers
 from vitrail.systems.net.sending.watching import Watch
 
 _SLOW_PULSE = 0.2  # seconds between signs of life, on a line that is full
+_PAYLOAD = 0.9  # the share of a datagram that is not its head
 
 
 def pace_of(world: World) -> float:
@@ -39,22 +40,20 @@ class Broadcast:
             return 0
         is_update, self._tick = bool(leaving) or self.is_due(world, time), world.time.tick
         watch.take_sample(world, max(time, watch.time + 1e-6), [each.player for each in everybody], is_update)
-        shared: dict[Any, Any] = {}
         if not is_update:
             for peer in peers:
                 if not peer.is_held:
-                    peer.feed.follow(world, watch, False, shared)
+                    peer.feed.follow(world, watch, False)
             return 0
         if time >= self.due - 1e-6:
             self.due = max(self.due + self._interval, time + self._interval / 2)
         self._pace, movers = pace_of(world), Movers(watch, self._interval)
-        sent = sum(self._update(world, each, movers, each in leaving, shared) for each in everybody)
-        watch.forget_before(
-            min((each.feed.sample for each in peers if each.feed.sample >= 0), default=watch.sample)
-        )
+        sent = sum(self._update(world, each, movers, each in leaving) for each in everybody)
+        told = [each.feed.sample for each in peers if each.feed.sample >= 0]
+        watch.forget_before(min(told, default=watch.sample))
         return sent
 
-    def _update(self, world: World, peer: Peer, movers: Movers, is_last: bool, shared: dict[Any, Any]) -> int:
+    def _update(self, world: World, peer: Peer, movers: Movers, is_last: bool) -> int:
         """Nothing new is given to a full line. What changes meanwhile goes once, as it is by then."""
         watch, line = self._watch, peer.connection
         # Datagrams leave before frames. So motion would only delay the world itself, and on a line that is
@@ -70,13 +69,11 @@ class Broadcast:
                 return 0
             sent, datagrams = 0, [encode(Update(watch.time, None, 1, [], pulse))]
         else:
-            peer.feed.follow(world, watch, True, shared)
+            peer.feed.follow(world, watch, True)
             sent, datagrams = peer.send_moments(), peer.repeats()
             used = 24 + 48 * len(pulse.owned)
-            budget = (
-                max(room - sent - used - sum(map(len, datagrams)), room / 2) * 0.9
-            )  # less each one's head
-            parts: list[Any] = peer.feed.motions(world, watch, movers, budget, used, shared)
+            budget = _PAYLOAD * max(room - sent - used - sum(map(len, datagrams)), room / 2)
+            parts: list[Any] = peer.feed.motions(world, watch, movers, budget, used)
             datagrams += [
                 encode(Update(watch.time, peer.frames, len(parts), each, None if place else pulse))
                 for place, each in enumerate(parts)

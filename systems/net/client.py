@@ -11,7 +11,6 @@ from vitrail.components.net import PlayerJoined, PlayerLeft
 from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.engine.world import World
 from vitrail.systems.net import protocol
-from vitrail.systems.net.inputs import Names
 from vitrail.systems.net.protocol import HOST, Hello, Message, Moments, Repeats, Update, Welcome, encode
 from vitrail.systems.net.schema import Schema
 from vitrail.systems.net.showing.mirror import Mirror
@@ -27,6 +26,8 @@ _AHEAD = 64  # frames, within which a repeated one is kept until its turn
 
 
 class Client(Side):
+    _timeline: Timeline  # from the welcome on, as is its steering
+
     def __init__(
         self,
         schema: Schema,
@@ -39,7 +40,6 @@ class Client(Side):
         super().__init__(schema, version, password)
         self.token, self._files, self._connect, self.former_token = token, files, connect, ""
         self.mirror = Mirror(schema, files)
-        self._begin(Names((), ()), 1)
         self.open()
 
     def succeed(self, earlier: "Client") -> None:
@@ -47,16 +47,15 @@ class Client(Side):
         self.mirror, self.former_token = earlier.mirror, earlier.token or earlier.former_token
 
     def open(self) -> None:
-        self._connection, self.status, self.reason = self._connect(), "connecting", ""
-        self._has_greeted, self._quiet, self._polled_at = False, 0.0, 0.0
-        self._tries = 1
+        self.status, self.reason, self._quiet, self._tries = "connecting", "", 0.0, 0
+        self._dial()
         self._frames = self._streamed = 0  # those that it has read, and those that the stream has brought
         self._early: dict[int, bytes] = {}
         self._messages: list[bytes] = []
 
-    def _begin(self, names: Names, interval: float) -> None:
-        self._timeline = Timeline(self.schema, self.mirror, interval)
-        self._steering = Steering(self.player, names, self.mirror, interval)
+    def _dial(self) -> None:
+        self._connection, self._has_greeted, self._polled_at = self._connect(), False, 0.0
+        self._tries += 1
 
     def to_wire(self, entity: int) -> int:
         return self.mirror.slots.remote.get(entity, 0)
@@ -75,7 +74,8 @@ class Client(Side):
         if not self._has_greeted:
             self._outlast_loading()
         self._quiet += dt
-        self._timeline.clock.own += dt
+        if self.status == "connected":
+            self._timeline.clock.own += dt
         with self._distrusting(world):
             for is_frame, data in self._connection.received(dt):
                 self.bytes_received += len(data)
@@ -86,19 +86,15 @@ class Client(Side):
                     self._hear_datagram(world, protocol.FROM_SERVER[False](data))
             if self.status == "connected":
                 timeline, has_ended = self._timeline, self._connection.ended is not None
-                for message in (
-                    timeline.finish(world) if has_ended else timeline.play(world, dt, self._frames)
-                ):
+                due = timeline.finish(world) if has_ended else timeline.play(world, dt, self._frames)
+                for message in due:
                     self.deliver(world, HOST, message)
                 resource_or_new(world.resources, PuppetTime).dt = timeline.game_dt
-        if (
-            self._connection.ended == protocol.TOO_SLOW
-            and self.status == "connecting"
-            and self._tries < _TRIES
-        ):
+        ended = self._connection.ended
+        if ended == protocol.TOO_SLOW and self.status == "connecting" and self._tries < _TRIES:
             self._connect_again()
-        elif self._connection.ended is not None:
-            self.close(world, self._connection.ended)
+        elif ended is not None:
+            self.close(world, ended)
 
     def _outlast_loading(self) -> None:
         if self._connection.seconds - self._polled_at > _STALL and self._connection.ended is None:
@@ -107,8 +103,7 @@ class Client(Side):
 
     def _connect_again(self) -> None:
         self._connection.close("it is joining again")
-        self._connection, self._has_greeted, self._polled_at = self._connect(), False, 0.0
-        self._tries += 1
+        self._dial()
 
     @contextmanager
     def _distrusting(self, world: World) -> Iterator[None]:
@@ -135,7 +130,8 @@ class Client(Side):
                 self.mirror.clear(world)
                 self.mirror = Mirror(self.schema, self._files)
                 self.player, self.token, self.status = said.player, said.token, "connected"
-                self._begin(Names(said.actions, said.axes), said.interval)
+                self._timeline = Timeline(self.schema, self.mirror, said.interval)
+                self._steering = Steering(said, self.mirror, self._timeline.clock)
                 world.events.emit(PlayerJoined(said.player, said.is_back))
 
     def _hear_datagram(self, world: World, said: Update | Repeats) -> None:
@@ -145,27 +141,18 @@ class Client(Side):
         else:
             self._timeline.take_update(said)
             if said.pulse is not None:
-                self._steering.feel(world, said.time, said.pulse, self._timeline.clock.own)
+                self._steering.feel(world, said.time, said.pulse)
 
     def begin_step(self, world: World) -> None:
         self.inputs = {}
         if self.status == "connected":
             own = [entity for entity, owner in self.owned(world) if owner == self.player]
             with self._distrusting(world):
-                self.inputs[self.player] = self._steering.begin_step(
-                    world, own, self.aim, self._timeline.clock.own
-                )
+                self.inputs[self.player] = self._steering.begin_step(world, own, self.aim)
 
     def end_step(self, world: World) -> None:
         if self.status == "connected":
             self._steering.end_step(world)
-
-    def present(self, world: World) -> None:
-        self.mirror.show(world)
-
-    def after_animation(self, world: World) -> None:
-        """A mirrored Animator poses what the client has put below it, and not what the server sends."""
-        self.mirror.show(world, only_animated=True)
 
     def send(self, world: World) -> None:
         if self.status == "closed":

@@ -15,10 +15,9 @@ from vitrail.framework.errors import ArgumentError, NetworkError
 from vitrail.framework.files import PathLike
 from vitrail.framework.input.state import InputState
 from vitrail.systems.net.client import Client
-from vitrail.systems.net.protocol import MAX_FROM_CLIENT, MAX_FROM_SERVER
 from vitrail.systems.net.schema import Schema
 from vitrail.systems.net.server import Server
-from vitrail.systems.net.session import Session, begin
+from vitrail.systems.net.session import Session, begin, open_session
 
 PORT, MAX_PLAYERS = 47800, 256
 _STRANGERS = 32  # connections beyond the players, that are still shaking hands or closing
@@ -52,9 +51,7 @@ def host(
         from vitrail.systems.net.transport.listener import QuicListener
 
         where = checks.instance("address", address, str), checks.integer("port", port, 0, 65535)
-        server.listener = QuicListener(
-            *where, _found(certificate), _found(key), most + _STRANGERS, MAX_FROM_CLIENT
-        )
+        server.listener = QuicListener(*where, _found(certificate), _found(key), most + _STRANGERS)
         _keep_real_time(app)
     return begin(app, server)
 
@@ -86,25 +83,14 @@ def join(
     _require_quic()
     from vitrail.systems.net.transport import quic
 
-    connect = partial(quic.connect, *where, fingerprint, _found(authority), MAX_FROM_SERVER)
+    connect = partial(quic.connect, *where, fingerprint, _found(authority))
     _keep_real_time(unjoined(app))
-    return begin(
-        app,
-        Client(
-            schema,
-            version,
-            password,
-            checks.instance("token", token, str),
-            list(map(find_asset, files)),
-            connect,
-        ),
-    )
+    token, found = checks.instance("token", token, str), list(map(find_asset, files))
+    return begin(app, Client(schema, version, password, token, found, connect))
 
 
 def unjoined(app: BaseApp) -> BaseApp:
-    if (
-        session := checks.instance("app", app, BaseApp).world.resources.get(Session)
-    ) and session.status != "closed":
+    if open_session(app):
         raise NetworkError("This App is already in a game. Close its session first.")
     return app
 
@@ -119,11 +105,8 @@ def _keep_real_time(app: BaseApp) -> None:
 
 def _parts(address: Any) -> tuple[str, int]:
     try:
-        name, port = (
-            ((found := urlsplit(f"//{address.strip()}")).hostname, found.port or PORT)
-            if isinstance(address, str)
-            else address
-        )
+        url = urlsplit(f"//{address.strip()}") if isinstance(address, str) else None
+        name, port = (url.hostname, url.port or PORT) if url else address
     except (ValueError, TypeError):
         name = None
     if not name or not isinstance(name, str):

@@ -67,3 +67,16 @@ def roots_of(above: Array) -> Array:
         if (roots == before).all():
             break
     return roots
+
+
+def in_trees_of(roots: Array, rows: Array) -> Array:
+    """Whether each row has the same root as any of these."""
+    is_marked = np.zeros(len(roots), bool)
+    is_marked[roots[rows]] = True
+    return np.asarray(is_marked[roots])
+
+
+def alike(codes: Array) -> list[Array]:
+    """For (kinds, rows): the groups of rows that have the same code of every kind."""
+    order = np.lexsort(codes[::-1])
+    return np.split(order, np.flatnonzero(np.diff(codes.take(order, axis=1)).any(axis=0)) + 1)

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError, suggest
 from vitrail.framework.input.input import Input
 from vitrail.framework.math.vec3 import Vec3
 from vitrail.framework.reflection.registry import Transient
-from vitrail.systems.net.protocol import MAX_TICKS, Inputs, Tick
+from vitrail.systems.net.protocol import MAX_ACTIONS, MAX_AXES, MAX_TICKS, Inputs, Tick
 
-IDLE = Tick()
 _PATIENCE = 15  # steps for which the last input stands in for one that has not come
 _SPARE = 6  # steps of input that may wait, against jitter
 
@@ -18,6 +19,10 @@ _SPARE = 6  # steps of input that may wait, against jitter
 class Names(NamedTuple):
     actions: Sequence[str]
     axes: Sequence[str]
+
+    @staticmethod
+    def bound_in(keys: Input) -> "Names":
+        return Names(list(keys.actions)[:MAX_ACTIONS], list(keys.axes)[:MAX_AXES])
 
     def tick(self, keys: Input, aim: Vec3) -> Tick:
         bound, axes = keys.actions, keys.axes
@@ -76,7 +81,7 @@ class InputQueue:
         self._starved = 0
 
     def offer(self, inputs: Inputs) -> None:
-        tick = IDLE
+        tick = Tick()
         for number, given in enumerate(inputs.ticks, inputs.last - len(inputs.ticks) + 1):
             tick = given or tick
             if number > self.number:
@@ -92,17 +97,11 @@ class InputQueue:
     def step(self) -> None:
         if not self._waiting:
             self._starved += 1
-            self.tick = (
-                Tick(self.tick.held, 0, self.tick.axes, self.tick.aim)
-                if self._starved <= _PATIENCE
-                else Tick(aim=self.tick.aim)
-            )
-            return
-        if len(self._waiting) == 1:
-            (self.number, self.tick), self._starved = self._waiting.popitem(), 0
+            is_patient = self._starved <= _PATIENCE
+            self.tick = replace(self.tick, pressed=0) if is_patient else Tick(aim=self.tick.aim)
             return
         pressed, self._starved = 0, 0
         for number in sorted(self._waiting)[: max(len(self._waiting) - _SPARE, 1)]:
             self.number, self.tick = number, self._waiting.pop(number)
             pressed |= self.tick.pressed
-        self.tick = Tick(self.tick.held, pressed, self.tick.axes, self.tick.aim)
+        self.tick = replace(self.tick, pressed=pressed)

@@ -16,7 +16,8 @@ from vitrail.systems.net.peer import Peer
 from vitrail.systems.net.protocol import HOST
 from vitrail.systems.net.schema import Schema
 from vitrail.systems.net.server import Server
-from vitrail.systems.net.session import Session, begin, side_of
+from vitrail.systems.net.session import Session, begin, open_session, side_of
+from vitrail.systems.net.transport.connection import SILENCE
 from vitrail.systems.net.transport.wire import NetworkConditions, WireEnd, wire
 
 T = TypeVar("T")
@@ -71,16 +72,14 @@ class Link(checks.Strict, Transient):
         for name, value, most in (("latency", latency, 60), ("jitter", jitter, 60), ("loss", loss, 1)):
             if value is not None:
                 setattr(self._conditions, name, checks.number(name, value, 0, most))
-        if bandwidth is not None:
-            is_unlimited = bandwidth == math.inf
-            self._conditions.bandwidth = (
-                math.inf if is_unlimited else checks.number("bandwidth", bandwidth, 1)
-            )
+        if bandwidth not in (None, math.inf):
+            bandwidth = checks.number("bandwidth", bandwidth, 1)
+        self._conditions.bandwidth = bandwidth or self._conditions.bandwidth
 
     def cut(self) -> None:
         """Lose the connection and all that is on its way. `client.reconnect()` makes a new one."""
         for each in self._ends:
-            each.ended = each.ended or "nothing was heard for too long"
+            each.ended = each.ended or SILENCE
 
     def connect(self) -> WireEnd:
         self._ends = ours, theirs = wire(self._conditions)
@@ -112,20 +111,15 @@ def link(
     if unjoined(client_app) is server_app:
         raise NetworkError("An App cannot be its own client.")
     made = Link(server_app, NetworkConditions(random.Random(checks.integer("seed", seed, 0))))
-    listed = list(components), list(messages)
+    components, messages = list(components), list(messages)
     made.set(latency, jitter, loss, bandwidth)
     made.set(0, 0, 0, math.inf)
-    session = server_app.world.resources.get(Session)
-    made.server = (
-        session
-        if session and session.status != "closed"
-        else host(server_app, listed[0], None, messages=listed[1], max_players=MAX_PLAYERS)
-    )
+    hosted = open_session(server_app)
+    made.server = hosted or host(server_app, components, None, messages=messages, max_players=MAX_PLAYERS)
     if not isinstance(server := side_of(server_app.world), Server):
         raise NetworkError("The first App is a client, so it cannot be a server.")
-    made.client = begin(
-        client_app, client := Client(Schema(*listed), server.version, server.password, "", [], made.connect)
-    )
+    client = Client(Schema(components, messages), server.version, server.password, "", [], made.connect)
+    made.client = begin(client_app, client)
     client.send(client_app.world)
     server.receive(server_app.world, 0)
     client.receive(client_app.world, 0)

@@ -110,9 +110,8 @@ def rounded(field: AnyField, rows: Array, is_fine: bool = False) -> tuple[bytes,
             if field is Transform.position:
                 low, high = (np.floor(each / _GRID) * _GRID for each in (low, low + size + _GRID))
                 size = high - low
-            x, y, z = ((parts - low[:, None]) * (_STEPS / np.maximum(size, 1e-30))[:, None] + 0.5).astype(
-                "<u8"
-            )
+            steps = (parts - low[:, None]) * (_STEPS / np.maximum(size, 1e-30))[:, None]
+            x, y, z = (steps + 0.5).astype("<u8")
             return np.concatenate([low, size]).astype("<f4").tobytes(), (x << 42 | y << 21 | z).astype("<u8")
         return _PLAIN, np.ascontiguousarray(rows, "<f4")
     with np.errstate(over="ignore"):
@@ -132,12 +131,8 @@ def rounded_from(field: AnyField, data: bytes, count: int) -> Array:
     elif isinstance(field, Vec3Field):
         low, size = np.frombuffer(data[:_BOX], "<f4").reshape(2, 3)
         packed = np.frombuffer(data[_BOX:], "<u8").reshape(count)
-        return np.asarray(
-            low + (packed[:, None] >> np.array([42, 21, 0], "u8") & _STEPS) / _STEPS * size, np.float32
-        )
-    rows = (
-        np.frombuffer(data, "<f2" if isinstance(field, ColorField) else "<f4")
-        .reshape(count, *field.shape)
-        .astype(field.dtype)
-    )
+        steps = packed[:, None] >> np.array([42, 21, 0], "u8") & _STEPS
+        return np.asarray(low + steps / _STEPS * size, np.float32)
+    floats = np.frombuffer(data, "<f2" if isinstance(field, ColorField) else "<f4")
+    rows = floats.reshape(count, *field.shape).astype(field.dtype)
     return rows.clip(field.low, field.high) if hasattr(field, "low") else rows  # type: ignore[attr-defined]

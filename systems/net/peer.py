@@ -13,7 +13,6 @@ from vitrail.systems.net.transport.connection import MAX_DATAGRAM, Connection, V
 # What a client may send in a second. It may save up two seconds' worth.
 RATES = {"messages": 120, "bytes": 128 << 10, "packets of input": 600}
 MOST_BEHIND, MOST_QUEUED = 30.0, 128 << 20
-_MESSAGES, _BYTES, _DATAGRAMS = RATES.values()
 _FULL_FRAME = 1 << 20  # bytes, past which the next moment begins another
 _REPEATED = MAX_DATAGRAM - 12 * MAX_REPEATS
 
@@ -26,7 +25,7 @@ class _Sent(NamedTuple):
 
 class Peer:
     def __init__(self, connection: Connection) -> None:
-        self.connection, self.player, self.token = connection, 0, ""
+        self.connection, self.player = connection, 0
         self.names, self.queue, self.feed = Names((), ()), InputQueue(), Feed(0)
         self.poses: tuple[int, list[Any]] = 0, []
         self.is_held = True  # it is told nothing new: until its first update, and while its line is full
@@ -35,23 +34,21 @@ class Peer:
         self.frames = self.message_bytes = 0  # those sent, and those that wait in its feed
         self._unread: deque[_Sent] = deque()
         self._recent: deque[list[tuple[int, bytes]]] = deque(maxlen=MAX_REPEATS)  # small frames, by update
-        self._messages, self._bytes, self._datagrams = (2.0 * each for each in RATES.values())
+        self._allowance = {name: 2.0 * rate for name, rate in RATES.items()}
         self._counted_at = self._busy_at = self._backlog = 0.0
 
     def earn(self) -> None:
         """Before each read. What piled up while the server itself stalled is not held against a client."""
         now = self.connection.seconds
         gap, self._counted_at = now - self._counted_at, now
-        self._messages = max(self._messages, min(self._messages, 2 * _MESSAGES) + gap * _MESSAGES)
-        self._bytes = max(self._bytes, min(self._bytes, 2 * _BYTES) + gap * _BYTES)
-        self._datagrams = max(self._datagrams, min(self._datagrams, 2 * _DATAGRAMS) + gap * _DATAGRAMS)
+        for name, left in self._allowance.items():
+            self._allowance[name] = max(left, min(left, 2 * RATES[name]) + gap * RATES[name])
 
     def count(self, is_frame: bool, size: int) -> None:
-        self._messages -= is_frame
-        self._bytes -= size
-        self._datagrams -= not is_frame
-        if min(left := (self._messages, self._bytes, self._datagrams)) < 0:
-            name = list(RATES)[left.index(min(left))]
+        left = self._allowance
+        left["messages" if is_frame else "packets of input"] -= 1
+        left["bytes"] -= size
+        if left[name := min(left, key=left.__getitem__)] < 0:
             raise Violation(f"it sent more than the limit of {RATES[name]:,} {name} a second")
 
     def has_read(self, frames: int) -> None:

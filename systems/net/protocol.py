@@ -1,6 +1,7 @@
 """What the two sides say, as MessagePack, and the limits of that. Entities go by the server's ids."""
 
-from typing import Annotated, Any, TypeAlias
+import struct
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
@@ -11,6 +12,7 @@ MAX_FROM_CLIENT, MAX_FROM_SERVER = 16 << 10, 64 << 20  # bytes in a frame
 MAX_ACTIONS, MAX_AXES, MAX_TICKS, MAX_OWNED = 64, 16, 16, 8
 MAX_ENTITIES, MAX_ASSETS = 200_000, 65_536
 MAX_REPEATS = 3
+PACKED_POSE = struct.Struct("<7f")  # a position and a rotation
 TOO_SLOW = "it took too long to say who it is"  # a refusal after which a client tries again
 
 _Words = Annotated[str, Meta(max_length=256)]
@@ -150,7 +152,7 @@ class Pulse(_Part):
 
     tick: _Count
     pace: Annotated[float, Meta(ge=0, le=1000)]  # the server's game seconds in a second, or 0 while it pauses
-    # Each entity, its parent, and the seven floats of its position and rotation.
+    # Each entity, its parent, and its PACKED_POSE.
     owned: Annotated[list[tuple[_Count, _Count, bytes]], Meta(max_length=MAX_OWNED)]
 
 
@@ -187,8 +189,6 @@ class Inputs(Struct, array_like=True, tag=3):
     ticks: Annotated[list[Tick | None], Meta(max_length=MAX_TICKS)]
 
 
-ServerFrame: TypeAlias = Welcome | Moments
-
 encode = msgspec.msgpack.Encoder().encode
 # By whether it is a frame.
 FROM_CLIENT: dict[bool, Any] = {
@@ -196,6 +196,6 @@ FROM_CLIENT: dict[bool, Any] = {
     False: msgspec.msgpack.Decoder(Inputs).decode,
 }
 FROM_SERVER: dict[bool, Any] = {
-    True: msgspec.msgpack.Decoder(ServerFrame).decode,
+    True: msgspec.msgpack.Decoder(Welcome | Moments).decode,
     False: msgspec.msgpack.Decoder(Update | Repeats).decode,
 }

@@ -48,9 +48,8 @@ class Schema:
 
     def difference(self, theirs: dict[str, str]) -> str | None:
         """From a client's."""
-        for name in sorted(
-            self.classes.keys() | theirs.keys(), key=lambda each: (" listed in " in each, each)
-        ):
+        names = self.classes.keys() | theirs.keys()
+        for name in sorted(names, key=lambda each: (" listed in " in each, each)):
             if name not in self.classes or name not in theirs:
                 return f"only the {'server' if name in self.classes else 'client'} has {name[:100]}"
             if self.classes[name] != theirs[name]:
@@ -78,10 +77,8 @@ def _hint_name(hint: Any) -> str:
 
 
 def _listed(name: str, given: Iterable[type]) -> list[Any]:
-    found = {
-        checks.instance(f"Each of {name}", each, type) for each in checks.instance(name, given, Iterable)
-    }
-    return sorted(found, key=class_name)
+    kinds = checks.instance(name, given, Iterable)
+    return sorted({checks.instance(f"Each of {name}", each, type) for each in kinds}, key=class_name)
 
 
 def _kind(kind: type) -> ComponentSchema:

@@ -1,8 +1,7 @@
 """The side that is the authority. Of a client's, only input and messages ever reach its world."""
 
-import struct
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
@@ -25,7 +24,6 @@ from vitrail.systems.net.side import BAD_DATA, Side
 from vitrail.systems.net.transport.connection import Violation, printable
 
 HELLO_SECONDS = 10.0
-_POSE = struct.Struct("<7f")
 
 
 class Server(Side):
@@ -108,16 +106,12 @@ class Server(Side):
     def _greet(self, world: World, peer: Peer, hello: Hello) -> None:
         if (former := self._admission.check(hello, peer.connection.address, self._time)) in self.players:
             self.drop(world, self.players[former], "it has joined again")
-        peer.player, peer.token = self._admission.admit(hello, peer.connection.address, self.players)
-        peer.names, peer.feed, self.players[peer.player] = self._names(world), Feed(peer.player), peer
-        welcome = Welcome(peer.player, peer.token, bool(former), self.interval, *map(list, peer.names))
+        peer.player, token = self._admission.admit(hello, peer.connection.address, self.players)
+        peer.names, peer.feed = Names.bound_in(world.input), Feed(peer.player)
+        self.players[peer.player] = peer
+        welcome = Welcome(peer.player, token, bool(former), self.interval, *map(list, peer.names))
         self.bytes_sent += peer.send_frame(encode(welcome))
         world.events.emit(PlayerJoined(peer.player, bool(former)))
-
-    def _names(self, world: World) -> Names:
-        return Names(
-            list(world.input.actions)[: protocol.MAX_ACTIONS], list(world.input.axes)[: protocol.MAX_AXES]
-        )
 
     def begin_step(self, world: World) -> None:
         self.inputs = {}
@@ -125,9 +119,8 @@ class Server(Side):
             peer.queue.step()
             self.inputs[player] = PlayerInput(player, peer.names, peer.queue.tick)
         if any(owner == HOST for _, owner in self.owned(world)):
-            self.inputs[HOST] = PlayerInput(
-                HOST, names := self._names(world), names.tick(world.input, self.aim)
-            )
+            names = Names.bound_in(world.input)
+            self.inputs[HOST] = PlayerInput(HOST, names, names.tick(world.input, self.aim))
 
     def end_step(self, world: World) -> None:
         """Only here are poses those of a whole step, and not blended for the frame."""
@@ -148,43 +141,36 @@ class Server(Side):
                 if parent and Replicated not in storage.components(parent):
                     position, rotation, _ = world_poses(storage, np.array([entity]))
                     parent, pose = 0, [*position[:, 0], *rotation[:, 0]]
-                poses.append((entity, int(parent), _POSE.pack(*pose)))
-
-    def present(self, world: World) -> None:
-        """Its own world is the true one."""
-
-    after_animation = present
+                poses.append((entity, int(parent), protocol.PACKED_POSE.pack(*pose)))
 
     def send(self, world: World) -> None:
         leaving, self._leaving = self._leaving, {}
-        if self.players or leaving:
-            self._broadcast = broadcast = self._broadcast or Broadcast(self.schema, self.interval)
-            if not pace_of(world):
-                for peer in self.players.values():
-                    peer.queue.skip()
-            if (is_due := broadcast.is_due(world, self._time)) and self._posed_for != self._time:
-                self._take_poses(world)
-            try:
-                self.bytes_sent += broadcast.send(world, self._time, self.players.values(), leaving)
-            except Exception:
-                self._give_up(world, leaving)
-                raise
-            for peer in [each for each in self.players.values() if is_due and each.is_too_far_behind]:
-                self.drop(world, peer, "it has fallen too far behind")
-        else:
+        try:
+            self._update_players(world, leaving)
+        except Exception:  # after half a sample nobody knows what the clients have, so they must join again
             self._broadcast = None
-        for peer, reason in leaving.items():
-            peer.connection.close(reason)
+            for peer in list(self.peers):
+                self.drop(world, peer, "the server could not send its world")
+            raise
+        finally:
+            for peer, reason in leaving.items():
+                peer.connection.close(reason)
         for peer in self.peers:
             peer.connection.flush()
 
-    def _give_up(self, world: World, leaving: dict[Peer, str]) -> None:
-        """After half a sample nobody knows what the clients have, so they must join again."""
-        self._broadcast = None
-        for peer in list(self.peers):
-            self.drop(world, peer, "the server could not send its world")
-        for peer, reason in leaving.items():
-            peer.connection.close(reason)
+    def _update_players(self, world: World, leaving: Collection[Peer]) -> None:
+        if not (self.players or leaving):
+            self._broadcast = None
+            return
+        self._broadcast = broadcast = self._broadcast or Broadcast(self.schema, self.interval)
+        if not pace_of(world):
+            for peer in self.players.values():
+                peer.queue.skip()
+        if (is_due := broadcast.is_due(world, self._time)) and self._posed_for != self._time:
+            self._take_poses(world)
+        self.bytes_sent += broadcast.send(world, self._time, self.players.values(), leaving)
+        for peer in [each for each in self.players.values() if is_due and each.is_too_far_behind]:
+            self.drop(world, peer, "it has fallen too far behind")
 
     def send_message(self, world: World, message: Message, to: int | None) -> None:
         """It waits for the next update, so that the entities which it names are there first."""

@@ -2,6 +2,7 @@
 
 import math
 import weakref
+from functools import partial
 from typing import Any, Literal, TypeVar
 
 from vitrail.components.animation.traces import Puppet
@@ -109,11 +110,8 @@ class Session(checks.Guarded, Closeable):
         """The senders and the messages of one class. Each system reads each once, as it does events."""
         if kind not in self.side.schema.messages:
             raise ArgumentError(f"{kind!r} is not among the messages that were given to host, join or link.")
-        return [
-            (each.sender, each.message)
-            for each in self._world.events.read(Received)
-            if type(each.message) is kind
-        ]
+        received = self._world.events.read(Received)
+        return [(each.sender, each.message) for each in received if type(each.message) is kind]
 
     @checks.keywords
     def kick(
@@ -151,6 +149,11 @@ def side_of(world: World) -> Any:
     return world.resources[Session].side
 
 
+def open_session(app: BaseApp) -> Session | None:
+    session = checks.instance("app", app, BaseApp).world.resources.get(Session)
+    return session if session and session.status != "closed" else None
+
+
 def begin(app: BaseApp, side: Server | Client) -> Session:
     app.install(_install)
     earlier = side_of(app.world) if app.world.resources.get(Session) else None
@@ -160,24 +163,21 @@ def begin(app: BaseApp, side: Server | Client) -> Session:
 
 
 def _install(app: BaseApp) -> None:
-    def call(method: str) -> Any:
-        return lambda world, dt: getattr(side_of(world), method)(world)
+    add = partial(app.add_system, needs=Session)
+    add(lambda world, dt: side_of(world).receive(world, dt), "first", before="game", name="net_receive")
+    add(_calling("begin_step"), "fixed", after="physics_sync", before="game", name="net_input")
+    add(_calling("end_step"), "fixed", after="physics", name="net_poses")
+    add(_show, after="physics_interpolation", before="game", name="net_interpolation")
+    # A mirrored Animator poses what the client has put below it, and not what the server sends.
+    show_animated = partial(_show, only_animated=True)
+    add(show_animated, after="animation", before="constraints", needs=Puppet, name="net_puppets")
+    add(_calling("send"), "last", after="game", name="net_send")
 
-    app.add_system(
-        lambda world, dt: side_of(world).receive(world, dt),
-        "first",
-        before="game",
-        needs=Session,
-        name="net_receive",
-    )
-    app.add_system(
-        call("begin_step"), "fixed", after="physics_sync", before="game", needs=Session, name="net_input"
-    )
-    app.add_system(call("end_step"), "fixed", after="physics", needs=Session, name="net_poses")
-    app.add_system(
-        call("present"), after="physics_interpolation", before="game", needs=Session, name="net_interpolation"
-    )
-    app.add_system(
-        call("after_animation"), after="animation", before="constraints", needs=Puppet, name="net_puppets"
-    )
-    app.add_system(call("send"), "last", after="game", needs=Session, name="net_send")
+
+def _calling(method: str) -> Any:
+    return lambda world, dt: getattr(side_of(world), method)(world)
+
+
+def _show(world: World, dt: float, only_animated: bool = False) -> None:
+    if isinstance(side := side_of(world), Client):
+        side.mirror.show(world, only_animated)

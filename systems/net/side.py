@@ -36,9 +36,8 @@ class Side:
 
     def __init__(self, schema: Schema, version: str, password: str) -> None:
         for name, text in (("version", version), ("password", password)):
-            checks.integer(
-                f"The length of the {name}", len(checks.instance(name, text, str).encode()), 0, 256
-            )
+            size = len(checks.instance(name, text, str).encode())
+            checks.integer(f"The length of the {name}", size, 0, 256)
         self.schema, self.version, self.password, self.aim = schema, version, password, Vec3()
         self.bytes_sent = self.bytes_received = 0
         self.inputs: dict[int, PlayerInput] = {}  # of this step, by the player
@@ -75,9 +74,8 @@ class Side:
 
     def deliver(self, world: World, sender: int, message: Message) -> None:
         self._sender = sender
-        world.events.emit(
-            Received(sender, self._message_reader.read(message.data, self.schema.messages[message.kind]))
-        )
+        kind = self.schema.messages[message.kind]
+        world.events.emit(Received(sender, self._message_reader.read(message.data, kind)))
 
     def to_wire(self, entity: int) -> int:
         raise NotImplementedError

@@ -3,26 +3,23 @@
 import numpy as np
 
 from vitrail.framework.engine.world import World
-from vitrail.systems.net.id_sets import NO_IDS, Array, are_in, places_in
+from vitrail.systems.net.id_sets import NO_IDS, Array, are_in, in_trees_of, places_in
 from vitrail.systems.net.packing import exact_bytes, numbers_bytes, pack_ids
 from vitrail.systems.net.protocol import Changes, Keys, Rows
+from vitrail.systems.net.sending.columns import ExactColumn
 from vitrail.systems.net.sending.interest import PlayerView
 from vitrail.systems.net.sending.paths import PathColumn
 from vitrail.systems.net.sending.tables import Table
-from vitrail.systems.net.sending.thinning import with_their_trees
 from vitrail.systems.net.sending.transforms import TransformTable
 from vitrail.systems.net.sending.watching import Watch, naming
 
 
 class Difference:
-    """The client `had` these ids in the sample `since`, and is to have the view.
+    """The client `had` these ids in the sample `since`, and is to have the view."""
 
-    The moving `trees` are given for a thin line alone.
-    """
-
-    def __init__(self, watch: Watch, had: Array, view: PlayerView, since: int, trees: Array | None) -> None:
+    def __init__(self, watch: Watch, had: Array, view: PlayerView, since: int, is_line_thin: bool) -> None:
         self._watch, self._had, self._view, self._since = watch, had, view, since
-        self._trees = trees
+        self._is_line_thin = is_line_thin
         self._is_new = None if view.ids is had else ~are_in(had, view.ids)
         self._spawned = NO_IDS if self._is_new is None else view.ids[self._is_new]
         stays = len(view.ids) - len(self._spawned)
@@ -34,9 +31,8 @@ class Difference:
 
     def changes(self, world: World) -> Changes:
         changes, watch = self._changes, self._watch
-        changes.spawned, changes.gone = (
-            pack_ids(each) if len(each) else None for each in (self._spawned, self._gone)
-        )
+        changes.spawned = pack_ids(self._spawned) if len(self._spawned) else None
+        changes.gone = pack_ids(self._gone) if len(self._gone) else None
         self._add_parents()
         for table in watch.tables:
             if table.removals:
@@ -61,9 +57,8 @@ class Difference:
     def _add_removals(self, table: Table) -> None:
         if lost := [ids for sample, ids in table.removals if sample > self._since]:
             ids = np.unique(np.concatenate(lost))
-            if len(
-                ids := ids[are_in(self._view.ids, ids) & are_in(self._had, ids) & ~are_in(table.ids, ids)]
-            ):
+            ids = ids[are_in(self._view.ids, ids) & are_in(self._had, ids) & ~are_in(table.ids, ids)]
+            if len(ids):
                 self._changes.removed.append(Rows(table.number, pack_ids(ids)))
 
     def _add_rows(self, world: World, table: Table) -> None:
@@ -78,27 +73,29 @@ class Difference:
             if is_whole.any():
                 self._changes.added.append(table.whole(world, whole := rows[is_whole]))
                 rows = rows[~is_whole]
-        if isinstance(table, TransformTable) and self._trees is not None:
-            self._add_jumps(table, rows, whole, self._trees)
-        elif isinstance(table, TransformTable):
+        if not isinstance(table, TransformTable):
+            for column in table.columns:
+                if column.latest > since or (column.names_entities and len(turned)):
+                    self._add_values(table, column, rows)
+        elif self._is_line_thin:
+            self._add_jumps(table, rows, whole)
+        else:
             for path in table.paths:
                 self._add_keys(table, path, rows)
-        for column in () if isinstance(table, TransformTable) else table.columns:
-            if column.latest > since or (column.names_entities and len(turned)):
-                is_news = column.changed_at[rows] > since
-                if column.names_entities:
-                    is_news |= are_in(turned, column.values[rows])
-                if len(news := rows[is_news]):
-                    self._changes.changed.append(
-                        Rows(table.number, pack_ids(table.ids[news]), [column.packed(news)])
-                    )
 
-    def _add_jumps(self, table: TransformTable, rows: Array, whole: Array, trees: Array) -> None:
+    def _add_values(self, table: Table, column: ExactColumn, rows: Array) -> None:
+        is_news = column.changed_at[rows] > self._since
+        if column.names_entities:
+            is_news |= are_in(self._turned, column.values[rows])
+        if len(news := rows[is_news]):
+            self._changes.changed.append(Rows(table.number, pack_ids(table.ids[news]), [column.packed(news)]))
+
+    def _add_jumps(self, table: TransformTable, rows: Array, whole: Array) -> None:
         """On a thin line. What must go exactly appears at once, and so does the rest of its moving tree."""
         if len(whole) or table.latest > self._since:
             are_news = [path.changed_at[rows] > self._since for path in table.paths]
             news = np.concatenate([whole, rows[np.logical_or.reduce(are_news)]])
-            is_with = with_their_trees(trees, table.at[news])[table.at[rows]]
+            is_with = in_trees_of(self._watch.trees, table.at[news])[table.at[rows]]
             for path, is_news in zip(table.paths, are_news, strict=True):
                 own = rows[is_news | (is_with & path.is_loose[rows])]
                 self._key(path, False, table.ids[own], path.values.take(own, axis=1), np.ones(len(own), bool))
@@ -108,9 +105,8 @@ class Difference:
         own = np.flatnonzero(are_in(rows, breaks.rows)) if len(breaks.rows) else NO_IDS
         broken = breaks.rows[own]
         if len(own) or path.latest > since:
-            keyed = (
-                broken if path.latest <= since else np.union1d(rows[path.changed_at[rows] > since], broken)
-            )
+            changed = rows[path.changed_at[rows] > since] if path.latest > since else NO_IDS
+            keyed = np.union1d(changed, broken) if len(changed) else broken
             are_jumps = path.jumped_at[keyed] > since
             are_jumps[keyed.searchsorted(broken)] = breaks.are_sharp[own]
             self._key(path, False, table.ids[keyed], path.values.take(keyed, axis=1), are_jumps)

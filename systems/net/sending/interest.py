@@ -142,18 +142,14 @@ def _neighbours(points: Array, centres: Array, reach: float) -> Iterator[tuple[A
     """
     axes = np.ptp(points[:, :: len(points[0]) // 64 + 1].astype(float), axis=1).argsort()[1:]
 
-    def cells(of: Array) -> list[Array]:
-        with np.errstate(invalid="ignore", over="ignore"):  # what is absurdly far off may land in any cell
-            return [
-                np.floor(of[axis] / np.float32(reach)).astype(np.int32).astype(np.uint16) for axis in axes
-            ]
-
-    across, along = cells(points)
+    with np.errstate(invalid="ignore", over="ignore"):  # what is absurdly far off may land in any cell
+        (across, along), own = (
+            np.floor(each[axes] / np.float32(reach)).astype(np.int32).astype(np.uint16)
+            for each in (points, centres)
+        )
     keys = across << 8 | along & 255
     order = keys.argsort(kind="stable")  # a radix sort, for 16 bits
-    across, along = (
-        each[:, None] + offsets & 255 for each, offsets in zip(cells(centres), _AROUND, strict=True)
-    )
+    across, along = own[:, :, None] + _AROUND[:, None] & 255
     keys, wanted = keys[order], (across << 8 | along).astype(np.uint16)
     starts = keys.searchsorted(wanted)
     counts = keys.searchsorted(wanted, "right") - starts

@@ -4,14 +4,12 @@ They go in datagrams, which need no answer: the exact value goes on the stream o
 """
 
 import functools
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import Raw
 
-from vitrail.framework.ecs.rows import equal_runs
-from vitrail.systems.net.id_sets import Array
+from vitrail.systems.net.id_sets import Array, alike
 from vitrail.systems.net.packing import WIDE_GAP, pack_ids, rounded
 from vitrail.systems.net.protocol import Ids, Motion, encode
 from vitrail.systems.net.sending.columns import FloatColumn
@@ -53,8 +51,11 @@ class Movers:
             is_moving = np.logical_or.reduce([each.is_moving for each in moving])
             rows = np.flatnonzero(is_moving & self._watch.interest.is_seen[table.at])
             for some, is_fine in _by_lever(rows, moving):
-                for own, fields in _alike(np.array([each.is_moving[some] for each in moving])):
-                    groups.append(_group(table, count, some[own], [moving[each] for each in fields], is_fine))
+                flags = np.array([each.is_moving[some] for each in moving])
+                for own in [some] if flags.all() else [some[each] for each in alike(flags)]:
+                    if len(own):
+                        columns = [each for each in moving if each.is_moving[own[0]]]
+                        groups.append(_group(table, count, own, columns, is_fine))
         # A row that is wider than a datagram goes only when it stops.
         return [each for each in groups if each.width + each.overhead + 5 <= ROOM]
 
@@ -119,15 +120,3 @@ def _ends(ids: Array, width: int) -> Array:
     sizes = np.full(len(ids), width + 1)
     sizes[1:][ids[1:] - ids[:-1] >= WIDE_GAP] = width + 5
     return sizes.cumsum()
-
-
-def _alike(flags: Array) -> Iterator[tuple[Array | slice, list[int]]]:
-    """For (fields, rows): the rows that have the same fields, with those."""
-    if flags.all():
-        yield from [(slice(None), list(range(len(flags))))] if flags.size else []
-        return
-    codes = np.zeros(flags.shape[1], np.int64)
-    for each in flags:
-        codes = 2 * (np.unique(codes, return_inverse=True)[1] if codes.max() > 2**61 else codes) + each
-    for rows in equal_runs(codes):
-        yield rows, np.flatnonzero(flags[:, rows[0]]).tolist()

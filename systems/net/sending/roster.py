@@ -5,10 +5,11 @@ import numpy as np
 from vitrail.components.animation.animator import Animator
 from vitrail.components.net import Replicated
 from vitrail.framework.ecs.block import PARENT, joined
+from vitrail.framework.ecs.name import Name
 from vitrail.framework.ecs.rows import Rows
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.errors import NetworkError
-from vitrail.systems.net.id_sets import NO_IDS, Array, Reordering, places_in, roots_of
+from vitrail.systems.net.id_sets import NO_IDS, Array, Reordering, carried, places_in, roots_of
 from vitrail.systems.net.protocol import MAX_ENTITIES
 
 
@@ -22,7 +23,7 @@ class Roster:
         self.carriers = NO_IDS  # the row of its nearest Replicated ancestor, or -1
         self.children = NO_IDS  # the rows that have any parent
         self.orphans = NO_IDS  # ids whose parents no client has. They are sent as they are in the world
-        self.is_animated = np.empty(0, bool)  # it is at or below an Animator
+        self.is_joint = np.empty(0, bool)  # it is below an Animator, and has a Name for clips to turn it by
         self.parented_at = NO_IDS  # the sample in which its parent was last set
         self.parented_last = -1
         self.reparented = NO_IDS  # the ids that were here in the last sample too, with another parent
@@ -37,12 +38,11 @@ class Roster:
         if rows is self.rows:
             self._find_carriers(storage)
             return False
-        blocks, ids, order = rows.blocks, rows.ids, rows.by_id
-        if len(ids) > MAX_ENTITIES:
+        if len(ids := rows.ids) > MAX_ENTITIES:
             raise NetworkError(
                 f"There are {len(ids):,} Replicated entities, and the limit is {MAX_ENTITIES:,}."
             )
-        parents = joined(blocks, PARENT)[order]
+        parents = joined(rows.blocks, PARENT)[rows.by_id]
         self.children, self.above = np.flatnonzero(parents), np.full(len(ids), -1)
         self.above[self.children] = places_in(ids, parents[self.children])
         self.orphans, self.roots = ids[self.children[self.above[self.children] < 0]], roots_of(self.above)
@@ -56,9 +56,13 @@ class Roster:
         self.carriers, self._linked = self.above, None
         self._find_carriers(storage)
         self.reparented = ids[~is_same & (reorder.was >= 0)]
-        is_animator = np.array([Animator in each.types for each in blocks], bool)
-        self.is_animated = self.inherited(is_animator.repeat(list(map(len, blocks)))[order])
+        is_animated = self.inherited(self._having(Animator))
+        self.is_joint = self._having(Name) & carried(is_animated, self.above, False)
         return True
+
+    def _having(self, kind: type) -> Array:
+        has = np.array([kind in each.types for each in self.rows.blocks], bool)
+        return has.repeat(np.diff(self.rows.starts))[self.rows.by_id]
 
     def _find_carriers(self, storage: Storage) -> None:
         """An orphan's is found through what is not Replicated. The array is replaced when any differs."""

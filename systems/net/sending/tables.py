@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from vitrail.components.net import Replicated
-from vitrail.framework.ecs.block import AnyField, Block, changed_at
+from vitrail.framework.ecs.block import AnyField, changed_at
 from vitrail.framework.ecs.fields import identities
+from vitrail.framework.ecs.rows import Rows as StoredRows
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.maps.grid import TileGrid
@@ -40,9 +41,8 @@ class Table:
         self._hidden = [ExactColumn(field, 0) for field in kind.hidden]
         self._records = np.empty(0, object)
         self._named_by: defaultdict[int, set[int]] = defaultdict(set)  # the records that name an entity
-        self._blocks: list[Block] = []
-        self._order: Array | None = None
-        self._rows: object = None
+        self._stored = StoredRows([])
+        self._order: Array | None = None  # of the stored rows by their ids, unless they are in that order
         self._tick = 0  # of the last write that the records reflect
 
     def _column(self, field: AnyField, number: int) -> ExactColumn:
@@ -57,9 +57,9 @@ class Table:
 
     def refit(self, storage: Storage, roster: Roster, sample: int) -> None:
         """When the roster has changed."""
-        if (rows := storage.rows(Replicated, self.kind.type)) is not self._rows:
+        if (rows := storage.rows(Replicated, self.kind.type)) is not self._stored:
             self._order = None if (rows.by_id[1:] > rows.by_id[:-1]).all() else rows.by_id
-            before, self.ids, self._rows, self._blocks = self.ids, rows.ids, rows, rows.blocks
+            before, self.ids, self._stored = self.ids, rows.ids, rows
             is_on_all = len(self.ids) == len(roster.ids) and len(before) == roster.count_before
             reorder = roster.reorder if is_on_all else Reordering(before, self.ids)
             if len(reorder.lost):
@@ -95,16 +95,14 @@ class Table:
     def _look_at_objects(self, storage: Storage, sample: int) -> None:
         """An edit to a mutable one leaves no tick, so all of those are written again, and compared."""
         kind, since = self.kind.type, self._tick if self.kind.is_immutable else 0
-        if (tick := changed_at(self._blocks, kind)) <= since:
+        if (tick := changed_at(self._stored.blocks, kind)) <= since:
             return
         is_due, self._tick = ~self._records.astype(bool), tick
-        for block in self._blocks:
+        for block in self._stored.blocks:
             is_due[self.ids.searchsorted(block.entities[block.changed_rows(since, kind)])] = True
-        objects = np.concatenate([storage.objects(each, kind) for each in self._blocks])
+        objects = np.concatenate([storage.objects(each, kind) for each in self._stored.blocks])
         rows = np.flatnonzero(is_due)
-        texts = written(
-            objects[rows if self._order is None else self._order[rows]], self._book.component_json
-        )
+        texts = written(objects[self._stored.by_id[rows]], self._book.component_json)
         differs = texts != self._records[rows]
         self._keep(rows[differs], texts[differs])
         self._replace(rows[differs], sample)
@@ -164,22 +162,17 @@ class Table:
                 self._named_by[int(each)].add(entity)
 
     def _is_written(self, column: ExactColumn) -> bool:
-        before, column.tick = column.tick, changed_at(self._blocks, column.field)
+        before, column.tick = column.tick, changed_at(self._stored.blocks, column.field)
         return column.tick > before
 
     def _read(self, field: AnyField, rows: Array | None = None) -> Array:
         """All of its rows, or these."""
-        parts = [each.read(field).T for each in self._blocks] or [np.empty((*field.shape, 0), field.dtype)]
         if rows is not None and len(rows) < len(self.ids) // 256:
-            places = rows if self._order is None else self._order[rows]
-            starts = np.cumsum([0, *map(len, self._blocks)])
-            blocks = starts.searchsorted(places, "right") - 1
-            few = (
-                parts[block][..., row : row + 1]
-                for block, row in zip(blocks, places - starts[blocks], strict=True)
-            )
-            return np.concatenate([parts[0][..., :0], *few], axis=-1)
+            values = np.empty((*field.shape, len(rows)), field.dtype)
+            for block, own, here in self._stored.split(self._stored.by_id[rows]):
+                values[..., here] = block.columns[field][own].T
+            return values
         values = np.empty((*field.shape, len(self.ids)), field.dtype)  # in the order that `take` is quick on
-        np.concatenate(parts, axis=-1, out=values)
+        np.concatenate([each.read(field).T for each in self._stored.blocks] or [values], axis=-1, out=values)
         values = values if self._order is None else values.take(self._order, axis=-1)
         return values if rows is None else values.take(rows, axis=-1)

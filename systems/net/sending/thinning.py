@@ -9,52 +9,28 @@ that is at and below the topmost entity that moves, is always sent together.
 import numpy as np
 
 from vitrail.framework.ecs.storage import Storage
-from vitrail.systems.net.id_sets import NO_IDS, Array, carried, places_in, roots_of
+from vitrail.systems.net.id_sets import NO_IDS, Array, carried, in_trees_of, places_in
 from vitrail.systems.net.sending.interest import PlayerView
 from vitrail.systems.net.sending.watching import Watch
 from vitrail.systems.net.transport.connection import MAX_DATAGRAM
 
 _NEAR = 2.0  # metres, within which all count as equally near
-_LATELY = 600  # samples, for which what has stopped still counts as moving, as a client may not know yet
 
 
-def moving_trees(watch: Watch) -> Array:
-    """For each row of the roster, the row at the top of its moving tree, or else its own."""
-    roster, table = watch.roster, watch.transforms
-    if not len(roster.children):
-        return roster.roots
-    moves = np.zeros(len(roster.ids), bool)
-    for path in table.paths:
-        moves[table.at] |= path.is_loose | (path.changed_at > max(watch.sample - _LATELY, -1))
-    return roots_of(np.where(roster.inherited(moves)[roster.above], roster.above, -1))
-
-
-def tree_places(watch: Watch, storage: Storage, trees: Array) -> Array:
-    """For each row of the roster, where the top of its moving tree is in the world."""
-    children = watch.roster.children
-    return watch.world_places(storage, children[trees[children] == children]).take(trees, axis=1)
-
-
-def distances(watch: Watch, places: Array, player: int, view: PlayerView) -> Array:
+def distances(watch: Watch, storage: Storage, player: int, view: PlayerView) -> Array:
     """From each to the nearest of the player's entities, or to the origin if they have none."""
+    places = watch.shared.get("tree places", lambda: watch.tree_places(storage))
     own = view.rows[(watch.interest.owners[view.rows] == player) & (watch.transforms.row_of[view.rows] >= 0)]
     centres = np.unique(places[:, own].T, axis=0)[:16] if len(own) else np.zeros((1, 3))
     points = places.take(view.rows, axis=1).astype(float)
     return np.asarray(np.min([np.linalg.norm(points - each[:, None], axis=0) for each in centres], axis=0))
 
 
-def with_their_trees(trees: Array, rows: Array) -> Array:
-    """Whether each row of the roster is in a tree with any of these."""
-    is_marked = np.zeros(len(trees), bool)
-    is_marked[trees[rows]] = True
-    return np.asarray(is_marked[trees])
-
-
-def by_steadiness(watch: Watch, trees: Array, view: PlayerView, since: float) -> list[PlayerView]:
+def by_steadiness(watch: Watch, view: PlayerView, since: float) -> list[PlayerView]:
     """Those that were steady since that time, and then the others."""
     table = watch.transforms
     bent = table.at[np.logical_or.reduce([each.bent_at > since for each in table.paths])]
-    is_bent = with_their_trees(trees, bent)[view.rows]
+    is_bent = in_trees_of(watch.trees, bent)[view.rows]
     return [PlayerView(view.ids[own], view.rows[own]) for own in (~is_bent, is_bent)]
 
 

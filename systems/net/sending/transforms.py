@@ -4,7 +4,6 @@ import numpy as np
 
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.block import AnyField
-from vitrail.framework.ecs.name import Name
 from vitrail.framework.ecs.storage import Storage
 from vitrail.systems.net.id_sets import NO_IDS, Array, carried, places_in
 from vitrail.systems.net.places import world_poses
@@ -24,9 +23,7 @@ class TransformTable(Table):
     def __init__(self, number: int, kind: ComponentSchema, book: AssetBook) -> None:
         super().__init__(number, kind, book)
         self.paths = [each for each in self.columns if isinstance(each, PathColumn)]
-        self._is_joint = np.empty(
-            0, bool
-        )  # it is below an Animator, and has a Name by which a clip may turn it
+        self._is_joint = np.empty(0, bool)
         self._orphans = self._parents = NO_IDS
         self._links = NO_IDS, NO_IDS  # the rows of children and of their parents, though not in skeletons
         self._left = NO_IDS  # the ids that have just lost a child
@@ -50,12 +47,7 @@ class TransformTable(Table):
         children = np.flatnonzero(self._parents)
         ids, parents = self.ids[children], self._parents[children]
         super().refit(storage, roster, sample)
-        self._parents = roster.parents[self.at]
-        is_named = np.array([Name in each.types for each in self._blocks], bool).repeat(
-            list(map(len, self._blocks))
-        )
-        is_named = is_named if self._order is None else is_named[self._order]
-        self._is_joint = is_named & carried(roster.is_animated, roster.above[self.at], False)
+        self._parents, self._is_joint = roster.parents[self.at], roster.is_joint[self.at]
         self._left = parents[carried(self._parents, places_in(self.ids, ids), 0) != parents]
         children = np.flatnonzero(self._parents)
         above = places_in(self.ids, self._parents[children])

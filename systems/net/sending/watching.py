@@ -14,7 +14,8 @@ from vitrail.components.transform import Transform
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.errors import NetworkError
-from vitrail.systems.net.id_sets import NO_IDS, Array, places_in
+from vitrail.framework.frame_cache import FrameCache
+from vitrail.systems.net.id_sets import NO_IDS, Array, places_in, roots_of
 from vitrail.systems.net.places import world_poses
 from vitrail.systems.net.protocol import Played
 from vitrail.systems.net.schema import POSE, ComponentSchema, Schema
@@ -25,6 +26,8 @@ from vitrail.systems.net.sending.paths import Pace
 from vitrail.systems.net.sending.roster import Roster
 from vitrail.systems.net.sending.tables import Table
 from vitrail.systems.net.sending.transforms import TransformTable
+
+_LATELY = 600  # samples, for which what has stopped still counts as moving, as a client may not know yet
 
 
 class Watch:
@@ -42,6 +45,7 @@ class Watch:
         self.played: list[tuple[int, Played]] = []  # with the sample that follows it
         self.moving: list[tuple[Table, list[FloatColumn]]] = []  # in the last update
         self.news: Array | None = None  # which rows of the roster this sample has news of. None is none
+        self.shared = FrameCache()  # for one sample: what several players may need
         self._sends_clips = any(each.type is Animator for each in schema.kinds)
         self._tick, self._spans = 0, (0.0, 0)
 
@@ -50,14 +54,14 @@ class Watch:
         for event in world.events.read(object) if self._sends_clips else ():
             if type(event) is ClipEvent or type(event) is ClipFinished:
                 mark = event.name if isinstance(event, ClipEvent) else None
-                self.played.append(
-                    (self.sample + 1, Played(int(event.entity), event.clip, mark, event.layer))
-                )
+                played = Played(int(event.entity), event.clip, mark, event.layer)
+                self.played.append((self.sample + 1, played))
 
     def take_sample(self, world: World, time: float, players: Collection[int], is_update: bool) -> None:
         """Between updates it looks closely only if something came, went or jumped."""
         storage, roster, transforms = world.resources[Storage], self.roster, self.transforms
         self.sample = sample = self.sample + 1
+        self.shared = FrameCache()
         is_reshaped = roster.refresh(storage, sample)
         transforms.begin_sample(storage, roster)
         for table in dict.fromkeys([transforms, *self.tables]) if is_reshaped else ():
@@ -96,9 +100,31 @@ class Watch:
         found: tuple[Array, Array | None] = view.cache[table]
         return found
 
-    def world_places(self, storage: Storage, rows: Array) -> Array:
+    @property
+    def trees(self) -> Array:
+        """For each row of the roster, the row at the top of its moving tree, or else its own."""
+        return self.shared.get("trees", self._moving_trees)
+
+    def _moving_trees(self) -> Array:
+        roster, table = self.roster, self.transforms
+        if not len(roster.children):
+            return roster.roots
+        moves = np.zeros(len(roster.ids), bool)
+        for path in table.paths:
+            moves[table.at] |= path.is_loose | (path.changed_at > max(self.sample - _LATELY, -1))
+        return roots_of(np.where(roster.inherited(moves)[roster.above], roster.above, -1))
+
+    def tree_places(self, storage: Storage) -> Array:
+        """For each row of the roster, where the top of its moving tree is in the world."""
+        children, trees = self.roster.children, self.trees
+        return self._world_places(storage, children[trees[children] == children]).take(trees, axis=1)
+
+    def _world_places(self, storage: Storage, rows: Array) -> Array:
         """For the whole roster, as (3, rows). Of its children, only these have their places in the world."""
-        places = self._local_places()
+        table, places = self.transforms, self.transforms.paths[0].values
+        if len(table.ids) < len(self.roster.ids):
+            places = np.zeros((3, len(self.roster.ids)), np.float32)
+            places[:, table.at] = table.paths[0].values
         if len(rows):
             places = places.copy()
             places[:, rows] = world_poses(storage, self.roster.ids[rows])[0]
@@ -108,29 +134,20 @@ class Watch:
         (seconds_before, steps_before), seconds, steps = self._spans, time - self.time, tick - self._tick
         self._spans, self.time, self._tick = (seconds, steps) if self.sample > 1 else (0.0, 0), time, tick
         by_time = round(seconds / seconds_before, 4) if seconds_before else 1.0
-        return Pace(
-            by_time, steps / steps_before if steps_before else 1.0, max(self._spans[0], seconds_before), time
-        )
+        by_steps = steps / steps_before if steps_before else 1.0
+        return Pace(by_time, by_steps, max(self._spans[0], seconds_before), time)
 
     def _has_jumps(self) -> bool:
         """Of what somebody is shown. It may have left their range, and they must not learn where to."""
         breaks = self.transforms.paths[0].breaks
         return bool(self.interest.is_seen[self.transforms.at[breaks.rows[breaks.are_jumps]]].any())
 
-    def _local_places(self) -> Array:
-        transforms = self.transforms
-        if len(transforms.ids) == len(self.roster.ids):
-            return transforms.paths[0].values
-        places = np.zeros((3, len(self.roster.ids)), np.float32)
-        places[:, transforms.at] = transforms.paths[0].values
-        return places
-
     def _places_and_anchors(self, storage: Storage) -> tuple[Array, Array]:
         if not self.interest.has_ranges:
             return np.empty((3, 0)), NO_IDS
         own = np.flatnonzero(self.interest.owners)
         anchors = own[self.transforms.row_of[own] >= 0]
-        return self.world_places(storage, self.interest.measured(self.roster.children)), anchors
+        return self._world_places(storage, self.interest.measured(self.roster.children)), anchors
 
     def _end_update(self) -> None:
         self.moving = []

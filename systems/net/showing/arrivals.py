@@ -41,11 +41,8 @@ class Arrivals:
     def reach(self, frames: int, now: float) -> tuple[float, float]:
         """With so many frames read: how far it can show, and how far it knows of every jump."""
         known = sorted(time for time, each in self._updates.items() if each.frames <= frames)
-        ready = [
-            self._horizon,
-            *known[:-_STAND_INS],
-            *(each for each in known if not self._updates[each].datagrams),
-        ]
+        complete = [each for each in known if not self._updates[each].datagrams]
+        ready = [self._horizon, *known[:-_STAND_INS], *complete]
         # Datagrams that wait for a late frame show that the line still carries them, so those are awaited.
         while self._frames and self._frames[0][0] <= now and len(known) == len(self._updates):
             ready.append(self._frames.popleft()[1])

@@ -70,11 +70,8 @@ class AssetReader(ValueReader):
             return super()._tagged(tag, data, expected)
         name, number, kind, shape = data
         part, dtype = self._held[name][number], _DTYPES[kind]
-        if (
-            len(shape) > 32
-            or any(type(each) is not int for each in shape)
-            or len(part) != math.prod(shape) * dtype.itemsize
-        ):
+        is_shape = len(shape) <= 32 and all(type(each) is int for each in shape)
+        if not is_shape or len(part) != math.prod(shape) * dtype.itemsize:
             raise Fault("an array is not of its shape")
         self.context.spend(len(part))
         return part.view(dtype).astype(kind).reshape(shape)
@@ -93,9 +90,8 @@ def _updated(old: Any, new: Any) -> Any:
         differs = old.heights != new.heights
         rows, columns = (np.flatnonzero(differs.any(axis=axis)) for axis in (1, 0))
         if len(rows):
-            return old.edited(
-                rows[0], columns[0], new.heights[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-            )
+            (top, bottom), (left, right) = rows[[0, -1]], columns[[0, -1]]
+            return old.edited(top, left, new.heights[top : bottom + 1, left : right + 1])
     else:
         return new
     return old

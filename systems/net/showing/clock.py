@@ -20,9 +20,7 @@ class PlaybackClock:
         self.own, self._interval = 0.0, interval  # its own seconds
         self.horizon = self.shown = self.shown_before = -math.inf
         self.known = -math.inf  # keys up to this time, which may be later, can be gone towards
-        self._lags: deque[float] = deque(
-            maxlen=_REMEMBERED
-        )  # its time less the horizon, as each was replaced
+        self._lags = deque[float](maxlen=_REMEMBERED)  # its time less the horizon, as each was replaced
         self._lag, self._count = 0.0, 0
 
     def extend(self, horizon: float, known: float, dt: float = 0.0) -> None:

@@ -76,9 +76,8 @@ class Mirror:
             for rows in changes.changed:
                 kind, ids = self._kinds[rows.kind], unpack_ids(rows.ids)
                 for field, column in ((kind.fields[each.field], each) for each in rows.columns):
-                    self.write(
-                        world, moment.time, field, ids, column_values(self.reader, field, column, len(ids))
-                    )
+                    values = column_values(self.reader, field, column, len(ids))
+                    self.write(world, moment.time, field, ids, values)
         self.reader.forget(moment.forgotten)
 
     def write(self, world: World, time: float, field: AnyField, ids: Array, values: Array) -> None:
@@ -86,9 +85,8 @@ class Mirror:
         slots, times = self.slots.find(ids), self._times(field)
         entities, rows = self.slots.entities[slots], world.resources[Storage].rows(field.owner)
         is_news = (times[slots] >= 0) & (times[slots] <= time)
-        times[slots[is_news]] = np.nextafter(
-            time, np.inf
-        )  # so that a rounded one does not follow an exact one
+        # Just after, so that a rounded value does not follow an exact one of the same time.
+        times[slots[is_news]] = np.nextafter(time, np.inf)
         if field is Character.velocity:
             is_news &= ~np.isin(entities, list(self.predicted))
         if isinstance(field, EntityField):
@@ -168,10 +166,9 @@ class Mirror:
         if changes.parents:
             slots = self.slots.find(numbers_from(changes.parents)).reshape(-1, 2)
             pairs = [each for each in self.slots.entities[slots].tolist() if each[0] in world]
-            for child, parent in [
-                *((child, 0) for child, _ in pairs),
-                *pairs,
-            ]:  # so that a swap makes no loop
+            for child, _ in pairs:  # first, so that a swap makes no loop
+                world.set_parent(child, None)
+            for child, parent in pairs:
                 world.set_parent(child, parent if parent in world else None)
             self.slots.link(*slots.T)
             self.reparented.update(child for child, _ in pairs if child in self.predicted)

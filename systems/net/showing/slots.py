@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vitrail.systems.net.id_sets import NO_IDS, Array, carried, places_in, roots_of
+from vitrail.systems.net.id_sets import NO_IDS, Array, carried, in_trees_of, places_in, roots_of
 from vitrail.systems.net.protocol import MAX_ENTITIES
 from vitrail.systems.net.transport.connection import Violation
 
@@ -64,6 +64,4 @@ class Slots:
     def families(self, ids: Array) -> Array:
         """Whether each slot is in a tree with any of these."""
         self._roots = roots_of(self._above) if self._roots is None else self._roots
-        is_marked = np.zeros(len(self._roots), bool)
-        is_marked[self._roots[self.find(ids)]] = True
-        return is_marked[self._roots]
+        return in_trees_of(self._roots, self.find(ids))

@@ -12,11 +12,10 @@ from vitrail.components.physics.rigid_body import RigidBody
 from vitrail.framework.ecs.block import AnyField
 from vitrail.framework.ecs.columnar import Many, handle_with
 from vitrail.framework.ecs.fields import EntityField
-from vitrail.framework.ecs.rows import equal_runs
 from vitrail.framework.engine.world import World
 from vitrail.framework.reflection.registry import describe
 from vitrail.framework.reflection.walk import state
-from vitrail.systems.net.id_sets import Array, carried, places_in
+from vitrail.systems.net.id_sets import Array, alike, carried, places_in
 from vitrail.systems.net.packing import checked, exact_from, text_places, unpack_ids
 from vitrail.systems.net.protocol import Column, Rows
 from vitrail.systems.net.schema import ComponentSchema
@@ -46,6 +45,8 @@ class Added:
         }
         if rows.records is None if kind.is_record else len(self.columns) != len(kind.fields):
             raise Violation(f"it left out part of a {kind.type.__name__}")
+        # Those that name entities are written once all the entities are there.
+        self._plain = {key: each for key, each in self.columns.items() if not isinstance(key, EntityField)}
         self._records = rows.records.values if rows.records and kind.is_record else []
         self._which = text_places(rows.records, len(self.ids)) if rows.records else 0 * self.ids
         self._shared: dict[int, Any] = {}
@@ -64,18 +65,13 @@ class Added:
         is_shared = np.array([can_share and b'"$entity"' not in each for each in self._records], bool)
         return np.where((is_shared & (counts >= _WORTH_A_CALL))[self._which], self._which + 1, 0)
 
-    def for_many(self, rows: Array) -> Iterator[object]:
+    def for_many(self, rows: Array) -> object:
         self.is_left[rows] = False
         if self.kind.is_record:
-            yield self._record(int(self._which[rows[0]]))
-            return
-        fields = describe(self.kind.type).columns.values()
-        own = {
-            field: each[rows] for field, each in self.columns.items() if not isinstance(field, EntityField)
-        }
-        yield Many(
-            self.kind.type, {each: each.parse_many(each.default) for each in fields if each not in own} | own
-        )
+            return self._record(int(self._which[rows[0]]))
+        own = {field: each[rows] for field, each in self._plain.items()}
+        unsent = (each for each in describe(self.kind.type).columns.values() if each not in own)
+        return Many(self.kind.type, {each: each.parse_many(each.default) for each in unsent} | own)
 
     def give(self, world: World, row: int, entity: int) -> None:
         """One that the entity has is changed in place, as the game may hold it."""
@@ -83,10 +79,8 @@ class Added:
         if kind.is_record:
             component = self._record(int(self._which[row]))
         else:
-            own = (each for each in self.columns.items() if not isinstance(each[0], EntityField))
-            component = handle_with(
-                kind.type, {field.name: field.parse(each[row : row + 1].tolist()[0]) for field, each in own}
-            )
+            own = {key.name: key.parse(each[row : row + 1].tolist()[0]) for key, each in self._plain.items()}
+            component = handle_with(kind.type, own)
         # Physics takes a body's speed only from a new one.
         is_held = not kind.is_immutable and kind.type is not RigidBody and world.has(entity, kind.type)
         if is_held and descriptor.columns:
@@ -109,22 +103,12 @@ class Added:
 def spawn(world: World, ids: Array, added: list[Added]) -> Iterator[tuple[Array, Array]]:
     """Gives some of the server's ids at a time, with the entities that stand for them."""
     places = [places_in(each.ids, ids) for each in added]
-    codes = [carried(each.codes(), own, 0) for each, own in zip(added, places, strict=True)]
-    groups = np.zeros(len(ids), np.int64)
-    for code in codes:
-        if (code != code[0]).any():
-            groups = np.unique(groups * (code.max() + 1) + code, return_inverse=True)[1]
-    for rows in sorted(equal_runs(groups), key=lambda each: each[0]):
-        parts = [
-            part
-            for each, own, code in zip(added, places, codes, strict=True)
-            if code[rows[0]]
-            for part in each.for_many(own[rows])
-        ]
-        if not parts:
-            raise Violation("it spawned an entity that is not Replicated")
-        if any(
-            each.kind.type in SERVER_RUN and code[rows[0]] for each, code in zip(added, codes, strict=True)
-        ):
+    codes = np.array([carried(each.codes(), own, 0) for each, own in zip(added, places, strict=True)])
+    if not codes.any(axis=0).all():
+        raise Violation("it spawned an entity that is not Replicated")
+    for rows in sorted(alike(codes), key=lambda each: each[0]):
+        kinds = np.flatnonzero(codes[:, rows[0]]).tolist()
+        parts = [added[each].for_many(places[each][rows]) for each in kinds]
+        if any(added[each].kind.type in SERVER_RUN for each in kinds):
             parts.append(Puppet())
         yield ids[rows], np.array(world.spawn_many(*parts, count=len(rows)), np.int64)

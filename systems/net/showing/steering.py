@@ -1,7 +1,6 @@
 """A client's own player: the input that it sends, and the entities that it moves ahead of the server."""
 
 import math
-import struct
 from collections import deque
 from itertools import pairwise
 from typing import Any
@@ -12,12 +11,17 @@ from vitrail.components.transform import Transform
 from vitrail.framework.engine.world import World
 from vitrail.framework.math.vec3 import Vec3
 from vitrail.systems.net.inputs import Names, PlayerInput
-from vitrail.systems.net.protocol import MAX_OWNED, MAX_TICKS, Inputs, Pulse, Tick
+from vitrail.systems.net.protocol import MAX_OWNED, MAX_TICKS, PACKED_POSE, Inputs, Pulse, Tick, Welcome
+from vitrail.systems.net.showing.clock import PlaybackClock
 from vitrail.systems.net.showing.mirror import Mirror
 from vitrail.systems.net.showing.prediction import Prediction
 from vitrail.systems.net.transport.connection import Violation
 
-_POSE = struct.Struct("<7f")
+_MOTION: dict[type[Any], tuple[str, ...]] = {
+    Transform: ("position", "rotation"),
+    Character: ("velocity",),
+    RigidBody: ("velocity", "angular_velocity"),
+}
 _SILENCE = 0.5  # seconds beyond two updates, after which the server is taken to stand still
 
 
@@ -27,35 +31,35 @@ class Steering:
     In the others the player's input is idle, and whatever else moves their entities, as gravity, is undone.
     """
 
-    def __init__(self, player: int, names: Names, mirror: Mirror, interval: float) -> None:
-        self._player, self._names, self._mirror = player, names, mirror
-        self._patience, self.has_news = _SILENCE + 2 * interval, False
+    def __init__(self, welcome: Welcome, mirror: Mirror, clock: PlaybackClock) -> None:
+        self._player, self._names = welcome.player, Names(welcome.actions, welcome.axes)
+        self._mirror, self._clock = mirror, clock
+        self._patience, self.has_news = _SILENCE + 2 * welcome.interval, False
         self._ticks: deque[Tick] = deque(maxlen=MAX_TICKS)
         self._tick = self._used = self._pressed = 0
         self._predictions: dict[int, Prediction] = {}
         self._pace, self._owed, self._pulse_time, self._heard_at = 1.0, 0.0, -1.0, math.inf
         self._frozen: list[tuple[Any, str, Any]] | None = None
 
-    def feel(self, world: World, time: float, pulse: Pulse, now: float) -> None:
+    def feel(self, world: World, time: float, pulse: Pulse) -> None:
         if time <= self._pulse_time:
             return
-        self._pulse_time, self._heard_at, self._used, self._pace = time, now, pulse.tick, pulse.pace
+        self._pulse_time, self._heard_at = time, self._clock.own
+        self._used, self._pace = pulse.tick, pulse.pace
         slots = self._mirror.slots
         for remote, parent, data in pulse.owned:
-            if len(data) != _POSE.size or not math.isfinite(sum(pose := _POSE.unpack(data))):
+            if len(data) != PACKED_POSE.size or not math.isfinite(sum(pose := PACKED_POSE.unpack(data))):
                 raise Violation("it sent a pose that is not seven numbers")
             prediction = self._predictions.get(entity := slots.local(remote))
+            if prediction is None or not world.has(entity, Transform):
+                continue
             # A pose is ahead of the timeline, so it may be relative to a parent that is yet to come.
-            if (
-                prediction
-                and world.has(entity, Transform)
-                and slots.remote.get(world.parent(entity) or 0, 0) == parent
-            ):
+            if slots.remote.get(world.parent(entity) or 0, 0) == parent:
                 if not pulse.pace:
                     prediction.restart(self._tick, world.get(entity, Transform))
                 prediction.heard(pulse.tick, pose)
 
-    def begin_step(self, world: World, owned: list[int], aim: Vec3, now: float) -> PlayerInput:
+    def begin_step(self, world: World, owned: list[int], aim: Vec3) -> PlayerInput:
         mirror, tick = self._mirror, self._names.tick(world.input, aim)
         own = [each for each in owned if world.has(each, Transform)][:MAX_OWNED]
         kept = {entity: each for entity, each in self._predictions.items() if entity not in mirror.reparented}
@@ -64,7 +68,7 @@ class Steering:
         for entity, prediction in self._predictions.items():
             prediction.correct(world.get(entity, Transform))
 
-        pace = 0.0 if now - self._heard_at > self._patience else self._pace
+        pace = 0.0 if self._clock.own - self._heard_at > self._patience else self._pace
         self._owed += min(pace / (world.time.scale or 1), 1)
         self._pressed = self._pressed | tick.pressed if pace else 0
         if self._owed < 1 - 1e-9:
@@ -92,13 +96,5 @@ class Steering:
 
 
 def _motion_of(world: World, entity: int) -> list[tuple[Any, str, Any]]:
-    named: list[tuple[type, str]] = [
-        (Transform, "position"),
-        (Transform, "rotation"),
-        (Character, "velocity"),
-    ]
-    named += [(RigidBody, "velocity"), (RigidBody, "angular_velocity")]
-    held: list[tuple[Any, str]] = [
-        (world.get(entity, kind), name) for kind, name in named if world.has(entity, kind)
-    ]
-    return [(component, name, getattr(component, name)) for component, name in held]
+    held = [(world.get(entity, kind), names) for kind, names in _MOTION.items() if world.has(entity, kind)]
+    return [(component, name, getattr(component, name)) for component, names in held for name in names]

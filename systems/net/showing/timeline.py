@@ -6,7 +6,7 @@ which come sooner than QUIC's own repeat. A player whose line is full is sent no
 covers the gap.
 """
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from itertools import takewhile
 
@@ -25,7 +25,7 @@ from vitrail.systems.net.packing import (
     rounded_from,
     unpack_ids,
 )
-from vitrail.systems.net.protocol import Changes, Message, Moment, Motion, Update
+from vitrail.systems.net.protocol import Changes, Keys, Message, Moment, Motion, Rows, Update
 from vitrail.systems.net.schema import POSE, Schema
 from vitrail.systems.net.showing.arrivals import Arrivals
 from vitrail.systems.net.showing.clock import PlaybackClock
@@ -48,7 +48,7 @@ class Timeline:
         self._waiting, self._latest, self._has_begun = 0, 0.0, False
         self._arrivals = Arrivals(interval)
         self._paces: deque[tuple[float, float]] = deque([(0.0, 1.0)], 256)  # the server's, from each time on
-        self._arrived: dict[tuple[float, float, AnyField, bytes], list[tuple[Array, bytes]]] = {}
+        self._arrived = defaultdict[tuple[float, float, AnyField, bytes], list[tuple[Array, bytes]]](list)
         self._values: list[tuple[float, AnyField, Array, Array]] = []  # rounded, and not of a Transform
 
     def take_moments(self, moments: list[Moment], size: int) -> None:
@@ -85,9 +85,8 @@ class Timeline:
         clock.advance(dt)
         while len(self._paces) > 1 and self._paces[1][0] <= clock.shown:
             self._paces.popleft()
-        self.game_dt = (
-            min(clock.shown - clock.shown_before, 1) * self._paces[0][1] if self._has_begun else 0.0
-        )
+        _, pace = self._paces[0]
+        self.game_dt = min(clock.shown - clock.shown_before, 1) * pace if self._has_begun else 0.0
         yield from self._apply(world)
 
     def finish(self, world: World) -> Iterator[Message]:
@@ -121,12 +120,8 @@ class Timeline:
         rows = [*changes.changed, *changes.added, *changes.removed]
         if len(set(changed)) < len(changed) or len(changed) + len(added) + len(removed) < len(rows):
             raise Violation("it sent the same thing twice")
-        named = [
-            changes.spawned,
-            changes.gone,
-            *(each.ids for each in rows),
-            *(each.ids for each in changes.keys),
-        ]
+        parts: list[Rows | Keys] = [*rows, *changes.keys]
+        named = [changes.spawned, changes.gone, *(each.ids for each in parts)]
         return sum([each.count for each in named if each])
 
     def _take_keys(self, moment: Moment, changes: Changes) -> None:
@@ -136,9 +131,8 @@ class Timeline:
             field, ids = POSE[keys.field], unpack_ids(keys.ids)
             values = field.parse_many(exact_from(field, keys.data, len(ids)))
             jumps = np.unpackbits(np.frombuffer(keys.jumps, np.uint8), count=len(ids)).astype(bool)
-            tracks[field].add(
-                KeyBatch(moment.before if keys.is_before else moment.time, True, ids, values, jumps)
-            )
+            time = moment.before if keys.is_before else moment.time
+            tracks[field].add(KeyBatch(time, True, ids, values, jumps))
             if not keys.is_before:
                 jumping.append(ids[jumps])
             elif jumps.any():  # it is the second of two in a row, and the first had a moment
@@ -161,32 +155,23 @@ class Timeline:
             if not is_continuous(field := self._kinds[motion.kind].fields[number]):
                 raise Violation(f"it rounded {field.label}")
             head = head_size(field, data)
-            self._arrived.setdefault((time, motion.since or 0.0, field, data[:head]), []).append(
-                (ids, data[head:])
-            )
+            self._arrived[time, motion.since or 0.0, field, data[:head]].append((ids, data[head:]))
 
     def _unpack_motions(self) -> None:
         """Those of one update together, since there may be hundreds."""
-        arrived, self._arrived = self._arrived, {}
-        sizes = (
-            [
-                len(each.ids)
-                for track in self._mirror.tracks.values()
-                for each in track.waiting
-                if not each.is_exact
-            ]
-            if arrived
-            else []
-        )
+        if not self._arrived:
+            return
+        arrived, self._arrived = self._arrived, defaultdict(list)
+        keys = (each for track in self._mirror.tracks.values() for each in track.waiting)
+        sizes = [len(each.ids) for each in keys if not each.is_exact]
         sizes += [len(ids) for _, _, ids, _ in self._values]
         batches, rows = len(sizes), sum(sizes)
         for (time, since, field, head), parts in arrived.items():
             ids = np.concatenate([each for each, _ in parts])
             if (batches := batches + 1) > _MOST_BATCHES or (rows := rows + len(ids)) > _MOST_ROWS:
                 return
-            values = checked(
-                field, rounded_from(field, b"".join([head, *(each for _, each in parts)]), len(ids))
-            )
+            data = b"".join([head, *(each for _, each in parts)])
+            values = checked(field, rounded_from(field, data, len(ids)))
             if (track := self._mirror.tracks.get(field)) is None:
                 self._values.append((time, field, ids, values))
             else:

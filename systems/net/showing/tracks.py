@@ -1,7 +1,7 @@
 """A Transform's position, rotation or scale, between the values that the server has sent."""
 
 import bisect
-from dataclasses import dataclass
+import dataclasses
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from vitrail.systems.net.showing.slots import Slots
 EARLY = 1e-6  # seconds by which a time counts as reached, so that rounding puts nothing off by a frame
 
 
-@dataclass(eq=False)
+@dataclasses.dataclass(eq=False)
 class KeyBatch:
     time: float
     is_exact: bool
@@ -22,7 +22,7 @@ class KeyBatch:
     values: Array
     are_jumps: Array  # it is not approached, but appears when its time comes
     since: float = 0.0  # one whose last key is older than this jumps too, as its way here is not known
-    slots: Array | None = None
+    slots: Array = dataclasses.field(init=False)
     version: int = -1  # of the Slots, when those were looked up
 
 
@@ -83,13 +83,9 @@ class FieldTrack:
         for batch in self.waiting[: bisect.bisect(self.waiting, clock.known, key=lambda each: each.time)]:
             slots, own = self._newer(batch, floors)
             floors[slots], self._is_idle[slots] = np.inf, False
-            if (
-                len(own := own[~batch.are_jumps[own] & (self._times[slots] >= batch.since)])
-                and batch.slots is not None
-            ):
-                found.append(
-                    (batch.slots[own], batch.values.T.take(own, axis=1), np.full(len(own), batch.time))
-                )
+            if len(own := own[~batch.are_jumps[own] & (self._times[slots] >= batch.since)]):
+                targets = batch.values.T.take(own, axis=1)
+                found.append((batch.slots[own], targets, np.full(len(own), batch.time)))
         if not found:
             self._moving = NO_IDS
             return
@@ -103,7 +99,7 @@ class FieldTrack:
 
     def _newer(self, batch: KeyBatch, times: Array) -> tuple[Array, Array]:
         """The slots that it has later values for, and the places of those."""
-        if batch.slots is None or batch.version != self._slots.version:
+        if batch.version != self._slots.version:
             batch.slots, batch.version = self._slots.find(batch.ids), self._slots.version
         own = np.flatnonzero(times[batch.slots] < batch.time)
         return batch.slots[own], own
@@ -112,7 +108,6 @@ class FieldTrack:
         """A slot takes no keys until it has been placed."""
         if more := len(self._slots.entities) - len(self._times):
             self._keys = np.pad(self._keys, ((0, 0), (0, more)))
-            self._times, self._starts = (
-                np.append(each, np.full(more, np.inf)) for each in (self._times, self._starts)
-            )
+            self._times = np.append(self._times, np.full(more, np.inf))
+            self._starts = np.append(self._starts, np.full(more, np.inf))
             self._is_idle = np.append(self._is_idle, np.ones(more, bool))

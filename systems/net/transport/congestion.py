@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from aioquic.quic.configuration import SMALLEST_MAX_DATAGRAM_SIZE
 from aioquic.quic.congestion.base import register_congestion_control
 from aioquic.quic.congestion.reno import RenoCongestionControl
 from aioquic.quic.connection import QuicConnection
@@ -34,12 +35,12 @@ class _Pacer(QuicPacketPacer):
 register_congestion_control(ALGORITHM, _Reno)
 
 
-class Congestion:
-    """What one connection can carry, and what waits in it."""
+class PacedEnd:
+    """The part of a connection that knows what it can carry, and what waits in it."""
 
-    def __init__(self, quic: QuicConnection, packet_size: int) -> None:
+    def __init__(self, quic: QuicConnection) -> None:
         self._quic: Any = quic
-        self._quic._loss._pacer = _Pacer(max_datagram_size=packet_size)
+        self._quic._loss._pacer = _Pacer(max_datagram_size=SMALLEST_MAX_DATAGRAM_SIZE)
 
     @property
     def bandwidth(self) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Protocol
 
 MAX_DATAGRAM = 1100  # bytes, which fit in one of QUIC's packets
+SILENCE = "nothing was heard for too long"  # why a connection has ended
 
 
 class Violation(ValueError):

@@ -17,9 +17,8 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from vitrail.framework.errors import NetworkError
-from vitrail.systems.net.transport import lingering
 from vitrail.systems.net.transport.quic import ID_LENGTH, QuicEnd, configuration, fingerprint_of
-from vitrail.systems.net.transport.sockets import open_socket, packets, remote_address
+from vitrail.systems.net.transport.sockets import free_port, linger, open_socket, packets, remote_address
 
 _PACKETS_A_PEER = 256
 
@@ -28,13 +27,7 @@ class QuicListener:
     """A peer must show that it gets packets at its address before it costs any memory."""
 
     def __init__(
-        self,
-        address: str,
-        port: int,
-        certificate: Path | None,
-        key: Path | None,
-        most_peers: int,
-        largest_frame: int,
+        self, address: str, port: int, certificate: Path | None, key: Path | None, most_peers: int
     ) -> None:
         self._configuration, self._retry = configuration(is_client=False), QuicRetryTokenHandler()
         try:
@@ -46,9 +39,9 @@ class QuicListener:
             raise NetworkError(f"{certificate} is not a PEM certificate with a key: {error}") from None
         if self._configuration.private_key is None:
             raise NetworkError(f"{certificate} has no private key. Give that file as key=.")
-        lingering.free(port)
+        free_port(port)
         self._socket = open_socket(address, port, binds=True)[0]
-        self._most, self._largest = most_peers, largest_frame
+        self._most = most_peers
         self.port: int = self._socket.getsockname()[1]
         self.fingerprint = fingerprint_of(self._configuration.certificate)
         self._ends: list[QuicEnd] = []
@@ -62,9 +55,7 @@ class QuicListener:
         for data, sender in packets(self._socket):
             with contextlib.suppress(ValueError, OSError):
                 header = pull_quic_header(Buffer(data=data), ID_LENGTH)
-                if (
-                    end := by_id.get(header.destination_cid) or self._accept(header, data, sender)
-                ) is not None:
+                if end := by_id.get(header.destination_cid) or self._accept(header, data, sender):
                     by_id[header.destination_cid], end.packets = end, end.packets + 1
                     if end.packets <= _PACKETS_A_PEER:
                         end.take(data, sender)
@@ -76,11 +67,8 @@ class QuicListener:
 
     def _accept(self, header: Any, data: bytes, sender: Any) -> QuicEnd | None:
         is_first = header.packet_type == QuicPacketType.INITIAL and len(data) >= SMALLEST_MAX_DATAGRAM_SIZE
-        if (
-            not is_first
-            or header.version not in self._configuration.supported_versions
-            or len(self._ends) >= self._most
-        ):
+        is_spoken = header.version in self._configuration.supported_versions
+        if not (is_first and is_spoken and len(self._ends) < self._most):
             return None
         now, asked = time.monotonic(), header.destination_cid
         if not header.token:
@@ -106,7 +94,7 @@ class QuicListener:
             original_destination_connection_id=first,
             retry_source_connection_id=asked,
         )
-        self._ends.append(end := QuicEnd(quic, self._socket, self._largest))
+        self._ends.append(end := QuicEnd(quic, self._socket))
         end.ids.add(asked)
         end.address = remote_address(sender)
         return end
@@ -119,7 +107,7 @@ class QuicListener:
             self.poll()
             return any(each.is_delivering for each in self._ends)
 
-        lingering.finish(self._socket, is_busy)
+        linger(self._socket, is_busy)
 
 
 def _self_signed() -> tuple[x509.Certificate, Any]:

@@ -17,15 +17,15 @@ from pathlib import Path
 from typing import Any
 
 from aioquic.quic import events
-from aioquic.quic.configuration import SMALLEST_MAX_DATAGRAM_SIZE, QuicConfiguration
+from aioquic.quic.configuration import QuicConfiguration
 from aioquic.quic.connection import QuicConnection
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 
-from vitrail.systems.net.transport import lingering
-from vitrail.systems.net.transport.congestion import ALGORITHM, Congestion
-from vitrail.systems.net.transport.connection import MAX_DATAGRAM, Violation
-from vitrail.systems.net.transport.sockets import open_socket, packets
+from vitrail.systems.net.protocol import MAX_FROM_CLIENT, MAX_FROM_SERVER
+from vitrail.systems.net.transport.congestion import ALGORITHM, PacedEnd
+from vitrail.systems.net.transport.connection import MAX_DATAGRAM, SILENCE, Violation
+from vitrail.systems.net.transport.sockets import linger, open_socket, packets
 
 IDLE_SECONDS = 10.0
 ID_LENGTH = 8
@@ -34,6 +34,8 @@ _ACK_SECONDS, _ACK_FRAMES = 0.045, 3  # an acknowledgement waits until both have
 _LENGTH = struct.Struct("<I")
 _LAST = 1 << 31  # is added to the length of the reason for closing
 _LONGEST_REASON = 600  # bytes
+_CLOSED = "the connection was closed"
+_UNTRUSTED = "the server's certificate is not trusted, so give join its fingerprint"
 # TLS's, from bad_certificate to unknown_ca, as QUIC has them.
 _CERTIFICATE_ALERTS = range(0x100 + 42, 0x100 + 49)
 # aioquic logs what the session's `reason` already says, and with no handler that goes to the terminal.
@@ -55,14 +57,14 @@ def fingerprint_of(certificate: x509.Certificate) -> str:
     return certificate.fingerprint(hashes.SHA256()).hex()
 
 
-class QuicEnd:
+class QuicEnd(PacedEnd):
     """Frames go on one stream, each after its length. So does the reason for closing, after the last."""
 
-    def __init__(
-        self, quic: QuicConnection, own: socket.socket, largest_frame: int, fingerprint: str | None = None
-    ) -> None:
-        self.quic, self._socket, self._largest, self._fingerprint = quic, own, largest_frame, fingerprint
+    def __init__(self, quic: QuicConnection, own: socket.socket, fingerprint: str | None = None) -> None:
+        super().__init__(quic)
+        self.quic, self._socket, self._fingerprint = quic, own, fingerprint
         self._is_client, self.is_open, self.is_gone = quic.configuration.is_client, False, False
+        self._largest = MAX_FROM_SERVER if self._is_client else MAX_FROM_CLIENT
         self.ended: str | None = None
         self.ids: set[bytes] = {quic.host_cid}
         self.packets, self._began = 0, time.monotonic()
@@ -71,20 +73,11 @@ class QuicEnd:
         self._flushed_at, self._waits = 0.0, 0
         self._events: deque[Any] = deque()
         self.address: str | None = None
-        self._congestion = Congestion(quic, SMALLEST_MAX_DATAGRAM_SIZE)
         self._deadline, self._left = 0.0, math.inf  # once it has ended: when it gives up, and its backlog
 
     @property
     def seconds(self) -> float:
         return time.monotonic() - self._began
-
-    @property
-    def backlog(self) -> float:
-        return self._congestion.backlog
-
-    @property
-    def bandwidth(self) -> float:
-        return self._congestion.bandwidth
 
     @property
     def is_delivering(self) -> bool:
@@ -104,7 +97,7 @@ class QuicEnd:
 
     def send_datagrams(self, datagrams: list[bytes]) -> None:
         if not self.quic.is_closing() and (self.quic.get_datagram_frame_capacity() or 0) >= MAX_DATAGRAM:
-            self._congestion.drop_datagrams()
+            self.drop_datagrams()
             for each in datagrams:
                 self.quic.send_datagram_frame(each)
             self._is_dirty = True
@@ -142,18 +135,10 @@ class QuicEnd:
                     yield from self._frames()
                 case events.StreamDataReceived() | events.StreamReset() | events.StopSendingReceived():
                     raise Violation("it used a stream in a way that it must not")
-                case events.ConnectionTerminated(error_code=code, reason_phrase=reason) if (
-                    self._is_client and code in _CERTIFICATE_ALERTS
-                ):
-                    self.ended = (
-                        f"the server's certificate is not trusted, so give join its fingerprint ({reason})"
-                    )
-                case events.ConnectionTerminated(reason_phrase=reason):
-                    self.ended = (
-                        "nothing was heard for too long"
-                        if reason == "Idle timeout"
-                        else reason or "the connection was closed"
-                    )
+                case events.ConnectionTerminated(error_code=code, reason_phrase=reason):
+                    if self._is_client and code in _CERTIFICATE_ALERTS:
+                        reason = f"{_UNTRUSTED} ({reason})"
+                    self.ended = SILENCE if reason == "Idle timeout" else reason or _CLOSED
 
     def _read_socket(self) -> None:
         for packet in packets(self._socket):
@@ -170,7 +155,7 @@ class QuicEnd:
             frame = bytes(self._stream[_LENGTH.size : end])
             del self._stream[:end]
             if is_last:
-                self.ended = frame[:_LONGEST_REASON].decode(errors="ignore") or "the connection was closed"
+                self.ended = frame[:_LONGEST_REASON].decode(errors="ignore") or _CLOSED
             else:
                 yield True, frame
 
@@ -189,11 +174,11 @@ class QuicEnd:
         """QUIC's own close drops what has not arrived. So a last frame asks the peer to close."""
         is_first, self.ended = self.ended is None, self.ended or reason
         if is_first and self.is_open and self._write(_LENGTH.pack(_LAST + len(self._words)) + self._words):
-            self._congestion.drop_datagrams()
+            self.drop_datagrams()
             self._deadline = time.monotonic() + _PATIENCE
         self.wind_down()
         if self._is_client:
-            lingering.finish(self._socket, self._deliver)
+            linger(self._socket, self._deliver)
 
     def wind_down(self) -> None:
         """Once it has ended. It waits for as long as what is left keeps leaving, and then a little longer."""
@@ -215,9 +200,7 @@ class QuicEnd:
         return (self.ended or "").encode()[:_LONGEST_REASON]
 
 
-def connect(
-    address: str, port: int, fingerprint: str | None, authority: Path | None, largest_frame: int
-) -> QuicEnd:
+def connect(address: str, port: int, fingerprint: str | None, authority: Path | None) -> QuicEnd:
     """With a fingerprint, TLS still proves that the server holds that certificate's key."""
     options = configuration(
         server_name=address,
@@ -226,4 +209,4 @@ def connect(
     )
     (own, where), quic = open_socket(address, port, binds=False), QuicConnection(configuration=options)
     quic.connect(where, time.monotonic())
-    return QuicEnd(quic, own, largest_frame, fingerprint)
+    return QuicEnd(quic, own, fingerprint)

@@ -95,7 +95,7 @@ def test_noise_and_an_oversized_frame_harm_only_their_sender(new_app, remote):
             for first in (b"\x40", b"\xc0\0\0\0\1\x08"):
                 noise.sendto(first + apps[0].world.random.bytes(size), ("127.0.0.1", remote[0]))
 
-    bad._side._connection.send_frame(bytes(1_000_000))
+    bad.side._connection.send_frame(bytes(1_000_000))
 
     until(apps[1], lambda: bad.status == "closed")
     assert "limit of 16,384 bytes" in bad.reason and until(apps[0], good.controlled)
