@@ -60,9 +60,7 @@ class Agent(Columnar):
     jumping: BoolField = BoolField(False)
     _drift = Vec3Field((0, 0, 0)).flagged(saved=True)  # its velocity, averaged
     _impatience = FloatField(0.0).flagged(saved=True)  # seconds for which others have kept it from getting on
-    _is_urged = BoolField(False).flagged(
-        saved=True
-    )  # it has arrived, but walks on to make room for one behind it
+    _is_urged = BoolField(False).flagged(saved=True)  # it has arrived, but walks on to make room for another
     _rest = FloatField(0.0).flagged(saved=True)  # seconds until it may look for a detour again
     # Where it was left, on which triangle of which mesh. It is looked for again only if those have changed.
     _left_at = Vec3Field(NOWHERE).flagged(saved=True)

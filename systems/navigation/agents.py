@@ -9,14 +9,14 @@ from vitrail.framework.engine.world import World
 from vitrail.framework.errors import VitrailError
 from vitrail.framework.math.matrices import Array
 from vitrail.systems.navigation.avoidance import avoid, count_delays, standing
-from vitrail.systems.navigation.crowd import Crowd, is_somewhere, on_ground
+from vitrail.systems.navigation.crowd import ALL, Crowd, is_somewhere
 from vitrail.systems.navigation.detours import plan_detour
 from vitrail.systems.navigation.nav_mesh import NavMesh
 from vitrail.systems.navigation.parents import ParentSpaces
 from vitrail.systems.navigation.steering import headings
+from vitrail.systems.navigation.surface import on_ground, points_at
 from vitrail.systems.navigation.ways import REACH, Ways
 
-_EVERY = slice(None)
 _NUDGE = 0.5  # metres by which the game may move an agent, and it goes on with its path or its jump
 _ARC = 0.25  # a jump's height, as a share of its length
 _FAR = 512  # metres from the origin, past which single precision is too coarse for a slow step
@@ -49,21 +49,15 @@ def walk(world: World, dt: float) -> None:
     plan_detour(crowd, ways, places, standing(crowd, wishes, left), avoidance, dt)
     dither = world.time.frame * _GOLDEN % 1 - 0.5
     now = _slid(crowd, ways, places, avoidance.moves * ~crowd["jumping"], dither)
-    crowd.set("arrived", _EVERY, (remaining <= crowd["stop_distance"] + 1e-4) & ~misses)
+    crowd.set(ALL, arrived=(remaining <= crowd["stop_distance"] + 1e-4) & ~misses)
     _walk_to_mesh(crowd, now, wishes, strides)
-    _jump(
-        crowd,
-        now,
-        np.flatnonzero(is_somewhere(landings) & (distances <= np.maximum(strides, crowd["radius"]))),
-        landings,
-        strides,
-    )
+    is_at_link = is_somewhere(landings) & (distances <= np.maximum(strides, crowd["radius"]))
+    _jump(crowd, now, np.flatnonzero(is_at_link), landings, strides)
     if (velocities := (now - before) / np.float32(dt)).any() or crowd["velocity"].any():
-        crowd.set("velocity", _EVERY, velocities)
-        crowd.set("position", _EVERY, spaces.in_parents(now, crowd["position"]))
+        crowd.set(ALL, velocity=velocities, position=spaces.in_parents(now, crowd["position"]))
         _face(crowd, spaces, np.where(crowd["jumping"], on_ground(velocities), wishes), dt)
     count_delays(crowd, avoidance, velocities, dt)
-    crowd.set("left_at", _EVERY, now)
+    crowd.set(ALL, left_at=now)
 
 
 def _placed(crowd: Crowd, ways: Ways) -> Array:
@@ -72,44 +66,37 @@ def _placed(crowd: Crowd, ways: Ways) -> Array:
     If that is far to one side, it stays off the mesh, with no triangle and that point for its next stop.
     """
     positions, left_at = crowd.positions, crowd["left_at"]
-    was_moved = (
-        (positions[:, 0] != left_at[:, 0])
-        | (positions[:, 1] != left_at[:, 1])
-        | (positions[:, 2] != left_at[:, 2])
-    )
+    was_moved = (positions != left_at).any(axis=1)
     places, (lost,) = on_ground(positions), np.nonzero(was_moved | (crowd["mesh"] != ways.checksum))
     if len(lost):
         shifts = np.linalg.norm(positions[lost].astype(float) - left_at[lost], axis=1)
-        crowd.set("jumping", lost[shifts > _NUDGE], False)
+        crowd.set(lost[shifts > _NUDGE], jumping=False)
         offsets = crowd["base_offset"][lost]
-        triangles, nearest = ways.surface.nearest(
-            positions[lost] - np.outer(offsets, (0, 1, 0)), ways.is_open
-        )
+        feet = positions[lost] - np.outer(offsets, (0, 1, 0))
+        triangles, nearest = ways.surface.nearest(feet, ways.is_open)
         heights = ways.surface.height(triangles, nearest) + offsets
         # From under a hill the nearest point is to one side, but by less than it is above.
         is_off = np.abs(nearest - places[lost]) > np.maximum(REACH, heights - positions[lost, 1])
         is_far = (np.abs(nearest - on_ground(left_at[lost])) > _NUDGE) | (crowd["triangle"][lost] < 0)
         anew = lost[is_off | is_far | (crowd["mesh"][lost] != ways.checksum)]
         places[lost[~is_off]] = nearest[~is_off]
-        crowd.set("planned_for", anew, NOWHERE)
-        crowd.set("detour", anew, 0)
-        crowd.set("next", lost[is_off], np.column_stack([nearest.real, heights, nearest.imag])[is_off])
-        crowd.set("triangle", lost, np.where(is_off, -1, triangles))
-        crowd.set("mesh", lost, ways.checksum)
+        crowd.set(anew, planned_for=NOWHERE, detour=0)
+        crowd.set(lost[is_off], next=points_at(nearest, heights)[is_off])
+        crowd.set(lost, triangle=np.where(is_off, -1, triangles), mesh=ways.checksum)
     return places
 
 
 def _slid(crowd: Crowd, ways: Ways, places: Array, moves: Array, dither: float) -> Array:
     """The positions that those moves lead to, along the walls and over the ground."""
     now, is_on = crowd.positions.copy(order="F"), crowd["triangle"] >= 0
-    rows = _EVERY if is_on.all() else np.flatnonzero(is_on)
+    rows = ALL if is_on.all() else np.flatnonzero(is_on)
     triangles, reached = ways.surface.slide(
         crowd["triangle"][rows], places[rows], (places + moves)[rows], ways.passes
     )
     now[rows, 0] = _dithered(reached.real, now[rows, 0], dither)
     now[rows, 2] = _dithered(reached.imag, now[rows, 2], dither)
     now[rows, 1] = ways.surface.height(triangles, reached) + crowd["base_offset"][rows]
-    crowd.set("triangle", rows, triangles)
+    crowd.set(rows, triangle=triangles)
     return now
 
 
@@ -122,36 +109,27 @@ def _dithered(ends: Array, starts: Array, dither: float) -> Array:
 
 def _walk_to_mesh(crowd: Crowd, now: Array, wishes: Array, strides: Array) -> None:
     """Those that are off it, and have a target."""
-    if len(
-        rows := np.flatnonzero((crowd["triangle"] < 0) & is_somewhere(crowd["target"]) & ~crowd["jumping"])
-    ):
+    is_off = (crowd["triangle"] < 0) & ~crowd["jumping"]
+    if len(rows := np.flatnonzero(is_off & is_somewhere(crowd["target"]))):
         way = crowd["next"][rows] - now[rows]
         shares = np.minimum(strides[rows] / np.maximum(np.linalg.norm(way, axis=1), 1e-9), 1)
         now[rows] += way * shares[:, None]
         wishes[rows] = on_ground(way) * shares
-        crowd.set("mesh", rows[shares == 1], 0)  # it is then looked for anew
+        crowd.set(rows[shares == 1], mesh=0)  # it is then looked for anew
 
 
 def _jump(crowd: Crowd, now: Array, starting: Array, landings: Array, strides: Array) -> None:
     if len(starting):
         ends = landings[starting] + np.outer(crowd["base_offset"][starting], (0, 1, 0))
-        for name, values in (
-            ("jumping", True),
-            ("jump_from", crowd.positions[starting]),
-            ("jump_to", ends),
-            ("jumped", 0),
-        ):
-            crowd.set(name, starting, values)
+        crowd.set(starting, jumping=True, jump_from=crowd.positions[starting], jump_to=ends, jumped=0)
     if len(rows := np.flatnonzero(crowd["jumping"])):
         start, way = crowd["jump_from"][rows], crowd["jump_to"][rows] - crowd["jump_from"][rows]
         lengths = np.maximum(np.linalg.norm(way, axis=1), 1e-6)
         shares = np.minimum(crowd["jumped"][rows] + strides[rows] / lengths, 1)
-        now[rows] = (
-            start + way * shares[:, None] + np.outer(4 * _ARC * lengths * shares * (1 - shares), (0, 1, 0))
-        )
-        crowd.set("jumped", rows, shares)
-        for name, value in (("jumping", False), ("mesh", 0), ("next", NOWHERE)):  # it is then looked for anew
-            crowd.set(name, rows[shares == 1], value)
+        rises = 4 * _ARC * lengths * shares * (1 - shares)
+        now[rows] = start + way * shares[:, None] + np.outer(rises, (0, 1, 0))
+        crowd.set(rows, jumped=shares)
+        crowd.set(rows[shares == 1], jumping=False, mesh=0, next=NOWHERE)  # it is then looked for anew
 
 
 def _face(crowd: Crowd, spaces: ParentSpaces, ways: Array, dt: float) -> None:
@@ -164,4 +142,4 @@ def _face(crowd: Crowd, spaces: ParentSpaces, ways: Array, dt: float) -> None:
     if len(rows := np.flatnonzero((ways != 0) & (np.abs(turns) > 1e-5))):
         halves = (angles + turns) / 2
         turned = np.stack([0 * halves, np.sin(halves), 0 * halves, np.cos(halves)]).T
-        crowd.set("rotation", rows, spaces.tilted(turned)[rows])
+        crowd.set(rows, rotation=spaces.tilted(turned)[rows])

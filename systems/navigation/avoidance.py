@@ -12,7 +12,8 @@ import numpy as np
 
 from vitrail.framework.math.matrices import Array
 from vitrail.framework.math.neighbours import Neighbours
-from vitrail.systems.navigation.crowd import STOREY, Crowd, is_somewhere, on_ground
+from vitrail.systems.navigation.crowd import ALL, STOREY, Crowd, is_somewhere
+from vitrail.systems.navigation.surface import on_ground
 
 # As shares of the distance at which two touch. It is only by overlapping a little that one moves another.
 _NOTICE, _CLOSEST = 1.25, 0.87
@@ -55,9 +56,8 @@ def avoid(crowd: Crowd, places: Array, wishes: Array, left: Array, dt: float) ->
     ways = (wishes * (1 / np.maximum(np.abs(wishes), 1e-12))).conj().astype(np.complex64)
 
     is_held = (wishes != 0) & (np.abs(on_ground(crowd["drift"])) < _HELD * speeds)
-    may_be_wedged = (
-        (is_held | (crowd["impatience"] > 0)) & (left > 0) & (left + crowd["stop_distance"] > 6 * radii)
-    )
+    has_far_to_go = (left > 0) & (left + crowd["stop_distance"] > 6 * radii)
+    may_be_wedged = (is_held | (crowd["impatience"] > 0)) & has_far_to_go
     strangers, is_fixed = _strangers(crowd, contacts, ways, may_be_wedged), speeds == 0
     ends = np.stack([first[strangers], second[strangers]])
     impatience = crowd["impatience"].take(ends).max(axis=0)
@@ -95,9 +95,8 @@ def avoid(crowd: Crowd, places: Array, wishes: Array, left: Array, dt: float) ->
         wishes[ending] = ways[ending].conj() * lengths
     moves = wishes * (np.maximum(1 - crowding, 0) + 1j * (aside.clip(-1, 1) / np.maximum(crowding, 1)))
     moves = _separated(contacts, moves, dt)
-    inertia = np.exp(-dt / _INERTIA) * np.maximum(
-        1 - paces * slowness, 0
-    )  # one that is fast must brake at once
+    # One that is fast must brake at once.
+    inertia = np.exp(-dt / _INERTIA) * np.maximum(1 - paces * slowness, 0)
     moves += (velocities * dt - moves) * ((crowding > 0) * inertia)
     most = np.maximum(speeds, 2 * radii) * dt * ~is_fixed
     return Avoidance(moves * np.minimum(most / np.maximum(np.abs(moves), 1e-12), 1), wishes, *meetings)
@@ -123,9 +122,8 @@ def _separated(contacts: _Contacts, moves: Array, dt: float) -> Array:
     own = np.concatenate([first[deep], second[deep]])
     towards = np.concatenate([normals[deep], -normals[deep]])
     closing = np.maximum((moves.take(own) * towards.conj()).real, 0)
-    moves = moves - summed(
-        own, towards * (closing / np.maximum(np.bincount(own, closing > 0, count).take(own), 1))
-    )
+    counts = np.maximum(np.bincount(own, closing > 0, count).take(own), 1)
+    moves = moves - summed(own, towards * (closing / counts))
     pushes = normals * ((touching - distances) * min(15 * dt, 0.25))
     return np.asarray(moves + summed(second, pushes) - summed(first, pushes))
 
@@ -133,15 +131,14 @@ def _separated(contacts: _Contacts, moves: Array, dt: float) -> Array:
 def count_delays(crowd: Crowd, avoidance: Avoidance, velocities: Array, dt: float) -> None:
     """Progress is averaged over a moment too, or one that dithers between two ways would seem to get on."""
     wishes = avoidance.wishes
-    crowd.set("is_urged", slice(None), avoidance.is_urged)
     drift = crowd["drift"] + (velocities - crowd["drift"]) * np.float32(1 - np.exp(-dt / _MOMENT))
-    crowd.set("drift", slice(None), drift * (np.abs(drift) > 1e-6))
+    crowd.set(ALL, is_urged=avoidance.is_urged, drift=drift * (np.abs(drift) > 1e-6))
     if len(rows := np.flatnonzero(avoidance.meets_stranger | (crowd["impatience"] > 0))):
         inverse = wishes[rows].conj() * (dt / np.maximum(np.abs(wishes[rows]) ** 2, 1e-18))
         progress = np.minimum(*((on_ground(each[rows]) * inverse).real for each in (velocities, drift)))
         rate = 1 - progress.clip(0, 1) / _CRAWL
         rate = np.where(avoidance.meets_stranger[rows], rate, np.minimum(rate, -_CALMS))
-        crowd.set("impatience", rows, (crowd["impatience"][rows] + rate * dt).clip(0, _PASSES))
+        crowd.set(rows, impatience=(crowd["impatience"][rows] + rate * dt).clip(0, _PASSES))
 
 
 def _contacts(crowd: Crowd, places: Array, radii: Array) -> _Contacts:
@@ -153,9 +150,8 @@ def _contacts(crowd: Crowd, places: Array, radii: Array) -> _Contacts:
     if len(same := np.flatnonzero(distances < 1e-6)):  # any way will do, if it is the same in every run
         one, other = crowd["entity"][first[same]], crowd["entity"][second[same]]
         apart[same], distances[same] = np.exp(1j * (one + other) * 2.4) * np.sign(other - one) * 1e-6, 1e-6
-    return _Contacts(
-        first, second, apart * (1 / distances), distances, radii.take(first) + radii.take(second)
-    )
+    touching = radii.take(first) + radii.take(second)
+    return _Contacts(first, second, apart * (1 / distances), distances, touching)
 
 
 def _strangers(crowd: Crowd, contacts: _Contacts, ways: Array, may_be_wedged: Array) -> Array:

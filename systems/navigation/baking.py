@@ -40,10 +40,8 @@ def bake(
     kept_clear = radius + tolerance + 0.25 / radius + 0.25
     spans = find_spans(shapes, grid, walker, kept_clear + 2)
     doorways = [_doorway(each, grid, walker) for each in doors]
-    tile, spacing = (
-        2 ** max(round(math.log2(each / grid.cell)), least)
-        for each, least in ((_TILE, 4), (_HEIGHT_SPACING, 0))
-    )
+    tile = 2 ** max(round(math.log2(_TILE / grid.cell)), 4)
+    spacing = 2 ** max(round(math.log2(_HEIGHT_SPACING / grid.cell)), 0)
     regions = list(find_regions(spans, kept_clear, tolerance, tile, spacing, doorways))
     if not regions:
         raise ArgumentError(
@@ -65,16 +63,14 @@ def _grid(shapes: list[StaticShape], radius: float, bounds: Array | None, cell: 
             f"A level of {size[0]:.0f} by {size[1]:.0f} m needs {width * depth:,} cells of {cell:.2g} m, "
             f"and the limit is {MAX_POINTS:,}. Give NavMesh.bake `bounds`, or a larger radius."
         )
-    return SpanGrid(
-        low - cell * np.array([0.5371, 0.5613]), cell, width, depth
-    )  # so that no point lies on a round number
+    origin = low - cell * np.array([0.5371, 0.5613])  # so that no point lies on a round number
+    return SpanGrid(origin, cell, width, depth)
 
 
 def _doorway(shapes: list[StaticShape], grid: SpanGrid, walker: Walker) -> Doorway:
     points = grid.in_cells(np.concatenate([each.triangles.reshape(-1, 3) for each in shapes]))
-    outline = shapely.multipoints(points[:, ::2]).convex_hull.buffer(
-        walker.radius / grid.cell * 1.04, quad_segs=3
-    )
+    hull = shapely.multipoints(points[:, ::2]).convex_hull
+    outline = hull.buffer(walker.radius / grid.cell * 1.04, quad_segs=3)
     return Doorway(outline, points[:, 1].min() - walker.height, points[:, 1].max())
 
 
@@ -90,18 +86,15 @@ def _surface(regions: list[NavRegion], grid: SpanGrid, height: float) -> Surface
     heights = np.concatenate([each.heights.ravel() for each in regions]).astype(np.float32)
 
     vertices = np.unique(in_cells.round(5) @ (1, 1j), return_inverse=True)[1].reshape(-1, 3).astype(np.int64)
-    forwards, backwards = (
-        (a << 32 | b).ravel()
-        for a, b in ((vertices, np.roll(vertices, -1, 1)), (np.roll(vertices, -1, 1), vertices))
-    )
+    following = np.roll(vertices, -1, 1)
+    forwards, backwards = (vertices << 32 | following).ravel(), (following << 32 | vertices).ravel()
     order = forwards.argsort()
     own, others = ranges(*(forwards.searchsorted(backwards, side, order) for side in ("left", "right")))
-    others, middles = order[others], (corners + np.roll(corners, -1, 1)).reshape(-1, 2)[own].T / 2
-    here, there = (heights_in(patches[owners[each // 3]].T, heights, *middles) for each in (own, others))
+    others, middles = order[others], (corners + np.roll(corners, -1, 1)).reshape(-1, 2)[own] @ (0.5, 0.5j)
+    here, there = (heights_in(patches[owners[each // 3]], heights, middles) for each in (own, others))
     twins, is_level = np.full(len(forwards), -1, np.int32), np.abs(here - there) < height / 2
     twins[own[is_level]] = others[is_level]
     listed = (each for region in regions for each in region.doors)
-    doorways = np.array(
-        [(door, number) for number, doors in enumerate(listed) for door in doors], np.int32
-    ).reshape(-1, 2)
+    barred = [(door, number) for number, doors in enumerate(listed) for door in doors]
+    doorways = np.array(barred, np.int32).reshape(-1, 2)
     return Surface(corners, twins, owners.astype(np.int32), patches, heights, doorways)

@@ -3,15 +3,14 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vitrail.components.navigation import Agent
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.block import ENTITY, Block
+from vitrail.framework.math.matrices import Array
 from vitrail.framework.reflection.registry import describe
 
-Array = NDArray[Any]
-
+ALL = slice(None)
 STOREY = 1.0  # metres up or down, past which two do not meet
 
 _FIELDS = {name.lstrip("_"): each for name, each in describe(Agent).columns.items()}
@@ -36,19 +35,14 @@ class Crowd:
             self._columns[name] = parts[0] if len(parts) == 1 else np.concatenate(parts)
         return self._columns[name]
 
-    def set(self, name: str, rows: Any, values: Any) -> None:
-        column, field, start = self[name], _FIELDS[name], 0
-        column[rows] = values
-        for block in self._blocks:
-            if len(self._blocks) > 1:
-                block.read(field)[:] = column[start : (start := start + len(block))]
-            block.mark_written(field)
-
-
-def on_ground(points: Array) -> Array:
-    places = np.empty(len(points), complex)
-    places.real, places.imag = points[:, 0], points[:, 2]
-    return places
+    def set(self, rows: Any, **fields: Any) -> None:
+        for name, values in fields.items():
+            column, field, start = self[name], _FIELDS[name], 0
+            column[rows] = values
+            for block in self._blocks:
+                if len(self._blocks) > 1:
+                    block.read(field)[:] = column[start : (start := start + len(block))]
+                block.mark_written(field)
 
 
 def is_somewhere(points: Array) -> Array:

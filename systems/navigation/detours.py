@@ -47,14 +47,11 @@ def plan_detour(
 ) -> None:
     """For at most one agent in a step."""
     if len(resting := np.flatnonzero(crowd["rest"] > 0)):
-        crowd.set("rest", resting, np.maximum(crowd["rest"][resting] - dt, 0))
+        crowd.set(resting, rest=np.maximum(crowd["rest"][resting] - dt, 0))
     if not len(rows := np.flatnonzero(avoidance.meets_standing)):
         return
-    if not len(
-        rows := rows[
-            (crowd["impatience"][rows] > _HESITATES) & (crowd["rest"][rows] == 0) & ~is_standing[rows]
-        ]
-    ):
+    is_stuck = (crowd["impatience"][rows] > _HESITATES) & (crowd["rest"][rows] == 0) & ~is_standing[rows]
+    if not len(rows := rows[is_stuck]):
         return
     row = int(rows[np.lexsort((crowd["entity"][rows], -crowd["impatience"][rows]))[0]])
     roots, misses = route(crowd, ways, row, complex(places[row]))
@@ -69,9 +66,9 @@ def plan_detour(
         visited += count
         if detour:
             follow(crowd, ways, row, [*detour, *rest], misses, len(detour) - 1)
-            crowd.set("left_flow", row, True)  # which might lead it straight back
+            crowd.set(row, left_flow=True)  # which might lead it straight back
             break
-    crowd.set("rest", row, _REST + _REST_FOR_EACH_CELL * visited)
+    crowd.set(row, rest=_REST + _REST_FOR_EACH_CELL * visited)
 
 
 def _search(
@@ -81,15 +78,14 @@ def _search(
     surface, start = ways.surface, complex(*roots[0][:2])
 
     def keys(places: Array, heights: Array) -> Array:
-        x, z = (
-            np.rint(each / cell).astype(np.int64) for each in ((places - start).real, (places - start).imag)
-        )
+        away = places - start
+        x, z = np.rint(away.real / cell).astype(np.int64), np.rint(away.imag / cell).astype(np.int64)
         return np.asarray((np.floor(heights / STOREY + 0.37).astype(np.int64) << 42) + (x << 21) + z)
 
-    goals = _beyond(ways, roots, discs, cell, steps)
-    if not len(goals.places):
+    goals, goal_heights, legs = _beyond(ways, roots, discs, cell, steps)
+    if not len(goals):
         return [], [], 0
-    goal_keys = keys(goals.places, goals.heights)
+    goal_keys = keys(goals, goal_heights)
     waves = [(np.array([start]), np.array([roots[0][4]]), np.array([0]))]  # places, triangles, where from
     seen = keys(waves[0][0], surface.height(waves[0][1], waves[0][0]))
     while len(waves) <= steps and len(seen) < _MOST_CELLS:
@@ -106,20 +102,17 @@ def _search(
         waves.append((places[new], triangles[new], sources[new]))
         nodes = own.searchsorted(goal_keys).clip(0, len(own) - 1)
         if len(met := np.flatnonzero(own[nodes] == goal_keys)):
-            detour, rest = _traced(waves, int(nodes[met[-1]])), roots[goals.legs[met[-1]] + 1 :]
+            detour, rest = _traced(waves, int(nodes[met[-1]])), roots[legs[met[-1]] + 1 :]
             more = detour[-1][2] + abs(complex(*rest[0][:2]) - complex(*detour[-1][:2])) - rest[0][2]
             return detour, [(*each[:2], each[2] + more, *each[3:]) for each in rest], len(seen)
     return [], [], len(seen)
 
 
-class _Samples(NamedTuple):
-    places: Array
-    heights: Array
-    legs: Array  # the number of the corner before each
+def _beyond(ways: Ways, roots: list[Root], discs: _Discs, cell: float, steps: int) -> list[Array]:
+    """The free places on the path that are past the first that is taken, as far as the wave might get.
 
-
-def _beyond(ways: Ways, roots: list[Root], discs: _Discs, cell: float, steps: int) -> _Samples:
-    """The free places on the path that are past the first that is taken, as far as the wave might get."""
+    With them come their heights, and the number of the corner before each.
+    """
     parts = [
         (*(ground := ground_between(ways.surface, first, last, cell / 2)), np.full(len(ground[0]), leg))
         for leg, (first, last) in enumerate(pairwise(roots))
@@ -128,7 +121,7 @@ def _beyond(ways: Ways, roots: list[Root], discs: _Discs, cell: float, steps: in
     places, heights, legs = (np.concatenate(each)[: 2 * steps] for each in zip(*parts, strict=True))
     is_taken = discs.cover(places, heights)
     is_goal = np.logical_or.accumulate(is_taken) & ~is_taken & (np.abs(places - places[0]) > 2 * cell)
-    return _Samples(places[is_goal], heights[is_goal], legs[is_goal])
+    return [places[is_goal], heights[is_goal], legs[is_goal]]
 
 
 def _traced(waves: list[tuple[Array, Array, Array]], node: int) -> list[Root]:

@@ -28,9 +28,8 @@ class Flow(NamedTuple):
 def flow_to(ways: Ways, triangle: int, margin: float) -> Flow:
     """It knows how far is left only near the triangle, and `margin` metres more."""
     piece = int(ways.pieces[triangle])
-    allowed = (np.abs(ways.surface.middles - ways.surface.middles[triangle]) < _NEAR + margin) | (
-        ways.pieces == piece
-    )
+    is_near = np.abs(ways.surface.middles - ways.surface.middles[triangle]) < _NEAR + margin
+    allowed = is_near | (ways.pieces == piece)
     near, far = wave(ways, triangle, allowed), _far_flow(ways, piece)
     far = far._replace(beyond=np.full(len(allowed), np.inf))
     return Flow(*(np.where(near.exits != NO_WAY, *each) for each in zip(near, far, strict=True)))
@@ -50,6 +49,7 @@ def wave(ways: Ways, source: int, allowed: Array) -> Flow:
     # The corner, how far that is from the source, and the two vertices that bound the view from it.
     roots, lefts, rights = np.full((3, count), middle)
     costs[source], exits[source], front = 0, THERE, np.array([source])
+    usable = np.flatnonzero(allowed[ways.link_triangles[:, 0]])  # links
     while len(front):
         rows, sides = np.nonzero(passes[front] >= 0)
         here, entries = front[rows], passes[front[rows], sides]
@@ -66,31 +66,18 @@ def wave(ways: Ways, source: int, allowed: Array) -> Flow:
         right = np.where(turns | ((to_right * to_b).imag >= 0), b, right)
         cost = gone + np.abs((a + b) / 2 - new) + np.abs(surface.middles[there] - (a + b) / 2)
         offers = [here, there, entries, cost, gone, new, left, right]
-        if len(ways.link_lengths) and len(
-            links := np.flatnonzero(
-                np.isin(ways.link_triangles[:, 1], front) & allowed[ways.link_triangles[:, 0]]
-            )
-        ):
+        if len(usable) and len(links := usable[np.isin(ways.link_triangles[usable, 1], front)]):
             (there, here), (start, end) = ways.link_triangles[links].T, ways.link_places[links].T
             gone = behind[here] + np.abs(end - roots[here]) + ways.link_lengths[links]
-            jumps = (
-                here,
-                there,
-                BY_LINK - links,
-                gone + np.abs(surface.middles[there] - start),
-                gone,
-                start,
-                start,
-                start,
-            )
+            cost = gone + np.abs(surface.middles[there] - start)
+            jumps = [here, there, BY_LINK - links, cost, gone, start, start, start]
             offers = list(map(np.concatenate, zip(offers, jumps, strict=True)))
+        here, there, entries, cost, gone, new, left, right = offers
         # Costs must rise along the wave, or following it back could go round in a circle.
-        there, cost = offers[1], np.maximum(offers[3], costs[offers[0]] + 1e-3)
+        cost = np.maximum(cost, costs[here] + 1e-3)
         better = np.flatnonzero(cost < costs[there] * 0.995)
         better = better[least_of_each(there[better], cost[better])]
         front = there[better]
-        costs[front] = cost[better]
-        exits[front], behind[front], roots[front], lefts[front], rights[front] = (
-            offers[n][better] for n in (2, 4, 5, 6, 7)
-        )
+        costs[front], exits[front], behind[front] = cost[better], entries[better], gone[better]
+        roots[front], lefts[front], rights[front] = new[better], left[better], right[better]
     return Flow(exits, np.where(behind == 0, np.nan, roots), behind)

@@ -27,15 +27,13 @@ def landmarks(surface: Surface, links: Links) -> NDArray[np.float32]:
     for number in range(_COUNT + 1 if apart.sum() > _WORTH_IT else 0):
         flow = wave(ways, source := int(apart.argmax()), ways.is_open)
         aims = np.where(np.isnan(flow.aims), surface.middles[source], flow.aims)
-        distances = (flow.beyond[:, None] + np.abs(surface.starts - aims[:, None])) * (flow.exits != NO_WAY)[
-            :, None
-        ]
+        distances = flow.beyond[:, None] + np.abs(surface.starts - aims[:, None])
+        distances[flow.exits == NO_WAY] = 0
         least = np.full(distances.size, np.inf)
         np.minimum.at(least, surface.vertices, distances.ravel())
         found.append(least[surface.vertices])
-        apart = np.minimum(
-            apart if number > 1 else np.inf, distances[:, 0]
-        )  # the next is the farthest from all
+        # The next is the farthest from all so far.
+        apart = np.minimum(apart if number > 1 else np.inf, distances[:, 0])
     return np.array(found[1:], np.float32).reshape(-1, len(surface.twins))
 
 

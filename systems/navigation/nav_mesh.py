@@ -15,11 +15,12 @@ from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics.mesh import Mesh
+from vitrail.framework.math.matrices import Array
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 from vitrail.framework.reflection.data import EntityRef
 from vitrail.framework.reflection.registry import register_type
 from vitrail.systems.navigation.search import Root, prepare, shortest_path
-from vitrail.systems.navigation.surface import Surface
+from vitrail.systems.navigation.surface import Surface, points_at
 from vitrail.systems.navigation.ways import REACH, Spot, Ways, ways_of
 
 _RISE = 0.15  # metres by which the ground may leave a path's straight line
@@ -71,13 +72,8 @@ class NavMesh(checks.Strict):
         for door in (each for each in listed if not by_door[each]):
             raise ArgumentError(f"Entity {door} cannot be a door: it has no Collider.")
         corners = None if bounds is None else checks.points("bounds", bounds)
-        surface = bake(
-            shapes,
-            list(by_door.values()),
-            walker,
-            corners,
-            None if cell_size is None else checks.positive("cell_size", cell_size),
-        )
+        cell = None if cell_size is None else checks.positive("cell_size", cell_size)
+        surface = bake(shapes, list(by_door.values()), walker, corners, cell)
         prepare(surface)
         return NavMesh._load_(surface, listed, range(len(listed)))
 
@@ -97,15 +93,10 @@ class NavMesh(checks.Strict):
         corners = corners_of(self._surface, roots)
         if self._surface.is_flat:
             return corners
-        return np.concatenate(
-            [
-                corners[:1],
-                *(
-                    np.vstack([*_bends(ways, *each), corner])
-                    for each, corner in zip(pairwise(roots), corners[1:], strict=True)
-                ),
-            ]
-        )
+        points = [corners[0]]
+        for leg, corner in zip(pairwise(roots), corners[1:], strict=True):
+            points += [*_bends(ways, *leg), corner]
+        return np.array(points)
 
     def nearest(self, point: VectorLike) -> Vec3 | None:
         """The nearest point to stand on. Ground below counts as nearer than ground above or beside."""
@@ -143,10 +134,7 @@ class NavMesh(checks.Strict):
         """Its open ground, to look at. It has the true heights only at its corners."""
         triangles = np.flatnonzero(self.ways.is_open)
         places = self._surface.starts[triangles, ::-1].ravel()
-        return Mesh(
-            np.column_stack([places.real, self._surface.height(triangles.repeat(3), places), places.imag]),
-            name="NavMesh",
-        )
+        return Mesh(points_at(places, self._surface.height(triangles.repeat(3), places)), name="NavMesh")
 
     @property
     def ways(self) -> Ways:
@@ -178,9 +166,7 @@ def corners_of(surface: Surface, roots: list[Root]) -> NDArray[np.float64]:
     return np.column_stack([x, surface.height(triangles.astype(np.intp), x + 1j * z), z])
 
 
-def ground_between(
-    surface: Surface, first: Root, last: Root, spacing: float
-) -> tuple[NDArray[Any], NDArray[Any]]:
+def ground_between(surface: Surface, first: Root, last: Root, spacing: float) -> tuple[Array, Array]:
     """Evenly spaced places from one corner of a path to the next, and their heights."""
     start, end = complex(*first[:2]), complex(*last[:2])
     shares = np.linspace(0, 1, int(abs(end - start) / spacing) + 2)
@@ -189,7 +175,7 @@ def ground_between(
     return places, surface.height(np.take(crossed, np.searchsorted(lefts, 1 - shares), mode="clip"), places)
 
 
-def _bends(ways: Ways, first: Root, last: Root) -> list[NDArray[Any]]:
+def _bends(ways: Ways, first: Root, last: Root) -> list[Array]:
     """Where the ground between two corners rises or falls, as at the foot of some stairs."""
     if last[6] or math.dist(first[:2], last[:2]) < 0.5:
         return []
@@ -197,4 +183,4 @@ def _bends(ways: Ways, first: Root, last: Root) -> list[NDArray[Any]]:
     steps, kept = np.arange(len(places)), [0, len(places) - 1]
     while (errors := np.abs(np.interp(steps, kept, heights[kept]) - heights)).max() > _RISE:
         kept = sorted([*kept, int(errors.argmax())])
-    return list(np.column_stack([places.real, heights, places.imag])[kept[1:-1]])
+    return list(points_at(places, heights)[kept[1:-1]])

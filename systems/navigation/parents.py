@@ -1,9 +1,6 @@
 """Agents walk in the world's space, and their Transforms are in their parents'."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from vitrail.components.transform import matrix_above
 from vitrail.framework.ecs.block import ENTITY, PARENT, Block, joined
@@ -11,26 +8,12 @@ from vitrail.framework.ecs.resources import resource_or_new
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
 from vitrail.framework.frame_cache import FrameCache
+from vitrail.framework.math.matrices import Array
 from vitrail.framework.math.quat import product
-from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.transforms import WorldMatrices
-
-Array = NDArray[Any]
 
 _FEW = 16  # parents, which are quicker to ask one by one than to bring every tree up to date for
 _ROUNDING = 1e-6  # of a position in 32 bits, there and back, as a share of its size
-
-
-class _Matrices(Transient):
-    def __init__(self) -> None:
-        self._all: WorldMatrices | None = None
-
-    def of(self, storage: Storage, parents: Array, children: Array) -> Array:
-        """(count, 3, 4)."""
-        if len(parents) <= _FEW:
-            return np.array([matrix_above(storage, each)[:3] for each in children.tolist()], float)
-        self._all = self._all or WorldMatrices(storage)
-        return self._all.at(parents, FrameCache()).transpose(2, 0, 1).astype(float)
 
 
 class ParentSpaces:
@@ -45,7 +28,7 @@ class ParentSpaces:
             return
         parents, firsts, which = np.unique(parents[rows], return_index=True, return_inverse=True)
         children = joined(blocks, ENTITY)[rows[firsts]]
-        matrices = resource_or_new(world.resources, _Matrices).of(world.resources[Storage], parents, children)
+        matrices = _matrices_of(world, parents, children)
         is_moved = (matrices != np.eye(3, 4)).any(axis=(1, 2))[which]
         self._rows, which = rows[is_moved], which[is_moved]
         # Under a parent that is scaled to nothing, no position would move the agent, so it keeps its own.
@@ -87,6 +70,15 @@ class ParentSpaces:
             rotations = rotations.copy()
             rotations[rows] = np.column_stack(product(self._tilts, rotations[rows].T))
         return rotations
+
+
+def _matrices_of(world: World, parents: Array, children: Array) -> Array:
+    """(count, 3, 4)."""
+    storage = world.resources[Storage]
+    if len(parents) <= _FEW:
+        return np.array([matrix_above(storage, each)[:3] for each in children.tolist()], float)
+    matrices = resource_or_new(world.resources, WorldMatrices, storage)
+    return matrices.at(parents, FrameCache()).transpose(2, 0, 1).astype(float)
 
 
 def _times(matrices: Array, vectors: Array) -> Array:

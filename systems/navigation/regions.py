@@ -49,19 +49,14 @@ def find_regions(
     is_plain = (room > 0)[quads].all(axis=0) & ((x + 1) % sizes > 1) & ((z + 1) % sizes > 1)
     for members in groups:
         start, size, rim = starts[members[0]], int(sizes[members[0]]), members[~is_plain[members]]
-        area = _area(
-            x[rim] + 1j * z[rim], room[quads[:, rim]].astype(float), start, size, tile_corners, tolerance
-        )
+        places = x[rim] + 1j * z[rim]
+        area = _area(places, room[quads[:, rim]].astype(float), start, size, tile_corners, tolerance)
         own = quads[:, members].ravel()
         near = [number for number, each in enumerate(doorways) if _bars(each, area, spans, own)]
         triangles, doors = _triangles(area, {number: doorways[number].outline for number in near})
         if len(triangles):
-            yield NavRegion(
-                triangles,
-                doors,
-                (int(start.real), int(start.imag)),
-                *_heights(spans, own, start, size, spacing),
-            )
+            corner = int(start.real), int(start.imag)
+            yield NavRegion(triangles, doors, corner, *_heights(spans, own, corner, size, spacing))
 
 
 def _labels(spans: Spans, quads: Array, is_free: Array, tile: int) -> tuple[Array, Array]:
@@ -75,12 +70,9 @@ def _labels(spans: Spans, quads: Array, is_free: Array, tile: int) -> tuple[Arra
     while True:
         pairs = []
         for along, corner in ((spans.x, 1), (spans.z, 3)):
-            others = numbers[quads[corner]]
-            (own,) = np.nonzero(
-                (is_free[quads[corner]] | is_free[quads[2]])
-                & (others >= 0)
-                & (along[quads[corner]] % sizes > 0)
-            )
+            shared = quads[corner]
+            others, is_open = numbers[shared], is_free[shared] | is_free[quads[2]]
+            (own,) = np.nonzero(is_open & (others >= 0) & (along[shared] % sizes > 0))
             pairs.append((own.astype(np.int32), others[own]))
         labels = components(len(sizes), *map(np.concatenate, zip(*pairs, strict=True)))
         order = np.lexsort((stacked_spans, labels[stacked]))
@@ -97,23 +89,18 @@ def _area(
     """`room` has each quad's corners as rows. A side runs from the corner with its number to the next."""
     is_free, corners = room > 0, places + _CORNERS[:, None]
     following, is_next_free = np.roll(corners, -1, axis=0), np.roll(is_free, -1, axis=0)
-    low, high = (
-        [0, 1, 3, 0],
-        [1, 2, 2, 3],
-    )  # as the quad on the other side has them, so both get the same point
-    shares = (room[low] / np.where(is_free == is_next_free, 1, room[low] - room[high] - 1e-30)).clip(
-        0.01, 0.99
-    )
+    # Each side's ends are in the order that the quad beyond it has them, so that both get the same point.
+    low, high = [0, 1, 3, 0], [1, 2, 2, 3]
+    falls = np.where(is_free == is_next_free, 1, room[low] - room[high] - 1e-30)
+    shares = (room[low] / falls).clip(0.01, 0.99)
     crossings = corners[low] + (corners[high] - corners[low]) * shares
 
     left, quad = np.nonzero(is_free & ~is_next_free)
     entered = left.copy()
     for back in (3, 2, 1):
         entered = np.where(is_free[(left - back) % 4, quad], entered, (left - back) % 4)
-    walls = shapely.line_merge(
-        shapely.multilinestrings(_lines(crossings[left, quad], crossings[entered, quad]))
-    )
-    lines = [shapely.simplify(walls, tolerance)]
+    walls = shapely.multilinestrings(_lines(crossings[left, quad], crossings[entered, quad]))
+    lines = [shapely.simplify(shapely.line_merge(walls), tolerance)]
 
     x, z = (places - start).real, (places - start).imag
     for side, is_on_rim in enumerate((z == 0, x == size - 1, z == size - 1, x == 0)):
@@ -124,9 +111,8 @@ def _area(
         ]
         begins, stops = np.sort(np.sort(ends, axis=0), axis=1)
         goes_on = (begins[1:] == stops[:-1]) & ~np.isin(begins[1:], tile_corners)
-        lines += list(
-            _lines(begins[np.r_[True, ~goes_on][: len(own)]], stops[np.r_[~goes_on, True][: len(own)]])
-        )
+        is_first, is_last = np.r_[True, ~goes_on][: len(own)], np.r_[~goes_on, True][: len(own)]
+        lines.extend(_lines(begins[is_first], stops[is_last]))
     return shapely.build_area(shapely.node(shapely.geometrycollections(lines)))
 
 
@@ -139,27 +125,16 @@ def _bars(door: Doorway, area: Any, spans: Spans, own: Array) -> bool:
         return False
     left, back, right, front = door.outline.bounds
     x, z, y = spans.x[own], spans.z[own], spans.y[own]
-    return bool(
-        (
-            (x > left - 1)
-            & (x < right + 1)
-            & (z > back - 1)
-            & (z < front + 1)
-            & (y > door.low)
-            & (y < door.high)
-        ).any()
-    )
+    is_within = (x > left - 1) & (x < right + 1) & (z > back - 1) & (z < front + 1)
+    return bool((is_within & (y > door.low) & (y < door.high)).any())
 
 
 def _triangles(area: Any, outlines: dict[int, Any]) -> tuple[Array, list[list[int]]]:
     """Anticlockwise, and none across a doorway's outline."""
     faces = shapely.get_parts(area)
     if outlines:
-        faces = shapely.get_parts(
-            shapely.polygonize(
-                [shapely.node(shapely.geometrycollections(shapely.boundary([area, *outlines.values()])))]
-            )
-        )
+        borders = shapely.geometrycollections(shapely.boundary([area, *outlines.values()]))
+        faces = shapely.get_parts(shapely.polygonize([shapely.node(borders)]))
         faces = faces[shapely.contains(area, shapely.point_on_surface(faces))]
     pieces, owners = shapely.get_parts(shapely.constrained_delaunay_triangles(faces), return_index=True)
     triangles = shapely.get_coordinates(pieces).reshape(-1, 4, 2)[:, :3]
@@ -168,16 +143,15 @@ def _triangles(area: Any, outlines: dict[int, Any]) -> tuple[Array, list[list[in
         [number for number, outline in outlines.items() if outline.contains(face.point_on_surface())]
         for face in faces
     ]
-    return np.where((ax * bz < az * bx)[:, None, None], triangles[:, ::-1], triangles), [
-        doors[each] for each in owners
-    ]
+    is_clockwise = (ax * bz < az * bx)[:, None, None]
+    return np.where(is_clockwise, triangles[:, ::-1], triangles), [doors[each] for each in owners]
 
 
-def _heights(spans: Spans, own: Array, start: complex, size: int, spacing: int) -> tuple[Array, int]:
+def _heights(spans: Spans, own: Array, corner: tuple[int, int], size: int, spacing: int) -> tuple[Array, int]:
     if not np.ptp(y := spans.y[own]):
         return np.full((2, 2), y[0]), size
     spacing = min(spacing, size)
-    x, z = spans.x[own] - int(start.real), spans.z[own] - int(start.imag)
+    x, z = spans.x[own] - corner[0], spans.z[own] - corner[1]
     heights = np.full((size // spacing + 1,) * 2, y.mean())
     # Those beyond its outline take a height from nearby, and then each that has its own takes that.
     for right, down in ((1, 1), (1, 0), (0, 1), (0, 0)):

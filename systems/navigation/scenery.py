@@ -3,8 +3,6 @@
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from numpy.typing import NDArray
-
 from vitrail.components.navigation import Agent
 from vitrail.components.physics.character import Character
 from vitrail.components.physics.collider import Collider
@@ -13,10 +11,11 @@ from vitrail.components.transform import Transform
 from vitrail.extend import collider_triangles, update_colliders
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
+from vitrail.framework.math.matrices import Array
 
 
 class StaticShape(NamedTuple):
-    triangles: NDArray[Any]  # (count, 3, 3)
+    triangles: Array  # (count, 3, 3)
     is_solid: bool  # it is convex, and has an inside
 
 
@@ -30,24 +29,18 @@ def still_shapes(
     update_colliders(world)
     for entity, (place, collider) in sorted(world.query(Transform, Collider)):
         line = [entity, *storage.hierarchy.ancestors(entity)]
+        is_in_way = collider.layer in layers and not collider.trigger
         if (door := next((each for each in line if each in by_door), None)) is not None:
             by_door[door].append(_shape(collider, place.world_matrix))
-        elif (
-            collider.layer in layers
-            and not collider.trigger
-            and not any(_moves(storage.components(each)) for each in line)
-        ):
+        elif is_in_way and not any(_moves(storage.components(each)) for each in line):
             shapes.append(_shape(collider, place.world_matrix))
     return shapes, by_door
 
 
 def _moves(components: dict[type, Any]) -> bool:
-    return (
-        Character in components
-        or Agent in components
-        or (RigidBody in components and components[RigidBody].kind != "static")
-    )
+    body = components.get(RigidBody)
+    return Character in components or Agent in components or (body is not None and body.kind != "static")
 
 
-def _shape(collider: Collider, matrix: NDArray[Any]) -> StaticShape:
+def _shape(collider: Collider, matrix: Array) -> StaticShape:
     return StaticShape(collider_triangles(collider, matrix), collider.shape not in ("mesh", "terrain"))

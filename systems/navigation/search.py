@@ -39,20 +39,14 @@ def _tables(surface: Surface) -> tuple[list[Any], dict[int, Any], dict[int, list
     either_way = np.r_[np.flatnonzero(counts > 1), vertices.reshape(-1, 3)[surface.doorways[:, 1]].ravel()]
     is_corner[either_way], sides[:, either_way] = True, 0
     corners = np.flatnonzero(is_corner)
-    walls = dict(
-        zip(corners.tolist(), np.ascontiguousarray(sides[:, corners].T).view(float).tolist(), strict=True)
-    )
+    directions = np.ascontiguousarray(sides[:, corners].T).view(float)
+    walls = dict(zip(corners.tolist(), directions.tolist(), strict=True))
     fans: dict[int, list[int]] = {}
     for edge in np.flatnonzero(is_corner[vertices]).tolist():
         fans.setdefault(int(vertices[edge]), []).append(edge)
     points = (part for each in (starts, starts[following], starts[former]) for part in (each.real, each.imag))
-    columns = (
-        *points,
-        twins[former],
-        twins[following],
-        np.where(is_corner[vertices], vertices, -1)[former],
-        edges // 3,
-    )
+    opposite = np.where(is_corner[vertices], vertices, -1)[former]
+    columns = *points, twins[former], twins[following], opposite, edges // 3
     return list(zip(*(each.tolist() for each in columns), strict=True)), walls, fans
 
 
@@ -106,9 +100,8 @@ class _Search:
     def _reach(self, root: Root) -> None:
         if root[2] < self._best.get(root[3], inf) - _HAIR:
             self._best[root[3]] = root[2]
-            ahead = max(
-                hypot(self._x - root[0], self._z - root[1]), self._least[root[3]] if root[3] >= 0 else 0
-            )
+            least = self._least[root[3]] if root[3] >= 0 else 0
+            ahead = max(hypot(self._x - root[0], self._z - root[1]), least)
             self._push(root[2] + _HASTE * ahead, _ROOT, root)
 
     def _turn(self, root: Root) -> None:
@@ -158,9 +151,8 @@ class _Search:
                     self._push(stop[2], _GOAL, stop)
                 else:
                     end, length = complex(ways.link_places[link, 1]), stop[2] + float(ways.link_lengths[link])
-                    self._reach(
-                        (end.real, end.imag, length, -2 - link, int(ways.link_triangles[link, 1]), stop, True)
-                    )
+                    landing = int(ways.link_triangles[link, 1])
+                    self._reach((end.real, end.imag, length, -2 - link, landing, stop, True))
 
     def _offer(
         self, root: Root, edge: int, left_x: float, left_z: float, right_x: float, right_z: float
@@ -173,13 +165,11 @@ class _Search:
         if ahead < away:  # the goal is on this side of the edge, so its mirror image stands for it
             flip = 2 * (away - ahead) / (along_x * along_x + along_z * along_z + 1e-30)
             x, z, ahead = x - flip * along_z, z + flip * along_x, 2 * away - ahead
-        way_x, way_z = (
-            (left_x, left_z)
-            if left_x * z > left_z * x
-            else (right_x, right_z)
-            if right_x * z < right_z * x
-            else (x, z)
-        )
+        way_x, way_z = x, z
+        if left_x * z > left_z * x:
+            way_x, way_z = left_x, left_z
+        elif right_x * z < right_z * x:
+            way_x, way_z = right_x, right_z
         share = away / (slope if (slope := way_z * along_x - way_x * along_z) > 1e-30 else inf)
         way_x, way_z = way_x * share, way_z * share
         at_x, at_z, following = root[0] + way_x, root[1] + way_z, edge - 2 if edge % 3 == 2 else edge + 1

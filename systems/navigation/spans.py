@@ -71,11 +71,9 @@ def _hits(shape: StaticShape, grid: SpanGrid, level: float) -> tuple[tuple[Array
     """Each point under it, with its top, its bottom and whether it is level; and its steep triangles."""
     a, b, c = shape.triangles.swapaxes(0, 1)
     normals = np.cross(b - a, c - a)
-    outwards = (
-        np.einsum("ij,ij->i", normals, a - shape.triangles.mean(axis=(0, 1)))
-        if shape.is_solid
-        else normals[:, 1]
-    )
+    outwards = normals[:, 1]
+    if shape.is_solid:
+        outwards = np.einsum("ij,ij->i", normals, a - shape.triangles.mean(axis=(0, 1)))
     normals *= (np.where(outwards < 0, -1, 1) / np.maximum(np.linalg.norm(normals, axis=1), 1e-30))[:, None]
     triangles, upright = grid.in_cells(shape.triangles), normals[:, 1]
     slopes = -normals[:, ::2] * grid.cell / np.where(np.abs(upright) > 1e-9, upright, 1)[:, None]
@@ -88,12 +86,8 @@ def _hits(shape: StaticShape, grid: SpanGrid, level: float) -> tuple[tuple[Array
         bottom = np.full(len(x), -1e5)
         for along_x, along_z, height in np.unique(planes[upright < -1e-4].round(9), axis=0):
             np.maximum(bottom, along_x * x + along_z * z + height, out=bottom)
-    hits = (
-        z * grid.width + x,
-        top.astype(np.float32),
-        np.minimum(bottom, top).astype(np.float32),
-        upright[which] >= level,
-    )
+    top, bottom = top.astype(np.float32), np.minimum(bottom, top).astype(np.float32)
+    hits = z * grid.width + x, top, bottom, upright[which] >= level
     return hits, triangles[(np.abs(upright) < level) & normals.any(axis=1)]
 
 
@@ -108,18 +102,14 @@ def _covered(triangles: Array, grid: SpanGrid) -> tuple[Array, Array, Array]:
     with np.errstate(all="ignore"):
         shares = (z[:, None] - starts[:, :, 2]) / ways[:, :, 2]
         crossings, crosses = starts[:, :, 0] + shares * ways[:, :, 0], np.abs(shares - 0.5) <= 0.5 + _HAIR
-    rows, x = whole(
-        crossings.min(axis=1, where=crosses, initial=1e9),
-        crossings.max(axis=1, where=crosses, initial=-1e9),
-        grid.width,
-    )
+    lefts = crossings.min(axis=1, where=crosses, initial=1e9)
+    rows, x = whole(lefts, crossings.max(axis=1, where=crosses, initial=-1e9), grid.width)
     return which[rows], x, z[rows]
 
 
 def _key(points: Array, heights: Array) -> Array:
-    return np.asarray(
-        (points.astype(np.int64) << 32) + np.rint(heights.clip(-2e5, 2e5) * _FINE).astype(np.int64) + _LIFT
-    )
+    parts = np.rint(heights.clip(-2e5, 2e5) * _FINE).astype(np.int64)
+    return np.asarray((points.astype(np.int64) << 32) + parts + _LIFT)
 
 
 def _floors(
@@ -128,9 +118,8 @@ def _floors(
     """The keys of the spans, in order, and those of what is above them, which may be of a later point."""
     order = np.argsort(2 * (keys := _key(points, tops)) + is_level)
     keys, is_level = keys[order], is_level[order]
-    ceilings = np.append(np.minimum.accumulate(_key(points, bottoms)[order[::-1]])[-2::-1], 2**62)[
-        : len(keys)
-    ]
+    lowest_from = np.minimum.accumulate(_key(points, bottoms)[order[::-1]])[::-1]
+    ceilings = np.append(lowest_from, 2**62)[1:]
     # Anything low that lies on a floor can be stepped on, however steep.
     above_level = keys - np.maximum.accumulate(np.where(is_level, keys, -(2**40)))
     kept = (above_level <= walker.step_height * _FINE) & (ceilings - keys >= walker.height * _FINE - 2)
@@ -154,10 +143,8 @@ def _walls_near(
     for points, bottoms, tops in _wall_samples(steep, grid):
         for corner in (0, 1, grid.width, grid.width + 1):
             numbers = points.imag.astype(np.int64) * grid.width + points.real.astype(np.int64) + corner
-            which, spans = ranges(
-                keys.searchsorted(_key(numbers, bottoms - height + 1e-3)),
-                keys.searchsorted(_key(numbers, tops + climb)),
-            )
+            lowest, highest = _key(numbers, bottoms - height + 1e-3), _key(numbers, tops + climb)
+            which, spans = ranges(keys.searchsorted(lowest), keys.searchsorted(highest))
             found.append((spans, points[which], tops[which]))
     spans, points, tops = map(np.concatenate, zip(*found, strict=True))
     return spans, points, tops
@@ -181,15 +168,10 @@ def _wall_samples(steep: Array, grid: SpanGrid) -> Iterator[tuple[Array, Array, 
     rise[np.abs(share - peak) < 1e-6] = 1
     other = along + rise * (third - first - (second - first) * peak)
     is_wide = np.abs(apex.imag * length)[which] > 0.01
-    for aside, kept in ((0, True), (1j * apex.imag[which] * rise, is_wide)):
+    for aside, is_wanted in ((0, True), (1j * apex.imag[which] * rise, is_wide)):
         points = a[which] + (b - a)[which] * (share + aside)
-        kept = (
-            kept
-            & (points.real >= 0)
-            & (points.real < grid.width - 1)
-            & (points.imag >= 0)
-            & (points.imag < grid.depth)
-        )
+        x, z = points.real, points.imag
+        kept = is_wanted & (x >= 0) & (x < grid.width - 1) & (z >= 0) & (z < grid.depth)
         yield points[kept], np.minimum(along, other)[kept], np.maximum(along, other)[kept]
 
 

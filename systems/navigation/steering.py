@@ -7,10 +7,11 @@ import numpy as np
 from vitrail.components.navigation import NOWHERE
 from vitrail.framework.ecs.rows import equal_runs
 from vitrail.framework.math.matrices import Array
-from vitrail.systems.navigation.crowd import Crowd, is_somewhere, on_ground
+from vitrail.systems.navigation.crowd import Crowd, is_somewhere
 from vitrail.systems.navigation.flow import BY_LINK, NO_WAY, flow_to
 from vitrail.systems.navigation.nav_mesh import corners_of
 from vitrail.systems.navigation.search import Root, shortest_path
+from vitrail.systems.navigation.surface import on_ground
 from vitrail.systems.navigation.ways import REACH, Spot, Ways
 
 _MANY = 12
@@ -28,24 +29,15 @@ class Headings(NamedTuple):
 
 
 def headings(crowd: Crowd, ways: Ways, places: Array, dt: float) -> Headings:
-    found = Headings(
-        places.copy(),
-        np.full(len(places), np.inf),
-        np.zeros(len(places), bool),
-        np.full((len(places), 3), NOWHERE, np.float32, order="F"),
-    )
-    targets = crowd["target"]
-    (going,) = np.nonzero(is_somewhere(targets) & ~crowd["jumping"] & (crowd["triangle"] >= 0))
-    codes = sum(
-        targets[:, axis].take(going).astype(float) * factor
-        for axis, factor in enumerate((1, np.e * 1e3, np.pi * 1e6))
-    )
-    _, which, counts = (
-        np.unique(codes, return_inverse=True, return_counts=True)
-        if len(going) and np.ptp(codes)
-        else (0, 0 * going, np.array([len(going)]))
-    )
-    is_shared = (counts[which] >= _MANY) & ~crowd["left_flow"].take(going)
+    count = len(places)
+    landings = np.full((count, 3), NOWHERE, np.float32, order="F")
+    found = Headings(places.copy(), np.full(count, np.inf), np.zeros(count, bool), landings)
+    (going,) = np.nonzero(is_somewhere(crowd["target"]) & ~crowd["jumping"] & (crowd["triangle"] >= 0))
+    x, y, z = (each.take(going).astype(float) for each in crowd["target"].T)
+    codes = x + y * (np.e * 1e3) + z * (np.pi * 1e6)  # one number for each target
+    are_mixed = len(going) and np.ptp(codes)  # a crowd with one target is spared the sorting
+    which = np.unique(codes, return_inverse=True)[1] if are_mixed else np.zeros_like(going)
+    is_shared = (np.bincount(which)[which] >= _MANY) & ~crowd["left_flow"].take(going)
     for rows in equal_runs(which[is_shared]) if is_shared.any() else ():
         _follow_flow(crowd, ways, places, going[is_shared][rows], found)
     if len(alone := going[~is_shared]):
@@ -78,12 +70,9 @@ def _follow_flow(crowd: Crowd, ways: Ways, places: Array, rows: Array, found: He
     round_about = flow.beyond.take(own) + np.abs(way) - abs(surface.middles[triangle] - target)
     found.remaining[rows] = np.where(exits == NO_WAY, np.inf, np.maximum(round_about, np.abs(target - here)))
     if (by_link := exits <= BY_LINK).any():
-        links = BY_LINK - exits[by_link]
-        found.landings[rows[by_link]] = np.column_stack(
-            [ways.link_places[links, 1].real, ways.link_heights[links, 1], ways.link_places[links, 1].imag]
-        )
+        found.landings[rows[by_link]] = ways.link_landings[BY_LINK - exits[by_link]]
     if is_somewhere(crowd["planned_for"]).take(rows).any():
-        crowd.set("planned_for", rows, NOWHERE)
+        crowd.set(rows, planned_for=NOWHERE)
 
 
 def _plan(crowd: Crowd, ways: Ways, places: Array, rows: Array, dt: float) -> None:
@@ -97,10 +86,9 @@ def _plan(crowd: Crowd, ways: Ways, places: Array, rows: Array, dt: float) -> No
     waited = (waited + dt) * (has_moved | is_held)
     (needy,) = np.nonzero(has_moved | (waited > _PATIENCE))
     needy = needy[np.lexsort((crowd["entity"][rows[needy]], -waited[needy]))[:_PATHS]]
-    crowd.set("waited", rows, waited)
-    crowd.set("wary", rows, np.maximum(crowd["wary"][rows] - dt, 0))
-    crowd.set("wary", rows[needy[is_held[needy]]], _WARY)
-    crowd.set("left_flow", rows[needy[has_moved[needy]]], False)
+    crowd.set(rows, waited=waited, wary=np.maximum(crowd["wary"][rows] - dt, 0))
+    crowd.set(rows[needy[is_held[needy]]], wary=_WARY)
+    crowd.set(rows[needy[has_moved[needy]]], left_flow=False)
     for row in rows[needy].tolist():
         follow(crowd, ways, row, *route(crowd, ways, row, complex(places[row])))
 
@@ -115,29 +103,16 @@ def route(crowd: Crowd, ways: Ways, row: int, place: complex) -> tuple[list[Root
 
 def follow(crowd: Crowd, ways: Ways, row: int, roots: list[Root], misses: bool, detour: int = 0) -> None:
     corners = list(map(tuple, corners_of(ways.surface, roots).tolist())) if roots else []
-    landings = [
-        *(corner if root[6] else NOWHERE for root, corner in zip(roots, corners, strict=True)),
-        NOWHERE,
-    ]
-    stops = (
-        (corners[n], landings[n + 1], roots[-1][2] - roots[n][2])
-        for n in range(1, len(roots))
-        if not roots[n][6]
-    )
+    landings = {n - 1: corners[n] for n, root in enumerate(roots) if root[6]}  # by where the jump starts
+    walked = (n for n in range(1, len(roots)) if not roots[n][6])
+    stops = ((corners[n], landings.get(n, NOWHERE), roots[-1][2] - roots[n][2]) for n in walked)
     _take_next(crowd, row, tuple(stops))
-    for name, value in (
-        ("planned_for", crowd["target"][row]),
-        ("misses", misses),
-        ("detour", detour),
-        ("waited", 0),
-    ):
-        crowd.set(name, row, value)
+    crowd.set(row, planned_for=crowd["target"][row], misses=misses, detour=detour, waited=0)
 
 
 def _take_next(crowd: Crowd, row: int, stops: tuple[Any, ...]) -> None:
     stop, landing, beyond = stops[0] if stops else (NOWHERE, NOWHERE, 0)
-    for name, value in (("next", stop), ("landing", landing), ("beyond", beyond), ("later", stops[1:])):
-        crowd.set(name, row, value)
+    crowd.set(row, next=stop, landing=landing, beyond=beyond, later=stops[1:])
 
 
 def _turn_corners(crowd: Crowd, ways: Ways, places: Array, rows: Array, dt: float) -> None:
@@ -147,12 +122,12 @@ def _turn_corners(crowd: Crowd, ways: Ways, places: Array, rows: Array, dt: floa
     is_sure = distances <= np.where(crowd["wary"][rows] > 0, _AT_CORNER, early)
     # The longer it is held up, perhaps by another that stands on the corner, the earlier it will turn.
     is_near = distances <= early + 6 * radii * crowd["waited"][rows]
-    may_turn = is_near & np.not_equal(crowd["later"][rows], _NO_STOPS) & ~is_somewhere(crowd["landing"][rows])
+    may_turn = is_near & crowd["later"][rows].astype(bool) & ~is_somewhere(crowd["landing"][rows])
     for row, turns in zip(rows[may_turn].tolist(), is_sure[may_turn].tolist(), strict=True):
         later, triangle, place = crowd["later"][row], int(crowd["triangle"][row]), complex(places[row])
         if turns or ways.surface.raycast(triangle, place, complex(*later[0][0][::2]), ways.passes) >= 0:
             _take_next(crowd, row, later)
-            crowd.set("detour", row, max(crowd["detour"][row] - 1, 0))
+            crowd.set(row, detour=max(crowd["detour"][row] - 1, 0))
 
 
 def _follow_paths(crowd: Crowd, places: Array, rows: Array, found: Headings) -> None:
@@ -161,7 +136,3 @@ def _follow_paths(crowd: Crowd, places: Array, rows: Array, found: Headings) -> 
     moved = np.abs(on_ground(crowd["target"][rows]) - on_ground(crowd["planned_for"][rows]))
     found.remaining[rows] = np.abs(found.aims[rows] - places[rows]) + crowd["beyond"][rows]
     found.misses[rows] = crowd["misses"][rows] | (moved > 0.05 * found.remaining[rows] + 0.01)
-
-
-_NO_STOPS = np.empty((), object)
-_NO_STOPS[()] = ()

@@ -21,11 +21,22 @@ _HOPS = 12
 _SAVED = "corners", "twins", "regions", "patches", "heights", "doorways"
 
 
-def heights_in(patches: Array, heights: Array, x: Array, z: Array) -> Array:
+def on_ground(points: Array) -> Array:
+    """Their places, each with x and z as one complex number."""
+    places = np.empty(len(points), complex)
+    places.real, places.imag = points[:, 0], points[:, 2]
+    return places
+
+
+def points_at(places: Array, heights: Array) -> Array:
+    return np.column_stack([places.real, heights, places.imag])
+
+
+def heights_in(patches: Array, heights: Array, places: Array) -> Array:
     """A patch is its x and z, its samples to a metre, how many it has each way, and where those start."""
-    left, back, density, side, start = patches
-    across = ((x - left) * density).clip(0, side - 1.0001)
-    down = ((z - back) * density).clip(0, side - 1.0001)
+    left, back, density, side, start = patches.T
+    across = ((places.real - left) * density).clip(0, side - 1.0001)
+    down = ((places.imag - back) * density).clip(0, side - 1.0001)
     column, row = np.floor(across), np.floor(down)
     first, across, down = (start + row * side + column).astype(np.intp), across - column, down - row
     near, far = (
@@ -49,26 +60,21 @@ class Surface:
         self.heights = heights
         self.doorways = doorways
         self.checksum = zlib.crc32(corners.tobytes() + heights.tobytes()) >> 1
-        self.starts = corners @ (1, 1j)  # (triangles, 3), with x and z as one complex number
+        self.starts = corners @ (1, 1j)  # (triangles, 3)
         self.ends, self.middles = np.roll(self.starts, -1, axis=1), self.starts.mean(axis=1)
         self.inwards = 1j * (self.ends - self.starts) / np.maximum(np.abs(self.ends - self.starts), 1e-30)
-        self._lines = np.stack(
-            [self.inwards.real, self.inwards.imag, -(self.inwards.conj() * self.starts).real]
-        )
-        self._boxes = corners.min(axis=1), corners.max(axis=1)
-        self._levels = heights[patches[:, 4].astype(np.intp)][regions].astype(float)
-        lows, highs = (
-            each.reduceat(heights, patches[:, 4].astype(np.intp)) for each in (np.minimum, np.maximum)
-        )
+        offsets = -(self.inwards.conj() * self.starts).real
+        self._lines = np.stack([self.inwards.real, self.inwards.imag, offsets])
+        self._boxes, firsts = (corners.min(axis=1), corners.max(axis=1)), patches[:, 4].astype(np.intp)
+        self._levels = heights[firsts][regions].astype(float)
+        lows, highs = np.minimum.reduceat(heights, firsts), np.maximum.reduceat(heights, firsts)
         self._is_uneven, self.is_flat = (lows < highs)[regions], bool(np.ptp(heights) < 0.05)
 
     def height(self, triangles: Array, places: Array) -> Array:
         found, (uneven,) = self._levels.take(triangles), self._is_uneven.take(triangles).nonzero()
         if len(uneven):
-            own = places[uneven]
-            found[uneven] = heights_in(
-                self.patches[self.regions[triangles[uneven]]].T, self.heights, own.real, own.imag
-            )
+            patches = self.patches[self.regions[triangles[uneven]]]
+            found[uneven] = heights_in(patches, self.heights, places[uneven])
         return np.asarray(found)
 
     def depths(self, triangles: Array, places: Array) -> Array:
@@ -100,9 +106,8 @@ class Surface:
         # For these a nearer one may be in another bucket. One that is not far over the ground will take that.
         for number in np.flatnonzero(scores > np.where(is_over, _BUCKET, _BUCKET / 4)).tolist():
             (low, high), point = self._boxes, points[number, ::2]
-            away = np.where(
-                is_open, np.hypot(*np.maximum(np.maximum(low - point, point - high), 0).T), np.inf
-            )
+            gaps = np.maximum(np.maximum(low - point, point - high), 0)
+            away = np.where(is_open, np.hypot(*gaps.T), np.inf)
             for _ in range(2):
                 near = np.flatnonzero(away <= (scores[number] if triangles[number] >= 0 else away.min()))
                 offer(np.full(len(near), number), near)
@@ -113,19 +118,14 @@ class Surface:
         feet = starts + ways * ((places[:, None] - starts) / np.where(ways == 0, 1, ways)).real.clip(0, 1)
         feet = feet[np.arange(len(places)), np.abs(feet - places[:, None]).argmin(axis=1)]
         inwards = self.middles[triangles] - feet
-        return np.where(
-            self.depths(triangles, places).min(axis=1) > 1e-7,
-            places,
-            feet + inwards * _INSIDE / np.maximum(np.abs(inwards), 1e-3),
-        )
+        within = feet + inwards * _INSIDE / np.maximum(np.abs(inwards), 1e-3)
+        return np.where(self.depths(triangles, places).min(axis=1) > 1e-7, places, within)
 
     @functools.cached_property
     def _buckets(self) -> tuple[Array, Array]:
         """Sorted keys, each with a triangle that is in that bucket or near it."""
-        low, high = (
-            ((each + _BUCKET / 4 * way) // _BUCKET).astype(np.int64)
-            for each, way in zip(self._boxes, (-1, 1), strict=True)
-        )
+        low = ((self._boxes[0] - _BUCKET / 4) // _BUCKET).astype(np.int64)
+        high = ((self._boxes[1] + _BUCKET / 4) // _BUCKET).astype(np.int64)
         triangles, x = ranges(low[:, 0], high[:, 0] + 1)
         rows, z = ranges(low[triangles, 1], high[triangles, 1] + 1)
         order = (keys := _bucket(x[rows], z)).argsort(kind="stable")
@@ -183,9 +183,8 @@ class Surface:
 
     @functools.cached_property
     def _listed(self) -> list[tuple[Any, Any]]:
-        return list(
-            zip(self._lines.transpose(1, 2, 0).tolist(), self.twins.reshape(-1, 3).tolist(), strict=True)
-        )
+        lines, twins = self._lines.transpose(1, 2, 0), self.twins.reshape(-1, 3)
+        return list(zip(lines.tolist(), twins.tolist(), strict=True))
 
     @functools.cached_property
     def vertices(self) -> Array:
@@ -198,31 +197,26 @@ class Surface:
 
     @staticmethod
     def _load_(**options: Any) -> "Surface":
-        corners, twins, regions, patches, heights, doorways = arrays = [
-            checks.array(name, options.get(name)) for name in _SAVED
-        ]
-        count = len(corners)
-        limits = (twins, -1, 3 * count), (regions, 0, len(patches)), (doorways, 0, max(count, 2**16))
-        if (
-            (corners.shape, twins.shape, regions.shape, patches.shape[1:], heights.ndim, doorways.shape[1:])
-            != ((count, 3, 2), (3 * count,), (count,), (5,), 1, (2,))
-            or not all(np.isfinite(each).all() for each in arrays)
-            or not all(
-                each.dtype.kind == "i" and ((each >= low) & (each < high)).all() for each, low, high in limits
-            )
-            or not count
-            or (doorways[:, 1] >= count).any()
-            or (
-                (patches[:, 3] < 2)
-                | (patches[:, 4] < 0)
-                | (patches[:, 4] + patches[:, 3] ** 2 > len(heights))
-            ).any()
-        ):
+        arrays = [checks.array(name, options.get(name)) for name in _SAVED]
+        if not all(np.isfinite(each).all() for each in arrays) or not _do_fit(arrays):
             raise ValueError("its triangles do not fit one another")
         return Surface(*arrays)
 
     def __repr__(self) -> str:
         return f"Surface({len(self.corners)} triangles, {self.checksum:08x})"
+
+
+def _do_fit(arrays: list[Array]) -> bool:
+    corners, twins, regions, patches, heights, doors = arrays
+    count = len(corners)
+    shapes = corners.shape, twins.shape, regions.shape, patches.shape[1:], heights.ndim, doors.shape[1:]
+    if not count or shapes != ((count, 3, 2), (3 * count,), (count,), (5,), 1, (2,)):
+        return False
+    limits = (twins, -1, 3 * count), (regions, 0, len(patches)), (doors, 0, (max(count, 2**16), count))
+    if any(each.dtype.kind != "i" or ((each < low) | (each >= high)).any() for each, low, high in limits):
+        return False
+    sides, starts = patches[:, 3:].T
+    return bool(((sides >= 2) & (starts >= 0) & (starts + sides**2 <= len(heights))).all())
 
 
 def _bucket(x: Array, z: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from vitrail.framework.math.runs import components
 from vitrail.framework.reflection.registry import Transient
-from vitrail.systems.navigation.surface import Surface
+from vitrail.systems.navigation.surface import Surface, points_at
 
 REACH = 2.0  # metres from the ground, within which a point counts as on it
 Links = tuple[tuple[float, ...], ...]  # each is its start and its end
@@ -31,8 +31,9 @@ class Ways(Transient):
         usable = self.is_open[triangles].reshape(-1, 2).all(axis=1)
         self.link_triangles = triangles.reshape(-1, 2)[usable]
         self.link_places = places.reshape(-1, 2)[usable]
-        self.link_heights = surface.height(triangles, places).reshape(-1, 2)[usable]
-        self.link_lengths = np.hypot(np.abs(np.diff(self.link_places)), np.diff(self.link_heights))[:, 0]
+        heights = surface.height(triangles, places).reshape(-1, 2)[usable]
+        self.link_landings = points_at(self.link_places[:, 1], heights[:, 1])
+        self.link_lengths = np.hypot(np.abs(np.diff(self.link_places)), np.diff(heights))[:, 0]
         self.links_from: dict[int, list[int]] = {}
         for number, triangle in enumerate(self.link_triangles[:, 0].tolist()):
             self.links_from.setdefault(triangle, []).append(number)
@@ -40,19 +41,15 @@ class Ways(Transient):
         (edges,) = np.nonzero((self.passes >= 0) & self.is_open.repeat(3))
         pairs = np.stack([edges, self.passes[edges]]) // 3
         self.islands = components(len(self.is_open), *np.hstack([pairs, self.link_triangles.T]))
-        self.pieces = components(
-            len(self.is_open), *pairs[:, np.equal(*surface.regions[pairs])]
-        )  # of regions
+        in_one_region = np.equal(*surface.regions[pairs])
+        self.pieces = components(len(self.is_open), *pairs[:, in_one_region])
         self.blocked: bytes = (~self.is_open).tobytes()
 
     def goal(self, point: Any, island: int, reach: float) -> Spot:
         """The nearest spot. For a point inside a crate that is on the walker's ground, and not on the lid."""
         (triangle,), (place,) = found = self.surface.nearest(point[None], self.is_open)
-        if (
-            triangle >= 0
-            and self.islands[triangle] != island
-            and self.surface.height(*found)[0] > point[1] + 0.2
-        ):
+        is_cut_off = triangle >= 0 and self.islands[triangle] != island
+        if is_cut_off and self.surface.height(*found)[0] > point[1] + 0.2:
             (other,), (beside,) = self.surface.nearest(point[None], self.is_open & (self.islands == island))
             if other >= 0 and abs(beside - complex(*point[::2])) <= reach:
                 return Spot(int(other), complex(beside))
