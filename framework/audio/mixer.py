@@ -31,9 +31,8 @@ class _Playhead:
         self._sound, self._rate = self.voice.sound, self.voice.sound.rate
         self._gains = np.array(channel.gains if start is None else (0, 0), np.float32)
         self._seek(start or 0)
-        if (
-            start and self.voice.loop and not len(self._ahead)
-        ):  # only then, as a stream's length is slow to find
+        # The length is asked for only past the end, since a stream's is slow to find.
+        if start and self.voice.loop and not len(self._ahead):
             self._seek(start % self._sound.duration)
 
     def _seek(self, seconds: float) -> None:
@@ -53,11 +52,8 @@ class _Playhead:
         if len(ahead) < needed:
             ahead = np.pad(ahead, ((0, needed - len(ahead)), (0, 0)))
         whole = places[:-1].astype(np.intp)
-        before = ahead.take(whole, axis=0)
-        samples: Floats = (
-            before
-            + (ahead.take(whole + 1, axis=0) - before) * (places[:-1] - whole).astype(np.float32)[:, None]
-        )
+        before, after = ahead.take(whole, axis=0), ahead.take(whole + 1, axis=0)
+        samples: Floats = before + (after - before) * (places[:-1] - whole).astype(np.float32)[:, None]
         self._ahead, self._at = self._ahead[int(places[-1]) :], places[-1] % 1
 
         was = self._gains

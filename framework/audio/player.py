@@ -69,9 +69,8 @@ class Audio(checks.Strict, Transient):
 
     def set_volume(self, group: str, volume: float) -> None:
         """Of "master", "music" or "effects". Any other name makes a new group."""
-        self._output.volumes[checks.instance("The group", group, str)] = checks.number(
-            "volume", volume, 0, 10
-        )
+        volume = checks.number("volume", volume, 0, 10)
+        self._output.volumes[checks.instance("The group", group, str)] = volume
 
     def volume(self, group: str) -> float:
         return self._output.volumes[self._known(group)]

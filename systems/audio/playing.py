@@ -13,9 +13,8 @@ from vitrail.framework.platform.speaker import Speaker
 from vitrail.systems.audio.placing import follow_entities, panning
 
 _LOOP_FADE = 0.05  # seconds, so that it does not click
-_LOUDER = (
-    1.1  # how much a virtual voice must be, to take a channel. Near equals would trade it in every frame
-)
+# How much louder a virtual voice must be, to take a channel. Near equals would trade it in every frame.
+_LOUDER = 1.1
 
 
 def advance_voices(world: World) -> None:
@@ -59,9 +58,8 @@ def _advance(world: World, table: VoiceTable, output: AudioOutput, seconds: floa
 
     (numbers,) = rows["playing"].nonzero()
     of_groups = np.array([1 if each == "master" else volumes.get(each, 1) for each in table.groups])
-    loudness = (
-        (rows["volume"] * rows["level"])[numbers] * of_groups[rows["group"][numbers]] * volumes["master"]
-    )
+    own = (rows["volume"] * rows["level"])[numbers]
+    loudness = own * of_groups[rows["group"][numbers]] * volumes["master"]
     gains = loudness[:, None] * panning(world, rows["position"][numbers], rows["range"][numbers])
     chosen = _most_audible(table, output, numbers, gains)
     _give_channels(table, output, numbers[chosen], gains[chosen])

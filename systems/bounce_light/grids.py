@@ -3,10 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+
+from vitrail.framework.math.matrices import Array
 
 MAX_PROBES = 6144
 MAX_GRIDS = 8  # as in render/shaders/probes.glsl
@@ -23,13 +25,12 @@ class Volume(NamedTuple):
     is_endless: bool = False  # what lies outside it is lit as its rim is, and not by the open sky
 
     @property
-    def size(self) -> NDArray[Any]:
+    def size(self) -> Array:
         return np.subtract(self.high, self.low)
 
-    def nodes(self, spacing: float) -> NDArray[np.int64]:
+    def nodes(self, spacing: float) -> Array:
         """How many span it on each axis, with a layer outside it on every side."""
-        counts: NDArray[np.int64] = np.ceil(np.minimum(self.size / spacing, 1e5) + 0.3).astype(np.int64) + 1
-        return counts
+        return np.asarray(np.ceil(np.minimum(self.size / spacing, 1e5) + 0.3), np.int64) + 1
 
     def spacing_for(self, probes: int) -> float:
         """The finest that needs no more than so many."""
@@ -45,22 +46,21 @@ class ProbeGrid:
 
     volume: Volume
     spacing: float
-    shape: NDArray[np.int64]
+    shape: Array
     first_slot: int = 0
-    start: NDArray[np.int64] | None = None  # the window's first node
+    start: Array | None = None  # the window's first node
 
     @property
     def count(self) -> int:
         return int(self.shape.prod())
 
     @property
-    def origin(self) -> NDArray[Any]:
+    def origin(self) -> Array:
         """Where the node (0, 0, 0) is."""
         middle = np.add(self.volume.low, self.volume.high) / 2
-        origin: NDArray[Any] = middle - (self.volume.nodes(self.spacing) - 1) * self.spacing / 2
-        return origin
+        return np.asarray(middle - (self.volume.nodes(self.spacing) - 1) * self.spacing / 2)
 
-    def follow(self, eye: NDArray[Any]) -> bool:
+    def follow(self, eye: Array) -> bool:
         """Whether it slid. It lets the eye stray a little, so that pacing to and fro costs nothing."""
         most = self.volume.nodes(self.spacing) - self.shape
         wanted = ((eye - self.origin) / self.spacing - (self.shape - 1) / 2).clip(0, most)
@@ -68,12 +68,12 @@ class ProbeGrid:
         self.start = start if before is None else np.where(np.abs(wanted - before) > 0.95, start, before)
         return before is None or bool((self.start != before).any())
 
-    def positions(self) -> NDArray[Any]:
+    def positions(self) -> Array:
         """Of the node that each of its slots serves."""
         assert self.start is not None
         wrapped = np.indices(self.shape[::-1].tolist()).reshape(3, -1)[::-1].T
-        nodes: NDArray[Any] = self.start + (wrapped - self.start) % self.shape
-        return self.origin + nodes * self.spacing  # type: ignore[no-any-return]
+        nodes: Array = self.start + (wrapped - self.start) % self.shape
+        return self.origin + nodes * self.spacing
 
     def uniforms(self) -> list[list[float]]:
         """As `Grid` in render/shaders/probes.glsl. The last two are where its share falls to nothing."""
@@ -91,11 +91,10 @@ class ProbeGrid:
 def plan_grids(volumes: Sequence[Volume]) -> list[ProbeGrid]:
     """Finest first."""
     share, most = MAX_PROBES // len(volumes), min(MAX_GRIDS // len(volumes), _MAX_CASCADES)
-    grids = sorted(
-        (grid for each in volumes for grid in _cascades(each, share, most)), key=lambda each: each.spacing
-    )
-    for grid, first in zip(grids, np.cumsum([0, *(each.count for each in grids)]).tolist(), strict=False):
-        grid.first_slot = first
+    grids = [grid for each in volumes for grid in _cascades(each, share, most)]
+    grids.sort(key=lambda each: each.spacing)
+    for before, grid in pairwise(grids):
+        grid.first_slot = before.first_slot + before.count
     return grids
 
 

@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vitrail.framework.graphics.commands import SetTarget, whole
 from vitrail.framework.graphics.state import BoundProgram
 from vitrail.framework.graphics.texture import Format, RenderTexture
+from vitrail.framework.math.matrices import Array
 from vitrail.framework.math.rect import Rect
 from vitrail.systems.bounce_light.grids import ProbeGrid
 from vitrail.systems.render.record.encoder import Encoder, RenderTarget
@@ -56,7 +56,7 @@ class Probes:
         self._indirect_light: IndirectLight | None = None
         self.inputs: tuple[Collection[str], Mapping[str, Any]] = (), {}  # the scenery, the lights and the sky
 
-    def follow(self, eye: NDArray[Any]) -> NDArray[Any] | None:
+    def follow(self, eye: Array) -> Array | None:
         """Where each slot's node is, if any grid has slid."""
         if not any([each.follow(eye) for each in self.grids]):  # noqa: C419  (each must be called)
             return None
@@ -67,50 +67,42 @@ class Probes:
         self._indirect_light = None
         return np.concatenate([each.positions() for each in self.grids])
 
-    @property
-    def indirect_light(self) -> IndirectLight:
-        """What lit shaders need."""
-        if self._indirect_light is None:
+    def indirect_light(self, layers: frozenset[int]) -> IndirectLight:
+        """What lit shaders need. It is the same object until any of that changes."""
+        if self._indirect_light is None or self._indirect_light.layers != layers:
             textures = {"u_probes": self._texture("shown"), "u_probe_mirrors": self._textures.get("mirrors")}
-            self._indirect_light = IndirectLight(self._keywords, self._grid_values | textures)
+            self._indirect_light = IndirectLight(self._keywords, self._grid_values | textures, layers)
         return self._indirect_light
 
-    def place(self, encoder: Encoder, slots: NDArray[Any]) -> None:
-        self._run(encoder, "place", ["positions", "planes"], {}, slots, is_tiled=False)
-        self._run(encoder, "snap", ["places"], {"u_positions": "positions", "u_planes": "planes"}, slots)
+    def place(self, encoder: Encoder, slots: Array) -> None:
+        self._run(encoder, "place", ["positions", "planes"], slots)
+        self._run(encoder, "snap", ["places"], slots, u_positions="positions", u_planes="planes")
 
-    def trace(self, encoder: Encoder, slots: NDArray[Any]) -> None:
-        self._run(encoder, "trace", ["hits"], {"u_places": "places"}, slots)
+    def trace(self, encoder: Encoder, slots: Array) -> None:
+        self._run(encoder, "trace", ["hits"], slots, u_places="places")
 
-    def gather(self, encoder: Encoder, slots: NDArray[Any] | range) -> None:
+    def gather(self, encoder: Encoder, slots: Array | range) -> None:
         """One more bounce, for some slots or for a range of whole rows."""
-        self._run(
-            encoder,
-            "gather",
-            ["faces"],
-            {"u_places": "places", "u_hits": "hits", "u_probes": "latest"},
-            slots,
-        )
+        self._run(encoder, "gather", ["faces"], slots, u_places="places", u_hits="hits", u_probes="latest")
         self._pack(encoder, "faces", "latest", slots)
 
-    def mirror(self, encoder: Encoder, slots: NDArray[Any]) -> None:
+    def mirror(self, encoder: Encoder, slots: Array) -> None:
         if "mirrors" not in self._textures:
             self._indirect_light = None
-        self._run(encoder, "look", ["seen", "distances"], {"u_places": "places", "u_probes": "latest"}, slots)
+        self._run(encoder, "look", ["seen", "distances"], slots, u_places="places", u_probes="latest")
         reads = {"u_seen": "seen", "u_distances": "distances", "u_faces": "faces"}
-        self._run(encoder, "mirror", ["mirrors"], reads, slots)
+        self._run(encoder, "mirror", ["mirrors"], slots, **reads)
 
     def show(self, encoder: Encoder, share: float) -> None:
         """Move what is shown this share of the way to the latest light."""
-        names = "eased", "eased before"
-        self._textures |= dict(zip(names, [*map(self._texture, names[::-1])], strict=True))
+        self._textures |= {"eased": self._texture("eased before"), "eased before": self._texture("eased")}
         reads = {"u_places": "places", "u_faces": "faces", "u_before": "eased before"}
-        self._run(encoder, "ease", ["eased"], reads, range(self.rows), u_share=share)
+        self._run(encoder, "ease", ["eased"], range(self.rows), u_share=share, **reads)
         self._pack(encoder, "eased", "shown", range(self.rows))
 
-    def _pack(self, encoder: Encoder, faces: str, packed: str, slots: NDArray[Any] | range) -> None:
-        reads = {"u_places": "places", "u_faces": faces}
-        self._run(encoder, "pack", [packed], reads, slots, u_probe_mirrors=self._textures.get("mirrors"))
+    def _pack(self, encoder: Encoder, faces: str, packed: str, slots: Array | range) -> None:
+        mirrors = self._textures.get("mirrors")
+        self._run(encoder, "pack", [packed], slots, u_places="places", u_faces=faces, u_probe_mirrors=mirrors)
 
     def _texture(self, name: str) -> RenderTexture:
         if name not in self._textures:
@@ -122,34 +114,19 @@ class Probes:
             self._textures[name] = RenderTexture.attachment(f"probes' {name}", size, kind)
         return self._textures[name]
 
-    def _run(
-        self,
-        encoder: Encoder,
-        shader: str,
-        writes: list[str],
-        reads: Mapping[str, str],
-        slots: NDArray[Any] | range,
-        is_tiled: bool = True,
-        **more: Any,
-    ) -> None:
+    def _run(self, encoder: Encoder, name: str, writes: list[str], slots: Array | range, **own: Any) -> None:
+        """Among its `own` uniforms, a string stands for the texture of that name."""
         targets = tuple(map(self._texture, writes))
         rect, tiles = whole(targets[0]), 0
-        values = {
-            **self.inputs[1],
-            **self._grid_values,
-            **more,
-            "u_probe_count": self.count,
-            "u_job_count": 0,
-        }
-        values |= {uniform: self._texture(name) for uniform, name in reads.items()}
+        values = {**self.inputs[1], **self._grid_values, "u_probe_count": self.count, "u_job_count": 0}
+        values |= {key: self._texture(each) if isinstance(each, str) else each for key, each in own.items()}
         if isinstance(slots, range):
             height = rect.height // self.rows
             rect = Rect(0, slots.start * height, rect.width, len(slots) * height)
         else:
-            tiles = len(slots) * is_tiled
+            tiles = 0 if name == "place" else len(slots)  # that pass fills its targets whole
             values |= {"u_jobs": np.pad(slots, (0, ROW - len(slots))), "u_job_count": len(slots)}
         encoder.target = RenderTarget(SetTarget(targets, None, rect))
-        keywords = self._keywords.union(self.inputs[0]) if shader in _TRACING else self._keywords
-        encoder.draw_screen(
-            f"probes: {shader}", BoundProgram(_SHADERS / f"{shader}.glsl", keywords, values), tiles
-        )
+        keywords = self._keywords.union(self.inputs[0]) if name in _TRACING else self._keywords
+        program = BoundProgram(_SHADERS / f"{name}.glsl", keywords, values)
+        encoder.draw_screen(f"probes: {name}", program, tiles)

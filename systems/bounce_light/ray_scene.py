@@ -46,9 +46,8 @@ class RaySceneBuilder:
     def build(self, scenery: Scenery, warn: WarnOnce) -> Work[RayScene]:
         rows, geometries = scenery.rows, [geometry for geometry, _ in scenery.kinds]
         distinct = sorted(dict.fromkeys(geometries), key=lambda each: each.triangle_count)
-        fitting = distinct[
-            : np.cumsum([each.triangle_count for each in distinct]).searchsorted(MAX_TRIANGLES, "right")
-        ]
+        totals = np.cumsum([each.triangle_count for each in distinct])
+        fitting = distinct[: totals.searchsorted(MAX_TRIANGLES, "right")]
         if len(fitting) < len(distinct):
             warn(f"Bounced light has room for {MAX_TRIANGLES:,} triangles, so it ignores the densest meshes.")
         if self._table is None or not self._shapes.keys() >= set(fitting):
@@ -72,12 +71,11 @@ class RaySceneBuilder:
 
         first = 2 * len(tree.nodes)
         table = np.concatenate([tree.placed(0, first, _ENTITY_ROWS), entities[tree.order].reshape(-1, 4)])
+        aims = first + _ENTITY_ROWS * tree.order.argsort()[emitters]
         values = {
             "u_ray_meshes": self._table,
             "u_ray_entities": lookup_table(table, "entities for rays"),
-            "u_emitters": np.pad(
-                first + _ENTITY_ROWS * tree.order.argsort()[emitters], (0, _MAX_EMITTERS - len(emitters))
-            ),
+            "u_emitters": np.pad(aims, (0, _MAX_EMITTERS - len(aims))),
         }
         has_triangles = not all(each.is_box for each in self._shapes.values())
         return RayScene({"VT_HAS_TRIANGLES"} if has_triangles else set(), values, swatches, scenery.bounds)
@@ -95,13 +93,9 @@ class RaySceneBuilder:
     def _flags(self, geometry: Geometry, material: Any) -> int:
         if geometry not in self._shapes:
             return 0
-        is_opaque = material.blend is None and material.alpha == "opaque" and material.shader is None
-        is_one_sided = (
-            material.cull == "back"
-            and material.blend is None
-            and material.alpha == "opaque"
-            and not geometry.has_inside
-        )
+        is_solid = material.blend is None and material.alpha == "opaque"
+        is_opaque = is_solid and material.shader is None
+        is_one_sided = is_solid and material.cull == "back" and not geometry.has_inside
         return int(
             _PRESENT
             + _OPAQUE * is_opaque
@@ -116,12 +110,8 @@ class RaySceneBuilder:
 def _shape_of(geometry: Geometry) -> Work[_Shape]:
     """A triangle is a corner and two edges, each with a part of its colour after it, and then its UVs."""
     corners = geometry.positions[geometry.indices]
-    is_box = (
-        len(corners) == 12
-        and bool((np.abs(corners) == 0.5).all())
-        and geometry.is_closed
-        and geometry.colors is None
-    )
+    is_cube = len(corners) == 12 and bool((np.abs(corners) == 0.5).all())
+    is_box = is_cube and geometry.is_closed and geometry.colors is None
     if is_box:  # which needs no search: it has one node, and then its triangles by the face that they are on
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         faces = 2 * np.abs(normals).argmax(axis=1) + (normals.sum(axis=1) < 0)
@@ -134,9 +124,8 @@ def _shape_of(geometry: Geometry) -> Work[_Shape]:
     indices = geometry.indices[tree.order]
     triangles[:-1, :3, :3] = corners[tree.order]
     triangles[:, 1:3] -= triangles[:, :1]
-    triangles[:-1, :3, 3] = (
-        1 if geometry.colors is None else to_linear(geometry.colors)[indices, :3].mean(axis=1)
-    )
+    colors = geometry.colors
+    triangles[:-1, :3, 3] = 1 if colors is None else to_linear(colors)[indices, :3].mean(axis=1)
     if geometry.uvs is not None:
         triangles.reshape(len(triangles), -1)[:-1, 12:18] = geometry.uvs[indices].reshape(-1, 6)
     yield len(corners)

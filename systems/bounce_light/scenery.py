@@ -135,10 +135,9 @@ def _gather(
         is_solid = [
             key.mesh.triangle_count > 0 and bool(key.material.color_mask) for key in each.keys.distinct
         ]
-        shown = np.broadcast_to(
-            each.shown.rows_in(layers) & (each.keys.per_row(is_solid) > 0), len(each.colors)
-        )
-        chosen.append(np.flatnonzero(shown if each.deformation is None else shown & ~each.deformation.rows))
+        shown = each.shown.rows_in(layers) & (each.keys.per_row(is_solid) > 0)
+        shown = shown if each.deformation is None else shown & ~each.deformation.rows
+        chosen.append(np.flatnonzero(np.broadcast_to(shown, len(each.colors))))
     radii = np.concatenate([[], *(each.spheres.radii[own] for each, own in zip(meshes, chosen, strict=True))])
     if len(radii) > MAX_ENTITIES:
         warn(f"Bounced light meets only the largest {MAX_ENTITIES:,} entities. The rest are only lit by it.")
@@ -152,20 +151,18 @@ def _gather(
     parts: list[Sequence[Any]] = [(np.empty(0, np.int64), *floats, np.empty(0, bool), np.empty(0, np.intp))]
     for each, own in zip(meshes, chosen, strict=True):
         assert each.entities is not None
-        numbers = np.array(
-            [kinds.setdefault((key.mesh.geometry, key.material), len(kinds)) for key in each.keys.distinct]
+        pairs = [(key.mesh.geometry, key.material) for key in each.keys.distinct]
+        numbers = np.array([kinds.setdefault(pair, len(kinds)) for pair in pairs])
+        part = SceneryRows(
+            each.entities[own],
+            each.poses.matrices.take(own),
+            each.spheres.radii[own],
+            each.colors[own],
+            np.zeros((len(own), 4, 4), np.float32) if each.properties is None else each.properties[own],
+            np.broadcast_to(each.casting.rows_in(layers), len(each.colors))[own],
+            numbers[np.zeros(len(own), int) if each.keys.index is None else each.keys.index[own]],
         )
-        parts += [
-            (
-                each.entities[own],
-                each.poses.matrices.take(own),
-                each.spheres.radii[own],
-                each.colors[own],
-                np.zeros((len(own), 4, 4), np.float32) if each.properties is None else each.properties[own],
-                np.broadcast_to(each.casting.rows_in(layers), len(each.colors))[own],
-                numbers[np.zeros(len(own), int) if each.keys.index is None else each.keys.index[own]],
-            )
-        ]
+        parts.append(part)
     rows = SceneryRows(*map(np.concatenate, zip(*parts, strict=True)))
     usable = np.flatnonzero(np.isfinite(rows.matrices).all(axis=(1, 2)) & (rows.radii > 0))
     rows = rows.taking(usable[rows.entities[usable].argsort(kind="stable")])

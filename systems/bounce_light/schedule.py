@@ -4,11 +4,10 @@ Each frame's share is a count of probes and never a time, so every run gives the
 """
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vitrail.framework.math.matrices import Array
 from vitrail.systems.bounce_light.probes import ROW, Probes
 from vitrail.systems.render.record.encoder import Encoder
 
@@ -26,16 +25,14 @@ class ProbeSchedule:
         self.probes, self.is_settled, self.is_presentable = probes, False, False
         self._positions = np.full((probes.count, 3), np.inf)
         self._distances = np.zeros(probes.count)  # from the eye, in cells
-        self._spacings = np.repeat(
-            [each.spacing for each in probes.grids], [each.count for each in probes.grids]
-        )
+        self._spacings = np.concatenate([np.full(each.count, each.spacing) for each in probes.grids])
         # The frame since which each slot's light, and its mirror, have been out of date.
         self._stale, self._stale_mirrors = np.full((2, probes.count), _FRESH)
         self._is_misplaced = np.ones(probes.count, bool)
         self._has_gloss = False
         self._frame = self._next_row = self._rows_to_bounce = self._first_bounces = 0
 
-    def follow(self, eye: NDArray[Any], has_gloss: bool) -> None:
+    def follow(self, eye: Array, has_gloss: bool) -> None:
         if (positions := self.probes.follow(eye)) is not None:
             is_new = np.abs(positions - self._positions).max(axis=1) > self._spacings / 2
             self._positions, self._stale[is_new], self._is_misplaced[is_new] = positions, -1, True
@@ -77,10 +74,10 @@ class ProbeSchedule:
         self.probes.show(encoder, 1)
         self.is_settled = self.is_presentable = True
 
-    def _oldest(self, since: NDArray[Any], count: int) -> NDArray[Any]:
+    def _oldest(self, since: Array, count: int) -> Array:
         """It takes them off the list. Of those that have waited equally long, the nearest come first."""
         waiting = np.flatnonzero(since != _FRESH)
-        slots: NDArray[Any] = waiting[np.lexsort((self._distances[waiting], since[waiting]))[:count]]
+        slots: Array = waiting[np.lexsort((self._distances[waiting], since[waiting]))[:count]]
         since[slots] = _FRESH
         return slots
 
@@ -109,7 +106,5 @@ class ProbeSchedule:
 
 def _as_job(encoder: Encoder, work: Callable[[Encoder, int], int | None], count: int) -> int | None:
     """Between frames a group goes to the GPU on its own, and this one is about a frame's work."""
-    encoder.begin_group("probes")
-    done = work(encoder, count)
-    encoder.end_group()
-    return done
+    with encoder.scope("probes"):
+        return work(encoder, count)

@@ -1,10 +1,6 @@
 """Sees what has changed in the scenery, the lights and the sky, and has the probes brought up to date."""
 
-from dataclasses import replace
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from vitrail.components.bounce_light import LightVolume
 from vitrail.components.camera import cameras_in_order
@@ -12,8 +8,8 @@ from vitrail.components.environment import Environment
 from vitrail.components.light import Light
 from vitrail.components.transform import Transform
 from vitrail.framework.ecs.storage import Storage
-from vitrail.framework.frame_cache import Latest
 from vitrail.framework.graphics.texture import lookup_table
+from vitrail.framework.math.matrices import Array
 from vitrail.framework.reflection.registry import Transient
 from vitrail.systems.bounce_light.bvh import Work
 from vitrail.systems.bounce_light.grids import MAX_GRIDS, Volume, plan_grids
@@ -42,12 +38,10 @@ class BounceLight(Transient):
         self._volumes: list[Volume] = []
         self._schedule: ProbeSchedule | None = None
         self._shown: Probes | None = None  # after new grids are planned, the old ones until those are ready
-        self._scenery: dict[str, Any] = {}
-        self._keywords: set[str] = set()
+        self._scene: RayScene | None = None
         self._lights = np.empty((0, 4, 4), np.float32)
         self._sky: object = None
         self._eye, self._frames, self._restored_at, self._layers = np.zeros(3), 0, 0, frozenset[int]()
-        self._latest = Latest()
 
     def update(self, encoder: Encoder) -> IndirectLight | None:
         with encoder.scope("bounced light"):
@@ -58,10 +52,7 @@ class BounceLight(Transient):
                 self._schedule.advance(encoder)
                 if self._shown is None or self._schedule.is_presentable:
                     self._shown = self._schedule.probes
-        if self._shown is None:
-            return None
-        key = shown, layers = self._shown.indirect_light, self._layers
-        return self._latest.get("indirect_light", key, lambda: replace(shown, layers=layers))
+        return None if self._shown is None else self._shown.indirect_light(self._layers)
 
     def settle(self, encoder: Encoder) -> None:
         if self._building is not None:
@@ -81,15 +72,13 @@ class BounceLight(Transient):
             self._watch.forget_motion()
         if self._building is None:
             spacing = self._schedule.probes.grids[0].spacing if self._schedule else 0
-            if (
-                scenery := self._watch.look(state.scene.renderables, layers, spacing, state.warn)
-            ) is not None:
-                if len(scenery.rows.entities):
-                    self._building = self._builder.build(scenery, state.warn)
-                else:
-                    self._scenery, self._volumes, self._schedule, self._shown = {}, [], None, None
+            scenery = self._watch.look(state.scene.renderables, layers, spacing, state.warn)
+            if scenery is not None and len(scenery.rows.entities):
+                self._building = self._builder.build(scenery, state.warn)
+            elif scenery is not None:
+                self._scene, self._volumes, self._schedule, self._shown = None, [], None, None
         has_new_scenery = self._build(encoder, budget)
-        if not self._scenery:
+        if (scene := self._scene) is None:
             return
         volumes = self._wanted_volumes(state)
         # New grids start in the dark, so those of a volume that keeps moving get time to be shown.
@@ -104,7 +93,7 @@ class BounceLight(Transient):
                 "u_ray_lights": lookup_table(self._lights.reshape(-1, 4), "lights for rays"),
                 "u_ray_light_count": len(self._lights),
             }
-            self._schedule.probes.inputs = keywords | self._keywords, self._scenery | sky | lights
+            self._schedule.probes.inputs = keywords | scene.keywords, scene.values | sky | lights
             self._schedule.outdate(has_new_scenery)
 
     def _build(self, encoder: Encoder, budget: float) -> bool:
@@ -114,29 +103,23 @@ class BounceLight(Transient):
                 budget -= next(self._building)
         except StopIteration as finished:
             scene, self._building = finished.value, None
-            self._scenery = scene.values | draw_swatches(encoder, scene.swatches)
-            self._keywords = scene.keywords
+            self._scene = scene._replace(values=scene.values | draw_swatches(encoder, scene.swatches))
             self._fit_bounds(*scene.bounds.astype(float))
             return True
         return False
 
-    def _fit_bounds(self, low: NDArray[Any], high: NDArray[Any]) -> None:
+    def _fit_bounds(self, low: Array, high: Array) -> None:
         """New grids start in the dark, so the old are kept while they fit the scenery well enough."""
         if (old := self._bounds) is not None:
             slack = 0.02 * min(old.size.max(), 10)
-            if (
-                (low > np.subtract(old.low, slack)).all()
-                and (high < np.add(old.high, slack)).all()
-                and (high - low).max() > old.size.max() / 1.5
-            ):
+            is_within = (low > np.subtract(old.low, slack)).all() and (high < np.add(old.high, slack)).all()
+            if is_within and (high - low).max() > old.size.max() / 1.5:
                 return
         self._bounds = Volume(tuple(low.tolist()), tuple(high.tolist()), is_endless=True)
 
     def _wanted_volumes(self, state: RenderState) -> list[Volume]:
         found = []
-        for _, (transform, volume) in sorted(
-            state.world.query(Transform, LightVolume), key=lambda each: each[0]
-        ):
+        for _, (transform, volume) in sorted(state.world.query(Transform, LightVolume)):
             matrix = np.asarray(transform.world_matrix, float)
             middle, reach = matrix[:3, 3], np.abs(matrix[:3, :3]) @ np.asarray(volume.size) / 2
             found.append(Volume(tuple(middle - reach), tuple(middle + reach), volume.spacing))
@@ -162,11 +145,8 @@ class BounceLight(Transient):
         packed, is_sun = lights.packed, lights.columns[Light.kind] == "directional"
         brightness = packed[:, 1, :3].sum(axis=1)
         importance = brightness / (1 + np.where(is_sun, 0, ((packed[:, 0, :3] - self._eye) ** 2).sum(axis=1)))
-        rows = np.sort(
-            np.lexsort((-importance, ~is_sun, brightness <= 0))[
-                : min(int((brightness > 0).sum()), MAX_LIGHTS)
-            ]
-        )
+        count = min(int((brightness > 0).sum()), MAX_LIGHTS)
+        rows = np.sort(np.lexsort((-importance, ~is_sun, brightness <= 0))[:count])
         chosen = np.zeros((len(rows), 4, 4), np.float32)
         chosen[:, :3], chosen[:, 3, 0] = packed[rows], is_sun[rows]
         chosen[:, 3, 1] = (lights.columns[Light.shadows] * lights.columns[Light.shadow_strength])[rows]
@@ -178,7 +158,7 @@ class BounceLight(Transient):
         return True
 
 
-def _are_alike(now: NDArray[Any], before: NDArray[Any]) -> bool:
+def _are_alike(now: Array, before: Array) -> bool:
     is_as_bright = np.allclose(now[:, 1], before[:, 1], rtol=0.005, atol=0)
     return is_as_bright and np.allclose(now[:, [0, 2, 3]], before[:, [0, 2, 3]], rtol=0, atol=0.003)
 
