@@ -63,14 +63,11 @@ def _effects(name: str, value: Any) -> Effects:
     if not isinstance(value, list | tuple) or not all(isinstance(each, Effect) for each in value):
         checks.refuse(name, "a list of effects, such as [Bloom(), ToneMap()]", value)
     for each in value:
+        kind = type(each).__name__
         if not callable(each.jitter):
-            raise ArgumentError(
-                f"{type(each).__name__}.jitter must be a method. Give that field another name."
-            )
+            raise ArgumentError(f"{kind}.jitter must be a method. Give that field another name.")
         if not isinstance(each, SceneEffect) and type(each).render is Effect.render:
-            raise ArgumentError(
-                f"The effect {type(each).__name__} needs a method render(self, context, source, target)."
-            )
+            raise ArgumentError(f"The effect {kind} needs a method render(self, context, source, target).")
     return tuple(value)
 
 
@@ -79,11 +76,8 @@ def _projection(name: str, value: Any) -> tuple[tuple[float, ...], ...]:
     if matrix.shape != (4, 4) or not np.isfinite(matrix).all() or np.linalg.matrix_rank(matrix) < 4:
         checks.refuse(name, "a 4×4 matrix that has an inverse", value)
     if matrix[3, 3] == 0 and matrix[3, 2] >= 0:
-        checks.refuse(
-            name,
-            "a matrix that looks along −Z and acts on columns, whose last row is like (0, 0, -1, 0)",
-            value,
-        )
+        expected = "a matrix that looks along −Z and acts on columns, whose last row is like (0, 0, -1, 0)"
+        checks.refuse(name, expected, value)
     return tuple(map(tuple, matrix.tolist()))
 
 
@@ -151,9 +145,8 @@ class Camera(Settings):
 
         It sees from just behind itself, so that one at the origin shows sprites that are there too.
         """
-        checks.known_keywords(
-            "Camera.orthographic()", options, ["height", "near", "far", *_Options.__annotations__]
-        )
+        valid = "height", "near", "far", *_Options.__annotations__
+        checks.known_keywords("Camera.orthographic()", options, valid)
         return Camera(near=near, far=far, height=checks.positive("height", height), **options)
 
     @property

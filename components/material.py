@@ -112,9 +112,8 @@ class Material(Shared):
     _internal = "content_key features is_glass maps textures uses_alpha"
 
     def __init__(self, *_: Any, **__: Any) -> None:
-        raise ArgumentError(
-            f"Make a Material with one of: {', '.join(f'Material.{each}()' for each in OPTIONS)}."
-        )
+        makers = ", ".join(f"Material.{each}()" for each in OPTIONS)
+        raise ArgumentError(f"Make a Material with one of: {makers}.")
 
     @staticmethod
     def unlit(color: ColorLike = "white", **options: Unpack[Options]) -> "Material":
@@ -238,10 +237,9 @@ def _make(shading: Shading, options: Mapping[str, Any]) -> Material:
     valid = OPTIONS[shading]
     checks.known_keywords(f"Material.{shading}()", options, valid)
     given = {name: valid[name][1](name, value) for name, value in options.items()}
-    values = dict(DEFAULTS[shading])
-    values |= given
+    values = DEFAULTS[shading] | given
     for feature in MATERIAL_FEATURES:
-        if not given.keys().isdisjoint(feature.options):
+        if not given.keys().isdisjoint((*feature.options, *feature.maps)):
             implied = feature.implied(given)
             values |= {name: value for name, value in implied.items() if given.get(name) is None}
     shader = values["shader"]
@@ -297,13 +295,11 @@ def mesh_material(material: Material) -> Material:
 
 
 def override_material(material: Material | None, keep_shape: bool = False) -> Material | None:
-    if checks.flag("keep_shape", keep_shape):
-        if material is None:
-            raise ArgumentError("keep_shape is for a material that stands in for others. Pass material=.")
-        if (shader := mesh_material(material).shader) is not None and shader.kind == "program":
-            raise ArgumentError(
-                f"keep_shape needs a `surface` function, and {shader.name} is a whole program."
-            )
-    if material is not None and (shader := mesh_material(material).shader) and shader.properties:
+    if checks.flag("keep_shape", keep_shape) and material is None:
+        raise ArgumentError("keep_shape is for a material that stands in for others. Pass material=.")
+    shader = None if material is None else mesh_material(material).shader
+    if keep_shape and shader is not None and shader.kind == "program":
+        raise ArgumentError(f"keep_shape needs a `surface` function, and {shader.name} is a whole program.")
+    if shader is not None and shader.properties:
         raise ArgumentError("A material that stands in for others cannot have per-instance properties.")
     return material

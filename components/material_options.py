@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, Literal, TypeAlias, TypedDict
 
 from vitrail.components.material_features import MATERIAL_FEATURES
+from vitrail.components.material_features.feature import MAP_OPTION
 from vitrail.framework import checks
 from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.shader import Shader, identifier
@@ -121,12 +122,10 @@ class PbrOptions(LitOptions, total=False):
 
 
 def _samplers(name: str, value: Any) -> dict[Map, Sampler]:
-    return {
-        checks.option(f"A key of {name}", key, MAP_FORMS): checks.instance(
-            f"Each of {name}", value[key], Sampler
-        )
-        for key in sorted(checks.instance(name, value, Mapping), key=str)
-    }
+    keys = sorted(checks.instance(name, value, Mapping), key=str)
+    for key in keys:
+        checks.option(f"A key of {name}", key, MAP_FORMS)
+    return {key: checks.instance(f"Each of {name}", value[key], Sampler) for key in keys}
 
 
 def _factors(name: str, value: Any) -> tuple[Factor, ...]:
@@ -149,7 +148,7 @@ def _keywords(name: str, value: Any) -> frozenset[str]:
 
 _COMMON: dict[str, tuple[Any, Rule]] = {  # each option's default and rule
     "color": (Color("white"), parse_color),
-    "texture": (None, optional(a(Texture))),
+    "texture": MAP_OPTION,
     "sampler": (Sampler(), a(Sampler)),
     "samplers": ({}, _samplers),
     "cull": ("back", one_of(Cull)),
@@ -175,17 +174,10 @@ _BY_SHADING: dict[Shading, dict[str, tuple[Any, Rule]]] = {
     "blinn_phong": _GLOSSY,
     "pbr": {"metallic": (0.0, Range(0, 1)), "roughness": (0.5, Range(0, 1))},
 }
-OPTIONS = {
-    shading: _COMMON
-    | {
-        name: option
-        for each in MATERIAL_FEATURES
-        if shading in each.shadings
-        for name, option in each.options.items()
-    }
-    | own
-    for shading, own in _BY_SHADING.items()
-}
+OPTIONS = {shading: _COMMON | own for shading, own in _BY_SHADING.items()}
+for _feature in MATERIAL_FEATURES:
+    for _shading in OPTIONS.keys() & _feature.shadings:
+        OPTIONS[_shading] |= {**_feature.options, **dict.fromkeys(_feature.maps, MAP_OPTION)}
 DEFAULTS = {
     shading: {name: each[0] for name, each in options.items()} for shading, options in OPTIONS.items()
 }

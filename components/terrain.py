@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Self, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from vitrail.components.physics.collider import Collider, options_of, terrain_collider
 from vitrail.components.transform import Transform
@@ -19,10 +19,9 @@ from vitrail.framework.graphics.images import decode_image
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.loading import LoadContext
 from vitrail.framework.maps.height_field import HeightField
-from vitrail.framework.math.matrices import Matrix, frozen
+from vitrail.framework.math.matrices import Array, Matrix, frozen
 from vitrail.framework.reflection.registry import register_type
 
-Array = NDArray[Any]
 OfPlace: TypeAlias = Callable[[Array, Array], ArrayLike]  # given the world's x and z
 
 _TRIES = 50  # rounds of throwing points at ground that may refuse them
@@ -105,19 +104,16 @@ class Terrain(Columnar):
         The change is whole within half the radius, and fades to nothing at its edge.
         """
         field, matrix, radius = self._field, self._matrix(), checks.positive("radius", radius)
-        place = checks.number("x", x), checks.number("z", z)
-        middle = (
-            np.linalg.solve(matrix, (place[0], 0, place[1], 1))[::2] + np.divide(field.size, 2)
-        ) / field.cell
+        own = np.linalg.solve(matrix, (checks.number("x", x), 0, checks.number("z", z), 1))[::2]
+        middle = (own + np.divide(field.size, 2)) / field.cell
         reach = radius / np.linalg.norm(matrix[:3, ::2], axis=0) / field.cell
         columns, rows = (
             np.arange(int(np.clip(at - far, 0, side)), int(np.clip(at + far + 1, 0, side)))
             for at, far, side in zip(middle, reach, field.heights.shape[::-1], strict=True)
         )
         if len(rows) and len(columns):
-            share = (
-                2 - 2 * np.hypot((columns - middle[0]) / reach[0], (rows[:, None] - middle[1]) / reach[1])
-            ).clip(0, 1)
+            away = np.hypot((columns - middle[0]) / reach[0], (rows[:, None] - middle[1]) / reach[1])
+            share = (2 - 2 * away).clip(0, 1)
             now = field.heights[np.ix_(rows, columns)]
             level = now if to is None else (checks.number("to", to, -1e6, 1e6) - matrix[1, 3]) / matrix[1, 1]
             change = level + checks.number("by", by, -1e6, 1e6) / matrix[1, 1] - now
@@ -145,9 +141,8 @@ class Terrain(Columnar):
             x, z = matrix[:3:2, ::2] @ own.T + matrix[:3:2, 3:]
             y, slope = self._ground(x, z)
             odds = 1 if where is None else checks.array("What `where` gives", where(x, z))
-            found = np.hstack(
-                [found, np.stack([x, y, z])[:, (slope <= steepest) & (dice.random(len(x)) < odds)]]
-            )
+            are_kept = (slope <= steepest) & (dice.random(len(x)) < odds)
+            found = np.hstack([found, np.stack([x, y, z])[:, are_kept]])
             if found.shape[1] >= count:
                 break
         else:

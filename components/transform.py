@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vitrail.framework import checks
-from vitrail.framework.ecs.block import PARENT, Home
+from vitrail.framework.ecs.block import Home
 from vitrail.framework.ecs.columnar import Columnar
 from vitrail.framework.ecs.columns import Columns
 from vitrail.framework.ecs.fields import PositionField, QuatField, Vec3Field
@@ -115,12 +115,9 @@ class TransformColumns(Columns["Transform"]):
     def _in_parent_spaces(self, axis: ArrayLike) -> Floats:
         """A world axis as each row's parent sees it, worked out once for each distinct parent."""
         block = self._live()
-        _, first, which = np.unique(
-            block.columns[PARENT][: len(self)], return_index=True, return_inverse=True
-        )
-        frames = np.array(
-            [rigid(matrix_above(block.home, child))[:3, :3] for child in self.entities[first].tolist()]
-        )
+        _, first, which = np.unique(block.parents[: len(self)], return_index=True, return_inverse=True)
+        children = self.entities[first].tolist()
+        frames = np.array([rigid(matrix_above(block.home, child))[:3, :3] for child in children])
         axes: Floats = (np.atleast_2d(checks.array("axis", axis))[:, None] @ frames[which])[:, 0]
         return axes
 

@@ -24,12 +24,8 @@ class _ChoiceOfTiles(ObjectField[Any]):
     def parse(self, value: Any) -> Any:
         if isinstance(value, str) or not isinstance(value, Collection):
             return (value,) if isinstance(value, str) else checks.flag(self.label, value)
-        return tuple(
-            sorted(
-                (each if isinstance(each, str) else checks.integer(self.label, each) for each in value),
-                key=str,
-            )
-        )
+        choices = (each if isinstance(each, str) else checks.integer(self.label, each) for each in value)
+        return tuple(sorted(choices, key=str))
 
 
 @register_type(name="TileLayer", role="component")
@@ -60,11 +56,8 @@ class TileLayer(Columnar):
     def __init__(self, atlas: Atlas, tiles: ArrayLike = ((-1,),), **options: Any) -> None:
         numbers = checks.array("tiles", tiles)
         last = len(checks.instance("atlas", atlas, Atlas)) - 1
-        if (
-            numbers.ndim != 2
-            or numbers.dtype.kind not in "iu"
-            or not -1 <= int(numbers.min()) <= numbers.max() <= last
-        ):
+        are_rows = numbers.ndim == 2 and numbers.dtype.kind in "iu"
+        if not (are_rows and -1 <= int(numbers.min()) <= numbers.max() <= last):
             checks.refuse("tiles", f"rows of whole numbers from -1 to {last}", tiles)
         checks.known_keywords("TileLayer()", options, self._public)
         width, height = atlas.quads[0, :2].tolist()
@@ -83,11 +76,8 @@ class TileLayer(Columnar):
         return self._grid.at(*_cell(cell))
 
     def __setitem__(self, cell: tuple[int, int], number: int | None) -> None:
-        number = (
-            None
-            if number in (None, -1)
-            else checks.integer("A tile's number", number, 0, len(self._tileset) - 1)
-        )
+        last = len(self._tileset) - 1
+        number = None if number in (None, -1) else checks.integer("A tile's number", number, 0, last)
         self._grid = self._grid.edited(*_cell(cell), number)
 
     def cell_at(self, point: VectorLike) -> tuple[int, int]:
@@ -123,9 +113,8 @@ MAKE_UP = tuple(vars(hidden_fields(TileLayer)).values())  # its private fields, 
 
 
 def made_up(parts: tuple[Tileset, TileGrid, float, float, TileLayout], options: Any) -> TileLayer:
-    return with_values(
-        handle_with(TileLayer, {each.name: part for each, part in zip(MAKE_UP, parts, strict=True)}), options
-    )
+    values = {each.name: part for each, part in zip(MAKE_UP, parts, strict=True)}
+    return with_values(handle_with(TileLayer, values), options)
 
 
 @register_type(name="TileCollider", role="component")
@@ -140,6 +129,5 @@ class TileCollider(Columnar):
 def _cell(cell: Any) -> tuple[int, int]:
     if not isinstance(cell, tuple) or len(cell) != 2:
         checks.refuse("A cell", "a column and a row", cell)
-    return checks.integer("A column", cell[0], -FARTHEST, FARTHEST), checks.integer(
-        "A row", cell[1], -FARTHEST, FARTHEST
-    )
+    column = checks.integer("A column", cell[0], -FARTHEST, FARTHEST)
+    return column, checks.integer("A row", cell[1], -FARTHEST, FARTHEST)

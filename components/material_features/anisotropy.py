@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from vitrail.components.material_features.feature import MAP_OPTION, SHARE_OPTION, MaterialFeature
+from vitrail.components.material_features.feature import SHARE_OPTION, MaterialFeature
 from vitrail.framework import checks
 from vitrail.framework.graphics.state import Snippet
 
@@ -50,11 +50,7 @@ def _uniforms(material: Any) -> dict[str, Any]:
 
 FEATURE = MaterialFeature(
     shadings=("pbr",),
-    options={
-        "anisotropy": SHARE_OPTION,
-        "anisotropy_rotation": (0.0, checks.number),
-        "anisotropy_map": MAP_OPTION,
-    },
+    options={"anisotropy": SHARE_OPTION, "anisotropy_rotation": (0.0, checks.number)},
     maps={"anisotropy_map": "data"},
     glsl=Snippet("anisotropy", _GLSL),
     uniforms=_uniforms,

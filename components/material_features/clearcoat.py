@@ -1,6 +1,6 @@
 """A layer of varnish over all the rest, as KHR_materials_clearcoat has it."""
 
-from vitrail.components.material_features.feature import MAP_OPTION, SHARE_OPTION, MaterialFeature
+from vitrail.components.material_features.feature import SHARE_OPTION, MaterialFeature
 from vitrail.framework import checks
 from vitrail.framework.graphics.state import Snippet
 
@@ -42,10 +42,7 @@ FEATURE = MaterialFeature(
     shadings=("pbr",),
     options={
         "clearcoat": SHARE_OPTION,
-        "clearcoat_map": MAP_OPTION,
         "clearcoat_roughness": SHARE_OPTION,
-        "clearcoat_roughness_map": MAP_OPTION,
-        "clearcoat_normal_map": MAP_OPTION,
         "clearcoat_normal_scale": (1.0, checks.number),
     },
     maps={"clearcoat_map": "data", "clearcoat_roughness_map": "data", "clearcoat_normal_map": "data"},

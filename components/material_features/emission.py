@@ -1,6 +1,6 @@
 """Light that a surface gives off, whatever falls on it."""
 
-from vitrail.components.material_features.feature import LIT, MAP_OPTION, MaterialFeature
+from vitrail.components.material_features.feature import LIT, MaterialFeature
 from vitrail.framework.graphics.state import Snippet
 from vitrail.framework.math.color import Color, linear_color, parse_color
 from vitrail.framework.reflection.fields import Range
@@ -15,11 +15,7 @@ void apply_emission(inout Surface s, vec4 uvs, float side) {
 
 FEATURE = MaterialFeature(
     shadings=("unlit", *LIT),
-    options={
-        "emissive": (Color("black"), parse_color),
-        "emissive_strength": (1.0, Range(0)),
-        "emissive_map": MAP_OPTION,
-    },
+    options={"emissive": (Color("black"), parse_color), "emissive_strength": (1.0, Range(0))},
     maps={"emissive_map": "plain"},
     glsl=Snippet("emission", _GLSL),
     uniforms=lambda material: {

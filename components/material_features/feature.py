@@ -22,9 +22,9 @@ class MaterialFeature(NamedTuple):
     """
 
     shadings: tuple[str, ...]  # that take its options
-    options: Mapping[str, tuple[Any, Rule]]  # each one's default and rule
-    maps: Mapping[str, Form]  # those options that are textures, and how each is read
     glsl: Snippet
+    options: Mapping[str, tuple[Any, Rule]] = {}  # each one's default and rule
+    maps: Mapping[str, Form] = {}  # its further options that are textures, and how each is read
     uniforms: Callable[[Any], Mapping[str, Any]] = lambda material: {}
     is_used: Callable[[Any], bool] | None = None  # by default, when the material has one of its maps
     # Given the options that the user named, it gives values for others in place of their defaults.

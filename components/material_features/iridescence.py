@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from vitrail.components.material_features.feature import MAP_OPTION, SHARE_OPTION, MaterialFeature
+from vitrail.components.material_features.feature import SHARE_OPTION, MaterialFeature
 from vitrail.framework import checks
 from vitrail.framework.graphics.state import Snippet
 from vitrail.framework.reflection.fields import Range
@@ -61,10 +61,8 @@ FEATURE = MaterialFeature(
     shadings=("pbr",),
     options={
         "iridescence": SHARE_OPTION,
-        "iridescence_map": MAP_OPTION,
         "iridescence_ior": (1.3, Range(1, 1e6)),
         "iridescence_thickness": ((100.0, 400.0), _range),
-        "iridescence_thickness_map": MAP_OPTION,
     },
     maps={"iridescence_map": "data", "iridescence_thickness_map": "data"},
     glsl=Snippet("iridescence", _GLSL),

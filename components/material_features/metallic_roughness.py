@@ -1,6 +1,6 @@
 """A map whose green multiplies `roughness` and whose blue multiplies `metallic`, as glTF has it."""
 
-from vitrail.components.material_features.feature import MAP_OPTION, MaterialFeature
+from vitrail.components.material_features.feature import MaterialFeature
 from vitrail.framework.graphics.state import Snippet
 
 _GLSL = """
@@ -13,7 +13,6 @@ void apply_metallic_roughness(inout Surface s, vec4 uvs, float side) {
 
 FEATURE = MaterialFeature(
     shadings=("pbr",),
-    options={"metallic_roughness_map": MAP_OPTION},
     maps={"metallic_roughness_map": "data"},
     glsl=Snippet("metallic_roughness", _GLSL),
 )

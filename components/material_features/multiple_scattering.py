@@ -15,7 +15,6 @@ void reflectance_multiple_scattering(inout Reflectance r, Surface s) {
 FEATURE = MaterialFeature(
     shadings=("pbr",),
     options={"multiple_scattering": (False, checks.flag)},
-    maps={},
     glsl=Snippet("multiple_scattering", _GLSL),
     is_used=lambda material: material.multiple_scattering,
 )

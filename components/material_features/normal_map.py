@@ -4,7 +4,7 @@ A mesh with no tangents gets them from screen derivatives, which follow skins an
 library is on PyPI to make them with.
 """
 
-from vitrail.components.material_features.feature import LIT, MAP_OPTION, MaterialFeature
+from vitrail.components.material_features.feature import LIT, MaterialFeature
 from vitrail.framework import checks
 from vitrail.framework.graphics.state import Snippet
 
@@ -18,7 +18,7 @@ void apply_normal_map(inout Surface s, vec4 uvs, float side) {
 
 FEATURE = MaterialFeature(
     shadings=LIT,
-    options={"normal_map": MAP_OPTION, "normal_scale": (1.0, checks.number)},
+    options={"normal_scale": (1.0, checks.number)},
     maps={"normal_map": "data"},
     glsl=Snippet("normal_map", _GLSL),
     uniforms=lambda material: {"u_normal_scale": material.normal_scale},

@@ -1,6 +1,6 @@
 """A map whose red is the share of the surrounding light that reaches the surface."""
 
-from vitrail.components.material_features.feature import LIT, MAP_OPTION, MaterialFeature
+from vitrail.components.material_features.feature import LIT, MaterialFeature
 from vitrail.framework.graphics.state import Snippet
 from vitrail.framework.reflection.fields import Range
 
@@ -14,7 +14,7 @@ void apply_occlusion(inout Surface s, vec4 uvs, float side) {
 
 FEATURE = MaterialFeature(
     shadings=LIT,
-    options={"occlusion_map": MAP_OPTION, "occlusion_strength": (1.0, Range(0, 1))},
+    options={"occlusion_strength": (1.0, Range(0, 1))},
     maps={"occlusion_map": "data"},
     glsl=Snippet("occlusion", _GLSL),
     uniforms=lambda material: {"u_occlusion_strength": material.occlusion_strength},

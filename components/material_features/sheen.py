@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from vitrail.components.material_features.feature import MAP_OPTION, SHARE_OPTION, MaterialFeature
+from vitrail.components.material_features.feature import SHARE_OPTION, MaterialFeature
 from vitrail.framework.graphics.state import Snippet
 from vitrail.framework.graphics.texture import Texture
 from vitrail.framework.math.color import Color, linear_color, parse_color
@@ -59,12 +59,7 @@ def _uniforms(material: Any) -> dict[str, Any]:
 
 FEATURE = MaterialFeature(
     shadings=("pbr",),
-    options={
-        "sheen_color": (Color("black"), parse_color),
-        "sheen_color_map": MAP_OPTION,
-        "sheen_roughness": SHARE_OPTION,
-        "sheen_roughness_map": MAP_OPTION,
-    },
+    options={"sheen_color": (Color("black"), parse_color), "sheen_roughness": SHARE_OPTION},
     maps={"sheen_color_map": "plain", "sheen_roughness_map": "data"},
     glsl=Snippet("sheen", _GLSL),
     uniforms=_uniforms,

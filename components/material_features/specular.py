@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from vitrail.components.material_features.feature import MAP_OPTION, MaterialFeature
+from vitrail.components.material_features.feature import MaterialFeature
 from vitrail.framework.graphics.state import Snippet
 from vitrail.framework.math.color import Color, linear_color, parse_color
 from vitrail.framework.reflection.fields import Range
-from vitrail.framework.settings import Rule
 
 _GLSL = """
 uniform vec4 u_specular;  // what it mirrors head on, and a factor for every angle
@@ -23,15 +22,6 @@ void reflectance_specular(inout Reflectance r, Surface s) {
 }
 """
 
-_OPTIONS: dict[str, tuple[Any, Rule]] = {
-    "ior": (1.5, Range(1, 1e6)),
-    "specular": (1.0, Range(0, 1)),
-    "specular_map": MAP_OPTION,
-    "specular_color": (Color("white"), parse_color),
-    "specular_color_strength": (1.0, Range(0)),
-    "specular_color_map": MAP_OPTION,
-}
-
 
 def _uniforms(material: Any) -> dict[str, Any]:
     head_on = ((material.ior - 1) / (material.ior + 1)) ** 2
@@ -41,11 +31,21 @@ def _uniforms(material: Any) -> dict[str, Any]:
     }
 
 
-FEATURE = MaterialFeature(
+def _is_used(material: Any) -> bool:
+    has_map = not material.maps.keys().isdisjoint(FEATURE.maps)
+    return has_map or any(getattr(material, name) != usual for name, (usual, _) in FEATURE.options.items())
+
+
+FEATURE: MaterialFeature = MaterialFeature(
     shadings=("pbr",),
-    options=_OPTIONS,
+    options={
+        "ior": (1.5, Range(1, 1e6)),
+        "specular": (1.0, Range(0, 1)),
+        "specular_color": (Color("white"), parse_color),
+        "specular_color_strength": (1.0, Range(0)),
+    },
     maps={"specular_map": "data", "specular_color_map": "plain"},
     glsl=Snippet("specular", _GLSL),
     uniforms=_uniforms,
-    is_used=lambda material: any(getattr(material, name) != usual for name, (usual, _) in _OPTIONS.items()),
+    is_used=_is_used,
 )

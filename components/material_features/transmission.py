@@ -8,7 +8,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from vitrail.components.material_features.feature import MAP_OPTION, SHARE_OPTION, MaterialFeature
+from vitrail.components.material_features.feature import SHARE_OPTION, MaterialFeature
 from vitrail.framework import checks
 from vitrail.framework.errors import ArgumentError
 from vitrail.framework.graphics.state import Snippet
@@ -124,9 +124,7 @@ FEATURE = MaterialFeature(
     shadings=("pbr",),
     options={
         "transmission": SHARE_OPTION,
-        "transmission_map": MAP_OPTION,
         "thickness": (0.0, Range(0, 1e9)),
-        "thickness_map": MAP_OPTION,
         "attenuation_color": (Color("white"), parse_color),
         "attenuation_distance": (None, _distance),
         "dispersion": (0.0, Range(0, 1e3)),

@@ -56,9 +56,8 @@ class TileGrid:
     def edited(self, column: int, row: int, number: int | None) -> "TileGrid":
         old = self.chunks.get(key := _key(column, row), _EMPTY)
         others = old.tiles[(old.tiles[:, COLUMN] != column) | (old.tiles[:, ROW] != row)]
-        new = _chunk(
-            np.concatenate([others, records(np.array([[-1 if number is None else number]]), column, row)])
-        )
+        added = NO_TILES if number is None else records(np.array([[number]]), column, row)
+        new = _chunk(np.concatenate([others, added]))
         other = object.__new__(TileGrid)
         other.chunks, other.largest_shift = self.chunks | {key: new}, self.largest_shift
         other.checksum = self.checksum - old.checksum + new.checksum

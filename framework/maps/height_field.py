@@ -28,9 +28,8 @@ class HeightField:
         if not (np.abs(values) < 1e7).all():
             checks.refuse("heights", "finite, and below 10,000,000", values)
         self.heights: Floats = frozen(values)
-        self.size = tuple(
-            checks.number("size", side, 1e-3, 1e7) for side in checks.one_or_each("size", size, 2)
-        )
+        sides = checks.one_or_each("size", size, 2)
+        self.size = tuple(checks.number("size", side, 1e-3, 1e7) for side in sides)
         self.cell = self.size[0] / (values.shape[1] - 1), self.size[1] / (values.shape[0] - 1)
         # For each patch, the tick of its last edit. Meshes of the others can be kept.
         self.versions = frozen(np.full([-(-side // PATCH) for side in values.shape], next_tick(), np.int64))

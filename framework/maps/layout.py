@@ -1,15 +1,14 @@
 """Where a grid's cells lie: in rows of rectangles, as diamonds, or as hexagons."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vitrail.framework import checks
+from vitrail.framework.math.matrices import Array
 from vitrail.framework.reflection.registry import register_type
 
-Array = NDArray[Any]
 Orientation: TypeAlias = Literal["orthogonal", "isometric", "staggered_rows", "staggered_columns"]
 
 
@@ -49,15 +48,13 @@ class TileLayout:
     def steps(self) -> Array:
         """To the next column and to the next row, before any stagger."""
         pitch = (1 + self.side) / 2
-        return np.array(
-            {
-                "orthogonal": [(1, -self.skew_y), (self.skew_x, -1)],
-                "isometric": [(0.5, -0.5), (-0.5, -0.5)],
-                "staggered_rows": [(1, 0), (0, -pitch)],
-                "staggered_columns": [(pitch, 0), (0, -1)],
-            }[self.orientation],
-            float,
-        )
+        steps = {
+            "orthogonal": [(1, -self.skew_y), (self.skew_x, -1)],
+            "isometric": [(0.5, -0.5), (-0.5, -0.5)],
+            "staggered_rows": [(1, 0), (0, -pitch)],
+            "staggered_columns": [(pitch, 0), (0, -1)],
+        }
+        return np.array(steps[self.orientation], float)
 
     @property
     def outline(self) -> Array:

@@ -49,30 +49,20 @@ class Tileset:
         fits: Any = None,
     ) -> None:
         self.atlases = [checks.instance("An atlas", each, Atlas) for each in atlases]
-        self.pictures: NDArray[np.int32] = frozen(
-            checks.array("pictures", pictures).astype(np.int32).reshape(-1, 2)
-        )
-        self.offsets = frozen(
-            checks.array("offsets", offsets).astype(np.float32).reshape(self.pictures.shape)
-        )
-        self.facts = {
-            checks.integer("A tile", number, 0, len(self) - 1): checks.instance(
-                "A tile's facts", each, TileFacts
-            )
-            for number, each in facts.items()
-        }
+        self.pictures = _table("pictures", pictures, np.int32, (-1, 2))
+        self.offsets = _table("offsets", offsets, np.float32, self.pictures.shape)
+        self.fits = None if fits is None else _table("fits", fits, float, (len(self), 4))
+        self.facts: dict[int, TileFacts] = {}
+        for number, each in facts.items():
+            tile = checks.integer("A tile", number, 0, len(self) - 1)
+            self.facts[tile] = checks.instance("A tile's facts", each, TileFacts)
         starts = np.cumsum([0, *map(len, self.atlases)])
         (which, frames), counts = self.pictures.T, np.append(np.diff(starts), 1)
-        if ((which < -1) | (which >= len(self.atlases))).any() or (
-            (frames < 0) | (frames >= counts[which])
-        ).any():
+        has_atlas = (which >= -1) & (which < len(self.atlases))
+        if not has_atlas.all() or ((frames < 0) | (frames >= counts[which])).any():
             raise ValueError("a tile's picture is in none of its atlases")
-        self.sizes = np.concatenate([*(each.quads[:, :2] for each in self.atlases), [(0, 0)]])[
-            starts[which] + frames
-        ]
-        self.fits = (
-            None if fits is None else frozen(checks.array("fits", fits).astype(float).reshape(len(self), 4))
-        )
+        frame_sizes = np.concatenate([*(each.quads[:, :2] for each in self.atlases), [(0, 0)]])
+        self.sizes = frame_sizes[starts[which] + frames]
         if self.fits is not None:
             if not ((self.fits > 0) & (self.fits < 1e9)).all():
                 raise ValueError("a tile's size and scale must be above 0")
@@ -117,3 +107,7 @@ class Tileset:
 
     def __repr__(self) -> str:
         return f"Tileset({len(self)} tiles)"
+
+
+def _table(name: str, values: Any, dtype: type, shape: tuple[int, ...]) -> NDArray[Any]:
+    return frozen(checks.array(name, values).astype(dtype).reshape(shape))

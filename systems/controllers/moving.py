@@ -75,9 +75,8 @@ def _orbit(world: World, entity: int, transform: Transform, orbit: OrbitControll
 
 def _fly(world: World, entity: int, transform: Transform, fly: FlyController, dt: float) -> None:
     transform.rotation = turn = _look(world, fly, _is_steering(world.input), dt)
-    transform.position += (
-        turn * _wish(world.input, rises=True) * (fly.speed * dt * (3 if world.input.held("shift") else 1))
-    )
+    step = fly.speed * dt * (3 if world.input.held("shift") else 1)
+    transform.position += turn * _wish(world.input, rises=True) * step
 
 
 def _follow(world: World, entity: int, transform: Transform, follow: FollowController, dt: float) -> None:

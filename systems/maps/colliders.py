@@ -41,9 +41,8 @@ class TileColliders(Transient):
                 if world.has(entity, TileLayer):
                     _fit(world, entity, world.get(entity, TileLayer))
             parents = {each: world.parent(each) for each, _ in world.query(TileCollider)}
-            world.despawn_many(
-                [each for each, up in parents.items() if not (up and world.has(up, TileLayer))]
-            )
+            orphans = [each for each, up in parents.items() if not (up and world.has(up, TileLayer))]
+            world.despawn_many(orphans)
             self._seen, self._tick = _changes(world), next_tick()
 
 
@@ -66,21 +65,16 @@ def _fit(world: World, entity: int, layer: TileLayer) -> None:
     shapes = *cell, [each.shapes for each in tileset.facts.values()], *([] if layout == SQUARES else [layout])
     for region, chunks in regions.items():
         facts = repr(([each.checksum for each in chunks], options, shapes)).encode() + roles.tobytes()
-        if existing.pop((region, made_from := zlib.crc32(facts) >> 1), None) is None:
-            tiles = np.concatenate([each.tiles for each in chunks])
-            for role in (_SOLID, _ONE_WAY):
-                if len(own := tiles[roles[tiles[:, NUMBER]] == role]):
-                    parts = zip(*_outlines(own, tileset, layout, np.array(cell)), strict=True)
-                    edges, triangles = map(np.concatenate, parts)
-                    if collider := outline_collider(
-                        edges, triangles, options | {"one_way": role == _ONE_WAY}
-                    ):
-                        world.spawn(
-                            Transform(),
-                            collider,
-                            TileCollider(region[0], region[1], made_from),
-                            parent=entity,
-                        )
+        if existing.pop((region, made_from := zlib.crc32(facts) >> 1), None) is not None:
+            continue
+        tiles = np.concatenate([each.tiles for each in chunks])
+        for role in (_SOLID, _ONE_WAY):
+            if len(own := tiles[roles[tiles[:, NUMBER]] == role]):
+                parts = zip(*_outlines(own, tileset, layout, np.array(cell)), strict=True)
+                edges, triangles = map(np.concatenate, parts)
+                if collider := outline_collider(edges, triangles, options | {"one_way": role == _ONE_WAY}):
+                    mark = TileCollider(region[0], region[1], made_from)
+                    world.spawn(Transform(), collider, mark, parent=entity)
     world.despawn_many([child for each in existing.values() for child in each])
 
 
@@ -109,9 +103,8 @@ def _outlines(tiles: Array, tileset: Tileset, layout: TileLayout, cell: Array) -
     shaped, whole = tiles[has_shapes], tiles[~has_shapes]
     for rows in group_rows(shaped[:, NUMBER] * 32 + shaped[:, TURNS]):
         number, turns = shaped[rows[0], [NUMBER, TURNS]].tolist()
-        turn = np.array([(0, -1), (-1, 0)] if turns & DIAGONAL else np.eye(2)) * [
-            -1 if turns & each else 1 for each in (FLIP_X, FLIP_Y)
-        ]
+        flips = [-1 if turns & each else 1 for each in (FLIP_X, FLIP_Y)]
+        turn = np.array([(0, -1), (-1, 0)] if turns & DIAGONAL else np.eye(2)) * flips
         if (warps := tileset.warps(shaped[rows[:1]])) is not None:
             turn = turn @ warps[0].T
         middles = layout.corners(shaped[rows, :2]) * cell + tileset.middles(shaped[rows[:1]])
@@ -119,19 +112,15 @@ def _outlines(tiles: Array, tileset: Tileset, layout: TileLayout, cell: Array) -
         yield [(each + middles[:, None, None]).reshape(-1, *each.shape[1:]) for each in parts]
     if len(whole) and layout.is_staggered:
         corners = layout.corners(np.unique(whole[:, :2], axis=0))
-        yield [
-            ((each + corners[:, None, None]) * cell).reshape(-1, *each.shape[1:])
-            for each in edges_and_triangles([layout.outline])
-        ]
+        parts = edges_and_triangles([layout.outline])
+        yield [((each + corners[:, None, None]) * cell).reshape(-1, *each.shape[1:]) for each in parts]
     elif len(whole):
         # Such a grid is a square one that was sheared or turned, so the same rectangles cover it.
         corners, sizes = _blocks(whole[:, COLUMN], whole[:, ROW])
         shear = layout.steps * [[1], [-1]]
         origin = layout.middles(np.zeros((1, 2), int))[0] - layout.steps.sum(axis=0) / 2
-        for_cells = (
-            (each * sizes[:, None, None] + corners[:, None, None]) @ shear + origin for each in _SQUARE
-        )
-        edges, triangles = ((each * cell).reshape(-1, *each.shape[2:]) for each in for_cells)
+        placed = ((each * sizes[:, None, None] + corners[:, None, None]) @ shear + origin for each in _SQUARE)
+        edges, triangles = ((each * cell).reshape(-1, *each.shape[2:]) for each in placed)
         yield [edges, triangles] if np.linalg.det(shear) > 0 else [edges[:, ::-1], triangles[:, ::-1]]
 
 
@@ -144,6 +133,5 @@ def _blocks(columns: Array, rows: Array) -> tuple[Array, Array]:
     row, start, end = (runs := np.stack([row[::2], ends[::2], ends[1::2]]))[:, np.lexsort(runs)]
     firsts = np.flatnonzero(np.r_[True, (np.diff(start) != 0) | (np.diff(end) != 0) | (np.diff(row) != 1)])
     heights = np.diff(firsts, append=len(row))
-    return np.column_stack([start[firsts] + left, -(row[firsts] + top + heights)]), np.column_stack(
-        [(end - start)[firsts], heights]
-    )
+    corners = np.column_stack([start[firsts] + left, -(row[firsts] + top + heights)])
+    return corners, np.column_stack([(end - start)[firsts], heights])

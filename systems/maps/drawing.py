@@ -11,20 +11,7 @@ from numpy.typing import NDArray
 from vitrail import TileLayer, Transform, World
 from vitrail.components.maps.tile_layer import MAKE_UP
 from vitrail.extend import Block, Extraction, SpriteBatch, blocks, describe
-from vitrail.framework.maps.grid import (
-    CHUNK,
-    CLEAR,
-    DIAGONAL,
-    DOWN,
-    FINE,
-    FLIPS,
-    NUMBER,
-    RIGHT,
-    TURNS,
-    TileGrid,
-)
-from vitrail.framework.maps.layout import TileLayout
-from vitrail.framework.maps.tileset import Tileset
+from vitrail.framework.maps.grid import CHUNK, CLEAR, DIAGONAL, DOWN, FINE, FLIPS, NUMBER, RIGHT, TURNS
 
 Array = NDArray[Any]
 
@@ -55,9 +42,9 @@ def visible_tiles(world: World, extraction: Extraction) -> Iterator[SpriteBatch]
         chunks = cached((block, "chunks"), tick := block.changed_at(*_FIELDS), _chunks, block)
         boxes = cached((block, "boxes"), (chunks, poses), _placed, chunks, poses.array)
         for row, keys in cached((block, "in view"), (boxes, views), _in_view, block, boxes, views):
-            parts = keys, *(block.read(each).item(row) for each in MAKE_UP)
-            tiles, matrix = cached((block, row, "tiles"), parts, _tiles, *parts), poses.array[row]
-            timelines = map(parts[1].animations.get, tiles.animated)
+            make_up, matrix = _make_up(block, row), poses.array[row]
+            tiles = cached((block, row, "tiles"), (keys, make_up), _tiles, keys, make_up)
+            timelines = map(make_up[0].animations.get, tiles.animated)
             shown = [each.frames[each.step_at(world.time.elapsed)] for each in timelines]
             if len(tiles.records):
                 sorts = block.read(TileLayer.y_sort).item(row) or (tiles.overlaps and tiles.is_mixed)
@@ -66,10 +53,15 @@ def visible_tiles(world: World, extraction: Extraction) -> Iterator[SpriteBatch]
                 yield cached(batch, version, _filled, batch, block, row, tiles, shown, matrix)
 
 
+def _make_up(block: Block, row: int) -> list[Any]:
+    """A layer's tileset, grid, cell width, cell height and layout."""
+    return [block.read(each).item(row) for each in MAKE_UP]
+
+
 def _chunks(block: Block) -> _Chunks:
     parts = [(np.empty(0, int), np.empty((0, 2), int), np.empty((0, 3)), np.empty((0, 3)))]
     for row in np.flatnonzero(block.read(TileLayer.visible)).tolist():
-        tileset, grid, *cell, layout = (block.read(each).item(row) for each in MAKE_UP)
+        tileset, grid, *cell, layout = _make_up(block, row)
         keys = np.array(list(grid.chunks), int).reshape(-1, 2)
         middles = np.zeros((len(keys), 3))
         middles[:, :2] = (layout.corners(keys * CHUNK) + layout.steps.sum(axis=0) * (CHUNK - 1) / 2) * cell
@@ -83,9 +75,8 @@ def _chunks(block: Block) -> _Chunks:
 def _placed(chunks: _Chunks, of_layers: Array) -> _Chunks:
     matrices = of_layers[chunks.rows]
     middles = np.einsum("nij,nj->ni", matrices[:, :, :3], chunks.middles) + matrices[:, :, 3]
-    return _Chunks(
-        chunks.rows, chunks.keys, middles, np.einsum("nij,nj->ni", np.abs(matrices[:, :, :3]), chunks.halves)
-    )
+    halves = np.einsum("nij,nj->ni", np.abs(matrices[:, :, :3]), chunks.halves)
+    return _Chunks(chunks.rows, chunks.keys, middles, halves)
 
 
 def _in_view(block: Block, boxes: _Chunks, views: list[Any]) -> list[tuple[int, Any]]:
@@ -93,27 +84,22 @@ def _in_view(block: Block, boxes: _Chunks, views: list[Any]) -> list[tuple[int, 
     is_seen, layers = np.zeros(len(boxes.rows), bool), block.read(TileLayer.layer)[boxes.rows]
     for view in views:
         normals, mask = view.planes[:, :3], sum(1 << each for each in view.layers)
-        reaches = (normals @ boxes.middles.T + np.abs(normals) @ boxes.halves.T >= -view.planes[:, 3:]).all(
-            axis=0
-        )
-        is_seen |= reaches & (np.int64(mask) >> layers & 1 > 0)
+        reaches = normals @ boxes.middles.T + np.abs(normals) @ boxes.halves.T >= -view.planes[:, 3:]
+        is_seen |= reaches.all(axis=0) & (np.int64(mask) >> layers & 1 > 0)
     found: dict[int, list[tuple[int, ...]]] = {}
     for row, key in zip(boxes.rows[is_seen].tolist(), boxes.keys[is_seen].tolist(), strict=True):
         found.setdefault(row, []).append(tuple(key))
     return [(row, tuple(keys)) for row, keys in found.items()]
 
 
-def _tiles(
-    keys: Any, tileset: Tileset, grid: TileGrid, width: float, height: float, layout: TileLayout
-) -> _Tiles:
+def _tiles(keys: Any, make_up: list[Any]) -> _Tiles:
+    tileset, grid, width, height, layout = make_up
     tiles = np.concatenate([grid.chunks[each].tiles for each in keys])
     tiles = tiles[tileset.pictures[tiles[:, NUMBER], 0] >= 0]
     used = np.unique(tiles[:, NUMBER])
     lies_across = width != height and (tiles[:, TURNS] & DIAGONAL).any()
-    sticks_out = (
-        (tileset.sizes[used] > (width, height)).any() or tileset.offsets[used].any() or grid.largest_shift
-    )
-    overlaps = bool(sticks_out or lies_across or not layout.is_square)
+    sticks_out = (tileset.sizes[used] > (width, height)).any() or tileset.offsets[used].any()
+    overlaps = bool(sticks_out or grid.largest_shift or lies_across or not layout.is_square)
     if overlaps:
         tiles = tiles[layout.back_to_front(tiles[:, :2])]
     animated = [each for each in used.tolist() if each in tileset.animations]
@@ -124,7 +110,7 @@ def _tiles(
 def _filled(
     batch: SpriteBatch, block: Block, row: int, tiles: _Tiles, shown: list[int], matrix: Array
 ) -> SpriteBatch:
-    tileset, _, *cell, layout = (block.read(each).item(row) for each in MAKE_UP)
+    tileset, _, *cell, layout = _make_up(block, row)
     records, y_sort = tiles.records.copy(), block.read(TileLayer.y_sort).item(row)
     for number, now in zip(tiles.animated, shown, strict=True):
         records[tiles.records[:, NUMBER] == number, NUMBER] = now
@@ -143,9 +129,7 @@ def _filled(
         matrix[:, :, :2] = matrix[0, :, :2] @ warps
         middles = np.linalg.solve(warps, middles[..., None])[..., 0]
     return batch.set(
-        atlas=np.fromiter(tileset.atlases, object)[atlases]
-        if tiles.is_mixed
-        else tileset.atlases[atlases[0]],
+        atlas=np.fromiter(tileset.atlases, object)[atlases if tiles.is_mixed else atlases[0]],
         frame=frames,
         turns=records[:, TURNS] & FLIPS,
         matrix=matrix,

@@ -66,17 +66,9 @@ class TileMap(checks.Strict, Transient):
     def __init__(self, path: Path, blueprint: MapBlueprint) -> None:
         self._name, self._blueprint = path.stem, blueprint
         for layer in (each for level in blueprint.levels for each in level.layers):
-            own = [
-                (_facts(each).properties, {"collides", "friction", "collider_layer"}) for each in layer.things
-            ]
-            for properties, names in [(layer.properties, set(_PASSED_ON)), *own]:
-                for name in names & properties.keys():
-                    try:
-                        properties[name] = converted(properties[name], _PASSED_ON[name])
-                    except ValueError as error:
-                        raise ValueError(
-                            f"in the layer {layer.name[:80]!r}, the property {name} is wrong: {error}"
-                        ) from None
+            _convert(layer, layer.properties, _PASSED_ON)
+            for thing in layer.things:
+                _convert(layer, _facts(thing).properties, ("collides", "friction", "collider_layer"))
 
     @property
     def size(self) -> tuple[float, float]:
@@ -108,13 +100,10 @@ class TileMap(checks.Strict, Transient):
 
     def properties(self, of: str | None = None) -> dict[str, Any]:
         """The map's own, or those of the layer, the level or the Tiled tileset with this name."""
-        parts: list[Any] = [each for level in self._blueprint.levels for each in (*level.layers, level)]
-        named = self._blueprint.tileset_properties | {
-            each.name: each.properties for each in parts if each.name
-        }
-        return copy.deepcopy(
-            self._blueprint.properties if of is None else named[checks.option("of", of, named)]
-        )
+        blueprint = self._blueprint
+        parts: list[Any] = [each for level in blueprint.levels for each in (*level.layers, level)]
+        named = blueprint.tileset_properties | {each.name: each.properties for each in parts if each.name}
+        return copy.deepcopy(blueprint.properties if of is None else named[checks.option("of", of, named)])
 
     @checks.keywords
     def spawn(
@@ -135,20 +124,10 @@ class TileMap(checks.Strict, Transient):
         """
         levels = self._chosen(level, depth)
         names = _Names(self._known("solid", solid), self._known("one_way", one_way))
-        made = [
-            [
-                (
-                    _layer(each, names, collides),
-                    [_thing(thing, each, names, collides) for thing in each.things],
-                )
-                for each in own.layers
-            ]
-            for own, collides in zip(levels, _are_solid(levels), strict=True)
-        ]
-        root = checks.instance("world", world, World).spawn(
-            *{type(each): each for each in (Transform(), Name(self._name), *components)}.values(),
-            parent=parent,
-        )
+        # All the components come first, so that an error leaves nothing behind in the world.
+        made = [_layers(own, names, solid) for own, solid in zip(levels, _are_solid(levels), strict=True)]
+        by_type = {type(each): each for each in (Transform(), Name(self._name), *components)}
+        root = checks.instance("world", world, World).spawn(*by_type.values(), parent=parent)
         for own, layers in zip(levels, made, strict=True):
             x, y = np.add(own.position, (0, 0) if level else own.world_position) * (level != own.name)
             holder = world.spawn(Transform((x, y, 0)), Name(own.name), parent=root) if own.name else root
@@ -173,23 +152,25 @@ class TileMap(checks.Strict, Transient):
         layers = [each for level in self._blueprint.levels for each in level.layers]
         tilesets = {each.tiles[0] for each in layers if each.tiles}
         facts = [each for tileset in tilesets for each in tileset.facts.values()]
-        facts += [_layer_facts(each) for each in layers] + [
-            _facts(thing) for each in layers for thing in each.things
-        ]
-        valid = sorted(
-            {
-                name
-                for each in facts
-                for name in (each.type, *each.properties)
-                if name and each.is_any_of([name])
-            }
-        )
+        facts += map(_layer_facts, layers)
+        facts += [_facts(thing) for each in layers for thing in each.things]
+        true = {name for each in facts for name, value in each.properties.items() if value is True}
+        valid = sorted(filter(None, true | {each.type for each in facts}))
         if not isinstance(listed := [given] if isinstance(given, str) else given, Collection):
             checks.refuse(option, f"a name, or a list of them, such as {valid[:3]}", given)
         return frozenset([option, *(checks.option(f"Each of {option}", each, valid) for each in listed)])
 
     def __repr__(self) -> str:
         return f"TileMap({self._name!r}, {self.size[0]:g}×{self.size[1]:g})"
+
+
+def _convert(layer: Layer, properties: dict[str, Any], names: Collection[str]) -> None:
+    for name in properties.keys() & names:
+        try:
+            properties[name] = converted(properties[name], _PASSED_ON[name])
+        except ValueError as error:
+            where = f"in the layer {layer.name[:80]!r}"
+            raise ValueError(f"{where}, the property {name} is wrong: {error}") from None
 
 
 def _facts(thing: ObjectSpec) -> TileFacts:
@@ -214,6 +195,14 @@ def _are_solid(levels: list[Level]) -> list[bool]:
     ]
 
 
+def _layers(level: Level, names: _Names, collides: bool) -> list[tuple[list[object], list[list[object]]]]:
+    """The components of each layer, with those of each of its objects."""
+    return [
+        (_layer(each, names, collides), [_thing(thing, each, names, collides) for thing in each.things])
+        for each in level.layers
+    ]
+
+
 def _layer(layer: Layer, names: _Names, collides: bool) -> list[object]:
     place = Transform((*layer.position, 0), scale=(layer.scale, layer.scale, 1))
     components: list[object] = [place, Name(layer.name)]
@@ -227,18 +216,16 @@ def _layer(layer: Layer, names: _Names, collides: bool) -> list[object]:
             "visible": layer.visible,
             "collides": collides and layer.parallax == (1, 1),
         }
-        options |= {
-            option: own.is_any_of(each) or each - {option} for option, each in names._asdict().items()
-        }
+        for option, chosen in names._asdict().items():
+            options[option] = own.is_any_of(chosen) or chosen - {option}
         options |= {name: layer.properties[name] for name in _PASSED_ON if name in layer.properties}
         components.append(made_up((tileset, grid, width, height, layer.layout), options))
     return components
 
 
 def _thing(thing: ObjectSpec, layer: Layer, names: _Names, collides: bool) -> list[object]:
-    components: list[object] = [
-        Transform((*thing.position, 0), Quat.euler(z=thing.degrees), (*thing.scale, 1))
-    ]
+    place = Transform((*thing.position, 0), Quat.euler(z=thing.degrees), (*thing.scale, 1))
+    components: list[object] = [place]
     components += [Name(thing.name)] if thing.name else []
     components += [] if thing.facts is None else [MapObject(**copy.deepcopy(thing.facts))]
     options, outlines = layer.properties | _facts(thing).properties, thing.outlines
@@ -248,13 +235,11 @@ def _thing(thing: ObjectSpec, layer: Layer, names: _Names, collides: bool) -> li
         sprite = Sprite(picture.atlas, picture.frame, color, order, picture.flip_x, visible=is_shown)
         sprite.flip_y, sprite.y_sort = picture.flip_y, layer.properties.get("y_sort", False)
         components += [sprite, Flipbook(frames=picture.timeline)] if picture.timeline.steps else [sprite]
-    is_solid, is_one_way = (
-        _facts(thing).is_any_of(each) or _layer_facts(layer).is_any_of(each) for each in names
-    )
+    own, of_layer = _facts(thing), _layer_facts(layer)
+    is_solid, is_one_way = (own.is_any_of(each) or of_layer.is_any_of(each) for each in names)
     has_shapes = bool(outlines) and thing.facts is not None and thing.facts["shape"] == "tile"
-    if not (is_solid or is_one_way or (has_shapes and layer.parallax == (1, 1))) or not options.get(
-        "collides", collides
-    ):
+    is_chosen = is_solid or is_one_way or (has_shapes and layer.parallax == (1, 1))
+    if not (is_chosen and options.get("collides", collides)):
         return components
     surface: Any = {
         "one_way": is_one_way,

@@ -12,16 +12,14 @@ from vitrail.extend import Block, blocks, group_rows
 
 def turn_flipbooks(world: World, dt: float) -> None:
     for block in blocks(world, Sprite, Flipbook):
-        time, count = block.read(Flipbook.time), block.read(Flipbook.count)
+        time, count, loops = block.read(Flipbook.time), block.read(Flipbook.count), block.read(Flipbook.loop)
         if dt:
             time += dt
             block.mark_written(Flipbook.time)
         pages = (time * block.read(Flipbook.fps) + 1e-6).astype(np.int64)
-        frames = block.read(Flipbook.first) + np.where(
-            block.read(Flipbook.loop), pages % count, np.minimum(pages, count - 1)
-        )
+        frames = block.read(Flipbook.first) + np.where(loops, pages % count, np.minimum(pages, count - 1))
         for timeline, rows in block.cached(_timed, block.changed_at(Flipbook.frames), partial(_timed, block)):
-            steps = timeline.step_at(time[rows], block.read(Flipbook.loop)[rows])
+            steps = timeline.step_at(time[rows], loops[rows])
             frames[rows] = timeline.frames[steps]
             if len(timeline.atlases) and (block.read(Sprite.atlas)[rows] != timeline.atlases[steps]).any():
                 block.read(Sprite.atlas)[rows] = timeline.atlases[steps]

@@ -68,12 +68,8 @@ def _lift(world: World, matrix: Any, old: HeightField, new: HeightField) -> None
             in_world[row], ups[row] = above[:3] @ (*positions[row], 1), np.linalg.pinv(above[:3, :3])[:, 1]
         x, y, z = (inverse := np.linalg.pinv(matrix))[:3, :3] @ in_world.T + inverse[:3, 3:]
         before, now = (matrix[1, 1] * (each.at(x, z)[0] - y) for each in (old, new))  # above each one
-        rises = (
-            (now > before)
-            & (before < 0.1)
-            & (now > -_TALLEST)
-            & (np.divide(new.size, 2) >= np.abs([x, z]).T).all(axis=1)
-        )
+        is_within_rim = (np.divide(new.size, 2) >= np.abs([x, z]).T).all(axis=1)
+        rises = is_within_rim & (now > before) & (before < 0.1) & (now > -_TALLEST)
         rises &= Character in block.types or block.read(RigidBody.kind) == "dynamic"
         if rises.any():
             positions[rises] += ups[rises] * ((now - before)[rises, None] + 0.02)

@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from vitrail import Mesh
 from vitrail.framework.maps.height_field import PATCH, HeightField, grid_triangles
 
+Array = NDArray[Any]
+
 _NEARNESS = 1.5
 
 
@@ -42,9 +44,8 @@ def choose_chunks(field: HeightField, eyes: Sequence[tuple[float, ...]]) -> tupl
             math.hypot(max(left - x, x - right, 0), max(back - z, z - front, 0), y) for x, z, y in eyes
         )
         if step > 1 and min(distances, default=math.inf) < _NEARNESS * cells * max(wide, deep):
-            waiting += (
-                Chunk(row + a, column + b, step // 2) for a in (0, cells // 2) for b in (0, cells // 2)
-            )
+            halves = 0, cells // 2
+            waiting += (Chunk(row + down, column + across, step // 2) for down in halves for across in halves)
         else:
             leaves.append(Chunk(row, column, step))
     known = set(leaves)
@@ -63,9 +64,7 @@ def chunk_mesh(field: HeightField, chunk: Chunk) -> Mesh:
         np.unique(np.minimum(start + chunk.step * np.arange(PATCH + 1), side - 1))
         for start, side in zip(chunk[:2], field.heights.shape, strict=True)
     )
-    return _mesh(
-        field, rows, columns, field.points(rows, columns), _triangles(len(rows), len(columns), chunk.coarser)
-    )
+    return _mesh(field, rows, columns, field.points(rows, columns), chunk.coarser)
 
 
 def rough_mesh(field: HeightField) -> Mesh:
@@ -76,37 +75,29 @@ def rough_mesh(field: HeightField) -> Mesh:
         spans = np.minimum.reduceat(lowest, starts)
         lowest = np.minimum(spans, np.concatenate([spans[:1], spans[:-1]])).T
     points[:, 1] = lowest.ravel()
-    return _mesh(field, rows, columns, points, _triangles(len(rows), len(columns), ()))
+    return _mesh(field, rows, columns, points, ())
 
 
-def _mesh(
-    field: HeightField,
-    rows: NDArray[Any],
-    columns: NDArray[Any],
-    points: NDArray[Any],
-    triangles: NDArray[Any],
-) -> Mesh:
+def _mesh(field: HeightField, rows: Array, columns: Array, points: Array, coarser: tuple[bool, ...]) -> Mesh:
     """Normals come from the finest grid at every level, so that two chunks agree on them."""
-    heights = field.heights
+    heights, (wide, deep) = field.heights, field.cell
     (up, down), (left, right) = (
         (np.maximum(each - 1, 0), np.minimum(each + 1, side - 1))
         for each, side in zip((rows, columns), heights.shape, strict=True)
     )
-    along_x = (heights[np.ix_(rows, left)] - heights[np.ix_(rows, right)]) / ((right - left) * field.cell[0])
-    along_z = (heights[np.ix_(up, columns)] - heights[np.ix_(down, columns)]) / (
-        (down - up)[:, None] * field.cell[1]
-    )
+    along_x = (heights[np.ix_(rows, left)] - heights[np.ix_(rows, right)]) / ((right - left) * wide)
+    along_z = (heights[np.ix_(up, columns)] - heights[np.ix_(down, columns)]) / ((down - up)[:, None] * deep)
     normals = np.stack([along_x, np.ones_like(along_x), along_z], axis=2).reshape(-1, 3)
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    triangles = _triangles(len(rows), len(columns), coarser)
     return Mesh(points, triangles, normals, points[:, ::2] / field.size + 0.5, name="terrain")
 
 
 @functools.lru_cache(64)
-def _triangles(rows: int, columns: int, coarser: tuple[bool, ...]) -> NDArray[Any]:
+def _triangles(rows: int, columns: int, coarser: tuple[bool, ...]) -> Array:
     numbers = np.arange(rows * columns).reshape(rows, columns)
-    for edge, is_coarser in zip(
-        (numbers[0], numbers[-1], numbers[:, 0], numbers[:, -1]), coarser, strict=False
-    ):
+    edges = numbers[0], numbers[-1], numbers[:, 0], numbers[:, -1]
+    for edge, is_coarser in zip(edges, coarser, strict=False):
         if is_coarser:
             edge[1:-1:2] = edge[:-2:2]
     triangles = grid_triangles(numbers)

@@ -50,9 +50,8 @@ def _eye(field: HeightField, matrix: NDArray[Any], position: Any) -> tuple[float
     """It is rounded, so that most frames choose no chunks."""
     (x, y, z, _), grain = np.linalg.solve(matrix, (*position, 1)), max(field.cell) * PATCH / 4
     above = (y - field.at(x, z)[0]) * np.linalg.norm(matrix[:3, 1]) / np.linalg.norm(matrix[:3, 0])
-    return tuple(
-        round(each / grain) * grain for each in (x + field.size[0] / 2, z + field.size[1] / 2, above)
-    )
+    eye = x + field.size[0] / 2, z + field.size[1] / 2, above
+    return tuple(round(each / grain) * grain for each in eye)
 
 
 def _painted(
@@ -61,9 +60,9 @@ def _painted(
     if not textures:
         return plain
     params: dict[str, Any] = {f"ground_{number}": each for number, each in enumerate(textures)}
-    params |= {"ground_repeats": (size[0] / tile, size[1] / tile)} | (
-        {"ground_weights": blend[0]} if blend else {}
-    )
+    params["ground_repeats"] = size[0] / tile, size[1] / tile
+    if blend:
+        params["ground_weights"] = blend[0]
     return plain.replace(shader=_BLEND, params=params, keywords={f"GROUND_{len(textures)}"})
 
 
