@@ -42,15 +42,20 @@ class _Holders(dict[Block, Ids], Transient):
 
 
 class _Watch:
-    """One system's question about one class."""
+    """One system's question about one class.
+
+    The answer is worked out as each run of the system begins. A run that does not ask hands it on to the
+    next, so the system misses nothing.
+    """
 
     def __init__(self, storage: Storage, question: Question, kind: type) -> None:
         self._storage, self._question, self._kind = storage, question, kind
-        self._now = self._before = _Holders([])  # as this run began, and as the answer's time began
-        self.last_heard = self._now  # as it began the last run in which it asked
-        self.tick, self._written = 0, _NOBODY  # the ticks have been read up to this one, and named these ids
-        # The ids that they had named when this run began. If it does not ask, it hands them on to the next.
-        self._found = _NOBODY
+        self._now = _Holders([])  # as this run began
+        self._before = self._now  # at the moment that this run's answer counts from
+        self.last_heard = self._now  # as the last run that asked began
+        self.tick = 0  # the ticks have been read up to this one
+        self._found = _NOBODY  # the entities whose ticks were new when this run began
+        self._written = _NOBODY  # those whose ticks a checkpoint has found new since then
         self._patterns: Patterns | None = None
 
     def begin_run(self) -> None:

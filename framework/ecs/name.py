@@ -24,8 +24,8 @@ class Name:
 class NameIndex:
     """The ids that have had each name, as a heap. Despawning costs nothing here: a lookup skips the gone."""
 
-    def __init__(self, database: EntityDatabase) -> None:
-        self._database, self._size = database, 0
+    def __init__(self, database: EntityDatabase, hierarchy: Hierarchy) -> None:
+        self._database, self._hierarchy, self._size = database, hierarchy, 0
         self._heaps: dict[str, list[int]] = {}
 
     def add(self, entities: Iterable[int]) -> None:
@@ -38,30 +38,28 @@ class NameIndex:
             self._heaps, self._size = {}, 0
             self.add(held)
 
-    def find(self, name: str, hierarchy: Hierarchy, within: int | None) -> int | None:
+    def find(self, name: str, within: int | None) -> int | None:
         heap, held = self._heaps.get(name, []), self._database.entities
         while heap and (held.get(heap[0], {}).get(Name) != Name(name) or heap[0] in self._database.dying):
             heapq.heappop(heap)
         if not heap or within is None:
             return heap[0] if heap else None
         if len(heap) == 1:
-            return heap[0] if within == heap[0] or within in hierarchy.ancestors(heap[0]) else None
-        return next((entity for each, entity in self.named(hierarchy, within) if each == name), None)
+            return heap[0] if within == heap[0] or within in self._hierarchy.ancestors(heap[0]) else None
+        return next((entity for each, entity in self.named(within) if each == name), None)
 
-    def named(
-        self, hierarchy: Hierarchy, within: int | None, fences: Collection[type] = ()
-    ) -> Iterator[tuple[str, int]]:
+    def named(self, within: int | None, fences: Collection[type] = ()) -> Iterator[tuple[str, int]]:
         """Every name in the world, or in a tree: the nearest first, but last its root, which users name.
 
         The search does not go below an entity that has one of the `fences`.
         """
-        held, dying = self._database.entities, self._database.dying
+        held, dying, children = self._database.entities, self._database.dying, self._hierarchy.children
         entities: Iterable[int] = held
         if within is not None:
-            entities = family = list(hierarchy.children.get(within, ()))
+            entities = family = list(children.get(within, ()))
             for each in family:
                 if held.get(each, {}).keys().isdisjoint(fences):
-                    family += hierarchy.children.get(each, ())
+                    family += children.get(each, ())
             family.append(within)
         return (
             (held[each][Name].value, each)

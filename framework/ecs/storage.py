@@ -49,8 +49,8 @@ class Storage(Transient):
     """A resource of every world, through which built-in systems reach whole blocks."""
 
     def __init__(self, resources: Resources) -> None:
-        self.database = EntityDatabase()
-        self.hierarchy, self.tables, self.names = Hierarchy(), Tables(self), NameIndex(self.database)
+        self.database, self.hierarchy, self.tables = EntityDatabase(), Hierarchy(), Tables(self)
+        self.names = NameIndex(self.database, self.hierarchy)
         self.places: dict[int, Place] = {}
         self.unsettled: dict[int, None] = {}  # an ordered set
         self.postponed: list[Callable[[], None]] = []  # what esper's calls leave for the next `settle`
@@ -76,9 +76,6 @@ class Storage(Transient):
     def resource(self, kind: type[R]) -> R | None:
         resources = self._resources()
         return None if resources is None else resources.get(kind)
-
-    def named(self, within: int | None, fences: Collection[type] = ()) -> Iterator[tuple[str, int]]:
-        return self.names.named(self.hierarchy, within, fences)
 
     def objects(self, block: Block, kind: type) -> NDArray[Any]:
         """Each row's component of one class. The array is shared, and must not be written."""

@@ -58,9 +58,12 @@ def _members(storage: Storage, block: Block) -> _Members:
 
 
 def _columns(block: Block) -> dict[AnyField, NDArray[Any]]:
-    """A column that has not been written since the last checkpoint is shared with that one."""
+    """A column that has not been written since the last checkpoint is shared with that one.
+
+    The field alone would not do as its name in the cache, where a feature may keep something else under it.
+    """
     return {
-        field: block.cached(field, block.changed_at(field), partial(block.read(field).copy, "K"))
+        field: block.cached((_columns, field), block.changed_at(field), partial(block.read(field).copy, "K"))
         for field in block.columns
     }
 
@@ -73,10 +76,10 @@ def _put_back(block: Block, members: _Members, columns: dict[AnyField, NDArray[A
             block.mark_written(kind)
         block.cached(_Members, block.changed_at(*block.types), lambda: members)
     for field, values in columns.items():
-        if not block.has_cached(field, block.changed_at(field), values):
+        if not block.has_cached((_columns, field), block.changed_at(field), values):
             block.read(field)[...] = values
             block.mark_written(field)
-            block.cached(field, block.changed_at(field), lambda: values)  # noqa: B023
+            block.cached((_columns, field), block.changed_at(field), lambda: values)  # noqa: B023
 
 
 class Checkpoint(Transient):

@@ -195,11 +195,11 @@ class World(checks.Strict, Transient):
     def find(self, name: str, within: SupportsIndex | None = None) -> int:
         """The first entity with this Name: in the whole world, or in the tree that `within` heads."""
         storage, root = self._storage, None if within is None else self._storage.alive(within)
-        found = storage.names.find(checks.instance("The name", name, str), storage.hierarchy, root)
+        found = storage.names.find(checks.instance("The name", name, str), root)
         if found is not None:
             return EntityId(found)
         where = "The world" if within is None else f"Entity {within}"
-        hint = suggest(name, dict(islice(storage.named(root), 200)))
+        hint = suggest(name, dict(islice(storage.names.named(root), 200)))
         raise MissingError(f"{where} has nothing named {name!r}. {hint}")
 
     @overload

@@ -43,7 +43,7 @@ class Binding(Transient):
 
 def named_below(storage: Storage, entity: int) -> dict[str, int]:
     """The nearest of each name, but none within another model."""
-    return dict(reversed(list(storage.named(entity, fences=(Animator, Origin)))))
+    return dict(reversed(list(storage.names.named(entity, fences=(Animator, Origin)))))
 
 
 def bind(storage: Storage, entity: int, clip_set: ClipSet, former: Binding | None, warn: WarnOnce) -> Binding:

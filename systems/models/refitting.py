@@ -287,5 +287,5 @@ class Refit:
 
 def named_nodes(world: World, root: int) -> dict[str, int]:
     """The nearest below the root of each name, leaving out other models."""
-    found = reversed(list(world.resources[Storage].named(root, fences=(Origin,))))
+    found = reversed(list(world.resources[Storage].names.named(root, fences=(Origin,))))
     return {name: entity for name, entity in found if entity != root and not world.has(entity, Origin)}

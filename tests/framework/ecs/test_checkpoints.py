@@ -41,6 +41,7 @@ from vitrail import (
     raycast,
     register_type,
 )
+from vitrail.extend import blocks
 from vitrail.tools.checksums import checksums
 
 
@@ -377,3 +378,16 @@ def test_registering_a_class_for_saves_loses_nothing_from_checkpoints(world):
     world.restore(world.checkpoint())
 
     assert (planner.cache, planner.state.__self__) == (4, planner)
+
+
+@pytest.mark.parametrize("name", [Transform, Transform.position])
+def test_what_a_feature_caches_in_a_block_is_never_taken_for_its_rows(world, name):
+    entity = world.spawn(Transform((1, 2, 3)))
+    (rows,) = blocks(world, Transform)
+    rows.cached(name, rows.changed_at(name), lambda: np.zeros((1, 3)))
+
+    checkpoint = world.checkpoint()
+    world.despawn(entity)
+    world.restore(checkpoint)
+
+    assert world.get(entity, Transform).position == (1, 2, 3)
