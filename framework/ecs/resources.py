@@ -22,7 +22,9 @@ class Resources(checks.Strict, Transient):
         """Store a resource, in place of any of its type, and return it."""
         if isinstance(resource, type):
             checks.refuse("A resource", f"an instance, such as {resource.__name__}()", resource)
-        self.by_class[type(resource)] = resource
+        replaced, self.by_class[type(resource)] = self.by_class.get(type(resource)), resource
+        if isinstance(replaced, Closeable) and replaced is not resource:
+            replaced.close()
         return resource
 
     def get(self, kind: type[R]) -> R | None:

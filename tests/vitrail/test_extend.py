@@ -106,6 +106,17 @@ def test_queries_and_bakes_see_its_ground_as_it_is_with_no_step(app):
     assert hit.entity == road and hit.distance == pytest.approx(2.5)
 
 
+def test_it_is_closed_when_another_takes_its_place(app):
+    resources = app.world.resources
+    first = resources.add(resources.add(Quarry()))
+    assert first.times_closed == 0
+
+    second = resources.add(Quarry())
+    app.close()
+
+    assert first.times_closed == second.times_closed == 1
+
+
 def test_it_is_closed_once_with_its_app(app):
     app.install(stones.install)
     app.step()
