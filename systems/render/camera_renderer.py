@@ -94,7 +94,10 @@ class CameraRenderer:
             return None
         for key in recording.watched:
             read, subject, value = recording.watched[key]
-            if read(subject) != value:
+            try:
+                if (now := read(subject)) is not value and now != value:
+                    return None
+            except ValueError:  # a user's constant has become an array
                 return None
         return recording
 

@@ -37,7 +37,7 @@ from vitrail.systems.render.record.programs import (
     mesh_program,
     with_inputs,
 )
-from vitrail.systems.render.record.purity import fingerprint, is_pure, variables_of
+from vitrail.systems.render.record.purity import fingerprint_of_results, is_constant, is_pure, variables_of
 from vitrail.systems.render.record.state import RenderState
 from vitrail.systems.render.record.uniforms import LiveCamera, ViewUniforms
 from vitrail.systems.render.view import View
@@ -162,10 +162,11 @@ class Encoder:
     def call(self, function: Any, *arguments: object) -> None:
         """Run a pass or an effect's `render`."""
         if is_pure(plain := getattr(function, "__func__", function)):
-            if plain is not function:
-                self.watch(fingerprint, function.__self__)
-            for variable in self.cache.get((plain, plain.__code__), partial(variables_of, plain)):
-                self.watch(_fingerprint_of_result, variable)
+            readers, constants = self.cache.get((function, plain.__code__), partial(variables_of, function))
+            if readers:
+                self.watch(fingerprint_of_results, readers)
+            if constants:  # one may since have been given a value that is no constant
+                self.is_reusable &= is_constant(self.watch(constants, plain.__globals__))
         else:
             self.is_reusable = False
         function(*arguments)
@@ -386,10 +387,6 @@ class Encoder:
         if self._uniforms is not self._looking and self._uniforms is not None:
             self._looking = self._uniforms
             self.emit(self._uniforms.command)
-
-
-def _fingerprint_of_result(read: Callable[[], object]) -> object:
-    return fingerprint(read())
 
 
 def _state_of(material: Material) -> Hashable:

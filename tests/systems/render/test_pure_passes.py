@@ -2,6 +2,8 @@
 
 import dataclasses
 import functools
+import sys
+import types
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -364,6 +366,73 @@ def test_a_pure_pass_follows_what_it_reaches_for_outside_its_inputs(app):
                 camera.background = app.world.resources[v.Environment].horizon = name
             place.x, shades["now"][0], array[:] = name == "blue", name, v.Color(name)[:3]
             assert [clears_to(app), clears_to(app)] == [expected] * 2, passes.index(each)
+
+
+SHADE = "red"
+options = types.ModuleType("options")
+
+
+class Options:
+    shade = "red"
+
+
+@dataclass
+class Painter:
+    shade = "red"  # not a field
+
+    @property
+    def chosen(self):
+        return SHADE
+
+    @pure
+    def by_class(self, context):
+        context.clear(self.shade)
+
+    @pure
+    def by_property(self, context):
+        context.clear(self.chosen)
+
+
+def by_import(context):
+    from options import shade
+
+    context.clear(shade)
+
+
+def test_a_pure_pass_follows_capitals_modules_classes_properties_and_swapped_functions(app, monkeypatch):
+    flat_camera(app.world)
+    monkeypatch.setitem(sys.modules, "options", options)
+    choose = None
+    reused = [
+        pure(lambda context: context.clear(SHADE)),
+        pure(lambda context: context.clear(options.shade)),
+        pure(lambda context: context.clear(v.Color(np.str_(Options.shade)))),
+        pure(lambda context: context.clear(choose())),
+        Painter().by_class,
+        Painter().by_property,
+    ]
+    app.pipeline.insert("own", reused[0])
+    for each in [*reused, pure(by_import), pure(lambda context: context.clear(vars(options)["shade"]))]:
+        app.pipeline.replace("own", each)
+        for name, expected in (("red", "#ff0000"), ("blue", "#0000ff")):
+            for owner in (options, Options, Painter):
+                monkeypatch.setattr(owner, "shade", name, raising=False)
+            monkeypatch.setitem(globals(), "SHADE", name)
+            choose = lambda name=name: name  # noqa: E731
+            assert clears_to(app) == expected, each
+            clears = [[c for c in commands(app) if str(c).startswith("clear")][-1] for _ in range(2)]
+            assert (clears[0] is clears[1]) == (each in reused), each
+
+
+def test_a_pure_pass_follows_a_constant_that_becomes_an_array(app, monkeypatch):
+    flat_camera(app.world)
+    app.pipeline.insert("own", pure(lambda context: context.clear(SHADE)))
+    monkeypatch.setitem(globals(), "SHADE", (1, 0, 0))
+    assert clears_to(app) == "#ff0000"
+    monkeypatch.setitem(globals(), "SHADE", array := np.array([0.0, 1, 0]))
+    assert clears_to(app) == "#00ff00"
+    array[2] = 1
+    assert clears_to(app) == "#00ffff"
 
 
 def test_purity_is_not_passed_on_to_a_wrapper_or_to_a_subclasss_own_render(app):
