@@ -15,8 +15,11 @@ from vitrail.framework.reflection.registry import TypeDescriptor, describe
 from vitrail.framework.reflection.walk import ATOMS, is_fixed, shapes, state
 
 
-def digest(value: Any, is_member: bool = False) -> int:
-    """It walks breadth first, and meets an object once, so that a large graph is neither deep nor slow."""
+def digest(value: Any, summarised: list[Any] | None = None, is_member: bool = False) -> int:
+    """It walks breadth first, and meets an object once, so that a large graph is neither deep nor slow.
+
+    An object that is all inner workings has a `_summary_` to stand for it, and is added to `summarised`.
+    """
     stream, queue = list[Any](), deque([value])
     seen: dict[int, tuple[int, Any]] = {}  # an object is held, so that no other takes its id
     while queue:
@@ -25,7 +28,8 @@ def digest(value: Any, is_member: bool = False) -> int:
             stream.append(value)
         elif isinstance(value, set | frozenset):
             # A set has no order to go by, so each member is taken alone, and the sets in it by their size.
-            stream.append(len(value) if is_member else sorted(digest(each, True) for each in value))
+            members = (digest(each, summarised, True) for each in value)
+            stream.append(len(value) if is_member else sorted(members))
         elif id(value) in seen:
             stream.append([seen[id(value)][0]])
         else:
@@ -33,9 +37,16 @@ def digest(value: Any, is_member: bool = False) -> int:
                 seen[id(value)] = len(seen), value
             waiting, descriptor = len(queue), describe(type(value))
             is_gone = descriptor.columns and not value.storage_place.is_live
-            queue.extend([type(value).__name__] if is_gone else _visitor(descriptor)(value))
+            visit = _visitor(descriptor)
+            if visit is _summary and summarised is not None:
+                summarised.append(value)
+            queue.extend([type(value).__name__] if is_gone else visit(value))
             stream.append((len(queue) - waiting,))
     return zlib.crc32(repr(stream).encode(errors="replace"))
+
+
+def _summary(value: Any) -> list[str]:
+    return [value._summary_()]
 
 
 @functools.cache
@@ -48,6 +59,8 @@ def _visitor(descriptor: TypeDescriptor) -> Callable[[Any], Any]:
         return lambda _: [name]
     if is_bulky:
         return lambda value: [repr(value)]
+    if hasattr(kind, "_summary_"):
+        return _summary
     if hasattr(kind, "_digest_"):
         return methodcaller("_digest_")
     if descriptor.form == "keywords":

@@ -96,6 +96,9 @@ class Pipeline(PipelineOptions):
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {', '.join(self._passes)}>"
 
+    def _summary_(self) -> str:
+        return repr((list(self._passes), [getattr(self, each) for each in PipelineOptions.__dataclass_fields__]))
+
 
 _CAMERA = "camera_color", "camera_depth"
 _SHADOWS = {"shadows": RenderPass(shadows, writes=["shadow_map"])}

@@ -2,7 +2,8 @@
 
 import enum
 import zlib
-from collections import deque
+from collections import defaultdict, deque
+from itertools import repeat
 from operator import attrgetter
 from typing import Any
 
@@ -16,6 +17,10 @@ from vitrail.framework.engine.world import World
 from vitrail.framework.reflection.digest import digest
 from vitrail.framework.reflection.registry import describe
 
+# Beside the sum of a part that holds a Pipeline, a RenderPass or a Prefab is an entry whose name ends so. A
+# recording that lacks the entry summed their inner workings, which differ between releases.
+_SUMMARISED = " is summarised"
+
 
 def checksums(world: World, version: int = 2) -> dict[str, int]:
     """Of the tree, every component and resource, the time and the random generator.
@@ -24,6 +29,7 @@ def checksums(world: World, version: int = 2) -> dict[str, int]:
     of version 1 holds fewer of these, and summed the game's own objects in another way.
     """
     storage = world.resources[Storage]
+    summarised = defaultdict[str, list[Any]](list)
     sums = {
         "time": _crc((world.time.elapsed, world.time.paused, world.states.current)),
         "random": _crc(world.random.bit_generator.state),
@@ -33,7 +39,8 @@ def checksums(world: World, version: int = 2) -> dict[str, int]:
         sums[name] = zlib.crc32(data, sums.get(name, 0))
 
     def add_rows(name: str, rows: NDArray[Any], order: NDArray[np.intp]) -> None:
-        add(name, (_digests(rows) if rows.dtype == object else rows).T.take(order, axis=-1).view("u1"))
+        rows = _digests(rows, summarised[name]) if rows.dtype == object else rows
+        add(name, rows.T.take(order, axis=-1).view("u1"))
 
     blocks = storage.blocks()
     linked = [each for each in blocks if each.linked]
@@ -59,17 +66,23 @@ def checksums(world: World, version: int = 2) -> dict[str, int]:
             add_rows(kind.__name__, ids, order)
             add_rows(kind.__name__, objects, order)
     for kind, resource in world.resources.by_class.items():
+        name = f"the resource {kind.__name__}"
         if version == 1 and describe(kind).is_record:
-            add(f"the resource {kind.__name__}", repr(_essence(resource)).encode())
+            add(name, repr(_essence(resource)).encode())
         elif version > 1 and (describe(kind).is_game_state or hasattr(kind, "_digest_")):
-            add(f"the resource {kind.__name__}", digest(resource).to_bytes(4))
-    return sums
+            add(name, digest(resource, summarised[name]).to_bytes(4))
+    return sums | {name + _SUMMARISED: 1 for name, found in summarised.items() if found}
 
 
-def _digests(objects: NDArray[Any]) -> NDArray[np.uint32]:
+def differing_parts(recorded: dict[str, int], sums: dict[str, int]) -> list[str]:
+    names = [name for name, value in recorded.items() if sums.get(name, 0) != value]
+    return [name for name in names if name + _SUMMARISED in recorded or name + _SUMMARISED not in sums]
+
+
+def _digests(objects: NDArray[Any], summarised: list[Any]) -> NDArray[np.uint32]:
     """One for each, though an object that many rows share is looked at once."""
     _, firsts, which = np.unique(identities(objects), return_index=True, return_inverse=True)
-    return np.fromiter(map(digest, objects[firsts]), np.uint32, len(firsts))[which]
+    return np.fromiter(map(digest, objects[firsts], repeat(summarised)), np.uint32, len(firsts))[which]
 
 
 def _crc(value: Any) -> int:

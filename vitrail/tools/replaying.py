@@ -18,7 +18,7 @@ from vitrail.framework.errors import AssetError, ReplayError
 from vitrail.framework.files import output_path
 from vitrail.framework.input.state import InputState, Listener, Signal
 from vitrail.framework.input.window_state import Clipboard
-from vitrail.tools.checksums import checksums
+from vitrail.tools.checksums import checksums, differing_parts
 from vitrail.tools.recording import FORMAT, VERSION, Header, Recording, RecordLine, ScreenSize, WindowFacts
 from vitrail.tools.tool import Tool
 
@@ -174,7 +174,7 @@ class Replayer(GlobalRandomSeed):
             return
         self._sums |= recorded
         sums = checksums(self._world, self._recording.header.version)
-        if differing := [name for name, value in self._sums.items() if sums.get(name, 0) != value]:
+        if differing := differing_parts(self._sums, sums):
             path = str(self._recording.path)
             raise ReplayError(
                 f"The replay of {path} first differs in frame {self._frame}, in "

@@ -71,6 +71,9 @@ class RenderPass(checks.Guarded):
     def __repr__(self) -> str:
         return f"<RenderPass: reads {list(self.reads)}, writes {list(self.writes)}>"
 
+    def _summary_(self) -> str:
+        return "RenderPass"  # what a built-in one reads and writes may differ between releases
+
 
 def _names(what: str, given: Any) -> tuple[str, ...]:
     if (
