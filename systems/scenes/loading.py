@@ -210,6 +210,8 @@ class Prefab:
     def __repr__(self) -> str:
         return f"Prefab({self._scene.context.path.name!r})"
 
+    _summary_ = __repr__
+
 
 @checks.keywords
 def load_prefab(
