@@ -10,6 +10,7 @@ from vitrail.framework.ecs.schedule import Entry, Stage, system_name
 from vitrail.framework.engine.frame_loop import FrameLoop
 from vitrail.framework.engine.world import World
 from vitrail.framework.flow.states import StateDefinition, StateStack
+from vitrail.framework.reflection.discovery import note_closure
 from vitrail.framework.reflection.registry import Transient
 
 System: TypeAlias = Callable[[World, float], object] | Processor
@@ -88,6 +89,7 @@ class BaseApp(checks.Strict, Transient):
                 )
         needs = frozenset(type_tuple("needs", _listed(options.get("needs"))))
         self._loop.add(Entry(system, name, stage, states, needs, before, after))
+        note_closure(system)
         return system
 
     def remove_system(self, system: System) -> None:
@@ -110,6 +112,7 @@ class BaseApp(checks.Strict, Transient):
         for function in filter(None, (enter, leave)):
             label = f"What enters or leaves the state {name!r}"
             checks.function(label, function, "world", and_keywords=function is not leave)
+            note_closure(function)
         definition = StateDefinition(enter, leave, checks.flag("pauses", pauses))
         self._world.resources[StateStack].defined[checks.instance("A state's name", name, str)] = definition
 

@@ -97,7 +97,9 @@ class Pipeline(PipelineOptions):
         return f"<{type(self).__name__}: {', '.join(self._passes)}>"
 
     def _summary_(self) -> str:
-        return repr((list(self._passes), [getattr(self, each) for each in PipelineOptions.__dataclass_fields__]))
+        return repr(
+            (list(self._passes), [getattr(self, each) for each in PipelineOptions.__dataclass_fields__])
+        )
 
 
 _CAMERA = "camera_color", "camera_depth"

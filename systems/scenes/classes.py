@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
+from vitrail.framework.reflection.discovery import enclosed_classes
 from vitrail.framework.reflection.registry import describe, described_types, named_types
 
 # Of two classes with one name in one module, the one that was saved is meant.
@@ -50,8 +51,9 @@ def games_class_names() -> set[str]:
 
 
 def _classes_called(name: str) -> Iterator[type]:
-    """Those that Vitrail has met, then those in modules, and last those that running functions hold."""
+    """Those that Vitrail has met, then those that systems, modules and last running functions hold."""
     yield from described_types()
+    yield from enclosed_classes()
     first, *inner = name.split(".")
     frames = [each for each, _ in traceback.walk_stack(inspect.currentframe())][::-1]
     codes = ((each, each.f_code) for each in frames)
