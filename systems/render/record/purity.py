@@ -87,10 +87,7 @@ def _dotted_names(code: CodeType) -> set[tuple[str, ...]]:
     for each in dis.get_instructions(code):
         if each.opname in ("LOAD_ATTR", "LOAD_METHOD"):
             found[-1] += (each.argval,) if found[-1] else ()
-        elif (
-            each.opname.startswith(("LOAD_GLOBAL", "LOAD_DEREF", "LOAD_FAST", "IMPORT_NAME"))
-            or "_LOAD_FAST" in each.opname
-        ):
+        elif each.opname in ("LOAD_GLOBAL", "LOAD_DEREF", "IMPORT_NAME") or "LOAD_FAST" in each.opname:
             # From Python 3.13, one instruction may load two locals.
             found.append((each.opname, each.argval[-1] if type(each.argval) is tuple else each.argval))
         elif each.opname != "EXTENDED_ARG":
