@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
+from vitrail.framework.asset_store import is_our_file
 from vitrail.framework.reflection.discovery import enclosed_classes
-from vitrail.framework.reflection.registry import describe, described_types, named_types
+from vitrail.framework.reflection.registry import describe, described_types
 
 # Of two classes with one name in one module, the one that was saved is meant.
 last_saved: weakref.WeakValueDictionary[tuple[str, str], type] = weakref.WeakValueDictionary()
@@ -35,7 +36,7 @@ def find_class(name: str, module: str | None) -> type:
     if (module, name) in last_saved:
         return last_saved[module or "", name]
     named = [each for each in _classes_called(name) if _own_name(each) == name and is_savable(each)]
-    found = [each for each in named if each.__module__ == module] or _of_the_game(named)
+    found = [each for each in named if each.__module__ == module] or list(filter(_is_the_games, named))
     newest = {each.__module__: each for each in found}
     if not newest:
         where = "" if module is None else f", which was in the module {module!r} when it was saved"
@@ -47,7 +48,7 @@ def find_class(name: str, module: str | None) -> type:
 
 def games_class_names() -> set[str]:
     held = (each for names in _modules() for each in list(names.values()) if issubclass(type(each), type))
-    return set(map(class_name, filter(is_savable, _of_the_game([*described_types(), *held]))))
+    return set(map(class_name, filter(is_savable, filter(_is_the_games, [*described_types(), *held]))))
 
 
 def _classes_called(name: str) -> Iterator[type]:
@@ -74,13 +75,7 @@ def _modules() -> list[dict[str, Any]]:
     return [vars(each) for each in list(sys.modules.values()) if type(each) is ModuleType]
 
 
-def _of_the_game(kinds: list[type]) -> list[type]:
-    """Not those of a library: a package that is installed, or that gives classes their names in files."""
-    libraries = {each.__module__.partition(".")[0] + "." for each in named_types().values()}
-    modules = ((each, str(each.__module__)) for each in kinds)
-    return [
-        each
-        for each, module in modules
-        if "-packages" not in (getattr(sys.modules.get(module), "__file__", None) or "")
-        and not module.startswith(tuple(libraries))
-    ]
+def _is_the_games(kind: type) -> bool:
+    """Whether its file is neither Vitrail's nor that of an installed package."""
+    file = getattr(sys.modules.get(kind.__module__), "__file__", None) or ""
+    return "-packages" not in file and not is_our_file(file)

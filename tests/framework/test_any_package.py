@@ -89,6 +89,17 @@ def test_a_feature_is_saved_and_summed_alike_whatever_its_module_is_called(impor
     assert json.loads(outcomes[0][0])["entities"][0]["components"]["kites.Kite"] == {"metres": 2.5}
 
 
+def test_a_game_that_names_one_class_may_still_move_its_others(imported, world, tmp_path):
+    kites, path = imported("skies.kites"), tmp_path / "save.json"
+    exec("@dataclass\nclass Reel:\n    turns: int", vars(kites))
+    document = {"format": "vitrail-scene", "version": 2, "types": {"Reel": "skies.gear"}}
+    path.write_text(json.dumps(document | {"entities": [{"id": 1, "components": {"Reel": {"turns": 3}}}]}))
+
+    (entity,) = load_scene(world, path)
+
+    assert world.get(entity, kites.Reel).turns == 3
+
+
 def test_a_strangers_own_resources_are_restored_and_summed_only_by_their_digest(imported, world):
     kites = imported("kites")
     gusts, wind = world.resources.add(kites.Gusts()), world.resources.add(kites.Wind())
