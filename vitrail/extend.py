@@ -68,6 +68,10 @@ class _ColliderSources(list[tuple[frozenset[type], Callable[[World], object]]], 
     """A resource. Each comes with the classes that it needs."""
 
 
+class ExtrudedMarkers(set[type], Transient):
+    """A resource, for physics: the classes that `add_collider_source` was given as `extruded`."""
+
+
 def add_renderables(app: BaseApp, source: Source, *, needs: type | Iterable[type]) -> None:
     """Draw the batches that `source(world, extraction)` gives. `needs` is as for a system."""
     checks.instance("A source of renderables", source, Callable)
@@ -76,18 +80,25 @@ def add_renderables(app: BaseApp, source: Source, *, needs: type | Iterable[type
 
 
 def add_collider_source(
-    app: BaseApp, source: Callable[[World], object], *, needs: type | Iterable[type], name: str
+    app: BaseApp,
+    source: Callable[[World], object],
+    *,
+    needs: type | Iterable[type],
+    name: str,
+    extruded: type | Iterable[type] = (),
 ) -> None:
     """Have `source(world)` bring some Colliders up to date before each physics step, query and bake.
 
-    It runs as a fixed system, with this `name` and these `needs`.
+    It runs as a fixed system, with this `name` and these `needs`. A component of a class in `extruded` says
+    that its entity's mesh collider is an outline drawn out along Z, and is solid inside.
     """
     checks.function("A collider source", source, "world")
-    kinds = _classes(needs)
+    kinds, markers = _classes(needs), _classes(extruded, "extruded")
     app.add_system(
         lambda world, _: source(world), "fixed", after="game", before="physics", needs=kinds, name=name
     )
     resource_or_new(app.world.resources, _ColliderSources).append((kinds, source))
+    resource_or_new(app.world.resources, ExtrudedMarkers).update(markers)
 
 
 def update_colliders(world: World) -> None:
@@ -125,6 +136,6 @@ def effects_random(world: World) -> "np.random.Generator":
     return world.resources[RandomGenerators].for_effects()
 
 
-def _classes(needs: Any) -> frozenset[type]:
-    listed = needs if isinstance(needs, Iterable) else [needs]
-    return frozenset(checks.instance("Each of needs", each, type) for each in listed)
+def _classes(given: Any, name: str = "needs") -> frozenset[type]:
+    listed = given if isinstance(given, Iterable) else [given]
+    return frozenset(checks.instance(f"Each of {name}", each, type) for each in listed)

@@ -11,7 +11,9 @@ if TYPE_CHECKING:
 
 
 def install(app: "App") -> None:
-    add_collider_source(app, _fit_colliders, needs=(TileLayer, TileCollider), name="tiles")
+    add_collider_source(
+        app, _fit_colliders, needs=(TileLayer, TileCollider), name="tiles", extruded=TileCollider
+    )
     app.add_system(_shift_layers, "last", after="game", needs=Parallax, name="parallax")
     add_renderables(app, _batches, needs=TileLayer)
 

@@ -1,16 +1,16 @@
 """Moves Characters and bodies out of scenery that has appeared where they are.
 
 rapier alone pushes them whichever way is shortest, which may be through the floor. A mesh is hollow to it,
-so what is wholly inside a block of tiles is not pushed at all, and falls through the block.
+so what is wholly inside a block of tiles is not pushed at all, and falls through the block. A collider source
+therefore says which of its meshes are `extruded`, and so filled between their front and back.
 """
 
 from collections.abc import Callable, Collection, Container, Iterator
 
-from vitrail.components.maps.tile_layer import TileCollider
 from vitrail.components.physics.backend import Backend, Filter, Solid
 from vitrail.components.physics.character import Character
 from vitrail.components.physics.rigid_body import RigidBody
-from vitrail.extend import blocks
+from vitrail.extend import ExtrudedMarkers, blocks
 from vitrail.framework.engine.world import World
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.vec3 import Vec3
@@ -28,24 +28,26 @@ def ways_out(
 ) -> Iterator[tuple[int, Vec3]]:
     """Each buried body or Character, and the move that frees it.
 
-    One that was itself just spawned or teleported is where the game meant it to be, unless it is in tiles.
+    One that was itself just spawned or teleported is where the game meant it to be, unless it is in a
+    filled mesh.
     """
-    tiles = {each for block in blocks(world, TileCollider) for each in block.entities.tolist()}
+    markers = world.resources.get(ExtrudedMarkers) or ()
+    filled = {each for kind in markers for block in blocks(world, kind) for each in block.entities.tolist()}
     known = physics.colliders.solids
     solids = [known[each] for each in (moves.fresh | moves.teleported) & known.keys()]
     scenery = {each.entity for each in solids if each.is_scenery and each.collider.shape != "terrain"}
-    movers = {each.owner for each in solids if tiles and each.is_mover}
+    movers = {each.owner for each in solids if filled and each.is_mover}
     for entity in sorted(movers.union(*map(physics.queries.movers_near, scenery))):
-        among = tiles if entity in moves.teleported else scenery
+        among = filled if entity in moves.teleported else scenery
         if among and entity in world and entity not in jointed:
             is_character = physics.bodies.kinds[entity] == "character"
             mover = world.get(entity, Character) if is_character else world.get(entity, RigidBody)
-            if (by := _Burial(physics, entity, among, tiles).way_out(mover.lock)) is not None:
+            if (by := _Burial(physics, entity, among, filled).way_out(mover.lock)) is not None:
                 yield entity, by
 
 
 class _Burial:
-    """One body among some scenery. Those of `filled` are tile meshes, which are solid between their caps."""
+    """One body among some scenery."""
 
     def __init__(
         self, physics: Backend, body: int, scenery: Collection[int], filled: Collection[int]
@@ -63,7 +65,7 @@ class _Burial:
         """The least move that frees it; or None, if it is not buried or has nowhere to go."""
         if not (around := self._overlapped(Vec3()).intersection(self._scenery)):
             return None
-        # Tiles are a flat world, and before or behind it there is nothing to stand on.
+        # An extruded mesh is a flat world, and before or behind it there is nothing to stand on.
         depths = [self._depth_axis(each) for each in around.intersection(self._filled)]
         best, least = None, float("inf")
         for numbers, cost in _WAYS.items():
@@ -101,12 +103,12 @@ class _Burial:
             found.update(each for each in filled if self._holds(part, each, centre))
         return found
 
-    def _holds(self, part: int, tiles: int, point: Vec3) -> bool:
-        axis, only = self._depth_axis(tiles), _among(part, tiles.__eq__)
+    def _holds(self, part: int, mesh: int, point: Vec3) -> bool:
+        axis, only = self._depth_axis(mesh), _among(part, mesh.__eq__)
         return all(self._queries.ray(point, way, 1e9, only) for way in (axis, -axis))
 
-    def _depth_axis(self, tiles: int) -> Vec3:
-        return Quat(*self._colliders.pose(tiles)[3:]) * (0, 0, 1)
+    def _depth_axis(self, mesh: int) -> Vec3:
+        return Quat(*self._colliders.pose(mesh)[3:]) * (0, 0, 1)
 
 
 def _among(part: int, is_wanted: Callable[[int], bool]) -> Filter:

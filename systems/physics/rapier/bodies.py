@@ -74,12 +74,11 @@ class RapierBodies:
         self._colliders.disturb(parts)
 
     def remove(self, entity: int) -> None:
-        if entity in self._live:
-            for each in self._colliders.of(entity):
-                self._colliders.remove(each)
-            self._world.raw.remove_body(handle := self._world.handles.pop(entity))
-            self.dynamic.pop(handle.index, None)
-            del self._live[entity], self._masses[entity], self.kinds[entity]
+        for each in self._colliders.of(entity):
+            self._colliders.remove(each)
+        self._world.raw.remove_body(handle := self._world.handles.pop(entity))
+        self.dynamic.pop(handle.index, None)
+        del self._live[entity], self._masses[entity], self.kinds[entity]
 
     def weigh(self) -> None:
         for entity in filter(self._live.__contains__, self._colliders.unweighed):

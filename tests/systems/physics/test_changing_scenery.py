@@ -10,6 +10,7 @@ from vitrail import (
     Atlas,
     Character,
     Collider,
+    Mesh,
     RigidBody,
     Terrain,
     Texture,
@@ -19,6 +20,7 @@ from vitrail import (
     raycast,
     save_scene,
 )
+from vitrail.extend import add_collider_source
 
 MOVERS = {
     "character": lambda: (Collider.box((0.6, 0.9, 1)), Character(lock={"z"})),
@@ -65,6 +67,20 @@ def test_one_that_is_spawned_or_put_in_tiles_comes_out(app, ground, mover):
     hero.position = 3.5, -4.2, 0
     app.step(15)
     assert hero.position == approx((3.5, -2.55, 0), abs=0.03)
+
+
+@pytest.mark.parametrize("is_extruded", [True, False])
+def test_another_features_mesh_is_solid_inside_if_it_says_that_it_is_extruded(app, is_extruded):
+    class Cliff:
+        pass
+
+    add_collider_source(app, lambda world: None, needs=Cliff, name="cliffs", extruded=[Cliff] * is_extruded)
+    app.world.spawn(Transform(scale=(20, 4, 4)), Collider.mesh(Mesh.cube()), Cliff())
+    app.world.spawn(hero := Transform(), *MOVERS["body"]())
+
+    app.step(60)
+
+    assert hero.y == approx(2.45 if is_extruded else -1.55, abs=0.03)
 
 
 @pytest.mark.parametrize("kind", ["box", "convex"])
