@@ -151,22 +151,14 @@ class CameraRenderer:
         state, effects, jitter = self._state, view.plan.effects, (0.0, 0.0)
         for effect in effects:
             if type(effect).jitter is not Effect.jitter:
-                x, y = checks.numbers(
-                    f"The jitter of {type(effect).__name__}", effect.jitter(self._frames), 2
-                )
+                name = type(effect).__name__
+                x, y = checks.numbers(f"The jitter of {name}", effect.jitter(self._frames), 2)
                 jitter = jitter[0] + x / view.plan.rect.width, jitter[1] + y / view.plan.rect.height
         environment = state.world.resources[Environment]
         sky = environment_key(environment)
         tints = effects and [fingerprint(each) for each in effects if isinstance(each, SceneEffect)]
-        key = (
-            view.view,
-            state.scene.lights,
-            state.indirect_light,
-            sky,
-            tints,
-            _settings_of(view.camera),
-            jitter,
-        )
+        lighting = state.scene.lights, state.indirect_light, sky, tints
+        key = view.view, lighting, _settings_of(view.camera), jitter
 
         def make() -> ViewUniforms:
             made = lit_uniforms(state, view.plan.entity, view.view, view.camera.layers)

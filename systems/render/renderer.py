@@ -18,6 +18,7 @@ from vitrail.framework import checks
 from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
+from vitrail.framework.frame_cache import Latest
 from vitrail.framework.graphics.commands import BeginGroup, Clear, Command, Copy, EndGroup
 from vitrail.framework.graphics.device import Device
 from vitrail.framework.graphics.texture import RenderTexture
@@ -88,7 +89,7 @@ class Renderer:
         self.screen: RenderTexture | None = None  # the last frame's picture
         self._planner = CameraPlanner(self.state)
         self._cameras: dict[Hashable, CameraRenderer] = {}
-        self._on_screen: tuple[object, RenderTexture, RenderTarget] | None = None
+        self._latest = Latest()
         self._placeless: object = None  # the blocks with no Transform, when they were last looked at
         self._executed = 0
         self.has_pixels = type(device) is not Device
@@ -192,7 +193,9 @@ class Renderer:
         samples = self.device.samples(pipeline.msaa)
         if samples < pipeline.msaa:
             state.warn(f"This driver has no {pipeline.msaa}× MSAA, so Vitrail uses {samples}×.")
-        screen, on_screen = self._screen(shown.size, samples)
+        screen, on_screen = self._latest.get(
+            "screen", key := (shown.size, samples), partial(self._screen, *key)
+        )
 
         first: list[Command] = [on_screen.binding, _TO_BLACK]
         if self._hooks.indirect_light is not None and self.has_pixels:
@@ -204,10 +207,8 @@ class Renderer:
         for view in self._planner.plan(shown):
             target, name, surface = view.plan.target, view.plan.name, on_screen
             if target is not None:  # it draws beside that and then copies, so it may see its own target
-                surface = state.cache.get(
-                    (target, view.plan.face, samples),
-                    partial(new_surface, target, samples, state.depth_style, False),
-                )
+                make = partial(new_surface, target, samples, state.depth_style, direct=False)
+                surface = state.cache.get((target, view.plan.face, samples), make)
             camera = cameras[name] = self._cameras.get(name) or CameraRenderer(state)
             commands = camera.render(view, surface, pipeline, (target, view.plan.face) not in begun)
             buffers += [frame_buffer(f"camera {view.plan.entity}", commands, table, view.plan.entity)]
@@ -215,9 +216,9 @@ class Renderer:
         state.before = LastFrame(state.scene.renderables, state.frame_values)
         self._cameras = cameras
 
-        last: list[Command] = (
-            [Copy(on_screen.binding.colors[0], on_screen.binding.rect, screen, (0, 0))] if samples > 1 else []
-        )
+        last: list[Command] = []
+        if samples > 1:
+            last.append(Copy(on_screen.binding.colors[0], on_screen.binding.rect, screen, (0, 0)))
         for kind, draw in self._hooks.overlays.items():
             if kind in self._storage.database.classes:
                 draw(encoder := Encoder(state), screen)
@@ -226,18 +227,10 @@ class Renderer:
         return Frame(setup, buffers, frame_buffer("overlay", last, table)), screen
 
     def _screen(self, size: tuple[int, int], samples: int) -> tuple[RenderTexture, RenderTarget]:
-        if self._on_screen is None or self._on_screen[0] != (size, samples):
-            screen = (
-                self.screen
-                if self.screen and self.screen.size == size
-                else RenderTexture.attachment("screen", size, "color")
-            )
-            self._on_screen = (
-                (size, samples),
-                screen,
-                new_surface(screen, samples, self.state.depth_style, direct=samples == 1),
-            )
-        return self._on_screen[1:]
+        screen = self.screen
+        if screen is None or screen.size != size:
+            screen = RenderTexture.attachment("screen", size, "color")
+        return screen, new_surface(screen, samples, self.state.depth_style, direct=samples == 1)
 
     def _warn_of_idle_components(self, pipeline: Pipeline) -> None:
         state = self.state

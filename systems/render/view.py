@@ -37,9 +37,8 @@ _FROM_STORED = [
 class Lens(NamedTuple):
     """What follows from a projection alone."""
 
-    inverses: (
-        Matrix  # (3, 4, 4): from clip space, from depth as it is usually stored, and from reversed depth
-    )
+    # (3, 4, 4): from clip space, from depth as it is usually stored, and from reversed depth.
+    inverses: Matrix
     near: float
     far: float
     spread: tuple[float, float]  # half the width and height: in perspective, of what is seen one metre ahead
@@ -131,15 +130,9 @@ class View:
         """
         shifted = _shifted(self.projection, *jitter)
         lens, projection = _lens(shifted.tobytes()), _FLIP @ shifted
-        both, block = projection @ self.matrix, np.zeros((7, 4, 4), np.float32)
-        block[:6] = (
-            self.matrix.T,
-            projection.T,
-            both.T,
-            self.pose.T,
-            lens.inverses[0].T,
-            lens.inverses[1 + is_reversed].T,
-        )
+        inverses, block = lens.inverses, np.zeros((7, 4, 4), np.float32)
+        block[:3] = self.matrix.T, projection.T, (projection @ self.matrix).T
+        block[3:6] = self.pose.T, inverses[0].T, inverses[1 + is_reversed].T
         block[6, :2] = lens.z_from_w, self.clip_plane or (0, 0, 0, 1)
         return {"vt_View": block.tobytes(), "vt_flips": lens.flips}
 
@@ -165,9 +158,8 @@ def camera_view(camera: Camera, world_matrix: Matrix, size: tuple[int, int], fac
     elif camera.height is None:
         projection = matrices.perspective(camera.fov, width / height, near, far)
     elif camera.pixels_per_unit is not None:
-        pixels = (
-            max(int(height / (camera.height * camera.pixels_per_unit) + 1e-6), 1) * camera.pixels_per_unit
-        )
+        zoom = max(int(height / (camera.height * camera.pixels_per_unit) + 1e-6), 1)
+        pixels = zoom * camera.pixels_per_unit
         projection = matrices.orthographic(width / pixels, height / pixels, near, far)
         # The picture's corner, and not its middle, goes on the grid, since a side may have an odd length.
         corner = pose[:3, 3] @ pose[:3, :2] * pixels - (width / 2, height / 2)

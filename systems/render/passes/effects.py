@@ -12,8 +12,9 @@ from vitrail.systems.render.record.cameras import scene_effects
 from vitrail.systems.render.record.context import RenderContext
 from vitrail.systems.render.record.encoder import onto
 from vitrail.systems.render.record.pass_context import PassContext
-from vitrail.systems.render.record.programs import blit_program, covers, with_inputs
+from vitrail.systems.render.record.programs import covers, with_inputs
 from vitrail.systems.render.record.purity import pure
+from vitrail.systems.render.record.surfaces import show
 from vitrail.systems.render.record.targets import TRANSPARENT
 
 
@@ -47,6 +48,7 @@ def apply_effects(context: PassContext, chain: Sequence[Effect]) -> None:
     region, picture = targets.region("camera_color"), targets.readable("camera_color")
     assert isinstance(picture, RenderTexture)
     context.samples = (region, 1.0) if region.texture.samples > 1 else None
+    closes_hdr = "output" in targets.bound
     output, last = targets.bound.pop("output", targets.bound["camera"]), None
     for number, effect in enumerate(chain, 1):
         result = encoder.pool.own("effects", f"effect {'ab'[number % 2]}", picture.size, "hdr")
@@ -56,19 +58,16 @@ def apply_effects(context: PassContext, chain: Sequence[Effect]) -> None:
             _run(context, effect, [*map(type, chain[:number])].count(type(effect)), picture, result)
             if (blit := _only_blit(commands[start:], target.binding)) is None:
                 commands[start:start] = target.binding, Clear(TRANSPARENT, None)
-            elif (
-                number == len(chain) and output is not targets.bound["camera"] and _fits(blit, output.binding)
-            ):
+            elif number == len(chain) and closes_hdr and _fits(blit, output.binding):
                 # It goes straight to the output, which spares a pass over the whole picture.
                 commands[-2], last = output.binding, len(commands) - 1
                 encoder.bindings.last_target = output.binding
         picture, gain = result, effect.linear_gain
-        context.samples = (
-            None if context.samples is None or gain is None else (region, context.samples[1] * gain)
-        )
+        if context.samples is not None:
+            context.samples = None if gain is None else (region, context.samples[1] * gain)
     encoder.target = targets.bound["camera"] = output
     if last is None:
-        encoder.draw_screen("the HDR picture as it is", blit_program(picture, None, into_depth=False))
+        show(encoder, output, picture, "the HDR picture as it is")
     if output.binding.colors[0].format == "color" and any(each.dithers_output for each in chain):
         draw = commands[last or -1]
         assert isinstance(draw, DrawScreen)

@@ -27,9 +27,8 @@ def gbuffer(context: RenderContext) -> None:
 def lighting(context: RenderContext) -> None:
     """Light the G-buffer onto the camera's picture, with its depth, over any backdrop of an earlier queue."""
     inner, encoder = context.inner, context.inner.encoder
-    inner.draw(
-        [draw for draw in inner.cull(ALL_QUEUES[0], _SOLID_QUEUE - 1) if not fits_gbuffer(draw.material)]
-    )
+    backdrops = inner.cull(ALL_QUEUES[0], _SOLID_QUEUE - 1)
+    inner.draw([draw for draw in backdrops if not fits_gbuffer(draw.material)])
     inner.targets.open_gbuffer()
     keywords, values = inner.targets.gbuffer_inputs()
     state = State(depth_test="less_equal", depth_write=True)

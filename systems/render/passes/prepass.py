@@ -4,6 +4,7 @@ They have a pass of their own in both pipelines, so only a frame that reads them
 the G-buffer leaves out.
 """
 
+from functools import partial
 from typing import Any
 
 from vitrail.components.material_options import LAST_OPAQUE_QUEUE
@@ -13,7 +14,7 @@ from vitrail.framework.graphics.texture import RenderTexture
 from vitrail.systems.render.extract.motion import previous_rows
 from vitrail.systems.render.record.encoder import Encoder, RenderTarget
 from vitrail.systems.render.record.pass_context import PassContext
-from vitrail.systems.render.record.programs import SHADERS
+from vitrail.systems.render.record.programs import SHADERS, Output
 from vitrail.systems.render.record.targets import TRANSPARENT
 
 
@@ -21,14 +22,12 @@ def draw_prepass(context: PassContext, name: str) -> RenderTexture:
     """The solid scene once more, with its own depth, so it may be read at any point of the frame."""
     encoder, pool, size = context.encoder, context.encoder.pool, context.inputs.camera.rect.size
     texture, depth = pool.borrow(name, size, "hdr"), pool.borrow("prepass depth", size, pool.depth)
-    target = RenderTarget(
-        SetTarget((texture,), depth, whole(texture)), "normal" if name == "camera_normal" else "motion"
-    )
-    with encoder.scope(name, target):
+    output: Output = "normal" if name == "camera_normal" else "motion"
+    with encoder.scope(name, RenderTarget(SetTarget((texture,), depth, whole(texture)), output)):
         encoder.restore_view()
         keywords = []
         encoder.clear(Clear(TRANSPARENT, 1.0))
-        if target.output == "motion":
+        if output == "motion":
             encoder.emit(SetValues("the last frame", values := _last_frame(encoder)))
             encoder.run_shader(SHADERS / "sky_motion.glsl", {})
             keywords = ["VT_HAS_MOVED"] * ("u_previous_rows" in values)
@@ -47,9 +46,7 @@ def _last_frame(encoder: Encoder) -> dict[str, Any]:
         "u_previous_time": before.values["u_time"],
     }
     if state.before is not None and before.table is not scene.table:
-        renderables = state.before.renderables
-        values["u_previous_rows"] = state.cache.get(
-            (before.table, scene.table), lambda: previous_rows(scene, renderables)
-        )
+        make = partial(previous_rows, scene, state.before.renderables)
+        values["u_previous_rows"] = state.cache.get((before.table, scene.table), make)
         values["u_previous_poses"] = before.values.get("u_poses") or scene.values.get("u_poses")
     return values

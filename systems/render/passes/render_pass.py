@@ -76,11 +76,8 @@ class RenderPass(checks.Guarded):
 
 
 def _names(what: str, given: Any) -> tuple[str, ...]:
-    if (
-        isinstance(given, str)
-        or not isinstance(given, Collection)
-        or not all(isinstance(each, str) for each in given)
-    ):
+    is_list = isinstance(given, Collection) and not isinstance(given, str)
+    if not (is_list and all(isinstance(each, str) for each in given)):
         checks.refuse(what, 'a list of the names of targets, such as ["camera_color"]', given)
     return tuple(sorted(given))
 
@@ -108,20 +105,15 @@ def plan_passes(passes: Mapping[str, Pass], given: Collection[str] | None = None
                 raise _unwritten(name, target, declared, available)
         available.update(map(whole_name, declared[name].writes))
 
-    wanted = {
-        *_ALWAYS_READ,
-        *(target for each in declared.values() for target in each.reads if target in kept),
-    }
+    wanted = kept.intersection(target for each in declared.values() for target in each.reads) | _ALWAYS_READ
     steps, wants_all = [], given is not None
     for name, each in reversed([*passes.items()]):
-        if name not in declared:
+        if not isinstance(each, RenderPass):
             wants_all = True
-        elif not (
-            wants_all or not (writes := declared[name].writes) or wanted.intersection(map(whole_name, writes))
-        ):
-            continue
+        elif wants_all or not each.writes or wanted.intersection(map(whole_name, each.writes)):
+            wanted.update(map(whole_name, each.reads))
         else:
-            wanted.update(map(whole_name, declared[name].reads))
+            continue
         steps.append((name, each))
     steps.reverse()
     return Plan(tuple(steps), tuple(sorted(kept)))

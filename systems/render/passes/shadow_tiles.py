@@ -7,6 +7,7 @@ put, the depths of the still casters are stored once, and copied back in place o
 import operator
 from functools import partial
 
+from vitrail.components.command_buffer import Attached
 from vitrail.components.light import LIGHT_BUFFERS
 from vitrail.components.render_commands import ALL_QUEUES
 from vitrail.framework.ecs.block import ENTITY
@@ -25,8 +26,7 @@ from vitrail.systems.render.shadows.maps import ShadowTile, Slot
 _WHITE = Color("white")
 
 
-def added_casters(context: PassContext, row: int) -> list[DrawMesh]:
-    attached = context.encoder.state.scene.lights.columns[LIGHT_BUFFERS][row]
+def draws_in(attached: Attached) -> list[DrawMesh]:
     return [draw for _, buffer in attached.entries for draw in buffer.draws if draw.count]
 
 
@@ -37,13 +37,10 @@ def draw_shadow_map(
     state, encoder, camera = context.encoder.state, context.encoder, context.encoder.uniforms
     attached = state.scene.lights.columns[LIGHT_BUFFERS][row]
     lists = [state.draw_lists.of(view, camera.casters, True, camera.view) for view in layout.views]
-    materials = {draw.material for draw in added_casters(context, row)}.union(
-        *[each.bins.materials for each in lists]
-    )
+    materials = {draw.material for draw in draws_in(attached)}.union(*[each.bins.materials for each in lists])
     tint = state.shadow_maps.tint() if True in map(tints_light, materials) else None
-    target = RenderTarget(
-        SetTarget((), depth, whole(depth), slot.layer), "shadow", tint, layout.tiles(depth.size[0])
-    )
+    binding = SetTarget((), depth, whole(depth), slot.layer)
+    target = RenderTarget(binding, "shadow", tint, layout.tiles(depth.size[0]))
     before = encoder.target
     encoder.begin_group(f"light {state.scene.lights.columns[ENTITY][row]}")
     if attached.entries:  # they may draw anything, and what they set lasts for one camera

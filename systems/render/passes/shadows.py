@@ -11,7 +11,7 @@ from vitrail.framework.ecs.block import ENTITY
 from vitrail.framework.graphics.commands import DrawMesh
 from vitrail.framework.math.matrices import Floats, rigid
 from vitrail.systems.render.cull.lights import MAX_DIRECTIONAL, MAX_LOCAL
-from vitrail.systems.render.passes.shadow_tiles import added_casters, draw_shadow_map
+from vitrail.systems.render.passes.shadow_tiles import draw_shadow_map, draws_in
 from vitrail.systems.render.record.context import RenderContext
 from vitrail.systems.render.record.pass_context import PassContext
 from vitrail.systems.render.record.purity import pure
@@ -89,11 +89,8 @@ def _fit_or_share(context: PassContext, row: int) -> tuple[Hashable, ShadowLayou
     if columns[Light.kind][row] != "directional":
         return None, _fit(context, row)
     key = row, frozenset(uniforms.casters)
-    if not (
-        camera.clears_color
-        or context.encoder.live.camera.buffers.entries
-        or columns[LIGHT_BUFFERS][row].entries
-    ):
+    has_buffers = context.encoder.live.camera.buffers.entries or columns[LIGHT_BUFFERS][row].entries
+    if not (camera.clears_color or has_buffers):
         receivers = state.draw_lists.boxes(uniforms.layers, casters=False)
         for owner, earlier in reversed(state.shadow_maps.fitted.get(key, [])):
             if receivers and earlier.is_sharp_over(_union(receivers)):
@@ -113,16 +110,12 @@ def _fit(context: PassContext, row: int) -> ShadowLayout | None:
         return state.cache.get(
             ("local", matrix.tobytes(), reach, angle), lambda: fit_local(rigid(matrix), reach, angle)
         )
-    added = [_box_around(draw) for draw in added_casters(context, row)]
-    casters = state.draw_lists.boxes(uniforms.casters, casters=True) + added
+    of_light, of_camera = lights.columns[LIGHT_BUFFERS][row], context.encoder.live.camera.buffers
+    casters = state.draw_lists.boxes(uniforms.casters, casters=True)
+    casters += map(_box_around, draws_in(of_light))
     receivers = state.draw_lists.boxes(uniforms.layers, casters=False)
-    receivers += [
-        _box_around(draw)
-        for _, buffer in context.encoder.live.camera.buffers.entries
-        for draw in buffer.draws
-        if draw.count
-    ]
-    if lights.columns[LIGHT_BUFFERS][row].entries:
+    receivers += map(_box_around, draws_in(of_camera))
+    if of_light.entries:
         casters += receivers  # a buffer may paint shadow anywhere
     if not casters or not receivers:
         return None

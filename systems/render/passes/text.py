@@ -35,9 +35,8 @@ def draw_text(encoder: Encoder, screen: RenderTexture, text: Text) -> None:
     # The mask has an entry of its own, so that text that moves or fades is not rasterised again.
     key = text.text, text.size * ratio, text.anchor, text.font, text.weight
     masks = cache.get(key, lambda: _mask(encoder.state.world, text, ratio))
-    encoder.replay(
-        cache.get((values_of(text), masks, screen), lambda: _commands(text, *masks, screen, ratio))
-    )
+    commands = cache.get((values_of(text), masks, screen), lambda: _commands(text, *masks, screen, ratio))
+    encoder.replay(commands)
 
 
 def _mask(world: World, text: Text, ratio: float) -> tuple[Texture, Texture | None]:
@@ -47,10 +46,8 @@ def _mask(world: World, text: Text, ratio: float) -> tuple[Texture, Texture | No
 
     align: Any = ("left", "center", "right")[round(2 * anchor_shares(text.anchor)[0])]
     style = TextStyle(text.size * ratio, cast(Fonts, text.font), weight=text.weight)
-    layout = lay_out_plain(text.text, style, align)
-    return text_mask(
-        resource_or_new(world.resources, MissingGlyphs).check(layout), round(0.4 * text.size * ratio)
-    )
+    layout = resource_or_new(world.resources, MissingGlyphs).check(lay_out_plain(text.text, style, align))
+    return text_mask(layout, round(0.4 * text.size * ratio))
 
 
 def _commands(

@@ -29,11 +29,8 @@ def transparent(front: RenderContext) -> None:
         return
     # Glass and blend modes need what is behind them to be finished, so all between them is sorted.
     needs_order = refracts if context.inputs.transparency == "peeled" else attrgetter("is_glass")
-    glass = [
-        number
-        for number, draw in enumerate(draws)
-        if needs_order(draw.material) or has_blend_mode(draw.material)
-    ]
+    materials = [draw.material for draw in draws]
+    glass = [number for number, each in enumerate(materials) if needs_order(each) or has_blend_mode(each)]
     if glass:
         _in_any_order(context, draws[: glass[0]])
         context.draw(draws[glass[0] : glass[-1] + 1])
@@ -101,6 +98,5 @@ def _weighted(context: PassContext, draws: list[DrawMesh]) -> None:
         encoder.clear(Clear(Color("black"), None))
         encoder.draw_meshes(draws)
     colors, weights = (context.targets.copy_region(Region(each, target.rect)) for each in sums)
-    encoder.run_shader(
-        SHADERS / "weighted_average.glsl", {"source": colors, "u_weights": weights}, state=State(blend=OVER)
-    )
+    values = {"source": colors, "u_weights": weights}
+    encoder.run_shader(SHADERS / "weighted_average.glsl", values, state=State(blend=OVER))

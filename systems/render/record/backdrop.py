@@ -26,12 +26,11 @@ def draw_with_backdrops(encoder: Encoder, targets: Targets, draws: Sequence[Draw
     first = next(number for number, draw in enumerate(draws) if refracts(draw.material))
     encoder.draw_meshes(draws[:first])
     binding, pool = encoder.current_target().binding, encoder.pool
-    depth = binding.depth and targets.plain_copy(Region(binding.depth, binding.rect, binding.layer))
+    behind = Region(binding.colors[0], binding.rect, binding.layer)
+    depth = binding.depth and targets.plain_copy(behind._replace(texture=binding.depth))
     blurs = any(is_frosted(draw.material) for draw in draws if draw.material.is_glass)
     for layer in _layers(encoder, draws[first:]):
-        picture = targets.copy_region(
-            Region(binding.colors[0], binding.rect, binding.layer), "backdrop", blurs
-        )
+        picture = targets.copy_region(behind, "backdrop", blurs)
         encoder.emit(SetValues("the backdrop", {"u_backdrop": picture, "u_backdrop_depth": depth}))
         for draw in layer:
             encoder.draw_meshes([draw], keywords=["VT_BACKDROP"] * refracts(draw.material))

@@ -102,9 +102,8 @@ def _plan(state: RenderState, cameras: list[tuple[int, Camera]], screen: Screen)
         if min(rect.size) > 0:  # a small viewport of a tiny window may cover no pixel
             drawn = rect
             if camera.render_scale != 1:
-                drawn = Rect(
-                    0, 0, *(min(max(round(side * camera.render_scale), 1), MAX_SIDE) for side in rect.size)
-                )
+                sides = (min(max(round(side * camera.render_scale), 1), MAX_SIDE) for side in rect.size)
+                drawn = Rect(0, 0, *sides)
             for face in range(6) if is_cube(camera.target) else [None]:
                 plan = CameraPlan(entity, face, *_settings_of(camera), drawn, rect)
                 views += [CameraView(plan, camera, view_of(state, entity, rect.size, face))]
@@ -128,9 +127,8 @@ def _after_those_seen(
 ) -> list[CameraView]:
     own = waiting.pop(target, [])
     seen = {texture for view in own for texture in _textures_read(state, view)} if waiting else ()
-    return [
-        view for other in list(waiting) if other in seen for view in _after_those_seen(state, other, waiting)
-    ] + own
+    earlier = [other for other in waiting if other in seen]
+    return [view for other in earlier for view in _after_those_seen(state, other, waiting)] + own
 
 
 def _textures_read(state: RenderState, view: CameraView) -> Iterator[Texture]:
@@ -158,9 +156,7 @@ def _with_effects(views: list[CameraView]) -> list[CameraView]:
     applied: dict[Hashable, set[Hashable]] = {}  # for a stack that such a camera interrupts
     for run in runs:
         done = set() if run[0].plan.clears_color else applied.get(_place(run[0])[1:], set())
-        wanted = [
-            {key: effect for key, effect in _image_effects(view).items() if key not in done} for view in run
-        ]
+        wanted = [_image_effects(view, done) for view in run]
         effects = {key: effect for each in wanted for key, effect in each.items()}  # a later camera's wins
         last = max((index for index, each in enumerate(wanted) if each), default=-1)
         applied[_place(run[0])[1:]] = done | effects.keys()
@@ -201,7 +197,7 @@ def _place(view: CameraView) -> tuple[Hashable, ...]:
     return view.plan.rect, view.plan.target, view.plan.face, view.plan.viewport
 
 
-def _image_effects(view: CameraView) -> dict[Hashable, Effect]:
+def _image_effects(view: CameraView, done: set[Hashable]) -> dict[Hashable, Effect]:
     """Those for the whole stack, by kind and by number within it, since a camera may list a kind twice."""
     found: dict[Hashable, Effect] = {}
     counts: Counter[object] = Counter()
@@ -209,4 +205,4 @@ def _image_effects(view: CameraView) -> dict[Hashable, Effect]:
         if not (isinstance(effect, SceneEffect) or effect.per_camera):
             counts[kind := effect.stack_kind] += 1
             found[kind, counts[kind]] = effect
-    return found
+    return {key: effect for key, effect in found.items() if key not in done}

@@ -255,10 +255,8 @@ class Encoder:
         if not draws:
             return
         target, uniforms = self.current_target(), self._current_uniforms()
-        multisampled = target.binding.textures[0].samples > 1
-        mesh_pass = MeshPass(
-            target.output, uniforms.keywords.union(keywords), uniforms.lit_keywords, multisampled, keep_shape
-        )
+        is_multisampled, keywords = target.binding.textures[0].samples > 1, uniforms.keywords.union(keywords)
+        mesh_pass = MeshPass(target.output, keywords, uniforms.lit_keywords, is_multisampled, keep_shape)
         listed, cache = tuple(draws), self.cache
         survey = cache.get((listed, material, keep_shape), lambda: _survey(listed, material, keep_shape))
         if survey.has_pbr and target.output in ("gbuffer", "prepass"):
@@ -266,15 +264,12 @@ class Encoder:
         for each in survey.special:
             if each.shader is not None:
                 self.watch_shader(each.shader)
-            self._check_inputs(
-                each, each.shader, {**{f"u_{name}": map for name, map in each.maps.items()}, **each.params}
-            )
+            maps = {f"u_{name}": texture for name, texture in each.maps.items()}
+            self._check_inputs(each, each.shader, {**maps, **each.params})
             if each.stencil is not None and target.output not in ("shadow", "tint", "peel", "swatch"):
                 self._need_stencil(each)
         if target.output == "color" and len(target.binding.colors) > 1:
-            for each in filterfalse(
-                is_custom_program, [material] if material else [draw.material for draw in draws]
-            ):
+            for each in filterfalse(is_custom_program, survey.drawn):
                 raise ArgumentError(
                     f"{each} has one output, and cannot fill several targets. Give it a whole program."
                 )
@@ -343,12 +338,9 @@ class Encoder:
         return bound, programs
 
     def _check_inputs(self, reader: Material | None, shader: Shader | None, own: Mapping[str, Any]) -> None:
-        inputs = [
-            *own.values(),
-            *([] if shader is None else globals_read(self.bindings.globals, shader, own)),
-        ]
+        from_globals = [] if shader is None else globals_read(self.bindings.globals, shader, own)
         written = self.current_target().binding.textures
-        for texture in map(texture_of, inputs):
+        for texture in map(texture_of, [*own.values(), *from_globals]):
             if texture in written:
                 whose = "" if reader is None else f", with {reader}"
                 raise ArgumentError(
@@ -396,6 +388,7 @@ def _state_of(material: Material) -> Hashable:
 
 
 class _Survey(NamedTuple):
+    drawn: list[Material]
     special: list[Material]  # whose inputs must be checked each time
     has_pbr: bool
     cutouts: list[Texture]
@@ -404,13 +397,9 @@ class _Survey(NamedTuple):
 def _survey(draws: Sequence[DrawMesh], override: Material | None, keep_shape: bool) -> _Survey:
     own = list(dict.fromkeys([draw.material for draw in draws])) if override is None or keep_shape else []
     drawn = own if override is None else [override]
-    kept = [each.replace(stencil=None) for each in own if keep_shape]
+    used = drawn + [each.replace(stencil=None) for each in own if keep_shape]
     special = [
-        each
-        for each in drawn + kept
-        if each.shader or each.stencil or RenderTexture in map(type, each.textures)
+        each for each in used if each.shader or each.stencil or RenderTexture in map(type, each.textures)
     ]
-    cutouts = [
-        each.texture for each in drawn + kept if each.alpha == "clip" and type(each.texture) is Texture
-    ]
-    return _Survey(special, "pbr" in {each.shading for each in drawn}, cutouts)
+    cutouts = [each.texture for each in used if each.alpha == "clip" and type(each.texture) is Texture]
+    return _Survey(drawn, special, "pbr" in {each.shading for each in drawn}, cutouts)

@@ -71,9 +71,8 @@ class PassContext:
     def run_apart(self, name: object, place: str, function: Callable[..., object], *arguments: Any) -> None:
         """Run a part of a pass as if it were one, so that it is reused even when the rest cannot be."""
         self.encoder.restore_view()
-        inputs = self.inputs._replace(
-            function=function, bindings=self.encoder.bindings.copy(), arguments=arguments
-        )
+        bindings = self.encoder.bindings.copy()
+        inputs = self.inputs._replace(function=function, bindings=bindings, arguments=arguments)
         self.encoder.adopt(self.recorded(name, place, inputs))
 
     def cull(self, first: int, last: int, layers: frozenset[int] | None = None) -> list[DrawMesh]:
@@ -215,20 +214,17 @@ class PassContext:
                     self.draw(run)
                 else:
                     draw_over_backdrop(encoder, self.targets, run)
-            return
-        if is_plain and any(refracts(draw.material) for draw in draws):
+        elif is_plain and any(refracts(draw.material) for draw in draws):
             draw_with_backdrops(encoder, self.targets, draws)
-            return
-        if target.output != "shadow":
+        elif target.output != "shadow":
             encoder.draw_meshes(draws, material, (), keep_shape)
-            return
-        encoder.draw_meshes(
-            [draw for draw in draws if (material or draw.material).blend is None], material, (), keep_shape
-        )
-        if target.tint is not None:
-            tinting = [draw for draw in draws if tints_light(material or draw.material)]
-            with encoder.scope(target=target.tinting()):
-                encoder.draw_meshes(tinting, material, (), keep_shape)
+        else:
+            solid = [draw for draw in draws if (material or draw.material).blend is None]
+            encoder.draw_meshes(solid, material, (), keep_shape)
+            if target.tint is not None:
+                tinting = [draw for draw in draws if tints_light(material or draw.material)]
+                with encoder.scope(target=target.tinting()):
+                    encoder.draw_meshes(tinting, material, (), keep_shape)
 
     def blit(self, source: str | Texture, target: Target, material: Material | None) -> None:
         encoder, picture, current = self.encoder, self.targets.readable(source), self.encoder.target
@@ -252,14 +248,12 @@ class PassContext:
             encoder.watch_shader(shader)
 
         def make() -> tuple[str, BoundProgram]:
-            what = f"blit {name_of(source)} to {name_of(target)}" + (
-                f" through {material}" if material else ""
-            )
-            return what, blit_program(picture, material, texture.format == "depth")
+            through = f" through {material}" if material else ""
+            program = blit_program(picture, material, texture.format == "depth")
+            return f"blit {name_of(source)} to {name_of(target)}{through}", program
 
-        what, program = encoder.cache.get(
-            (source, target, material, picture, texture, shader and shader.source), make
-        )
+        key = source, target, material, picture, texture, shader and shader.source
+        what, program = encoder.cache.get(key, make)
         with encoder.scope(target=into):
             encoder.draw_screen(what, self._with_libraries(program, source))
         # A temporary is cleared as it is borrowed, which is wasted if the next thing done to it covers it.
@@ -273,10 +267,8 @@ class PassContext:
             program = with_inputs(program, keywords | fog | (lit & {"VT_SKY_LIGHT"}), **values)
         if "samples" in libraries and self.samples is not None and source == "effect_source":
             (scene, rect, _), gain = self.samples
-            place = rect.x, rect.y, scene.samples
-            program = with_inputs(
-                program, ["VT_EACH_SAMPLE"], u_scene=scene, u_scene_place=place, u_gain=gain
-            )
+            values = {"u_scene": scene, "u_scene_place": (rect.x, rect.y, scene.samples), "u_gain": gain}
+            program = with_inputs(program, ["VT_EACH_SAMPLE"], **values)
         return program
 
 

@@ -45,10 +45,8 @@ def is_custom_program(material: Material) -> bool:
 
 def fits_gbuffer(material: Material) -> bool:
     solid = material.blend is None and material.depth_write and material.queue <= LAST_OPAQUE_QUEUE
-    is_usual = (
-        material.stencil is None and material.depth_test == "less_equal" and material.color_mask == "rgba"
-    )
-    return solid and is_usual and not is_custom_program(material)
+    has_usual_tests = material.stencil is None and material.depth_test == "less_equal"
+    return solid and has_usual_tests and material.color_mask == "rgba" and not is_custom_program(material)
 
 
 def shades_itself(material: Material) -> bool:
@@ -60,11 +58,8 @@ def shades_itself(material: Material) -> bool:
 
 def cutout_level(material: Material) -> float:
     """The mipmap past which its holes must be found in the full-size texture; or infinity."""
-    if (
-        material.alpha != "clip"
-        or material.texture is None
-        or not material.samplers.get("texture", material.sampler).mipmaps
-    ):
+    sampler = material.samplers.get("texture", material.sampler)
+    if material.alpha != "clip" or material.texture is None or not sampler.mipmaps:
         return math.inf
     return last_true_level(material.texture, min(material.cutoff / max(material.color.a, 1e-6), 1.01))
 
@@ -228,22 +223,19 @@ def covers(program: BoundProgram) -> bool:
 
 
 def blit_program(source: Texture, material: Material | None, into_depth: bool) -> BoundProgram:
-    keywords, values = (set(), {}) if material is None else material_inputs(material)
-    state = State(blend=None if material is None else blend_of(material), depth_write=into_depth)
+    keywords, values = set[str](), dict[str, Any](source=source)
+    state, shader = State(depth_write=into_depth), None
     if material is not None:
-        state = state._replace(
-            depth_test="always" if material.depth_test == "less_equal" else material.depth_test,
-            stencil=material.stencil,
-            color_mask=material.color_mask,
-        )
+        (keywords, own), shader = material_inputs(material), material.shader
+        test = "always" if material.depth_test == "less_equal" else material.depth_test
+        state = State("off", blend_of(material), test, into_depth, material.stencil, material.color_mask)
+        values |= own
+        if material.blend and material.alpha != "premultiplied" and shader is None:
+            has_mipmaps = isinstance(source, RenderTexture) and source.mipmaps
+            values["source"] = Sampled(source, Sampler(wrap="clamp", mipmaps=has_mipmaps), "premultiplied")
+            keywords.add("VT_SOURCE_PREMULTIPLIED")
     if isinstance(source, RenderTexture) and source.depth_style.is_reversed:
         keywords.add("VT_SOURCE_REVERSED")
-    keywords |= {"VT_INTO_DEPTH"} if into_depth else set()
-    shader = None if material is None else material.shader
-    if material is not None and material.blend and material.alpha != "premultiplied" and shader is None:
-        has_mipmaps = isinstance(source, RenderTexture) and source.mipmaps
-        values["source"] = Sampled(source, Sampler(wrap="clamp", mipmaps=has_mipmaps), "premultiplied")
-        keywords.add("VT_SOURCE_PREMULTIPLIED")
-    return BoundProgram(
-        SHADERS / "blit.glsl", frozenset(keywords), {"source": source} | values, state, shader
-    )
+    if into_depth:
+        keywords.add("VT_INTO_DEPTH")
+    return BoundProgram(SHADERS / "blit.glsl", frozenset(keywords), values, state, shader)

@@ -59,9 +59,8 @@ class RenderState:
         values = {"u_time": self._time.elapsed, **self.scene.values}
         if self.globals:
             values |= {name: shader_value(each.value) for name, each in self.globals.items()}
-        self.frame_values = SetValues(
-            "time and globals" if self.globals else "time", values, self.scene.table
-        )
+        name = "time and globals" if self.globals else "time"
+        self.frame_values = SetValues(name, values, self.scene.table)
 
     def source_of(self, shader: Shader) -> Source:
         """It looks at the time of the shader's files once a frame, which needs no thread to watch them."""

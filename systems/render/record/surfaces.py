@@ -17,9 +17,8 @@ from vitrail.systems.render.record.targets import Region
 def new_surface(final: RenderTexture, samples: int, style: DepthStyle, direct: bool) -> RenderTarget:
     kind = "color" if final.format == "depth" else final.format
     color = final if direct else RenderTexture.attachment(f"{final.name} samples", final.size, kind, samples)
-    return RenderTarget(
-        SetTarget((color,), RenderTexture.attachment("depth", final.size, style, samples), whole(final))
-    )
+    depth = RenderTexture.attachment("depth", final.size, style, samples)
+    return RenderTarget(SetTarget((color,), depth, whole(final)))
 
 
 def bind_surface(context: PassContext) -> None:
@@ -31,21 +30,17 @@ def bind_surface(context: PassContext) -> None:
     if is_first and final and not (camera.clears_color and camera.viewport == whole(color)):
         if final.format != "depth":
             face = camera.face
-            _start_from(
-                encoder,
-                surface,
-                final if face is None else targets.copy_region(Region(final, whole(final), face)),
-            )
+            picture = final if face is None else targets.copy_region(Region(final, whole(final), face))
+            show(encoder, surface, picture)
         encoder.target = surface
         encoder.clear(Clear(None, 1.0))
     if camera.render_scale != 1:
         owner, below, size = (color, camera.viewport), Region(color, camera.viewport), camera.rect.size
         color = pool.own(owner, "scaled picture", size, color.format, color.samples)
-        target = RenderTarget(
-            SetTarget((color,), pool.own(owner, "depth", size, pool.depth, color.samples), camera.rect)
-        )
+        depth = pool.own(owner, "depth", size, pool.depth, color.samples)
+        target = RenderTarget(SetTarget((color,), depth, camera.rect))
         if camera.opens_stack and not camera.clears_color:
-            _start_from(encoder, target, targets.copy_region(below))
+            show(encoder, target, targets.copy_region(below))
             encoder.clear(Clear(None, 1.0))
     if camera.hdr:
         if camera.closes_hdr:
@@ -53,30 +48,27 @@ def bind_surface(context: PassContext) -> None:
         hdr = pool.own(color, "HDR picture", color.size, "hdr", color.samples)
         target = RenderTarget(replace(target.binding, colors=(hdr,)))
         if camera.opens_hdr and not camera.clears_color:
-            _start_from(encoder, target, targets.copy_region(Region(color, camera.rect)))
+            show(encoder, target, targets.copy_region(Region(color, camera.rect)))
     encoder.target = targets.bound["camera"] = target
 
 
-def _start_from(encoder: Encoder, target: RenderTarget, picture: Texture) -> None:
+def show(encoder: Encoder, target: RenderTarget, picture: Texture, what: str = "the picture so far") -> None:
+    """Cover a target with a picture as it is, and go on drawing there."""
     encoder.target = target
-    encoder.draw_screen("the picture so far", blit_program(picture, None, into_depth=False))
+    encoder.draw_screen(what, blit_program(picture, None, into_depth=not target.binding.colors))
 
 
 def present(context: PassContext) -> None:
     camera, encoder, targets = context.inputs.camera, context.encoder, context.targets
     surface, final, scale = context.inputs.surface, camera.target, camera.render_scale
-    if final is not None and final.format == "depth":
-        depth = targets.readable("camera_depth")
-        encoder.target = RenderTarget(SetTarget((), final, camera.viewport, camera.face or 0))
-        encoder.draw_screen("the camera's depth", blit_program(depth, None, into_depth=True))
+    drawn = None if final is None else Region(final, camera.viewport, camera.face or 0)
+    if drawn is not None and drawn.texture.format == "depth":
+        show(encoder, drawn.as_target(), targets.readable("camera_depth"), "the camera's depth")
         return
     if scale != 1 and camera.hdr == camera.closes_hdr:
         # Filtering reads four texels, so a picture that has more for each pixel needs mipmaps.
         picture = targets.copy_region(targets.region("camera_color"), mipmaps=scale > 2)
-        encoder.target = surface.within(camera.viewport)
-        encoder.draw_screen("the picture at its full size", blit_program(picture, None, into_depth=False))
-    if final is not None:
-        place = camera.viewport.x, camera.viewport.y
-        encoder.emit(
-            Copy(surface.binding.colors[0], camera.viewport, final, place, to_layer=camera.face or 0)
-        )
+        show(encoder, surface.within(camera.viewport), picture, "the picture at its full size")
+    if drawn is not None:
+        texture, rect, layer = drawn
+        encoder.emit(Copy(surface.binding.colors[0], rect, texture, (rect.x, rect.y), to_layer=layer))

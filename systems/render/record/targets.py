@@ -35,6 +35,12 @@ class Region(NamedTuple):
     rect: Rect
     layer: int = 0
 
+    def as_target(self) -> RenderTarget:
+        """It alone: a colour texture with no depth, or a depth texture with no colour."""
+        if self.texture.format == "depth":
+            return RenderTarget(SetTarget((), self.texture, self.rect, self.layer))
+        return RenderTarget(SetTarget((self.texture,), None, self.rect, self.layer))
+
 
 class Declared(NamedTuple):
     reads: set[str]
@@ -139,26 +145,22 @@ class Targets:
         if target in ("camera_color", "gbuffer", "shadow_map") and depth in (None, "camera_depth"):
             self._check(target, writing=True)
             return self._built_in(str(target))
-        flats = [
-            self.flat_target(each, face).binding
-            for each in (target if isinstance(target, tuple) else [target])
-        ]
+        several = target if isinstance(target, tuple) else [target]
+        flats = [self.flat_target(each, face).binding for each in several]
         first, colors = flats[0], tuple(color for each in flats for color in each.colors)
         if len(flats) == 1 and first.depth is not None:
             return RenderTarget(first)
         if len(set(colors)) < len(flats) or len({(each.size, each.samples) for each in colors}) > 1:
             raise ArgumentError("Several targets must be different colour textures of one size.")
-        return RenderTarget(
-            SetTarget(colors, self._depth_for(colors[0], first.layer, depth), first.rect, first.layer)
-        )
+        own_depth = self._depth_for(colors[0], first.layer, depth)
+        return RenderTarget(SetTarget(colors, own_depth, first.rect, first.layer))
 
     def _depth_for(self, texture: RenderTexture, layer: int, depth: Target | None) -> RenderTexture:
         if depth is None:
             if (texture, layer) not in self._bindings.own_depths:
-                own = self._bindings.own_depths[texture, layer] = self._pool.borrow(
-                    "depth", texture.size, self._pool.depth, texture.samples
-                )
-                self._clear(RenderTarget(SetTarget((), own, whole(own))), Clear(None, 1.0))
+                own = self._pool.borrow("depth", texture.size, self._pool.depth, texture.samples)
+                self._bindings.own_depths[texture, layer] = own
+                self._clear(self.flat_target(own), Clear(None, 1.0))
             return self._bindings.own_depths[texture, layer]
         if depth == "camera_depth":
             own = self.copy_region(region := self.region(depth))  # which brings the stencil too
@@ -180,22 +182,15 @@ class Targets:
         self._check(target, writing=True)
         if target == "shadow_map":
             self._built_in(target)  # which raises where it can only be read
-        texture, rect, layer = self.region(target, face)
-        is_depth = texture.format == "depth"
-        return RenderTarget(
-            SetTarget(() if is_depth else (texture,), texture if is_depth else None, rect, layer)
-        )
+        return self.region(target, face).as_target()
 
     def readable(self, source: str | Texture) -> Texture:
         """A plain texture that holds exactly the source: the source itself if it is one."""
         if not isinstance(source, str):
             return source
         region = self.region(source)
-        return (
-            region.texture
-            if _is_plain(region) and region.texture.depth_style is PLAIN_DEPTH
-            else self.copy_of(source)
-        )
+        is_ready = _is_plain(region) and region.texture.depth_style is PLAIN_DEPTH
+        return region.texture if is_ready else self.plain_copy(region)
 
     def copy_of(self, source: Target) -> RenderTexture:
         return self.plain_copy(self.region(source))
@@ -209,7 +204,7 @@ class Targets:
         if texture.samples > 1:
             return self._resolve_depth(region, copy)
         stored = texture if _is_plain(region) else self.copy_region(region)
-        with self._encoder.scope(target=RenderTarget(SetTarget((), copy, whole(copy)))):
+        with self._encoder.scope(target=self.flat_target(copy)):
             self._encoder.draw_screen("depth from near to far", blit_program(stored, None, into_depth=True))
         return copy
 
@@ -220,14 +215,9 @@ class Targets:
             "u_depths_place": (rect.x, rect.y, texture.samples),
             "u_depths_reversed": texture.depth_style.is_reversed,
         }
-        with self._encoder.scope(target=RenderTarget(SetTarget((), copy, whole(copy)))):
-            self._encoder.run_shader(
-                SHADERS / "resolve_depth.glsl",
-                values,
-                keywords,
-                State(depth_write=True),
-                "one depth for each pixel",
-            )
+        with self._encoder.scope(target=self.flat_target(copy)):
+            shader, state = SHADERS / "resolve_depth.glsl", State(depth_write=True)
+            self._encoder.run_shader(shader, values, keywords, state, "one depth for each pixel")
         return copy
 
     def copy_region(self, region: Region, name: str = "", mipmaps: bool = False) -> RenderTexture:
@@ -237,17 +227,12 @@ class Targets:
         return copy
 
     def _check(self, target: object, writing: bool) -> None:
-        declared = self.declared
-        if (
-            declared is None
-            or not isinstance(target, str)
-            or not declared.writes.isdisjoint({target, whole_name(target)})
-        ):
+        if self.declared is None or not isinstance(target, str):
             return
-        if writing or declared.reads.isdisjoint({target, whole_name(target)}):
-            raise ArgumentError(
-                f"The pass does not declare {target!r}. Add it to `{'writes' if writing else 'reads'}`."
-            )
+        allowed = self.declared.writes if writing else self.declared.writes | self.declared.reads
+        if allowed.isdisjoint({target, whole_name(target)}):
+            where = "writes" if writing else "reads"
+            raise ArgumentError(f"The pass does not declare {target!r}. Add it to `{where}`.")
 
     def _built_in(self, name: Target) -> RenderTarget:
         if name not in BUILT_IN_TARGETS:

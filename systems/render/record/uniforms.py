@@ -59,10 +59,8 @@ class LiveCamera:
 
     def cull(self, layers: frozenset[int] | None) -> list[DrawMesh]:
         if layers not in self.culled:
-            own = self.uniforms
-            self.culled[layers] = self._draw_lists.of(
-                own.view, own.layers if layers is None else layers
-            ).draws
+            wanted = self.uniforms.layers if layers is None else layers
+            self.culled[layers] = self._draw_lists.of(self.uniforms.view, wanted).draws
         return self.culled[layers]
 
 
@@ -75,9 +73,8 @@ def lit_uniforms(state: RenderState, entity: int, view: View, layers: Collection
     lights, environment = state.scene.lights, state.world.resources[Environment]
     key = lights, None if lights.are_directional else view.key
     lighting = state.cache.get(key, lambda: cull_lights(lights, view, state.warn))
-    keywords, values = state.cache.get(
-        ("ambient", environment_key(environment)), lambda: ambient_light(environment)
-    )
+    sky = environment_key(environment)
+    keywords, values = state.cache.get(("ambient", sky), lambda: ambient_light(environment))
     if (indirect := state.indirect_light) is not None and not indirect.layers.isdisjoint(layers):
         keywords, values = keywords | indirect.keywords, {**values, **indirect.values}
     name = f"view of camera {entity}, with {lighting.count} light{'s' * (lighting.count != 1)}"
