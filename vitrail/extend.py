@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from vitrail.components.physics.collider import ExtrudedMarkers
 from vitrail.components.transform import matrix_above
 from vitrail.framework import checks
 from vitrail.framework.ecs.block import Block
@@ -66,10 +67,6 @@ else:  # every App imports this module, and most never need these
 
 class _ColliderSources(list[tuple[frozenset[type], Callable[[World], object]]], Transient):
     """A resource. Each comes with the classes that it needs."""
-
-
-class ExtrudedMarkers(set[type], Transient):
-    """A resource, for physics: the classes that `add_collider_source` was given as `extruded`."""
 
 
 def add_renderables(app: BaseApp, source: Source, *, needs: type | Iterable[type]) -> None:

@@ -17,7 +17,7 @@ from vitrail.framework.maps.height_field import HeightField
 from vitrail.framework.math.vec3 import Vec3, VectorLike, vector
 from vitrail.framework.reflection.data import attributes
 from vitrail.framework.reflection.fields import Range
-from vitrail.framework.reflection.registry import checked, register_type
+from vitrail.framework.reflection.registry import Transient, checked, register_type
 
 LAST_LAYER = 30  # rapier has 32, and queries take one
 _SMALLEST, _LARGEST = 1e-5, 1e7
@@ -142,6 +142,10 @@ class Collider(Shared):
 
     def __repr__(self) -> str:
         return f"Collider.{self.shape}(size={self.size}, layer={self.layer}{', trigger=True' * self.trigger})"
+
+
+class ExtrudedMarkers(set[type], Transient):
+    """A resource: the classes that `add_collider_source` was given as `extruded`."""
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,9 @@ from collections.abc import Callable, Collection, Container, Iterator
 
 from vitrail.components.physics.backend import Backend, Filter, Solid
 from vitrail.components.physics.character import Character
+from vitrail.components.physics.collider import ExtrudedMarkers
 from vitrail.components.physics.rigid_body import RigidBody
-from vitrail.extend import ExtrudedMarkers, blocks
+from vitrail.extend import blocks
 from vitrail.framework.engine.world import World
 from vitrail.framework.math.quat import Quat
 from vitrail.framework.math.vec3 import Vec3
