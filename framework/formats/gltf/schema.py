@@ -396,8 +396,9 @@ class Document(Header, frozen=True):
     extensions: Extensions = Extensions()
 
 
+_STRUCTS = [each for each in globals().values() if isinstance(each, type) and issubclass(each, Object)]
 # Those that the structs above have a field for, and three that need none. The XMP ones hold only credits.
 SUPPORTED = sorted(
-    {key for each in Object.__subclasses__() for key in each.__struct_encode_fields__ if key[:3].isupper()}
+    {key for each in _STRUCTS for key in each.__struct_encode_fields__ if key[:3].isupper()}
     | {"KHR_mesh_quantization", "KHR_xmp", "KHR_xmp_json_ld"}
 )
