@@ -23,7 +23,7 @@ class TransformTable(Table):
     def __init__(self, number: int, kind: ComponentSchema, book: AssetBook) -> None:
         super().__init__(number, kind, book)
         self.paths = [each for each in self.columns if isinstance(each, PathColumn)]
-        self._is_joint = np.empty(0, bool)
+        self._is_joint = np.empty(0, bool)  # as the roster has it
         self._orphans = self._parents = NO_IDS
         self._links = NO_IDS, NO_IDS  # the rows of children and of their parents, though not in skeletons
         self._left = NO_IDS  # the ids that have just lost a child

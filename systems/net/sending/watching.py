@@ -102,7 +102,7 @@ class Watch:
 
     @property
     def trees(self) -> Array:
-        """For each row of the roster, the row at the top of its moving tree, or else its own."""
+        """For each row of the roster, the top row of its moving tree (see thinning.py), or else its own."""
         return self.shared.get("trees", self._moving_trees)
 
     def _moving_trees(self) -> Array:
@@ -162,16 +162,13 @@ class Watch:
         """What has come or gone shows in the views, and needs no mark."""
         sample, roster, found = self.sample, self.roster, []
         named = [np.array([each.entity for number, each in self.played if number == sample], np.int64)]
-        named += [
-            roster.reparented,
-            *(ids for table in self.tables for number, ids in table.removals[-1:] if number == sample),
-        ]
-        if len(ids := np.concatenate(named)):
-            found.append((rows := places_in(roster.ids, ids))[rows >= 0])
         for table in self.tables:
+            named += [ids for number, ids in table.removals[-1:] if number == sample]
             if table.added_last == sample:
                 found.append(table.at[table.added_at == sample])
             found += [table.at[each.changed_at == sample] for each in table.columns if each.latest == sample]
+        if len(ids := np.concatenate([roster.reparented, *named])):
+            found.append((rows := places_in(roster.ids, ids))[rows >= 0])
         if self.transforms.number >= 0:
             paths = self.transforms.paths
             found += [self.transforms.at[each.breaks.rows] for each in paths if len(each.breaks.rows)]
