@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from vitrail.framework.ecs.block import AnyField
-from vitrail.framework.ecs.fields import EntityField, identities
+from vitrail.framework.ecs.fields import EntityField, identities, map_distinct
 from vitrail.systems.net.id_sets import NO_IDS, Array, Reordering
 from vitrail.systems.net.packing import exact_bytes, texts_column
 from vitrail.systems.net.protocol import Column
@@ -68,7 +68,7 @@ class TextColumn(ExactColumn):
 
     def _rewrite(self, rows: Array) -> None:
         if len(rows):
-            self.texts[rows] = written(self.values[rows], self._write)
+            self.texts[rows] = map_distinct(self._write, self.values[rows])
 
 
 class FloatColumn(ExactColumn):
@@ -107,10 +107,3 @@ class FloatColumn(ExactColumn):
     def _note(self, differs: Array, are_rounded: Array) -> None:
         self._has_changed |= differs
         self.is_loose, self._is_still = self.is_loose | are_rounded, False
-
-
-def written(values: Array, write: Callable[[Any], bytes]) -> Array:
-    """Each one's JSON, though what many rows share is written once."""
-    keys = identities(values) if values.dtype == object else values
-    _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
-    return np.fromiter(map(write, values[firsts].tolist()), object, len(firsts))[which]

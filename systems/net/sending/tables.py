@@ -10,7 +10,7 @@ import numpy as np
 
 from vitrail.components.net import Replicated
 from vitrail.framework.ecs.block import AnyField, changed_at
-from vitrail.framework.ecs.fields import identities
+from vitrail.framework.ecs.fields import identities, map_distinct
 from vitrail.framework.ecs.rows import Rows as StoredRows
 from vitrail.framework.ecs.storage import Storage
 from vitrail.framework.engine.world import World
@@ -22,7 +22,7 @@ from vitrail.systems.net.packing import is_continuous, pack_ids, texts_column
 from vitrail.systems.net.protocol import Rows
 from vitrail.systems.net.schema import ComponentSchema
 from vitrail.systems.net.sending.assets import AssetBook, names_in
-from vitrail.systems.net.sending.columns import ExactColumn, FloatColumn, TextColumn, written
+from vitrail.systems.net.sending.columns import ExactColumn, FloatColumn, TextColumn
 from vitrail.systems.net.sending.roster import Roster
 
 _ENTITY = re.compile(rb'"\$entity":(\d+)')
@@ -102,7 +102,7 @@ class Table:
             is_due[self.ids.searchsorted(block.entities[block.changed_rows(since, kind)])] = True
         objects = np.concatenate([storage.objects(each, kind) for each in self._stored.blocks])
         rows = np.flatnonzero(is_due)
-        texts = written(objects[self._stored.by_id[rows]], self._book.component_json)
+        texts = map_distinct(self._book.component_json, objects[self._stored.by_id[rows]])
         differs = texts != self._records[rows]
         self._keep(rows[differs], texts[differs])
         self._replace(rows[differs], sample)
