@@ -9,10 +9,8 @@ from numpy.typing import NDArray
 def ranges(starts: NDArray[Any], stops: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Every whole number of every range, each after the number of its range."""
     counts = np.maximum(stops - starts, 0).astype(np.intp)
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) + np.repeat(
-        starts.astype(np.intp) - (counts.cumsum() - counts), counts
-    )
+    owners, offsets = np.arange(len(counts)).repeat(counts), counts.cumsum() - counts
+    return owners, np.arange(len(owners)) + (starts.astype(np.intp) - offsets).repeat(counts)
 
 
 def least_of_each(owners: NDArray[Any], values: NDArray[Any]) -> NDArray[np.intp]:

@@ -46,7 +46,7 @@ def cluster_values(lights: Floats, view: View) -> dict[str, Any]:
         if (columns * rows).sum() <= _MAX_ENTRIES or grid.max() == 1:
             break
         grid = (grid + 1) // 2
-    piece, step = ranges(np.zeros_like(rows), columns * rows)
+    piece, step = ranges(np.zeros(len(rows), np.intp), columns * rows)
     down, across = np.divmod(step, columns[piece])
     cells = ((layer * grid[1] + top) * grid[0] + left)[piece] + down * grid[0] + across
     members = light[piece[np.argsort(cells.astype(np.uint16), kind="stable")]]
