@@ -1,4 +1,7 @@
-"""World matrices for whole blocks, worked out again only where something was written."""
+"""World matrices for whole blocks, worked out again only where something was written.
+
+Trees are combined a level at a time, or by pointer doubling if they are too deep for that to be quick.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""Game states, such as a menu, play and a pause, kept on a stack."""
+"""Game states, such as a menu, play and a pause, kept on a stack.
+
+A state owns the entities whose ids came after its start. Ids rise, so spawning pays nothing for that, and
+only the entities that a load gave old ids have to be listed.
+"""
 
 import functools
 import inspect

@@ -183,7 +183,10 @@ def _layer_facts(layer: Layer) -> TileFacts:
 
 
 def _are_solid(levels: list[Level]) -> list[bool]:
-    """All depths are in one plane, so where levels overlap, only the one that is nearest to 0 may collide."""
+    """All depths are in one plane, so where levels overlap, only the one that is nearest to 0 may collide.
+
+    Stacked along Z, they would be behind the camera of a flat game, which stands a few units away.
+    """
     if len({each.depth for each in levels}) < 2:
         return [True] * len(levels)
     low = np.array([np.add(each.position, each.world_position) * (1, -1) for each in levels])
