@@ -17,6 +17,7 @@ from vitrail.framework.reflection.registry import register_type
 from vitrail.framework.settings import a, one_of, optional, settings
 
 _Entity = Annotated[SupportsIndex | None, Range(0, 2**62)]
+_Point = Annotated[VectorLike, lambda name, value: checks.numbers(name, value, 3)]
 
 
 @dataclass(eq=False)
@@ -49,9 +50,7 @@ class UI(Watched):
     visible: Flag = True
     focus: Annotated[Control | None, optional(a(Control))] = field(default=None, repr=False)
     follow: _Entity = rare(None)
-    world_offset: Annotated[VectorLike, lambda name, value: checks.numbers(name, value, 3)] = rare(
-        (0.0, 0.0, 0.0)
-    )
+    world_offset: _Point = rare((0.0, 0.0, 0.0))
     camera: _Entity = rare(None)
     _watchers: Watchers = field(default_factory=Watchers, init=False, repr=False, compare=False)
     _focus_memory: FocusMemory = field(default_factory=FocusMemory, init=False, repr=False, compare=False)

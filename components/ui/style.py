@@ -67,10 +67,8 @@ class Style(checks.Guarded, Transient):
             style = TextStyle(*own, part.weight or weight, part.color)  # type: ignore[arg-type]
             if part.icon is not None:
                 across, down = frame_size(part.icon, part.frame)
-                shown = style._replace(
-                    icon=(part.icon, part.frame), icon_width=1.15 * style.size * across / down
-                )
-                pieces.append((ICON, shown))
+                room = 1.15 * style.size * across / down
+                pieces.append((ICON, style._replace(icon=(part.icon, part.frame), icon_width=room)))
             pieces.append((part.text, style))
         self._used.append(layout := lay_out(tuple(pieces), width, align))
         return layout

@@ -31,11 +31,9 @@ class NineSlice:
         width, height = frame_size(image("NineSlice.texture", self.texture), self.frame)
         left, top, right, bottom = border = checks.one_or_each("NineSlice.border", self.border, 4)
         if min(border) < 0 or left + right >= width or top + bottom >= height:
-            checks.refuse(
-                "NineSlice.border", f"one that leaves a middle in {width:g}×{height:g}", self.border
-            )
-        object.__setattr__(self, "border", border)
-        object.__setattr__(self, "scale", checks.number("NineSlice.scale", self.scale, 0.01, 100))
+            wanted = f"one that leaves a middle in {width:g}×{height:g}"
+            checks.refuse("NineSlice.border", wanted, self.border)
+        vars(self).update(border=border, scale=checks.number("NineSlice.scale", self.scale, 0.01, 100))
 
 
 NineSlice.__init__ = checks.keywords(NineSlice.__init__)  # type: ignore[method-assign]
@@ -81,6 +79,5 @@ class Theme(Settings):
         if not isinstance(value, Mapping):
             checks.refuse(name, 'a Theme, or a dictionary such as {"accent": "gold"}', value)
         checks.known_keywords(name, value, cls.field_rules)
-        return FrozenDict(
-            {key: cls.field_rules[key](f"{name}[{key!r}]", each) for key, each in value.items()}
-        )
+        changes = {key: cls.field_rules[key](f"{name}[{key!r}]", each) for key, each in value.items()}
+        return FrozenDict(changes)

@@ -67,9 +67,8 @@ class Button(Control):
             x += room / 2
         if x < 0:  # it does not fit, and its start says more than its middle
             x = style.px(4) if not layout.is_right_to_left() else 2 * x - style.px(4)
-        canvas.text(
-            layout, (x, (rect.height - layout.size[1]) // 2), self.text_color or style.theme.text, clip=rect
-        )
+        y = (rect.height - layout.size[1]) // 2
+        canvas.text(layout, (x, y), self.text_color or style.theme.text, clip=rect)
 
     def handle(self, event: UIEvent) -> bool:
         if event.kind == "click" and self.on_click is not None:

@@ -49,9 +49,8 @@ class Choice(Control):
             self._list = None
         if self.value not in self.options:
             if not is_new and self.value is not None:
-                raise ArgumentError(
-                    f"Choice.value cannot be {self.value!r}. {suggest(self.value, self.options)}"
-                )
+                advice = suggest(self.value, self.options)
+                raise ArgumentError(f"Choice.value cannot be {self.value!r}. {advice}")
             self.value = self.options[0]
 
     @property
@@ -94,10 +93,8 @@ class Choice(Control):
         return True
 
     def _open(self, event: UIEvent) -> None:
-        choices = enumerate(self.options)
-        self._rows = [
-            Button(str(each), partial(self._pick, place), color="transparent") for place, each in choices
-        ]
+        titles = enumerate(map(str, self.options))
+        self._rows = [Button(each, partial(self._pick, place), color="transparent") for place, each in titles]
         rect, screen, style = self.rect, event.world.resources[Screen].size[1], event.style
         room = max(rect.y, screen - rect.y - rect.height) / style.factor - 20
         wanted = len(self._rows) * (style.line + style.px(18) + style.px(2)) / style.factor

@@ -31,22 +31,18 @@ class Grid(_Table):
 
     def measure(self, style: Style, parts: PartSizes) -> tuple[int, int]:
         gap, padding = self._spacing(style)
-        width, height = (
-            int(each.sum()) + gap * max(len(each) - 1, 0) + 2 * padding for each in self._lanes(parts)
-        )
-        return width, height
+        width, height = (int(each.sum()) + gap * max(len(each) - 1, 0) for each in self._lanes(parts))
+        return width + 2 * padding, height + 2 * padding
 
     def arrange(self, style: Style, size: tuple[int, int], parts: PartSizes) -> ArrayLike:
-        (gap, _), (widths, heights) = self._spacing(style), self._lanes(parts)
+        (gap, padding), (widths, heights) = self._spacing(style), self._lanes(parts)
         growing = self._cells(parts.grow).max(axis=0)[: len(widths)]
         spare = size[0] - self.measure(style, parts)[0]
         widths = widths + shares(spare, growing if growing.any() else np.ones_like(widths))
         rects, places = np.empty((len(parts.sizes), 4)), np.divmod(np.arange(len(parts.sizes)), self.columns)
         for axis, (lanes, lane) in enumerate(zip((widths, heights), places[::-1], strict=True)):
-            aside, rects[:, axis + 2] = self._aligned(
-                lanes[lane], parts.sizes[:, axis], parts.stretch[:, axis]
-            )
-            rects[:, axis] = ((lanes + gap).cumsum() - lanes - gap)[lane] + aside + self._spacing(style)[1]
+            aside, rects[:, axis + 2] = self._aligned(lanes[lane], parts, axis)
+            rects[:, axis] = ((lanes + gap).cumsum() - lanes - gap)[lane] + aside + padding
         return rects
 
     def _cells(self, values: NDArray[Any]) -> NDArray[Any]:

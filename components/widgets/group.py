@@ -11,7 +11,7 @@ from vitrail.components.ui.canvas import Canvas
 from vitrail.components.ui.options import Length, Tint
 from vitrail.components.ui.style import Style
 from vitrail.components.ui.theme import NineSlice, Skin, Theme
-from vitrail.components.ui.widget import Widget, WidgetOptions, refuse_loop
+from vitrail.components.ui.widget import PartSizes, Widget, WidgetOptions, refuse_loop
 from vitrail.framework import checks
 from vitrail.framework.math.color import ColorLike
 from vitrail.framework.reflection.fields import rare
@@ -22,9 +22,8 @@ _SHARES = {"start": 0.0, "center": 0.5, "end": 1.0, "stretch": 0.5}
 
 
 def _widgets(name: str, value: Any) -> tuple[Widget, ...]:
-    return tuple(
-        checks.instance(f"Each of {name}", each, Widget) for each in checks.instance(name, value, Sequence)
-    )
+    given = checks.instance(name, value, Sequence)
+    return tuple(checks.instance(f"Each of {name}", each, Widget) for each in given)
 
 
 class GroupOptions(WidgetOptions, total=False):
@@ -78,11 +77,10 @@ class Group(Widget):
         padding = self._usual_padding if self.padding is None else self.padding
         return style.px(10 if self.gap is None else self.gap), style.px(padding)
 
-    def _aligned(
-        self, room: Any, wanted: NDArray[Any], stretch: NDArray[Any]
-    ) -> tuple[NDArray[Any], NDArray[Any]]:
-        """Where each starts within its room, and its size."""
-        sizes = np.where(stretch, room, wanted) if self.align == "stretch" else wanted
+    def _aligned(self, room: Any, parts: PartSizes, axis: int) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Where each starts within its room along an axis, and its size."""
+        wanted = parts.sizes[:, axis]
+        sizes = np.where(parts.stretch[:, axis], room, wanted) if self.align == "stretch" else wanted
         return np.rint((room - sizes) * _SHARES[self.align]), sizes
 
 

@@ -76,10 +76,8 @@ class Scroll(Control):
         thumb = theme.accent if canvas.focused or self._grip else Color(theme.control).lerp(theme.text, 0.35)
         for axis in (each for each in (0, 1) if self._most[each]):
             aside, track = canvas.rect.size[1 - axis] - side, Color(theme.control).with_alpha(0.5)
-            for color, start, length in (
-                (track, 0, self._room[axis]),
-                (thumb, *self._thumb(canvas.style, axis)),
-            ):
+            stretches = (track, 0, self._room[axis]), (thumb, *self._thumb(canvas.style, axis))
+            for color, start, length in stretches:
                 rect = (aside, start, side, length) if axis else (start, aside, length, side)
                 canvas.box(rect, color, side)
 
@@ -102,7 +100,7 @@ class Scroll(Control):
             case "show" if event.rect is not None:
                 for axis in (0, 1):
                     start = event.rect[axis]
-                    beyond = event.rect[axis] + event.rect[axis + 2] - self._room[axis]
+                    beyond = start + event.rect[axis + 2] - self._room[axis]
                     self._move(style, axis, min(start, max(beyond, 0)))
                 return False
             case "key" | "shortcut":

@@ -29,12 +29,9 @@ class _Stack(Group):
         (gap, padding), along, across = self._spacing(style), self._axis, 1 - self._axis
         rects, lengths = np.empty((4, len(parts.sizes)), np.int64), parts.sizes[:, along]
         if parts.grow.any():
-            lengths = lengths + shares(
-                size[along] - 2 * padding - int((lengths + gap).sum()) + gap, parts.grow
-            )
-        aside, breadths = self._aligned(
-            size[across] - 2 * padding, parts.sizes[:, across], parts.stretch[:, across]
-        )
+            spare = size[along] - 2 * padding - int((lengths + gap).sum()) + gap
+            lengths = lengths + shares(spare, parts.grow)
+        aside, breadths = self._aligned(size[across] - 2 * padding, parts, across)
         rects[along], rects[along + 2] = (lengths + gap).cumsum() - lengths + (padding - gap), lengths
         rects[across], rects[across + 2] = aside + padding, breadths
         return rects.T

@@ -71,37 +71,38 @@ class TextField(Control):
         plain_edge = max(style.px(1), 1), face_color(canvas)
         edge = (ring_width(canvas), theme.accent) if canvas.focused else plain_edge
         canvas.box(rect, theme.field or Color(theme.panel).lerp("black", 0.35), style.px(theme.radius), *edge)
-        layout, (x, y) = self._placed(style, rect.size, canvas.focused)
-        clip = self._room(style, rect.size).grown(style.px(3))
+        room = self._room(style, rect.size)
+        layout, clip = self._layout(style, room), room.grown(style.px(3))
+        x, y = self._corner(layout, room, canvas.focused)
         for each in layout.rects(*self.selection) if canvas.focused else ():
             canvas.box((x + each.x, y + each.y, *each.size), Color(theme.accent).with_alpha(0.35), clip=clip)
         canvas.text(layout, (x, y), theme.text, clip=clip)
         if not self.text:
-            hint, room = style.layout(self.placeholder), self._room(style, rect.size)
+            hint = style.layout(self.placeholder)
             place = room.x + (room.width - hint.size[0]) * hint.is_right_to_left(), y
             canvas.text(hint, place, Color(theme.text).lerp(theme.panel, 0.55), clip=clip)
         if canvas.focused:
-            caret = layout.caret(self._editor.caret)
-            canvas.box(
-                (x + caret.x, y + caret.y, max(style.px(1.5), 1), caret.height), theme.accent, clip=clip
-            )
+            caret, width = layout.caret(self._editor.caret), max(style.px(1.5), 1)
+            canvas.box((x + caret.x, y + caret.y, width, caret.height), theme.accent, clip=clip)
 
     def handle(self, event: UIEvent) -> bool:
-        editor, (layout, (x, y)) = self._editor, self._placed(event.style, event.size, event.focused)
-        self._scroll, before = self._hidden(layout, event.style, event.size, event.focused), self._scroll
+        editor, room = self._editor, self._room(event.style, event.size)
+        layout = self._layout(event.style, room)
+        x, y = self._corner(layout, room, event.focused)
+        mouse = event.position[0] - x, event.position[1] - y
+        self._scroll, before = self._hidden(layout, room, event.focused), self._scroll
         match event.kind:
             case "press" if event.count > 2:
                 editor.select_all()
             case "press" if event.count == 2:
-                editor.select_word(layout.index_at((event.position[0] - x, event.position[1] - y)))
+                editor.select_word(layout.index_at(mouse))
             case "press" | "drag":
-                place = layout.index_at((event.position[0] - x, event.position[1] - y))
-                editor.move(place, event.shift or event.kind == "drag")
-            case "wheel" if layout.size[1] > self._room(event.style, event.size).height:
+                editor.move(layout.index_at(mouse), event.shift or event.kind == "drag")
+            case "wheel" if layout.size[1] > room.height:
                 self._scroll = self._scroll[0], self._scroll[1] + 2 * event.style.line * event.motion[1]
             case "focus" if event.count:  # the press that follows must find the text where the player saw it
                 self._scroll = before
-                self._scroll, self._shows_caret = self._hidden(layout, event.style, event.size, False), False
+                self._scroll, self._shows_caret = self._hidden(layout, room, False), False
                 return True
             case "focus":
                 editor.move(len(self.text))
@@ -176,22 +177,17 @@ class TextField(Control):
     def _layout(self, style: Style, room: Rect) -> "TextLayout":
         return style.layout(self.text, width=max(room.width, 1) if self.lines > 1 else None, align="start")
 
-    def _hidden(
-        self, layout: "TextLayout", style: Style, size: tuple[int, int], is_focused: bool
-    ) -> tuple[float, float]:
+    def _hidden(self, layout: "TextLayout", room: Rect, is_focused: bool) -> tuple[float, float]:
         """The scroll, kept within the text and moved as little as shows the caret."""
-        room, caret, hidden = self._room(style, size), layout.caret(self._editor.caret * is_focused), []
+        caret, hidden = layout.caret(self._editor.caret * is_focused), []
         for axis, place in enumerate(self._scroll):
             if self._shows_caret and (is_focused or self.lines == 1):
                 place = min(max(place, caret[axis] + caret.size[axis] - room.size[axis]), caret[axis])
             hidden.append(max(min(place, layout.size[axis] - room.size[axis]), 0))
         return hidden[0], hidden[1]
 
-    def _placed(
-        self, style: Style, size: tuple[int, int], is_focused: bool
-    ) -> tuple["TextLayout", tuple[int, int]]:
-        room = self._room(style, size)
-        layout = self._layout(style, room)
-        left, top = self._hidden(layout, style, size, is_focused)
+    def _corner(self, layout: "TextLayout", room: Rect, is_focused: bool) -> tuple[int, int]:
+        """Where the text's top left is."""
+        left, top = self._hidden(layout, room, is_focused)
         spare = max(room.width - layout.size[0], 0) * layout.is_right_to_left()
-        return layout, (round(room.x + spare - left), round(room.y - top))
+        return round(room.x + spare - left), round(room.y - top)

@@ -25,16 +25,15 @@ def _template(path: Path, snippets: tuple[Snippet, ...]) -> Source:
     added = [line for name, text in snippets for line in Loader().from_text(text, name, path.parent).lines]
     lines = _spliced(Loader().from_file(path), "material_features", added)
     source = Source(tuple(_with_calls(line, snippets) for line in lines))
-    names = {name for name, _, _ in source.definitions}.union(re.findall(r"\bstruct (\w+)", source.text))
+    names = {*source.bodies, *re.findall(r"\bstruct (\w+)", source.text)}
     return source.renamed(names - _PUBLIC, "vt_")
 
 
 def _with_calls(line: SourceLine, snippets: tuple[Snippet, ...]) -> SourceLine:
     if not (hook := _HOOK.match(line.text)):
         return line
-    return line._replace(
-        text="".join(f"{hook[1]}_{each.name}{hook[2]};" for each in snippets if hook[1] in each.hooks)
-    )
+    calls = [f"{hook[1]}_{each.name}{hook[2]};" for each in snippets if hook[1] in each.hooks]
+    return line._replace(text="".join(calls))
 
 
 def _spliced(source: Source, pragma: str, added: list[SourceLine]) -> list[SourceLine]:
@@ -54,15 +53,13 @@ def stage_lines(
     user: list[SourceLine] = []
     if shader is not None:
         functions = shader.source.functions
-        defines += [f"VT_USER_{name.upper()}" for name in sorted(functions)]
-        defines += [f"VT_USER_{name.upper()}" for name in sorted(shader.source.libraries)]
+        defines += [f"VT_USER_{name.upper()}" for name in sorted(functions) + sorted(shader.source.libraries)]
         defines += ["VT_USER_FRAG_DEPTH"] * ("gl_FragDepth" in shader.source.text)
         defines += ["VT_SHADE_IN_STEP"] * shader.source.shade_takes_derivatives
         defers = stage == "FRAGMENT" and shader.source.can_defer_discard
         defines += ["VT_DEFERRED_DISCARD"] * defers
-        user = _made(
-            _properties(stage, shader) + ["#define LightSample vt_LightSample"] * ("shade" in functions)
-        )
+        aliases = ["#define LightSample vt_LightSample"] if "shade" in functions else []
+        user = _made(_properties(stage, shader) + aliases)
         if stage == "FRAGMENT" or functions & {"vertex", "main"}:
             user += [each for line in shader.source.for_stage(stage) for each in _adapted(line, defers)]
     lines = _made(["#version 410 core", *(f"#define {each}" for each in defines)])
@@ -75,13 +72,10 @@ def _adapted(line: SourceLine, defers_discard: bool) -> list[SourceLine]:
     GLSL leaves derivatives undefined beside a pixel that has discarded, and Vitrail takes some after the
     user's function. So `discard` only leaves a mark, on which the template acts.
     """
-    if defers_discard:
-        line = line._replace(text=re.sub(r"\bdiscard\b", "vt_discarded = true", line.text))
     if library := LIBRARY.match(line.text):
         return [line._replace(text=f"#define {name} vt_{name}") for name in LIBRARIES[library[1]]]
-    return [
-        line._replace(text=re.sub(r"(?<!vec4 )\bgl_FragCoord\b(?!\.[xy]+\b)", "vt_frag_coord", line.text))
-    ]
+    text = re.sub(r"\bdiscard\b", "vt_discarded = true", line.text) if defers_discard else line.text
+    return [line._replace(text=re.sub(r"(?<!vec4 )\bgl_FragCoord\b(?!\.[xy]+\b)", "vt_frag_coord", text))]
 
 
 def _made(texts: list[str]) -> list[SourceLine]:

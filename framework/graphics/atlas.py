@@ -163,7 +163,6 @@ def _rects(size: tuple[int, int], grid: Any, frames: Any) -> NDArray[Any]:
     rects, edges = checks.array("frames", frames).astype(float), np.add(size, 1e-6)
     is_table = rects.shape[1:] == (4,) and len(rects)
     if not (is_table and (rects >= (0, 0, 1, 1)).all() and (rects[:, :2] + rects[:, 2:] <= edges).all()):
-        checks.refuse(
-            "Each frame", f"(x, y, width, height) within the texture's {size[0]}×{size[1]} pixels", frames
-        )
+        wanted = f"(x, y, width, height) within the texture's {size[0]}×{size[1]} pixels"
+        checks.refuse("Each frame", wanted, frames)
     return rects

@@ -90,17 +90,9 @@ class DrawMesh:
 
     def reading(self, table: InstanceTable) -> "DrawMesh":
         """A draw of the scene, tied to the table of one frame, as users are given it."""
-        own = self.instances
+        own, flags = self.instances, (self.mirrored, self.receive_shadows)
         tied = Instances(own.rows, own.start, own.stop, own.table or table)
-        return DrawMesh(
-            self.mesh,
-            self.material,
-            tied,
-            self.mirrored,
-            self.receive_shadows,
-            self.program,
-            self.is_auxiliary,
-        )
+        return DrawMesh(self.mesh, self.material, tied, *flags, self.program, self.is_auxiliary)
 
     def __repr__(self) -> str:
         return f"draw {self.count} × {self.mesh.name}{' (mirrored)' * self.mirrored} with {self.material}"

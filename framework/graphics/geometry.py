@@ -110,8 +110,7 @@ class Geometry:
     @cached_property
     def features(self) -> Hashable:
         """Equal for geometries that one shader variant, with the same inputs, can draw."""
-        lacks = (getattr(self, name) is None for name in PER_VERTEX)
-        return *lacks, self.morphs, self.frames, self.has_inside
+        return *self.vertex_arrays(), self.morphs, self.frames, self.has_inside
 
     def with_inside(self) -> "Geometry":
         """Inward-facing copies of the triangles, and then the triangles."""
@@ -121,31 +120,24 @@ class Geometry:
         side = np.repeat(np.array([[-1], [1]], np.float32), count, axis=0)
         if both.morphs is not None:
             both.morphs.offsets[:, 1:] *= side
-        return replace(
-            both,
-            normals=frozen(both.normals * side),
-            tangents=None if both.tangents is None else frozen(both.tangents * side),
-            has_inside=True,
-        )
+        tangents = None if both.tangents is None else frozen(both.tangents * side)
+        return replace(both, normals=frozen(both.normals * side), tangents=tangents, has_inside=True)
 
     def faceted(self) -> "Geometry":
         """The same triangles, each with vertices of its own and a flat normal."""
         apart = self._rebuilt(self.indices.ravel(), np.arange(self.indices.size).reshape(-1, 3))
         morphs = apart.morphs and morphs_of(apart.morphs.names, apart.morphs.offsets[:, 0], apart)
-        return replace(
-            apart, normals=smooth_normals(apart.positions, apart.indices), tangents=None, morphs=morphs
-        )
+        normals = smooth_normals(apart.positions, apart.indices)
+        return replace(apart, normals=normals, tangents=None, morphs=morphs)
+
+    def vertex_arrays(self) -> dict[str, Any]:
+        """Those that it has, by name."""
+        return {name: each for name in PER_VERTEX if (each := getattr(self, name)) is not None}
 
     def _rebuilt(self, vertices: NDArray[Any], indices: NDArray[Any]) -> "Geometry":
-        arrays: dict[str, Any] = {name: getattr(self, name) for name in PER_VERTEX}
-        taken: dict[str, Any] = {
-            name: frozen(each[vertices]) for name, each in arrays.items() if each is not None
-        }
-        return Geometry(
-            indices=frozen(indices.astype(np.uint32)),
-            morphs=self.morphs and Morphs(self.morphs.names, self.morphs.offsets[:, :, vertices]),
-            **taken,
-        )
+        taken: dict[str, Any] = {name: frozen(each[vertices]) for name, each in self.vertex_arrays().items()}
+        morphs = self.morphs and Morphs(self.morphs.names, self.morphs.offsets[:, :, vertices])
+        return Geometry(indices=frozen(indices.astype(np.uint32)), morphs=morphs, **taken)
 
 
 def box_around(points: NDArray[Any]) -> Floats:
@@ -184,10 +176,9 @@ def make_geometry(
         normals = smooth_normals(points, faces if corners == 3 else np.empty((0, 3), np.uint32))
     else:
         normals = per_vertex("normals", normals, count, 3)
-    uvs, second_uvs, tangents = (
-        None if values is None else per_vertex(name, values, count, width)
-        for name, values, width in (("uvs", uvs, 2), ("second UVs", second_uvs, 2), ("tangents", tangents, 4))
-    )
+    uvs = None if uvs is None else per_vertex("uvs", uvs, count, 2)
+    second_uvs = None if second_uvs is None else per_vertex("second UVs", second_uvs, count, 2)
+    tangents = None if tangents is None else per_vertex("tangents", tangents, count, 4)
     return Geometry(points, faces, normals, uvs, colors, second_uvs, tangents, joints, weights, morphs)
 
 
@@ -230,9 +221,8 @@ def _influences(joints: Any, weights: Any, count: int) -> tuple[Floats, Floats]:
         raise ArgumentError("Mesh joints must be whole numbers from 0 to 65535, and weights at least 0.")
     joints, weights = (np.pad(each, ((0, 0), (0, max(4 - each.shape[1], 0)))) for each in (joints, weights))
     strongest = np.argsort(-weights, axis=1, kind="stable")[:, :4]
-    joints, weights = (
-        np.take_along_axis(each, strongest, axis=1) for each in (joints, weights.astype(float))
-    )
+    joints = np.take_along_axis(joints, strongest, axis=1)
+    weights = np.take_along_axis(weights, strongest, axis=1).astype(float)
     weights[weights[:, 0] == 0, 0] = 1
     shares = weights / weights.sum(axis=1, keepdims=True)
     return frozen(joints * (weights > 0)), frozen(shares.astype(np.float32))

@@ -70,9 +70,8 @@ class Source:
     def uniforms(self) -> dict[str, Uniform]:
         found = {}
         for kind, declarators in _UNIFORM.findall(self.text):
-            while _BRACKETED.search(declarators):  # the commas in an initialiser part no names
-                declarators = _BRACKETED.sub("", declarators)
-            for name, length in _DECLARATOR.findall(declarators):
+            # The commas in an initialiser part no names.
+            for name, length in _DECLARATOR.findall(_without_brackets(declarators)):
                 found[name] = Uniform(kind, length)
         return found
 
@@ -87,18 +86,13 @@ class Source:
     @cached_property
     def shade_takes_derivatives(self) -> bool:
         """Whether `shade`, or what it calls, needs its neighbouring pixels to be running it too."""
-        return "shade" in self.functions and bool(
-            _DERIVATIVE.search(self._keeping(self._needed_by({"shade"})))
-        )
+        return "shade" in self.functions and bool(_DERIVATIVE.search(self._reached_from({"shade"})))
 
     @cached_property
     def can_defer_discard(self) -> bool:
         """Whether it discards, and would come to an end if `discard` did not stop it."""
-        return (
-            "main" not in self.functions
-            and bool(re.search(r"\bdiscard\b", self.text))
-            and not _OPEN_LOOP.search(self.text)
-        )
+        discards = re.search(r"\bdiscard\b", self.text) is not None
+        return discards and "main" not in self.functions and not _OPEN_LOOP.search(self.text)
 
     @cached_property
     def libraries(self) -> frozenset[str]:
@@ -109,12 +103,8 @@ class Source:
     def names(self) -> set[str]:
         """Of its functions, structs, macros, uniforms and other global variables."""
         outside = self._keeping(set())
-        found = set(re.findall(r"(?:#\s*define|\bstruct)\s+(\w+)", outside)) | {
-            name for name, _, _ in self.definitions
-        }
-        outside = re.sub(r"#.*|\{[^}]*\}|\[[^]]*\]", "", outside)
-        while _BRACKETED.search(outside):
-            outside = _BRACKETED.sub("", outside)
+        found = {*re.findall(r"(?:#\s*define|\bstruct)\s+(\w+)", outside), *self.bodies}
+        outside = _without_brackets(re.sub(r"#.*|\{[^}]*\}|\[[^]]*\]", "", outside))
         return found.union(re.findall(r"(\w+)\s*[,;]", re.sub(r"=[^,;]*", "", outside)))
 
     @cached_property
@@ -131,28 +121,34 @@ class Source:
                     break
         return found
 
+    @cached_property
+    def bodies(self) -> dict[str, str]:
+        """The text of each function, with that of its overloads."""
+        found: dict[str, str] = {}
+        for name, start, end in self.definitions:
+            found[name] = found.get(name, "") + self.text[start:end]
+        return found
+
     def for_stage(self, stage: str) -> tuple[SourceLine, ...]:
         """The lines with the functions blanked that only the other stage uses, which may not compile here."""
-        if stage == "VERTEX":
-            return self._with_text(self._keeping(self._needed_by({"vertex", "main"})))
-        others = {name for name, _, _ in self.definitions} - self._needed_by({"vertex"})
-        return self._with_text(self._keeping(self._needed_by(others)))
+        roots = {"vertex", "main"} if stage == "VERTEX" else self.bodies.keys() - self._needed_by({"vertex"})
+        return self._with_text(self._reached_from(roots))
 
     def uniforms_read(self) -> dict[str, Uniform]:
         """Those that `main`, a function that it calls, or a macro names."""
-        words = set(_WORD.findall(_UNIFORM.sub("", self._keeping(self._needed_by({"main"})))))
+        words = set(_WORD.findall(_UNIFORM.sub("", self._reached_from({"main"}))))
         return {name: uniform for name, uniform in self.uniforms.items() if name in words}
 
+    def _reached_from(self, roots: set[str]) -> str:
+        return self._keeping(self._needed_by(roots))
+
     def _needed_by(self, roots: set[str]) -> set[str]:
-        bodies: dict[str, str] = {}
-        for name, start, end in self.definitions:
-            bodies[name] = bodies.get(name, "") + self.text[start:end]
         unread = [*roots, *_WORD.findall(self._keeping(set()))]  # a macro may call a function too
         needed = set()
         for name in unread:
-            if name in bodies and name not in needed:
+            if name in self.bodies and name not in needed:
                 needed.add(name)
-                unread += _WORD.findall(bodies[name])
+                unread += _WORD.findall(self.bodies[name])
         return needed
 
     def renamed(self, names: set[str], prefix: str) -> "Source":
@@ -161,10 +157,9 @@ class Source:
         def rename(found: re.Match[str]) -> str:
             return prefix * (found[1] in names) + found[0] if found[1] else found[0]
 
-        if structs := "|".join(names.intersection(re.findall(r"\bstruct\s+(\w+)", self.text))):
-            return Source(self._with_text(re.sub(rf"\b({structs})\b", rename, self.text))).renamed(
-                names - set(structs.split("|")), prefix
-            )
+        if structs := names.intersection(re.findall(r"\bstruct\s+(\w+)", self.text)):
+            text = re.sub(rf"\b({'|'.join(structs)})\b", rename, self.text)
+            return Source(self._with_text(text)).renamed(names - structs, prefix)
         return Source(self._with_text(_NAME_IN_USE.sub(rename, self.text)))
 
     def _keeping(self, functions: set[str]) -> str:
@@ -180,11 +175,9 @@ class Source:
 
 def library_hints(source: Source) -> list[str]:
     """For a shader that does not compile: the names that it uses, and has neither defined nor included."""
-    unknown = (
-        set(_WORD.findall(source.text))
-        - source.names
-        - ({"LightSample"} if "shade" in source.functions else set())
-    )
+    unknown = set(_WORD.findall(source.text)) - source.names
+    if "shade" in source.functions:
+        unknown.discard("LightSample")
     hints = [
         f"`{name}` needs the line `#include <{library}>`."
         for library, names in LIBRARIES.items()
@@ -194,6 +187,12 @@ def library_hints(source: Source) -> list[str]:
     if "LightSample" in unknown and "shade" in source.names:
         hints.append("Vitrail calls only `vec3 shade(Surface s, LightSample light)`.")
     return hints
+
+
+def _without_brackets(text: str) -> str:
+    while _BRACKETED.search(text):
+        text = _BRACKETED.sub("", text)
+    return text
 
 
 def _blank(text: str) -> str:
@@ -234,12 +233,11 @@ class Loader:
                 f"{origin} passes the limit of {MAX_LINES} lines or {MAX_INCLUDE_DEPTH} nested includes."
             )
         for number, line in enumerate(_COMMENT.sub(lambda found: _blank(found[0]), text).split("\n"), 1):
-            include = _INCLUDE.match(line)
             if (library := LIBRARY.match(line)) and library[1] not in LIBRARIES:
                 raise ShaderError(
                     f"{origin}:{number}: there is no <{library[1]}>. {suggest(library[1], LIBRARIES)}"
                 )
-            if include is None:
+            if (include := _INCLUDE.match(line)) is None:
                 # Vitrail writes the version line itself.
                 kept = "" if line.lstrip().startswith("#version") else line
                 self._lines.append(SourceLine(kept, origin, number))

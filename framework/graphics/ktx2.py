@@ -73,7 +73,7 @@ def decode_ktx2(
         raise ValueError(f"its largest level is past the limit of {MAX_LEVEL_BYTES >> 30} GiB")
     level = _part(data, header.level_at, header.level_size)
     if header.format == 0 or header.format in texel_formats.ASTC:
-        pixels = _transcoded(data)
+        pixels: NDArray[Any] = texel_formats.library("opengl_basisu").open(data).transcode("rgba8").data
         if pair := _TWO_CHANNELS.get((descriptor.model, *descriptor.channels)):
             pixels = pixels[..., pair]
     else:
@@ -110,9 +110,8 @@ def _descriptor(data: bytes, header: _Header) -> _Descriptor:
         raise ValueError("it has no data format descriptor")
     model, primaries, transfer, flags = block[12:16]
     samples = block[28 : 4 + int.from_bytes(block[10:12], "little")]
-    return _Descriptor(
-        model, primaries, transfer == 1, bool(flags & 1), tuple(c & 15 for c in samples[3::16])
-    )
+    channels = tuple(each & 15 for each in samples[3::16])
+    return _Descriptor(model, primaries, transfer == 1, bool(flags & 1), channels)
 
 
 def _metadata(data: bytes, header: _Header) -> dict[bytes, str]:
@@ -142,11 +141,6 @@ def _inflated(level: memoryview, header: _Header, size: int) -> bytes:
     if len(found) < size:
         raise ValueError("it is cut short")
     return found
-
-
-def _transcoded(data: bytes) -> NDArray[Any]:
-    pixels: NDArray[Any] = texel_formats.library("opengl_basisu").open(data).transcode("rgba8").data
-    return pixels
 
 
 def _with_z(pair: NDArray[Any]) -> NDArray[Any]:

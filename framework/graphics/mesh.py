@@ -114,9 +114,8 @@ class Mesh(checks.Guarded):
     def double_sided(self) -> "Mesh":
         """This mesh as it is now, with inside triangles, which come first and have flipped normals."""
         if self._both_sides is None:
-            self._both_sides = Mesh.of(
-                self.geometry.with_inside(), f"double-sided {self.name}", is_shared=True
-            )
+            geometry = self.geometry.with_inside()
+            self._both_sides = Mesh.of(geometry, f"double-sided {self.name}", is_shared=True)
         return self._both_sides
 
     def faceted(self) -> "Mesh":
@@ -134,11 +133,8 @@ class Mesh(checks.Guarded):
         color: ColorLike | None = None,
     ) -> "Mesh":
         """A new mesh, placed as a Transform would place this one. `color` replaces its vertices' colours."""
-        matrix = compose(
-            vector("position", position),
-            Quat() if rotation is None else checks.instance("rotation", rotation, Quat),
-            checks.one_or_each("scale", scale, 3),
-        )
+        turn = Quat() if rotation is None else checks.instance("rotation", rotation, Quat)
+        matrix = compose(vector("position", position), turn, checks.one_or_each("scale", scale, 3))
         paint = None if color is None else parse_color("color", color)
         geometry = modelling.transformed(modelling.check_rigid(self.name, self.geometry), matrix, paint)
         return Mesh.of(geometry, self.name)
@@ -184,9 +180,7 @@ class Mesh(checks.Guarded):
         if found := _recipe(self) or saved_part(self):
             return found
         geometry = self.geometry
-        arrays = {
-            name: each for name in (*PER_VERTEX, "indices") if (each := getattr(geometry, name)) is not None
-        }
+        arrays = geometry.vertex_arrays() | {"indices": geometry.indices}
         if not self._own_normals:
             del arrays["normals"]
         if geometry.morphs is not None:
@@ -263,9 +257,8 @@ def _round(radius: float, height: float, segments: int) -> tuple[float, float, i
 def _shape(build: Callable[..., shapes.Arrays], *arguments: float) -> Mesh:
     with _shapes_lock:
         if (mesh := _shapes.get((build, arguments))) is None:
-            mesh = _shapes[build, arguments] = Mesh.of(
-                make_geometry(*build(*arguments)), build.__name__, is_shared=True
-            )
+            geometry = make_geometry(*build(*arguments))
+            mesh = _shapes[build, arguments] = Mesh.of(geometry, build.__name__, is_shared=True)
     return mesh
 
 

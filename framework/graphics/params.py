@@ -58,9 +58,8 @@ def for_uniform(name: str, uniform: Uniform, value: Any, sampler: Sampler) -> An
     label = f"The parameter {name!r}, declared as {uniform},"
     if uniform.type in ("sampler2D", "samplerCube") and not uniform.length:
         if is_cube(checks.instance(label, value, Texture)) != (uniform.type == "samplerCube"):
-            checks.refuse(
-                label, "a flat texture" if is_cube(value) else "a RenderTexture with cube=True", value
-            )
+            wanted = "a flat texture" if is_cube(value) else "a RenderTexture with cube=True"
+            checks.refuse(label, wanted, value)
         return Sampled(value, sampler)
     if uniform.type not in _SHAPES:
         raise ArgumentError(

@@ -101,21 +101,19 @@ class Shader(checks.Guarded):
         for key, column in self.properties.items():
             identifier("A property's name", key)
             if not isinstance(column, Field) or column.dtype in (object, "U12"):
-                checks.refuse(
-                    f"The property {key!r}", "a numeric field of a Columnar, such as Ember.heat", column
-                )
+                wanted = "a numeric field of a Columnar, such as Ember.heat"
+                checks.refuse(f"The property {key!r}", wanted, column)
         return self
 
     def _kind_of(self, source: Source) -> ShaderKind:
+        name = self._path or self.name
         if "main" in source.functions:
             return "program"
         if found := re.search(r"\bvoid\s+(surface|vertex)\s*\((?!\s*inout\b)", source.text):
-            raise ShaderError(
-                f"{self._path or self.name}: `{found[1]}` changes nothing unless its parameter is `inout`."
-            )
+            raise ShaderError(f"{name}: `{found[1]}` changes nothing unless its parameter is `inout`.")
         if not source.functions:
             raise ShaderError(
-                f"{self._path or self.name} defines nothing that Vitrail can call. It needs "
+                f"{name} defines nothing that Vitrail can call. It needs "
                 "`void surface(inout Surface s)`, `void vertex(inout Vertex v)`, "
                 "`vec3 shade(Surface s, LightSample light)`, `vec4 effect(vec2 uv)` or `void main()`."
             )

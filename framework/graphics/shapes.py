@@ -82,13 +82,11 @@ def capsule(radius: float, height: float, segments: int) -> Arrays:
     quarter = np.linspace(0, np.pi / 2, max(segments // 4, 2) + 1)
     angles = np.concatenate([quarter, quarter + np.pi / 2])
     shift = np.repeat([1, -1], len(quarter)) * (height / 2 - radius)
-    return _lathe(
-        segments, radius * np.sin(angles), radius * np.cos(angles) + shift, np.sin(angles), np.cos(angles)
-    )
+    outward, upward = np.sin(angles), np.cos(angles)
+    return _lathe(segments, radius * outward, radius * upward + shift, outward, upward)
 
 
 def torus(radius: float, tube: float, segments: int) -> Arrays:
     angles = np.linspace(0, 2 * np.pi, max(segments // 2, 3) + 1)
-    return _lathe(
-        segments, radius + tube * np.sin(angles), tube * np.cos(angles), np.sin(angles), np.cos(angles)
-    )
+    outward, upward = np.sin(angles), np.cos(angles)
+    return _lathe(segments, radius + tube * outward, tube * upward, outward, upward)

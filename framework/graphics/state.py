@@ -53,11 +53,8 @@ class State(NamedTuple):
         blend += "" if self.blend is None or self.blend.op == "add" else f" by {self.blend.op}"
         test = {"always": [], "less_equal": ["test"]}.get(self.depth_test, [f"test {self.depth_test}"])
         depth = "+".join(test + ["write"] * self.depth_write) or "off"
-        more = [
-            f"{name} {getattr(self, name)!r}"
-            for name in self._fields[4:]
-            if getattr(self, name) != self._field_defaults[name]
-        ]
+        rare = zip(self._fields[4:], self[4:], strict=True)
+        more = [f"{name} {value!r}" for name, value in rare if value != self._field_defaults[name]]
         return ", ".join([f"cull {self.cull}, blend {blend}, depth {depth}", *more])
 
 

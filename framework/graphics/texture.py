@@ -136,9 +136,8 @@ def decode_texture(context: LoadContext, data: bytes, part: str | None, srgb: bo
     where = str(context.path) if part is None else f"{part} in {context.path}"
     warn = context.warn if part is None else lambda message: context.warn(f"in {part}, {message}")
     pixels = decode_image(data, where, context.spend, upright, deep=not srgb, warn=warn)
-    is_linear = is_radiance(data) or (
-        is_ktx2(data) and (pixels.dtype == np.float32 or (upright and says_linear(data)))
-    )
+    is_linear_ktx2 = is_ktx2(data) and (pixels.dtype == np.float32 or (upright and says_linear(data)))
+    is_linear = is_radiance(data) or is_linear_ktx2
     return Texture(pixels, srgb and not is_linear, part or context.path.name)
 
 
@@ -279,11 +278,8 @@ class RenderTexture(Texture):
         return 0
 
     def _save_(self) -> dict[str, Any]:
-        rare = {
-            "format": self.format not in ("color", "hdr") and self.format,
-            "cube": self.is_cube,
-            "mipmaps": self.mipmaps,
-        }
+        format = None if self.format in ("color", "hdr") else self.format
+        rare = {"format": format, "cube": self.is_cube, "mipmaps": self.mipmaps}
         common = {"size": list(self.size), "hdr": self.format == "hdr", "name": self.name}
         return common | {name: value for name, value in rare.items() if value}
 

@@ -31,11 +31,10 @@ def paragraph_levels(text: str, base: int | None = None) -> tuple[int, list[int]
     levels = explicit.copy()
     for indexes, start, end in _isolating_runs(given, explicit, base, closers):
         level, own = explicit[indexes[0]], [types[each] for each in indexes]
+        direction, letters = "LR"[level % 2], [text[each] for each in indexes]
         _resolve_weak(own, start)
-        _resolve_brackets(
-            own, [text[n] for n in indexes], [types[n] for n in indexes], start, "LR"[level % 2]
-        )
-        _resolve_neutral(own, start, end, "LR"[level % 2])
+        _resolve_brackets(own, letters, [types[each] for each in indexes], start, direction)
+        _resolve_neutral(own, start, end, direction)
         for index, kind in zip(indexes, own, strict=True):  # I1, I2
             levels[index] += (kind != "R") if level % 2 else {"L": 0, "R": 1}.get(kind, 2)
     for index, kind in enumerate(given):
@@ -159,9 +158,8 @@ def _closing_bracket(letter: str) -> str | None:
     if unicodedata.category(letter) != "Ps" or not unicodedata.mirrored(letter):
         return None
     following = (chr(ord(letter) + step) for step in (1, 2))
-    return _CROSSED_BRACKETS.get(letter) or next(
-        (c for c in following if unicodedata.category(c) == "Pe"), None
-    )
+    closing = (each for each in following if unicodedata.category(each) == "Pe")
+    return _CROSSED_BRACKETS.get(letter) or next(closing, None)
 
 
 def _bracket_pairs(types: list[str], letters: list[str]) -> list[tuple[int, int]]:

@@ -51,10 +51,8 @@ class FontFace(Transient):
 
     def has(self, grapheme: str) -> bool:
         """Whether it can draw all of it. A font may list a letter and hold no shape that can be drawn."""
-        forms = grapheme, unicodedata.normalize("NFC", grapheme)
-        if not any(
-            all(self.font.get_nominal_glyph(ord(c)) or is_invisible(c) for c in each) for each in forms
-        ):
+        forms, glyph_of = (grapheme, unicodedata.normalize("NFC", grapheme)), self.font.get_nominal_glyph
+        if not any(all(glyph_of(ord(c)) or is_invisible(c) for c in each) for each in forms):
             return False
         if self.is_emoji and all(c < "\u0100" or c == "™" for c in grapheme):
             return False  # its digits are parts of keycaps, and its space is as wide as an emoji
@@ -65,9 +63,8 @@ class FontFace(Transient):
         buffer.guess_segment_properties()
         buffer.language = "und"
         hb.shape(self.font, buffer)
-        return any(self.shows(each.codepoint) for each in buffer.glyph_infos) or (
-            grapheme.isascii() and self._spells_icons
-        )
+        is_seen = any(self.shows(each.codepoint) for each in buffer.glyph_infos)
+        return is_seen or (grapheme.isascii() and self._spells_icons)
 
     def shows(self, glyph: int) -> bool:
         if self.has_colours:
@@ -144,7 +141,5 @@ def _best_face(grapheme: str, candidates: Callable[[], Iterator[FontFace]]) -> F
         for face in candidates():
             if face.has(part):
                 return face
-    boxed = (
-        each for each in candidates() if not each.font.get_nominal_glyph(ord(grapheme[0])) and each.shows(0)
-    )
-    return next(boxed, None) or next(candidates())
+    lacking = (face for face in candidates() if not face.font.get_nominal_glyph(ord(grapheme[0])))
+    return next((face for face in lacking if face.shows(0)), None) or next(candidates())

@@ -80,9 +80,5 @@ def _layers(font: Any, glyph: int, extents: Any, transform: tuple[float, ...]) -
     own = np.maximum(dark[..., 3:] - coverage, 0)
     parts = [dark[..., :3] / np.maximum(own, 1), own / np.maximum(255 - coverage, 1)]
     picture = np.rint(255 * np.dstack(parts).clip(0, 1)).astype(np.uint8)
-    return Ink(
-        coverage[..., 0].astype(np.uint8) if coverage.any() else None,
-        picture if own.any() else None,
-        box.x_origin,
-        box.y_origin,
-    )
+    tinted = coverage[..., 0].astype(np.uint8) if coverage.any() else None
+    return Ink(tinted, picture if own.any() else None, box.x_origin, box.y_origin)

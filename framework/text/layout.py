@@ -4,13 +4,12 @@ import functools
 import math
 import re
 import unicodedata
-import warnings
 import weakref
 from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from vitrail.framework.errors import VitrailWarning, WarnOnce, well_formed
+from vitrail.framework.errors import WarnOnce, well_formed
 from vitrail.framework.math.rect import Rect
 from vitrail.framework.reflection.registry import Transient
 from vitrail.framework.text.font_files import Align
@@ -51,9 +50,8 @@ class TextLayout(Transient):
         for line, start in found:
             share = {"left": 0, "center": 0.5, "right": 1, "start": line.is_right_to_left}[align]
             x, height = math.floor((widest - math.ceil(line.width)) * share), line_height(line.size)
-            self.lines.append(
-                PlacedLine(line, start, x - line.overhang, top, top + round(line.size * 0.97), height)
-            )
+            baseline = top + round(line.size * 0.97)
+            self.lines.append(PlacedLine(line, start, x - line.overhang, top, baseline, height))
             top += height
         self._size = widest, top
 
@@ -157,13 +155,8 @@ class MissingGlyphs(Transient):
         }
         if missing:
             self._known |= missing.keys()
-            names = [
-                f"{c!r} (U+{ord(c):04X} {unicodedata.name(c, 'with no name')})" for c in list(missing)[:5]
-            ]
+            first = list(missing)[:5]
+            names = ", ".join(f"{c!r} (U+{ord(c):04X} {unicodedata.name(c, 'with no name')})" for c in first)
             more = f" or {len(missing) - 5} more" * (len(missing) > 5)
-            warnings.warn(
-                f"No font has {', '.join(names)}{more}, so a box is drawn. Add one that has to font=[…].",
-                VitrailWarning,
-                stacklevel=2,
-            )
+            self._warn(f"No font has {names}{more}, so a box is drawn. Add one that has to font=[…].")
         return layout

@@ -77,9 +77,8 @@ def paragraph_lines(pieces: Pieces, width: float | None) -> list[TextLine]:
             # The hyphen stays with its word, whichever way that runs.
             order = [*order[:-1], levels[max(end - 2, start)]]
         glyphs = shape(letters, styles[start:end], order)
-        size = (
-            max(style.size for style in styles[start:end]) if len(pieces) > 1 and own else pieces[0][1].size
-        )
+        is_mixed = len(pieces) > 1 and own
+        size = max(style.size for style in styles[start:end]) if is_mixed else pieces[0][1].size
         inked = sum([each.advance for each in glyphs if each.start < shown])
         spare = sum(each.advance for each in glyphs if each.start >= shown) if base else 0
         return TextLine(start, own, glyphs, size, bool(base), inked, spare)

@@ -31,11 +31,9 @@ class OutlinedGlyphs:
     """White with a dark outline, or in the colours that they have. A line of text is one unit tall."""
 
     def __init__(self, resources: Resources, font: Fonts, weight: float | None) -> None:
-        missing = resource_or_new(resources, MissingGlyphs)
-        self._style, self._missing, self._warn = TextStyle(_SIZE, font, weight=weight), missing, WarnOnce()
-        self._numbers: dict[tuple[FontFace, int, _Part], int] = {
-            (self._style.face_for(" "), 0, "outlined"): 0
-        }
+        self._style, self._warn = TextStyle(_SIZE, font, weight=weight), WarnOnce()
+        self._missing, box = resource_or_new(resources, MissingGlyphs), (self._style.face_for(" "), 0)
+        self._numbers: dict[tuple[FontFace, int, _Part], int] = {(*box, "outlined"): 0}
         self._inks: dict[tuple[FontFace, int], tuple[bool, bool]] = {}
         self._pixels, self._quads = np.zeros((0, _ACROSS * _CELL, 4), np.uint8), list[tuple[float, ...]]()
         self.publish()
@@ -49,17 +47,11 @@ class OutlinedGlyphs:
         for is_outlined in (True, False) if _TOUCHING.search(text) else (True,):
             for number, (line, *_) in enumerate(lines):
                 up = 1.2 * ((len(lines) - 1) / 2 - number) - 0.35
-                rows += [
-                    (
-                        self._number(face, glyph, part),
-                        (x - line.width / 2) / _SIZE,
-                        up - y / _SIZE,
-                        part == "picture",
-                    )
-                    for face, glyph, _, x, y, _, index, _ in line.glyphs
-                    if face is not None and not line.text[index].isspace()
-                    for part in self._parts(face, glyph, is_outlined)
-                ]
+                for face, glyph, _, x, y, _, index, _ in line.glyphs:
+                    if face is not None and not line.text[index].isspace():
+                        place = (x - line.width / 2) / _SIZE, up - y / _SIZE
+                        for part in self._parts(face, glyph, is_outlined):
+                            rows.append((self._number(face, glyph, part), *place, part == "picture"))
         return np.array(rows, np.float32).reshape(-1, 4)
 
     def publish(self) -> None:

@@ -53,9 +53,8 @@ def shape(text: str, styles: Sequence[TextStyle], levels: Sequence[int]) -> list
     """`styles` and `levels` have an item for each character."""
     runs, glyphs, x = _runs(text, styles, levels), [], 0.0
     codes = list(map(ord, text.replace("\t", " ")))
-    for start, end, style, face, script, level in map(
-        runs.__getitem__, visual_order([r.level for r in runs])
-    ):
+    for number in visual_order([each.level for each in runs]):
+        start, end, style, face, script, level = runs[number]
         is_odd = level % 2 == 1
         if face is None:
             for index in range(start, end)[:: -1 if is_odd else 1]:

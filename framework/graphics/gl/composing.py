@@ -52,10 +52,9 @@ class Composer:
         if parts.shape != self._shape:
             self._shape = parts.shape
             for location in range(_PARTS):  # a single scale is read for all three axes
+                start = 4 * count * min(location, len(parts) - 1)
                 gl.glEnableVertexAttribArray(location)
-                gl.glVertexAttribPointer(
-                    location, 1, gl.GL_FLOAT, False, 0, 4 * count * min(location, len(parts) - 1)
-                )
+                gl.glVertexAttribPointer(location, 1, gl.GL_FLOAT, False, 0, start)
         span = first_row * _MATRIX_BYTES, count * _MATRIX_BYTES
         gl.glBindBufferRange(gl.GL_TRANSFORM_FEEDBACK_BUFFER, 0, buffer.id, *span)
         gl.glEnable(gl.GL_RASTERIZER_DISCARD)

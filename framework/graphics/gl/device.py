@@ -152,13 +152,8 @@ class GLDevice(Device):
             self._frames.end_frame()
             if screen is not None and context.is_visible:
                 width, height = screen.size
-                gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._textures.framebuffer((screen,), 0))
-                gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, 0)
-                gl.glDisable(gl.GL_FRAMEBUFFER_SRGB)
-                gl.glDisable(gl.GL_SCISSOR_TEST)
-                gl.glBlitFramebuffer(
-                    0, 0, width, height, 0, height, width, 0, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST
-                )
+                upside_down = 0, 0, width, height, 0, height, width, 0
+                _blit(self._textures.framebuffer((screen,), 0), 0, upside_down, gl.GL_COLOR_BUFFER_BIT, False)
                 context.flip()
             else:
                 self.finish()  # nothing else would stop frames from queueing up
@@ -200,23 +195,18 @@ class GLDevice(Device):
         if len(target.colors) > 1:  # with which the blending of glass is an error, even while it is off
             gl.glBlendFunc(gl.GL_ONE, gl.GL_ZERO)
             self._state = None
-        rect = target.rect
         self._reverse_depth(target.depth is not None and target.depth.depth_style.is_reversed)
-        samples = target.textures[0].samples
-        self._shared.update(
-            {"u_viewport": tuple(rect), "u_samples": samples, "u_depth_reversed": self._is_reversed}
-        )
+        values = {"u_viewport": tuple(target.rect), "u_samples": target.textures[0].samples}
+        self._shared.update(values | {"u_depth_reversed": self._is_reversed})
         self._rebind()
 
     def _rebind(self) -> None:
-        if self._target is not None:
-            gl.glBindFramebuffer(
-                gl.GL_FRAMEBUFFER, self._textures.framebuffer(self._target.textures, self._target.layer)
-            )
+        if (target := self._target) is not None:
+            gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._textures.framebuffer(target.textures, target.layer))
             gl.glEnable(gl.GL_FRAMEBUFFER_SRGB)
             gl.glEnable(gl.GL_SCISSOR_TEST)
-            gl.glViewport(*self._target.rect)
-            gl.glScissor(*self._target.rect)
+            gl.glViewport(*target.rect)
+            gl.glScissor(*target.rect)
 
     def _mark_drawn(self, texture: RenderTexture) -> None:
         self._textures.get(texture).has_mipmaps = False
@@ -247,50 +237,40 @@ class GLDevice(Device):
     def _reverse_depth(self, is_reversed: bool) -> None:
         if is_reversed != self._is_reversed:
             self._is_reversed, self._state = is_reversed, None
-            gl.glClipControl(
-                gl.GL_LOWER_LEFT, gl.GL_ZERO_TO_ONE if is_reversed else gl.GL_NEGATIVE_ONE_TO_ONE
-            )
+            depths = gl.GL_ZERO_TO_ONE if is_reversed else gl.GL_NEGATIVE_ONE_TO_ONE
+            gl.glClipControl(gl.GL_LOWER_LEFT, depths)
 
     def _clip(self, is_clipping: bool) -> None:
         if is_clipping != self._is_clipping:
             self._is_clipping = is_clipping
             (gl.glEnable if is_clipping else gl.glDisable)(gl.GL_CLIP_DISTANCE0)
 
-    def _resolve(self, command: Copy, samples: int) -> None:
-        self._mark_drawn(command.target)
-        gl.glBindFramebuffer(
-            gl.GL_FRAMEBUFFER, self._textures.framebuffer((command.target,), command.to_layer)
-        )
+    def _resolve(self, command: Copy, framebuffer: int) -> None:
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, framebuffer)
         gl.glEnable(gl.GL_FRAMEBUFFER_SRGB)
         gl.glDisable(gl.GL_SCISSOR_TEST)
         gl.glViewport(*command.to, *command.rect.size)
         self._state = self._shared.in_use = None  # a texture may be read between buffers
-        self._use(resolving_program(command, samples))
+        self._use(resolving_program(command))
         self._clip(False)
         self._buffers.draw_screen(0)
         self._rebind()
 
     def _copy(self, command: Copy) -> None:
         """The two textures have one format."""
-        samples = command.source.samples
-        averages_srgb = samples > command.target.samples and command.source.format == "color"
+        averages_srgb = command.source.samples > command.target.samples and command.source.format == "color"
+        target = self._textures.framebuffer((command.target,), command.to_layer)
+        self._mark_drawn(command.target)
         if averages_srgb and not self._converts_srgb:
-            self._resolve(command, samples)
+            self._resolve(command, target)
             return
         self._catch_up()
         source = self._textures.framebuffer((command.source,), command.layer)
-        target = self._textures.framebuffer((command.target,), command.to_layer)
-        self._mark_drawn(command.target)
-        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, source)
-        gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, target)
-        gl.glDisable(gl.GL_SCISSOR_TEST)
-        (gl.glEnable if averages_srgb else gl.glDisable)(gl.GL_FRAMEBUFFER_SRGB)
-        (x, y, width, height), (left, top) = command.rect, command.to
         mask = gl.GL_DEPTH_BUFFER_BIT if command.source.format == "depth" else gl.GL_COLOR_BUFFER_BIT
         mask |= gl.GL_STENCIL_BUFFER_BIT * command.source.depth_style.has_stencil
-        gl.glBlitFramebuffer(
-            x, y, x + width, y + height, left, top, left + width, top + height, mask, gl.GL_NEAREST
-        )
+        (x, y, width, height), (left, top) = command.rect, command.to
+        corners = x, y, x + width, y + height, left, top, left + width, top + height
+        _blit(source, target, corners, mask, averages_srgb)
         self._program = None
         self._rebind()
 
@@ -320,3 +300,11 @@ class GLDevice(Device):
         if program.state != self._state:
             self._state = program.state
             self._rare = set_state(program.state, self._is_reversed, self._rare)
+
+
+def _blit(source: int, target: int, corners: tuple[int, ...], mask: int, converts_srgb: bool) -> None:
+    gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, source)
+    gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, target)
+    gl.glDisable(gl.GL_SCISSOR_TEST)
+    (gl.glEnable if converts_srgb else gl.glDisable)(gl.GL_FRAMEBUFFER_SRGB)
+    gl.glBlitFramebuffer(*corners, mask, gl.GL_NEAREST)

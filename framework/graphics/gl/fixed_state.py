@@ -46,9 +46,8 @@ def set_rare(state: State, is_reversed: bool = False) -> None:
     gl.glStencilMask(255 if state.stencil is None else state.stencil.write_mask)
     if (stencil := state.stencil) is not None:
         gl.glStencilFunc(_COMPARES[stencil.test], stencil.value, stencil.read_mask)
-        gl.glStencilOp(
-            *(_STENCIL_OPS[each] for each in (stencil.on_fail, stencil.on_depth_fail, stencil.on_pass))
-        )
+        outcomes = stencil.on_fail, stencil.on_depth_fail, stencil.on_pass
+        gl.glStencilOp(*(_STENCIL_OPS[each] for each in outcomes))
     (gl.glEnable if state.depth_bias else gl.glDisable)(gl.GL_POLYGON_OFFSET_FILL)
     towards = state.depth_bias if is_reversed else -state.depth_bias
     gl.glPolygonOffset(towards, towards * _BIAS_STEPS)

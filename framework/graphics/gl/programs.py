@@ -77,10 +77,9 @@ class Program:
             self._add_uniform(index)
 
     def prepare(self, values: Mapping[str, Any]) -> tuple[list[Any], list[_Uniform]]:
-        """The last two parts of a Binding."""
-        given = [
-            each for each in self._uniforms if each.name in values and texture_of(values[each.name]) is None
-        ]
+        """The last two parts of a ProgramBinding."""
+        named = [each for each in self._uniforms if each.name in values]
+        given = [each for each in named if texture_of(values[each.name]) is None]
         own = [(each, *_call(each, values[each.name])) for each in given]
         names = frozenset(each.name for each in given)
         if names not in self._others:
@@ -118,19 +117,17 @@ class Program:
 
     def _link(self, bound: BoundProgram) -> None:
         title = bound.template.name if bound.shader is None else bound.shader.name
-        program = self._name.id
-        excesses = []
+        program, excesses = self._name.id, []
+        # A test holds Vitrail's own shaders to the limit, for materials with a few maps.
+        maps = sum(name.endswith("_map") for name in bound.values)
+        may_exceed = bound.shader or maps > 2 or len(bound.snippets) > 5
         for stage, kind in (("VERTEX", gl.GL_VERTEX_SHADER), ("FRAGMENT", gl.GL_FRAGMENT_SHADER)):
+            subject = f"The {stage.lower()} stage of {title}"
             lines = stage_lines(stage, bound.template, bound.shader, bound.keywords, bound.snippets)
-            # A test holds Vitrail's own shaders to the limit, for materials with a few maps.
-            maps = sum(name.endswith("_map") for name in bound.values)
-            may_exceed = bound.shader or maps > 2 or len(bound.snippets) > 5
-            if may_exceed and (excess := too_many_samplers(f"The {stage.lower()} stage of {title}", lines)):
+            if may_exceed and (excess := too_many_samplers(subject, lines)):
                 excesses.append(excess)
             if (log := _compile(program, kind, "\n".join(line.text for line in lines))) is not None:
-                message = (
-                    f"The {stage.lower()} stage of {title} does not compile:\n{translate_log(log, lines)}"
-                )
+                message = f"{subject} does not compile:\n{translate_log(log, lines)}"
                 hints = library_hints(bound.shader.source) if bound.shader else []
                 raise ShaderError("\n".join([message, *hints, *excesses]))
         if (log := _link(program)) is not None:
@@ -195,12 +192,11 @@ def _call(uniform: _Uniform, value: Any) -> tuple[bytes, Any, tuple[Any, ...]]:
 
 def feedback_program(source: str, outputs: list[str], trash: Trash) -> GLName:
     """A vertex stage alone, whose outputs go to a buffer side by side."""
-    name, text = GLName("Program", trash), ctypes.POINTER(ctypes.c_char)
+    name = GLName("Program", trash)
     log = _compile(name.id, gl.GL_VERTEX_SHADER, source)
-    names = (ctypes.c_char_p * len(outputs))(*map(str.encode, outputs))
-    gl.glTransformFeedbackVaryings(
-        name.id, len(outputs), ctypes.cast(names, ctypes.POINTER(text)), gl.GL_INTERLEAVED_ATTRIBS
-    )
+    strings = (ctypes.c_char_p * len(outputs))(*map(str.encode, outputs))
+    names = ctypes.cast(strings, ctypes.POINTER(ctypes.POINTER(ctypes.c_char)))
+    gl.glTransformFeedbackVaryings(name.id, len(outputs), names, gl.GL_INTERLEAVED_ATTRIBS)
     if (log := log or _link(name.id)) is not None:
         raise OpenGLError(f"The driver refuses a program for transform feedback:\n{log}")
     return name
@@ -213,16 +209,14 @@ def _compile(program: int, kind: int, source: str) -> str | None:
     gl.glDeleteShader(shader)  # it now lives exactly as long as the program
     gl.glShaderSource(shader, 1, ctypes.cast(text, ctypes.POINTER(ctypes.c_char)), None)
     gl.glCompileShader(shader)
-    if get_int(gl.glGetShaderiv, shader, gl.GL_COMPILE_STATUS):
-        return None
-    return _log(gl.glGetShaderInfoLog, shader)
+    is_compiled = get_int(gl.glGetShaderiv, shader, gl.GL_COMPILE_STATUS)
+    return None if is_compiled else _log(gl.glGetShaderInfoLog, shader)
 
 
 def _link(program: int) -> str | None:
     gl.glLinkProgram(program)
-    if get_int(gl.glGetProgramiv, program, gl.GL_LINK_STATUS):
-        return None
-    return _log(gl.glGetProgramInfoLog, program)
+    is_linked = get_int(gl.glGetProgramiv, program, gl.GL_LINK_STATUS)
+    return None if is_linked else _log(gl.glGetProgramInfoLog, program)
 
 
 def _log(read: Any, name: int) -> str:

@@ -23,13 +23,11 @@ def read_pixels(texture: RenderTexture, linear: bool) -> NDArray[Any]:
         return np.asarray(read(4, gl.GL_RGBA_INTEGER, gl.GL_UNSIGNED_INT, np.uint32) >> 24, np.uint8)
     if texture.format == "depth":
         depth = read(1, gl.GL_DEPTH_COMPONENT, gl.GL_FLOAT, np.float32)
+        if linear:
+            return np.dstack([depth, depth, depth, np.ones_like(depth)])
         nearness = depth if texture.depth_style.is_reversed else 1 - depth
         # Depth crowds near 1, so the nearest pixel is shown black.
-        grey = (
-            depth
-            if linear
-            else (255 - nearness * (255 / max(nearness.max(), 1e-9))).clip(0, 255).astype(np.uint8)
-        )
-        return np.dstack([grey, grey, grey, np.full_like(grey, 1 if linear else 255)])
+        grey = (255 - nearness * (255 / max(nearness.max(), 1e-9))).clip(0, 255).astype(np.uint8)
+        return np.dstack([grey, grey, grey, np.full_like(grey, 255)])
     values = read(4, gl.GL_RGBA, gl.GL_FLOAT, np.float32)
     return values if linear else np.rint(to_srgb(np.nan_to_num(values).clip(0, 1)) * 255).astype(np.uint8)

@@ -34,6 +34,6 @@ def clear_unconverted(targets: Sequence[RenderTexture], color: Color) -> None:
     gl.glEnable(gl.GL_FRAMEBUFFER_SRGB)
 
 
-def resolving_program(copy: Copy, samples: int) -> BoundProgram:
-    place = copy.rect.x - copy.to[0], copy.rect.y - copy.to[1], samples
+def resolving_program(copy: Copy) -> BoundProgram:
+    place = copy.rect.x - copy.to[0], copy.rect.y - copy.to[1], copy.source.samples
     return BoundProgram(_RESOLVE, values={"u_resolved": copy.source, "u_resolved_place": place})

@@ -14,13 +14,13 @@ from vitrail.framework.graphics.sampler import Sampler
 from vitrail.framework.graphics.texture import Form, RenderTexture, Sampled, Texture
 from vitrail.framework.math.color import to_linear, to_srgb
 
-_FORMATS = {
-    "color": gl.GL_SRGB8_ALPHA8,
-    "hdr": gl.GL_RGBA16F,
-    "float32": gl.GL_RGBA32F,
-    "fine": gl.GL_RGBA16,
-    "bits": gl.GL_RGBA32UI,
-    "depth": gl.GL_DEPTH_COMPONENT32F,
+_FORMATS = {  # how each is stored, and its channels
+    "color": (gl.GL_SRGB8_ALPHA8, gl.GL_RGBA),
+    "hdr": (gl.GL_RGBA16F, gl.GL_RGBA),
+    "float32": (gl.GL_RGBA32F, gl.GL_RGBA),
+    "fine": (gl.GL_RGBA16, gl.GL_RGBA),
+    "bits": (gl.GL_RGBA32UI, gl.GL_RGBA_INTEGER),
+    "depth": (gl.GL_DEPTH_COMPONENT32F, gl.GL_DEPTH_COMPONENT),
 }
 _FLOAT_FORMATS = {1: (gl.GL_RED, gl.GL_R32F), 3: (gl.GL_RGB, gl.GL_RGB32F), 4: (gl.GL_RGBA, gl.GL_RGBA32F)}
 _FILTERS = {  # without and with mipmaps
@@ -29,8 +29,10 @@ _FILTERS = {  # without and with mipmaps
 }
 _WRAPS = {"repeat": gl.GL_REPEAT, "clamp": gl.GL_CLAMP_TO_EDGE, "mirror": gl.GL_MIRRORED_REPEAT}
 _PLAIN = Sampler(wrap="clamp", mipmaps=False)
-_UNFILTERED = Sampler("nearest", mipmaps=False)
+# Not every driver can make mipmaps of depth, and whole numbers read as zeros through a sampler that filters.
+_ONLY_SAMPLERS = {"depth": _PLAIN, "bits": Sampler("nearest", mipmaps=False)}
 _THROUGH_MIPMAPS = Sampler(wrap="clamp")
+_ANISOTROPY_EXTENSIONS = "GL_EXT_texture_filter_anisotropic", "GL_ARB_texture_filter_anisotropic"
 _MAX_ANISOTROPY = 0x84FE  # of an extension that all desktop drivers have, and of OpenGL 4.6
 _WHITE = Texture([[255]], name="white")
 
@@ -48,20 +50,15 @@ class GpuTexture:
     kind: int
     version: int = 0
     has_mipmaps: bool = False
-    is_depth: bool = False
     has_stencil: bool = False
-    is_integer: bool = False
+    sampler: Sampler | None = None  # the only one through which it can be read
 
 
 class Textures:
     def __init__(self, trash: Trash) -> None:
         self._trash = trash
-        self._textures: weakref.WeakKeyDictionary[Texture, dict[Form, GpuTexture]] = (
-            weakref.WeakKeyDictionary()
-        )
-        self._can_slant = any(
-            has_extension(f"GL_{maker}_texture_filter_anisotropic") for maker in ("EXT", "ARB")
-        )
+        self._textures = weakref.WeakKeyDictionary[Texture, dict[Form, GpuTexture]]()
+        self._can_slant = any(map(has_extension, _ANISOTROPY_EXTENSIONS))
         self._samplers: dict[tuple[Any, ...], GLName] = {}
         # Keyed by objects, since a driver may give a deleted texture's number to the next one.
         self._framebuffers: dict[tuple[int, tuple[weakref.ref[GLName], ...]], GLName] = {}
@@ -73,10 +70,7 @@ class Textures:
         else:
             found = self.get(value if isinstance(value, Texture) else _WHITE)
             sampler = _THROUGH_MIPMAPS if isinstance(value, RenderTexture) and value.mipmaps else _PLAIN
-        if found.is_depth:  # whose mipmaps not every driver can make
-            sampler = _PLAIN
-        elif found.is_integer:  # which reads as zeros through a sampler that filters
-            sampler = _UNFILTERED
+        sampler = found.sampler or sampler
         gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
         gl.glBindTexture(found.kind, found.name.id)
         gl.glBindSampler(unit, self._sampler(sampler))
@@ -113,15 +107,12 @@ class Textures:
         }
 
     def _allocate(self, texture: RenderTexture) -> GpuTexture:
-        flat = gl.GL_TEXTURE_2D_MULTISAMPLE if texture.samples > 1 else gl.GL_TEXTURE_2D
-        kind = (
-            gl.GL_TEXTURE_2D_ARRAY if texture.layers else gl.GL_TEXTURE_CUBE_MAP if texture.is_cube else flat
-        )
-        found = GpuTexture(GLName("Textures", self._trash), kind, is_depth=texture.format == "depth")
-        stored = _FORMATS[texture.format]
-        given = gl.GL_DEPTH_COMPONENT if found.is_depth else gl.GL_RGBA, gl.GL_UNSIGNED_BYTE
-        if texture.format == "bits":
-            found.is_integer, given = True, (gl.GL_RGBA_INTEGER, gl.GL_UNSIGNED_BYTE)
+        kind = gl.GL_TEXTURE_2D_MULTISAMPLE if texture.samples > 1 else gl.GL_TEXTURE_2D
+        if texture.layers or texture.is_cube:
+            kind = gl.GL_TEXTURE_2D_ARRAY if texture.layers else gl.GL_TEXTURE_CUBE_MAP
+        found = GpuTexture(GLName("Textures", self._trash), kind, sampler=_ONLY_SAMPLERS.get(texture.format))
+        stored, channels = _FORMATS[texture.format]
+        given = channels, gl.GL_UNSIGNED_BYTE
         if texture.depth_style.has_stencil:
             found.has_stencil = True
             stored, given = gl.GL_DEPTH32F_STENCIL8, (gl.GL_DEPTH_STENCIL, gl.GL_UNSIGNED_INT_24_8)
@@ -133,7 +124,7 @@ class Textures:
             gl.glTexImage3D(kind, 0, stored, *texture.size, texture.layers, 0, *given, None)
         else:
             # A material may show it before anything has drawn into it. Depth starts at the far plane.
-            blank = np.full((*texture.size, 4), 255 * found.is_depth, np.uint8)
+            blank = np.full((*texture.size, 4), 255 if texture.format == "depth" else 0, np.uint8)
             faces = range(gl.GL_TEXTURE_CUBE_MAP_POSITIVE_X, gl.GL_TEXTURE_CUBE_MAP_NEGATIVE_Z + 1)
             for face in faces if texture.is_cube else [kind]:
                 gl.glTexImage2D(face, 0, stored, *texture.size, 0, *given, blank.ctypes.data)
@@ -170,9 +161,8 @@ def _attach(framebuffer: GLName, textures: tuple[RenderTexture, ...], names: lis
         if texture.layers:
             gl.glFramebufferTextureLayer(gl.GL_FRAMEBUFFER, point, name, 0, layer)
         elif texture.is_cube:
-            gl.glFramebufferTexture2D(
-                gl.GL_FRAMEBUFFER, point, gl.GL_TEXTURE_CUBE_MAP_POSITIVE_X + layer, name, 0
-            )
+            face = gl.GL_TEXTURE_CUBE_MAP_POSITIVE_X + layer
+            gl.glFramebufferTexture2D(gl.GL_FRAMEBUFFER, point, face, name, 0)
         else:
             gl.glFramebufferTexture(gl.GL_FRAMEBUFFER, point, name, 0)
     outputs = colors or [gl.GL_NONE]

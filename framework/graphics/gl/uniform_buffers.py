@@ -27,7 +27,6 @@ class UniformBuffers:
         """`data` is laid out by the rules of std140."""
         if data != self._contents[point]:
             self._contents[point] = data
-            name = fill(
-                self._buffers[point], np.frombuffer(data, np.uint8), gl.GL_STREAM_DRAW, gl.GL_UNIFORM_BUFFER
-            )
+            name = self._buffers[point]
+            fill(name, np.frombuffer(data, np.uint8), gl.GL_STREAM_DRAW, gl.GL_UNIFORM_BUFFER)
             gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, point, name.id)
