@@ -15,10 +15,9 @@ class Latest:
         self._entries: dict[str, tuple[object, Any]] = {}
 
     def get(self, name: str, key: object, make: Callable[[], T]) -> T:
-        entry = self._entries.get(name)
-        if entry is None or entry[0] != key:
-            entry = self._entries[name] = key, make()
-        value: T = entry[1]
+        if name not in self._entries or self._entries[name][0] != key:
+            self._entries[name] = key, make()
+        value: T = self._entries[name][1]
         return value
 
 

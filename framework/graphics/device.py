@@ -10,6 +10,8 @@ from vitrail.framework.errors import VitrailError
 from vitrail.framework.graphics.commands import Command
 from vitrail.framework.graphics.texture import RenderTexture
 
+_NO_CONTEXT = nullcontext()
+
 
 class Device:
     """The device of `backend="none"`, which draws nothing. The GL device overrides every method."""
@@ -18,7 +20,7 @@ class Device:
 
     def held(self) -> AbstractContextManager[None]:
         """Keeps other threads from drawing. Each call holds it anyway, but taking it again costs a flush."""
-        return nullcontext()
+        return _NO_CONTEXT
 
     def samples(self, wanted: int) -> int:
         """How many MSAA samples a target gets if it asks for `wanted`."""

@@ -14,7 +14,7 @@ from operator import attrgetter
 from time import perf_counter
 from typing import Any
 
-from vitrail.components.camera import Camera
+from vitrail.components.command_buffer import Attached
 from vitrail.components.effects import Effect, SceneEffect
 from vitrail.components.environment import Environment
 from vitrail.framework import checks
@@ -58,7 +58,8 @@ class CameraRenderer:
     def render(
         self, view: CameraView, surface: RenderTarget, pipeline: Pipeline, is_first_on_texture: bool
     ) -> list[Command]:
-        state, live, plan = self._state, self._live, self._plan(pipeline.passes, view.camera)
+        state, live, buffers = self._state, self._live, view.camera.buffers
+        plan = self._plan(pipeline.passes, buffers)
         live.camera, live.uniforms, live.culled = view.camera, self._uniforms_of(view), {}
         live.seen_before, self._seen, self._frames = self._seen or view.view, view.view, self._frames + 1
         assert live.uniforms.lighting is not None
@@ -73,7 +74,7 @@ class CameraRenderer:
             self.recordings = {}
             whole = self.recordings[None] = self._joined(plan, shared, start, inputs)
         state.cache.keep(whole.entries)
-        if view.camera.buffers.entries or (view.plan.effects and not whole.bindings.done >= _FOR_EFFECTS):
+        if buffers.entries or (view.plan.effects and not whole.bindings.done >= _FOR_EFFECTS):
             self._warn_of_idle(view, pipeline, whole.bindings.done)
         return first + whole.commands
 
@@ -138,8 +139,8 @@ class CameraRenderer:
         key = inputs if encoder.is_reusable else None
         return RecordedPass(key, encoder.watched, encoder.commands, encoder.bindings, entries)
 
-    def _plan(self, passes: dict[str, Pass], camera: Camera) -> Plan:
-        if buffers := camera.buffers.entries:
+    def _plan(self, passes: dict[str, Pass], attached: Attached) -> Plan:
+        if buffers := attached.entries:
             requests = [each for _, buffer in buffers for each in buffer.recorded if type(each) is Request]
             given = [each.arguments["name"] for each in requests if each.call.startswith("get_")]
             return _with_own_steps(plan_passes(passes, given), {event for event, _ in buffers})

@@ -96,33 +96,30 @@ class Renderer:
         world.resources.add(BetweenFrames(self))
 
     def render(self, pipeline: Pipeline, redraw_shadows: bool = False, on_top: Sequence[OnTop] = ()) -> Frame:
-        with self.device.held():
-            return self._render(pipeline, redraw_shadows, on_top)
-
-    def _render(self, pipeline: Pipeline, redraw_shadows: bool, on_top: Sequence[OnTop]) -> Frame:
         state = self.state
         if redraw_shadows:
             state.shadow_maps.forget_contents()
-        try:
-            state.begin()
-            state.scene.is_being_recorded = True
-            frame, screen = self._record(pipeline)
-            state.scene.is_being_recorded = False
-            for buffer in frame.setup, *frame.buffers, frame.overlay:
-                self.device.execute(buffer.recorded if state.stopwatch is None else self._timed(buffer))
-            for draw in on_top:
-                draw(encoder := Encoder(state), screen, frame)
-                self.device.execute(encoder.commands)
-        except BaseException:
-            state.scene.is_being_recorded, state.has_failed = False, True
-            state.shadow_maps.forget_contents()  # they were planned, and may not have been drawn
-            self.forget_commands()
+        with self.device.held():
+            try:
+                state.begin()
+                state.scene.is_being_recorded = True
+                frame, screen = self._record(pipeline)
+                state.scene.is_being_recorded = False
+                for buffer in frame.setup, *frame.buffers, frame.overlay:
+                    self.device.execute(buffer.recorded if state.stopwatch is None else self._timed(buffer))
+                for draw in on_top:
+                    draw(encoder := Encoder(state), screen, frame)
+                    self.device.execute(encoder.commands)
+            except BaseException:
+                state.scene.is_being_recorded, state.has_failed = False, True
+                state.shadow_maps.forget_contents()  # they were planned, and may not have been drawn
+                self.forget_commands()
+                state.age_caches()
+                raise
+            self.screen, self._executed, state.has_failed = screen, 0, False
+            state.shadow_maps.end_frame()
             state.age_caches()
-            raise
-        self.screen, self._executed, state.has_failed = screen, 0, False
-        state.shadow_maps.end_frame()
-        state.age_caches()
-        self.device.end_frame(screen)
+            self.device.end_frame(screen)
         return frame
 
     def execute(self, buffer: CommandBuffer) -> None:
@@ -193,9 +190,8 @@ class Renderer:
         samples = self.device.samples(pipeline.msaa)
         if samples < pipeline.msaa:
             state.warn(f"This driver has no {pipeline.msaa}× MSAA, so Vitrail uses {samples}×.")
-        screen, on_screen = self._latest.get(
-            "screen", key := (shown.size, samples), partial(self._screen, *key)
-        )
+        make_screen = partial(self._screen, shown.size, samples)
+        screen, on_screen = self._latest.get("screen", (shown.size, samples), make_screen)
 
         first: list[Command] = [on_screen.binding, _TO_BLACK]
         if self._hooks.indirect_light is not None and self.has_pixels:

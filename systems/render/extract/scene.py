@@ -96,9 +96,10 @@ class Scene(Transient):
             self._meshes = self._extract_meshes(world)
             self.lights = gather_lights(self._storage, self.matrices, self.hidden, self._latest)
             self._tick, self.version = tick, self.version + 1
-        found, classes, resources = [*self._meshes], self._storage.database.classes, world.resources.by_class
+        found, classes = [*self._meshes], self._storage.database.classes
+        resources = world.resources.by_class.keys()
         for needs, source, extraction in self.sources:
-            if not (needs.isdisjoint(classes) and resources.keys().isdisjoint(needs)):
+            if not (needs.isdisjoint(classes) and resources.isdisjoint(needs)):
                 found += _renderables_of(source(world, extraction))
         if self.hidden is not None:
             found = [self.hidden.left_out_of(each, self.cache) for each in found]
