@@ -32,10 +32,9 @@ class Bloom(Effect):
             shrink = material("bloom.glsl", "DOWN", threshold=self.threshold if number == 1 else 0.0)
             levels.append(context.get_temporary(f"bloom {number}", size))
             context.blit(levels[-2], levels[-1], shrink)
+        spread = material("bloom.glsl", "UP", blend=("one", "one"))
         for number in range(_LEVELS, 1, -1):
-            context.blit(
-                levels[number], levels[number - 1], material("bloom.glsl", "UP", blend=("one", "one"))
-            )
+            context.blit(levels[number], levels[number - 1], spread)
         context.set_global_texture("bloom_glow", levels[1])
         context.blit(source, target, material("bloom.glsl", intensity=self.intensity / _LEVELS))
 

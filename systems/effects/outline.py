@@ -25,6 +25,5 @@ class Outline(Effect):
         width = self.width * context.camera.render_scale
         context.set_global_texture("outline_depth", "camera_depth")
         context.set_global_texture("outline_normal", "camera_normal")
-        context.blit(
-            source, target, material("outline.glsl", ink=Color(self.color), width=width, crease=self.crease)
-        )
+        lines = material("outline.glsl", ink=Color(self.color), width=width, crease=self.crease)
+        context.blit(source, target, lines)

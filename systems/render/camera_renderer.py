@@ -109,7 +109,8 @@ class CameraRenderer:
     def _record(self, name: Hashable, place: str | None, given: tuple[Any, ...]) -> RecordedPass:
         """Only the pipeline's passes have strings for names."""
         state, inputs, began = self._state, PassInputs(*given), perf_counter()
-        place = place or (f"the pass {name!r}" if isinstance(name, str) else "the pipeline")
+        group = name if isinstance(name, str) else None
+        place = place or ("the pipeline" if group is None else f"the pass {group!r}")
         encoder = Encoder(state, inputs.bindings.copy(), self._live)
         context = PassContext(encoder, f"In {place}")
         context.inputs, context.recorded = inputs, self._recorded
@@ -117,8 +118,8 @@ class CameraRenderer:
         outer, entries = state.cache.noted, dict[Hashable, Any]()
         try:
             state.cache.noted = entries
-            if isinstance(name, str):
-                encoder.begin_group(name)
+            if group is not None:
+                encoder.begin_group(group)
             if type(inputs.function) is RenderPass:
                 inputs.function(RenderContext(context))
             else:
@@ -131,10 +132,10 @@ class CameraRenderer:
             raise
         finally:
             state.cache.noted = outer
-        if isinstance(name, str):
+        if group is not None:
             encoder.end_group()
             if state.stopwatch is not None:
-                state.stopwatch.add(name, began)
+                state.stopwatch.add(group, began)
         encoder.restore_view()
         key = inputs if encoder.is_reusable else None
         return RecordedPass(key, encoder.watched, encoder.commands, encoder.bindings, entries)

@@ -80,10 +80,8 @@ def _update_tiles(context: PassContext, target: RenderTarget, slot: Slot, lists:
         if stays and tile.casters == signature:
             continue
         tile.view, tile.casters = views[number], signature
-        encoder.uniforms = state.cache.get(
-            (view, number, frozenset(camera.casters)),
-            partial(ViewUniforms, f"view {number} of the light", view, camera.casters),
-        )
+        make = partial(ViewUniforms, f"view {number} of the light", view, camera.casters)
+        encoder.uniforms = state.cache.get((view, number, frozenset(camera.casters)), make)
         encoder.target = solid = target.within(rect)._replace(tint=None)
         draws, is_restored = found.draws, False
         if stays:

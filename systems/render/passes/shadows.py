@@ -85,44 +85,34 @@ def _fit_or_share(context: PassContext, row: int) -> tuple[Hashable, ShadowLayou
     One that draws over another, as a weapon's does, takes that one's if they are sharp where it needs them.
     """
     state, uniforms, camera = context.encoder.state, context.encoder.uniforms, context.inputs.camera
-    columns = state.scene.lights.columns
-    if columns[Light.kind][row] != "directional":
-        return None, _fit(context, row)
-    key = row, frozenset(uniforms.casters)
-    has_buffers = context.encoder.live.camera.buffers.entries or columns[LIGHT_BUFFERS][row].entries
-    if not (camera.clears_color or has_buffers):
-        receivers = state.draw_lists.boxes(uniforms.layers, casters=False)
-        for owner, earlier in reversed(state.shadow_maps.fitted.get(key, [])):
-            if receivers and earlier.is_sharp_over(_union(receivers)):
+    columns, matrix = state.scene.lights.columns, state.scene.lights.matrices[row]
+    if (kind := columns[Light.kind][row]) != "directional":
+        shape = columns[Light.range][row], columns[Light.angle][row] if kind == "spot" else None
+        key: Hashable = "local", matrix.tobytes(), shape
+        return None, state.cache.get(key, lambda: fit_local(rigid(matrix), *shape))
+
+    of_light, of_camera = columns[LIGHT_BUFFERS][row], context.encoder.live.camera.buffers
+    receivers = state.draw_lists.boxes(uniforms.layers, casters=False)
+    fitted = state.shadow_maps.fitted.setdefault((row, frozenset(uniforms.casters)), [])
+    if receivers and not (camera.clears_color or of_light.entries or of_camera.entries):
+        for owner, earlier in reversed(fitted):
+            if earlier.is_sharp_over(_union(receivers)):
                 return owner, earlier
-    if (layout := _fit(context, row)) is not None:
-        state.shadow_maps.fitted.setdefault(key, []).append((camera.name, layout))
-    return camera.name, layout
 
-
-def _fit(context: PassContext, row: int) -> ShadowLayout | None:
-    state, uniforms, options = context.encoder.state, context.encoder.uniforms, context.inputs
-    lights = state.scene.lights
-    matrix, kind = lights.matrices[row], lights.columns[Light.kind][row]
-    if kind != "directional":
-        reach = lights.columns[Light.range][row]
-        angle = lights.columns[Light.angle][row] if kind == "spot" else None
-        return state.cache.get(
-            ("local", matrix.tobytes(), reach, angle), lambda: fit_local(rigid(matrix), reach, angle)
-        )
-    of_light, of_camera = lights.columns[LIGHT_BUFFERS][row], context.encoder.live.camera.buffers
+    receivers += map(_box_around, draws_in(of_camera))
     casters = state.draw_lists.boxes(uniforms.casters, casters=True)
     casters += map(_box_around, draws_in(of_light))
-    receivers = state.draw_lists.boxes(uniforms.layers, casters=False)
-    receivers += map(_box_around, draws_in(of_camera))
     if of_light.entries:
         casters += receivers  # a buffer may paint shadow anywhere
     if not casters or not receivers:
-        return None
+        return camera.name, None
     boxes = _union(casters), _union(receivers)
-    settings = options.shadow_resolution, options.shadow_distance
-    key = "sun", matrix[:, :3].tobytes(), uniforms.view.key, *(box.tobytes() for box in boxes), settings
-    return state.cache.get(key, lambda: fit_directional(rigid(matrix), uniforms.view, *boxes, *settings))
+    settings = context.inputs.shadow_resolution, context.inputs.shadow_distance
+    key = "sun", matrix[:, :3].tobytes(), uniforms.view.key, boxes[0].tobytes(), boxes[1].tobytes(), settings
+    layout = state.cache.get(key, lambda: fit_directional(rigid(matrix), uniforms.view, *boxes, *settings))
+    if layout is not None:
+        fitted.append((camera.name, layout))
+    return camera.name, layout
 
 
 def _union(boxes: list[Floats]) -> Floats:
