@@ -91,6 +91,10 @@ def test_every_built_in_variant_fits_in_16_samplers(stage):
             name for name in names if re.match("u_(poses|morphs|frames|instance_|previous_)", name)
         }
         names.discard("u_kept_texture")  # only an override with keep_shape has it, and that is never peeled
+        # A blit has u_scene only for an effect with <samples>, which must then have no G-buffer to read too.
+        assert not {"gbuffer", "samples"} <= Source(tuple(lines)).libraries
+        if path.stem == "blit":
+            names.discard("u_scene")
         counts[path.stem] = len(names & of_vertices if stage == "VERTEX" else names - of_vertices)
 
     assert max(counts.values()) == counts["mesh"] == (9 if stage == "VERTEX" else 16)
