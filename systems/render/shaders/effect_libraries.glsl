@@ -35,5 +35,5 @@ int sample_count() { return u_scene_place.z; }
 vec3 source_sample(int n) { return u_gain * texelFetch(u_scene, vt_scene_pixel, n).rgb + vt_added_light; }
 #else
 int sample_count() { return 1; }
-vec3 source_sample(int n) { return texture(source, viewport_uv()).rgb; }
+vec3 source_sample(int n) { return textureLod(source, viewport_uv(), 0.0).rgb; }
 #endif
