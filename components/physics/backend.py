@@ -36,7 +36,7 @@ class Settings(NamedTuple):
     lock: float  # a bit for each axis, in the order of `Axis`
 
 
-@dataclass(slots=True)
+@dataclass  # with no slots, which a checkpoint would have to copy one by one
 class Solid:
     """A collider that a backend holds."""
 

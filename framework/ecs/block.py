@@ -149,6 +149,8 @@ class Block(Transient):
         """The rows that were spawned after a tick, or written in any of these columns, here or elsewhere."""
         is_newer = np.zeros(len(self.places), bool)
         for ticks in filter(None, map(self.ticks.get, (ENTITY, *columns))):
+            if ticks.whole > since:
+                return np.arange(len(is_newer))
             if ticks.latest > since:
                 is_newer |= ticks.of(slice(len(is_newer))) > since
         return is_newer.nonzero()[0]

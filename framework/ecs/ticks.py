@@ -24,12 +24,13 @@ class ColumnTicks:
     once some are written apart from the others, so most columns of a large world take no memory for them.
     """
 
-    __slots__ = ("_array", "_capacity", "_whole", "latest", "rows")
+    __slots__ = ("_array", "_capacity", "latest", "rows", "whole")
     _array: NDArray[np.int64]
 
     def __init__(self, capacity: int) -> None:
         self.latest = 0  # the last write to any row
-        self._whole, self._capacity = 0, capacity
+        self.whole = 0  # the last write to all rows at once
+        self._capacity = capacity
         # A view of `_array` that is quicker to index. Handles spare themselves the call to `mark`, and write
         # `ticks.latest = (ticks.rows or ticks.allocate())[row] = next_tick()`.
         self.rows: memoryview | None = None
@@ -43,21 +44,21 @@ class ColumnTicks:
     def mark(self, rows: Any = None) -> None:
         """These rows were written, or else all were."""
         if rows is None:
-            self.latest = self._whole = next_tick()
+            self.latest = self.whole = next_tick()
         else:
             self.allocate()
             self.latest = self._array[rows] = next_tick()
 
     def of(self, rows: Any) -> NDArray[np.int64] | int:
         """The ticks of these rows, or one number for them all."""
-        return self._whole if self._whole == self.latest else np.maximum(self._array[rows], self._whole)
+        return self.whole if self.whole == self.latest else np.maximum(self._array[rows], self.whole)
 
     def put(self, rows: Any, ticks: NDArray[np.int64] | int) -> None:
         """Give rows the ticks that they had in another block."""
         self.allocate()
-        if self._whole:  # that write did not reach the newcomers, so it is handed down to the other rows
-            np.maximum(self._array, self._whole, out=self._array)
-        self._array[rows], self._whole, self.latest = ticks, 0, next_tick()
+        if self.whole:  # that write did not reach the newcomers, so it is handed down to the other rows
+            np.maximum(self._array, self.whole, out=self._array)
+        self._array[rows], self.whole, self.latest = ticks, 0, next_tick()
 
     def move(self, source: NDArray[np.intp], to: NDArray[np.intp]) -> None:
         if self.rows is not None:

@@ -139,11 +139,10 @@ class FrameLoop:
         if stage in lines.by_stage:
             lines.expire(stage)
         for entry in self.schedule.stages[stage]:
-            if (
-                entry.needs
-                and not (self._components & entry.needs or self._resources & entry.needs)
-                and not (entry in watched and self._changes.awaits_removal(entry, entry.needs))
-            ):
+            is_needed = not entry.needs
+            for kind in entry.needs:  # most are idle, and this is quicker than intersecting sets
+                is_needed = is_needed or kind in self._components or kind in self._resources
+            if not (is_needed or (entry in watched and self._changes.awaits_removal(entry, entry.needs))):
                 log.cursors[entry] = log.end
             elif entry.states is None:
                 self._run(entry, dt)

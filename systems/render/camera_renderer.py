@@ -210,7 +210,8 @@ def _open(front: RenderContext) -> None:
     for name in context.inputs.kept:
         context.targets.keep(name, (camera.name, None), camera.rect.size)
     if camera.clear != "nothing":
-        background = camera.background if camera.target else Color.with_alpha(camera.background, 1)
+        color = context.encoder.background
+        background = color if camera.target else Color.with_alpha(color, 1)
         context.encoder.clear(Clear(background if camera.clears_color else None, 1.0))
 
 

@@ -1,5 +1,6 @@
 """Which rows a view can see. A box settles most of a large scene, and a sphere for each row the rest."""
 
+import functools
 import operator
 from typing import Any
 
@@ -14,12 +15,23 @@ _FEW_ROWS = 1024
 
 def boxes_in_view(boxes: Floats, planes: Floats) -> list[tuple[int, Floats | None]]:
     """The number of each box that reaches into a frustum, with the planes that cut it, if any do."""
-    towards, away = np.maximum(planes[:, :3], 0), np.minimum(planes[:, :3], 0)
-    low, high = boxes[:, :3], boxes[:, 3:]
-    reaching: Any = (high @ towards.T + low @ away.T >= -planes[:, 3]).all(axis=1)
-    cut = low @ towards.T + high @ away.T < -planes[:, 3]
-    is_cut: Any = cut.any(axis=1).tolist()
-    return [(each, planes[cut[each]] if is_cut[each] else None) for each in reaching.nonzero()[0].tolist()]
+    corners, limits = _corner_tests(planes.astype(np.float32, copy=False).tobytes())
+    is_inside = (boxes @ corners >= limits).reshape(len(boxes), 2, len(planes))
+    found: Any = np.logical_and.reduce(is_inside, 2).tolist()
+    return [
+        (each, None if is_whole else planes[~is_inside[each, 1]])
+        for each, (reaches, is_whole) in enumerate(found)
+        if reaches
+    ]
+
+
+@functools.lru_cache(32)
+def _corner_tests(data: bytes) -> tuple[Floats, Floats]:
+    """A box times the matrix gives how far it reaches into each plane at most, and then at least."""
+    planes = np.frombuffer(data, np.float32).reshape(-1, 4).T
+    towards, away = np.maximum(planes[:3], 0), np.minimum(planes[:3], 0)
+    corners = np.concatenate([np.concatenate([away, towards]), np.concatenate([towards, away])], axis=1)
+    return corners, -np.concatenate([planes[3], planes[3]])
 
 
 def rows_in_view(

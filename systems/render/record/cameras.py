@@ -25,7 +25,7 @@ from vitrail.systems.render.record.purity import attributes_of
 from vitrail.systems.render.record.state import RenderState
 from vitrail.systems.render.view import View, camera_rect, camera_view, lens_of
 
-_settings_of = attrgetter("target", "clear", "background", "render_scale")
+_settings_of = attrgetter("target", "clear", "render_scale")
 
 
 class CameraPlan(NamedTuple):
@@ -35,7 +35,6 @@ class CameraPlan(NamedTuple):
     face: int | None  # of a cube
     target: RenderTexture | None
     clear: ClearMode
-    background: Any
     render_scale: float
     rect: Rect  # that it draws: its viewport, or with a render scale all of a picture of its own
     viewport: Rect  # in its target

@@ -44,6 +44,8 @@ from vitrail.systems.render.view import View
 
 T = TypeVar("T")
 
+_background_of = attrgetter("camera.background")
+
 _END = EndGroup()
 _version_of = attrgetter("version")
 
@@ -149,6 +151,11 @@ class Encoder:
     @property
     def followed_camera(self) -> int | None:
         return self._uniforms.follows_target if self._uniforms else None
+
+    @property
+    def background(self) -> Any:
+        """The camera's. It is no input of every pass, so a game that fades it records only the clear anew."""
+        return self.watch(_background_of, self._live)
 
     def watch(self, read: Callable[[Any], T], subject: Any) -> T:
         value = read(subject)

@@ -278,7 +278,7 @@ OVERLOOKED = {
         *("is_first_on_texture", "viewport", "opens_stack", "hdr", "opens_hdr opens_stack"),
         *("closes_hdr effect_ids image_effects", "render_scale rect"),
     ],
-    "cameras": ["clear", "background", "surface rect viewport", "keywords", "lit_keywords", "has_shadows"],
+    "cameras": ["clear", "watched", "surface rect viewport", "keywords", "lit_keywords", "has_shadows"],
     "pipelines": ["function", "transparency", "peel_layers", "watched"],
     "effects": ["arguments", "watched"],
     "assets": ["watched"],
@@ -339,6 +339,17 @@ def test_built_in_and_pure_passes_are_reused_around_those_that_cannot_be(app, pi
 
 def clears_to(app):
     return [str(each) for each in commands(app) if str(each).startswith("clear")][-1][16:23]
+
+
+def test_fading_the_background_records_only_the_clear_anew(app):
+    app.world.spawn(Transform((0, 0, 9)), camera := Camera(background="red", effects=[v.Bloom()]))
+    app.world.spawn(Transform(), MeshRenderer(Mesh.cube()))
+    before = draws(app)
+
+    camera.background = "blue"
+
+    assert any(str(each).startswith("clear") and "#0000ff" in str(each) for each in commands(app))
+    assert list(map(id, draws(app))) == list(map(id, before))
 
 
 def test_a_pure_pass_follows_what_it_reaches_for_outside_its_inputs(app):
