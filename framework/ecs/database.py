@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import chain, repeat
+from itertools import chain, filterfalse, repeat
 from typing import Any
 
 from vitrail.framework.ecs.tables import for_each
@@ -44,7 +44,7 @@ class EntityDatabase:
         A scene may have millions, so this calls no function for each.
         """
         ids, last = sorted(entities), next(reversed(self.entities), 0)
-        is_in_order = min(entities.keys() - self.entities.keys(), default=last) >= last
+        is_in_order = next(filterfalse(self.entities.__contains__, ids), last) >= last
         for entity in filter(self.entities.__contains__, ids):
             for_each(self.take, repeat(entity), list(self.entities[entity]))
         rows = list(map(entities.__getitem__, ids))
